@@ -1,0 +1,84 @@
+// Times Callscope's page.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../scripts/run.mjs";
+
+/** @typedef {import("./tab.mjs").Page} Page */
+
+export async function servePage() {
+  const server = spawn("node", [join(ROOT, "bin/callscope.js"), "open", "--no-browser"]);
+  process.on("exit", () => server.kill());
+  const [address] = await once(server.stdout, "data");
+  return String(address).trim();
+}
+
+/** @param {Page} page */
+export async function firstViewDrawn(page) {
+  await page.waitForFunction(() => {
+    const failure = document.querySelector("[role=alert]")?.textContent;
+    if (failure) throw new Error(failure);
+    return performance.getEntriesByName("drawn").length > 0;
+  });
+}
+
+/**
+ * As for the peers, the view counts as drawn at the animation frame after it.
+ * @param {Page} page
+ */
+export async function markEvents(page) {
+  await page.addInitScript(() => {
+    addEventListener("change", () => performance.mark("chosen"), true);
+    new PerformanceObserver((list) => {
+      if (list.getEntriesByName("callscope:first-view").length === 0) return;
+      requestAnimationFrame(() => performance.mark("drawn"));
+    }).observe({ type: "mark" });
+  });
+}
+
+/**
+ * Seconds from choosing the input to the first view.
+ * @param {Page} page
+ * @param {string} address
+ * @param {string} input
+ */
+export async function openLocal(page, address, input) {
+  await markEvents(page);
+  await page.goto(address, { waitUntil: "networkidle" });
+  await page.setInputFiles(statSync(input).isDirectory() ? "#pick-folder" : "#pick-files", input);
+  await firstViewDrawn(page);
+  return (
+    (await page.evaluate(() => performance.measure("open", "chosen", "drawn").duration)) / 1000
+  );
+}
+
+/**
+ * Milliseconds from a click or a scroll until the table has changed and is laid out again.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {number} [scrollShare] scrolls to this share of the table instead of clicking
+ */
+export async function respond(page, selector, scrollShare) {
+  await page.waitForTimeout(500);
+  return await page
+    .locator(selector)
+    .first()
+    .evaluate(async (target, share) => {
+      const table = /** @type {HTMLElement} */ (document.querySelector("#table .rows"));
+      const before = table.textContent;
+      const changed = new Promise((resolve) => {
+        const observer = new MutationObserver(
+          () => table.textContent !== before && resolve(observer.disconnect()),
+        );
+        observer.observe(table, { subtree: true, childList: true, characterData: true });
+      });
+      const start = performance.now();
+      if (share === undefined) /** @type {HTMLElement} */ (target).click();
+      else target.scrollTo({ top: target.scrollHeight * share });
+      await changed;
+      table.getBoundingClientRect();
+      return performance.now() - start;
+    }, scrollShare);
+}

@@ -1,0 +1,59 @@
+// Times the other tools on the same files.
+
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { ROOT } from "../scripts/run.mjs";
+import { inFreshTab } from "./tab.mjs";
+
+/**
+ * Runs in the page. speedscope paints boxes with WebGL and labels on a 2D canvas; the graph counts
+ * as drawn at the first animation frame after it has done both.
+ */
+function markFirstDraw() {
+  const awaited = new Set(["drawArrays", "fillText"]);
+  addEventListener("change", () => performance.mark("chosen"), true);
+  /** @type {(prototype: object, name: string) => void} */
+  const watch = (prototype, name) => {
+    const apply = /** @type {Required<ProxyHandler<Function>>["apply"]} */ (
+      original,
+      self,
+      args,
+    ) => {
+      const isChosen = awaited.has(name) && performance.getEntriesByName("chosen").length > 0;
+      if (isChosen && awaited.delete(name) && awaited.size === 0) {
+        requestAnimationFrame(() => performance.mark("drawn"));
+      }
+      return Reflect.apply(original, self, args);
+    };
+    Reflect.set(prototype, name, new Proxy(Reflect.get(prototype, name), { apply }));
+  };
+  watch(WebGLRenderingContext.prototype, "drawArrays");
+  watch(CanvasRenderingContext2D.prototype, "fillText");
+}
+
+/**
+ * Seconds from choosing the file to the first drawn flame graph.
+ * @param {string} file
+ */
+export async function speedscope(file) {
+  const { result, peakMiB } = await inFreshTab(async (page) => {
+    await page.addInitScript(markFirstDraw);
+    await page.goto(import.meta.resolve("speedscope/dist/release/index.html"));
+    await page.getByText("Browse", { exact: true }).waitFor();
+    await page.setInputFiles("input[type=file]", file);
+    await page.waitForFunction(() => performance.getEntriesByName("drawn").length > 0);
+    return await page.evaluate(() => performance.measure("open", "chosen", "drawn").duration);
+  });
+  return { seconds: result / 1000, peakMiB };
+}
+
+/**
+ * @param {string} python
+ * @param {string[]} args
+ */
+export function hatchet(python, ...args) {
+  const script = join(ROOT, "bench/hatchet_open.py");
+  const printed = execFileSync(python, [script, ...args], { encoding: "utf8" });
+  const peakMiB = Number(/peak MiB: (\d+)/.exec(printed)?.[1]);
+  return { seconds: Number(printed.trim().split("\n").at(-1)), peakMiB };
+}

@@ -1,0 +1,130 @@
+// The benchmark: Callscope beside its peers, on synthetic workloads, in one run.
+//
+//   npm run bench -- [--no-peers] [PART...]
+
+import { existsSync } from "node:fs";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { CACHE, ROOT, run } from "../scripts/run.mjs";
+import { pythonEnvironment } from "../scripts/setup.mjs";
+import { openLocal, respond, servePage } from "./page.mjs";
+import { hatchet, speedscope } from "./peers.mjs";
+import { emptyTabMiB, inFreshTab } from "./tab.mjs";
+
+const REPEATS = 3;
+
+const { values: flags, positionals: wanted } = parseArgs({
+  allowPositionals: true,
+  options: { "no-peers": { type: "boolean" } },
+});
+const python = join(pythonEnvironment("bench", ["-r", "bench/requirements.txt"]), "python");
+const address = await servePage();
+const emptyTab = await emptyTabMiB();
+
+/**
+ * The preset's folder. It is generated once, outside the checkout.
+ * @param {string} preset
+ */
+function workload(preset) {
+  const folder = join(CACHE, "workloads", preset);
+  if (!existsSync(join(folder, "expected.json"))) {
+    run(python, [join(ROOT, "bench/workload/generate"), preset, folder]);
+  }
+  return folder;
+}
+
+/** @param {number[]} values */
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+/**
+ * @template T
+ * @param {() => Promise<T>} measure
+ */
+async function repeated(measure) {
+  const results = [];
+  for (let i = 0; i < REPEATS; i++) results.push(await measure());
+  return results;
+}
+
+/**
+ * @typedef {{ seconds: number, peakMiB: number }} Timing
+ * @param {string} name
+ * @param {string} input
+ * @param {string} peerName
+ * @param {() => Timing | Promise<Timing>} timePeer
+ */
+async function firstView(name, input, peerName, timePeer) {
+  const runs = await repeated(() => inFreshTab((page) => openLocal(page, address, input)));
+  const seconds = median(runs.map(({ result }) => result));
+  const memory = median(runs.map(({ peakMiB }) => peakMiB)) - emptyTab;
+  console.log(
+    `${name}: first view in ${seconds.toFixed(2)} s, ${memory.toFixed(0)} MiB above an empty tab`,
+  );
+  if (flags["no-peers"]) return;
+  const peer = await timePeer();
+  const ratio = (peer.seconds / seconds).toFixed(1);
+  console.log(
+    `  ${ratio} times faster than ${peerName}: ${peer.seconds.toFixed(1)} s, ${peer.peakMiB.toFixed(0)} MiB in all`,
+  );
+}
+
+/** @param {import("./tab.mjs").Page} page */
+async function interactions(page) {
+  await openLocal(page, address, workload("v4-1m-x1024"));
+  const [exclusive, closedRow] = [
+    "[role=columnheader]:nth-child(3)",
+    ".row[aria-expanded=false] .twisty",
+  ];
+  const times = new Map();
+  /** @type {(name: string, selector: string, share?: number) => Promise<unknown>} */
+  const time = async (name, selector, share) =>
+    times.set(name, await respond(page, selector, share));
+  await time("to bottom-up", "#tab-bottom-up");
+  await time("bottom-up: expand a row", closedRow);
+  await time("bottom-up: sort", exclusive);
+  await time("to flat", "#tab-flat");
+  await time("flat: expand a row", closedRow);
+  await time("to top-down", "#tab-top-down");
+  await time("top-down: expand a row", closedRow);
+  await page.click("#depth");
+  await time("top-down: expand all", "[role=menuitem]:last-child");
+  await time("all expanded: sort", "[role=columnheader]:nth-child(2)");
+  await time("all expanded: scroll", "#table", 0.5);
+  await time("all expanded: collapse a row", ".row:nth-child(n + 20)[aria-expanded=true] .twisty");
+  return times;
+}
+
+/** @type {Record<string, () => Promise<void>>} */
+const PARTS = {
+  async folded() {
+    const file = join(workload("folded-1m"), "profile.folded");
+    await firstView("folded-1m", file, "speedscope", () => speedscope(file));
+  },
+  async xml() {
+    const folder = workload("xml-1m");
+    await firstView("xml-1m", folder, "Hatchet", () => hatchet(python, folder));
+  },
+  async v4() {
+    const folder = workload("v4-1m-x1024");
+    await firstView("v4-1m-x1024", folder, "Hatchet", () => hatchet(python, folder));
+  },
+  async interaction() {
+    const runs = await repeated(() => inFreshTab(interactions));
+    for (const name of runs[0]?.result.keys() ?? []) {
+      console.log(
+        `v4-1m-x1024, ${name}: ${median(runs.map(({ result }) => result.get(name))).toFixed(0)} ms`,
+      );
+    }
+  },
+};
+
+console.log(
+  `${cpus().length} cores, ${cpus()[0]?.model}. An empty tab takes ${emptyTab.toFixed(0)} MiB.`,
+);
+for (const name of wanted.length > 0 ? wanted : Object.keys(PARTS)) {
+  const part = PARTS[name];
+  if (!part) throw new Error(`There is no part "${name}", only ${Object.keys(PARTS).join(", ")}.`);
+  await part();
+}
+process.exit(0);

@@ -1,0 +1,15 @@
+// Builds the static site into dist/ and the command into bin/.
+
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { writeExample } from "./example.mjs";
+import { ROOT, run } from "./run.mjs";
+import { setUp } from "./setup.mjs";
+import { buildWasm } from "./wasm.mjs";
+
+setUp();
+await buildWasm();
+writeExample(join(ROOT, "www/public/example"));
+run("vite", ["build", "www", "--logLevel", "warn"]);
+run("vite", ["build", "www", "--logLevel", "warn", "--ssr", "cli/callscope.ts"]);
+chmodSync(join(ROOT, "bin/callscope.js"), 0o755);

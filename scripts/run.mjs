@@ -1,0 +1,47 @@
+// Running other programs from the build scripts.
+
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+/** Tools are kept outside the checkout, so that a second clone doesn't build them again. */
+export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "callscope");
+
+/**
+ * Ends this process if the program fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {{ env?: NodeJS.ProcessEnv, cwd?: string }} [options]
+ */
+export function run(program, args, { env, cwd = ROOT } = {}) {
+  // Standard output is kept free: `npm pack --json` prints its result there.
+  const done = spawnSync(program, args, { cwd, stdio: [0, 2, 2], env: { ...process.env, ...env } });
+  if (done.status !== 0) {
+    console.error(`Failed: ${[program, ...args].join(" ")}\n${done.error?.message ?? ""}`);
+    process.exit(done.status ?? 1);
+  }
+}
+
+/**
+ * What a program prints, or nothing if it is missing.
+ * @param {string} program
+ * @param {string[]} args
+ */
+export function output(program, args) {
+  return spawnSync(program, args, { cwd: ROOT, encoding: "utf8" }).stdout?.trim() ?? "";
+}
+
+/** @param {string[]} names */
+export function findOnPath(...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+/** @param {string} folder */
+export function putOnPath(folder) {
+  process.env.PATH = `${folder}${delimiter}${process.env.PATH}`;
+}

@@ -1,0 +1,71 @@
+// Installs what the build needs and the machine lacks, and puts it on this process's PATH.
+
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { CACHE, findOnPath, output, putOnPath, ROOT, run } from "./run.mjs";
+
+const TARGET = "wasm32-unknown-unknown";
+const CONDA_RUST = "1.96.0";
+
+export function setUp() {
+  installPackages();
+  putOnPath(join(ROOT, "node_modules/.bin"));
+  installTarget();
+  installWasmPack();
+  installWasmBindgen();
+}
+
+function installPackages() {
+  const lock = readFileSync(join(ROOT, "package-lock.json"), "utf8");
+  const stamp = join(ROOT, "node_modules/.installed-from");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
+  // An npm that runs this script passes its own options down, such as --global or --dry-run.
+  const options = ["--include=dev", "--ignore-scripts", "--global=false", "--dry-run=false"];
+  run("npm", ["ci", "--prefix", ROOT, ...options]);
+  writeFileSync(stamp, lock);
+}
+
+function installTarget() {
+  if (existsSync(output("rustc", ["--print", "target-libdir", "--target", TARGET]))) return;
+  const prefix = join(CACHE, `rust-${CONDA_RUST}`);
+  const isInstalled = existsSync(join(prefix, "lib/rustlib", TARGET));
+  if (!isInstalled && !findOnPath("micromamba")) {
+    run("rustup", ["target", "add", TARGET]);
+    return;
+  }
+  if (!isInstalled) {
+    const rust = [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`];
+    const where = ["--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
+    run("micromamba", ["create", ...where, ...rust, "wasm-pack", "binaryen"]);
+  }
+  putOnPath(join(prefix, "bin"));
+}
+
+function installWasmPack() {
+  const root = join(CACHE, "wasm-pack");
+  putOnPath(join(root, "bin"));
+  if (!findOnPath("wasm-pack")) run("cargo", ["install", "wasm-pack", "--debug", "--root", root]);
+}
+
+/** The command must be of the very version of the crate. */
+function installWasmBindgen() {
+  const lock = readFileSync(join(ROOT, "Cargo.lock"), "utf8");
+  const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(lock)?.[1] ?? "";
+  const root = join(CACHE, `wasm-bindgen-${version}`);
+  putOnPath(join(root, "bin"));
+  if (output("wasm-bindgen", ["--version"]) === `wasm-bindgen ${version}`) return;
+  const which = ["wasm-bindgen-cli", "--version", version, "--bin", "wasm-bindgen"];
+  run("cargo", ["install", ...which, "--debug", "--root", root]);
+}
+
+/**
+ * The `bin` folder of a Python environment with these packages.
+ * @param {string} name
+ * @param {string[]} requirements arguments to `pip install`
+ */
+export function pythonEnvironment(name, requirements) {
+  const folder = join(CACHE, name);
+  if (!existsSync(join(folder, "bin/pip"))) run("python3", ["-m", "venv", folder]);
+  run(join(folder, "bin/pip"), ["install", "--quiet", ...requirements]);
+  return join(folder, "bin");
+}

@@ -1,0 +1,107 @@
+//! What went wrong, where, and what the user can do about it.
+
+use std::fmt;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure to open or report a profile. Its `Display` text is meant for the user: it names the
+/// file, the place in it and what to do.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    file: Option<String>,
+    place: Option<Place>,
+    defect: Defect,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place {
+    Line(u64),
+    Byte(u64),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Defect {
+    #[error("the file is empty. Check that the profiler finished and that the copy is complete.")]
+    Empty,
+    #[error(
+        "the file is cut short. Copy it again, or check that the program that wrote it finished."
+    )]
+    Truncated,
+    #[error("{0}. The file is damaged: copy it again, or write it again with the profiler.")]
+    Damaged(String),
+    #[error(
+        "{0}. The file is damaged, or has a layout from before HPCToolkit 2022.10. Copy it again, \
+         or run a current hpcprof on the measurements."
+    )]
+    BadLayout(String),
+    #[error(
+        "this is version {found} of the format, and Callscope reads {known}. Use a newer \
+         Callscope, or write the data in a version that it reads."
+    )]
+    Version { found: String, known: &'static str },
+    #[error("this is not a profile that Callscope knows. It opens {0}.")]
+    UnknownFormat(String),
+    #[error("there is no profile in it. Callscope opens {0}.")]
+    NoProfile(String),
+    #[error("the text is not UTF-8. Save it as UTF-8, with iconv for example, and open that.")]
+    NotUtf8,
+    #[error(
+        "{0} is missing beside it. An HPCToolkit database needs both meta.db and profile.db: open \
+         the whole folder."
+    )]
+    MissingSibling(&'static str),
+    #[error("{0}")]
+    Unsupported(&'static str),
+    #[error("{0}")]
+    Request(String),
+    #[error("{0}")]
+    Io(std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn in_file(file: &str, defect: Defect) -> Self {
+        Self(Box::new(Details { file: Some(file.to_owned()), place: None, defect }))
+    }
+
+    /// A fault in what the user asked for, not in a file.
+    pub(crate) fn request(message: impl Into<String>) -> Self {
+        Defect::Request(message.into()).into()
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place = Some(place);
+        self
+    }
+}
+
+impl From<Defect> for Error {
+    fn from(defect: Defect) -> Self {
+        Self(Box::new(Details { file: None, place: None, defect }))
+    }
+}
+
+impl From<std::io::Error> for Defect {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::UnexpectedEof => Self::Truncated,
+            _ => Self::Io(error),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { file, place, defect } = &*self.0;
+        match (file, place) {
+            (None, _) => write!(f, "{defect}"),
+            (Some(file), None) => write!(f, "{file}: {defect}"),
+            (Some(file), Some(Place::Line(line))) => write!(f, "{file}, line {line}: {defect}"),
+            (Some(file), Some(Place::Byte(byte))) => write!(f, "{file}, byte {byte}: {defect}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

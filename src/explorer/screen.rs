@@ -1,0 +1,315 @@
+//! What the shell draws around and in the table. Nothing here is larger than a screenful.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::state::{ColumnKey, ColumnSetting, FlameSettings, Sort};
+use super::{Explorer, View, cost};
+use crate::profile::{Kind, Mark, Metric, NameId, Scope, Scopes, Side, base_name};
+use crate::views::{Query, RowId, Rows, Shape, exact, percent, readable};
+
+/// A deep zoom shows the root and this many of the nearest rows.
+const MOST_CRUMBS: usize = 40;
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Screen {
+    view: View,
+    metric: String,
+    sort: Sort,
+    columns: Vec<ColumnSetting>,
+    name_width: Option<u32>,
+    line_count: u32,
+    selected_line: Option<u32>,
+    selection: Details,
+    /// From the root to the zoomed row.
+    crumbs: Vec<Crumb>,
+    flattened: u32,
+    can_flatten: bool,
+    search: String,
+    matches: Option<MatchSummary>,
+    flame: FlameSettings,
+    flame_shape: Shape,
+    remarks: Vec<String>,
+}
+
+/// What doesn't change while a profile is explored.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    title: String,
+    format: &'static str,
+    context_count: usize,
+    source_count: usize,
+    has_loops_or_lines: bool,
+    has_modules: bool,
+    metrics: Vec<MetricSummary>,
+    notices: Vec<String>,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+struct MetricSummary {
+    name: String,
+    total: String,
+    has_values: bool,
+}
+
+#[derive(Serialize, Tsify)]
+struct Crumb {
+    row: RowId,
+    name: String,
+}
+
+#[derive(Serialize, Tsify)]
+struct MatchSummary {
+    count: usize,
+    position: Option<usize>,
+    cost: Cell,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Line {
+    row: RowId,
+    depth: u32,
+    kind: Kind,
+    name: String,
+    /// `file.c:12`, or else the module.
+    place: String,
+    call_line: Option<u32>,
+    /// Absent for a row without children.
+    open: Option<bool>,
+    incomplete: bool,
+    apart: bool,
+    matched: bool,
+    cells: Vec<Cell>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Cell {
+    text: String,
+    /// Unscaled, in the file's unit.
+    exact: String,
+    percent: String,
+    /// The length of the cell's bar, from 0 to 1.
+    bar: f64,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Details {
+    kind: Kind,
+    name: String,
+    /// The whole path, with the line.
+    definition: Option<String>,
+    call_site: Option<String>,
+    module: Option<String>,
+    context_count: usize,
+    incomplete: bool,
+    apart: bool,
+    allocator: Option<String>,
+    address: Option<String>,
+    /// In the current metric.
+    inclusive: Option<Cell>,
+    exclusive: Option<Cell>,
+}
+
+impl Cell {
+    fn new(metric: &Metric, value: f64) -> Self {
+        let (unit, share) = (metric.unit.as_deref(), value / metric.total());
+        Self {
+            text: readable(value, unit),
+            exact: exact(value, unit),
+            percent: percent(share),
+            bar: if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 },
+        }
+    }
+}
+
+impl Explorer {
+    pub fn overview(&self) -> Overview {
+        let profile = &self.profile;
+        let metrics = profile.metrics.iter().map(|metric| MetricSummary {
+            name: metric.name.clone(),
+            total: readable(metric.total(), metric.unit.as_deref()),
+            has_values: metric.has_values(),
+        });
+        let scopes = || profile.tree.scopes().iter();
+        Overview {
+            title: profile.title.clone(),
+            format: profile.format,
+            context_count: profile.tree.len() - 1,
+            source_count: profile.source_count,
+            has_loops_or_lines: scopes().any(|scope| scope.kind.is_lexical()),
+            has_modules: scopes().any(|scope| scope.module != NameId::NONE),
+            metrics: metrics.collect(),
+            notices: profile.notices.clone(),
+        }
+    }
+
+    pub fn screen(&mut self) -> Screen {
+        let (shape, settings) = (self.table_shape(), self.settings.clone());
+        let selected = self.selected_row(shape);
+        let last_visible = self.selected_path().pop();
+        let (position, profile) = (self.match_position(), self.profile.clone());
+        let matches = self.matches().map(|matches| (matches.nodes.len(), matches.cost));
+        let blank = Metric::new("", Default::default(), Default::default());
+        let metric = profile.metric(&settings.metric).unwrap_or(&blank);
+        Screen {
+            line_count: self.with_table(|table, order| table.line_count(order)),
+            selected_line: last_visible.filter(|&(row, _)| row == selected).map(|(_, line)| line),
+            selection: self.describe(shape, selected),
+            crumbs: self.crumbs(),
+            flattened: self.table().flattened(),
+            can_flatten: self.can_flatten(),
+            matches: matches.map(|(count, cost)| MatchSummary {
+                count,
+                position,
+                cost: Cell::new(metric, cost),
+            }),
+            flame_shape: self.flame_shape(),
+            remarks: self.remarks.clone(),
+            view: settings.view,
+            metric: settings.metric,
+            sort: settings.sort,
+            columns: settings.columns,
+            name_width: settings.name_width,
+            search: settings.search,
+            flame: settings.flame,
+        }
+    }
+
+    fn crumbs(&mut self) -> Vec<Crumb> {
+        let table = self.table();
+        let rows = &table.rows;
+        let mut path: Vec<_> = rows.ancestry(table.zoom()).take(MOST_CRUMBS).collect();
+        path.extend((path.last() != Some(&RowId::ROOT)).then_some(RowId::ROOT));
+        path.into_iter().rev().map(|row| Crumb { row, name: name_of(rows, row) }).collect()
+    }
+
+    pub fn lines(&mut self, first: u32, count: usize) -> Vec<Line> {
+        let window = self.with_table(|table, order| table.window(first, count, order));
+        let table = &self.outlines[&self.table_shape()];
+        let (rows, scopes) = (&table.rows, self.profile.tree.scopes());
+        let query = Query::new(&self.settings.search);
+        let keys = self.settings.columns.iter().map(|column| &column.key);
+        let columns = keys
+            .filter_map(|ColumnKey { metric, side }| Some((self.profile.metric(metric)?, *side)));
+        let columns: Vec<_> = columns.collect();
+        let line = |(row, depth)| {
+            let label = rows.label(row);
+            let cell = |&(metric, side)| Cell::new(metric, cost(metric, rows, row, side));
+            Line {
+                row,
+                depth,
+                kind: label.scope.kind,
+                name: name_of(rows, row),
+                place: short_place(scopes, label.scope),
+                call_line: label
+                    .call_site
+                    .map(|site| scopes.get(site).line)
+                    .filter(|&line| line > 0),
+                open: rows.has_children(row).then(|| table.is_open(row)),
+                incomplete: has_mark(rows, row, Mark::Incomplete),
+                apart: has_mark(rows, row, Mark::Apart),
+                matched: query.as_ref().is_some_and(|query| query.matches(scopes, label.scope)),
+                cells: columns.iter().map(cell).collect(),
+            }
+        };
+        window.into_iter().map(line).collect()
+    }
+
+    pub fn details(&mut self, shape: Shape, row: RowId) -> Option<Details> {
+        self.exists(shape, row).then(|| self.describe(shape, row))
+    }
+
+    fn describe(&mut self, shape: Shape, row: RowId) -> Details {
+        let node = self.representative(shape, row);
+        let own_cost = (shape == Shape::Origins).then(|| self.own_cost_of(row));
+        let (rows, tree) = (&self.outlines[&shape].rows, &self.profile.tree);
+        let (label, scopes) = (rows.label(row), tree.scopes());
+        let access = self.profile.access(node);
+        let cell = |side, known: Option<f64>| {
+            let metric = self.metric()?;
+            Some(Cell::new(metric, known.unwrap_or_else(|| cost(metric, rows, row, side))))
+        };
+        Details {
+            kind: label.scope.kind,
+            name: scopes.label(label.scope),
+            definition: full_place(scopes, label.scope).filter(|_| label.scope.kind != Kind::File),
+            call_site: label.call_site.and_then(|site| full_place(scopes, scopes.get(site))),
+            module: Some(scopes.name(label.scope.module).to_owned())
+                .filter(|name| !name.is_empty()),
+            context_count: rows.members(row).len(),
+            incomplete: has_mark(rows, row, Mark::Incomplete),
+            apart: has_mark(rows, row, Mark::Apart),
+            allocator: access.and_then(|a| a.allocator).map(|node| scopes.label(tree.scope(node))),
+            address: access.and_then(|a| a.address).map(|address| format!("{address:#x}")),
+            inclusive: cell(Side::Inclusive, None),
+            exclusive: cell(Side::Exclusive, own_cost),
+        }
+    }
+
+    /// The selected row as text for the clipboard: a heading and its values, with tabs between.
+    pub fn selected_row_text(&mut self) -> String {
+        let row = self.selected_row(self.table_shape());
+        let rows = &self.outlines[&self.table_shape()].rows;
+        let mut heading = vec!["name".to_owned()];
+        let mut values =
+            vec![super::report::inert_cell(&super::report::printable(&name_of(rows, row)))];
+        for ColumnSetting { key, .. } in &self.settings.columns {
+            let Some(metric) = self.profile.metric(&key.metric) else { continue };
+            heading.push(super::report::column_title(metric, key.side));
+            values.push(cost(metric, rows, row, key.side).to_string());
+        }
+        format!("{}\n{}\n", heading.join("\t"), values.join("\t"))
+    }
+
+    /// The rows from the root down to the selected one, each on a line.
+    pub fn selected_path_text(&mut self) -> String {
+        let row = self.selected_row(self.table_shape());
+        let rows = &self.table().rows;
+        let scopes = rows.tree().scopes();
+        let steps = rows.ancestry(row).filter(|&row| row != RowId::ROOT).map(|row| {
+            let site =
+                rows.label(row).call_site.map(|site| scopes.get(site)).filter(|site| site.line > 0);
+            let site = site.map(|site| format!("  (call at {})", scopes.location(site)));
+            super::report::printable(&(name_of(rows, row) + &site.unwrap_or_default())) + "\n"
+        });
+        steps.collect::<Vec<_>>().into_iter().rev().collect()
+    }
+}
+
+/// Files and modules go without their folders, which the details have.
+pub(super) fn name_of(rows: &Rows, row: RowId) -> String {
+    let scope = rows.label(row).scope;
+    let name = rows.tree().scopes().label(scope);
+    if matches!(scope.kind, Kind::File | Kind::Module) { base_name(&name).to_owned() } else { name }
+}
+
+/// Only a top-down row is one node. A set of contexts is not incomplete because one of them is.
+pub(super) fn has_mark(rows: &Rows, row: RowId, mark: Mark) -> bool {
+    rows.shape() == Shape::TopDown && rows.tree().has(rows.members(row)[0], mark)
+}
+
+fn short_place(scopes: &Scopes, scope: Scope) -> String {
+    match scope.kind {
+        Kind::Function | Kind::Inlined | Kind::Scope if scope.line > 0 => scopes.location(scope),
+        Kind::Function => {
+            let module = base_name(scopes.name(scope.module));
+            // HPCToolkit often has the module in the name already.
+            let is_told = scopes.name(scope.name).contains(module) || module.starts_with('<');
+            if is_told { String::new() } else { module.to_owned() }
+        }
+        _ => String::new(),
+    }
+}
+
+fn full_place(scopes: &Scopes, scope: Scope) -> Option<String> {
+    match (scopes.name(scope.file), scope.line) {
+        ("", _) => None,
+        (file, 0) => Some(file.to_owned()),
+        (file, line) => Some(format!("{file}:{line}")),
+    }
+}

@@ -1,0 +1,180 @@
+//! Folded stacks. They know no files, lines, threads or units, and no way to escape a `;`.
+//!
+//! ```text
+//! main;solve;exchange halo 19.5
+//! main;solve 274 415
+//! ```
+
+use rustc_hash::FxHashMap;
+
+use super::lines::{DamagedLines, for_each_piece, lines, without_byte_order_mark};
+use super::{Format, Found, HEAD};
+use crate::error::{Defect, Place, Result};
+use crate::profile::{Column, Kind, Metric, NodeId, Profile, Scope, ScopeId, TreeBuilder};
+use crate::storage::WHOLE;
+
+pub const FORMAT: Format = Format {
+    description: "folded stacks",
+    main_file: None,
+    recognises,
+    read: |found| Box::pin(read(found)),
+};
+
+fn recognises(head: &[u8]) -> bool {
+    let is_cut = head.len() as u64 == HEAD;
+    let head = without_byte_order_mark(head);
+    if head.contains(&0) || head.trim_ascii_start().starts_with(b"<!") {
+        return false;
+    }
+    let mut lines: Vec<_> = lines(head).filter(|line| !is_remark(line)).collect();
+    let cut = if is_cut { lines.pop() } else { None };
+    if lines.is_empty() {
+        // One deep stack can fill the whole head.
+        return cut.is_some_and(|line| line.contains(&b';'));
+    }
+    let sound = lines.iter().filter(|line| split_count(line).is_some());
+    let (stacks, all) = sound
+        .fold((0, 0), |(stacks, all), line| (stacks + usize::from(line.contains(&b';')), all + 1));
+    // Much prose has a line that ends in a number. Without a single call, every line has to.
+    all == lines.len() || (stacks > 0 && all * 2 >= lines.len())
+}
+
+async fn read(found: &Found) -> Result<Profile> {
+    let file = &found.main;
+    file.fetch(WHOLE).await;
+    let mut stacks = Stacks::default();
+    let mut damaged = DamagedLines::default();
+    let mut columns: Vec<Vec<f64>> = Vec::new();
+    let mut number = 0;
+    for_each_piece(file, |piece| {
+        if columns.is_empty() {
+            columns.resize(count_columns(piece), Vec::new());
+        }
+        // The stack before it lies in the same piece, so that it needn't be copied.
+        let mut previous: &[u8] = &[];
+        for line in lines(piece) {
+            number += 1;
+            if is_remark(line) {
+                continue;
+            }
+            let Some((stack, counts)) = split_counts(line, columns.len()) else {
+                damaged.add(number);
+                continue;
+            };
+            let leaf = stacks.insert(stack, previous);
+            previous = stack;
+            for (column, count) in columns.iter_mut().zip(counts) {
+                column.resize(stacks.tree.len(), 0.0);
+                column[leaf.index()] += count;
+            }
+        }
+    })?;
+
+    let (names, expected): (&[_], _) = match columns.len() {
+        2 => (&["before", "after"], "frames joined by `;`, and then two counts"),
+        _ => (&["samples"], "frames joined by `;`, a space and a count"),
+    };
+    if columns.iter().all(Vec::is_empty) {
+        let error = file.error(Defect::Damaged(format!("no line is {expected}")));
+        return Err(error.at(Place::Line(damaged.first().unwrap_or(1))));
+    }
+    let (tree, new_id) = stacks.tree.finish(|_| true);
+    let metrics = names.iter().zip(columns).map(|(name, own)| {
+        Metric::from_own_costs(name, &tree, &Column::Dense(own).renumbered(&new_id, tree.len()))
+    });
+    let metrics: Vec<_> = metrics.collect();
+    if metrics.iter().any(|metric| metric.total().is_infinite()) {
+        return Err(file.error(Defect::Damaged("the counts add up to infinity".to_owned())));
+    }
+    let mut profile = Profile::new(found.name().to_owned(), "Folded stacks", tree, metrics);
+    profile.notices.extend(damaged.notice(file, expected));
+    Ok(profile)
+}
+
+/// A blank line or a comment. A frame's name can start with `#` too: JavaScript's private methods.
+fn is_remark(line: &[u8]) -> bool {
+    match line.trim_ascii_start() {
+        [] | [b'#', b' ' | b'\t' | b'#', ..] => true,
+        [b'#', ..] => !line.contains(&b';') || split_count(line).is_none(),
+        _ => false,
+    }
+}
+
+/// A name may end in a number, so a second count is assumed only if nearly every line has one.
+/// Returns 0 if there is no line to judge by.
+fn count_columns(piece: &[u8]) -> usize {
+    let (mut all, mut doubles) = (0, 0);
+    for line in lines(piece).filter(|line| !is_remark(line) && split_count(line).is_some()) {
+        all += 1;
+        doubles += usize::from(split_counts(line, 2).is_some_and(|(stack, _)| !stack.is_empty()));
+    }
+    match all {
+        0 => 0,
+        _ if doubles * 5 >= all * 4 => 2,
+        _ => 1,
+    }
+}
+
+fn split_counts(line: &[u8], columns: usize) -> Option<(&[u8], [f64; 2])> {
+    let (rest, last) = split_count(line)?;
+    if columns < 2 {
+        return Some((rest, [last, 0.0]));
+    }
+    split_count(rest).map(|(stack, first)| (stack, [first, last]))
+}
+
+fn split_count(line: &[u8]) -> Option<(&[u8], f64)> {
+    let blank = line.iter().rposition(|&byte| byte == b' ' || byte == b'\t')?;
+    let count: f64 = str::from_utf8(&line[blank + 1..]).ok()?.parse().ok()?;
+    // Counts may be lined up with blanks, but a frame whose whole name is blank keeps it.
+    let stack = line[..blank].trim_ascii_end();
+    let stack = if stack.ends_with(b";") { &line[..blank] } else { stack };
+    (count.is_finite() && count >= 0.0).then_some((stack, count))
+}
+
+#[derive(Default)]
+struct Stacks {
+    tree: TreeBuilder,
+    functions: FxHashMap<Box<[u8]>, ScopeId>,
+    children: FxHashMap<(NodeId, ScopeId), NodeId>,
+    /// The frames of the stack inserted last: where each one's name ends, and its node.
+    path: Vec<(usize, NodeId)>,
+}
+
+impl Stacks {
+    /// Files are mostly sorted, so the frames shared with `previous` are not looked up again.
+    fn insert(&mut self, stack: &[u8], previous: &[u8]) -> NodeId {
+        let shared = common_prefix(stack, previous);
+        self.path.truncate(self.path.partition_point(|&(end, _)| end <= shared));
+        if self.path.last().is_some_and(|&(end, _)| stack.get(end).is_some_and(|&b| b != b';')) {
+            self.path.pop();
+        }
+        let (mut start, mut node) =
+            self.path.last().map_or((0, NodeId::ROOT), |&(end, node)| (end + 1, node));
+        while start < stack.len() {
+            let end = memchr::memchr(b';', &stack[start..]).map_or(stack.len(), |i| start + i);
+            if end > start {
+                node = self.child(node, &stack[start..end]);
+                self.path.push((end, node));
+            }
+            start = end + 1;
+        }
+        node
+    }
+
+    fn child(&mut self, parent: NodeId, name: &[u8]) -> NodeId {
+        let scope = self.functions.get(name).copied().unwrap_or_else(|| {
+            let text = self.tree.scopes.intern_name(&String::from_utf8_lossy(name));
+            let scope = self.tree.scopes.intern(Scope::named(Kind::Function, text));
+            self.functions.insert(name.into(), scope);
+            scope
+        });
+        *self.children.entry((parent, scope)).or_insert_with(|| self.tree.push(parent, scope, None))
+    }
+}
+
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let equal = 8 * words.take_while(|(a, b)| a == b).count();
+    equal + a[equal..].iter().zip(&b[equal..]).take_while(|(a, b)| a == b).count()
+}

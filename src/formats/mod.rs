@@ -1,0 +1,77 @@
+//! One module a format, each turning bytes into a [`Profile`].
+
+mod discover;
+mod folded;
+mod lines;
+mod v4;
+mod xml;
+
+use std::pin::Pin;
+
+pub use discover::discover;
+
+use crate::error::Result;
+use crate::profile::{Profile, base_name};
+use crate::storage::InputFile;
+
+/// In the order in which they are tried: the loosest comes last.
+const FORMATS: &[&Format] = &[&v4::FORMAT, &xml::FORMAT, &folded::FORMAT];
+
+/// The bytes that a format sees to know its files. An experiment.xml opens with 9 KB of DTD.
+const HEAD: u64 = 16 << 10;
+
+/// Text is read in pieces of this size: each call to the host has a fixed cost.
+const PIECE: usize = 4 << 20;
+
+type Reading<'a> = Pin<Box<dyn Future<Output = Result<Profile>> + 'a>>;
+
+pub struct Format {
+    /// As in "Callscope opens …".
+    description: &'static str,
+    /// For a database, which is a folder: what its main file is usually called.
+    main_file: Option<&'static str>,
+    recognises: fn(head: &[u8]) -> bool,
+    read: fn(&Found) -> Reading<'_>,
+}
+
+/// The files of one profile.
+pub struct Found {
+    format: &'static Format,
+    pub main: InputFile,
+    /// The rest of a database's folder, at any depth.
+    pub companions: Vec<InputFile>,
+}
+
+impl Found {
+    pub async fn read(&self) -> Result<Profile> {
+        (self.format.read)(self).await
+    }
+
+    /// What the user knows it by: a database's folder, or else the file.
+    pub fn name(&self) -> &str {
+        let folder = base_name(self.main.folder().trim_end_matches('/'));
+        let goes_by_folder = self.format.main_file == Some(self.main.name());
+        if goes_by_folder && !matches!(folder, "" | "." | "..") { folder } else { self.main.name() }
+    }
+
+    /// The main file and what belongs to it, without the strays that lie in the same folder.
+    pub fn files(&self) -> impl Iterator<Item = &InputFile> {
+        let belongs = |file: &&InputFile| match &file.folder()[self.main.folder().len()..] {
+            "" | "metrics/" => discover::is_database_part(file.name()),
+            folder => folder.starts_with("src/"),
+        };
+        std::iter::once(&self.main).chain(self.companions.iter().filter(belongs))
+    }
+
+    pub fn is_database(&self) -> bool {
+        self.format.main_file.is_some()
+    }
+
+    fn siblings(&self) -> impl Iterator<Item = &InputFile> {
+        self.companions.iter().filter(|file| file.folder() == self.main.folder())
+    }
+}
+
+fn contains(head: &[u8], text: &str) -> bool {
+    memchr::memmem::find(head, text.as_bytes()).is_some()
+}

@@ -1,0 +1,60 @@
+//! The Performance Metrics section of `meta.db`.
+
+use super::section::Section;
+use crate::error::Result;
+
+/// The ids of a metric's two propagation scopes that we use. `point` is of no use: most of its
+/// values belong to instructions that are not in the tree.
+#[derive(Clone, Copy)]
+pub struct ScopeIds {
+    pub execution: u16,
+    pub function: u16,
+}
+
+pub struct MetricDescription {
+    pub name: String,
+    /// `statMetricId`s of the plain sums over all sources.
+    pub sums: Option<ScopeIds>,
+}
+
+const COMBINE_BY_SUM: u8 = 0;
+const IDENTITY_FORMULA: &str = "$$";
+
+pub fn read(section: &Section<'_>) -> Result<Vec<MetricDescription>> {
+    let at = section.start();
+    let (count, stride) = (section.u32(at + 8)?.into(), section.u8(at + 0x0c)?.into());
+    let summary_stride = section.u8(at + 0x0e)?.into();
+    let describe = |at: u64| {
+        let (mut execution, mut function) = (None, None);
+        let count = section.u16(at + 0x1a)?.into();
+        for summary in section.array(at + 0x10, count, summary_stride, 0x14)?.offsets() {
+            let formula = section.string(section.u64(summary + 8)?)?;
+            if formula != IDENTITY_FORMULA || section.u8(summary + 0x10)? != COMBINE_BY_SUM {
+                continue;
+            }
+            let id = Some(section.u16(summary + 0x12)?);
+            match &*section.string(section.u64(section.u64(summary)?)?)? {
+                "execution" => execution = id,
+                "function" => function = id,
+                _ => {}
+            }
+        }
+        Ok(MetricDescription {
+            name: section.string(section.u64(at)?)?.into_owned(),
+            sums: execution
+                .zip(function)
+                .map(|(execution, function)| ScopeIds { execution, function }),
+        })
+    };
+    let metrics = section.array(at, count, stride, 0x1c)?.offsets().map(describe);
+    let mut metrics = metrics.collect::<Result<Vec<_>>>()?;
+    metrics.sort_by_cached_key(|metric| (rank(&metric.name), metric.name.clone()));
+    Ok(metrics)
+}
+
+/// The file's order is arbitrary. Ours has the CPU before the GPU, whose metrics all start with
+/// `G`, times before counts, and sums such as `GPUOP` before their parts.
+fn rank(name: &str) -> [bool; 4] {
+    let is_time = name.ends_with("(sec)");
+    [name.starts_with('G'), name.contains(':'), !is_time, !name.starts_with("GPUOP")]
+}

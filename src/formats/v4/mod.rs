@@ -1,0 +1,89 @@
+//! HPCToolkit's version 4 databases: the tree from `meta.db`, and the sums from the summary in
+//! `profile.db`. Field names and offsets are those of HPCToolkit's `doc/FORMATS.md`.
+
+mod contexts;
+mod metrics;
+mod profiles;
+mod section;
+mod summary;
+mod symbols;
+
+use super::{Format, Found, HEAD};
+use crate::error::{Defect, Result};
+use crate::profile::Profile;
+use crate::storage::{InputFile, fetch};
+use contexts::Contexts;
+use profiles::Profiles;
+use section::{Header, MAGIC, Section};
+
+pub const FORMAT: Format = Format {
+    description: "HPCToolkit databases with meta.db and profile.db",
+    main_file: Some("meta.db"),
+    recognises: |head| has_format(head, b"meta"),
+    read: |found| Box::pin(read(found)),
+};
+
+fn has_format(head: &[u8], format: &[u8; 4]) -> bool {
+    head.strip_prefix(MAGIC).is_some_and(|rest| rest.starts_with(format))
+}
+
+pub fn is_value_file(head: &[u8]) -> bool {
+    [b"prof", b"ctxt", b"trce"].iter().any(|format| has_format(head, format))
+}
+
+pub fn is_cut_in_its_magic(head: &[u8]) -> bool {
+    b"HPCTOOLKITmeta".starts_with(head)
+}
+
+async fn read(found: &Found) -> Result<Profile> {
+    let meta_db = &found.main;
+    let profile_db = sibling(found, "profile.db", b"prof").await?;
+    let profile_db =
+        profile_db.ok_or_else(|| meta_db.error(Defect::MissingSibling("profile.db")))?;
+    let meta = Header::<8>::read(meta_db, b"meta")?;
+    let values = Header::<2>::read(profile_db, b"prof")?;
+    fetch([meta.extent(), meta.footer(), values.extent(), values.footer()]).await;
+    meta.check_footer(b"_meta.db")?;
+    values.check_footer(b"_prof.db")?;
+
+    let [general, _, metrics, contexts, strings, modules, files, functions] = meta.sections;
+    let section = |range| Section::read(meta_db, range);
+    let general = section(general)?;
+    let title = general.string(general.u64(general.start())?)?.into_owned();
+    let metrics = metrics::read(&section(metrics)?)?;
+    let profiles = Profiles::read(&Section::read(profile_db, values.sections[0].clone())?)?;
+    let tables = [section(modules)?, section(files)?, section(functions)?];
+    let contexts = Contexts::read(&section(contexts)?, &section(strings)?, &tables)?;
+
+    let (tree, sums) = summary::read(profile_db, &profiles.summary, contexts, &metrics).await?;
+    let title = if title.is_empty() { found.name().to_owned() } else { title };
+    let mut profile = Profile::new(title, "HPCToolkit v4", tree, sums);
+    profile.source_count = profiles.source_count;
+    let unsummed = metrics.iter().filter(|metric| metric.sums.is_none());
+    profile.notices.extend(unsummed.map(|metric| {
+        format!(
+            "{} is not shown: the database has no inclusive and exclusive sum of it.",
+            metric.name
+        )
+    }));
+    Ok(profile)
+}
+
+/// The file of that name, or else one that a browser renamed, such as `profile (1).db`.
+async fn sibling<'a>(
+    found: &'a Found,
+    name: &str,
+    format: &[u8; 4],
+) -> Result<Option<&'a InputFile>> {
+    if let Some(file) = found.siblings().find(|file| file.name() == name) {
+        file.fetch(0..HEAD).await;
+        return Ok(Some(file));
+    }
+    fetch(found.siblings().map(|file| (file, 0..HEAD))).await;
+    for file in found.siblings() {
+        if has_format(&file.head(16)?, format) {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,83 @@
+//! Turns the summary profile into metric columns.
+
+use super::contexts::Contexts;
+use super::metrics::MetricDescription;
+use super::profiles::ValueBlock;
+use crate::error::Result;
+use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Side, Tree, without_residue};
+use crate::storage::InputFile;
+
+/// The relative error that sums of doubles, added up in different orders, may have.
+const SUMMATION_NOISE: f64 = 1e-12;
+
+/// Also finishes the tree: only the values tell which lines have no cost left and can go.
+pub async fn read(
+    file: &InputFile,
+    summary: &ValueBlock,
+    Contexts { tree, ids, mut nested }: Contexts,
+    descriptions: &[MetricDescription],
+) -> Result<(Tree, Vec<Metric>)> {
+    let summed: Vec<_> = descriptions.iter().filter_map(|m| Some((&m.name, m.sums?))).collect();
+    let mut targets = vec![None; usize::from(u16::MAX) + 1];
+    for (metric, (_, ids)) in summed.iter().enumerate() {
+        targets[usize::from(ids.execution)] = Some((metric, Side::Inclusive));
+        targets[usize::from(ids.function)] = Some((metric, Side::Exclusive));
+    }
+    let node_count = tree.len();
+    let is_line: Vec<_> =
+        (0..node_count as u32).map(|node| tree.scope(NodeId(node)).kind == Kind::Line).collect();
+    let mut keep: Vec<_> = is_line.iter().map(|is_line| !is_line).collect();
+    let mut columns = vec![[(); 2].map(|()| ColumnBuilder::for_nodes(node_count)); summed.len()];
+
+    summary.fetch(file).await;
+    let mut ids = ids.into_iter().peekable();
+    summary.for_each(file, |context, id, value| {
+        while ids.next_if(|&(id, _)| id < context).is_some() {}
+        // Instructions that were dropped from the tree still have values. Their parents have them too.
+        let Some(&(_, node)) = ids.peek().filter(|&&(id, _)| id == context) else { return };
+        let Some((metric, side)) = targets[usize::from(id)] else { return };
+        let [inclusive, exclusive] = &mut columns[metric];
+        match (side, is_line[node.index()]) {
+            (Side::Inclusive, false) => inclusive.add(node, value),
+            (Side::Exclusive, false) => exclusive.add(node, value),
+            // A line's `execution` includes the calls that were lifted off it.
+            (Side::Inclusive, true) => {}
+            (Side::Exclusive, true) => {
+                inclusive.add(node, value);
+                exclusive.add(node, value);
+                keep[node.index()] = true;
+            }
+        }
+    })?;
+
+    nested.sort_unstable();
+    let (tree, new_id) = tree.finish(|node| keep[node.index()]);
+    let metrics = summed.iter().zip(columns).map(|((name, _), columns)| {
+        let [mut inclusive, mut exclusive] = columns.map(|column| column.finish(node_count));
+        for (outer, value) in without_nested(&exclusive, &nested) {
+            exclusive.replace(outer, value);
+            if is_line[outer.index()] {
+                inclusive.replace(outer, value);
+            }
+        }
+        let renumber = |column: Column| column.renumbered(&new_id, tree.len());
+        // These are only inputs to ratios.
+        let shown = !name.contains("_ACUMU");
+        Metric { shown, ..Metric::new(name, renumber(inclusive), renumber(exclusive)) }
+    });
+    let metrics = metrics.collect();
+    Ok((tree, metrics))
+}
+
+/// The exclusive cost of each outer node. This equals the scope `lex_aware`, which older files lack.
+fn without_nested(function: &Column, nested: &[(NodeId, NodeId)]) -> Vec<(NodeId, f64)> {
+    if function.is_empty() {
+        return Vec::new();
+    }
+    let by_outer = nested.chunk_by(|a, b| a.0 == b.0).map(|pairs| {
+        let (outer, whole) = (pairs[0].0, function.get(pairs[0].0));
+        let inner = function.sum(pairs.iter().map(|&(_, inner)| inner));
+        (outer, without_residue(whole - inner, whole * SUMMATION_NOISE))
+    });
+    by_outer.collect()
+}

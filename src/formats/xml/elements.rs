@@ -1,0 +1,117 @@
+//! The tags of an XML file, with errors that say on which line.
+
+use std::borrow::Cow;
+use std::io::{BufRead, BufReader, Read};
+
+use quick_xml::errors::SyntaxError;
+use quick_xml::events::{BytesStart, Event};
+
+use crate::error::{Defect, Error, Place, Result};
+use crate::formats::PIECE;
+use crate::storage::InputFile;
+
+pub enum Tag<'a> {
+    Open(Element<'a>),
+    Close(&'a str),
+}
+
+pub struct Element<'a>(&'a BytesStart<'a>);
+
+impl<'a> Element<'a> {
+    pub fn name(&self) -> &'a str {
+        self.0.name().0
+    }
+
+    /// The values of the attributes `keys`, as they are written. An absent one is empty.
+    #[inline]
+    pub fn attributes<const N: usize>(&self, keys: [&str; N]) -> Result<[&'a str; N], Defect> {
+        let mut values = [""; N];
+        for attribute in self.0.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|_| {
+                Defect::Damaged(format!("an attribute of <{}> is malformed", self.name()))
+            })?;
+            if let Some(index) = keys.iter().position(|key| *key == attribute.key.0)
+                && let Cow::Borrowed(value) = attribute.value
+            {
+                values[index] = value;
+            }
+        }
+        Ok(values)
+    }
+}
+
+/// An attribute's text. Entities that a DTD defines stay as they are written.
+pub fn unescape(value: &str) -> Cow<'_, str> {
+    quick_xml::escape::unescape(value).unwrap_or(Cow::Borrowed(value))
+}
+
+pub fn number<T: std::str::FromStr>(value: &str, what: &str) -> Result<T, Defect> {
+    value.parse().map_err(|_| Defect::Damaged(format!("{what} is \"{value}\", which is no number")))
+}
+
+pub struct Elements<'a> {
+    file: &'a InputFile,
+    reader: quick_xml::Reader<BufReader<Box<dyn Read>>>,
+    buffer: Vec<u8>,
+    /// The name of an empty element whose opening has been handed over.
+    unclosed: Option<String>,
+}
+
+impl<'a> Elements<'a> {
+    pub fn new(file: &'a InputFile) -> Self {
+        let stream: Box<dyn Read> = Box::new(file.stream());
+        let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(PIECE, stream));
+        reader.config_mut().trim_text_start = true;
+        Self { file, reader, buffer: Vec::new(), unclosed: None }
+    }
+
+    /// Visits tags until `visit` answers `false`. The file may not end before that.
+    pub fn read_while(
+        &mut self,
+        mut visit: impl FnMut(Tag<'_>) -> Result<bool, Defect>,
+    ) -> Result<()> {
+        let mut goes_on = self.unclosed.take().map_or(Ok(true), |name| visit(Tag::Close(&name)));
+        while matches!(goes_on, Ok(true)) {
+            self.buffer.clear();
+            goes_on = match self.reader.read_event_into(&mut self.buffer) {
+                Ok(Event::Start(start)) => visit(Tag::Open(Element(&start))),
+                Ok(Event::Empty(start)) => match visit(Tag::Open(Element(&start))) {
+                    Ok(true) => visit(Tag::Close(start.name().0)),
+                    stopped => {
+                        self.unclosed = Some(start.name().0.to_owned());
+                        stopped
+                    }
+                },
+                Ok(Event::End(end)) => visit(Tag::Close(end.name().0)),
+                Ok(Event::Eof) => Err(Defect::Truncated),
+                Ok(_) => Ok(true),
+                Err(error) => Err(defect_of(error)),
+            };
+        }
+        goes_on.map(|_| ()).map_err(|defect| self.here(defect))
+    }
+
+    /// Lines are counted by reading the file again, so that a sound file doesn't pay for it.
+    fn here(&self, defect: Defect) -> Error {
+        let before = self.file.stream().take(self.reader.buffer_position());
+        let mut before = BufReader::with_capacity(PIECE, before);
+        let mut line = 1;
+        while let Ok(piece @ [_, ..]) = before.fill_buf() {
+            line += memchr::memchr_iter(b'\n', piece).count() as u64;
+            let len = piece.len();
+            before.consume(len);
+        }
+        self.file.error(defect).at(Place::Line(line))
+    }
+}
+
+fn defect_of(error: quick_xml::Error) -> Defect {
+    match error {
+        quick_xml::Error::Io(error) => std::io::Error::new(error.kind(), error.to_string()).into(),
+        quick_xml::Error::Encoding(_) => Defect::NotUtf8,
+        quick_xml::Error::Syntax(syntax) if syntax != SyntaxError::InvalidBangMarkup => {
+            Defect::Truncated
+        }
+        other => Defect::Damaged(other.to_string()),
+    }
+}

@@ -1,0 +1,34 @@
+//! Opens and explains the calling-context profiles of parallel programs.
+//!
+//! This is the core of the Callscope page and command. As a library, it reads the same files and
+//! writes the same reports:
+//!
+//! ```
+//! use callscope::{Experiment, InputFile, ReportFormat, ReportOptions};
+//!
+//! let stacks = b"main;solve 3\nmain 1\n".to_vec();
+//! let experiment = Experiment::open(vec![InputFile::from_bytes("run.folded", stacks)])?;
+//!
+//! let mut options = ReportOptions::default();
+//! options.format = ReportFormat::Csv;
+//! let mut csv = Vec::new();
+//! experiment.report(&options, &mut csv)?;
+//! assert!(String::from_utf8_lossy(&csv).contains("1,function,main,,,,,4,1"));
+//! # Ok::<(), callscope::Error>(())
+//! ```
+
+// Each module imports only those before it in: error, profile, storage, formats, views, explorer,
+// experiment, wasm.
+mod error;
+mod experiment;
+mod explorer;
+mod formats;
+mod profile;
+mod storage;
+mod views;
+mod wasm;
+
+pub use error::Error;
+pub use experiment::Experiment;
+pub use explorer::{ReportFormat, ReportOptions, View};
+pub use storage::InputFile;

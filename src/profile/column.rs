@@ -1,0 +1,139 @@
+//! One number for each node.
+
+use super::NodeId;
+
+/// A column is dense from this share of non-zero values on. Sparse ones break even in memory at
+/// two thirds, but each look-up in them is a binary search.
+const DENSE_FROM_ONE_IN: usize = 4;
+
+#[derive(Clone, Debug)]
+pub enum Column {
+    Dense(Vec<f64>),
+    /// `nodes` is ascending.
+    Sparse {
+        nodes: Vec<NodeId>,
+        values: Vec<f64>,
+    },
+}
+
+impl Default for Column {
+    fn default() -> Self {
+        Self::Sparse { nodes: Vec::new(), values: Vec::new() }
+    }
+}
+
+impl Column {
+    pub fn from_dense(values: Vec<f64>) -> Self {
+        let len = values.len();
+        let dense = Self::Dense(values);
+        if dense.entries().count() * DENSE_FROM_ONE_IN >= len {
+            return dense;
+        }
+        let (nodes, values) = dense.entries().unzip();
+        Self::Sparse { nodes, values }
+    }
+
+    pub fn get(&self, node: NodeId) -> f64 {
+        match self {
+            Self::Dense(values) => values[node.index()],
+            Self::Sparse { nodes, values } => nodes.binary_search(&node).map_or(0.0, |i| values[i]),
+        }
+    }
+
+    /// Changes a value that is not zero.
+    pub fn replace(&mut self, node: NodeId, value: f64) {
+        match self {
+            Self::Dense(values) => values[node.index()] = value,
+            Self::Sparse { nodes, values } => {
+                if let Ok(index) = nodes.binary_search(&node) {
+                    values[index] = value;
+                }
+            }
+        }
+    }
+
+    pub fn sum(&self, nodes: impl Iterator<Item = NodeId>) -> f64 {
+        // `Iterator::sum` of nothing is -0.0, which would be printed with its sign.
+        nodes.fold(0.0, |sum, node| sum + self.get(node))
+    }
+
+    /// The values that are not zero, by ascending node.
+    pub fn entries(&self) -> impl Iterator<Item = (NodeId, f64)> {
+        let (nodes, values) = match self {
+            Self::Dense(values) => (None, values),
+            Self::Sparse { nodes, values } => (Some(nodes), values),
+        };
+        let present = values.iter().enumerate().filter(|(_, value)| **value != 0.0);
+        present.map(move |(i, &value)| (nodes.map_or(NodeId(i as u32), |nodes| nodes[i]), value))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries().next().is_none()
+    }
+
+    pub fn to_dense(&self, node_count: usize) -> Vec<f64> {
+        let mut values = vec![0.0; node_count];
+        self.entries().for_each(|(node, value)| values[node.index()] = value);
+        values
+    }
+
+    /// The same values on another tree's nodes. Those that land on one node are added up.
+    pub fn renumbered(&self, new_id: &[NodeId], node_count: usize) -> Self {
+        let mut column = ColumnBuilder::for_nodes(node_count);
+        self.entries().for_each(|(node, value)| column.add(new_id[node.index()], value));
+        column.finish(node_count)
+    }
+}
+
+/// Adds up values that arrive in any order.
+#[derive(Clone, Default)]
+pub struct ColumnBuilder {
+    /// Known in advance, it lets a full column turn dense before its list has grown long.
+    node_count: Option<usize>,
+    nodes: Vec<NodeId>,
+    values: Vec<f64>,
+    dense: Option<Vec<f64>>,
+}
+
+impl ColumnBuilder {
+    pub fn for_nodes(node_count: usize) -> Self {
+        Self { node_count: Some(node_count), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, node: NodeId, value: f64) {
+        if let Some(dense) = &mut self.dense {
+            dense[node.index()] += value;
+            return;
+        }
+        self.nodes.push(node);
+        self.values.push(value);
+        if let Some(node_count) = self.node_count {
+            self.turn_dense_if_full(node_count);
+        }
+    }
+
+    fn turn_dense_if_full(&mut self, node_count: usize) {
+        if self.nodes.len() * DENSE_FROM_ONE_IN >= node_count {
+            let mut dense = vec![0.0; node_count];
+            let values = std::mem::take(&mut self.values);
+            for (node, value) in std::mem::take(&mut self.nodes).into_iter().zip(values) {
+                dense[node.index()] += value;
+            }
+            self.dense = Some(dense);
+        }
+    }
+
+    pub fn finish(mut self, node_count: usize) -> Column {
+        self.turn_dense_if_full(node_count);
+        if let Some(dense) = self.dense {
+            return Column::from_dense(dense);
+        }
+        let mut entries: Vec<_> = self.nodes.into_iter().zip(self.values).collect();
+        entries.sort_by_key(|&(node, _)| node);
+        let runs = entries.chunk_by(|a, b| a.0 == b.0);
+        let (nodes, values) =
+            runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum::<f64>())).unzip();
+        Column::Sparse { nodes, values }
+    }
+}

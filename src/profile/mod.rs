@@ -1,0 +1,68 @@
+//! Plain data: names, scopes, the tree and its metric columns.
+
+mod column;
+mod metric;
+mod scope;
+mod tree;
+
+use std::rc::Rc;
+
+pub use column::{Column, ColumnBuilder};
+pub use metric::{Metric, Side, without_residue};
+pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
+pub use tree::{Mark, NodeId, Tree, TreeBuilder};
+
+/// What a reader makes of one input. It never changes afterwards.
+pub struct Profile {
+    pub title: String,
+    pub format: &'static str,
+    pub tree: Rc<Tree>,
+    /// Names are unique.
+    pub metrics: Vec<Metric>,
+    /// The ranks, threads and streams that have values of their own; 1 where only a sum is known.
+    pub source_count: usize,
+    /// Ascending by node.
+    pub accesses: Vec<MemoryAccess>,
+    /// What the user should know before trusting the numbers.
+    pub notices: Vec<String>,
+}
+
+/// What a data-centric profile knows about the memory that a statement touches.
+#[derive(Clone, Copy, Debug)]
+pub struct MemoryAccess {
+    pub node: NodeId,
+    pub allocator: Option<NodeId>,
+    pub address: Option<u64>,
+}
+
+impl Profile {
+    pub fn new(title: String, format: &'static str, tree: Tree, mut metrics: Vec<Metric>) -> Self {
+        make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
+        let (tree, accesses, notices) = (Rc::new(tree), Vec::new(), Vec::new());
+        Self { title, format, tree, metrics, source_count: 1, accesses, notices }
+    }
+
+    pub fn metric(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    pub fn access(&self, node: NodeId) -> Option<MemoryAccess> {
+        let found = self.accesses.binary_search_by_key(&node, |access| access.node);
+        found.ok().map(|index| self.accesses[index])
+    }
+}
+
+/// Appends ` #2`, ` #3` and so on to names that occurred before.
+pub fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
+    let mut uses = rustc_hash::FxHashMap::<String, u32>::default();
+    for name in names {
+        loop {
+            let count = uses.entry(name.clone()).or_default();
+            *count += 1;
+            if *count == 1 {
+                break;
+            }
+            *name = format!("{name} #{count}");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Places in a program, whatever called them, and their interned names.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Tsify,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Root,
+    /// Where a thread starts, or where its failed unwinds are collected.
+    Entry,
+    Function,
+    Inlined,
+    Loop,
+    Line,
+    /// Statements from another file, such as a macro's, that still belong to their host function.
+    Scope,
+    File,
+    Module,
+}
+
+impl Kind {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::Inlined)
+    }
+
+    /// A part of a function's body. Its cost counts in the function's exclusive cost.
+    pub fn is_lexical(self) -> bool {
+        matches!(self, Self::Loop | Self::Line | Self::Scope)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NameId(u32);
+
+impl NameId {
+    /// The empty name, which also stands for an unknown file or module.
+    pub const NONE: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(u32);
+
+impl ScopeId {
+    /// The root's scope. As a call site, it means that none is known.
+    pub const ROOT: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// All fields together are the identity: many functions are called `operator()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scope {
+    pub kind: Kind,
+    pub name: NameId,
+    pub file: NameId,
+    pub module: NameId,
+    /// 0 where unknown.
+    pub line: u32,
+}
+
+impl Scope {
+    pub fn named(kind: Kind, name: NameId) -> Self {
+        Self { kind, name, file: NameId::NONE, module: NameId::NONE, line: 0 }
+    }
+}
+
+#[derive(Clone)]
+pub struct Scopes {
+    names: IndexSet<Box<str>, FxBuildHasher>,
+    scopes: IndexSet<Scope, FxBuildHasher>,
+}
+
+impl Default for Scopes {
+    fn default() -> Self {
+        Self {
+            names: IndexSet::from_iter([Box::from("")]),
+            scopes: IndexSet::from_iter([Scope::named(Kind::Root, NameId::NONE)]),
+        }
+    }
+}
+
+impl Scopes {
+    pub fn intern_name(&mut self, name: &str) -> NameId {
+        let known = self.names.get_index_of(name);
+        NameId(known.unwrap_or_else(|| self.names.insert_full(name.into()).0) as u32)
+    }
+
+    pub fn intern(&mut self, scope: Scope) -> ScopeId {
+        ScopeId(self.scopes.insert_full(scope).0 as u32)
+    }
+
+    pub fn name(&self, id: NameId) -> &str {
+        &self.names[id.index()]
+    }
+
+    pub fn get(&self, id: ScopeId) -> Scope {
+        self.scopes[id.index()]
+    }
+
+    /// In the order of their ids.
+    pub fn iter(&self) -> impl Iterator<Item = Scope> {
+        self.scopes.iter().copied()
+    }
+
+    /// What a row for this scope is called.
+    pub fn label(&self, scope: Scope) -> String {
+        match scope.kind {
+            Kind::Root => "<total>".to_owned(),
+            Kind::Loop => format!("loop at {}", self.location(scope)),
+            Kind::Line => self.location(scope),
+            Kind::File if scope.name == NameId::NONE => UNKNOWN_FILE.to_owned(),
+            Kind::Module if scope.name == NameId::NONE => "<unknown module>".to_owned(),
+            _ => self.name(scope.name).to_owned(),
+        }
+    }
+
+    /// `file.c:12`, without the file's folder.
+    pub fn location(&self, scope: Scope) -> String {
+        let file = base_name(self.name(scope.file));
+        let file = if file.is_empty() { UNKNOWN_FILE } else { file };
+        if scope.line == 0 { file.to_owned() } else { format!("{file}:{}", scope.line) }
+    }
+}
+
+const UNKNOWN_FILE: &str = "<unknown file>";
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

@@ -1,0 +1,157 @@
+//! A named file, read by position or as a stream.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::rc::Rc;
+use std::task::Poll;
+
+use crate::error::{Defect, Error, Place, Result};
+use crate::profile::base_name;
+
+pub const WHOLE: Range<u64> = 0..u64::MAX;
+
+/// The content of a file, wherever the host keeps it.
+pub trait Bytes {
+    /// `None` for a hosted file whose server doesn't tell.
+    fn size(&self) -> Option<u64>;
+
+    /// Reads some bytes at `offset`, and returns 0 only at the end of the file.
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// Whether `range` can be read now. If not, the host starts to fetch it.
+    fn request(&self, _range: Range<u64>) -> bool {
+        true
+    }
+}
+
+impl Bytes for Vec<u8> {
+    fn size(&self) -> Option<u64> {
+        Some(self.len() as u64)
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        (&self[offset.min(self.len() as u64) as usize..]).read(buffer)
+    }
+}
+
+impl Bytes for std::fs::File {
+    fn size(&self) -> Option<u64> {
+        self.metadata().ok().map(|metadata| metadata.len())
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self;
+        file.seek(SeekFrom::Start(offset))?;
+        file.read(buffer)
+    }
+}
+
+/// One file of a profile. Files whose paths agree up to the last `/` lie in one folder.
+#[derive(Clone)]
+pub struct InputFile {
+    path: Rc<str>,
+    /// Whether the user chose this very file. Others came with a folder, and may be anything.
+    pub(crate) chosen: bool,
+    bytes: Rc<dyn Bytes>,
+}
+
+impl InputFile {
+    /// A file that is held in memory.
+    pub fn from_bytes(path: &str, bytes: Vec<u8>) -> Self {
+        Self::new(path, true, bytes)
+    }
+
+    /// A file on disk. Only the parts that are needed are read.
+    pub fn from_file(path: &str, file: std::fs::File) -> Self {
+        Self::new(path, true, file)
+    }
+
+    pub(crate) fn new(path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
+        Self { path: path.into(), chosen, bytes: Rc::new(bytes) }
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        base_name(&self.path)
+    }
+
+    /// With its closing `/`, or empty.
+    pub(crate) fn folder(&self) -> &str {
+        &self.path[..self.path.len() - self.name().len()]
+    }
+
+    pub(crate) fn size(&self) -> Option<u64> {
+        self.bytes.size()
+    }
+
+    pub(crate) fn error(&self, defect: impl Into<Defect>) -> Error {
+        Error::in_file(&self.path, defect.into())
+    }
+
+    pub(crate) fn stream(&self) -> impl Read + use<> {
+        Stream { bytes: self.bytes.clone(), offset: 0 }
+    }
+
+    /// The first `count` bytes, or all of a shorter file. They must have been fetched.
+    pub(crate) fn head(&self, count: u64) -> Result<Vec<u8>> {
+        let mut head = Vec::with_capacity(count as usize);
+        self.stream().take(count).read_to_end(&mut head).map_err(|error| self.error(error))?;
+        Ok(head)
+    }
+
+    /// Exactly the bytes of a range that has been fetched.
+    pub(crate) fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
+        let cut_short = || {
+            let place = self.size().unwrap_or(range.start);
+            self.error(Defect::Truncated).at(Place::Byte(place))
+        };
+        if range.is_empty() {
+            return Ok(Vec::new());
+        }
+        // The range comes from the file, so it may not size an allocation until its end is found.
+        let reaches_end = match self.size() {
+            Some(size) => range.end <= size,
+            None => self.bytes.read_at(range.end - 1, &mut [0]).map_err(|e| self.error(e))? == 1,
+        };
+        if !reaches_end {
+            return Err(cut_short());
+        }
+        let len = usize::try_from(range.end - range.start).unwrap_or(usize::MAX);
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(len).map_err(|error| self.error(io::Error::from(error)))?;
+        bytes.resize(len, 0);
+        let mut stream = Stream { bytes: self.bytes.clone(), offset: range.start };
+        stream.read_exact(&mut bytes).map_err(|error| self.error(error))?;
+        Ok(bytes)
+    }
+
+    pub(crate) async fn fetch(&self, range: Range<u64>) {
+        fetch([(self, range)]).await;
+    }
+}
+
+/// Waits until all these ranges can be read. Asking for them together costs one round trip.
+pub async fn fetch<'a>(wanted: impl IntoIterator<Item = (&'a InputFile, Range<u64>)>) {
+    let wanted: Vec<_> = wanted.into_iter().filter(|(_, range)| !range.is_empty()).collect();
+    std::future::poll_fn(|_| {
+        let missing = wanted.iter().filter(|(file, range)| !file.bytes.request(range.clone()));
+        if missing.count() == 0 { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await;
+}
+
+struct Stream {
+    bytes: Rc<dyn Bytes>,
+    offset: u64,
+}
+
+impl Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.bytes.read_at(self.offset, buffer)?;
+        self.offset += count as u64;
+        Ok(count)
+    }
+}

@@ -1,0 +1,71 @@
+//! Which of some sibling rows comes first.
+
+use std::cmp::Ordering;
+
+use super::{Label, RowId, Rows};
+use crate::profile::{Mark, Scope};
+
+/// A row's value in the sorting column, and a second one that breaks ties.
+type SortKey<'a> = dyn Fn(&Rows, RowId) -> [f64; 2] + 'a;
+
+pub struct Order<'a> {
+    /// `None` sorts by name.
+    pub key: Option<Box<SortKey<'a>>>,
+    pub ascending: bool,
+}
+
+impl Order<'_> {
+    pub fn sort(&self, rows: &Rows, children: Vec<RowId>) -> Vec<RowId> {
+        if children.len() < 2 {
+            return children;
+        }
+        let key = |row| self.key.as_ref().map_or([0.0; 2], |key| key(rows, row));
+        let mut keyed: Vec<_> = children.into_iter().map(|row| (key(row), row)).collect();
+        let directed = |order: Ordering| if self.ascending { order } else { order.reverse() };
+        keyed.sort_unstable_by(|(a, a_row), (b, b_row)| {
+            // Undefined values come last in either direction.
+            let by_value =
+                |i: usize| a[i].is_nan().cmp(&b[i].is_nan()).then(directed(a[i].total_cmp(&b[i])));
+            by_value(0).then_with(|| by_value(1)).then_with(|| {
+                let by_name = compare_names(rows, *a_row, *b_row);
+                if self.key.is_some() { by_name } else { directed(by_name) }
+            })
+        });
+        keyed.into_iter().map(|(_, row)| row).collect()
+    }
+}
+
+fn compare_names(rows: &Rows, a: RowId, b: RowId) -> Ordering {
+    let scopes = rows.tree().scopes();
+    let (x, y) = (rows.label(a), rows.label(b));
+    let letters = |name| scopes.name(name).bytes().map(|byte| byte.to_ascii_lowercase());
+    let rest = |label: Label, row| {
+        let call_line = label.call_site.map(|site| scopes.get(site).line);
+        let Scope { name, file, line, kind, .. } = label.scope;
+        (scopes.name(name), scopes.name(file), line, kind, call_line, row)
+    };
+    letters(x.scope.name).cmp(letters(y.scope.name)).then_with(|| rest(x, a).cmp(&rest(y, b)))
+}
+
+/// From `start`, steps to the costliest child for as long as it has half of its parent's cost.
+pub fn hot_path(
+    rows: &mut Rows,
+    start: RowId,
+    inclusive: impl Fn(&Rows, RowId) -> f64,
+) -> Vec<RowId> {
+    let work_limit = rows.work() + Rows::WORK_LIMIT;
+    let (mut path, mut cost) = (vec![start], inclusive(rows, start));
+    while cost > 0.0 && rows.work() < work_limit {
+        let children = rows.children(path[path.len() - 1]).into_iter();
+        let counted = children.filter(|&row| !rows.tree().has(rows.members(row)[0], Mark::Apart));
+        let costliest = counted
+            .map(|row| (inclusive(rows, row), row))
+            .max_by(|a, b| a.0.total_cmp(&b.0).then_with(|| compare_names(rows, b.1, a.1)));
+        let Some((child_cost, child)) = costliest.filter(|child| child.0 >= cost / 2.0) else {
+            break;
+        };
+        path.push(child);
+        cost = child_cost;
+    }
+    path
+}

@@ -1,0 +1,232 @@
+//! Which rows of a view are open, and which of them lie at given lines of the table.
+//!
+//! There is no list of the visible rows. Each row only knows how many are visible below it, which
+//! doesn't depend on the order. A window is found by descending from the top, so sorting and
+//! scrolling cost what is on screen, even with a million rows open.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Order, RowId, Rows, Shape};
+
+/// Shorter lists of children are sorted again whenever they are needed.
+const CACHED_FROM: usize = 32;
+
+pub struct Outline {
+    pub rows: Rows,
+    zoom: RowId,
+    /// How many levels below `zoom` are replaced by their children.
+    flattened: u32,
+    open: Vec<bool>,
+    /// Together these say how `open` came about, in far fewer words: subtrees that were opened to
+    /// some depth, and then single rows.
+    spreads: Vec<(RowId, u32)>,
+    toggles: BTreeMap<RowId, bool>,
+    /// For each row, the lines that it and its visible descendants take. Empty when out of date.
+    heights: Vec<u32>,
+    sorted: FxHashMap<RowId, Rc<[RowId]>>,
+}
+
+impl Outline {
+    pub fn new(rows: Rows) -> Self {
+        let mut outline = Self {
+            rows,
+            zoom: RowId::ROOT,
+            flattened: 0,
+            open: Vec::new(),
+            spreads: Vec::new(),
+            toggles: BTreeMap::new(),
+            heights: Vec::new(),
+            sorted: FxHashMap::default(),
+        };
+        outline.write_open(RowId::ROOT, true);
+        outline
+    }
+
+    pub fn zoom(&self) -> RowId {
+        self.zoom
+    }
+
+    pub fn flattened(&self) -> u32 {
+        self.flattened
+    }
+
+    pub fn spreads(&self) -> &[(RowId, u32)] {
+        &self.spreads
+    }
+
+    pub fn toggles(&self) -> impl Iterator<Item = (RowId, bool)> {
+        self.toggles.iter().map(|(&row, &open)| (row, open))
+    }
+
+    pub fn is_open(&self, row: RowId) -> bool {
+        self.open.get(row.index()).is_some_and(|&open| open)
+    }
+
+    /// To be called when the order, or a value that it depends on, has changed.
+    pub fn forget_order(&mut self) {
+        self.sorted.clear();
+    }
+
+    pub fn set_zoom(&mut self, row: RowId, flattened: u32) {
+        (self.zoom, self.flattened) = (row, flattened);
+        self.forget_order();
+    }
+
+    pub fn can_flatten(&mut self) -> bool {
+        self.shown_children(self.zoom).into_iter().any(|row| self.rows.has_children(row))
+    }
+
+    pub fn set_open(&mut self, row: RowId, open: bool) {
+        if self.is_open(row) != open && self.rows.has_children(row) {
+            self.write_open(row, open);
+            if self.toggles.remove(&row).is_none() {
+                self.toggles.insert(row, open);
+            }
+        }
+    }
+
+    fn write_open(&mut self, row: RowId, open: bool) {
+        if open {
+            self.rows.children(row);
+        }
+        self.open.resize(self.rows.len(), false);
+        self.open[row.index()] = open;
+        self.heights.clear();
+    }
+
+    /// Shows exactly `levels` levels below `top`. Returns false if it had to stop before that.
+    pub fn spread(&mut self, top: RowId, levels: u32) -> bool {
+        let work_limit = self.rows.work() + Rows::WORK_LIMIT;
+        // The level of each row below `top`, and `None` for all others. Rows that are made on the
+        // way are appended, so that one pass reaches them too, level by level.
+        let mut level: Vec<Option<u32>> = vec![None; top.index()];
+        let mut is_complete = true;
+        while level.len() < self.rows.len() {
+            let row = RowId(level.len() as u32);
+            let below_parent = || level[self.rows.parent(row).index()].map(|level| level + 1);
+            let row_level = if row == top { Some(0) } else { below_parent() };
+            level.push(row_level);
+            let Some(row_level) = row_level else { continue };
+            let is_wanted = row_level < levels && self.rows.has_children(row);
+            let is_affordable = self.rows.work() < work_limit;
+            is_complete &= is_affordable || !is_wanted;
+            if is_wanted && is_affordable && self.rows.shape() != Shape::TopDown {
+                self.rows.children(row);
+            }
+            self.open.resize(self.rows.len(), false);
+            self.open[row.index()] = is_wanted && is_affordable;
+        }
+        self.toggles.retain(|row, _| level[row.index()].is_none());
+        self.spreads.retain(|(row, _)| level[row.index()].is_none());
+        self.spreads.push((top, levels));
+        self.heights.clear();
+        is_complete
+    }
+
+    /// Opens what is above `row`, and zooms out if it lies outside.
+    pub fn reveal(&mut self, row: RowId) {
+        if !self.rows.is_within(row, self.zoom) {
+            self.set_zoom(RowId::ROOT, 0);
+        }
+        let above = self.rows.ancestry(row).skip(1).take_while(|&above| above >= self.zoom);
+        for above in above.collect::<Vec<_>>() {
+            self.set_open(above, true);
+        }
+    }
+
+    fn shown_children(&mut self, row: RowId) -> Vec<RowId> {
+        let mut children = self.rows.children(row);
+        for _ in 0..if row == self.zoom { self.flattened } else { 0 } {
+            if !children.iter().any(|&child| self.rows.has_children(child)) {
+                break;
+            }
+            let lifted = children.into_iter().flat_map(|child| match self.rows.children(child) {
+                grandchildren if grandchildren.is_empty() => vec![child],
+                grandchildren => grandchildren,
+            });
+            children = lifted.collect();
+        }
+        children
+    }
+
+    fn sorted_children(&mut self, row: RowId, order: &Order<'_>) -> Rc<[RowId]> {
+        if !self.is_open(row) {
+            return Rc::default();
+        }
+        if let Some(children) = self.sorted.get(&row) {
+            return children.clone();
+        }
+        let children = self.shown_children(row);
+        let children: Rc<[RowId]> = order.sort(&self.rows, children).into();
+        if children.len() >= CACHED_FROM {
+            self.sorted.insert(row, children.clone());
+        }
+        children
+    }
+
+    fn height(&mut self, row: RowId) -> u32 {
+        if self.heights.is_empty() {
+            self.heights.resize(self.rows.len(), 1);
+            for row in (1..self.rows.len() as u32).rev().map(RowId) {
+                let parent = self.rows.parent(row);
+                if self.is_open(parent) {
+                    self.heights[parent.index()] += self.heights[row.index()];
+                }
+            }
+        }
+        // Rows that were made since then are closed.
+        self.heights.get(row.index()).copied().unwrap_or(1)
+    }
+
+    pub fn line_count(&mut self, order: &Order<'_>) -> u32 {
+        1 + self.sorted_children(self.zoom, order).iter().map(|&row| self.height(row)).sum::<u32>()
+    }
+
+    /// The rows at up to `count` lines from `first` on, each with its depth below the zoomed row.
+    pub fn window(&mut self, first: u32, count: usize, order: &Order<'_>) -> Vec<(RowId, u32)> {
+        let mut window = Vec::from_iter((first == 0).then_some((self.zoom, 0)));
+        let mut to_skip = first.saturating_sub(1);
+        let mut levels = vec![(self.sorted_children(self.zoom, order), 0)];
+        while window.len() < count
+            && let Some((siblings, next)) = levels.last_mut()
+        {
+            let Some(&row) = siblings.get(*next) else {
+                levels.pop();
+                continue;
+            };
+            *next += 1;
+            if to_skip == 0 {
+                window.push((row, levels.len() as u32));
+            } else if to_skip >= self.height(row) {
+                to_skip -= self.height(row);
+                continue;
+            } else {
+                to_skip -= 1;
+            }
+            levels.push((self.sorted_children(row, order), 0));
+        }
+        window
+    }
+
+    /// From the zoomed row down to `row`, or to the closed row that hides it, with each one's line.
+    pub fn visible_path(&mut self, row: RowId, order: &Order<'_>) -> Vec<(RowId, u32)> {
+        if !self.rows.is_within(row, self.zoom) {
+            return Vec::new();
+        }
+        let mut below: Vec<_> = self.rows.ancestry(row).take_while(|&r| r != self.zoom).collect();
+        let mut path = vec![(self.zoom, 0)];
+        while let Some(step) = below.pop() {
+            let (parent, line) = path[path.len() - 1];
+            let siblings = self.sorted_children(parent, order);
+            // A step that is no child here was flattened away, or is hidden.
+            if let Some(position) = siblings.iter().position(|&sibling| sibling == step) {
+                let before: u32 = siblings[..position].iter().map(|&row| self.height(row)).sum();
+                path.push((step, line + 1 + before));
+            }
+        }
+        path
+    }
+}

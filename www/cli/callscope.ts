@@ -1,0 +1,48 @@
+#!/usr/bin/env node
+/** The `callscope` command. It runs the same wasm as the page. */
+
+import { version } from "../../package.json";
+import { open } from "./open";
+import { report } from "./report";
+import { warn } from "./terminal";
+
+const USAGE = `Callscope opens and explains the calling-context profiles of parallel programs.
+An INPUT is an HPCToolkit database folder or a file of folded stacks.
+
+callscope open [INPUT...]         Serve the page and the inputs on 127.0.0.1
+  --port N                        Listen on this port; 0, the default, picks a free one
+  --no-browser                    Only print the address
+
+callscope report INPUT...         Print the rows of a view
+  --view top-down|bottom-up|flat
+  --depth N                       Stop N levels below the root
+  --format text|json|csv
+  --metric NAME                   The metric that sorts the rows and leads the hot path
+  --hot-path                      Print only the rows of the hot path
+`;
+
+const COMMANDS = new Map([
+  ["open", open],
+  ["report", report],
+]);
+
+async function main([name, ...args]: string[]): Promise<void> {
+  const command = COMMANDS.get(name ?? "");
+  if ([name, ...args].some((arg) => arg === "--help" || arg === "-h") || name === "help") {
+    process.stdout.write(USAGE);
+  } else if (name === "--version") {
+    console.log(version);
+  } else if (command) {
+    await command(args);
+  } else {
+    if (name !== undefined) warn(`There is no command "${name}".`);
+    process.stderr.write(USAGE);
+    process.exitCode = 2;
+  }
+}
+
+main(process.argv.slice(2)).catch((error: Error) => {
+  const isTrap = error instanceof WebAssembly.RuntimeError;
+  warn(isTrap ? "The profile needs more than the 4 GiB that WebAssembly has." : error.message);
+  process.exitCode = 1;
+});

@@ -1,0 +1,51 @@
+import { isDragging, openPicked } from "../page/drop";
+import { dialog, opened, screen } from "../page/store";
+import { KeySheet } from "./KeySheet";
+import { Failure, Loading, Toast } from "./messages";
+import { TopBar } from "./TopBar";
+import { Welcome } from "./Welcome";
+import { Workspace } from "./Workspace";
+
+const DIALOGS = { keys: KeySheet };
+
+function pick({ currentTarget }: Event): void {
+  const input = currentTarget as HTMLInputElement;
+  if (input.files?.length) openPicked([...input.files]);
+  // Or picking the same file again would be no change.
+  input.value = "";
+}
+
+export function App() {
+  const OpenDialog = dialog.value && DIALOGS[dialog.value];
+  return (
+    <>
+      <TopBar />
+      <Failure />
+      {opened.value && screen.value ? (
+        <Workspace key={opened.value.id} opened={opened.value} screen={screen.value} />
+      ) : (
+        <Welcome />
+      )}
+      <Loading />
+      <Toast />
+      {OpenDialog && <OpenDialog />}
+      {isDragging.value && <div class="drop-hint">Drop to open</div>}
+      <input
+        id="pick-files"
+        type="file"
+        aria-label="Files to open"
+        multiple
+        hidden
+        onChange={pick}
+      />
+      <input
+        id="pick-folder"
+        type="file"
+        aria-label="Folder to open"
+        hidden
+        onChange={pick}
+        {...{ webkitdirectory: true }}
+      />
+    </>
+  );
+}

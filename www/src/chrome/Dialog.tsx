@@ -1,0 +1,31 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { dialog } from "../page/store";
+import { Icon } from "./Icon";
+
+export function closeDialog(): void {
+  document.querySelector("dialog")?.close();
+}
+
+export function Dialog({ title, children }: { title: string; children: ComponentChildren }) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => ref.current?.showModal(), []);
+  return (
+    <dialog
+      ref={ref}
+      aria-label={title}
+      onClose={() => {
+        dialog.value = undefined;
+      }}
+      onPointerDown={({ target }) => target === ref.current && closeDialog()}
+    >
+      <div class="dialog-body">
+        <h2>{title}</h2>
+        {children}
+        <button type="button" class="tool dialog-close" aria-label="Close" onClick={closeDialog}>
+          <Icon name="close" />
+        </button>
+      </div>
+    </dialog>
+  );
+}

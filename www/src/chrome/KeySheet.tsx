@@ -1,0 +1,53 @@
+import type { Kind } from "../../pkg/callscope";
+import { COMMANDS, type Command, keyName } from "../page/commands";
+import { Dialog } from "./Dialog";
+import { KIND_NAMES } from "./details";
+import { Icon } from "./Icon";
+
+/** Keys that the table and the flame graph handle themselves. */
+const LOCAL_KEYS: Omit<Command, "run">[] = [
+  { group: "Rows", label: "Move", keys: ["↑", "↓", "PgUp", "PgDn", "Home", "End"] },
+  { group: "Rows", label: "Collapse, expand", keys: ["←", "→", "Space"] },
+  { group: "Rows", label: "Row menu", keys: ["Shift+F10"] },
+  { group: "Flame graph", label: "Move between boxes", keys: ["←", "↑", "↓", "→"] },
+  { group: "Flame graph", label: "Zoom in, and out again", keys: ["Enter", "Esc"] },
+];
+
+const GROUPS: Command["group"][] = ["Views", "Rows", "Flame graph", "General"];
+const KINDS: Kind[] = ["entry", "function", "inlined", "loop", "line", "scope"];
+
+export function KeySheet() {
+  const entries = [...LOCAL_KEYS, ...Object.values(COMMANDS)].filter(({ keys }) => keys.length > 0);
+  return (
+    <Dialog title="Keyboard shortcuts">
+      <div class="key-sheet">
+        {GROUPS.map((group) => (
+          <section key={group}>
+            <h3>{group}</h3>
+            {entries
+              .filter((entry) => entry.group === group)
+              .map(({ label, keys }) => (
+                <p key={label}>
+                  <span>{label}</span>
+                  {keys.map((key) => (
+                    <kbd key={key}>{keyName(key)}</kbd>
+                  ))}
+                </p>
+              ))}
+          </section>
+        ))}
+      </div>
+      <p class="legend">
+        {KINDS.map((kind) => (
+          <span key={kind}>
+            <Icon name={kind} />
+            {KIND_NAMES[kind]}
+          </span>
+        ))}
+        <span>
+          <span class="call-line">42</span>Line of the call
+        </span>
+      </p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,83 @@
+/** What the page tells the user beside the profile: errors, notices, progress and confirmations. */
+
+import { useEffect, useState } from "preact/hooks";
+import { cancelOpening } from "../page/opening";
+import { failure, loading, toast } from "../page/store";
+import { Icon } from "./Icon";
+
+function Banner({
+  role,
+  lines,
+  onClose,
+}: {
+  role: "alert" | "status";
+  lines: string[];
+  onClose(): void;
+}) {
+  return (
+    <div class={`banner banner-${role}`}>
+      <Icon name="warning" />
+      <div role={role}>
+        {lines.map((line) => (
+          <p key={line}>{line}</p>
+        ))}
+      </div>
+      <button type="button" class="tool" aria-label="Dismiss" onClick={onClose}>
+        <Icon name="close" />
+      </button>
+    </div>
+  );
+}
+
+export function Failure() {
+  const dismiss = () => {
+    failure.value = undefined;
+  };
+  return failure.value ? <Banner role="alert" lines={[failure.value]} onClose={dismiss} /> : null;
+}
+
+export function Notices({ notices }: { notices: string[] }) {
+  const [dismissed, setDismissed] = useState<string[]>([]);
+  const lines = notices.filter((notice) => !dismissed.includes(notice));
+  return lines.length > 0 ? (
+    <Banner role="status" lines={lines} onClose={() => setDismissed(notices)} />
+  ) : null;
+}
+
+export function Loading() {
+  if (!loading.value) return null;
+  const { name, progress } = loading.value;
+  const megabytes = (bytes: number) => (bytes / 1e6).toFixed(0);
+  const isMeasured = progress && Number.isFinite(progress.total) && progress.total >= progress.done;
+  const amount =
+    progress &&
+    `${megabytes(progress.done)}${isMeasured ? ` of ${megabytes(progress.total)}` : ""} MB`;
+  return (
+    <div class="loading">
+      <p>
+        {progress?.phase ?? "Opening"} <b>{name}</b>
+      </p>
+      {isMeasured ? (
+        <progress key="measured" aria-label="Progress" value={progress.done} max={progress.total} />
+      ) : (
+        <progress aria-label="Progress" />
+      )}
+      <span>{amount}</span>
+      <button type="button" class="button" onClick={cancelOpening}>
+        Cancel
+      </button>
+    </div>
+  );
+}
+
+export function Toast() {
+  const shown = toast.value;
+  useEffect(() => {
+    const hide = () => {
+      toast.value = undefined;
+    };
+    const timer = shown && setTimeout(hide, 1500 + 50 * shown.text.length);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return <div aria-live="polite">{shown && <p class="toast">{shown.text}</p>}</div>;
+}

@@ -1,0 +1,88 @@
+/** The files that the core reads: dropped ones and hosted ones. */
+
+import type { HostFile } from "../../pkg/callscope";
+import type { HostedObject } from "./hosted-object";
+import type { Traffic } from "./traffic";
+
+export interface LocalFile {
+  path: string;
+  chosen: boolean;
+  blob: Blob;
+}
+
+export class BlobFile implements HostFile {
+  readonly path: string;
+  readonly chosen: boolean;
+  readonly size: number;
+  readonly blob: Blob;
+
+  constructor(
+    { path, chosen, blob }: LocalFile,
+    private readonly traffic: Traffic,
+  ) {
+    [this.path, this.chosen, this.blob, this.size] = [path, chosen, blob, blob.size];
+  }
+
+  request(start: number, end: number): boolean {
+    this.traffic.willRead(Math.min(end, this.size) - start);
+    return true;
+  }
+
+  read(start: number, length: number): Blob | Uint8Array {
+    if (start >= this.size) return new Uint8Array();
+    const slice = this.blob.slice(start, start + length);
+    this.traffic.didRead(slice.size);
+    return slice;
+  }
+}
+
+/** A file at one address, or one that `publish` split into parts of `partSize` bytes. */
+export class HostedFile implements HostFile {
+  constructor(
+    readonly path: string,
+    readonly chosen: boolean,
+    readonly parts: HostedObject[],
+    private readonly traffic: Traffic,
+    private readonly partSize = Number.MAX_SAFE_INTEGER,
+  ) {}
+
+  get size(): number | undefined {
+    const last = this.parts.at(-1)?.size;
+    return last === undefined ? undefined : (this.parts.length - 1) * this.partSize + last;
+  }
+
+  request(start: number, end: number): boolean {
+    const answers = this.parts.map((part, index) => {
+      const offset = index * this.partSize;
+      const isOutside = end <= offset || start - offset >= this.partSize;
+      return isOutside || part.request(Math.max(start - offset, 0), end - offset);
+    });
+    const isAtHand = answers.every(Boolean);
+    if (isAtHand) this.traffic.willRead(Math.min(end, this.size ?? start) - start);
+    return isAtHand;
+  }
+
+  read(start: number, length: number): Uint8Array {
+    const part = this.parts[Math.floor(start / this.partSize)];
+    const bytes = part?.read(start % this.partSize, length) ?? new Uint8Array();
+    this.traffic.didRead(bytes.length);
+    return bytes;
+  }
+
+  /** Up to `end`, or all of it. */
+  async blob(end = Number.POSITIVE_INFINITY): Promise<Blob> {
+    while (!this.request(0, end)) await this.traffic.settled();
+    const chunks: Uint8Array[] = [];
+    for (let offset = 0; offset < end; ) {
+      const bytes = this.read(offset, end - offset);
+      if (bytes.length === 0) break;
+      chunks.push(bytes);
+      offset += bytes.length;
+    }
+    return new Blob(chunks as BlobPart[]);
+  }
+
+  release(): void {
+    for (const part of this.parts) part.release();
+  }
+}

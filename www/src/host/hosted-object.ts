@@ -1,0 +1,168 @@
+/** The bytes at one address, fetched by range where the host allows it, and kept for reading. */
+
+import type { Traffic } from "./traffic";
+import { type Answer, HostError, type Span, transfer } from "./transfer";
+
+/** The most that is downloaded of a file that can't be read by range. */
+const LARGEST_DOWNLOAD = 2 * 2 ** 30;
+/** What the core looks at to know a format. Up to here, a host without ranges is cut off early. */
+export const HEAD = 16 << 10;
+
+const CHANGED =
+  "it changed on the server while it was being read, or doesn't match its manifest. Reload the " +
+  "page once it is complete.";
+
+interface Piece extends Span {
+  bytes: Uint8Array;
+}
+
+export class HostedObject {
+  /** Ascending, and none overlaps another. */
+  #pieces: Piece[] = [];
+  #underWay: Span[] = [];
+  #hasRanges: boolean | undefined;
+  #lastModified: string | null = null;
+  #etag: string | null = null;
+  /** The file ends here or before. */
+  #endsBy = Number.POSITIVE_INFINITY;
+  failure: Error | undefined;
+
+  constructor(
+    readonly url: URL,
+    public size: number | undefined,
+    private readonly traffic: Traffic,
+  ) {}
+
+  /** A failure counts as an answer: `read` throws it, and the core says which file it was. */
+  request(start: number, end: number): boolean {
+    const missing = this.#missing({ start, end: Math.min(end, this.size ?? this.#endsBy) });
+    if (this.failure || !missing) return true;
+    if (!this.#underWay.some((span) => span.start <= missing.start && missing.end <= span.end)) {
+      const isWhole = this.#hasRanges === false || end === Number.POSITIVE_INFINITY;
+      const span = isWhole ? { start: 0, end: Number.POSITIVE_INFINITY } : missing;
+      this.#underWay.push(span);
+      this.traffic.track(this.#fetch(span), Math.min(span.end, this.size ?? span.end) - span.start);
+    }
+    return false;
+  }
+
+  read(start: number, length: number): Uint8Array {
+    if (this.failure) throw this.failure;
+    const piece = this.#pieces[this.#firstEndingAfter(start)];
+    if (piece && piece.start <= start) {
+      return piece.bytes.subarray(start - piece.start, start - piece.start + length);
+    }
+    if (start >= (this.size ?? this.#endsBy)) return new Uint8Array();
+    throw new Error(`byte ${start} was read before it was fetched. This is a fault in Callscope.`);
+  }
+
+  /** Lets go of what can be fetched again. */
+  release(): void {
+    if (this.#hasRanges !== false && this.#underWay.length === 0) this.#pieces = [];
+    this.failure = undefined;
+  }
+
+  #firstEndingAfter(offset: number): number {
+    let [low, high] = [0, this.#pieces.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.#pieces[middle]?.end ?? 0) > offset) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  /** What is left of `span` without the start that is at hand. */
+  #missing({ start, end }: Span): Span | undefined {
+    for (let index = this.#firstEndingAfter(start); start < end; index++) {
+      const piece = this.#pieces[index];
+      if (!piece || piece.start > start) return { start, end };
+      start = piece.end;
+    }
+    return undefined;
+  }
+
+  async #fetch(span: Span): Promise<void> {
+    const isHead = span.end <= HEAD;
+    const ask = (range?: Span) =>
+      transfer(this.url, {
+        range,
+        atMost: isHead ? HEAD : LARGEST_DOWNLOAD,
+        needsAll: !isHead,
+        onBytes: (count) => this.traffic.received(count),
+      });
+    try {
+      const range = span.end === Number.POSITIVE_INFINITY ? undefined : span;
+      const answer = await ask(range);
+      // A file that is stored compressed comes back in a length other than the one announced.
+      this.#keep(answer.status === 206 && isDecoded(answer) ? await ask() : answer, range);
+    } catch (error) {
+      this.failure = error as Error;
+    } finally {
+      this.#underWay = this.#underWay.filter((other) => other !== span);
+    }
+  }
+
+  #keep(answer: Answer, range: Span | undefined): void {
+    const { status, headers, length } = answer;
+    let start = 0;
+    if (status === 200) {
+      if (range) this.#hasRanges = false;
+      if (answer.isComplete) this.#learnSize(length);
+    } else if (range && status === 206) {
+      start = range.start;
+      this.#hasRanges = true;
+      this.#etag = unchanged(this.#etag, headers.get("ETag"));
+      // Another origin hides this header unless it is told not to.
+      const [, first, total] = /(\d+)-\d+\/(\d+)?/.exec(headers.get("Content-Range") ?? "") ?? [];
+      if (length === 0 || (first !== undefined && Number(first) !== start)) {
+        throw new HostError("other", "the server sent other bytes than were asked for.");
+      }
+      if (total !== undefined) this.#learnSize(Number(total));
+      else if (start + length < range.end) this.#learnSize(start + length);
+    } else {
+      // 416: the file ends before the range.
+      if (this.size !== undefined) throw new HostError("other", CHANGED);
+      this.#endsBy = range?.start ?? 0;
+      if (this.#endsBy === 0) this.size = 0;
+      return;
+    }
+    this.#lastModified = unchanged(this.#lastModified, headers.get("Last-Modified"));
+    this.#insert(start, answer);
+  }
+
+  #learnSize(size: number): void {
+    if (this.size !== undefined && this.size !== size) throw new HostError("other", CHANGED);
+    this.size = size;
+  }
+
+  #insert(start: number, { chunks, length }: Answer): void {
+    const end = start + length;
+    const clip = (piece: Piece, from: number, to: number): Piece[] => {
+      const [first, last] = [Math.max(piece.start, from), Math.min(piece.end, to)];
+      const bytes = piece.bytes.subarray(first - piece.start, last - piece.start);
+      return first < last ? [{ start: first, end: last, bytes }] : [];
+    };
+    let offset = start;
+    const added = chunks.map((bytes) => {
+      offset += bytes.length;
+      return { start: offset - bytes.length, end: offset, bytes };
+    });
+    this.#pieces = [
+      ...this.#pieces.flatMap((piece) => clip(piece, 0, start)),
+      ...added,
+      ...this.#pieces.flatMap((piece) => clip(piece, end, Number.POSITIVE_INFINITY)),
+    ];
+  }
+}
+
+function isDecoded({ headers, length }: Answer): boolean {
+  const announced = headers.get("Content-Length");
+  const encoding = headers.get("Content-Encoding") ?? "identity";
+  return encoding !== "identity" || (announced !== null && Number(announced) !== length);
+}
+
+function unchanged(known: string | null, seen: string | null): string | null {
+  if (known !== null && seen !== null && known !== seen) throw new HostError("other", CHANGED);
+  return known ?? seen;
+}

@@ -1,0 +1,42 @@
+/** The fetches and reads of one experiment: what is under way, and how far it has come. */
+
+export interface Progress {
+  phase: "Downloading" | "Reading";
+  done: number;
+  /** Infinite while a size is unknown. */
+  total: number;
+}
+
+export class Traffic {
+  #underWay = new Set<Promise<void>>();
+  #download: Progress = { phase: "Downloading", done: 0, total: 0 };
+  #reading: Progress = { phase: "Reading", done: 0, total: 0 };
+
+  constructor(private readonly onProgress: (progress: Progress) => void = () => {}) {}
+
+  /** `fetch` must not reject. */
+  track(fetch: Promise<void>, size: number): void {
+    if (this.#underWay.size === 0) this.#download = { ...this.#download, done: 0, total: 0 };
+    this.#download.total += size;
+    this.#underWay.add(fetch);
+    fetch.then(() => this.#underWay.delete(fetch));
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.#underWay);
+  }
+
+  received(count: number): void {
+    this.#download.done += count;
+    this.onProgress(this.#download);
+  }
+
+  willRead(count: number): void {
+    this.#reading.total += Math.max(count, 0);
+  }
+
+  didRead(count: number): void {
+    this.#reading.done += count;
+    this.onProgress(this.#reading);
+  }
+}

@@ -1,0 +1,50 @@
+/** What the page shows. The view itself lives in the core: `screen` is its latest description. */
+
+import { signal } from "@preact/signals";
+import type { Action, Overview, Screen } from "../../pkg/callscope";
+import type { Progress } from "../host/traffic";
+import { type Core, Stopped } from "../worker/core";
+import type { Inputs } from "../worker/worker";
+
+export interface Opened {
+  /** Tells one opened experiment from the next. */
+  id: number;
+  core: Core;
+  inputs: Inputs;
+  overview: Overview;
+}
+
+export const opened = signal<Opened | undefined>(undefined);
+export const screen = signal<Screen | undefined>(undefined);
+export const loading = signal<{ name: string; progress?: Progress } | undefined>(undefined);
+export const failure = signal<string | undefined>(undefined);
+export const dialog = signal<"keys" | undefined>(undefined);
+/** A short confirmation. A new object shows it anew, even if the text is the same. */
+export const toast = signal<{ text: string } | undefined>(undefined);
+/** Counts the actions after which the table should bring the selected row into view. */
+export const selectionMoves = signal(0);
+
+const LEAVE_SCROLL_ALONE: Action["type"][] = [
+  "toggle",
+  "resize",
+  "showColumns",
+  "flame",
+  "search",
+  "sort",
+];
+
+export async function act(action: Action): Promise<void> {
+  const next = await opened.value?.core.call("apply", action).catch(fail);
+  if (!next) return;
+  screen.value = next;
+  if (!LEAVE_SCROLL_ALONE.includes(action.type)) selectionMoves.value++;
+  if (next.remarks.length > 0) say(next.remarks.join(" "));
+}
+
+export function say(text: string): void {
+  toast.value = { text };
+}
+
+export function fail(error: Error): undefined {
+  if (!(error instanceof Stopped)) failure.value = error.message;
+}

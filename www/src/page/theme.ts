@@ -1,0 +1,33 @@
+/** Light or dark: the system's choice, until the user makes one. */
+
+import { effect, signal } from "@preact/signals";
+
+const KEY = "callscope:theme:1";
+const system = matchMedia("(prefers-color-scheme: dark)");
+
+function stored(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    // A browser that blocks cookies throws at the mere mention.
+    return undefined;
+  }
+}
+
+const wanted = () => (stored()?.getItem(KEY) ?? (system.matches ? "dark" : "light")) === "dark";
+
+export const isDark = signal(wanted());
+
+system.addEventListener("change", () => {
+  isDark.value = wanted();
+});
+
+effect(() => {
+  document.documentElement.dataset.theme = isDark.value ? "dark" : "light";
+});
+
+export function toggleTheme(): void {
+  isDark.value = !isDark.value;
+  if (isDark.value === system.matches) stored()?.removeItem(KEY);
+  else stored()?.setItem(KEY, isDark.value ? "dark" : "light");
+}

@@ -1,0 +1,75 @@
+import type { ColumnKey, Screen, Side } from "../../pkg/callscope";
+import { Icon } from "../chrome/Icon";
+import { drag } from "../page/hooks";
+import { act } from "../page/store";
+
+export const SIDE_NAMES: Record<Side, string> = { inclusive: "Inclusive", exclusive: "Exclusive" };
+
+const NAME_HEADINGS = {
+  "top-down": "Calling context",
+  "bottom-up": "Function, and its callers",
+  flat: "Module, file, function",
+};
+
+export const NARROWEST = 64;
+export const WIDEST = 4000;
+
+interface HeadingProps {
+  screen: Screen;
+  /** None for the name column. */
+  column: ColumnKey | undefined;
+  width: number;
+  /** While the edge is dragged. */
+  onPreview(width: number | undefined): void;
+}
+
+export function Heading({ screen, column, width, onPreview }: HeadingProps) {
+  const { sort, metric } = screen;
+  const isSorted = sort.side === column?.side && (!column || column.metric === metric);
+  const direction = sort.ascending ? "ascending" : "descending";
+  const title = column ? `${column.metric} ${column.side}` : "name";
+  const limited = (wanted: number) => Math.round(Math.min(Math.max(wanted, NARROWEST), WIDEST));
+  const resize = (width: number | undefined) => act({ type: "resize", column, width });
+  const startResize = (event: PointerEvent) => {
+    let dragged: number | undefined;
+    const move = (x: number) => {
+      dragged = limited(width + x);
+      onPreview(dragged);
+    };
+    drag(event, move, () => dragged && resize(dragged).then(() => onPreview(undefined)));
+  };
+  const resizeByKey = (event: KeyboardEvent) => {
+    const step = { ArrowLeft: -16, ArrowRight: 16 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    resize(limited(width + step));
+  };
+  return (
+    <div
+      role="columnheader"
+      class={column ? "heading" : "heading name"}
+      aria-sort={isSorted ? direction : undefined}
+      onClick={() => act({ type: "sort", column })}
+    >
+      <button type="button" title={`Sort by ${title}`}>
+        {column && <span class="heading-metric">{column.metric} </span>}
+        <span class="heading-side">
+          {column ? SIDE_NAMES[column.side] : NAME_HEADINGS[screen.view]}
+          {isSorted && <Icon name={sort.ascending ? "up" : "down"} />}
+        </span>
+      </button>
+      <hr
+        class="resizer"
+        tabIndex={0}
+        title="Resize"
+        aria-orientation="vertical"
+        aria-valuenow={width}
+        aria-valuemax={WIDEST}
+        onPointerDown={startResize}
+        onKeyDown={resizeByKey}
+        onClick={(event) => event.stopPropagation()}
+        onDblClick={() => resize(undefined)}
+      />
+    </div>
+  );
+}

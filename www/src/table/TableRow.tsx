@@ -1,0 +1,115 @@
+import type { Line, View } from "../../pkg/callscope";
+import { APART, INCOMPLETE, KIND_NAMES } from "../chrome/details";
+import { Icon } from "../chrome/Icon";
+import { openRowMenu } from "../chrome/RowMenu";
+import { fitted, textWidth } from "../page/names";
+import { act } from "../page/store";
+
+/** The twisty, the icon and the padding around them. */
+const NAME_FURNITURE = 50;
+const BADGE = 56;
+
+interface RowProps {
+  line: Line;
+  view: View;
+  index: number;
+  top: number;
+  indent: number;
+  nameWidth: number;
+  font: string;
+  isSelected: boolean;
+}
+
+export function TableRow({
+  line,
+  view,
+  index,
+  top,
+  indent,
+  nameWidth,
+  font,
+  isSelected,
+}: RowProps) {
+  const { row, kind, callLine } = line;
+  const badges = [kind === "inlined", line.apart, line.incomplete].filter(Boolean).length;
+  const callWidth = callLine ? textWidth(String(callLine), font) + 12 : 0;
+  const room = nameWidth - indent - NAME_FURNITURE - badges * BADGE - callWidth;
+  const name = fitted(line.name, room, font);
+  const hasRoomForPlace = name.width + textWidth(line.place, font) + 12 < room;
+  const select = () => act({ type: "select", shape: view, row });
+  const toggle = (event: MouseEvent) => {
+    event.stopPropagation();
+    act({ type: "toggle", row });
+  };
+  return (
+    <div
+      role="row"
+      id={`line-${index}`}
+      class={`row kind-${kind}${line.matched ? " matched" : ""}`}
+      style={{ top: `${top}px` }}
+      aria-rowindex={index + 2}
+      aria-level={line.depth + 1}
+      aria-expanded={line.open}
+      aria-selected={isSelected}
+      onClick={select}
+      onDblClick={toggle}
+      onContextMenu={(event) => {
+        select();
+        openRowMenu(event);
+      }}
+    >
+      <div
+        role="gridcell"
+        class="name"
+        style={{ paddingLeft: `${indent}px` }}
+        title={`${KIND_NAMES[kind]}: ${line.name}`}
+      >
+        <span
+          class="twisty"
+          aria-hidden="true"
+          onClick={toggle}
+          onDblClick={(event) => event.stopPropagation()}
+        >
+          {line.open !== undefined && <Icon name="chevron" />}
+        </span>
+        <Icon name={kind} />
+        <span class="label">{name.text}</span>
+        {callLine && (
+          <span
+            class="call-line"
+            title={
+              view === "bottom-up"
+                ? `Makes the call at line ${callLine}`
+                : `Called at line ${callLine}`
+            }
+          >
+            {callLine}
+          </span>
+        )}
+        {kind === "inlined" && <span class="badge">inlined</span>}
+        {line.apart && (
+          <span class="badge caution" title={APART}>
+            apart
+          </span>
+        )}
+        {line.incomplete && (
+          <span class="badge caution" title={INCOMPLETE}>
+            partial
+          </span>
+        )}
+        {hasRoomForPlace && <span class="place">{line.place}</span>}
+      </div>
+      {line.cells.map((cell, column) => (
+        <div
+          role="gridcell"
+          key={column}
+          class={cell.text === "0" ? "cell zero" : "cell"}
+          title={cell.exact}
+          style={{ "--bar": cell.bar }}
+        >
+          <span>{cell.text}</span> <span class="percent">{cell.percent}</span>
+        </div>
+      ))}
+    </div>
+  );
+}

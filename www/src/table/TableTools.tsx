@@ -1,0 +1,130 @@
+import type { Screen, View } from "../../pkg/callscope";
+import { CommandButton, Menu, PopupButton } from "../chrome/controls";
+import { Icon } from "../chrome/Icon";
+import { ROW_COMMANDS } from "../chrome/RowMenu";
+import type { PaneProps } from "../chrome/Workspace";
+import { COMMANDS, type Command, tooltip } from "../page/commands";
+import { spellings } from "../page/names";
+import { act } from "../page/store";
+import { ColumnChooser } from "./ColumnChooser";
+
+const TABS: [View, Command][] = [
+  ["top-down", COMMANDS.topDown],
+  ["bottom-up", COMMANDS.bottomUp],
+  ["flat", COMMANDS.flat],
+];
+
+const ALL_LEVELS = 2 ** 32 - 1;
+const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30];
+
+function Tabs({ current }: { current: View }) {
+  const step = (event: KeyboardEvent) => {
+    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const position = TABS.findIndex(
+      ([view]) => event.target === document.getElementById(`tab-${view}`),
+    );
+    const [view, command] = (direction && TABS.at((position + direction) % TABS.length)) || [];
+    document.getElementById(`tab-${view}`)?.focus();
+    command?.run();
+  };
+  return (
+    <div class="tabs" role="tablist" aria-label="Views" onKeyDown={step}>
+      {TABS.map(([view, command]) => (
+        <button
+          type="button"
+          role="tab"
+          key={view}
+          id={`tab-${view}`}
+          title={tooltip(command)}
+          aria-selected={view === current}
+          aria-controls="view"
+          tabIndex={view === current ? 0 : -1}
+          onClick={command.run}
+        >
+          {command.label}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function depthCommand(depth: number): Command {
+  const label =
+    { 1: "1 level (collapse all)", [ALL_LEVELS]: "All levels" }[depth] ?? `${depth} levels`;
+  return { label, keys: [], group: "Rows", run: () => act({ type: "expandToDepth", depth }) };
+}
+
+export function TableTools({ opened, screen }: PaneProps) {
+  return (
+    <div class="toolbar">
+      <Tabs current={screen.view} />
+      <CommandButton command={COMMANDS.hotPath} icon="fire">
+        Hot path
+      </CommandButton>
+      <CommandButton command={COMMANDS.zoom} icon="zoom">
+        Zoom
+      </CommandButton>
+      <PopupButton
+        id="depth"
+        title={tooltip(COMMANDS.depth)}
+        label={
+          <>
+            Expand to depth
+            <Icon name="down" />
+          </>
+        }
+      >
+        {(close) => <Menu commands={[...DEPTHS, ALL_LEVELS].map(depthCommand)} onClose={close} />}
+      </PopupButton>
+      {screen.view === "flat" && (
+        <>
+          <CommandButton command={COMMANDS.flatten} disabled={!screen.canFlatten}>
+            Flatten
+          </CommandButton>
+          <CommandButton command={COMMANDS.unflatten} disabled={screen.flattened === 0}>
+            Unflatten
+          </CommandButton>
+        </>
+      )}
+      <PopupButton title="More for the selected row" label={<Icon name="more" />}>
+        {(close) => <Menu commands={ROW_COMMANDS} onClose={close} />}
+      </PopupButton>
+      <span class="spring" />
+      <PopupButton
+        id="columns"
+        title={tooltip(COMMANDS.columns)}
+        label={
+          <>
+            <Icon name="columns" />
+            Columns
+          </>
+        }
+      >
+        {() => <ColumnChooser opened={opened} screen={screen} />}
+      </PopupButton>
+    </div>
+  );
+}
+
+export function Crumbs({ screen: { crumbs, view } }: { screen: Screen }) {
+  if (crumbs.length < 2) return null;
+  // The end of a long path is what matters.
+  const showEnd = (nav: HTMLElement | null) => nav?.scrollTo({ left: nav.scrollWidth });
+  const crumb = ({ row, name }: Screen["crumbs"][number]) => (
+    <button
+      type="button"
+      key={row}
+      title={name}
+      aria-current={row === crumbs.at(-1)?.row ? "location" : undefined}
+      onClick={() => act({ type: "zoom", shape: view, row })}
+    >
+      {spellings(name).find((text) => text.length <= 36) ?? name}
+    </button>
+  );
+  return (
+    <nav class="crumbs" aria-label="Breadcrumbs">
+      {crumbs.slice(0, 1).map(crumb)}
+      <div ref={showEnd}>{crumbs.slice(1).map(crumb)}</div>
+    </nav>
+  );
+}

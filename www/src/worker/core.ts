@@ -1,0 +1,84 @@
+/** The page's handle on a worker. */
+
+import wasmAddress from "../../pkg/callscope_bg.wasm?url";
+import type { Progress } from "../host/traffic";
+import type { Call, Methods, Reply } from "./worker";
+import CoreWorker from "./worker?worker&inline";
+
+const TRAPPED =
+  "Callscope's core stopped, most likely because the profile needs more than the 4 GiB of memory " +
+  "that a browser gives it.";
+
+/** What a call is rejected with when its worker was stopped on purpose. */
+export class Stopped extends Error {}
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+async function compile(): Promise<WebAssembly.Module> {
+  // Not compileStreaming: many static hosts don't know the media type that it insists on.
+  const response = await fetch(wasmAddress);
+  if (!response.ok)
+    throw new Error(`Callscope's core is missing on this site (${response.status}).`);
+  return await WebAssembly.compile(await response.arrayBuffer());
+}
+
+export class Core {
+  onProgress: (progress: Progress) => void = () => {};
+  readonly #worker = new CoreWorker();
+  readonly #waiting = new Map<
+    number,
+    { resolve(result: unknown): void; reject(error: Error): void }
+  >();
+  readonly #started: Promise<unknown>;
+  #lastId = 0;
+  #end: Error | undefined;
+
+  constructor() {
+    this.#worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#receive(data);
+    this.#worker.onerror = () =>
+      this.stop(new Error("The browser didn't start Callscope's worker."));
+    compiled ??= compile();
+    this.#started = compiled.then((module) => this.#send("start", [module]));
+    // The first call reports the failure, and the next core tries again.
+    compiled.catch(() => {
+      compiled = undefined;
+    });
+    this.#started.catch(() => {});
+  }
+
+  async call<Name extends keyof Methods>(
+    method: Name,
+    ...args: Parameters<Methods[Name]>
+  ): Promise<Awaited<ReturnType<Methods[Name]>>> {
+    await this.#started;
+    return (await this.#send(method, args)) as Awaited<ReturnType<Methods[Name]>>;
+  }
+
+  /** Takes effect at once, also in the middle of a long read, and gives all memory back. */
+  stop(reason: Error = new Stopped()): void {
+    this.#worker.terminate();
+    this.#end = reason;
+    for (const { reject } of this.#waiting.values()) reject(reason);
+    this.#waiting.clear();
+  }
+
+  #send(method: keyof Methods, args: unknown[]): Promise<unknown> {
+    if (this.#end) return Promise.reject(this.#end);
+    const call: Call = { id: ++this.#lastId, method, args };
+    this.#worker.postMessage(call);
+    return new Promise((resolve, reject) => this.#waiting.set(call.id, { resolve, reject }));
+  }
+
+  #receive(reply: Reply): void {
+    if ("progress" in reply) {
+      this.onProgress(reply.progress);
+    } else if ("result" in reply) {
+      this.#waiting.get(reply.id)?.resolve(reply.result);
+    } else if (reply.isTrap) {
+      this.stop(new Error(TRAPPED));
+    } else {
+      this.#waiting.get(reply.id)?.reject(new Error(reply.error));
+    }
+    if ("id" in reply) this.#waiting.delete(reply.id);
+  }
+}
