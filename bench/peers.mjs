@@ -14,10 +14,10 @@ function markFirstDraw() {
   addEventListener("change", () => performance.mark("chosen"), true);
   /** @type {(prototype: object, name: string) => void} */
   const watch = (prototype, name) => {
-    const apply = /** @type {Required<ProxyHandler<Function>>["apply"]} */ (
-      original,
-      self,
-      args,
+    const apply = (
+      /** @type {Function} */ original,
+      /** @type {unknown} */ self,
+      /** @type {unknown[]} */ args,
     ) => {
       const isChosen = awaited.has(name) && performance.getEntriesByName("chosen").length > 0;
       if (isChosen && awaited.delete(name) && awaited.size === 0) {
@@ -25,7 +25,11 @@ function markFirstDraw() {
       }
       return Reflect.apply(original, self, args);
     };
-    Reflect.set(prototype, name, new Proxy(Reflect.get(prototype, name), { apply }));
+    Reflect.set(
+      prototype,
+      name,
+      new Proxy(/** @type {Function} */ (Reflect.get(prototype, name)), { apply }),
+    );
   };
   watch(WebGLRenderingContext.prototype, "drawArrays");
   watch(CanvasRenderingContext2D.prototype, "fillText");

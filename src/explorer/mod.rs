@@ -6,6 +6,8 @@ mod places;
 mod report;
 mod screen;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

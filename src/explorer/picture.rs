@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::screen::name_of;
-use super::state::Colouring;
+use super::state::{Colouring, Settings};
 use super::{Explorer, cost};
 use crate::profile::{Column, Kind, NodeId, Scope, Side, base_name};
 use crate::views::{Flame, FlameRequest, Query, RowId, Rows, Shape};
@@ -39,6 +39,13 @@ impl Explorer {
             (true, false) => Shape::BottomUp,
             (true, true) => Shape::Origins,
         }
+    }
+
+    pub(super) fn flame_key(&mut self) -> String {
+        let zoom = self.outline(self.flame_shape()).zoom();
+        let Settings { flame, metric, search, .. } = &self.settings;
+        let table = (self.selection.0 == Shape::Origins).then(|| self.table_shape());
+        format!("{:?}", (flame, metric, search, zoom, self.selection, table))
     }
 
     fn own_costs(&mut self) -> &Column {

@@ -30,6 +30,8 @@ pub struct Screen {
     matches: Option<MatchSummary>,
     flame: FlameSettings,
     flame_shape: Shape,
+    /// While this stays the same, so does the flame graph.
+    flame_key: String,
     remarks: Vec<String>,
 }
 
@@ -169,6 +171,7 @@ impl Explorer {
                 cost: Cell::new(metric, cost),
             }),
             flame_shape: self.flame_shape(),
+            flame_key: self.flame_key(),
             remarks: self.remarks.clone(),
             view: settings.view,
             metric: settings.metric,

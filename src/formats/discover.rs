@@ -96,7 +96,7 @@ fn format_of(file: &InputFile) -> Result<&'static Format> {
 }
 
 fn is_cut_xml(head: &[u8]) -> bool {
-    head.len() < 64 && head.starts_with(b"<?") && !contains(head, "/")
+    head.len() < 64 && b"<?xml".iter().zip(head).all(|(a, b)| a == b) && !contains(head, "/")
 }
 
 fn known_formats() -> String {

@@ -15,9 +15,11 @@ pub fn without_byte_order_mark(text: &[u8]) -> &[u8] {
 
 /// The lines of `text`, without their ends or the blanks before them.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let unfinished = (!text.is_empty() && !text.ends_with(b"\n")).then_some(text.len());
+    let unfinished = text.last().filter(|last| !b"\r\n".contains(last)).map(|_| text.len());
     let mut start = 0;
-    memchr::memchr_iter(b'\n', text).chain(unfinished).map(move |end| {
+    let ends =
+        memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
+    ends.chain(unfinished).map(move |end| {
         let line = &text[start..end];
         start = end + 1;
         line.trim_ascii_end()
@@ -35,7 +37,9 @@ pub fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> Result<
         if count > 0 && filled < buffer.len() {
             continue;
         }
-        let whole_lines = memchr::memrchr(b'\n', &buffer[..filled]).map(|last| last + 1);
+        // A `\r` at the very end may be half of a `\r\n`.
+        let ended = buffer[..filled].strip_suffix(b"\r").unwrap_or(&buffer[..filled]);
+        let whole_lines = memchr::memrchr2(b'\n', b'\r', ended).map(|last| last + 1);
         match if count == 0 { Some(filled) } else { whole_lines } {
             Some(end) => {
                 let piece = &buffer[..end];

@@ -100,27 +100,30 @@ impl Outline {
     /// Shows exactly `levels` levels below `top`. Returns false if it had to stop before that.
     pub fn spread(&mut self, top: RowId, levels: u32) -> bool {
         let work_limit = self.rows.work() + Rows::WORK_LIMIT;
-        // The level of each row below `top`, and `None` for all others. Rows that are made on the
-        // way are appended, so that one pass reaches them too, level by level.
-        let mut level: Vec<Option<u32>> = vec![None; top.index()];
-        let mut is_complete = true;
-        while level.len() < self.rows.len() {
-            let row = RowId(level.len() as u32);
-            let below_parent = || level[self.rows.parent(row).index()].map(|level| level + 1);
-            let row_level = if row == top { Some(0) } else { below_parent() };
-            level.push(row_level);
-            let Some(row_level) = row_level else { continue };
-            let is_wanted = row_level < levels && self.rows.has_children(row);
-            let is_affordable = self.rows.work() < work_limit;
-            is_complete &= is_affordable || !is_wanted;
-            if is_wanted && is_affordable && self.rows.shape() != Shape::TopDown {
-                self.rows.children(row);
+        // The level of each row below `top`. Rows that are made on the way are appended, so that
+        // one pass reaches them too, level by level.
+        const OUTSIDE: u32 = u32::MAX;
+        let mut level = vec![OUTSIDE; self.rows.len()];
+        self.open.resize(level.len(), false);
+        let (mut row, mut is_complete) = (top, true);
+        while row.index() < level.len() {
+            let below_parent = level[self.rows.parent(row).index()].saturating_add(1);
+            let row_level = if row == top { 0 } else { below_parent };
+            if row_level != OUTSIDE {
+                let mut opens = row_level < levels && self.rows.has_children(row);
+                if opens && self.rows.work() >= work_limit {
+                    (opens, is_complete) = (false, false);
+                } else if opens && self.rows.shape() != Shape::TopDown {
+                    self.rows.children(row);
+                    level.resize(self.rows.len(), OUTSIDE);
+                    self.open.resize(level.len(), false);
+                }
+                (level[row.index()], self.open[row.index()]) = (row_level, opens);
             }
-            self.open.resize(self.rows.len(), false);
-            self.open[row.index()] = is_wanted && is_affordable;
+            row.0 += 1;
         }
-        self.toggles.retain(|row, _| level[row.index()].is_none());
-        self.spreads.retain(|(row, _)| level[row.index()].is_none());
+        self.toggles.retain(|row, _| level[row.index()] == OUTSIDE);
+        self.spreads.retain(|(row, _)| level[row.index()] == OUTSIDE);
         self.spreads.push((top, levels));
         self.heights.clear();
         is_complete

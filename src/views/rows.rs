@@ -175,7 +175,7 @@ impl Rows {
     }
 
     pub fn has_children(&self, row: RowId) -> bool {
-        let has_body = |node| self.tree.children(node).next().is_some();
+        let has_body = |node: NodeId| self.tree.subtree_end(node).0 > node.0 + 1;
         let Some(group) = self.group(row) else { return has_body(NodeId(row.0)) };
         let mut cursors = self.cursors[span(&group.members)].iter().copied();
         match (&group.children, group.split) {

@@ -29,8 +29,8 @@ export function answer(
   response: ServerResponse,
   prefix: string,
   resources: Map<string, Resource>,
-): void {
-  const refuse = (status: number) => void response.writeHead(status).end();
+): unknown {
+  const refuse = (status: number) => response.writeHead(status).end();
   if (!LOOPBACK.test(request.headers.host ?? "")) return refuse(403);
   if (request.method !== "GET" && request.method !== "HEAD") return refuse(405);
   const path = pathWithin(request.url ?? "", prefix);
@@ -61,7 +61,7 @@ export function answer(
   });
   const body = request.method === "HEAD" ? [] : pieces(resource, start, end);
   // On a failure the connection is closed, which is all that can be said after the headers.
-  pipeline(body, response, () => {});
+  return pipeline(body, response, () => {});
 }
 
 function pathWithin(target: string, prefix: string): string | undefined {

@@ -45,7 +45,7 @@ pub async fn read(
             (Side::Exclusive, true) => {
                 inclusive.add(node, value);
                 exclusive.add(node, value);
-                keep[node.index()] = true;
+                keep[node.index()] |= value != 0.0;
             }
         }
     })?;

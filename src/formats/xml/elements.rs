@@ -112,6 +112,7 @@ fn defect_of(error: quick_xml::Error) -> Defect {
         quick_xml::Error::Syntax(syntax) if syntax != SyntaxError::InvalidBangMarkup => {
             Defect::Truncated
         }
+        quick_xml::Error::IllFormed(fault) => Defect::Damaged(fault.to_string()),
         other => Defect::Damaged(other.to_string()),
     }
 }

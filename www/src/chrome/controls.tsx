@@ -139,9 +139,15 @@ export function Menu({ commands, onClose }: { commands: Command[]; onClose(): vo
   return (
     <div role="menu" class="menu" onKeyDown={step}>
       {commands.map((command) => (
-        <button type="button" role="menuitem" key={command.label} onClick={() => choose(command)}>
+        <button
+          type="button"
+          role="menuitem"
+          aria-label={command.label}
+          key={command.label}
+          onClick={() => choose(command)}
+        >
           {command.label}
-          {command.keys[0] && <kbd aria-hidden="true">{keyName(command.keys[0])}</kbd>}
+          {command.keys[0] && <kbd>{keyName(command.keys[0])}</kbd>}
         </button>
       ))}
     </div>

@@ -31,7 +31,7 @@ function Path({ name, value }: { name: string; value: string | undefined }) {
   return value ? (
     <span class="fact path" title={value}>
       <span class="fact-name">{name}</span>{" "}
-      <span>
+      <span class="path-text">
         <bdi>{value}</bdi>
       </span>
     </span>

@@ -5,7 +5,7 @@ import { openRowMenu } from "../chrome/RowMenu";
 import type { PaneProps } from "../chrome/Workspace";
 import { useAnswer, useSize } from "../page/hooks";
 import { hasDrawn } from "../page/opening";
-import { act, selectionMoves } from "../page/store";
+import { act } from "../page/store";
 import { isDark } from "../page/theme";
 import { type Box, boxAt, boxesOf, LEVEL_HEIGHT, neighbour } from "./boxes";
 import { paint } from "./paint";
@@ -24,17 +24,14 @@ export function FlameGraph({ opened: { core }, screen }: PaneProps) {
   const firstLevel =
     Math.max(Math.floor(scrollTop / LEVEL_HEIGHT / SPARE_LEVELS) - 1, 0) * SPARE_LEVELS;
   const levelCount = Math.ceil(height / LEVEL_HEIGHT) + 3 * SPARE_LEVELS;
-  const moves = selectionMoves.value;
-  const graph = useAnswer(() => {
+  const key = screen.flameKey;
+  const graph = useAnswer(async () => {
     if (width === 0) return undefined;
-    const picture = core.call("picture", { width, firstLevel, levelCount });
-    return picture.then((picture) => ({
-      boxes: boxesOf(picture),
-      levelCount: picture.levelCount,
-      shape,
-      moves,
-    }));
-  }, [screen, width, firstLevel, levelCount, moves]);
+    // The table asks in the same render, and its answer is the more urgent.
+    await Promise.resolve();
+    const picture = await core.call("picture", { width, firstLevel, levelCount });
+    return { boxes: boxesOf(picture), levelCount: picture.levelCount, shape, key };
+  }, [key, width, firstLevel, levelCount]);
   const boxes = graph?.boxes ?? [];
 
   const isSearching = screen.matches !== undefined;
@@ -48,7 +45,7 @@ export function FlameGraph({ opened: { core }, screen }: PaneProps) {
     const isSeen = tops.some((top) => top >= scrollTop && top + LEVEL_HEIGHT <= scrollTop + height);
     if (tops.length > 0 && !isSeen)
       scroller.current?.scrollTo({ top: Math.min(...tops) - height * 0.6 });
-  }, [graph?.moves, graph?.shape]);
+  }, [graph?.key]);
 
   const under = ({ x, y }: Point): Box | undefined => {
     const { left = 0, top = 0 } = canvas.current?.getBoundingClientRect() ?? {};
@@ -84,6 +81,7 @@ export function FlameGraph({ opened: { core }, screen }: PaneProps) {
       class="flame"
       role="application"
       aria-label="Flame graph. Arrow keys move between boxes, and Enter zooms."
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: an application handles its own keys
       tabIndex={0}
       onScroll={({ currentTarget }) => setScrollTop(currentTarget.scrollTop)}
       onKeyDown={onKeyDown}

@@ -13,7 +13,7 @@ function collapse(name: string, opener: string, level: number): string {
   for (let i = 0; i < name.length; i++) {
     const character = name[i];
     const follows = () =>
-      /[\w>)\]…]$/.test(result.slice(-1)) && !/operator[<>]?$/.test(result.slice(-9));
+      /[^\s:]$/.test(result.slice(-1)) && (opener === "(" || !/operator<?$/.test(result.slice(-9)));
     if (character === opener && (depth > 0 || follows())) {
       depth++;
       if (depth === level) result += name[i + 1] === CLOSERS[opener] ? opener : `${opener}…`;
@@ -49,24 +49,33 @@ export function spellings(name: string): string[] {
   ];
 }
 
-const measured = new Map<string, { text: string; width: number }[]>();
+const widths = new Map<string, number>();
 let ruler: CanvasRenderingContext2D | null = null;
+let rulerFont = "";
 
 export function textWidth(text: string, font: string): number {
-  ruler ??= document.createElement("canvas").getContext("2d");
-  if (!ruler) return 0;
-  ruler.font = font;
-  return ruler.measureText(text).width;
+  const key = `${font} ${text}`;
+  let width = widths.get(key);
+  if (width === undefined) {
+    ruler ??= document.createElement("canvas").getContext("2d");
+    if (ruler && rulerFont !== font) ruler.font = rulerFont = font;
+    width = ruler?.measureText(text).width ?? 0;
+    if (widths.size > 50_000) widths.clear();
+    widths.set(key, width);
+  }
+  return width;
 }
 
+/** No run of letters is narrower than this for each, so a long text needn't be measured. */
+const NARROWEST_LETTERS = 4;
+
 /** The longest spelling that fits, or else the shortest. */
-export function fitted(name: string, width: number, font: string): { text: string; width: number } {
-  const key = `${font} ${name}`;
-  if (measured.size > 20_000) measured.clear();
-  const choices =
-    measured.get(key) ?? spellings(name).map((text) => ({ text, width: textWidth(text, font) }));
-  measured.set(key, choices);
-  return choices.find((choice) => choice.width <= width) ?? choices.at(-1) ?? { text: name, width };
+export function fitted(name: string, room: number, font: string): { text: string; width: number } {
+  const fits = (text: string) =>
+    text.length * NARROWEST_LETTERS <= room && textWidth(text, font) <= room;
+  const choices = fits(name) ? [name] : spellings(name);
+  const text = choices.find(fits) ?? choices.at(-1) ?? name;
+  return { text, width: textWidth(text, font) };
 }
 
 export function fontOfSize(pixels: number): string {

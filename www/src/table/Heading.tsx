@@ -1,3 +1,7 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a table element can't place its rows freely
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and an active descendant
+// biome-ignore-all lint/a11y/useKeyWithClickEvents: the button inside takes the keys, and its click arrives here
+
 import type { ColumnKey, Screen, Side } from "../../pkg/callscope";
 import { Icon } from "../chrome/Icon";
 import { drag } from "../page/hooks";

@@ -1,3 +1,7 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a table element can't place its rows freely
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and an active descendant
+// biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid handles the keys
+
 import type { Line, View } from "../../pkg/callscope";
 import { APART, INCOMPLETE, KIND_NAMES } from "../chrome/details";
 import { Icon } from "../chrome/Icon";
@@ -8,6 +12,7 @@ import { act } from "../page/store";
 /** The twisty, the icon and the padding around them. */
 const NAME_FURNITURE = 50;
 const BADGE = 56;
+const ROOM_FOR_PERCENT = 120;
 
 interface RowProps {
   line: Line;
@@ -16,6 +21,7 @@ interface RowProps {
   top: number;
   indent: number;
   nameWidth: number;
+  widths: number[];
   font: string;
   isSelected: boolean;
 }
@@ -27,6 +33,7 @@ export function TableRow({
   top,
   indent,
   nameWidth,
+  widths,
   font,
   isSelected,
 }: RowProps) {
@@ -65,7 +72,7 @@ export function TableRow({
         title={`${KIND_NAMES[kind]}: ${line.name}`}
       >
         <span
-          class="twisty"
+          class={line.open ? "twisty open" : "twisty"}
           aria-hidden="true"
           onClick={toggle}
           onDblClick={(event) => event.stopPropagation()}
@@ -105,9 +112,10 @@ export function TableRow({
           key={column}
           class={cell.text === "0" ? "cell zero" : "cell"}
           title={cell.exact}
-          style={{ "--bar": cell.bar }}
+          style={{ backgroundSize: `${100 * cell.bar}% 16px` }}
         >
-          <span>{cell.text}</span> <span class="percent">{cell.percent}</span>
+          {cell.text}{" "}
+          {(widths[column] ?? 0) >= ROOM_FOR_PERCENT && <span class="percent">{cell.percent}</span>}
         </div>
       ))}
     </div>

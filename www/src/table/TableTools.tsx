@@ -33,6 +33,7 @@ function Tabs({ current }: { current: View }) {
         <button
           type="button"
           role="tab"
+          class="tab"
           key={view}
           id={`tab-${view}`}
           title={tooltip(command)}
@@ -114,6 +115,7 @@ export function Crumbs({ screen: { crumbs, view } }: { screen: Screen }) {
     <button
       type="button"
       key={row}
+      class="crumb"
       title={name}
       aria-current={row === crumbs.at(-1)?.row ? "location" : undefined}
       onClick={() => act({ type: "zoom", shape: view, row })}

@@ -1,3 +1,6 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a table element can't place its rows freely
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and an active descendant
+
 /** The tree table. It asks the core for the lines on screen, and draws no others. */
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
@@ -13,7 +16,7 @@ import { LINE_HEIGHT, scrolling, scrollTopFor } from "./scrolling";
 import { TableRow } from "./TableRow";
 
 /** Lines are fetched in steps of this many, with as many to spare on either side. */
-const SPARE_LINES = 8;
+const SPARE_LINES = 4;
 const COLUMN_WIDTH = 136;
 const LEAST_NAME_WIDTH = 420;
 const INDENT = 12;
@@ -62,6 +65,7 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
     shown.nameWidth,
     Math.max(viewport.width - valuesWidth, leastNameWidth),
   );
+  const keyOf = useRowKeys(fetched?.first ?? 0, fetched?.lines.length ?? 0);
   const indentOf = indentation(fetched?.lines ?? [], nameWidth);
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -121,13 +125,14 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
           const index = fetched.first + offset;
           return (
             <TableRow
-              key={line.row}
+              key={keyOf(index)}
               line={line}
               view={shown.view}
               index={index}
               top={Math.round(index * LINE_HEIGHT - seenFrom + seenFrom / scroll.scale)}
               indent={indentOf(line)}
               nameWidth={nameWidth}
+              widths={widths}
               font={font}
               isSelected={index === shown.selectedLine}
             />
@@ -136,6 +141,14 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
       </div>
     </div>
   );
+}
+
+/** A row that scrolls out lends its elements to one that scrolls in. After a jump, none moves. */
+function useRowKeys(first: number, count: number): (index: number) => number {
+  const last = useRef({ first, firstKey: 0 }).current;
+  const scrolled = Math.abs(first - last.first) < count ? first - last.first : 0;
+  Object.assign(last, { first, firstKey: (last.firstKey + scrolled + count) % (count || 1) });
+  return (index) => (last.firstKey + index - first) % count;
 }
 
 /** Deep rows would leave no room for their names: they move left together, then closer together. */

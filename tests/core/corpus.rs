@@ -1,0 +1,86 @@
+//! Real and generated profiles, against values that other programs computed.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use callscope::{Experiment, View};
+use serde_json::Value;
+
+use crate::support::*;
+
+/// The corpus of public profiles lies beside the checkout, since it can't be shipped in it.
+pub fn corpus() -> Option<PathBuf> {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
+    if !corpus.exists() {
+        assert!(std::env::var_os("CI").is_none(), "CI needs ../shared/corpus");
+        // The test runner would swallow `eprintln!`.
+        std::io::stderr().write_all(b"skipped: there is no ../shared/corpus\n").unwrap();
+    }
+    corpus.exists().then_some(corpus)
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn check(expected: &Path) {
+    let want: Value = serde_json::from_slice(&std::fs::read(expected).unwrap()).unwrap();
+    let input = expected.with_file_name(want["input"].as_str().unwrap_or("."));
+    let experiment = Experiment::open(files_at(&input)).unwrap();
+    let report = json(&experiment, |options| options.view = Some(View::BottomUp));
+    let tolerance = want["tolerance"].as_f64().unwrap_or(1e-9);
+    let is_close = |got: &Value, want: &Value| {
+        let (got, want) = (got.as_f64().unwrap(), want.as_f64().unwrap());
+        (got - want).abs() <= tolerance * want.abs()
+    };
+    if !want["sources"].is_null() {
+        assert_eq!(report["sources"], want["sources"], "{input:?}");
+    }
+    for metric in list(&want["metrics"]) {
+        let is_named = |got: &Value| metric["name"].is_null() || got["name"] == metric["name"];
+        let found = list(&report["metrics"])
+            .iter()
+            .find(|m| is_named(m) && is_close(&m["total"], &metric["total"]));
+        let name = found.unwrap_or_else(|| panic!("{input:?} lacks {}", metric["name"]))["name"]
+            .as_str()
+            .unwrap();
+
+        let lists = ["functions", "top_inclusive", "top_exclusive", "top_recursive"];
+        for function in lists.iter().flat_map(|key| list(&metric[key])) {
+            let agrees = |row: &Value| {
+                ["inclusive", "exclusive"]
+                    .iter()
+                    .all(|side| is_close(&row["values"][name][side], &function[side]))
+            };
+            let mut namesakes = rows(&report).iter().filter(|row| row["name"] == function["name"]);
+            assert!(namesakes.any(agrees), "{input:?}, {name}: {function}");
+        }
+        if let Some(frames) = metric["hot_path"].as_array() {
+            let path =
+                json(&experiment, |o| (o.hot_path, o.metric) = (true, Some(name.to_owned())));
+            let got = rows(&path)
+                .iter()
+                .filter(|row| row["kind"] == "function" || row["kind"] == "inlined");
+            assert!(got.map(|row| &row["name"]).eq(frames), "{input:?}, {name}: hot path");
+        }
+    }
+}
+
+#[test]
+fn generated_databases_agree_with_their_model() {
+    check(&fixture("synthetic-v4/expected.json"));
+    check(&fixture("synthetic-xml/expected.json"));
+}
+
+#[test]
+fn real_profiles_agree_with_other_tools() {
+    let Some(corpus) = corpus() else { return };
+    for (folder, prefix) in [("hpctoolkit", "xml"), ("hpctoolkit", "v4"), ("other", "folded")] {
+        let cases = corpus.join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let cases = cases.filter(|path| {
+            let name = path.file_name().unwrap().to_str().unwrap();
+            name.starts_with(prefix) && name.ends_with(".expected.json")
+        });
+        assert!(cases.inspect(|case| check(case)).count() > 0, "there is no {prefix} case");
+    }
+}

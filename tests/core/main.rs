@@ -1,0 +1,13 @@
+//! Tests of the core through its public interface.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod bad_input;
+mod corpus;
+mod discovery;
+mod folded;
+mod reports;
+mod support;
+mod v4;
+mod v4_writer;
+mod views;
+mod xml;

@@ -1,0 +1,16 @@
+import { defineConfig } from "@playwright/test";
+import { LAUNCH_OPTIONS } from "../scripts/chromium.mjs";
+
+export default defineConfig({
+  outputDir: "../test-results",
+  forbidOnly: true,
+  workers: 2,
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: {
+    launchOptions: LAUNCH_OPTIONS,
+    viewport: { width: 1440, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
+  },
+});

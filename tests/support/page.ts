@@ -1,0 +1,81 @@
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { test as base, expect } from "@playwright/test";
+import { startOpen } from "./command";
+
+export { expect };
+
+/** The page, as a user sees it. */
+export function viewerOf(page) {
+  const rows = page.getByRole("treegrid").locator("[role=row][aria-level]");
+  const views = () =>
+    page.evaluate(() => performance.getEntriesByName("callscope:first-view").length);
+  const viewer = {
+    rows,
+    labels: rows.locator(".label"),
+    selected: page.locator("[role=row][aria-selected=true] .label"),
+    alert: page.getByRole("alert"),
+    flame: page.locator("#flame canvas"),
+    details: page.getByRole("region", { name: "Selected row" }),
+    row: (name) => rows.filter({ has: page.getByText(name, { exact: true }) }).first(),
+    tab: (name) => page.getByRole("tab", { name }),
+    button: (name) => page.getByRole("button", { name, exact: true }),
+    clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
+    pick: (...paths) =>
+      page.setInputFiles(statSync(paths[0]).isDirectory() ? "#pick-folder" : "#pick-files", paths),
+    async opens(action) {
+      const before = await views();
+      await action();
+      await expect.poll(views).toBeGreaterThan(before);
+    },
+    open: (...paths) => viewer.opens(() => viewer.pick(...paths)),
+    /** As from the desktop: the page gets real file system entries. */
+    async drop(...files) {
+      const devtools = await page.context().newCDPSession(page);
+      const data = { items: [], files, dragOperationsMask: 1 };
+      for (const type of ["dragEnter", "dragOver", "drop"]) {
+        await devtools.send("Input.dispatchDragEvent", { type, x: 700, y: 20, data });
+      }
+    },
+    async press(...keys) {
+      for (const key of keys) await page.keyboard.press(key);
+    },
+    /** The place of a flame box, by its level and a share of the width. */
+    async box(level, share) {
+      const { width } = await viewer.flame.boundingBox();
+      return { position: { x: width * share, y: level * 19 + 9 } };
+    },
+  };
+  return viewer;
+}
+
+export const test = base.extend({
+  site: [
+    async ({ browserName: _ }, use) => {
+      const { address, stop } = await startOpen([]);
+      await use(address);
+      stop();
+    },
+    { scope: "worker" },
+  ],
+  viewer: async ({ page, site }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error));
+    page.on("dialog", (dialog) => faults.push(dialog.message()));
+    page.on(
+      "console",
+      (line) => /Content.Security.Policy/.test(line.text()) && faults.push(line.text()),
+    );
+    await page.goto(site);
+    await use(viewerOf(page));
+    expect(faults).toEqual([]);
+  },
+});
+
+/** Writes a file in the test's own folder, and returns its path. */
+export function scratch(name, content) {
+  const path = test.info().outputPath(name);
+  mkdirSync(dirname(path), { recursive: true });
+  if (content !== undefined) writeFileSync(path, content);
+  return path;
+}
