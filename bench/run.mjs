@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { CACHE, ROOT, run } from "../scripts/run.mjs";
 import { pythonEnvironment } from "../scripts/setup.mjs";
+import { openHosted } from "./hosted.mjs";
 import { openLocal, respond, servePage } from "./page.mjs";
 import { hatchet, speedscope } from "./peers.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
@@ -108,6 +109,17 @@ const PARTS = {
   async v4() {
     const folder = workload("v4-1m-x1024");
     await firstView("v4-1m-x1024", folder, "Hatchet", () => hatchet(python, folder));
+  },
+  async hosted() {
+    const runs = await repeated(() =>
+      inFreshTab((page) => openHosted(page, workload("v4-100k-x64"))),
+    );
+    const of = (/** @type {keyof Awaited<ReturnType<typeof openHosted>>} */ key) =>
+      median(runs.map(({ result }) => result[key]));
+    console.log(
+      `hosted v4-100k-x64: ${(of("dataBytes") / 1e6).toFixed(1)} MB in ${of("roundTrips")} round trips, ${of("seconds").toFixed(2)} s`,
+    );
+    console.log(`page and wasm: ${(of("pageBytes") / 1e3).toFixed(0)} KB gzipped`);
   },
   async interaction() {
     const runs = await repeated(() => inFreshTab(interactions));

@@ -15,7 +15,7 @@ export async function inFreshTab(work) {
   const browser = await chromium.launch(LAUNCH_OPTIONS);
   try {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    page.setDefaultTimeout(600_000);
+    page.setDefaultTimeout(180_000);
     const result = await work(page);
     const devtools = await browser.newBrowserCDPSession();
     const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");

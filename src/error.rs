@@ -87,6 +87,9 @@ impl From<std::io::Error> for Defect {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
             std::io::ErrorKind::UnexpectedEof => Self::Truncated,
+            std::io::ErrorKind::InvalidInput | std::io::ErrorKind::InvalidData => {
+                Self::Damaged(error.to_string())
+            }
             _ => Self::Io(error),
         }
     }

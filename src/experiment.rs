@@ -12,6 +12,7 @@ use crate::storage::{InputFile, Task};
 /// A profile that has been read.
 pub struct Experiment {
     pub(crate) profile: Rc<Profile>,
+    pub(crate) origins: Vec<Rc<str>>,
 }
 
 impl Experiment {
@@ -31,7 +32,8 @@ impl Experiment {
         };
         let mut profile = found.read().await?;
         profile.notices.extend(discovery.failures.iter().map(|error| format!("Skipped {error}")));
-        Ok(Self { profile: Rc::new(profile) })
+        let origins = found.files().map(|file| file.origin.clone()).collect();
+        Ok(Self { profile: Rc::new(profile), origins })
     }
 
     /// What the reader skipped or doubted, as sentences for the user.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::unpack::unpacked;
 use super::{FORMATS, Format, Found, HEAD, contains, v4};
 use crate::error::{Defect, Error, Result};
 use crate::storage::{InputFile, fetch};
@@ -17,12 +18,13 @@ pub struct Discovery {
 /// Formats are known by content. Names only spare us from looking into every file of a database,
 /// which may have a hundred thousand.
 pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
-    let usual_name = |file: &&InputFile| FORMATS.iter().any(|f| f.main_file == Some(file.name()));
-    let mut mains = recognise(files.iter().filter(usual_name)).await;
+    let mut discovery = Discovery::default();
+    let files = unpacked(files, &mut discovery.failures).await;
+    let mut mains = recognise(files.iter().filter(|file| has_usual_name(file))).await;
 
     let databases = database_folders(&mains);
     let is_loose = |file: &&InputFile| match folder_above(file, &databases) {
-        _ if usual_name(file) || is_hidden(file) => false,
+        _ if has_usual_name(file) || is_hidden(file) => false,
         // All files of a database may have been chosen at once, and another profile with them.
         Some(_) => file.chosen && !is_database_part(file.name()),
         None => true,
@@ -31,14 +33,15 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     mains.extend(loose);
 
     let databases = database_folders(&mains);
-    let mut discovery = Discovery::default();
     let mut index_of_folder = FxHashMap::default();
     let order: FxHashMap<_, _> = files.iter().map(InputFile::path).zip(0usize..).collect();
     mains.sort_by_key(|(file, _)| order[file.path()]);
+    let has_broken_database =
+        mains.iter().any(|(file, format)| format.is_err() && has_usual_name(file));
     let mut passed_over = Vec::new();
     for (file, format) in mains {
         // Beside a database, a job's log is more likely than a profile that was meant to be read.
-        let is_meant = file.chosen || databases.is_empty();
+        let is_meant = file.chosen || (databases.is_empty() && !has_broken_database);
         match format {
             Ok(format) if format.main_file.is_some() || is_meant => {
                 if format.main_file.is_some() {
@@ -48,7 +51,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
                 discovery.profiles.push(Found { format, main, companions });
             }
             Ok(_) => {}
-            Err(error) if usual_name(&file) => discovery.failures.push(error),
+            Err(error) if has_usual_name(file) => discovery.failures.push(error),
             Err(_) if is_companion(file, &databases) => {}
             Err(error) if file.chosen => discovery.failures.push(error),
             Err(error) => passed_over.push((file, error)),
@@ -67,6 +70,10 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
         return Err(first.unwrap_or_else(|| nothing_found(&files, passed_over)));
     }
     Ok(discovery)
+}
+
+pub fn has_usual_name(file: &InputFile) -> bool {
+    FORMATS.iter().any(|format| format.main_file == Some(file.name()))
 }
 
 type Recognised<'a> = (&'a InputFile, Result<&'static Format>);
@@ -100,7 +107,8 @@ fn is_cut_xml(head: &[u8]) -> bool {
 }
 
 fn known_formats() -> String {
-    FORMATS.iter().map(|format| format.description).collect::<Vec<_>>().join("; ")
+    let formats: Vec<_> = FORMATS.iter().map(|format| format.description).collect();
+    format!("{}; all also in zip, tar and gzip files", formats.join("; "))
 }
 
 type Folders<'a> = rustc_hash::FxHashSet<&'a str>;
@@ -128,7 +136,7 @@ pub fn is_database_part(name: &str) -> bool {
 }
 
 /// `.DS_Store`, macOS's `._` twins and the like.
-fn is_hidden(file: &InputFile) -> bool {
+pub fn is_hidden(file: &InputFile) -> bool {
     !file.chosen && file.name().starts_with('.')
 }
 

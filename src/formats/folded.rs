@@ -68,7 +68,8 @@ async fn read(found: &Found) -> Result<Profile> {
                 column[leaf.index()] += count;
             }
         }
-    })?;
+    })
+    .await?;
 
     let (names, expected): (&[_], _) = match columns.len() {
         2 => (&["before", "after"], "frames joined by `;`, and then two counts"),

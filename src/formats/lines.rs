@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::PIECE;
+use super::piece_size;
 use crate::error::{Defect, Place, Result};
 use crate::storage::InputFile;
 
@@ -27,11 +27,12 @@ pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Hands over the file in pieces that each hold whole lines.
-pub fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> Result<()> {
+pub async fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> Result<()> {
     let mut stream = file.stream();
-    let mut buffer = vec![0; file.size().map_or(PIECE, |size| size.min(PIECE as u64) as usize + 1)];
+    let mut buffer = vec![0; piece_size(file)];
     let (mut filled, mut offset) = (0, 0);
     loop {
+        file.fetch(offset + filled as u64..offset + buffer.len() as u64).await;
         let count = stream.read(&mut buffer[filled..]).map_err(|error| file.error(error))?;
         filled += count;
         if count > 0 && filled < buffer.len() {

@@ -3,6 +3,7 @@
 mod discover;
 mod folded;
 mod lines;
+mod unpack;
 mod v4;
 mod xml;
 
@@ -19,9 +20,6 @@ const FORMATS: &[&Format] = &[&v4::FORMAT, &xml::FORMAT, &folded::FORMAT];
 
 /// The bytes that a format sees to know its files. An experiment.xml opens with 9 KB of DTD.
 const HEAD: u64 = 16 << 10;
-
-/// Text is read in pieces of this size: each call to the host has a fixed cost.
-const PIECE: usize = 4 << 20;
 
 type Reading<'a> = Pin<Box<dyn Future<Output = Result<Profile>> + 'a>>;
 
@@ -74,4 +72,9 @@ impl Found {
 
 fn contains(head: &[u8], text: &str) -> bool {
     memchr::memmem::find(head, text.as_bytes()).is_some()
+}
+
+/// Text is read in large pieces: each call to the host has a fixed cost.
+fn piece_size(file: &InputFile) -> usize {
+    file.size().map_or(1 << 20, |size| size.saturating_add(1).min(4 << 20) as usize)
 }

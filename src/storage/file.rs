@@ -22,6 +22,11 @@ pub trait Bytes {
     fn request(&self, _range: Range<u64>) -> bool {
         true
     }
+
+    /// For content that is cheaper to read from its start than by position.
+    fn stream(&self) -> Option<Box<dyn Read>> {
+        None
+    }
 }
 
 impl Bytes for Vec<u8> {
@@ -50,6 +55,8 @@ impl Bytes for std::fs::File {
 #[derive(Clone)]
 pub struct InputFile {
     path: Rc<str>,
+    /// The path of the host's file: another one than `path` for a file in an archive.
+    pub(crate) origin: Rc<str>,
     /// Whether the user chose this very file. Others came with a folder, and may be anything.
     pub(crate) chosen: bool,
     bytes: Rc<dyn Bytes>,
@@ -67,7 +74,16 @@ impl InputFile {
     }
 
     pub(crate) fn new(path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
-        Self { path: path.into(), chosen, bytes: Rc::new(bytes) }
+        Self { path: path.into(), origin: path.into(), chosen, bytes: Rc::new(bytes) }
+    }
+
+    /// A file that this one contains.
+    pub(super) fn inner(&self, path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
+        Self { origin: self.origin.clone(), ..Self::new(path, chosen, bytes) }
+    }
+
+    pub(super) fn bytes(&self) -> &dyn Bytes {
+        &*self.bytes
     }
 
     pub(crate) fn path(&self) -> &str {
@@ -91,7 +107,11 @@ impl InputFile {
         Error::in_file(&self.path, defect.into())
     }
 
-    pub(crate) fn stream(&self) -> impl Read + use<> {
+    pub(crate) fn stream(&self) -> Box<dyn Read> {
+        self.bytes.stream().unwrap_or_else(|| Box::new(self.cursor()))
+    }
+
+    pub(super) fn cursor(&self) -> impl Read + Seek + use<> {
         Stream { bytes: self.bytes.clone(), offset: 0 }
     }
 
@@ -153,5 +173,21 @@ impl Read for Stream {
         let count = self.bytes.read_at(self.offset, buffer)?;
         self.offset += count as u64;
         Ok(count)
+    }
+}
+
+impl Seek for Stream {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let offset = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::Current(by) => self.offset.checked_add_signed(by),
+            SeekFrom::End(by) => {
+                // A compressed file learns its size from the first read by position.
+                self.bytes.read_at(0, &mut [0])?;
+                self.bytes.size().and_then(|size| size.checked_add_signed(by))
+            }
+        };
+        self.offset = offset.ok_or(io::ErrorKind::UnexpectedEof)?;
+        Ok(self.offset)
     }
 }

@@ -52,15 +52,11 @@ impl Bytes for HostFile {
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         // The host makes a copy of what we ask for.
-        let length = buffer.len().min(8 << 20);
-        let bytes =
-            match self.read(offset as f64, length).map_err(io_error)?.dyn_into::<Uint8Array>() {
-                Ok(bytes) => bytes,
-                Err(blob) => read_blob(blob.unchecked_ref()).map_err(io_error)?,
-            };
-        let count = bytes.length() as usize;
-        bytes.copy_to(&mut buffer[..count]);
-        Ok(count)
+        let length = buffer.len().min(16 << 20);
+        match self.read(offset as f64, length).map_err(io_error)?.dyn_into::<Uint8Array>() {
+            Ok(bytes) => Ok(copy(&bytes, buffer)),
+            Err(blob) => read_blob(blob.unchecked_ref(), buffer).map_err(io_error),
+        }
     }
 
     fn request(&self, range: Range<u64>) -> bool {
@@ -69,8 +65,18 @@ impl Bytes for HostFile {
     }
 }
 
-fn read_blob(blob: &Blob) -> Result<Uint8Array, JsValue> {
-    Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(blob)?.into()))
+fn copy(bytes: &Uint8Array, buffer: &mut [u8]) -> usize {
+    let count = bytes.length() as usize;
+    bytes.copy_to(&mut buffer[..count]);
+    count
+}
+
+fn read_blob(blob: &Blob, buffer: &mut [u8]) -> Result<usize, JsValue> {
+    let content = FileReaderSync::new()?.read_as_array_buffer(blob)?;
+    let count = copy(&Uint8Array::new(&content), buffer);
+    // This frees it at once. Where a browser can't, the garbage collector does, much later.
+    let _ = content.transfer_with_length(0);
+    Ok(count)
 }
 
 fn io_error(thrown: JsValue) -> io::Error {

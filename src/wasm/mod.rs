@@ -1,18 +1,17 @@
 //! The boundary to JavaScript. The page's worker and the `callscope` command both drive a
 //! [`Session`].
 
+mod found;
 mod host;
 
 use js_sys::{Float32Array, Function, Object, Reflect, Uint32Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use crate::error::Result;
 use crate::experiment::Experiment;
 use crate::explorer::{Explorer, ReportOptions, ViewState};
-use crate::formats::discover;
 use crate::storage::Task;
 use crate::views::RowId;
 use host::{HostFile, Sink};
@@ -46,30 +45,6 @@ impl Loader {
         let explorer = Explorer::new(experiment.profile.clone());
         Ok(Some(Session { experiment, explorer, is_restored: false }))
     }
-}
-
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-struct FoundProfile<'a> {
-    name: &'a str,
-    is_database: bool,
-    /// The main file comes first.
-    paths: Vec<&'a str>,
-}
-
-/// Tells which of some local files make up which profile, without reading the profiles.
-#[wasm_bindgen(js_name = findProfiles, unchecked_return_type = "FoundProfile[]")]
-pub fn find_profiles(files: Vec<HostFile>) -> Result<JsValue, JsError> {
-    let discovery = Task::new(discover(files.into_iter().map(Into::into).collect())).finish()?;
-    if let Some(failure) = discovery.failures.into_iter().next() {
-        return Err(failure.into());
-    }
-    let found = discovery.profiles.iter().map(|found| FoundProfile {
-        name: found.name(),
-        is_database: found.is_database(),
-        paths: found.files().map(|file| file.path()).collect(),
-    });
-    to_js(&found.collect::<Vec<_>>())
 }
 
 /// An experiment, and what the user is looking at in it.
@@ -142,6 +117,16 @@ impl Session {
     #[wasm_bindgen(js_name = selectedPathText)]
     pub fn selected_path_text(&mut self) -> String {
         self.explorer.selected_path_text()
+    }
+
+    /// The paths of the host's files that the experiment consists of.
+    pub fn origins(&self) -> Vec<String> {
+        self.experiment.origins.iter().map(|path| path.to_string()).collect()
+    }
+
+    /// Goes back to the first view.
+    pub fn reset(&mut self) {
+        self.explorer = Explorer::new(self.experiment.profile.clone());
     }
 
     /// The value of `state=` in a link.

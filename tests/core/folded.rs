@@ -67,5 +67,5 @@ fn damaged_lines_are_named() {
 #[test]
 fn lines_may_straddle_the_pieces_that_are_read() {
     let line = format!("main;{};leaf 1\n", "x".repeat(1000));
-    assert_mentions(&top_down(&open("a", line.repeat(9000))), &["\n   leaf 9000 9000"]);
+    assert_mentions(&top_down(&open("a", line.repeat(20_000))), &["\n   leaf 20000 20000"]);
 }

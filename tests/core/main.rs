@@ -1,6 +1,7 @@
 //! Tests of the core through its public interface.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod archives;
 mod bad_input;
 mod corpus;
 mod discovery;

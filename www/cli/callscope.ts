@@ -3,15 +3,20 @@
 
 import { version } from "../../package.json";
 import { open } from "./open";
+import { publish } from "./publish";
 import { report } from "./report";
 import { warn } from "./terminal";
 
 const USAGE = `Callscope opens and explains the calling-context profiles of parallel programs.
-An INPUT is an HPCToolkit database folder or a file of folded stacks.
+An INPUT is an HPCToolkit database folder or a file of folded stacks, also in a zip, tar or gzip.
 
 callscope open [INPUT...]         Serve the page and the inputs on 127.0.0.1
   --port N                        Listen on this port; 0, the default, picks a free one
   --no-browser                    Only print the address
+
+callscope publish INPUT... --out DIR
+                                  Write a static site that opens the inputs, or add them to one
+  --no-source                     Leave out the source files that a database holds
 
 callscope report INPUT...         Print the rows of a view
   --view top-down|bottom-up|flat
@@ -19,10 +24,12 @@ callscope report INPUT...         Print the rows of a view
   --format text|json|csv
   --metric NAME                   The metric that sorts the rows and leads the hot path
   --hot-path                      Print only the rows of the hot path
+  --state LINK                    Print the view of a link; without INPUT, of its hosted data
 `;
 
 const COMMANDS = new Map([
   ["open", open],
+  ["publish", publish],
   ["report", report],
 ]);
 

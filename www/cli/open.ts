@@ -7,7 +7,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { parseArgs } from "node:util";
 import { MANIFEST_NAME, writeManifest } from "../src/host/manifest";
-import { DiskFile } from "./disk";
+import { DiskFile, filesOnDisk } from "./disk";
 import { answer, type Resource } from "./server";
 import { sharedFiles } from "./shared-files";
 import { siteFiles, startCore } from "./site";
@@ -25,7 +25,7 @@ export async function open(args: string[]): Promise<void> {
   for (const [path, location] of siteFiles()) resources.set(path, new DiskFile(location, true));
   if (positionals.length > 0) {
     startCore();
-    const files = sharedFiles(positionals);
+    const files = sharedFiles(filesOnDisk(positionals));
     for (const { path, file } of files) resources.set(`data/${path}`, file);
     const manifest = Buffer.from(
       writeManifest(files.map(({ path, file }) => ({ path, size: file.size }))),

@@ -1,6 +1,8 @@
 /** `callscope report`: prints the rows of a view. */
 
 import { parseArgs } from "node:util";
+import { filesAtAll } from "../src/host/address";
+import { readLink } from "../src/host/link";
 import { load } from "../src/host/load";
 import { Traffic } from "../src/host/traffic";
 import { filesOnDisk } from "./disk";
@@ -17,6 +19,7 @@ export async function report(args: string[]): Promise<void> {
       format: { type: "string" },
       metric: { type: "string" },
       "hot-path": { type: "boolean" },
+      state: { type: "string" },
     },
   });
   const options = {
@@ -26,10 +29,22 @@ export async function report(args: string[]): Promise<void> {
     metric: values.metric,
     hotPath: values["hot-path"] ?? false,
   };
-  if (positionals.length === 0) throw new Error("Name a profile: callscope report INPUT");
+  const link = readLink(values.state ?? "");
+  if (positionals.length + link.addresses.length === 0) {
+    throw new Error("Name a profile: callscope report INPUT");
+  }
+  if (values.state !== undefined && link.state === undefined && link.addresses.length === 0) {
+    throw new Error("--state needs a link from the page, with all that follows its #.");
+  }
 
   startCore();
-  const session = await load(filesOnDisk(positionals), new Traffic());
-  for (const notice of session.overview().notices) warn(notice);
+  const traffic = new Traffic();
+  const hosted = () => filesAtAll(link.addresses, values.state, traffic);
+  const session = await load(
+    positionals.length > 0 ? filesOnDisk(positionals) : await hosted(),
+    traffic,
+  );
+  if (link.state !== undefined) session.restore(link.state, false);
+  for (const notice of [...session.overview().notices, ...session.screen().remarks]) warn(notice);
   session.report(options, print);
 }

@@ -73,7 +73,7 @@ function pathWithin(target: string, prefix: string): string | undefined {
   }
 }
 
-function* pieces(resource: Resource, start: number, end: number): Generator<Uint8Array> {
+export function* pieces(resource: Resource, start: number, end: number): Generator<Uint8Array> {
   for (let offset = start; offset < end; ) {
     const bytes = resource.read(offset, Math.min(PIECE, end - offset));
     if (bytes.length === 0) throw new Error("The file has shrunk.");

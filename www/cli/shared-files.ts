@@ -1,35 +1,53 @@
 /** The files that `open` serves and `publish` copies: those of the profiles, and no others. */
 
-import { findProfiles } from "../pkg/callscope";
-import { type DiskFile, filesOnDisk } from "./disk";
+import { FoundProfiles } from "../pkg/callscope";
+import type { DiskFile } from "./disk";
+import type { Resource } from "./server";
 import { warn } from "./terminal";
 
 export interface SharedFile {
   /** Where the file goes in a manifest. It tells nothing of the folders above the input. */
   path: string;
-  file: DiskFile;
+  file: Resource;
   isSource: boolean;
 }
 
-export function sharedFiles(inputs: string[]): SharedFile[] {
-  const files = filesOnDisk(inputs);
-  const byPath = new Map(files.map((file) => [file.path, file]));
+/** Archives are unpacked, so that a database in one can be read by range. A gzip file stays one. */
+export function sharedFiles(files: DiskFile[]): SharedFile[] {
+  const onDisk = new Map(files.map((file) => [file.path, file]));
+  const found = new FoundProfiles(files);
+  const inArchive = (index: number): Resource => {
+    const size = found.size(index);
+    return {
+      size,
+      read: (start, length) =>
+        found.read(index, Math.min(start, size), Math.min(start + length, size)),
+    };
+  };
   const taken = new Set<string>();
-  return findProfiles(files).flatMap(({ name, isDatabase, paths }) => {
+  return found.profiles().flatMap(({ name, isDatabase, files }) => {
     let unique = name;
     for (let count = 2; taken.has(unique); count++) unique = `${name} (${count})`;
     taken.add(unique);
-    const folderLength = (paths[0]?.lastIndexOf("/") ?? -1) + 1;
-    return paths.flatMap((path) => {
-      const [file, inside] = [byPath.get(path), path.slice(folderLength)];
+    const folderLength = found.path(files[0] ?? 0).lastIndexOf("/") + 1;
+    return files.flatMap((index) => {
+      const path = found.path(index);
+      const file = onDisk.get(path) ?? onDisk.get(`${path}.gz`);
       if (file?.isOutside) {
         warn(
           `${path} is left out: it is a link that leads out of the input. Copy it in to share it.`,
         );
+        return [];
       }
-      if (!file || file.isOutside) return [];
+      const [inside, ending] = [path.slice(folderLength), file?.path.slice(path.length) ?? ""];
       const isSource = isDatabase && inside.startsWith("src/");
-      return [{ path: isDatabase ? `${unique}/${inside}` : unique, file, isSource }];
+      return [
+        {
+          path: (isDatabase ? `${unique}/${inside}` : unique) + ending,
+          file: file ?? inArchive(index),
+          isSource,
+        },
+      ];
     });
   });
 }

@@ -2,7 +2,7 @@ import { render } from "preact";
 import { App } from "./chrome/App";
 import { listenToKeys } from "./page/commands";
 import { listenToDrops } from "./page/drop";
-import { followAddress } from "./page/link";
+import { followAddress } from "./page/navigation";
 import "./styles/base.css";
 import "./styles/chrome.css";
 import "./styles/welcome.css";

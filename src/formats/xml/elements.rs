@@ -7,8 +7,10 @@ use quick_xml::errors::SyntaxError;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::error::{Defect, Error, Place, Result};
-use crate::formats::PIECE;
+use crate::formats::piece_size;
 use crate::storage::InputFile;
+
+const LONGEST_USUAL_TAG: u64 = 4096;
 
 pub enum Tag<'a> {
     Open(Element<'a>),
@@ -53,25 +55,34 @@ pub struct Elements<'a> {
     file: &'a InputFile,
     reader: quick_xml::Reader<BufReader<Box<dyn Read>>>,
     buffer: Vec<u8>,
+    /// A host reads faster what it is told of in advance.
+    fetched: u64,
     /// The name of an empty element whose opening has been handed over.
     unclosed: Option<String>,
 }
 
 impl<'a> Elements<'a> {
     pub fn new(file: &'a InputFile) -> Self {
-        let stream: Box<dyn Read> = Box::new(file.stream());
-        let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(PIECE, stream));
+        let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(
+            piece_size(file),
+            file.stream(),
+        ));
         reader.config_mut().trim_text_start = true;
-        Self { file, reader, buffer: Vec::new(), unclosed: None }
+        Self { file, reader, buffer: Vec::new(), fetched: 0, unclosed: None }
     }
 
     /// Visits tags until `visit` answers `false`. The file may not end before that.
-    pub fn read_while(
+    pub async fn read_while(
         &mut self,
         mut visit: impl FnMut(Tag<'_>) -> Result<bool, Defect>,
     ) -> Result<()> {
         let mut goes_on = self.unclosed.take().map_or(Ok(true), |name| visit(Tag::Close(&name)));
         while matches!(goes_on, Ok(true)) {
+            if self.reader.buffer_position() + LONGEST_USUAL_TAG >= self.fetched {
+                let start = self.fetched;
+                self.fetched += self.reader.get_ref().capacity() as u64;
+                self.file.fetch(start..self.fetched).await;
+            }
             self.buffer.clear();
             goes_on = match self.reader.read_event_into(&mut self.buffer) {
                 Ok(Event::Start(start)) => visit(Tag::Open(Element(&start))),
@@ -91,10 +102,16 @@ impl<'a> Elements<'a> {
         goes_on.map(|_| ()).map_err(|defect| self.here(defect))
     }
 
+    /// Reads what is left: a compressed file has its checksum at the end.
+    pub fn finish(self) -> Result<()> {
+        let rest = std::io::copy(&mut self.reader.into_inner(), &mut std::io::sink());
+        rest.map(drop).map_err(|error| self.file.error(error))
+    }
+
     /// Lines are counted by reading the file again, so that a sound file doesn't pay for it.
     fn here(&self, defect: Defect) -> Error {
         let before = self.file.stream().take(self.reader.buffer_position());
-        let mut before = BufReader::with_capacity(PIECE, before);
+        let mut before = BufReader::with_capacity(piece_size(self.file), before);
         let mut line = 1;
         while let Ok(piece @ [_, ..]) = before.fill_buf() {
             line += memchr::memchr_iter(b'\n', piece).count() as u64;

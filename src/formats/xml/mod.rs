@@ -36,22 +36,28 @@ async fn read(found: &Found) -> Result<Profile> {
              database with hpcprof.",
         )),
         Tag::Close(_) => Ok(true),
-    })?;
+    }).await?;
 
     let mut contexts = Contexts::new(header);
-    elements.read_while(|tag| match tag {
-        Tag::Open(element) => contexts.open(&element).map(|()| true),
-        Tag::Close("M") => Ok(true),
-        Tag::Close(_) => Ok(contexts.close()),
-    })?;
+    elements
+        .read_while(|tag| match tag {
+            Tag::Open(element) => contexts.open(&element).map(|()| true),
+            Tag::Close("M") => Ok(true),
+            Tag::Close(_) => Ok(contexts.close()),
+        })
+        .await?;
 
     let mut further_sections = 0;
-    elements.read_while(|tag| {
-        if let Tag::Open(element) = &tag {
-            further_sections += usize::from(element.name() == "SecCallPathProfile");
-        }
-        Ok(!matches!(tag, Tag::Close("HPCToolkitExperiment")))
-    })?;
+    elements
+        .read_while(|tag| {
+            if let Tag::Open(element) = &tag {
+                further_sections += usize::from(element.name() == "SecCallPathProfile");
+            }
+            Ok(!matches!(tag, Tag::Close("HPCToolkitExperiment")))
+        })
+        .await?;
+
+    elements.finish()?;
 
     let mut profile = contexts.finish(found.name());
     if further_sections > 0 {

@@ -1,12 +1,14 @@
 import { isDragging, openPicked } from "../page/drop";
 import { dialog, opened, screen } from "../page/store";
+import { AddressDialog } from "./AddressForm";
 import { KeySheet } from "./KeySheet";
 import { Failure, Loading, Toast } from "./messages";
+import { ShareDialog } from "./ShareDialog";
 import { TopBar } from "./TopBar";
 import { Welcome } from "./Welcome";
 import { Workspace } from "./Workspace";
 
-const DIALOGS = { keys: KeySheet };
+const DIALOGS = { keys: KeySheet, address: AddressDialog, share: ShareDialog };
 
 function pick({ currentTarget }: Event): void {
   const input = currentTarget as HTMLInputElement;

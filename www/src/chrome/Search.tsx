@@ -2,9 +2,9 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Screen } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
 import { act } from "../page/store";
+import { counted } from "../page/wording";
 import { CommandButton } from "./controls";
 import { Icon } from "./Icon";
-import { counted } from "./TopBar";
 
 export function Search({ screen: { search, matches } }: { screen: Screen }) {
   const input = useRef<HTMLInputElement>(null);

@@ -1,23 +1,17 @@
-import type { Overview } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
+import { canRedo, canUndo, goHome } from "../page/navigation";
 import { opened } from "../page/store";
+import { summary } from "../page/wording";
 import { CommandButton, Menu, PopupButton } from "./controls";
 import { Icon, Logo } from "./Icon";
-
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
-}
-
-function summary({ format, contextCount, sourceCount }: Overview): string {
-  const sources = sourceCount > 1 ? [counted(sourceCount, "source")] : [];
-  return [format, counted(contextCount, "context"), ...sources].join(" · ");
-}
 
 export function TopBar() {
   const overview = opened.value?.overview;
   return (
     <header class="top-bar">
-      <Logo />
+      <button type="button" class="home" title="Start page" onClick={goHome}>
+        <Logo />
+      </button>
       {overview ? (
         <h1 title={overview.title}>{overview.title}</h1>
       ) : (
@@ -25,17 +19,32 @@ export function TopBar() {
       )}
       <span class="summary">{overview && summary(overview)}</span>
       {overview && (
-        <PopupButton
-          title="Open another profile"
-          label={
-            <>
-              Open
-              <Icon name="down" />
-            </>
-          }
-        >
-          {(close) => <Menu commands={[COMMANDS.openFiles, COMMANDS.openFolder]} onClose={close} />}
-        </PopupButton>
+        <>
+          <CommandButton command={COMMANDS.undo} icon="undo" disabled={!canUndo.value} />
+          <CommandButton command={COMMANDS.redo} icon="redo" disabled={!canRedo.value} />
+          <PopupButton
+            title="Open another profile"
+            label={
+              <>
+                Open
+                <Icon name="down" />
+              </>
+            }
+          >
+            {(close) => (
+              <Menu
+                commands={[COMMANDS.openFiles, COMMANDS.openFolder, COMMANDS.openAddress]}
+                onClose={close}
+              />
+            )}
+          </PopupButton>
+          <CommandButton command={COMMANDS.copyLink} icon="link">
+            Copy link
+          </CommandButton>
+          <CommandButton command={COMMANDS.save} icon="save">
+            Save as one HTML file
+          </CommandButton>
+        </>
       )}
       <CommandButton command={COMMANDS.theme} icon="theme" />
       <CommandButton command={COMMANDS.keys} icon="help" />

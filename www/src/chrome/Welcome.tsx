@@ -1,17 +1,61 @@
+import type { SiteEntry } from "../host/manifest";
+import { offlineCopy } from "../page/assets";
 import { COMMANDS } from "../page/commands";
+import { addressOf, awaitedView, experiments, openAnew } from "../page/navigation";
+import { AddressForm } from "./AddressForm";
+import { Notices } from "./messages";
 
-const EXAMPLE = "#url=example/heat3d.xml";
+const EXAMPLE = "example/heat3d.xml";
+
+const AWAITING_FILES =
+  "This address holds a view of local files, and a link can't carry those. Open the same files " +
+  "again, and the view comes back.";
 
 export function Welcome() {
+  // Which start page a published site has is known only once its list has arrived.
+  if (experiments.value === "pending") return null;
   return (
-    <main class="welcome">
+    <>
+      {awaitedView.value && <Notices notices={[AWAITING_FILES]} />}
+      <main class="welcome">
+        {experiments.value.length > 0 ? <Experiments list={experiments.value} /> : <Introduction />}
+      </main>
+    </>
+  );
+}
+
+function Experiments({ list }: { list: SiteEntry[] }) {
+  return (
+    <>
+      <h1>Experiments</h1>
+      <ul class="experiments">
+        {list.toReversed().map(({ folder, name, description, published }) => (
+          <li key={folder}>
+            <a href={addressOf(folder)}>
+              <b>{name}</b>
+              <span>{description}</span>
+              <time>{published}</time>
+            </a>
+          </li>
+        ))}
+      </ul>
+      <p class="lead">You can also drop a profile of your own on this page. Nothing is uploaded.</p>
+    </>
+  );
+}
+
+function Introduction() {
+  return (
+    <>
       <h1>See where your parallel program spends its time</h1>
       <p class="lead">
         Callscope shows a calling-context profile as a flame graph and as top-down, bottom-up and
         flat tables. It runs in this tab: <b>nothing is uploaded</b>.
       </p>
       <div class="drop-zone">
-        <p class="drop-title">Drop a database folder or a profile anywhere on this page</p>
+        <p class="drop-title">
+          Drop a database folder, a profile or an archive anywhere on this page
+        </p>
         <div class="actions">
           <button type="button" class="button primary" onClick={COMMANDS.openFolder.run}>
             Choose a folder
@@ -20,8 +64,13 @@ export function Welcome() {
             Choose files
           </button>
         </div>
-        <p>
-          <button type="button" class="link" onClick={() => location.assign(EXAMPLE)}>
+        <AddressForm />
+        <p hidden={!!offlineCopy}>
+          <button
+            type="button"
+            class="link"
+            onClick={() => openAnew({ files: [], addresses: [EXAMPLE] })}
+          >
             Open the example
           </button>
           : a synthetic profile of a heat solver on 16 ranks
@@ -48,6 +97,6 @@ export function Welcome() {
           </dd>
         </div>
       </dl>
-    </main>
+    </>
   );
 }

@@ -3,7 +3,7 @@ import type { Screen } from "../../pkg/callscope";
 import { FlameGraph } from "../flame/FlameGraph";
 import { FlameTools } from "../flame/FlameTools";
 import { drag } from "../page/hooks";
-import type { Opened } from "../page/store";
+import { linkNotices, type Opened } from "../page/store";
 import { Crumbs, TableTools } from "../table/TableTools";
 import { TreeTable } from "../table/TreeTable";
 import { DetailsView } from "./details";
@@ -25,7 +25,7 @@ export function Workspace({ opened, screen }: PaneProps) {
   };
   return (
     <main ref={main} class="workspace">
-      <Notices notices={opened.overview.notices} />
+      <Notices notices={[...linkNotices.value, ...opened.overview.notices]} />
       <FlameTools opened={opened} screen={screen} />
       <section class="flame-pane" aria-label="Flame graph" style={{ height: `${flamePercent}%` }}>
         <FlameGraph opened={opened} screen={screen} />

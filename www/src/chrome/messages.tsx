@@ -5,15 +5,14 @@ import { cancelOpening } from "../page/opening";
 import { failure, loading, toast } from "../page/store";
 import { Icon } from "./Icon";
 
-function Banner({
-  role,
-  lines,
-  onClose,
-}: {
+interface BannerProps {
   role: "alert" | "status";
   lines: string[];
+  onRetry?: () => void;
   onClose(): void;
-}) {
+}
+
+function Banner({ role, lines, onRetry, onClose }: BannerProps) {
   return (
     <div class={`banner banner-${role}`}>
       <Icon name="warning" />
@@ -22,6 +21,11 @@ function Banner({
           <p key={line}>{line}</p>
         ))}
       </div>
+      {onRetry && (
+        <button type="button" class="tool link" onClick={onRetry}>
+          Try again
+        </button>
+      )}
       <button type="button" class="tool" aria-label="Dismiss" onClick={onClose}>
         <Icon name="close" />
       </button>
@@ -33,7 +37,14 @@ export function Failure() {
   const dismiss = () => {
     failure.value = undefined;
   };
-  return failure.value ? <Banner role="alert" lines={[failure.value]} onClose={dismiss} /> : null;
+  return failure.value ? (
+    <Banner
+      role="alert"
+      lines={[failure.value.message]}
+      onRetry={failure.value.retry}
+      onClose={dismiss}
+    />
+  ) : null;
 }
 
 export function Notices({ notices }: { notices: string[] }) {

@@ -5,7 +5,7 @@ import { openRowMenu } from "../chrome/RowMenu";
 import type { PaneProps } from "../chrome/Workspace";
 import { useAnswer, useSize } from "../page/hooks";
 import { hasDrawn } from "../page/opening";
-import { act } from "../page/store";
+import { act, rebuilds } from "../page/store";
 import { isDark } from "../page/theme";
 import { type Box, boxAt, boxesOf, LEVEL_HEIGHT, neighbour } from "./boxes";
 import { paint } from "./paint";
@@ -24,7 +24,7 @@ export function FlameGraph({ opened: { core }, screen }: PaneProps) {
   const firstLevel =
     Math.max(Math.floor(scrollTop / LEVEL_HEIGHT / SPARE_LEVELS) - 1, 0) * SPARE_LEVELS;
   const levelCount = Math.ceil(height / LEVEL_HEIGHT) + 3 * SPARE_LEVELS;
-  const key = screen.flameKey;
+  const key = `${rebuilds.value} ${screen.flameKey}`;
   const graph = useAnswer(async () => {
     if (width === 0) return undefined;
     // The table asks in the same render, and its answer is the more urgent.

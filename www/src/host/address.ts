@@ -1,10 +1,10 @@
 /** Finds out what is at an address: a file, a manifest, or a database folder. */
 
-import { HostedFile } from "./files";
+import { about, HostedFile } from "./hosted-file";
 import { HEAD, HostedObject } from "./hosted-object";
-import { encodePath, looksLikeManifest, MANIFEST_NAME, partsOf, readManifest } from "./manifest";
+import { encodePath, kindOfList, MANIFEST_NAME, partsOf, readManifest, readSite } from "./manifest";
 import type { Traffic } from "./traffic";
-import { HostError } from "./transfer";
+import { HostError, hasCause, httpAddress } from "./transfer";
 
 /** Without a manifest, these are all that can be found in a folder. */
 const MAIN_FILES = ["meta.db", "experiment.xml"];
@@ -12,36 +12,54 @@ const COMPANIONS = ["profile.db", "experiment-1.mdb"];
 
 export const DATABASE_FILES = [...MAIN_FILES, ...COMPANIONS];
 
-export async function filesAt(url: URL, traffic: Traffic): Promise<HostedFile[]> {
+/** `page` is what relative addresses are relative to. */
+export async function filesAtAll(
+  addresses: string[],
+  page: string | undefined,
+  traffic: Traffic,
+): Promise<HostedFile[]> {
+  const urls = [...new Set(addresses)].map((address) => httpAddress(address, page));
+  // Most guesses at a name are wrong, so only a search that fails goes over them with retries.
+  const find = (url: URL) =>
+    filesAt(url, { traffic, isThorough: false }).catch((error) => {
+      if (!hasCause(error, "silent")) throw error;
+      return filesAt(url, { traffic, isThorough: true });
+    });
+  return (await Promise.all(urls.map(find))).flat();
+}
+
+interface Search {
+  traffic: Traffic;
+  isThorough: boolean;
+}
+
+async function filesAt(url: URL, search: Search): Promise<HostedFile[]> {
   const name = url.pathname.slice(url.pathname.lastIndexOf("/") + 1);
-  if (name === "") return await folderAt(url, traffic);
-  if (DATABASE_FILES.includes(name)) return await databaseAt(url, traffic, name);
-  const file = await probe(url, traffic);
-  if (!(file instanceof Error)) return (await manifestFiles(file, url, traffic)) ?? [file];
+  if (name === "") return await folderAt(url, search);
+  if (DATABASE_FILES.includes(name)) return await databaseAt(url, search, name);
+  const file = await probe(url, search);
+  if (!(file instanceof Error)) return (await manifestFiles(file, url, search)) ?? [file];
   // Hosts answer a folder without its closing slash with a listing, a refusal or "not found".
   if (!mayBeAbsent(file)) throw file;
   const folder = new URL(url);
   folder.pathname += "/";
-  return await folderAt(folder, traffic).catch((error) => {
+  return await folderAt(folder, search).catch((error) => {
     throw error instanceof NothingThere ? file : error;
   });
 }
 
 class NothingThere extends HostError {}
 
-async function folderAt(folder: URL, traffic: Traffic): Promise<HostedFile[]> {
+async function folderAt(folder: URL, search: Search): Promise<HostedFile[]> {
   const url = beside(folder, MANIFEST_NAME);
-  const manifest = await probe(url, traffic);
+  const manifest = await probe(url, search);
   if (manifest instanceof Error && !mayBeAbsent(manifest)) throw manifest;
-  const listed =
-    manifest instanceof Error ? undefined : await manifestFiles(manifest, url, traffic);
-  return listed ?? (await databaseAt(folder, traffic));
+  const listed = manifest instanceof Error ? undefined : await manifestFiles(manifest, url, search);
+  return listed ?? (await databaseAt(folder, search));
 }
 
-async function databaseAt(url: URL, traffic: Traffic, named?: string): Promise<HostedFile[]> {
-  const answers = await Promise.all(
-    DATABASE_FILES.map((name) => probe(beside(url, name), traffic)),
-  );
+async function databaseAt(url: URL, search: Search, named?: string): Promise<HostedFile[]> {
+  const answers = await Promise.all(DATABASE_FILES.map((name) => probe(beside(url, name), search)));
   const answerTo = (name: string) => answers[DATABASE_FILES.indexOf(name)];
   const hasTree = (name: string) => answerTo(name) instanceof HostedFile;
   const needed = [named, hasTree("meta.db") ? "profile.db" : undefined];
@@ -66,37 +84,39 @@ async function databaseAt(url: URL, traffic: Traffic, named?: string): Promise<H
  * off their 404.
  */
 function mayBeAbsent(error: Error): boolean {
-  const reasons = ["absent", "refused", "web-page", "cors"];
-  return error instanceof HostError && reasons.includes(error.reason);
+  return hasCause(error, "absent", "refused", "web-page", "silent");
 }
 
-async function probe(url: URL, traffic: Traffic): Promise<HostedFile | Error> {
-  const file = new HostedFile(
-    displayed(url),
-    true,
-    [new HostedObject(url, undefined, traffic)],
-    traffic,
-  );
+async function probe(url: URL, { traffic, isThorough }: Search): Promise<HostedFile | Error> {
+  const object = new HostedObject(url, undefined, traffic, !isThorough);
+  const file = new HostedFile(displayed(url), true, [object], traffic);
   return await file.blob(HEAD).then(
     () => file,
-    (error) => about(file, error),
+    (error) => error,
   );
 }
 
 async function manifestFiles(
   file: HostedFile,
   url: URL,
-  traffic: Traffic,
+  search: Search,
 ): Promise<HostedFile[] | undefined> {
-  if (!looksLikeManifest(await (await file.blob(HEAD)).text())) return undefined;
+  const kind = kindOfList(await (await file.blob(HEAD)).text());
+  if (!kind) return undefined;
+  const text = await (await file.blob()).text();
+  if (kind === "site") {
+    const [only, other] = readSite(text);
+    if (only && !other) return await folderAt(beside(url, `${only.folder}/`), search);
+    throw about(file, new Error("this site has several experiments. Visit it, and pick one."));
+  }
   try {
     const folder = displayed(new URL(".", url));
-    return readManifest(await (await file.blob()).text()).map((entry) => {
+    return readManifest(text).map((entry) => {
       const parts = partsOf(entry).map(
-        ({ path, size }) => new HostedObject(beside(url, path), size, traffic),
+        ({ path, size }) => new HostedObject(beside(url, path), size, search.traffic),
       );
       const chosen = !entry.path.includes("/");
-      return new HostedFile(folder + entry.path, chosen, parts, traffic, entry.partSize);
+      return new HostedFile(folder + entry.path, chosen, parts, search.traffic, entry.partSize);
     });
   } catch (error) {
     throw about(file, error as Error);
@@ -111,9 +131,4 @@ function beside(url: URL, path: string): URL {
 function displayed(url: URL): string {
   const readable = (escapes: string) => new URLSearchParams(`_=${escapes}`).get("_") ?? "";
   return url.origin + url.pathname.replace(/(%[0-9a-f]{2})+/gi, readable);
-}
-
-function about(file: HostedFile, error: Error): Error {
-  error.message = `${file.path}: ${error.message}`;
-  return error;
 }

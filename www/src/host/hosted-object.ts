@@ -1,7 +1,7 @@
 /** The bytes at one address, fetched by range where the host allows it, and kept for reading. */
 
 import type { Traffic } from "./traffic";
-import { type Answer, HostError, type Span, transfer } from "./transfer";
+import { type Answer, explainSilence, HostError, hasCause, type Span, transfer } from "./transfer";
 
 /** The most that is downloaded of a file that can't be read by range. */
 const LARGEST_DOWNLOAD = 2 * 2 ** 30;
@@ -20,6 +20,7 @@ export class HostedObject {
   /** Ascending, and none overlaps another. */
   #pieces: Piece[] = [];
   #underWay: Span[] = [];
+  #hasAnswered = false;
   #hasRanges: boolean | undefined;
   #lastModified: string | null = null;
   #etag: string | null = null;
@@ -31,6 +32,8 @@ export class HostedObject {
     readonly url: URL,
     public size: number | undefined,
     private readonly traffic: Traffic,
+    /** If the first request gets no answer, give up at once: the file may well not exist. */
+    private readonly isGuess = false,
   ) {}
 
   /** A failure counts as an answer: `read` throws it, and the core says which file it was. */
@@ -83,19 +86,30 @@ export class HostedObject {
   }
 
   async #fetch(span: Span): Promise<void> {
-    const isHead = span.end <= HEAD;
-    const ask = (range?: Span) =>
+    const range = span.end === Number.POSITIVE_INFINITY ? undefined : span;
+    const isFirst = !this.#hasAnswered;
+    const ask = (range: Span | undefined, attemptsOnSilence?: number) =>
       transfer(this.url, {
         range,
-        atMost: isHead ? HEAD : LARGEST_DOWNLOAD,
-        needsAll: !isHead,
+        atMost: span.end <= HEAD ? HEAD : LARGEST_DOWNLOAD,
+        needsAll: span.end > HEAD,
+        attemptsOnSilence,
         onBytes: (count) => this.traffic.received(count),
       });
+    // A range of a file that is stored compressed fails, or comes back in another length.
+    const askForWhole = async (error: Error) => {
+      if (this.isGuess && hasCause(error, "silent")) throw error;
+      if (!isFirst || !hasCause(error, "silent", "broken")) throw error;
+      return await ask(undefined, 1).catch(async () => {
+        throw hasCause(error, "silent") ? await explainSilence(this.url, error) : error;
+      });
+    };
     try {
-      const range = span.end === Number.POSITIVE_INFINITY ? undefined : span;
-      const answer = await ask(range);
-      // A file that is stored compressed comes back in a length other than the one announced.
-      this.#keep(answer.status === 206 && isDecoded(answer) ? await ask() : answer, range);
+      const answer = await ask(range, isFirst ? (this.isGuess ? 1 : 2) : undefined).catch(
+        askForWhole,
+      );
+      this.#hasAnswered = true;
+      this.#keep(answer.status === 206 && isDecoded(answer) ? await ask(undefined) : answer, range);
     } catch (error) {
       this.failure = error as Error;
     } finally {

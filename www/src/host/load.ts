@@ -1,10 +1,12 @@
 /** Drives the core's loader, and fetches what it asks for between its steps. */
 
 import { type HostFile, Loader, type Session } from "../../pkg/callscope";
-import { HostedFile } from "./files";
 import type { Traffic } from "./traffic";
 
-export async function load(files: HostFile[], traffic: Traffic): Promise<Session> {
+/** `release` lets go of bytes that can be had again. */
+type File = HostFile & { release?(): void };
+
+export async function load(files: File[], traffic: Traffic): Promise<Session> {
   const loader = new Loader(files);
   let session = loader.step();
   while (!session) {
@@ -12,6 +14,10 @@ export async function load(files: HostFile[], traffic: Traffic): Promise<Session
     session = loader.step();
   }
   loader.free();
-  for (const file of files) if (file instanceof HostedFile) file.release();
+  release(files);
   return session;
+}
+
+export function release(files: File[]): void {
+  for (const file of files) file.release?.();
 }

@@ -1,8 +1,13 @@
-/** A list of hosted files with their sizes, since static hosts list no folders. */
+/**
+ * The two lists that a static host can't make itself: an experiment's files, and a site's
+ * experiments. Published sites outlive releases, so every version of them must stay readable.
+ */
 
 export const MANIFEST_NAME = "callscope.json";
-const FORMAT = "callscope-manifest";
+const FORMATS = { manifest: "callscope-manifest", site: "callscope-site" };
 const VERSION = 1;
+/** The `name` of the `<meta>` by which a published page knows that it has a list. */
+export const SITE_MARKER = "callscope-site";
 const MOST_PARTS = 100_000;
 
 export interface ManifestFile {
@@ -13,36 +18,70 @@ export interface ManifestFile {
   partSize?: number;
 }
 
-export function writeManifest(files: ManifestFile[]): string {
-  return JSON.stringify({ format: FORMAT, version: VERSION, files });
+export interface SiteEntry {
+  /** The folder of the experiment's manifest, relative to the site. */
+  folder: string;
+  name: string;
+  description: string;
+  /** `YYYY-MM-DD`. */
+  published: string;
 }
 
-export function looksLikeManifest(head: string): boolean {
-  return head.trimStart().startsWith("{") && head.includes(`"${FORMAT}"`);
+export function writeManifest(files: ManifestFile[]): string {
+  return JSON.stringify({ format: FORMATS.manifest, version: VERSION, files });
+}
+
+export function writeSite(experiments: SiteEntry[]): string {
+  return JSON.stringify({ format: FORMATS.site, version: VERSION, experiments }, null, 2);
+}
+
+export function kindOfList(head: string): keyof typeof FORMATS | undefined {
+  if (!head.trimStart().startsWith("{")) return undefined;
+  return (["manifest", "site"] as const).find((kind) => head.includes(`"${FORMATS[kind]}"`));
 }
 
 export function readManifest(text: string): ManifestFile[] {
-  const damaged = new Error("the manifest is damaged. Publish the experiment again.");
-  let manifest: { version?: unknown; files?: unknown };
+  return readList<ManifestFile>(
+    text,
+    "files",
+    ({ path, size = -1, partSize = Number.MAX_SAFE_INTEGER }) => {
+      const hasSizes = [size, partSize].every(Number.isSafeInteger) && size >= 0 && partSize > 0;
+      return staysInside(path) && hasSizes && size / partSize < MOST_PARTS;
+    },
+  );
+}
+
+export function readSite(text: string): SiteEntry[] {
+  return readList<SiteEntry>(
+    text,
+    "experiments",
+    ({ folder, name, description, published }) =>
+      staysInside(folder) &&
+      [name, description, published].every((field) => typeof field === "string"),
+  );
+}
+
+function readList<T>(text: string, key: string, isSound: (entry: Partial<T>) => boolean): T[] {
+  const damaged = new Error(`${MANIFEST_NAME} is damaged. Publish into a new folder.`);
+  let list: Record<string, unknown>;
   try {
-    manifest = JSON.parse(text);
+    list = JSON.parse(text) ?? {};
   } catch {
     throw damaged;
   }
-  if (typeof manifest.version === "number" && manifest.version > VERSION) {
-    throw new Error("the manifest comes from a newer Callscope. Open it with that one.");
+  if (typeof list.version === "number" && list.version > VERSION) {
+    throw new Error(`${MANIFEST_NAME} comes from a newer Callscope. Use that one.`);
   }
-  if (manifest.version !== VERSION || !Array.isArray(manifest.files)) throw damaged;
-  if (!manifest.files.every(isSound)) throw damaged;
-  return manifest.files;
+  const entries = list[key];
+  if (list.version !== VERSION || !Array.isArray(entries)) throw damaged;
+  if (!entries.every((entry) => isSound(entry ?? {}))) throw damaged;
+  return entries;
 }
 
-function isSound(file: Partial<ManifestFile> | null): boolean {
-  const { path, size = -1, partSize = Number.MAX_SAFE_INTEGER } = file ?? {};
-  const staysInside =
-    typeof path === "string" && path.split("/").every((name) => !["", ".", ".."].includes(name));
-  const hasSizes = [size, partSize].every(Number.isSafeInteger) && size >= 0 && partSize > 0;
-  return staysInside && hasSizes && size / partSize < MOST_PARTS;
+function staysInside(path: unknown): boolean {
+  return (
+    typeof path === "string" && path.split("/").every((name) => !["", ".", ".."].includes(name))
+  );
 }
 
 /** The files that hold the bytes of `file` on the host. */

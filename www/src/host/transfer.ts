@@ -6,7 +6,8 @@ const STALL_MS = 30_000;
 /** Browsers open six connections to a host. More requests would only stall in their queue. */
 const CONNECTIONS = 6;
 
-type Cause = "absent" | "refused" | "web-page" | "cors" | "passing" | "encoded" | "other";
+/** `silent`: the browser gave no answer and no reason. `passing`: another attempt may work. */
+type Cause = "absent" | "refused" | "web-page" | "silent" | "broken" | "passing" | "other";
 
 export class HostError extends Error {
   constructor(
@@ -15,6 +16,10 @@ export class HostError extends Error {
   ) {
     super(message);
   }
+}
+
+export function hasCause(error: unknown, ...causes: Cause[]): boolean {
+  return error instanceof HostError && causes.includes(error.reason);
 }
 
 export interface Span {
@@ -29,6 +34,8 @@ export interface Wish {
   atMost: number;
   /** Whether a whole file of more than `atMost` bytes is an error. If not, its start is kept. */
   needsAll: boolean;
+  /** How often a request is made that gets no answer at all. */
+  attemptsOnSilence?: number;
   onBytes(count: number): void;
 }
 
@@ -63,8 +70,10 @@ export async function transfer(url: URL, wish: Wish): Promise<Answer> {
       try {
         return await attemptTransfer(url, wish);
       } catch (error) {
-        const mayPass = error instanceof HostError && error.reason === "passing";
-        if (!mayPass || attempt === ATTEMPTS) throw error;
+        const attempts = hasCause(error, "silent")
+          ? (wish.attemptsOnSilence ?? ATTEMPTS)
+          : ATTEMPTS;
+        if (!hasCause(error, "silent", "broken", "passing") || attempt >= attempts) throw error;
         await new Promise((resolve) => setTimeout(resolve, FIRST_PAUSE_MS * 2 ** (attempt - 1)));
       }
     }
@@ -91,7 +100,7 @@ async function attemptTransfer(url: URL, wish: Wish): Promise<Answer> {
     const reader = response.body?.getReader();
     while (reader && length <= limit) {
       const { value } = await reader.read().catch(() => {
-        throw new HostError("passing", "the connection broke off, again and again. Try later.");
+        throw new HostError("broken", "the connection broke off, again and again. Try later.");
       });
       if (!value) break;
       if (length === 0) refuseWebPage(value, status === 200 || wish.range?.start === 0);
@@ -120,31 +129,29 @@ async function ask(url: URL, range: Span | undefined, signal: AbortSignal): Prom
     // Chromium's cache sends the requests for one address one at a time, so go around it.
     return await fetch(url, { headers, signal, cache: "no-store" });
   } catch {
-    throw await whyUnreachable(url, signal);
+    const what = "doesn't answer, or drops the connection. Check the address and the network.";
+    throw new HostError("silent", `${url.host} ${what}`);
   }
 }
 
 /** A browser tells a page nothing about a failed request, so find out what does work. */
-async function whyUnreachable(url: URL, signal: AbortSignal): Promise<HostError> {
+export async function explainSilence(url: URL, silence: Error): Promise<Error> {
   const origin: string | undefined = globalThis.origin;
-  if (origin !== undefined && origin !== url.origin) {
-    const probe = fetch(url, { method: "HEAD", mode: "no-cors", cache: "no-store", signal });
-    if (await probe.then(Boolean, () => false)) {
-      return new HostError(
-        "cors",
-        `${url.host} doesn't let other sites read this (CORS). Have it send the header ` +
-          "Access-Control-Allow-Origin, or host Callscope beside the data.",
-      );
-    }
-    if (origin.startsWith("https:") && url.protocol === "http:") {
-      return new HostError(
-        "other",
-        "a page on https may not read from http. Use an https address.",
-      );
-    }
+  if (origin === undefined || origin === url.origin) return silence;
+  const signal = AbortSignal.timeout(STALL_MS);
+  const probe = fetch(url, { method: "HEAD", mode: "no-cors", cache: "no-store", signal });
+  if (await probe.then(Boolean, () => false)) {
+    return new HostError(
+      "silent",
+      `${url.host} doesn't let other sites read this (CORS). Have it send the header ` +
+        "Access-Control-Allow-Origin, or host Callscope beside the data. If it does so already, " +
+        "the file is missing or needs a login.",
+    );
   }
-  const what = "doesn't answer, or drops the connection. Check the address and the network.";
-  return new HostError("passing", `${url.host} ${what}`);
+  const isMixed = origin.startsWith("https:") && url.protocol === "http:";
+  return isMixed
+    ? new HostError("other", "a page on https may not read from http. Use an https address.")
+    : silence;
 }
 
 function checkStatus(status: number): void {

@@ -2,6 +2,8 @@
 
 import type { FlameSettings, Screen } from "../../pkg/callscope";
 import { copy } from "./clipboard";
+import { travel, updateAddress } from "./navigation";
+import { saveOfflineCopy } from "./offline-copy";
 import { act, dialog, fail, opened, screen } from "./store";
 import { toggleTheme } from "./theme";
 
@@ -36,6 +38,20 @@ function focusedShape({ view, flameShape }: Screen) {
 
 function copySelection(method: "selectedRowText" | "selectedPathText", confirmation: string) {
   opened.value?.core.call(method).then((text) => copy(text, confirmation), fail);
+}
+
+function showDialog(which: typeof dialog.value): void {
+  dialog.value = which;
+}
+
+async function copyLink(): Promise<void> {
+  if (opened.value?.inputs.files.length) return showDialog("share");
+  await updateAddress();
+  const isLoopback = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
+  const reach = isLoopback
+    ? ". It works on this machine only: for others, use callscope publish."
+    : "";
+  await copy(location.href, `Link copied${reach}`);
 }
 
 function nextMetric({ metric }: Screen): void {
@@ -121,10 +137,13 @@ export const COMMANDS = {
   openFolder: command("General", "Open a folder", ["Shift+O"], () =>
     element("pick-folder")?.click(),
   ),
+  openAddress: command("General", "Open address", ["a"], () => showDialog("address")),
+  undo: command("General", "Undo", ["Ctrl+z"], () => travel(-1)),
+  redo: command("General", "Redo", ["Ctrl+Shift+Z", "Ctrl+y"], () => travel(1)),
+  copyLink: command("General", "Copy link", ["Shift+C"], withScreen(copyLink)),
+  save: command("General", "Save as one HTML file", ["Ctrl+s"], withScreen(saveOfflineCopy)),
   theme: command("General", "Light or dark", ["t"], toggleTheme),
-  keys: command("General", "Keyboard shortcuts", ["?"], () => {
-    dialog.value = "keys";
-  }),
+  keys: command("General", "Keyboard shortcuts", ["?"], () => showDialog("keys")),
 };
 
 export function tooltip({ label, keys }: Command): string {

@@ -1,8 +1,8 @@
 /** Files and folders that are dropped on the page or picked in a dialog. */
 
 import { signal } from "@preact/signals";
-import type { LocalFile } from "../host/files";
-import { open } from "./opening";
+import type { LocalFile } from "../host/blob-file";
+import { openAnew } from "./navigation";
 import { fail } from "./store";
 
 export const isDragging = signal(false);
@@ -40,7 +40,7 @@ export function openPicked(files: File[]): void {
 
 function openFiles(files: LocalFile[]): void {
   if (files.length === 0) fail(new Error("The folder is empty. Open one that holds a profile."));
-  else open({ files: files.sort(inNaturalOrder), addresses: [] });
+  else openAnew({ files: files.sort(inNaturalOrder), addresses: [] });
 }
 
 const collator = new Intl.Collator("en", { numeric: true });

@@ -17,12 +17,17 @@ export interface Opened {
 export const opened = signal<Opened | undefined>(undefined);
 export const screen = signal<Screen | undefined>(undefined);
 export const loading = signal<{ name: string; progress?: Progress } | undefined>(undefined);
-export const failure = signal<string | undefined>(undefined);
-export const dialog = signal<"keys" | undefined>(undefined);
+export const failure = signal<{ message: string; retry?: () => void } | undefined>(undefined);
+/** What was missing when the view of a link was restored. */
+export const linkNotices = signal<string[]>([]);
+export const dialog = signal<"keys" | "address" | "share" | undefined>(undefined);
 /** A short confirmation. A new object shows it anew, even if the text is the same. */
 export const toast = signal<{ text: string } | undefined>(undefined);
 /** Counts the actions after which the table should bring the selected row into view. */
 export const selectionMoves = signal(0);
+/** Counts the times that the core made its rows anew, after which their ids mean other rows. */
+export const rebuilds = signal(0);
+export const lastAction = signal<Action | undefined>(undefined);
 
 const LEAVE_SCROLL_ALONE: Action["type"][] = [
   "toggle",
@@ -38,6 +43,7 @@ export async function act(action: Action): Promise<void> {
   if (!next) return;
   screen.value = next;
   if (!LEAVE_SCROLL_ALONE.includes(action.type)) selectionMoves.value++;
+  lastAction.value = action;
   if (next.remarks.length > 0) say(next.remarks.join(" "));
 }
 
@@ -45,6 +51,6 @@ export function say(text: string): void {
   toast.value = { text };
 }
 
-export function fail(error: Error): undefined {
-  if (!(error instanceof Stopped)) failure.value = error.message;
+export function fail(error: Error, retry?: () => void): undefined {
+  if (!(error instanceof Stopped)) failure.value = { message: error.message, retry };
 }

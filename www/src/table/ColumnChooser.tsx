@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Side } from "../../pkg/callscope";
-import { counted } from "../chrome/TopBar";
 import type { PaneProps } from "../chrome/Workspace";
 import { act } from "../page/store";
+import { counted } from "../page/wording";
 import { SIDE_NAMES } from "./Heading";
 
 const SIDES: Side[] = ["inclusive", "exclusive"];

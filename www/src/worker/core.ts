@@ -1,7 +1,7 @@
 /** The page's handle on a worker. */
 
-import wasmAddress from "../../pkg/callscope_bg.wasm?url";
 import type { Progress } from "../host/traffic";
+import { wasm } from "../page/assets";
 import type { Call, Methods, Reply } from "./worker";
 import CoreWorker from "./worker?worker&inline";
 
@@ -16,10 +16,7 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 async function compile(): Promise<WebAssembly.Module> {
   // Not compileStreaming: many static hosts don't know the media type that it insists on.
-  const response = await fetch(wasmAddress);
-  if (!response.ok)
-    throw new Error(`Callscope's core is missing on this site (${response.status}).`);
-  return await WebAssembly.compile(await response.arrayBuffer());
+  return await WebAssembly.compile(await (await wasm()).arrayBuffer());
 }
 
 export class Core {

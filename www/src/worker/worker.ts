@@ -7,13 +7,15 @@ import {
   type Session,
   type Shape,
 } from "../../pkg/callscope";
-import { filesAt } from "../host/address";
-import { BlobFile, type LocalFile } from "../host/files";
-import { load } from "../host/load";
+import { filesAtAll } from "../host/address";
+import { BlobFile, type LocalFile } from "../host/blob-file";
+import type { HostedFile } from "../host/hosted-file";
+import { load, release } from "../host/load";
 import { type Progress, Traffic } from "../host/traffic";
 
 export interface Inputs {
   files: LocalFile[];
+  /** As in a link: relative to the page. */
   addresses: string[];
 }
 
@@ -26,6 +28,7 @@ export type Reply =
 
 const PROGRESS_EVERY_MS = 60;
 
+let files: (BlobFile | HostedFile)[];
 let session: Session;
 let progressSentAt = 0;
 
@@ -39,13 +42,33 @@ const methods = {
   start(module: WebAssembly.Module): void {
     initSync({ module });
   },
-  async open(inputs: Inputs) {
-    const hosted = await Promise.all(inputs.addresses.map((url) => filesAt(new URL(url), traffic)));
-    const local = inputs.files.map((file) => new BlobFile(file, traffic));
-    session = await load([...hosted.flat(), ...local], traffic);
+  async open(inputs: Inputs, page: string) {
+    const hosted = await filesAtAll(inputs.addresses, page, traffic);
+    files = [...hosted, ...inputs.files.map((file) => new BlobFile(file, traffic))];
+    session = await load(files, traffic);
     return session.overview();
   },
   screen: () => session.screen(),
+  state: () => session.state(),
+  restore(state: string | undefined, onlyIfSameTitle: boolean) {
+    if (state === undefined) session.reset();
+    else session.restore(state, onlyIfSameTitle);
+  },
+  /** The experiment's files, downloaded if they are hosted. None if they exceed `limit` bytes. */
+  async contents(limit: number): Promise<LocalFile[] | undefined> {
+    const origins = new Set(session.origins());
+    const used = files.filter(({ path }) => origins.has(path));
+    const fits = (sizes: { size: number | undefined }[]) =>
+      sizes.reduce((sum, { size }) => sum + (size ?? 0), 0) <= limit;
+    if (!fits(used)) return undefined;
+    const blobs = used.map(async (file) => ({
+      path: file.path,
+      chosen: file.chosen,
+      blob: await file.blob(),
+    }));
+    const contents = await Promise.all(blobs).finally(() => release(used));
+    return fits(contents.map(({ blob }) => blob)) ? contents : undefined;
+  },
   apply(action: Action) {
     session.apply(action);
     return session.screen();

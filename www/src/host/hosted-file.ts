@@ -1,40 +1,6 @@
-/** The files that the core reads: dropped ones and hosted ones. */
-
 import type { HostFile } from "../../pkg/callscope";
 import type { HostedObject } from "./hosted-object";
 import type { Traffic } from "./traffic";
-
-export interface LocalFile {
-  path: string;
-  chosen: boolean;
-  blob: Blob;
-}
-
-export class BlobFile implements HostFile {
-  readonly path: string;
-  readonly chosen: boolean;
-  readonly size: number;
-  readonly blob: Blob;
-
-  constructor(
-    { path, chosen, blob }: LocalFile,
-    private readonly traffic: Traffic,
-  ) {
-    [this.path, this.chosen, this.blob, this.size] = [path, chosen, blob, blob.size];
-  }
-
-  request(start: number, end: number): boolean {
-    this.traffic.willRead(Math.min(end, this.size) - start);
-    return true;
-  }
-
-  read(start: number, length: number): Blob | Uint8Array {
-    if (start >= this.size) return new Uint8Array();
-    const slice = this.blob.slice(start, start + length);
-    this.traffic.didRead(slice.size);
-    return slice;
-  }
-}
 
 /** A file at one address, or one that `publish` split into parts of `partSize` bytes. */
 export class HostedFile implements HostFile {
@@ -72,6 +38,8 @@ export class HostedFile implements HostFile {
   /** Up to `end`, or all of it. */
   async blob(end = Number.POSITIVE_INFINITY): Promise<Blob> {
     while (!this.request(0, end)) await this.traffic.settled();
+    const failure = this.parts.find((part) => part.failure)?.failure;
+    if (failure) throw about(this, failure);
     const chunks: Uint8Array[] = [];
     for (let offset = 0; offset < end; ) {
       const bytes = this.read(offset, end - offset);
@@ -85,4 +53,9 @@ export class HostedFile implements HostFile {
   release(): void {
     for (const part of this.parts) part.release();
   }
+}
+
+export function about(file: HostedFile, error: Error): Error {
+  error.message = `${file.path}: ${error.message}`;
+  return error;
 }

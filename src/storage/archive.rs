@@ -1,0 +1,144 @@
+//! Opens zip, tar and gzip files as the folder or the file inside them.
+
+use std::io::{self, BufReader, Read};
+
+use flate2::read::{DeflateDecoder, MultiGzDecoder};
+use zip::CompressionMethod;
+
+use super::packed::{Budget, Compressed, Stretch};
+use super::{InputFile, WHOLE};
+use crate::error::{Defect, Result};
+
+/// Enough to know an archive by.
+pub const ARCHIVE_HEAD: u64 = 512;
+
+#[derive(Clone, Copy)]
+pub enum Archive {
+    Gzip,
+    Tar,
+    Zip,
+}
+
+impl Archive {
+    pub fn recognise(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
+            _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => Some(Self::Tar),
+            _ => None,
+        }
+    }
+
+    pub async fn unpack(self, file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>> {
+        file.fetch(WHOLE).await;
+        let members = match self {
+            Self::Gzip => gzip_members(file, budget),
+            Self::Tar => tar_members(file).map_err(tar_defect),
+            Self::Zip => zip_members(file, budget),
+        };
+        members.map_err(|defect| file.error(defect))
+    }
+}
+
+fn gzip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Defect> {
+    let bytes =
+        Compressed::new(file.clone(), |packed| Box::new(MultiGzDecoder::new(packed)), None, budget);
+    let content =
+        file.inner(file.path().strip_suffix(".gz").unwrap_or(file.path()), file.chosen, bytes);
+    let mut head = Vec::new();
+    content.stream().take(ARCHIVE_HEAD).read_to_end(&mut head)?;
+    if !matches!(Archive::recognise(&head), Some(Archive::Tar)) {
+        return Ok(vec![content]);
+    }
+    // Each member gets memory of its own size, which one growing buffer for all would double.
+    let mut archive = tar::Archive::new(content.stream());
+    let mut members = Vec::new();
+    for entry in archive.entries()? {
+        let mut entry = entry.map_err(tar_defect)?;
+        if let Some(path) = tar_member_path(file, &entry) {
+            budget.check(entry.size())?;
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(entry.size() as usize).map_err(io::Error::from)?;
+            entry.read_to_end(&mut bytes)?;
+            members.push(file.inner(&path, false, bytes));
+        }
+    }
+    // The checksum comes last.
+    io::copy(&mut archive.into_inner(), &mut io::sink())?;
+    Ok(members)
+}
+
+fn tar_members(file: &InputFile) -> io::Result<Vec<InputFile>> {
+    let mut members = Vec::new();
+    for entry in tar::Archive::new(file.cursor()).entries_with_seek()? {
+        let entry = entry?;
+        let range =
+            entry.raw_file_position()..entry.raw_file_position().saturating_add(entry.size());
+        if file.size().is_some_and(|size| size < range.end) {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let path = tar_member_path(file, &entry);
+        members.extend(
+            path.map(|path| file.inner(&path, false, Stretch { outer: file.clone(), range })),
+        );
+    }
+    Ok(members)
+}
+
+fn tar_defect(error: io::Error) -> Defect {
+    match error.kind() {
+        io::ErrorKind::Other => Defect::Damaged(format!("it is cut short or garbled ({error})")),
+        _ => error.into(),
+    }
+}
+
+fn tar_member_path(archive: &InputFile, entry: &tar::Entry<'_, impl Read>) -> Option<String> {
+    let path = member_path(archive, &String::from_utf8_lossy(&entry.path_bytes()));
+    path.filter(|_| entry.header().entry_type().is_file())
+}
+
+fn zip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Defect> {
+    let defect = |error| match error {
+        zip::result::ZipError::Io(error) => error.into(),
+        _ => Defect::Damaged(
+            "the list of its files is missing or wrong, as when it is cut short".into(),
+        ),
+    };
+    let mut archive = zip::ZipArchive::new(BufReader::new(file.cursor())).map_err(defect)?;
+    let mut members = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index_raw(index).map_err(defect)?;
+        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
+        let is_file = !name.ends_with('/') && !entry.is_symlink();
+        let Some(path) = member_path(file, &name).filter(|_| is_file) else { continue };
+        let decode: fn(Box<dyn Read>) -> Box<dyn Read> = match entry.compression() {
+            CompressionMethod::STORE if !entry.encrypted() => |packed| packed,
+            CompressionMethod::DEFLATE if !entry.encrypted() => {
+                |packed| Box::new(DeflateDecoder::new(packed))
+            }
+            _ => {
+                return Err(Defect::Unsupported(
+                    "it is encrypted, or compressed in another way than with Deflate. Unpack it \
+                     yourself, and open that.",
+                ));
+            }
+        };
+        let start = entry.data_start().unwrap_or_default();
+        let packed = Stretch {
+            outer: file.clone(),
+            range: start..start.saturating_add(entry.compressed_size()),
+        };
+        let expected = Some((entry.size(), entry.crc32()));
+        let bytes = Compressed::new(file.inner(&path, false, packed), decode, expected, budget);
+        members.push(file.inner(&path, false, bytes));
+    }
+    Ok(members)
+}
+
+/// `None` for what an archiver added, and for a path that leads out of the archive.
+fn member_path(archive: &InputFile, name: &str) -> Option<String> {
+    let steps: Vec<_> = name.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+    let is_stray = |step: &&str| matches!(*step, ".." | "__MACOSX") || step.starts_with("._");
+    (!steps.is_empty() && !steps.iter().any(is_stray))
+        .then(|| format!("{}/{}", archive.path(), steps.join("/")))
+}

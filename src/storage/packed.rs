@@ -1,0 +1,156 @@
+//! The bytes of a file inside another: a stretch of it, or a compressed stream.
+
+use std::cell::{Cell, OnceCell};
+use std::io::{self, Read};
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Bytes, InputFile};
+
+/// The most that is decompressed for one experiment. It may all have to be held in memory.
+const LIMIT: u64 = 2 << 30;
+
+/// How many bytes have been decompressed so far, in all files.
+#[derive(Clone, Default)]
+pub struct Budget(Rc<Cell<u64>>);
+
+impl Budget {
+    pub fn check(&self, count: u64) -> io::Result<()> {
+        if self.0.get().saturating_add(count) <= LIMIT {
+            return Ok(());
+        }
+        let message = "it unpacks to more than 2 GiB. Unpack it yourself, and open that.";
+        Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
+    }
+
+    fn spend(&self, count: u64) -> io::Result<()> {
+        self.check(count)?;
+        self.0.set(self.0.get() + count);
+        Ok(())
+    }
+}
+
+pub struct Stretch {
+    pub outer: InputFile,
+    pub range: Range<u64>,
+}
+
+impl Stretch {
+    fn in_outer(&self, offset: u64) -> u64 {
+        self.range.start.saturating_add(offset).min(self.range.end)
+    }
+}
+
+impl Bytes for Stretch {
+    fn size(&self) -> Option<u64> {
+        Some(self.range.end - self.range.start)
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = self.in_outer(offset);
+        let len = (self.range.end - start).min(buffer.len() as u64) as usize;
+        match self.outer.bytes().read_at(start, &mut buffer[..len])? {
+            0 if len > 0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            count => Ok(count),
+        }
+    }
+
+    fn request(&self, range: Range<u64>) -> bool {
+        self.outer.bytes().request(self.in_outer(range.start)..self.in_outer(range.end))
+    }
+}
+
+/// Text is decompressed as it is read. A file that is read by position is held in memory, from the
+/// first such read on.
+pub struct Compressed {
+    packed: InputFile,
+    decode: fn(Box<dyn Read>) -> Box<dyn Read>,
+    /// Size and CRC-32, where the decoder doesn't check them itself.
+    expected: Option<(u64, u32)>,
+    budget: Budget,
+    /// How far it has been read. Reading the same bytes again costs nothing from the budget.
+    paid: Rc<Cell<u64>>,
+    whole: OnceCell<Vec<u8>>,
+}
+
+impl Compressed {
+    pub fn new(
+        packed: InputFile,
+        decode: fn(Box<dyn Read>) -> Box<dyn Read>,
+        expected: Option<(u64, u32)>,
+        budget: &Budget,
+    ) -> Self {
+        Self {
+            packed,
+            decode,
+            expected,
+            budget: budget.clone(),
+            paid: Rc::default(),
+            whole: OnceCell::new(),
+        }
+    }
+
+    fn decoder(&self) -> Decoder {
+        Decoder {
+            inner: flate2::CrcReader::new((self.decode)(self.packed.stream())),
+            expected: self.expected,
+            budget: self.budget.clone(),
+            paid: self.paid.clone(),
+            position: 0,
+        }
+    }
+}
+
+impl Bytes for Compressed {
+    fn size(&self) -> Option<u64> {
+        self.whole.get().and_then(Bytes::size).or(self.expected.map(|(size, _)| size))
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let whole = match self.whole.get() {
+            Some(whole) => whole,
+            None => {
+                let mut whole = Vec::new();
+                self.decoder().read_to_end(&mut whole)?;
+                self.whole.get_or_init(|| whole)
+            }
+        };
+        whole.read_at(offset, buffer)
+    }
+
+    fn request(&self, range: Range<u64>) -> bool {
+        // A reader that is under way has asked before, and its offsets are not the packed file's.
+        let is_under_way = range.start > 0 && self.paid.get() > 0;
+        self.whole.get().is_some() || is_under_way || self.packed.bytes().request(super::WHOLE)
+    }
+
+    fn stream(&self) -> Option<Box<dyn Read>> {
+        self.whole.get().is_none().then(|| Box::new(self.decoder()) as Box<dyn Read>)
+    }
+}
+
+struct Decoder {
+    inner: flate2::CrcReader<Box<dyn Read>>,
+    expected: Option<(u64, u32)>,
+    budget: Budget,
+    paid: Rc<Cell<u64>>,
+    position: u64,
+}
+
+impl Read for Decoder {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if let Some((size, _)) = self.expected {
+            self.budget.check(size.saturating_sub(self.paid.get()))?;
+        }
+        let count = self.inner.read(buffer)?;
+        self.position += count as u64;
+        self.budget.spend(self.position.saturating_sub(self.paid.get()))?;
+        self.paid.set(self.paid.get().max(self.position));
+        let is_at_end = count == 0 && !buffer.is_empty();
+        if is_at_end && self.expected.is_some_and(|e| e != (self.position, self.inner.crc().sum()))
+        {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, "its checksum is wrong"));
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,71 @@
+//! For the commands that pass profiles on without reading them.
+
+use serde::Serialize;
+use tsify::Tsify;
+use wasm_bindgen::prelude::*;
+
+use super::host::HostFile;
+use super::to_js;
+use crate::formats::discover;
+use crate::storage::{InputFile, Task};
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+struct FoundProfile {
+    name: String,
+    is_database: bool,
+    /// Indexes for the methods of `FoundProfiles`. The main file comes first.
+    files: Vec<usize>,
+}
+
+/// Which of some local files make up which profile. Archives are looked into.
+#[wasm_bindgen]
+pub struct FoundProfiles {
+    profiles: Vec<FoundProfile>,
+    files: Vec<InputFile>,
+}
+
+#[wasm_bindgen]
+impl FoundProfiles {
+    #[wasm_bindgen(constructor)]
+    pub fn new(files: Vec<HostFile>) -> Result<Self, JsError> {
+        let discovery =
+            Task::new(discover(files.into_iter().map(Into::into).collect())).finish()?;
+        if let Some(failure) = discovery.failures.into_iter().next() {
+            return Err(failure.into());
+        }
+        let mut files = Vec::new();
+        let profiles = discovery.profiles.iter().map(|found| {
+            let first = files.len();
+            files.extend(found.files().cloned());
+            let (name, is_database) = (found.name().to_owned(), found.is_database());
+            FoundProfile { name, is_database, files: (first..files.len()).collect() }
+        });
+        Ok(Self { profiles: profiles.collect(), files })
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "FoundProfile[]")]
+    pub fn profiles(&self) -> Result<JsValue, JsError> {
+        to_js(&self.profiles)
+    }
+
+    pub fn path(&self, file: usize) -> Result<String, JsError> {
+        Ok(self.file(file)?.path().to_owned())
+    }
+
+    pub fn size(&self, file: usize) -> Result<f64, JsError> {
+        let file = self.file(file)?;
+        // A gzip file tells its size only once it is decompressed.
+        let size = file.size().or_else(|| file.read(0..1).ok().and_then(|_| file.size()));
+        Ok(size.unwrap_or(0) as f64)
+    }
+
+    /// The range must lie within the file.
+    pub fn read(&self, file: usize, start: f64, end: f64) -> Result<Vec<u8>, JsError> {
+        Ok(self.file(file)?.read(start as u64..end as u64)?)
+    }
+
+    fn file(&self, index: usize) -> Result<&InputFile, JsError> {
+        self.files.get(index).ok_or_else(|| JsError::new("There is no such file."))
+    }
+}

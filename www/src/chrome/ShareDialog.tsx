@@ -1,0 +1,31 @@
+import { COMMANDS } from "../page/commands";
+import { closeDialog, Dialog } from "./Dialog";
+
+function save(): void {
+  closeDialog();
+  COMMANDS.save.run();
+}
+
+export function ShareDialog() {
+  return (
+    <Dialog title="A link can't carry local files">
+      <div class="share">
+        <p>
+          This profile was read from your own disk and never uploaded, so there is nothing for a
+          link to point at. You can hand it on in two ways.
+        </p>
+        <h3>Send an offline copy</h3>
+        <p>
+          One file with the viewer, this view and the data, a database's source files included. It
+          opens with no network.
+        </p>
+        <button type="button" class="button primary" onClick={save}>
+          Save as one HTML file
+        </button>
+        <h3>Publish it</h3>
+        <p>This writes a site for any static host. There, every view has a link.</p>
+        <code>callscope publish INPUT --out site</code>
+      </div>
+    </Dialog>
+  );
+}

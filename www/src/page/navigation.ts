@@ -1,0 +1,176 @@
+/**
+ * Keeps the address and the view in step, both ways.
+ *
+ * Back and forward go through the larger steps, such as a zoom. Undo and redo go through all.
+ */
+
+import { computed, signal } from "@preact/signals";
+import type { Action } from "../../pkg/callscope";
+import { readLink, writeFragment } from "../host/link";
+import { encodePath, MANIFEST_NAME, readSite, SITE_MARKER, type SiteEntry } from "../host/manifest";
+import type { Inputs } from "../worker/worker";
+import { offlineCopy } from "./assets";
+import { readOfflineCopy } from "./offline-copy";
+import { cancelOpening, close, open, restore } from "./opening";
+import { fail, lastAction, opened } from "./store";
+
+type Step = Action["type"] | "open";
+
+const SMALL_STEPS: Step[] = [
+  "select",
+  "move",
+  "inward",
+  "outward",
+  "toggle",
+  "resize",
+  "nextMatch",
+];
+/** These come in bursts. A burst is one step, and browsers limit how often the address changes. */
+const REPEATED_STEPS: Step[] = ["move", "search", "resize"];
+const BURST_MS = 120;
+const MOST_UNDOS = 200;
+
+const isPublished = document.querySelector(`meta[name=${SITE_MARKER}]`) !== null;
+
+export const experiments = signal<SiteEntry[] | "pending">(isPublished ? "pending" : []);
+/** The view in the address, while the local files that it is of are not open. */
+export const awaitedView = signal<string | undefined>(undefined);
+
+const undo = signal({ states: [] as string[], position: -1 });
+export const canUndo = computed(() => undo.value.position > 0);
+export const canRedo = computed(() => undo.value.position < undo.value.states.length - 1);
+
+/** The local files of history entries. An entry can't hold them, but it can hold a key. */
+const localInputs = new Map<number, Inputs>();
+let lastStep: Step | undefined;
+let unrecorded: Step[] = [];
+let recording: Promise<void> = Promise.resolve();
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+export function followAddress(): void {
+  addEventListener("popstate", () => follow(false));
+  lastAction.subscribe((action) => {
+    if (!action) return;
+    unrecorded.push(action.type);
+    clearTimeout(timer);
+    timer = setTimeout(updateAddress, REPEATED_STEPS.includes(action.type) ? BURST_MS : 0);
+  });
+  follow(true);
+}
+
+export function addressOf(folder: string): string {
+  return writeFragment({ addresses: [`${encodePath(folder)}/`], state: undefined });
+}
+
+export function goHome(): void {
+  history.pushState(null, "", "#");
+  follow(false);
+}
+
+/** For what the user picks, as opposed to what the address names. */
+export async function openAnew(inputs: Inputs, state?: string): Promise<void> {
+  const view = { state: state ?? awaitedView.value, onlyIfSameTitle: state === undefined };
+  const retry = inputs.addresses.length > 0 ? () => openAnew(inputs, state) : undefined;
+  if (await open(inputs, view.state === undefined ? undefined : view, retry)) await begin("open");
+}
+
+async function follow(isFirstVisit: boolean): Promise<void> {
+  const { addresses, state } = readLink(location.hash);
+  const local = localInputs.get(history.state?.local);
+  const inputs = local ?? (addresses.length > 0 ? { files: [], addresses } : undefined);
+  const current = opened.value?.inputs;
+  const view = { state, onlyIfSameTitle: false };
+  unrecorded = [];
+  awaitedView.value = undefined;
+  // An address with a view alone, pasted over open local files, is meant for them.
+  const isForCurrent = inputs
+    ? inputs === current ||
+      (!local && !current?.files.length && `${addresses}` === `${current?.addresses}`)
+    : state !== undefined && current?.addresses.length === 0 && !history.state;
+  if (isForCurrent) {
+    cancelOpening();
+    await restore(view);
+    await record([]);
+  } else if (inputs) {
+    const retry = local ? undefined : () => follow(false);
+    if (await open(inputs, state === undefined ? undefined : view, retry)) await begin();
+    else await loadExperiments();
+  } else if (offlineCopy) {
+    const copy = await readOfflineCopy().catch(fail);
+    if (copy && (await open(copy.inputs, { ...view, state: state ?? copy.state }))) await begin();
+  } else {
+    close();
+    awaitedView.value = state;
+    const [only, other] = await loadExperiments(isFirstVisit && state === undefined);
+    if (only && !other && isFirstVisit && state === undefined)
+      location.replace(addressOf(only.folder));
+  }
+}
+
+/** With `skipsSingle`, a list of one is not shown, since that one is about to open. */
+async function loadExperiments(skipsSingle = false): Promise<SiteEntry[]> {
+  if (!isPublished) return [];
+  const read = async () => {
+    const response = await fetch(MANIFEST_NAME, { cache: "no-cache" });
+    if (!response.ok)
+      throw new Error(`This site's ${MANIFEST_NAME} can't be read (${response.status}).`);
+    return readSite(await response.text());
+  };
+  const list = (await read().catch(fail)) ?? [];
+  if (!skipsSingle || list.length !== 1) experiments.value = list;
+  return list;
+}
+
+function begin(...steps: Step[]): Promise<void> {
+  undo.value = { states: [], position: -1 };
+  [awaitedView.value, unrecorded, lastStep] = [undefined, [], undefined];
+  return record(steps);
+}
+
+/** Resolves once the address holds the view as it is now. */
+export function updateAddress(): Promise<void> {
+  return unrecorded.length > 0 ? record(unrecorded.splice(0)) : recording;
+}
+
+function record(steps: Step[]): Promise<void> {
+  recording = recording.then(async () => {
+    const state = await opened.value?.core.call("state").catch(fail);
+    if (state === undefined) return;
+    const continues = (step: Step) => step === lastStep && REPEATED_STEPS.includes(step);
+    const fresh = steps.filter((step) => !continues(step));
+    const { states, position } = undo.value;
+    if (state === states[position]) return writeAddress(state, false);
+    const earlier = states
+      .slice(0, steps.length > 0 && fresh.length === 0 ? position : position + 1)
+      .slice(-MOST_UNDOS);
+    undo.value = { states: [...earlier, state], position: earlier.length };
+    lastStep = steps.at(-1);
+    writeAddress(
+      state,
+      fresh.some((step) => !SMALL_STEPS.includes(step)),
+    );
+  });
+  return recording;
+}
+
+function writeAddress(state: string, isNewEntry: boolean): void {
+  const inputs = opened.value?.inputs;
+  if (!inputs) return;
+  // A key must not be taken for one from before a reload.
+  const local =
+    inputs.files.length > 0 ? performance.timeOrigin + (opened.value?.id ?? 0) : undefined;
+  if (local) localInputs.set(local, inputs);
+  const fragment = writeFragment({ addresses: inputs.addresses, state });
+  history[isNewEntry ? "pushState" : "replaceState"]({ local }, "", fragment);
+}
+
+/** Undoes or redoes one step. */
+export async function travel(by: -1 | 1): Promise<void> {
+  await updateAddress();
+  const { states, position } = undo.value;
+  const state = states[position + by];
+  if (state === undefined) return;
+  [undo.value, lastStep] = [{ states, position: position + by }, undefined];
+  await restore({ state, onlyIfSameTitle: false });
+  writeAddress(state, false);
+}

@@ -1,0 +1,80 @@
+/** One HTML file with the viewer, the data and the view, which opens from disk. */
+
+import type { LocalFile } from "../host/blob-file";
+import type { Inputs } from "../worker/worker";
+import { embed, embedded, offlineCopy, script, styles, wasm } from "./assets";
+import { fail, opened, say } from "./store";
+
+const LARGEST_MB = 500;
+
+/** A copy carries the viewer that reads it. The version is for tools that take the data out. */
+interface Description {
+  version: 1;
+  state: string;
+  files: Omit<LocalFile, "blob">[];
+}
+
+export async function readOfflineCopy(): Promise<{ inputs: Inputs; state: string }> {
+  const { files, state }: Description = JSON.parse(offlineCopy?.textContent ?? "");
+  const read = files.map(async (file, index) => ({ ...file, blob: await embedded(String(index)) }));
+  return { inputs: { files: await Promise.all(read), addresses: [] }, state };
+}
+
+export async function saveOfflineCopy(): Promise<void> {
+  if (!opened.value) return;
+  const { core, overview } = opened.value;
+  try {
+    say("Packing the viewer, the data and this view…");
+    const state = await core.call("state");
+    const files = await core.call("contents", LARGEST_MB * 1e6);
+    if (!files) {
+      throw new Error(
+        `The data is larger than the ${LARGEST_MB} MB that one HTML file can hold. Use callscope publish.`,
+      );
+    }
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(await page(files, state));
+    link.download = `${overview.title.replace(/[^\p{L}\p{N}.-]+/gu, "-").slice(0, 80)}.html`;
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  } catch (error) {
+    fail(error as Error);
+  }
+}
+
+async function page(files: LocalFile[], state: string): Promise<Blob> {
+  const description: Description = { version: 1, state, files: withoutCommonFolders(files) };
+  const nonce = crypto.getRandomValues(new BigUint64Array(2)).join("");
+  const policy =
+    `default-src 'none'; script-src 'nonce-${nonce}' 'wasm-unsafe-eval'; style-src 'nonce-${nonce}'; ` +
+    "worker-src blob:; connect-src data: http: https:; base-uri 'none'; form-action 'none'";
+  // Nothing in a script may look like its end, or like the start of a comment.
+  const code = (await script()).replace(/<(?=\/script|!--)/gi, "\\x3C");
+  const head = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Callscope</title>
+<style nonce="${nonce}">${await styles()}</style>
+<div id="app"></div>
+<script type="application/json" id="offline-copy">${JSON.stringify(description).replaceAll("<", "\\u003c")}</script>
+<script type="module" nonce="${nonce}">${code}</script>
+`;
+  const parts = [await embed("wasm", await wasm())];
+  for (const [index, { blob }] of files.entries()) parts.push(await embed(String(index), blob));
+  return new Blob([head, ...parts], { type: "text/html" });
+}
+
+/** Where the files were is nobody's business. The folder right around them names a database. */
+function withoutCommonFolders(files: LocalFile[]): Description["files"] {
+  const paths = files.map(({ path }) => path.split("/"));
+  const isCommon = (level: number) =>
+    paths.every((steps) => level < steps.length - 2 && steps[level] === paths[0]?.[level]);
+  let common = 0;
+  while (paths.length > 0 && isCommon(common)) common++;
+  return files.map(({ path, chosen }) => ({
+    path: path.split("/").slice(common).join("/"),
+    chosen,
+  }));
+}
