@@ -1,6 +1,6 @@
 // Installs what the build needs and the machine lacks, and puts it on this process's PATH.
 
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CACHE, findOnPath, output, putOnPath, ROOT, run } from "./run.mjs";
 
@@ -16,13 +16,15 @@ export function setUp() {
 }
 
 function installPackages() {
-  const lock = readFileSync(join(ROOT, "package-lock.json"), "utf8");
-  const stamp = join(ROOT, "node_modules/.installed-from");
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
+  const changed = (/** @type {string} */ path) =>
+    statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  // npm writes its list of what is installed at about the same moment as the lock file.
+  const isCurrent =
+    changed("node_modules/.package-lock.json") >= changed("package-lock.json") - 5000;
+  if (isCurrent && existsSync(join(ROOT, "node_modules/vite"))) return;
   // An npm that runs this script passes its own options down, such as --global or --dry-run.
   const options = ["--include=dev", "--ignore-scripts", "--global=false", "--dry-run=false"];
   run("npm", ["ci", "--prefix", ROOT, ...options]);
-  writeFileSync(stamp, lock);
 }
 
 function installTarget() {

@@ -33,8 +33,8 @@ pub(crate) enum Defect {
     #[error("{0}. The file is damaged: copy it again, or write it again with the profiler.")]
     Damaged(String),
     #[error(
-        "{0}. The file is damaged, or has a layout from before HPCToolkit 2022.10. Copy it again, \
-         or run a current hpcprof on the measurements."
+        "{0}. The file is damaged, or has a pre-release layout from 2022. Copy it again, or \
+         run a current hpcprof on the measurements."
     )]
     BadLayout(String),
     #[error(

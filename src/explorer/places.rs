@@ -87,11 +87,16 @@ pub struct PlaceReader<'a> {
 impl<'a> PlaceReader<'a> {
     pub fn new(rows: &mut Rows, places: &'a [Place]) -> Self {
         let work_limit = rows.work() + Rows::WORK_LIMIT;
+        let mut compared = 0;
         let mut found = vec![Ok(RowId::ROOT)];
         for place in places {
             let parent = found.len().checked_sub(place.up).and_then(|index| found.get(index));
             found.push(match parent.copied().unwrap_or(Err(RowId::ROOT)) {
-                Ok(parent) if rows.work() < work_limit => find(rows, parent, place).ok_or(parent),
+                Ok(parent) if rows.work() + compared < work_limit => {
+                    let children = rows.children(parent);
+                    compared += children.len() as u64;
+                    find(rows, children, place).ok_or(parent)
+                }
                 Ok(above) | Err(above) => Err(above),
             });
         }
@@ -116,8 +121,7 @@ impl<'a> PlaceReader<'a> {
     }
 }
 
-fn find(rows: &mut Rows, parent: RowId, place: &Place) -> Option<RowId> {
-    let children = rows.children(parent);
+fn find(rows: &Rows, children: Vec<RowId>, place: &Place) -> Option<RowId> {
     let wanted = (place.kind, &*place.name, &*place.file, place.line, place.call_line);
     let namesakes = children.into_iter().map(|row| (row, describe(rows, row)));
     let namesakes: Vec<_> = namesakes

@@ -228,14 +228,17 @@ impl Explorer {
         let outline = self.outline(state.shape);
         let reader = PlaceReader::new(&mut outline.rows, &state.places);
         for &(place, levels) in state.spreads.iter().take(MOST_SPREADS) {
-            reader.exact(place).map(|row| outline.spread(row, levels));
+            if reader.exact(place).is_some_and(|row| !outline.spread(row, levels)) {
+                break;
+            }
         }
         for (places, open) in [(&state.opened, true), (&state.closed, false)] {
             for row in places.iter().filter_map(|&place| reader.exact(place)) {
                 outline.set_open(row, open);
             }
         }
-        outline.set_zoom(reader.nearest(state.zoom), state.flattened);
+        let flattened = if state.shape == Shape::Flat { state.flattened } else { 0 };
+        outline.set_zoom(reader.nearest(state.zoom), flattened);
         if let Some(place) = state.selected {
             self.selection = (state.shape, reader.nearest(place));
         }

@@ -38,11 +38,15 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     mains.sort_by_key(|(file, _)| order[file.path()]);
     let has_broken_database =
         mains.iter().any(|(file, format)| format.is_err() && has_usual_name(file));
+    let with_meta_db: Folders<'_> =
+        files.iter().filter(|file| file.name() == "meta.db").map(InputFile::folder).collect();
     let mut passed_over = Vec::new();
     for (file, format) in mains {
         // Beside a database, a job's log is more likely than a profile that was meant to be read.
         let is_meant = file.chosen || (databases.is_empty() && !has_broken_database);
         match format {
+            // A folder is one database, even if it holds both forms of it.
+            Ok(_) if file.name() == "experiment.xml" && with_meta_db.contains(file.folder()) => {}
             Ok(format) if format.main_file.is_some() || is_meant => {
                 if format.main_file.is_some() {
                     index_of_folder.entry(file.folder()).or_insert(discovery.profiles.len());

@@ -64,6 +64,9 @@ async fn read(found: &Found) -> Result<Profile> {
         let path = found.main.path();
         profile.notices.push(format!("{path} holds several profiles. Only the first is shown."));
     }
-    profile.source_count = profile.source_count.max(sources::count(found).await?);
+    match sources::count(found).await {
+        Ok(count) => profile.source_count = profile.source_count.max(count),
+        Err(error) => profile.notices.push(format!("The threads could not be counted. {error}")),
+    }
     Ok(profile)
 }

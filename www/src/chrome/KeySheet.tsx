@@ -8,6 +8,7 @@ import { Icon } from "./Icon";
 const LOCAL_KEYS: Omit<Command, "run">[] = [
   { group: "Rows", label: "Move", keys: ["↑", "↓", "PgUp", "PgDn", "Home", "End"] },
   { group: "Rows", label: "Collapse, expand", keys: ["←", "→", "Space"] },
+  { group: "Rows", label: "Zoom in", keys: ["Enter"] },
   { group: "Rows", label: "Row menu", keys: ["Shift+F10"] },
   { group: "Flame graph", label: "Move between boxes", keys: ["←", "↑", "↓", "→"] },
   { group: "Flame graph", label: "Zoom in, and out again", keys: ["Enter", "Esc"] },

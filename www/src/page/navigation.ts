@@ -12,7 +12,7 @@ import type { Inputs } from "../worker/worker";
 import { offlineCopy } from "./assets";
 import { readOfflineCopy } from "./offline-copy";
 import { cancelOpening, close, open, restore } from "./opening";
-import { fail, lastAction, opened } from "./store";
+import { fail, failure, lastAction, opened } from "./store";
 
 type Step = Action["type"] | "open";
 
@@ -89,6 +89,7 @@ async function follow(isFirstVisit: boolean): Promise<void> {
     : state !== undefined && current?.addresses.length === 0 && !history.state;
   if (isForCurrent) {
     cancelOpening();
+    failure.value = undefined;
     await restore(view);
     await record([]);
   } else if (inputs) {
