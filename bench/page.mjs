@@ -59,26 +59,31 @@ export async function openLocal(page, address, input) {
  * @param {Page} page
  * @param {string} selector
  * @param {number} [scrollShare] scrolls to this share of the table instead of clicking
+ * @param {string} [watched] what changes, if not the table
  */
-export async function respond(page, selector, scrollShare) {
+export async function respond(page, selector, scrollShare, watched = "#table .rows") {
   await page.waitForTimeout(500);
   return await page
     .locator(selector)
     .first()
-    .evaluate(async (target, share) => {
-      const table = /** @type {HTMLElement} */ (document.querySelector("#table .rows"));
-      const before = table.textContent;
-      const changed = new Promise((resolve) => {
-        const observer = new MutationObserver(
-          () => table.textContent !== before && resolve(observer.disconnect()),
-        );
-        observer.observe(table, { subtree: true, childList: true, characterData: true });
-      });
-      const start = performance.now();
-      if (share === undefined) /** @type {HTMLElement} */ (target).click();
-      else target.scrollTo({ top: target.scrollHeight * share });
-      await changed;
-      table.getBoundingClientRect();
-      return performance.now() - start;
-    }, scrollShare);
+    .evaluate(
+      async (target, { scrollShare: share, watched }) => {
+        const table = /** @type {HTMLElement} */ (document.querySelector(watched));
+        const before = table.textContent;
+        const changed = new Promise((resolve) => {
+          const observer = new MutationObserver(
+            () =>
+              table.textContent && table.textContent !== before && resolve(observer.disconnect()),
+          );
+          observer.observe(table, { subtree: true, childList: true, characterData: true });
+        });
+        const start = performance.now();
+        if (share === undefined) /** @type {HTMLElement} */ (target).click();
+        else target.scrollTo({ top: target.scrollHeight * share });
+        await changed;
+        table.getBoundingClientRect();
+        return performance.now() - start;
+      },
+      { scrollShare, watched },
+    );
 }

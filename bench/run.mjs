@@ -2,7 +2,7 @@
 //
 //   npm run bench -- [--no-peers] [PART...]
 
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -11,6 +11,7 @@ import { pythonEnvironment } from "../scripts/setup.mjs";
 import { openHosted } from "./hosted.mjs";
 import { openLocal, respond, servePage } from "./page.mjs";
 import { hatchet, speedscope } from "./peers.mjs";
+import { plotRow, sortByImbalance } from "./sources.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 
 const REPEATS = 3;
@@ -109,6 +110,35 @@ const PARTS = {
   async v4() {
     const folder = workload("v4-1m-x1024");
     await firstView("v4-1m-x1024", folder, "Hatchet", () => hatchet(python, folder));
+  },
+  async pool() {
+    const folder = join(workload("merge-256"), "folded");
+    const concatenated = join(CACHE, "workloads/merge-256.folded");
+    await firstView("merge-256", folder, "speedscope", () => {
+      writeFileSync(concatenated, "");
+      for (const name of readdirSync(folder))
+        appendFileSync(concatenated, readFileSync(join(folder, name)));
+      return speedscope(concatenated);
+    });
+  },
+  async sources() {
+    const plots = await repeated(() =>
+      inFreshTab((page) => plotRow(page, address, workload("v4-1m-x1024"))),
+    );
+    console.log(
+      `v4-1m-x1024, plot of a row: ${median(plots.map(({ result }) => result)).toFixed(0)} ms`,
+    );
+    const folder = workload("v4-100k-x64");
+    const sorts = await repeated(() =>
+      inFreshTab((page) => sortByImbalance(page, address, folder)),
+    );
+    const seconds = median(sorts.map(({ result }) => result));
+    console.log(`v4-100k-x64: open, and take statistics of every row: ${seconds.toFixed(2)} s`);
+    if (flags["no-peers"]) return;
+    const peer = hatchet(python, folder, "--per-profile").seconds;
+    console.log(
+      `  ${(peer / seconds).toFixed(1)} times faster than Hatchet reads every profile: ${peer.toFixed(1)} s`,
+    );
   },
   async hosted() {
     const runs = await repeated(() =>

@@ -3,46 +3,80 @@
 use std::io::Write;
 use std::rc::Rc;
 
+use crate::analysis::Input;
 use crate::error::{Error, Result};
-use crate::explorer::{Explorer, ReportOptions};
+use crate::explorer::{ReportOptions, Work};
 use crate::formats::discover;
-use crate::profile::Profile;
-use crate::storage::{InputFile, Task};
+use crate::profile::make_unique;
+use crate::session::Session;
+use crate::storage::{InputFile, Task, WHOLE, fetch};
 
-/// A profile that has been read.
+/// So many files are fetched at once, and so many skipped ones are named.
+const FILES_AHEAD: usize = 8;
+const MOST_NAMED: usize = 20;
+
+/// One or more profiles that have been read.
+#[derive(Clone)]
 pub struct Experiment {
-    pub(crate) profile: Rc<Profile>,
+    pub(crate) inputs: Rc<[Input]>,
     pub(crate) origins: Vec<Rc<str>>,
+    notices: Vec<String>,
 }
 
 impl Experiment {
-    /// Reads the profile among `files`. For a database, give all files of its folder.
+    /// Reads the profiles among `files`. For a database, give all files of its folder. One that is
+    /// broken is skipped, with a notice, unless all are.
     pub fn open(files: Vec<InputFile>) -> Result<Self, Error> {
         Task::new(Self::load(files)).finish()
     }
 
     pub(crate) async fn load(files: Vec<InputFile>) -> Result<Self> {
         let discovery = discover(files).await?;
-        let [found] = &discovery.profiles[..] else {
-            let names: Vec<_> = discovery.profiles.iter().take(3).map(|f| f.name()).collect();
-            let (count, names) = (discovery.profiles.len(), names.join(", "));
-            return Err(Error::request(format!(
-                "There are {count} profiles here, among them {names}. Open one of them."
-            )));
-        };
-        let mut profile = found.read().await?;
-        profile.notices.extend(discovery.failures.iter().map(|error| format!("Skipped {error}")));
-        let origins = found.files().map(|file| file.origin.clone()).collect();
-        Ok(Self { profile: Rc::new(profile), origins })
+        let (mut inputs, mut origins, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        for batch in discovery.profiles.chunks(FILES_AHEAD) {
+            fetch(
+                batch.iter().filter(|found| !found.is_database()).map(|found| (&found.main, WHOLE)),
+            )
+            .await;
+            for found in batch {
+                match found.read().await {
+                    Ok(profile) => {
+                        inputs.push(Input {
+                            id: found.name().to_owned(),
+                            is_database: found.is_database(),
+                            profile: Rc::new(profile),
+                        });
+                        origins.extend(found.files().map(|file| file.origin.clone()));
+                    }
+                    Err(error) => failures.push(error),
+                }
+            }
+        }
+        failures.extend(discovery.failures);
+        if inputs.is_empty() {
+            return Err(failures.remove(0));
+        }
+        make_unique(inputs.iter_mut().map(|input| &mut input.id));
+        let mut notices: Vec<_> =
+            failures.iter().take(MOST_NAMED).map(|error| format!("Skipped {error}")).collect();
+        notices.extend(
+            (failures.len() > MOST_NAMED)
+                .then(|| format!("{} more files were skipped.", failures.len() - MOST_NAMED)),
+        );
+        notices.extend(inputs.iter().flat_map(|input| input.profile.notices.clone()));
+        Ok(Self { inputs: inputs.into(), origins, notices })
     }
 
-    /// What the reader skipped or doubted, as sentences for the user.
+    /// What the readers skipped or doubted, as sentences for the user.
     pub fn notices(&self) -> &[String] {
-        &self.profile.notices
+        &self.notices
     }
 
     /// Writes the rows of a view.
     pub fn report(&self, options: &ReportOptions, out: &mut dyn Write) -> Result<(), Error> {
-        Explorer::new(self.profile.clone()).report(options, false, out)
+        let mut session = Session::new(self.clone())?;
+        session.prepare_report(options.clone());
+        while session.work()? != Work::Idle {}
+        session.report(out)
     }
 }

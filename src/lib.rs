@@ -17,17 +17,21 @@
 //! # Ok::<(), callscope::Error>(())
 //! ```
 
-// Each module imports only those before it in: error, profile, storage, formats, views, explorer,
-// experiment, wasm.
+// Each module imports only those before it in: error, sorting, profile, storage, formats, analysis, views,
+// explorer, experiment with session, wasm.
+mod analysis;
 mod error;
 mod experiment;
 mod explorer;
 mod formats;
 mod profile;
+mod session;
+mod sorting;
 mod storage;
 mod views;
 mod wasm;
 
+pub use analysis::Scaling;
 pub use error::Error;
 pub use experiment::Experiment;
 pub use explorer::{ReportFormat, ReportOptions, View};

@@ -3,9 +3,11 @@
 use serde::Deserialize;
 use tsify::Tsify;
 
+use super::defaults::both_sides;
 use super::state::{ColumnKey, ColumnSetting, FlameSettings, Sort};
-use super::{Explorer, View, both_columns};
+use super::{Explorer, Measure, View};
 use crate::profile::{NodeId, Side};
+use crate::sorting::CompactSort;
 use crate::views::{Outline, RowId, Shape};
 
 #[derive(Debug, Deserialize, Tsify)]
@@ -72,6 +74,9 @@ pub enum Action {
     Flatten,
     Unflatten,
     GoToAllocator,
+    SourcesPane {
+        shown: bool,
+    },
 }
 
 impl Explorer {
@@ -88,7 +93,8 @@ impl Explorer {
                 let columns = self.settings.columns.iter_mut();
                 columns.filter(|column| column.key == key).for_each(|column| column.width = width);
             }
-            Action::Flame { settings } => self.settings.flame = settings,
+            Action::SourcesPane { shown } => self.settings.sources_pane = shown,
+            Action::Flame { settings } => (self.settings.flame, self.own_costs) = (settings, None),
             Action::Search { text } => (self.settings.search, self.matches) = (text, None),
             Action::NextMatch { backwards } => self.select_next_match(backwards),
             Action::Select { shape, row } if self.exists(shape, row) => self.select(shape, row),
@@ -167,26 +173,29 @@ impl Explorer {
 
     pub(super) fn set_metric(&mut self, name: String) {
         if self.settings.metric != name && self.profile.metric(&name).is_some() {
-            (self.settings.metric, self.matches, self.own_costs) = (name, None, None);
+            (self.settings.metric, self.matches, self.own_costs, self.unmatched) =
+                (name, None, None, None);
         }
         self.outlines.values_mut().for_each(Outline::forget_order);
     }
 
     fn lead_by(&mut self, name: String) {
         if !self.settings.columns.iter().any(|column| column.key.metric == name) {
-            self.show_columns(both_columns(&name).map(|column| column.key).into(), true);
+            self.show_columns(both_sides(&name, Measure::Sum).into(), true);
         }
         self.set_metric(name);
     }
 
     fn sort_by(&mut self, column: Option<ColumnKey>) {
-        let (Sort { side, ascending }, metric) = (self.settings.sort, self.settings.metric.clone());
-        let (new_side, new_metric) =
-            column.map_or((None, metric.clone()), |c| (Some(c.side), c.metric));
-        let is_same = (new_side, &new_metric) == (side, &metric);
-        let ascending = if is_same { !ascending } else { new_side.is_none() };
-        self.settings.sort = Sort { side: new_side, ascending };
-        self.set_metric(new_metric);
+        let ascending = if column == self.sort_key() {
+            !self.settings.sort.ascending
+        } else {
+            column.is_none()
+        };
+        let (side, measure) =
+            column.as_ref().map_or((None, Measure::Sum), |key| (Some(key.side), key.measure));
+        self.settings.sort = Sort { side, measure, ascending };
+        self.set_metric(column.map_or(self.settings.metric.clone(), |key| key.metric));
     }
 
     fn show_columns(&mut self, keys: Vec<ColumnKey>, shown: bool) {
@@ -196,8 +205,8 @@ impl Explorer {
             |key: &ColumnKey| self.profile.metrics.iter().position(|m| m.name == key.metric);
         let added = keys.into_iter().filter(|key| shown && position(key).is_some());
         columns.extend(added.map(|key| ColumnSetting { key, width: None }));
-        columns.sort_by_cached_key(|column| {
-            (position(&column.key), column.key.side == Side::Exclusive)
+        columns.order_by(|column| {
+            (position(&column.key), column.key.measure, column.key.side == Side::Exclusive)
         });
     }
 

@@ -1,9 +1,19 @@
 //! What the user is looking at, and the caches that answer it.
 
 mod action;
+mod cell;
+mod clipboard;
+mod comparison;
+mod defaults;
+mod gauge;
+mod headings;
+mod measuring;
+mod overview;
 mod picture;
 mod places;
+mod plot;
 mod report;
+mod restoring;
 mod screen;
 mod state;
 #[cfg(test)]
@@ -12,19 +22,23 @@ mod tests;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use measuring::Work;
 pub use report::{ReportFormat, ReportOptions};
 pub use state::{View, ViewState};
 
+use crate::analysis::Combination;
 use crate::profile::{Column, Metric, NodeId, Profile, Side};
 use crate::views::{Matches, Order, Outline, Query, RowId, Rows, Shape, hot_path};
-use state::{ColumnKey, ColumnSetting, Settings};
+use gauge::{Gauge, Measure};
+use measuring::Measuring;
+use state::{ColumnKey, Settings};
 
-/// More columns than this at first would push each other off the screen.
-const METRICS_SHOWN_AT_FIRST: usize = 3;
 /// The first view opens the hot path this far.
 const LEVELS_OPEN_AT_FIRST: usize = 40;
 
 pub struct Explorer {
+    combination: Rc<Combination>,
+    /// The combination's.
     profile: Rc<Profile>,
     settings: Settings,
     /// Each is made when it is first looked at.
@@ -35,31 +49,61 @@ pub struct Explorer {
     matches: Option<Matches>,
     /// For the current metric, once the flame graph has needed them.
     own_costs: Option<Column>,
+    /// For the current metric: how much cost only one of two runs has.
+    unmatched: Option<String>,
+    measuring: Measuring,
+    /// A report needs no plots and sketches.
+    is_reporting: bool,
     /// Why the last action did less than was asked.
     remarks: Vec<String>,
 }
 
 impl Explorer {
     /// With the hot path open.
-    pub fn new(profile: Rc<Profile>) -> Self {
-        let mut explorer = Self::closed(profile);
-        let path = explorer.hot_path_from(RowId::ROOT);
-        for row in path.into_iter().take(LEVELS_OPEN_AT_FIRST) {
-            explorer.table().set_open(row, true);
-        }
+    pub fn new(combination: Rc<Combination>) -> Self {
+        let mut explorer = Self::closed(combination);
+        explorer.open_hot_path();
         explorer
     }
 
-    fn closed(profile: Rc<Profile>) -> Self {
+    fn open_hot_path(&mut self) {
+        for row in self.hot_path_from(RowId::ROOT).into_iter().take(LEVELS_OPEN_AT_FIRST) {
+            self.table().set_open(row, true);
+        }
+    }
+
+    fn closed(combination: Rc<Combination>) -> Self {
         Self {
-            settings: first_settings(&profile),
-            profile,
+            settings: defaults::first_settings(&combination),
+            profile: combination.profile.clone(),
+            combination,
             outlines: BTreeMap::new(),
             selection: (Shape::TopDown, RowId::ROOT),
             matches: None,
             own_costs: None,
+            unmatched: None,
+            measuring: Measuring::default(),
+            is_reporting: false,
             remarks: Vec::new(),
         }
+    }
+
+    pub fn combination(&self) -> Rc<Combination> {
+        self.combination.clone()
+    }
+
+    pub fn progress(&self) -> f64 {
+        self.measuring.done.get()
+    }
+
+    fn gauge(&self, shape: Shape, key: &ColumnKey) -> Option<Gauge<'_>> {
+        Gauge::new(&self.combination, &self.measuring, shape, key)
+    }
+
+    /// `None` while the table is sorted by name.
+    fn sort_key(&self) -> Option<ColumnKey> {
+        let Settings { metric, sort, .. } = &self.settings;
+        Some(ColumnKey { metric: metric.clone(), side: sort.side?, measure: sort.measure })
     }
 
     fn outline(&mut self, shape: Shape) -> &mut Outline {
@@ -76,17 +120,26 @@ impl Explorer {
 
     /// Calls `visit` with the table's outline and the order of its rows.
     fn with_table<T>(&mut self, visit: impl FnOnce(&mut Outline, &Order<'_>) -> T) -> T {
-        let profile = self.profile.clone();
-        let sort = &self.settings.sort;
-        let key = sort.side.zip(profile.metric(&self.settings.metric)).map(|(side, metric)| {
+        let shape = self.table_shape();
+        self.table();
+        let gauges = self.sort_key().and_then(|key| {
+            let other_side =
+                if key.side == Side::Exclusive { Side::Inclusive } else { Side::Exclusive };
+            let side = if key.measure.is_sum() { other_side } else { key.side };
+            let tie_break = ColumnKey { side, measure: Measure::Sum, ..key.clone() };
+            let gauge = |key| Gauge::new(&self.combination, &self.measuring, shape, key);
+            Some([
+                gauge(&key).filter(Gauge::is_complete).or_else(|| gauge(&tie_break))?,
+                gauge(&tie_break)?,
+            ])
+        });
+        let key = gauges.map(|gauges| {
             Box::new(move |rows: &Rows, row| {
-                let tie_break =
-                    if side == Side::Exclusive { Side::Inclusive } else { Side::Exclusive };
-                [side, tie_break].map(|side| cost(metric, rows, row, side))
+                gauges.each_ref().map(|gauge| gauge.value(rows, row).unwrap_or(f64::NAN))
             }) as Box<_>
         });
-        let order = Order { key, ascending: sort.ascending };
-        visit(self.table(), &order)
+        let order = Order { key, ascending: self.settings.sort.ascending };
+        visit(self.outlines.get_mut(&shape).expect("the table was made above"), &order)
     }
 
     /// The metric that sorts, leads the hot path and gives the flame graph its widths.
@@ -135,23 +188,4 @@ impl Explorer {
 
 fn cost(metric: &Metric, rows: &Rows, row: RowId, side: Side) -> f64 {
     metric.over(rows.tree(), &rows.members(row), side)
-}
-
-fn first_settings(profile: &Profile) -> Settings {
-    let mut metrics: Vec<_> = profile.metrics.iter().collect();
-    metrics.sort_by_cached_key(|metric| (!metric.has_values(), !metric.shown));
-    let worth_showing = metrics.iter().take_while(|metric| metric.shown && metric.has_values());
-    metrics.truncate(worth_showing.count().clamp(1, METRICS_SHOWN_AT_FIRST));
-    Settings {
-        metric: metrics.first().map(|metric| metric.name.clone()).unwrap_or_default(),
-        columns: metrics.iter().flat_map(|metric| both_columns(&metric.name)).collect(),
-        ..Settings::default()
-    }
-}
-
-fn both_columns(metric: &str) -> [ColumnSetting; 2] {
-    [Side::Inclusive, Side::Exclusive].map(|side| ColumnSetting {
-        key: ColumnKey { metric: metric.to_owned(), side },
-        width: None,
-    })
 }

@@ -3,11 +3,13 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::comparison::Pair;
 use super::screen::name_of;
-use super::state::{Colouring, Settings};
-use super::{Explorer, cost};
-use crate::profile::{Column, Kind, NodeId, Scope, Side, base_name};
-use crate::views::{Flame, FlameRequest, Query, RowId, Rows, Shape};
+use super::state::{Colouring, ColumnKey, Settings};
+use super::{Explorer, Gauge, cost};
+use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Scope, Side, base_name};
+use crate::sorting::CompactSort;
+use crate::views::{Flame, FlameBox, FlameRequest, Query, RowId, Rows, Shape, readable};
 
 /// Bits of a box's flags.
 const SELECTED: u32 = 1;
@@ -22,6 +24,9 @@ pub struct Picture {
     /// For each box: row, level, index into `captions`, and flags.
     pub boxes: Vec<u32>,
     pub captions: Vec<Caption>,
+    /// Where a column gives the colours: for each box from -1 to 1, or NaN.
+    pub shades: Vec<f32>,
+    pub legend: Option<Legend>,
 }
 
 #[derive(serde::Serialize, tsify::Tsify)]
@@ -30,6 +35,39 @@ pub struct Caption {
     kind: Kind,
     /// The name that picks the colour.
     family: String,
+}
+
+/// The values at the two ends of the colour scale.
+#[derive(serde::Serialize, tsify::Tsify)]
+pub struct Legend {
+    low: String,
+    high: String,
+    /// Whether the middle of the scale means no change.
+    signed: bool,
+}
+
+/// The scale reaches as far as the values that are drawn. Ratios lie on it by their logarithm.
+fn shade(gauge: &Gauge<'_>, values: impl Iterator<Item = f64>) -> (Vec<f32>, Legend) {
+    let values: Vec<_> =
+        values.map(|value| if gauge.is_ratio() { value.ln() } else { value }).collect();
+    let reach = values
+        .iter()
+        .filter(|value| value.is_finite())
+        .fold(0.0, |reach: f64, value| reach.max(value.abs()));
+    let text =
+        |value: f64| readable(if gauge.is_ratio() { value.exp() } else { value }, gauge.unit());
+    let legend = Legend {
+        low: text(if gauge.is_signed() { -reach } else { 0.0 }),
+        high: text(reach),
+        signed: gauge.is_signed(),
+    };
+    (
+        values
+            .into_iter()
+            .map(|value| (value / reach.max(f64::MIN_POSITIVE)).clamp(-1.0, 1.0) as f32)
+            .collect(),
+        legend,
+    )
 }
 
 impl Explorer {
@@ -45,18 +83,43 @@ impl Explorer {
         let zoom = self.outline(self.flame_shape()).zoom();
         let Settings { flame, metric, search, .. } = &self.settings;
         let table = (self.selection.0 == Shape::Origins).then(|| self.table_shape());
-        format!("{:?}", (flame, metric, search, zoom, self.selection, table))
+        let passes = flame.colour_by.as_ref().map(|_| self.measuring.passes);
+        format!("{:?}", (flame, metric, search, zoom, self.selection, table, passes))
+    }
+
+    /// The metrics whose sum is a box's width, each with a factor to a common unit.
+    fn widths(&self) -> Vec<(&Metric, f64)> {
+        match self.pair().filter(|_| self.settings.flame.both_runs) {
+            Some(Pair { before, factor, after }) => vec![(before, factor), (after, 1.0)],
+            None => self.cost_metric().map(|metric| (metric, 1.0)).into_iter().collect(),
+        }
     }
 
     fn own_costs(&mut self) -> &Column {
-        let metric = self.profile.metric(&self.settings.metric);
-        let compute = || metric.map(|m| m.own_costs(&self.profile.tree)).unwrap_or_default();
-        self.own_costs.get_or_insert_with(compute)
+        let own = self.own_costs.take().unwrap_or_else(|| {
+            let mut sum = ColumnBuilder::for_nodes(self.profile.tree.len());
+            for (metric, factor) in self.widths() {
+                metric
+                    .own_costs(&self.profile.tree)
+                    .entries()
+                    .for_each(|(node, value)| sum.add(node, value * factor));
+            }
+            sum.finish(self.profile.tree.len())
+        });
+        self.own_costs.insert(own)
     }
 
     pub(super) fn own_cost_of(&mut self, row: RowId) -> f64 {
         let members = self.outline(Shape::Origins).rows.members(row).to_vec();
         self.own_costs().sum(members.into_iter())
+    }
+
+    /// An inverted graph's boxes stand for exclusive cost, and so do their colours.
+    pub(super) fn as_drawn(&self, key: &ColumnKey) -> ColumnKey {
+        ColumnKey {
+            side: if self.settings.flame.inverted { Side::Exclusive } else { key.side },
+            ..key.clone()
+        }
     }
 
     fn lay_out_flame(&mut self, request: FlameRequest) -> Option<Flame> {
@@ -65,15 +128,22 @@ impl Explorer {
         if shape == Shape::Origins {
             self.own_costs();
         }
-        let metric = self.profile.metric(&self.settings.metric)?;
-        let width = |rows: &Rows, row: RowId| match (shape, &self.own_costs) {
-            _ if row == RowId::ROOT => metric.total(),
-            (Shape::TopDown, _) => metric.inclusive.get(NodeId(row.0)),
-            (Shape::Origins, Some(own)) => own.sum(rows.members(row).iter().copied()),
-            _ => cost(metric, rows, row, Side::Exclusive),
+        let mut outline = self.outlines.remove(&shape)?;
+        let widths = self.widths();
+        let sum = |of: &dyn Fn(&Metric) -> f64| {
+            widths.iter().map(|&(metric, factor)| of(metric) * factor).sum()
         };
-        let rows = &mut self.outlines.get_mut(&shape)?.rows;
-        Some(Flame::lay_out(rows, zoom, self.settings.flame.lexical, &width, request))
+        let width = |rows: &Rows, row: RowId| match (shape, &self.own_costs) {
+            _ if row == RowId::ROOT => sum(&Metric::total),
+            (Shape::TopDown, _) => sum(&|metric| metric.inclusive.get(NodeId(row.0))),
+            (Shape::Origins, Some(own)) => own.sum(rows.members(row).iter().copied()),
+            _ => sum(&|metric| cost(metric, rows, row, Side::Exclusive)),
+        };
+        let flame =
+            Flame::lay_out(&mut outline.rows, zoom, self.settings.flame.lexical, &width, request);
+        let has_metric = !widths.is_empty();
+        self.outlines.insert(shape, outline);
+        has_metric.then_some(flame)
     }
 
     pub fn picture(&mut self, request: FlameRequest) -> Picture {
@@ -84,6 +154,19 @@ impl Explorer {
         let query = Query::new(&self.settings.search);
 
         let mut picture = Picture { level_count: flame.level_count, ..Picture::default() };
+        let colour_by = self.settings.flame.colour_by.as_ref().map(|key| self.as_drawn(key));
+        if let Some(gauge) = colour_by.and_then(|key| self.gauge(shape, &key)) {
+            let value = |flame_box: &FlameBox| {
+                gauge
+                    .value(rows, flame_box.row)
+                    .filter(|_| gauge.is_complete() && !flame_box.is_above_zoom)
+            };
+            let (shades, legend) = shade(
+                &gauge,
+                flame.boxes.iter().map(|flame_box| value(flame_box).unwrap_or(f64::NAN)),
+            );
+            (picture.shades, picture.legend) = (shades, gauge.is_complete().then_some(legend));
+        }
         let mut captions = IndexMap::<Scope, bool, _>::with_hasher(FxBuildHasher);
         for flame_box in flame.boxes {
             let scope = rows.label(flame_box.row).scope;
@@ -126,7 +209,7 @@ impl Explorer {
                     *node = tree.parent(*node);
                 }
             }
-            nodes.sort_unstable();
+            nodes.order_by(|&node| node);
         }
         nodes.into_iter().map(|node| RowId(node.0)).collect()
     }

@@ -3,10 +3,13 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::state::{ColumnKey, ColumnSetting, FlameSettings, Sort};
+use super::cell::Cell;
+use super::comparison::Change;
+use super::headings::Heading;
+use super::state::{ColumnSetting, FlameSettings, Sort};
 use super::{Explorer, View, cost};
-use crate::profile::{Kind, Mark, Metric, NameId, Scope, Scopes, Side, base_name};
-use crate::views::{Query, RowId, Rows, Shape, exact, percent, readable};
+use crate::profile::{Kind, Mark, Metric, Scope, Scopes, Side, base_name};
+use crate::views::{Query, RowId, Rows, Shape};
 
 /// A deep zoom shows the root and this many of the nearest rows.
 const MOST_CRUMBS: usize = 40;
@@ -18,6 +21,8 @@ pub struct Screen {
     metric: String,
     sort: Sort,
     columns: Vec<ColumnSetting>,
+    /// One for each column.
+    headings: Vec<Heading>,
     name_width: Option<u32>,
     line_count: u32,
     selected_line: Option<u32>,
@@ -32,29 +37,11 @@ pub struct Screen {
     flame_shape: Shape,
     /// While this stays the same, so does the flame graph.
     flame_key: String,
+    sources_pane: bool,
+    unmatched: Option<String>,
+    /// Why the sources could not be read.
+    failure: Option<String>,
     remarks: Vec<String>,
-}
-
-/// What doesn't change while a profile is explored.
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-pub struct Overview {
-    title: String,
-    format: &'static str,
-    context_count: usize,
-    source_count: usize,
-    has_loops_or_lines: bool,
-    has_modules: bool,
-    metrics: Vec<MetricSummary>,
-    notices: Vec<String>,
-}
-
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-struct MetricSummary {
-    name: String,
-    total: String,
-    has_values: bool,
 }
 
 #[derive(Serialize, Tsify)]
@@ -85,17 +72,10 @@ pub struct Line {
     incomplete: bool,
     apart: bool,
     matched: bool,
+    change: Option<Change>,
+    /// The cost over the sources, in heights from 0 to 1.
+    sketch: Vec<f32>,
     cells: Vec<Cell>,
-}
-
-#[derive(Serialize, Tsify)]
-pub struct Cell {
-    text: String,
-    /// Unscaled, in the file's unit.
-    exact: String,
-    percent: String,
-    /// The length of the cell's bar, from 0 to 1.
-    bar: f64,
 }
 
 #[derive(Serialize, Tsify)]
@@ -115,41 +95,11 @@ pub struct Details {
     /// In the current metric.
     inclusive: Option<Cell>,
     exclusive: Option<Cell>,
-}
-
-impl Cell {
-    fn new(metric: &Metric, value: f64) -> Self {
-        let (unit, share) = (metric.unit.as_deref(), value / metric.total());
-        Self {
-            text: readable(value, unit),
-            exact: exact(value, unit),
-            percent: percent(share),
-            bar: if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 },
-        }
-    }
+    /// In the column that colours the flame graph: its title and its value.
+    coloured: Option<(String, String)>,
 }
 
 impl Explorer {
-    pub fn overview(&self) -> Overview {
-        let profile = &self.profile;
-        let metrics = profile.metrics.iter().map(|metric| MetricSummary {
-            name: metric.name.clone(),
-            total: readable(metric.total(), metric.unit.as_deref()),
-            has_values: metric.has_values(),
-        });
-        let scopes = || profile.tree.scopes().iter();
-        Overview {
-            title: profile.title.clone(),
-            format: profile.format,
-            context_count: profile.tree.len() - 1,
-            source_count: profile.source_count,
-            has_loops_or_lines: scopes().any(|scope| scope.kind.is_lexical()),
-            has_modules: scopes().any(|scope| scope.module != NameId::NONE),
-            metrics: metrics.collect(),
-            notices: profile.notices.clone(),
-        }
-    }
-
     pub fn screen(&mut self) -> Screen {
         let (shape, settings) = (self.table_shape(), self.settings.clone());
         let selected = self.selected_row(shape);
@@ -158,7 +108,14 @@ impl Explorer {
         let matches = self.matches().map(|matches| (matches.nodes.len(), matches.cost));
         let blank = Metric::new("", Default::default(), Default::default());
         let metric = profile.metric(&settings.metric).unwrap_or(&blank);
+        if self.unmatched.is_none() {
+            self.unmatched = self.unmatched();
+        }
         Screen {
+            headings: self.headings(),
+            sources_pane: settings.sources_pane,
+            unmatched: self.unmatched.clone(),
+            failure: self.measuring.failure.clone(),
             line_count: self.with_table(|table, order| table.line_count(order)),
             selected_line: last_visible.filter(|&(row, _)| row == selected).map(|(_, line)| line),
             selection: self.describe(shape, selected),
@@ -193,16 +150,18 @@ impl Explorer {
 
     pub fn lines(&mut self, first: u32, count: usize) -> Vec<Line> {
         let window = self.with_table(|table, order| table.window(first, count, order));
+        self.measuring.window =
+            Some((self.table_shape(), window.iter().map(|&(row, _)| row).collect()));
         let table = &self.outlines[&self.table_shape()];
         let (rows, scopes) = (&table.rows, self.profile.tree.scopes());
         let query = Query::new(&self.settings.search);
-        let keys = self.settings.columns.iter().map(|column| &column.key);
-        let columns = keys
-            .filter_map(|ColumnKey { metric, side }| Some((self.profile.metric(metric)?, *side)));
-        let columns: Vec<_> = columns.collect();
+        let gauges =
+            self.settings.columns.iter().filter_map(|column| self.gauge(rows.shape(), &column.key));
+        let (gauges, pair) = (Vec::from_iter(gauges), self.pair());
+        let measured =
+            self.plotted_subject().and_then(|s| self.measuring.table(s.shape, &s.metric, s.side));
         let line = |(row, depth)| {
             let label = rows.label(row);
-            let cell = |&(metric, side)| Cell::new(metric, cost(metric, rows, row, side));
             Line {
                 row,
                 depth,
@@ -217,7 +176,12 @@ impl Explorer {
                 incomplete: has_mark(rows, row, Mark::Incomplete),
                 apart: has_mark(rows, row, Mark::Apart),
                 matched: query.as_ref().is_some_and(|query| query.matches(scopes, label.scope)),
-                cells: columns.iter().map(cell).collect(),
+                change: pair.and_then(|pair| pair.change(rows, row)),
+                sketch: measured
+                    .and_then(|table| table.sketches.get(&row))
+                    .cloned()
+                    .unwrap_or_default(),
+                cells: gauges.iter().map(|gauge| gauge.cell(rows, row)).collect(),
             }
         };
         window.into_iter().map(line).collect()
@@ -234,7 +198,7 @@ impl Explorer {
         let (label, scopes) = (rows.label(row), tree.scopes());
         let access = self.profile.access(node);
         let cell = |side, known: Option<f64>| {
-            let metric = self.metric()?;
+            let metric = self.cost_metric()?;
             Some(Cell::new(metric, known.unwrap_or_else(|| cost(metric, rows, row, side))))
         };
         Details {
@@ -251,36 +215,14 @@ impl Explorer {
             address: access.and_then(|a| a.address).map(|address| format!("{address:#x}")),
             inclusive: cell(Side::Inclusive, None),
             exclusive: cell(Side::Exclusive, own_cost),
+            coloured: self.settings.flame.colour_by.as_ref().and_then(|key| {
+                let title = if key.measure.is_sum() { &key.metric } else { key.measure.title() };
+                Some((
+                    title.to_owned(),
+                    self.gauge(shape, &self.as_drawn(key))?.cell(rows, row).text,
+                ))
+            }),
         }
-    }
-
-    /// The selected row as text for the clipboard: a heading and its values, with tabs between.
-    pub fn selected_row_text(&mut self) -> String {
-        let row = self.selected_row(self.table_shape());
-        let rows = &self.outlines[&self.table_shape()].rows;
-        let mut heading = vec!["name".to_owned()];
-        let mut values =
-            vec![super::report::inert_cell(&super::report::printable(&name_of(rows, row)))];
-        for ColumnSetting { key, .. } in &self.settings.columns {
-            let Some(metric) = self.profile.metric(&key.metric) else { continue };
-            heading.push(super::report::column_title(metric, key.side));
-            values.push(cost(metric, rows, row, key.side).to_string());
-        }
-        format!("{}\n{}\n", heading.join("\t"), values.join("\t"))
-    }
-
-    /// The rows from the root down to the selected one, each on a line.
-    pub fn selected_path_text(&mut self) -> String {
-        let row = self.selected_row(self.table_shape());
-        let rows = &self.table().rows;
-        let scopes = rows.tree().scopes();
-        let steps = rows.ancestry(row).filter(|&row| row != RowId::ROOT).map(|row| {
-            let site =
-                rows.label(row).call_site.map(|site| scopes.get(site)).filter(|site| site.line > 0);
-            let site = site.map(|site| format!("  (call at {})", scopes.location(site)));
-            super::report::printable(&(name_of(rows, row) + &site.unwrap_or_default())) + "\n"
-        });
-        steps.collect::<Vec<_>>().into_iter().rev().collect()
     }
 }
 

@@ -7,8 +7,9 @@ use crate::{Experiment, InputFile};
 const SOLVER_XML: &str = include_str!("../../tests/fixtures/solver.xml");
 const SOLVER_FOLDED: &str = include_str!("../../tests/fixtures/solver.folded");
 
-fn profile(text: &str) -> Rc<Profile> {
-    Experiment::open(vec![InputFile::from_bytes("a", text.into())]).unwrap().profile
+fn profile(text: &str) -> Rc<Combination> {
+    let experiment = Experiment::open(vec![InputFile::from_bytes("a", text.into())]).unwrap();
+    crate::session::Session::new(experiment).unwrap().explorer.combination()
 }
 
 impl Explorer {
@@ -129,6 +130,39 @@ fn a_deep_recursion_can_be_explored_and_linked() {
         restored.flame(json!({ "inverted": true, "lexical": false, "colouring": "name" })).len(),
         99
     );
+}
+
+#[test]
+fn the_exclusive_means_of_a_database_s_sources_add_up_to_its_sums() {
+    let files = [
+        ("meta.db", &include_bytes!("../../tests/fixtures/synthetic-v4/meta.db")[..]),
+        ("profile.db", include_bytes!("../../tests/fixtures/synthetic-v4/profile.db")),
+        ("cct.db", include_bytes!("../../tests/fixtures/synthetic-v4/cct.db")),
+    ];
+    for files in [&files[..], &files[..2]] {
+        let files = files.iter().map(|(name, bytes)| InputFile::from_bytes(name, bytes.to_vec()));
+        let mut explorer = crate::session::Session::new(Experiment::open(files.collect()).unwrap())
+            .unwrap()
+            .explorer;
+        let column =
+            json!({ "metric": "CPUTIME (usec)", "side": "exclusive", "measure": { "of": "mean" } });
+        explorer
+            .act(json!({ "type": "showColumns", "columns": [column], "shown": true }))
+            .simply("expandSelection");
+        explorer.lines(0, 999);
+        while explorer.work() != Work::Idle {}
+        for line in explorer.lines(0, 999).into_iter().map(|line| to_value(line).unwrap()) {
+            let number = |column: usize| {
+                line["cells"][column]["exact"]
+                    .as_str()
+                    .unwrap()
+                    .trim_end_matches(" usec")
+                    .parse::<f64>()
+                    .unwrap()
+            };
+            assert!((number(1) - 4.0 * number(2)).abs() < 1e-3, "{line}");
+        }
+    }
 }
 
 #[cfg(not(target_arch = "wasm32"))]

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::unpack::unpacked;
 use super::{FORMATS, Format, Found, HEAD, contains, v4};
 use crate::error::{Defect, Error, Result};
+use crate::sorting::CompactSort;
 use crate::storage::{InputFile, fetch};
 
 #[derive(Default)]
@@ -35,7 +36,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let databases = database_folders(&mains);
     let mut index_of_folder = FxHashMap::default();
     let order: FxHashMap<_, _> = files.iter().map(InputFile::path).zip(0usize..).collect();
-    mains.sort_by_key(|(file, _)| order[file.path()]);
+    mains.order_by(|(file, _)| order[file.path()]);
     let has_broken_database =
         mains.iter().any(|(file, format)| format.is_err() && has_usual_name(file));
     let with_meta_db: Folders<'_> =
@@ -72,6 +73,9 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     if discovery.profiles.is_empty() {
         let first = discovery.failures.into_iter().next();
         return Err(first.unwrap_or_else(|| nothing_found(&files, passed_over)));
+    }
+    if databases.is_empty() {
+        discovery.failures.extend(passed_over.into_iter().map(|(_, error)| error));
     }
     Ok(discovery)
 }

@@ -105,7 +105,9 @@ fn is_remark(line: &[u8]) -> bool {
 /// Returns 0 if there is no line to judge by.
 fn count_columns(piece: &[u8]) -> usize {
     let (mut all, mut doubles) = (0, 0);
-    for line in lines(piece).filter(|line| !is_remark(line) && split_count(line).is_some()) {
+    for line in
+        lines(piece).filter(|line| !is_remark(line) && split_count(line).is_some()).take(1000)
+    {
         all += 1;
         doubles += usize::from(split_counts(line, 2).is_some_and(|(stack, _)| !stack.is_empty()));
     }

@@ -1,5 +1,6 @@
 //! One module a format, each turning bytes into a [`Profile`].
 
+mod caliper;
 mod discover;
 mod folded;
 mod lines;
@@ -16,7 +17,7 @@ use crate::profile::{Profile, base_name};
 use crate::storage::InputFile;
 
 /// In the order in which they are tried: the loosest comes last.
-const FORMATS: &[&Format] = &[&v4::FORMAT, &xml::FORMAT, &folded::FORMAT];
+const FORMATS: &[&Format] = &[&v4::FORMAT, &xml::FORMAT, &caliper::FORMAT, &folded::FORMAT];
 
 /// The bytes that a format sees to know its files. An experiment.xml opens with 9 KB of DTD.
 const HEAD: u64 = 16 << 10;

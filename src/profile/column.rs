@@ -52,6 +52,11 @@ impl Column {
         }
     }
 
+    pub fn update(&mut self, change: impl Fn(f64) -> f64) {
+        let (Self::Dense(values) | Self::Sparse { values, .. }) = self;
+        values.iter_mut().for_each(|value| *value = change(*value));
+    }
+
     pub fn sum(&self, nodes: impl Iterator<Item = NodeId>) -> f64 {
         // `Iterator::sum` of nothing is -0.0, which would be printed with its sign.
         nodes.fold(0.0, |sum, node| sum + self.get(node))

@@ -18,6 +18,9 @@ pub enum Side {
 pub struct Metric {
     pub name: String,
     pub unit: Option<String>,
+    /// Among runs that are compared. The name then starts with the run's, which has this length.
+    pub run: usize,
+    pub prefix_len: usize,
     /// Whether the file asks for the metric to be shown at first.
     pub shown: bool,
     pub inclusive: Column,
@@ -29,7 +32,15 @@ impl Metric {
         // HPCToolkit puts the unit at the end of the name: `CPUTIME (sec)`.
         let unit = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
         let unit = unit.map(|(_, unit)| unit.to_owned());
-        Self { name: name.to_owned(), unit, shown: true, inclusive, exclusive }
+        Self {
+            name: name.to_owned(),
+            unit,
+            run: 0,
+            prefix_len: 0,
+            shown: true,
+            inclusive,
+            exclusive,
+        }
     }
 
     /// From costs that are each recorded at one node alone.
@@ -85,6 +96,30 @@ impl Metric {
         without_residue(whole - inclusive.sum(counted), whole * SIX_DIGITS)
     }
 
+    /// A run with no name is the only one, and adds nothing to the metric's.
+    pub fn of_run(self, run: usize, run_name: &str) -> Self {
+        let prefix = if run_name.is_empty() { String::new() } else { format!("{run_name}: ") };
+        Self { name: format!("{prefix}{}", self.name), run, prefix_len: prefix.len(), ..self }
+    }
+
+    pub fn bare_name(&self) -> &str {
+        &self.name[self.prefix_len..]
+    }
+
+    /// If both measure the same, what turns this one's values into `other`'s unit.
+    pub fn factor_to(&self, other: &Self) -> Option<f64> {
+        fn time(metric: &Metric) -> Option<(&str, f64)> {
+            let (name, unit) = (metric.bare_name(), metric.unit.as_deref()?);
+            let without_unit =
+                name.strip_suffix(')').and_then(|rest| rest.strip_suffix(unit)?.strip_suffix('('));
+            Some((without_unit.unwrap_or(name), seconds_in(unit)?))
+        }
+        match (time(self), time(other)) {
+            (Some(own), Some(others)) => (own.0 == others.0).then_some(own.1 / others.1),
+            _ => (self.bare_name() == other.bare_name()).then_some(1.0),
+        }
+    }
+
     pub fn total(&self) -> f64 {
         self.inclusive.get(NodeId::ROOT)
     }
@@ -108,4 +143,14 @@ const SIX_DIGITS: f64 = 2e-5;
 /// A difference of costs, or zero if it is no larger than the rounding error `noise`.
 pub fn without_residue(difference: f64, noise: f64) -> f64 {
     if difference > noise.abs() { difference } else { 0.0 }
+}
+
+pub fn seconds_in(unit: &str) -> Option<f64> {
+    match unit {
+        "s" | "sec" | "seconds" => Some(1.0),
+        "ms" | "msec" | "milliseconds" => Some(1e-3),
+        "us" | "usec" | "µs" | "microseconds" => Some(1e-6),
+        "ns" | "nsec" | "nanoseconds" => Some(1e-9),
+        _ => None,
+    }
 }

@@ -3,13 +3,18 @@
 mod column;
 mod metric;
 mod scope;
+mod source;
 mod tree;
 
 use std::rc::Rc;
 
 pub use column::{Column, ColumnBuilder};
-pub use metric::{Metric, Side, without_residue};
+pub use metric::{Metric, Side, seconds_in, without_residue};
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
+pub use source::{
+    ByNode, Cost, Held, HeldValues, Pending, Source, SourceValues, Sources, StoredFormula,
+    StoredStatistics, Visit, costs_of,
+};
 pub use tree::{Mark, NodeId, Tree, TreeBuilder};
 
 /// What a reader makes of one input. It never changes afterwards.
@@ -19,8 +24,7 @@ pub struct Profile {
     pub tree: Rc<Tree>,
     /// Names are unique.
     pub metrics: Vec<Metric>,
-    /// The ranks, threads and streams that have values of their own; 1 where only a sum is known.
-    pub source_count: usize,
+    pub sources: Sources,
     /// Ascending by node.
     pub accesses: Vec<MemoryAccess>,
     /// What the user should know before trusting the numbers.
@@ -39,7 +43,14 @@ impl Profile {
     pub fn new(title: String, format: &'static str, tree: Tree, mut metrics: Vec<Metric>) -> Self {
         make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
         let (tree, accesses, notices) = (Rc::new(tree), Vec::new(), Vec::new());
-        Self { title, format, tree, metrics, source_count: 1, accesses, notices }
+        Self { title, format, tree, metrics, sources: Sources::default(), accesses, notices }
+    }
+
+    pub fn rank_count(&self) -> u32 {
+        let ranks: rustc_hash::FxHashSet<_> =
+            self.sources.list.iter().filter_map(|source| source.id("rank")).collect();
+        (if ranks.is_empty() { self.sources.list.len() } else { ranks.len() })
+            .max(self.sources.least_rank_count) as u32
     }
 
     pub fn metric(&self, name: &str) -> Option<&Metric> {

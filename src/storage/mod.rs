@@ -8,4 +8,4 @@ mod task;
 pub use archive::{ARCHIVE_HEAD, Archive};
 pub use file::{Bytes, InputFile, WHOLE, fetch};
 pub use packed::Budget;
-pub use task::Task;
+pub use task::{Task, pause};

@@ -31,3 +31,12 @@ impl<T> Task<T> {
         }
     }
 }
+
+/// Ends the current step, so that the host can report progress, answer others, or cancel.
+pub async fn pause() {
+    let mut has_paused = false;
+    std::future::poll_fn(|_| {
+        if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await;
+}

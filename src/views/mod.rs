@@ -7,7 +7,7 @@ mod rows;
 mod search;
 mod units;
 
-pub use flame::{Flame, FlameRequest};
+pub use flame::{Flame, FlameBox, FlameRequest};
 pub use order::{Order, hot_path};
 pub use outline::Outline;
 pub use rows::{Label, RowId, Rows, Shape};

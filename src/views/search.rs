@@ -2,6 +2,7 @@
 
 use super::Shape;
 use crate::profile::{Kind, Metric, NodeId, Scope, Scopes, Side, Tree};
+use crate::sorting::{CompactSort, descending};
 
 pub struct Query {
     text: String,
@@ -56,11 +57,11 @@ impl Matches {
             shape != Shape::TopDown && tree.scope_id(*a) == tree.scope_id(*b)
         };
         if shape != Shape::TopDown {
-            nodes.sort_by_key(|&node| tree.scope_id(node).index());
+            nodes.order_by(|&node| tree.scope_id(node).index());
         }
         let mut rows: Vec<_> =
             nodes.chunk_by(is_one_row).map(|set| (cost_of(set), set[0])).collect();
-        rows.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        rows.order_by(|&(cost, node)| (descending(cost), node));
         Self { nodes: rows.into_iter().map(|(_, node)| node).collect(), cost }
     }
 }

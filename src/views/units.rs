@@ -1,5 +1,7 @@
 //! Numbers as people read them: `1.24 s`, `3.1 GB`.
 
+use crate::profile::seconds_in;
+
 const TIMES: [(f64, &str); 5] =
     [(1e-9, "ns"), (1e-6, "µs"), (1e-3, "ms"), (1.0, "s"), (3600.0, "h")];
 const BYTES: [(f64, &str); 6] =
@@ -10,21 +12,17 @@ const COUNTS: [(f64, &str); 6] =
 /// Seconds and plain counts are easier to read unscaled, up to here.
 const UNSCALED_BELOW: f64 = 99_999.5;
 
-fn seconds_in(unit: &str) -> Option<f64> {
-    match unit {
-        "s" | "sec" | "seconds" => Some(1.0),
-        "ms" | "msec" | "milliseconds" => Some(1e-3),
-        "us" | "usec" | "µs" | "microseconds" => Some(1e-6),
-        "ns" | "nsec" | "nanoseconds" => Some(1e-9),
-        _ => None,
-    }
-}
-
 pub fn readable(value: f64, unit: Option<&str>) -> String {
     if value == 0.0 {
         return "0".to_owned();
     }
     let unit = unit.unwrap_or_default();
+    if value.is_nan() || value.is_infinite() {
+        return if value.is_nan() { String::new() } else { "∞".to_owned() };
+    }
+    if matches!(unit, "%" | "×") {
+        return format!("{value:.2}{unit}");
+    }
     let (value, scales) = match seconds_in(unit) {
         Some(factor) if (value * factor).abs() < UNSCALED_BELOW => (value * factor, &TIMES[..4]),
         Some(factor) => (value * factor, &TIMES[..]),
@@ -59,6 +57,7 @@ pub fn percent(share: f64) -> String {
     match share * 100.0 {
         percent if !percent.is_finite() || percent == 0.0 => String::new(),
         0.0..0.05 => "<0.1%".to_owned(),
+        -0.05..0.0 => ">-0.1%".to_owned(),
         percent => format!("{percent:.1}%"),
     }
 }

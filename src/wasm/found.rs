@@ -23,6 +23,7 @@ struct FoundProfile {
 pub struct FoundProfiles {
     profiles: Vec<FoundProfile>,
     files: Vec<InputFile>,
+    skipped: Vec<String>,
 }
 
 #[wasm_bindgen]
@@ -31,9 +32,7 @@ impl FoundProfiles {
     pub fn new(files: Vec<HostFile>) -> Result<Self, JsError> {
         let discovery =
             Task::new(discover(files.into_iter().map(Into::into).collect())).finish()?;
-        if let Some(failure) = discovery.failures.into_iter().next() {
-            return Err(failure.into());
-        }
+        let skipped = discovery.failures.iter().map(|error| format!("Skipped {error}")).collect();
         let mut files = Vec::new();
         let profiles = discovery.profiles.iter().map(|found| {
             let first = files.len();
@@ -41,12 +40,16 @@ impl FoundProfiles {
             let (name, is_database) = (found.name().to_owned(), found.is_database());
             FoundProfile { name, is_database, files: (first..files.len()).collect() }
         });
-        Ok(Self { profiles: profiles.collect(), files })
+        Ok(Self { profiles: profiles.collect(), files, skipped })
     }
 
     #[wasm_bindgen(unchecked_return_type = "FoundProfile[]")]
     pub fn profiles(&self) -> Result<JsValue, JsError> {
         to_js(&self.profiles)
+    }
+
+    pub fn skipped(&self) -> Vec<String> {
+        self.skipped.clone()
     }
 
     pub fn path(&self, file: usize) -> Result<String, JsError> {

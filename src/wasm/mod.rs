@@ -11,7 +11,6 @@ use wasm_bindgen::prelude::*;
 
 use crate::error::Result;
 use crate::experiment::Experiment;
-use crate::explorer::{Explorer, ReportOptions, ViewState};
 use crate::storage::Task;
 use crate::views::RowId;
 use host::{HostFile, Sink};
@@ -25,6 +24,9 @@ export interface Picture {
   /** For each box: row, level, index into `captions`, and flags (1 selected, 2 matched, 4 above the zoom). */
   boxes: Uint32Array;
   captions: Caption[];
+  /** Where a column gives the colours: for each box from -1 to 1, or NaN. */
+  shades: Float32Array;
+  legend: Legend | undefined;
 }";
 
 /// Reads files step by step, so that the host can fetch what is missing in between.
@@ -41,43 +43,38 @@ impl Loader {
 
     /// Returns nothing while requested bytes are missing. After a result or an error, it is spent.
     pub fn step(&mut self) -> Result<Option<Session>, JsError> {
-        let Some(experiment) = self.0.step().transpose()? else { return Ok(None) };
-        let explorer = Explorer::new(experiment.profile.clone());
-        Ok(Some(Session { experiment, explorer, is_restored: false }))
+        let experiment = self.0.step().transpose()?;
+        Ok(experiment.map(crate::session::Session::new).transpose()?.map(Session))
     }
 }
 
 /// An experiment, and what the user is looking at in it.
 #[wasm_bindgen]
-pub struct Session {
-    experiment: Experiment,
-    explorer: Explorer,
-    is_restored: bool,
-}
+pub struct Session(crate::session::Session);
 
 #[wasm_bindgen]
 impl Session {
     #[wasm_bindgen(unchecked_return_type = "Overview")]
     pub fn overview(&self) -> Result<JsValue, JsError> {
-        to_js(&self.explorer.overview())
+        to_js(&self.0.explorer.overview())
     }
 
     #[wasm_bindgen(unchecked_return_type = "Screen")]
     pub fn screen(&mut self) -> Result<JsValue, JsError> {
-        to_js(&self.explorer.screen())
+        to_js(&self.0.explorer.screen())
     }
 
     pub fn apply(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Action")] action: JsValue,
     ) -> Result<(), JsError> {
-        self.explorer.apply(from_js(action)?);
+        self.0.explorer.apply(from_js(action)?);
         Ok(())
     }
 
     #[wasm_bindgen(unchecked_return_type = "Line[]")]
     pub fn lines(&mut self, first: u32, count: usize) -> Result<JsValue, JsError> {
-        to_js(&self.explorer.lines(first, count))
+        to_js(&self.0.explorer.lines(first, count))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Details | undefined")]
@@ -86,7 +83,7 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "Shape")] shape: JsValue,
         row: u32,
     ) -> Result<JsValue, JsError> {
-        to_js(&self.explorer.details(from_js(shape)?, RowId(row)))
+        to_js(&self.0.explorer.details(from_js(shape)?, RowId(row)))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Picture")]
@@ -94,12 +91,14 @@ impl Session {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "FlameRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        let picture = self.explorer.picture(from_js(request)?);
+        let picture = self.0.explorer.picture(from_js(request)?);
         // The arrays are copies: a view would be detached when the memory grows.
         let fields = [
             ("levelCount", picture.level_count.into()),
             ("extents", Float32Array::from(&picture.extents[..]).into()),
             ("boxes", Uint32Array::from(&picture.boxes[..]).into()),
+            ("shades", Float32Array::from(&picture.shades[..]).into()),
+            ("legend", to_js(&picture.legend)?),
             ("captions", to_js(&picture.captions)?),
         ];
         let object = Object::new();
@@ -111,47 +110,83 @@ impl Session {
 
     #[wasm_bindgen(js_name = selectedRowText)]
     pub fn selected_row_text(&mut self) -> String {
-        self.explorer.selected_row_text()
+        self.0.explorer.selected_row_text()
     }
 
     #[wasm_bindgen(js_name = selectedPathText)]
     pub fn selected_path_text(&mut self) -> String {
-        self.explorer.selected_path_text()
+        self.0.explorer.selected_path_text()
     }
 
     /// The paths of the host's files that the experiment consists of.
     pub fn origins(&self) -> Vec<String> {
-        self.experiment.origins.iter().map(|path| path.to_string()).collect()
-    }
-
-    /// Goes back to the first view.
-    pub fn reset(&mut self) {
-        self.explorer = Explorer::new(self.experiment.profile.clone());
+        self.0.experiment.origins.iter().map(|path| path.to_string()).collect()
     }
 
     /// The value of `state=` in a link.
     pub fn state(&mut self) -> String {
-        self.explorer.state().encode()
+        self.0.state()
     }
 
-    /// With `only_if_same_title`, a view of another profile is ignored.
-    pub fn restore(&mut self, state: &str, only_if_same_title: bool) -> Result<(), JsError> {
-        let (state, profile) = (ViewState::decode(state)?, &self.experiment.profile);
-        if !only_if_same_title || state.title == profile.title {
-            (self.explorer, self.is_restored) = (Explorer::restored(profile.clone(), state), true);
-        }
+    /// With no state, goes back to the first view. It takes effect once `isRebuilding` is false.
+    pub fn restore(
+        &mut self,
+        state: Option<String>,
+        #[wasm_bindgen(unchecked_param_type = "Fit")] fit: JsValue,
+    ) -> Result<(), JsError> {
+        Ok(self.0.restore(state.as_deref(), from_js(fit)?)?)
+    }
+
+    /// Puts the inputs together in another way. It takes effect once `isRebuilding` is false.
+    pub fn configure(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "Setup")] setup: JsValue,
+    ) -> Result<(), JsError> {
+        self.0.configure(from_js(setup)?);
         Ok(())
     }
 
-    /// After `restore`, prints the rows of that view.
-    pub fn report(
+    #[wasm_bindgen(js_name = isRebuilding)]
+    pub fn is_rebuilding(&self) -> bool {
+        self.0.is_rebuilding()
+    }
+
+    /// One step of whatever takes long. The host fetches what was requested before the next.
+    #[wasm_bindgen(unchecked_return_type = "Work")]
+    pub fn work(&mut self) -> Result<JsValue, JsError> {
+        to_js(&self.0.work()?)
+    }
+
+    /// Of the current pass over the sources, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        self.0.progress()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Plot | undefined")]
+    pub fn plot(&mut self) -> Result<JsValue, JsError> {
+        to_js(&self.0.explorer.plot())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "CurvePoint[]")]
+    pub fn curve(&mut self) -> Result<JsValue, JsError> {
+        to_js(&self.0.explorer.curve())
+    }
+
+    /// After `restore`, the report is of that view. It can be written once `work` is idle.
+    #[wasm_bindgen(js_name = prepareReport)]
+    pub fn prepare_report(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Partial<ReportOptions>")] options: JsValue,
+    ) -> Result<(), JsError> {
+        self.0.prepare_report(from_js(options)?);
+        Ok(())
+    }
+
+    pub fn report(
+        &mut self,
         #[wasm_bindgen(unchecked_param_type = "(bytes: Uint8Array) => void")] write: Function,
     ) -> Result<(), JsError> {
-        let options: ReportOptions = from_js(options)?;
-        let mut out = std::io::BufWriter::with_capacity(1 << 20, Sink(write));
-        Ok(self.explorer.report(&options, self.is_restored, &mut out)?)
+        Ok(self.0.report(&mut std::io::BufWriter::with_capacity(1 << 20, Sink(write)))?)
     }
 }
 

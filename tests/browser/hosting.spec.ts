@@ -31,7 +31,9 @@ test("a published site opens under a sub-path, by range, from its own origin alo
   expect(nginx.bytesSent("profile.db")).toBeLessThan(
     statSync(fixture("synthetic-v4/profile.db")).size / 2,
   );
-  expect(nginx.bytesSent("cct.db")).toBe(0);
+  await expect(viewer.row("<total>").locator(".sketch")).toBeVisible();
+  expect(nginx.bytesSent("cct.db")).toBeLessThan(statSync(fixture("synthetic-v4/cct.db")).size / 2);
+  expect(nginx.bytesSent("trace.db")).toBe(0);
 });
 
 test("publishing again makes a list, and keeps the older link", async ({ page, viewer, hosts }) => {

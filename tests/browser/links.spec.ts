@@ -68,7 +68,10 @@ test.describe("of a hosted profile", () => {
   });
 
   for (const { version, state, labels, selected } of STORED) {
-    test(`a stored link of version ${version} still opens`, async ({ page, viewer }) => {
+    test(`a stored link of version ${version} to ${selected} still opens`, async ({
+      page,
+      viewer,
+    }) => {
       await page.goto(`${page.url().split("&")[0]}&state=${state}`);
       await expect(viewer.labels).toHaveText(labels);
       await expect(viewer.selected).toHaveText(selected);

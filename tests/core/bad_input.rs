@@ -10,7 +10,7 @@ use crate::xml::{RAW, document};
 
 type Opener = Box<dyn Fn(&[u8]) -> Vec<InputFile>>;
 
-fn samples() -> [(Vec<u8>, Opener); 4] {
+fn samples() -> [(Vec<u8>, Opener); 5] {
     let values = || v4::values(2.0, 1.0);
     let (meta, profile) = (|| meta_db(&v4::tree()), move || profile_db(&values(), &[values()]));
     [
@@ -21,6 +21,10 @@ fn samples() -> [(Vec<u8>, Opener); 4] {
             Box::new(|bytes| vec![file("db/a.xml", bytes)]),
         ),
         (fixture_text("solver.folded").into(), Box::new(|bytes| vec![file("db/a.txt", bytes)])),
+        (
+            crate::caliper::document("[0,1,1],[1,2,0]").into(),
+            Box::new(|bytes| vec![file("db/a.json", bytes)]),
+        ),
     ]
 }
 
@@ -37,7 +41,7 @@ proptest! {
     #![proptest_config(seeded(6000))]
 
     #[test]
-    fn changed_bytes_cause_no_panic(sample in 0..4usize, changes: [(prop::sample::Index, u8); 2]) {
+    fn changed_bytes_cause_no_panic(sample in 0..5usize, changes: [(prop::sample::Index, u8); 2]) {
         let (bytes, opener) = &mut samples()[sample];
         for (index, byte) in changes {
             *index.get_mut(bytes) = byte;
@@ -45,6 +49,11 @@ proptest! {
         match Experiment::open(opener(bytes)) {
             Err(error) => prop_assert!(error.to_string().contains("db/"), "{error}"),
             Ok(experiment) => {
+                let mut options = ReportOptions::default();
+                options.stats = true;
+                if let Err(error) = experiment.report(&options, &mut Vec::new()) {
+                    prop_assert!(error.to_string().contains("db/"), "{error}");
+                }
                 for view in [View::TopDown, View::BottomUp, View::Flat] {
                     prop_assert!(drawn(&experiment, view, 99).starts_with("\n<total>"));
                 }

@@ -55,6 +55,20 @@ fn check(expected: &Path) {
             let mut namesakes = rows(&report).iter().filter(|row| row["name"] == function["name"]);
             assert!(namesakes.any(agrees), "{input:?}, {name}: {function}");
         }
+        if let Some(totals) =
+            metric["per_source_totals"].as_array().filter(|_| !want["sources"].is_null())
+        {
+            let root =
+                json(&experiment, |options| (options.stats, options.depth) = (true, Some(0)));
+            let active = Vec::from_iter(
+                totals.iter().filter_map(Value::as_f64).filter(|&total| total != 0.0),
+            );
+            crate::statistics::assert_describes(
+                &rows(&root)[0]["values"][name]["stats"],
+                &active,
+                tolerance,
+            );
+        }
         if let Some(frames) = metric["hot_path"].as_array() {
             let path =
                 json(&experiment, |o| (o.hot_path, o.metric) = (true, Some(name.to_owned())));
@@ -75,7 +89,9 @@ fn generated_databases_agree_with_their_model() {
 #[test]
 fn real_profiles_agree_with_other_tools() {
     let Some(corpus) = corpus() else { return };
-    for (folder, prefix) in [("hpctoolkit", "xml"), ("hpctoolkit", "v4"), ("other", "folded")] {
+    for (folder, prefix) in
+        [("hpctoolkit", "xml"), ("hpctoolkit", "v4"), ("other", "folded"), ("other", "caliper")]
+    {
         let cases = corpus.join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
         let cases = cases.filter(|path| {
             let name = path.file_name().unwrap().to_str().unwrap();

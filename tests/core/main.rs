@@ -3,10 +3,13 @@
 
 mod archives;
 mod bad_input;
+mod caliper;
 mod corpus;
 mod discovery;
 mod folded;
+mod merging;
 mod reports;
+mod statistics;
 mod support;
 mod v4;
 mod v4_writer;

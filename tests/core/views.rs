@@ -34,7 +34,7 @@ pub fn folded(stacks: &Stacks) -> String {
 }
 
 /// Each stack is a chain of its own, with its cost on a statement in a loop.
-fn xml(stacks: &Stacks) -> String {
+pub fn xml(stacks: &Stacks) -> String {
     let chain = |(stack, count): &(Vec<u8>, u32)| {
         stack.iter().rev().fold(format!(r#"<S><M n="0" v="{count}"/></S>"#), |body, &f| {
             let (name, place) = (name(f), module_and_file(f));

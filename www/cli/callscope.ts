@@ -8,7 +8,7 @@ import { report } from "./report";
 import { warn } from "./terminal";
 
 const USAGE = `Callscope opens and explains the calling-context profiles of parallel programs.
-An INPUT is an HPCToolkit database folder or a file of folded stacks, also in a zip, tar or gzip.
+An INPUT is an HPCToolkit database folder, folded stacks or Caliper's json-split, or an archive.
 
 callscope open [INPUT...]         Serve the page and the inputs on 127.0.0.1
   --port N                        Listen on this port; 0, the default, picks a free one
@@ -24,6 +24,9 @@ callscope report INPUT...         Print the rows of a view
   --format text|json|csv
   --metric NAME                   The metric that sorts the rows and leads the hot path
   --hot-path                      Print only the rows of the hot path
+  --stats                         Add statistics over the ranks and threads
+  --compare                       Give each input its own columns, instead of pooling them
+  --scaling strong|weak           Add the scaling loss of the last input against the first
   --state LINK                    Print the view of a link; without INPUT, of its hosted data
 `;
 

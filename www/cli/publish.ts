@@ -118,7 +118,9 @@ async function check(files: SharedFile[]) {
     request: () => true,
     read: (start: number, length: number) => file.read(start, length),
   }));
-  const overview = (await load(asPublished, new Traffic())).overview();
+  const session = await load(asPublished, new Traffic());
+  while (session.isRebuilding()) session.work();
+  const overview = session.overview();
   for (const notice of overview.notices) warn(notice);
   return overview;
 }

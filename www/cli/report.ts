@@ -3,7 +3,7 @@
 import { parseArgs } from "node:util";
 import { filesAtAll } from "../src/host/address";
 import { readLink } from "../src/host/link";
-import { load } from "../src/host/load";
+import { load, workStep } from "../src/host/load";
 import { Traffic } from "../src/host/traffic";
 import { filesOnDisk } from "./disk";
 import { startCore } from "./site";
@@ -20,6 +20,9 @@ export async function report(args: string[]): Promise<void> {
       metric: { type: "string" },
       "hot-path": { type: "boolean" },
       state: { type: "string" },
+      stats: { type: "boolean" },
+      compare: { type: "boolean" },
+      scaling: { type: "string" },
     },
   });
   const options = {
@@ -27,6 +30,9 @@ export async function report(args: string[]): Promise<void> {
     depth: wholeNumber("--depth", values.depth, 2 ** 32 - 1),
     format: oneOf("--format", values.format, ["text", "json", "csv"]) ?? "text",
     metric: values.metric,
+    stats: values.stats ?? false,
+    compare: values.compare ?? false,
+    scaling: oneOf("--scaling", values.scaling, ["strong", "weak"]),
     hotPath: values["hot-path"] ?? false,
   };
   const link = readLink(values.state ?? "");
@@ -40,11 +46,11 @@ export async function report(args: string[]): Promise<void> {
   startCore();
   const traffic = new Traffic();
   const hosted = () => filesAtAll(link.addresses, values.state, traffic);
-  const session = await load(
-    positionals.length > 0 ? filesOnDisk(positionals) : await hosted(),
-    traffic,
-  );
-  if (link.state !== undefined) session.restore(link.state, false);
+  const files = positionals.length > 0 ? filesOnDisk(positionals) : await hosted();
+  const session = await load(files, traffic);
+  if (link.state !== undefined) session.restore(link.state, "exact");
+  session.prepareReport(options);
+  for (let count = 1; (await workStep(session, files, traffic, count)) !== "idle"; count++);
   for (const notice of [...session.overview().notices, ...session.screen().remarks]) warn(notice);
-  session.report(options, print);
+  session.report(print);
 }

@@ -16,6 +16,7 @@ export interface SharedFile {
 export function sharedFiles(files: DiskFile[]): SharedFile[] {
   const onDisk = new Map(files.map((file) => [file.path, file]));
   const found = new FoundProfiles(files);
+  for (const notice of found.skipped()) warn(notice);
   const inArchive = (index: number): Resource => {
     const size = found.size(index);
     return {

@@ -8,6 +8,7 @@ import "./styles/chrome.css";
 import "./styles/welcome.css";
 import "./styles/table.css";
 import "./styles/flame.css";
+import "./styles/runs.css";
 
 render(<App />, document.getElementById("app") ?? document.body);
 listenToDrops();

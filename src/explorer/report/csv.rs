@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::{Report, column_title, inert_cell};
 use crate::explorer::cost;
 use crate::profile::Side;
+use crate::views::RowId;
 
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
@@ -15,7 +16,14 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let heading =
         ["depth", "kind", "name", "file", "line", "call_line", "module"].map(String::from);
     let titles = columns().map(|(metric, side)| column_title(metric, side));
-    writer.write_record(heading.into_iter().chain(titles))?;
+    let statistics = |row| {
+        report.metrics.iter().flat_map(move |&metric| {
+            report.statistics(metric, row).map(move |value| (metric, value))
+        })
+    };
+    let more_titles = statistics(RowId::ROOT)
+        .map(|(metric, (name, _))| format!("{} {name}", column_title(metric, Side::Inclusive)));
+    writer.write_record(heading.into_iter().chain(titles).chain(more_titles))?;
 
     let number = |line: u32| if line == 0 { String::new() } else { line.to_string() };
     for &(row, depth) in &report.lines {
@@ -30,7 +38,9 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
             inert_cell(scopes.name(label.scope.module)),
         ];
         let values = columns().map(|(metric, side)| cost(metric, rows, row, side).to_string());
-        writer.write_record(identity.into_iter().chain(values))?;
+        let more = statistics(row)
+            .map(|(_, (_, value))| if value.is_nan() { String::new() } else { value.to_string() });
+        writer.write_record(identity.into_iter().chain(values).chain(more))?;
     }
     writer.flush()
 }

@@ -1,5 +1,6 @@
 //! The JSON report. Programs depend on it: fields may be added, but none removed or changed.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
@@ -27,7 +28,7 @@ struct Document<'a> {
 struct MetricEntry<'a> {
     name: &'a str,
     unit: Option<&'a str>,
-    run: u32,
+    run: usize,
     total: Number,
 }
 
@@ -60,6 +61,8 @@ struct Row<'a> {
 struct Value {
     inclusive: Number,
     exclusive: Number,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    stats: BTreeMap<&'static str, Number>,
 }
 
 /// A whole number is written without `.0`.
@@ -81,13 +84,13 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let metrics = report.metrics.iter().map(|metric| MetricEntry {
         name: &metric.name,
         unit: metric.unit.as_deref(),
-        run: 0,
+        run: metric.run,
         total: Number(metric.total()),
     });
     let document = Document {
         version: VERSION,
         title: &profile.title,
-        sources: profile.source_count,
+        sources: report.source_count,
         metrics: metrics.collect(),
         notices: &profile.notices,
         rows: report,
@@ -127,6 +130,11 @@ fn values<S: Serializer>(
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_map(report.metrics.iter().map(|metric| {
         let side = |side| Number(cost(metric, report.rows, row, side));
-        (&metric.name, Value { inclusive: side(Side::Inclusive), exclusive: side(Side::Exclusive) })
+        let stats =
+            report.statistics(metric, row).map(|(name, value)| (name, Number(value))).collect();
+        (
+            &metric.name,
+            Value { inclusive: side(Side::Inclusive), exclusive: side(Side::Exclusive), stats },
+        )
     }))
 }

@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 
 use super::{Report, printable};
+use crate::analysis::LOSS;
+use crate::explorer::comparison::Pair;
 use crate::explorer::cost;
 use crate::explorer::screen::name_of;
 use crate::profile::{Kind, Metric, Side};
-use crate::views::{percent, readable};
+use crate::views::{RowId, percent, readable};
 
 /// Deeper rows state their depth instead, or a deep tree's report would be mostly blanks.
 const DEEPEST_INDENT: u32 = 60;
@@ -14,22 +16,40 @@ const DEEPEST_INDENT: u32 = 60;
 pub fn write(
     report: &Report<'_>,
     metric: Option<&Metric>,
+    pair: Option<Pair<'_>>,
     left_out: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let (rows, scopes) = (report.rows, report.rows.tree().scopes());
     let metric_name = metric.map_or("no metrics", |metric| &metric.name);
     writeln!(out, "{}\n", printable(&format!("{}: {metric_name}", report.profile.title)))?;
-    if metric.is_some() {
-        writeln!(out, "{:>17} {:>17}  name", "inclusive", "exclusive")?;
+    if let Some(metric) = metric {
+        write!(out, "{:>17} {:>17} ", "inclusive", "exclusive")?;
+        let compared = pair.iter().flat_map(|_| ["baseline", "difference"]);
+        compared
+            .chain(report.statistics(metric, RowId::ROOT).map(|(name, _)| name))
+            .try_for_each(|name| write!(out, "{name:>10} "))?;
+        writeln!(out, " name")?;
     }
     for &(row, depth) in &report.lines {
-        for (metric, side) in
-            metric.iter().flat_map(|m| [(m, Side::Inclusive), (m, Side::Exclusive)])
-        {
-            let value = cost(metric, rows, row, side);
-            let text = readable(value, metric.unit.as_deref());
-            write!(out, "{text:>10} {:>6} ", percent(value / metric.total()))?;
+        if let Some(metric) = metric {
+            let unit = metric.unit.as_deref();
+            for value in
+                [Side::Inclusive, Side::Exclusive].map(|side| cost(metric, rows, row, side))
+            {
+                let share = if metric.name == LOSS { 0.0 } else { value / metric.total() };
+                write!(out, "{:>10} {:>6} ", readable(value, unit), percent(share))?;
+            }
+            if let Some(Pair { before, factor, after }) = pair {
+                let [base, own] =
+                    [before, after].map(|metric| cost(metric, rows, row, Side::Inclusive));
+                let [base, difference] = [base * factor, own - base * factor]
+                    .map(|value| readable(value, after.unit.as_deref()));
+                write!(out, "{base:>10} {difference:>10} ")?;
+            }
+            for (name, value) in report.statistics(metric, row) {
+                write!(out, "{:>10} ", readable(value, unit.filter(|_| name != "n")))?;
+            }
         }
         write!(out, " {:1$}", "", depth.min(DEEPEST_INDENT) as usize)?;
         if depth > DEEPEST_INDENT {

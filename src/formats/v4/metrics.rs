@@ -2,6 +2,7 @@
 
 use super::section::Section;
 use crate::error::Result;
+use crate::sorting::CompactSort;
 
 /// The ids of a metric's two propagation scopes that we use. `point` is of no use: most of its
 /// values belong to instructions that are not in the tree.
@@ -15,6 +16,8 @@ pub struct MetricDescription {
     pub name: String,
     /// `statMetricId`s of the plain sums over all sources.
     pub sums: Option<ScopeIds>,
+    /// `propMetricId`s, which the values of single sources have.
+    pub by_source: Option<ScopeIds>,
 }
 
 const COMBINE_BY_SUM: u8 = 0;
@@ -24,31 +27,43 @@ pub fn read(section: &Section<'_>) -> Result<Vec<MetricDescription>> {
     let at = section.start();
     let (count, stride) = (section.u32(at + 8)?.into(), section.u8(at + 0x0c)?.into());
     let summary_stride = section.u8(at + 0x0e)?.into();
-    let describe = |at: u64| {
+    let instance_stride = section.u8(at + 0x0d)?.into();
+    // Each record starts with a pointer to its scope, and has the id at `id_offset`.
+    let ids_in = |records: &[u64], id_offset: u64| {
         let (mut execution, mut function) = (None, None);
-        let count = section.u16(at + 0x1a)?.into();
-        for summary in section.array(at + 0x10, count, summary_stride, 0x14)?.offsets() {
-            let formula = section.string(section.u64(summary + 8)?)?;
-            if formula != IDENTITY_FORMULA || section.u8(summary + 0x10)? != COMBINE_BY_SUM {
-                continue;
-            }
-            let id = Some(section.u16(summary + 0x12)?);
-            match &*section.string(section.u64(section.u64(summary)?)?)? {
+        for &record in records {
+            let id = Some(section.u16(record + id_offset)?);
+            match &*section.string(section.u64(section.u64(record)?)?)? {
                 "execution" => execution = id,
                 "function" => function = id,
                 _ => {}
             }
         }
+        Ok(execution.zip(function).map(|(execution, function)| ScopeIds { execution, function }))
+            as Result<_>
+    };
+    let describe = |at: u64| {
+        let mut sums = Vec::new();
+        for summary in section
+            .array(at + 0x10, section.u16(at + 0x1a)?.into(), summary_stride, 0x14)?
+            .offsets()
+        {
+            let formula = section.string(section.u64(summary + 8)?)?;
+            if formula == IDENTITY_FORMULA && section.u8(summary + 0x10)? == COMBINE_BY_SUM {
+                sums.push(summary);
+            }
+        }
+        let instances =
+            section.array(at + 8, section.u16(at + 0x18)?.into(), instance_stride, 0x0a)?;
         Ok(MetricDescription {
             name: section.string(section.u64(at)?)?.into_owned(),
-            sums: execution
-                .zip(function)
-                .map(|(execution, function)| ScopeIds { execution, function }),
+            sums: ids_in(&sums, 0x12)?,
+            by_source: ids_in(&Vec::from_iter(instances.offsets()), 8)?,
         })
     };
     let metrics = section.array(at, count, stride, 0x1c)?.offsets().map(describe);
     let mut metrics = metrics.collect::<Result<Vec<_>>>()?;
-    metrics.sort_by_cached_key(|metric| (rank(&metric.name), metric.name.clone()));
+    metrics.order_by(|metric| (rank(&metric.name), metric.name.clone()));
     Ok(metrics)
 }
 

@@ -5,12 +5,13 @@ mod contexts;
 mod metrics;
 mod profiles;
 mod section;
+mod sources;
 mod summary;
 mod symbols;
 
 use super::{Format, Found, HEAD};
 use crate::error::{Defect, Result};
-use crate::profile::Profile;
+use crate::profile::{Profile, Sources};
 use crate::storage::{InputFile, fetch};
 use contexts::Contexts;
 use profiles::Profiles;
@@ -46,19 +47,33 @@ async fn read(found: &Found) -> Result<Profile> {
     meta.check_footer(b"_meta.db")?;
     values.check_footer(b"_prof.db")?;
 
-    let [general, _, metrics, contexts, strings, modules, files, functions] = meta.sections;
+    let [general, kinds, metrics, contexts, strings, modules, files, functions] = meta.sections;
     let section = |range| Section::read(meta_db, range);
     let general = section(general)?;
     let title = general.string(general.u64(general.start())?)?.into_owned();
     let metrics = metrics::read(&section(metrics)?)?;
-    let profiles = Profiles::read(&Section::read(profile_db, values.sections[0].clone())?)?;
+    let [infos, tuples] = values.sections.map(|range| Section::read(profile_db, range));
+    let profiles = Profiles::read(&infos?, &tuples?, &section(kinds)?)?;
     let tables = [section(modules)?, section(files)?, section(functions)?];
     let contexts = Contexts::read(&section(contexts)?, &section(strings)?, &tables)?;
 
-    let (tree, sums) = summary::read(profile_db, &profiles.summary, contexts, &metrics).await?;
+    let (tree, sums, map) =
+        summary::read(profile_db, &profiles.summary, contexts, &metrics).await?;
     let title = if title.is_empty() { found.name().to_owned() } else { title };
     let mut profile = Profile::new(title, "HPCToolkit v4", tree, sums);
-    profile.source_count = profiles.source_count;
+    let values = sources::Values {
+        tree: profile.tree.clone(),
+        map,
+        metrics: metrics
+            .iter()
+            .filter_map(|metric| Some((metric.name.clone(), metric.by_source?)))
+            .collect(),
+        profiles: profiles.of_sources,
+        profile_db: profile_db.clone(),
+        contexts: Default::default(),
+        cct_db: found.siblings().find(|file| file.name() == "cct.db").cloned(),
+    };
+    profile.sources = Sources::new(profiles.sources, values);
     let unsummed = metrics.iter().filter(|metric| metric.sums.is_none());
     profile.notices.extend(unsummed.map(|metric| {
         format!(

@@ -1,10 +1,12 @@
 //! The Profile Info section of `profile.db`, and the sparse value blocks that it points at.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::section::Section;
 use crate::error::{Defect, Place, Result};
-use crate::storage::{InputFile, fetch};
+use crate::profile::Source;
+use crate::storage::InputFile;
 
 const VALUE_SIZE: usize = 10;
 const INDEX_SIZE: usize = 12;
@@ -14,20 +16,50 @@ const IS_SUMMARY: u32 = 1;
 
 pub struct Profiles {
     pub summary: ValueBlock,
-    pub source_count: usize,
+    /// By ascending index.
+    pub of_sources: Vec<SourceProfile>,
+    pub sources: Vec<Source>,
+}
+
+pub struct SourceProfile {
+    /// Among all profiles, summaries too, as `cct.db` counts them.
+    pub index: u32,
+    pub values: ValueBlock,
 }
 
 impl Profiles {
-    pub fn read(section: &Section<'_>) -> Result<Self> {
+    /// `kinds` is the Identifier Names section of `meta.db`.
+    pub fn read(section: &Section<'_>, tuples: &Section<'_>, kinds: &Section<'_>) -> Result<Self> {
+        let names =
+            kinds.array(kinds.start(), kinds.u8(kinds.start() + 8)?.into(), 8, 8)?.offsets();
+        let name =
+            |at| Ok(Rc::from(kinds.string(kinds.u64(at)?)?.to_lowercase().replace("gpu", "GPU ")));
+        let names = names.map(name).collect::<Result<Vec<Rc<str>>>>()?;
+
         let at = section.start();
         let (count, stride) = (section.u32(at + 8)?.into(), section.u8(at + 0x0c)?.into());
         let mut profiles = section.array(at, count, stride, 0x2c)?.offsets();
         let summary = profiles.next().ok_or_else(|| section.fault(at, "there is no summary"))?;
-        let mut source_count = 0;
-        for at in profiles {
-            source_count += usize::from(section.u32(at + 0x28)? & IS_SUMMARY == 0);
+        let (mut of_sources, mut sources) = (Vec::new(), Vec::new());
+        for (index, at) in (1..).zip(profiles) {
+            if section.u32(at + 0x28)? & IS_SUMMARY != 0 {
+                continue;
+            }
+            let tuple = section.u64(at + 0x20)?;
+            let id = |position| {
+                let at = tuple + 8 + 16 * position;
+                let kind = names.get(usize::from(tuples.u8(at)?));
+                Ok((
+                    kind.ok_or_else(|| tuples.fault(at, "an id is of an unknown kind"))?.clone(),
+                    tuples.u32(at + 4)?.into(),
+                ))
+            };
+            // No tuple has more ids than there are kinds.
+            let id_count = usize::from(tuples.u16(tuple)?).min(names.len()) as u64;
+            sources.push(Source((0..id_count).map(id).collect::<Result<_>>()?));
+            of_sources.push(SourceProfile { index, values: ValueBlock::read(section, at)? });
         }
-        Ok(Self { summary: ValueBlock::read(section, summary)?, source_count })
+        Ok(Self { summary: ValueBlock::read(section, summary)?, of_sources, sources })
     }
 }
 
@@ -45,8 +77,8 @@ impl ValueBlock {
         })
     }
 
-    pub async fn fetch(&self, file: &InputFile) {
-        fetch([(file, self.values.clone()), (file, self.index.clone())]).await;
+    pub fn ranges<'a>(&self, file: &'a InputFile) -> [(&'a InputFile, Range<u64>); 2] {
+        [(file, self.values.clone()), (file, self.index.clone())]
     }
 
     /// Visits every context id, metric id and value of a fetched block, by ascending context.

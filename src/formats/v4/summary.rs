@@ -3,9 +3,11 @@
 use super::contexts::Contexts;
 use super::metrics::MetricDescription;
 use super::profiles::ValueBlock;
+use super::sources::NodeMap;
 use crate::error::Result;
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Side, Tree, without_residue};
-use crate::storage::InputFile;
+use crate::sorting::CompactSort;
+use crate::storage::{InputFile, fetch};
 
 /// The relative error that sums of doubles, added up in different orders, may have.
 const SUMMATION_NOISE: f64 = 1e-12;
@@ -14,9 +16,9 @@ const SUMMATION_NOISE: f64 = 1e-12;
 pub async fn read(
     file: &InputFile,
     summary: &ValueBlock,
-    Contexts { tree, ids, mut nested }: Contexts,
+    Contexts { tree, mut ids, mut nested }: Contexts,
     descriptions: &[MetricDescription],
-) -> Result<(Tree, Vec<Metric>)> {
+) -> Result<(Tree, Vec<Metric>, NodeMap)> {
     let summed: Vec<_> = descriptions.iter().filter_map(|m| Some((&m.name, m.sums?))).collect();
     let mut targets = vec![None; usize::from(u16::MAX) + 1];
     for (metric, (_, ids)) in summed.iter().enumerate() {
@@ -29,12 +31,12 @@ pub async fn read(
     let mut keep: Vec<_> = is_line.iter().map(|is_line| !is_line).collect();
     let mut columns = vec![[(); 2].map(|()| ColumnBuilder::for_nodes(node_count)); summed.len()];
 
-    summary.fetch(file).await;
-    let mut ids = ids.into_iter().peekable();
+    fetch(summary.ranges(file)).await;
+    let mut rest = ids.iter().copied().peekable();
     summary.for_each(file, |context, id, value| {
-        while ids.next_if(|&(id, _)| id < context).is_some() {}
+        while rest.next_if(|&(id, _)| id < context).is_some() {}
         // Instructions that were dropped from the tree still have values. Their parents have them too.
-        let Some(&(_, node)) = ids.peek().filter(|&&(id, _)| id == context) else { return };
+        let Some(&(_, node)) = rest.peek().filter(|&&(id, _)| id == context) else { return };
         let Some((metric, side)) = targets[usize::from(id)] else { return };
         let [inclusive, exclusive] = &mut columns[metric];
         match (side, is_line[node.index()]) {
@@ -50,7 +52,7 @@ pub async fn read(
         }
     })?;
 
-    nested.sort_unstable();
+    nested.order_by(|&pair| pair);
     let (tree, new_id) = tree.finish(|node| keep[node.index()]);
     let metrics = summed.iter().zip(columns).map(|((name, _), columns)| {
         let [mut inclusive, mut exclusive] = columns.map(|column| column.finish(node_count));
@@ -66,7 +68,12 @@ pub async fn read(
         Metric { shown, ..Metric::new(name, renumber(inclusive), renumber(exclusive)) }
     });
     let metrics = metrics.collect();
-    Ok((tree, metrics))
+    ids.retain(|(_, node)| keep[node.index()]);
+    ids.iter_mut().for_each(|(_, node)| *node = new_id[node.index()]);
+    nested.retain(|(outer, inner)| keep[outer.index()] && keep[inner.index()]);
+    nested.iter_mut().for_each(|pair| *pair = (new_id[pair.0.index()], new_id[pair.1.index()]));
+    nested.order_by(|&(_, inner)| inner);
+    Ok((tree, metrics, NodeMap { ids, nested }))
 }
 
 /// The exclusive cost of each outer node. This equals the scope `lex_aware`, which older files lack.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::elements::{Element, number};
 use super::header::Header;
-use super::metrics::Values;
+use super::values::Values;
 use crate::error::Defect;
 use crate::profile::{Kind, Mark, MemoryAccess, NameId, NodeId, Profile, Scope, ScopeId};
 
@@ -33,8 +33,9 @@ pub struct Contexts {
     header: Header,
     values: Values,
     open: Vec<Enclosing>,
-    /// The `i` of each element, and the node that stands for it.
+    /// The `i` of each node, and of each call site with the node around it.
     ids: Vec<(u32, NodeId)>,
+    call_ids: Vec<(u32, NodeId)>,
     /// With the `i` of the allocating element, which may come later in the file.
     accesses: Vec<(MemoryAccess, Option<u32>)>,
 }
@@ -44,7 +45,14 @@ impl Contexts {
         let values = Values::new(std::mem::take(&mut header.metrics));
         let (file, module) = (NameId::NONE, NameId::NONE);
         let root = Enclosing { node: NodeId::ROOT, file, module, call_site: None };
-        Self { header, values, open: vec![root], ids: Vec::new(), accesses: Vec::new() }
+        Self {
+            header,
+            values,
+            open: vec![root],
+            ids: vec![(1, NodeId::ROOT)],
+            call_ids: Vec::new(),
+            accesses: Vec::new(),
+        }
     }
 
     pub fn open(&mut self, element: &Element<'_>) -> Result<(), Defect> {
@@ -89,7 +97,8 @@ impl Contexts {
             "S" => self.add_access(inner.node, allocator, address)?,
             _ => {}
         }
-        self.ids.extend(id.parse().ok().map(|id| (id, inner.node)));
+        let ids = if kind.is_some() { &mut self.ids } else { &mut self.call_ids };
+        ids.extend(id.parse().ok().map(|id| (id, inner.node)));
         self.open.push(inner);
         Ok(())
     }
@@ -160,23 +169,19 @@ impl Contexts {
         Ok(())
     }
 
-    pub fn finish(self, default_title: &str) -> Profile {
+    /// Also returns the `i` of each node.
+    pub fn finish(self, default_title: &str) -> (Profile, Vec<(u32, NodeId)>) {
         let Header { title, tree, .. } = self.header;
         let title = if title.is_empty() { default_title.to_owned() } else { title };
-        let mut tree = tree.finish_preorder();
-        let (source_count, notice) = (self.values.source_count(), self.values.notice());
-        let metrics = self.values.finish(&mut tree);
-        let mut profile = Profile::new(title, "HPCToolkit XML", tree, metrics);
-        profile.source_count = source_count;
-        profile.notices.extend(notice);
+        let mut profile = self.values.finish(title, tree.finish_preorder());
         if !self.accesses.is_empty() {
-            let nodes: FxHashMap<_, _> = self.ids.into_iter().collect();
+            let nodes: FxHashMap<_, _> = self.ids.iter().copied().chain(self.call_ids).collect();
             let resolved = self.accesses.into_iter().map(|(access, id)| MemoryAccess {
                 allocator: id.and_then(|id| nodes.get(&id).copied()),
                 ..access
             });
             profile.accesses = resolved.collect();
         }
-        profile
+        (profile, self.ids)
     }
 }

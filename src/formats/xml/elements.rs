@@ -32,7 +32,12 @@ impl<'a> Element<'a> {
             let attribute = attribute.map_err(|_| {
                 Defect::Damaged(format!("an attribute of <{}> is malformed", self.name()))
             })?;
-            if let Some(index) = keys.iter().position(|key| *key == attribute.key.0)
+            // Nearly all keys are one letter, and a call to `memcmp` costs more than comparing that.
+            let is_it = |key: &&str| match (key.as_bytes(), attribute.key.0.as_bytes()) {
+                ([letter], [other]) => letter == other,
+                (key, other) => key == other,
+            };
+            if let Some(index) = keys.iter().position(is_it)
                 && let Cow::Borrowed(value) = attribute.value
             {
                 values[index] = value;

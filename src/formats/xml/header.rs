@@ -4,14 +4,16 @@ use rustc_hash::FxHashMap;
 
 use super::elements::{Element, number, unescape};
 use super::metrics::MetricTable;
+use super::sources::Columns;
 use crate::error::Defect;
-use crate::profile::{NameId, Scopes, TreeBuilder};
+use crate::profile::{NameId, Scopes, Side, TreeBuilder};
 
 #[derive(Default)]
 pub struct Header {
     pub title: String,
     pub tree: TreeBuilder,
     pub metrics: MetricTable,
+    pub thread_columns: Columns,
     pub modules: NameTable,
     pub files: NameTable,
     pub procedures: NameTable,
@@ -27,6 +29,14 @@ impl Header {
             "Header" => self.title = unescape(element.attributes(["n"])?[0]).into_owned(),
             "Metric" => self.metrics.declare(element)?,
             "MetricFormula" => self.metrics.add_formula(element)?,
+            "MetricDB" => {
+                let [name, column] = element.attributes(["n", "db-id"])?;
+                let name = unescape(name);
+                for (suffix, side) in [(" (I)", Side::Inclusive), (" (E)", Side::Exclusive)] {
+                    let key = name.strip_suffix(suffix).map(|name| (name.to_owned(), side));
+                    self.thread_columns.extend(key.zip(column.parse().ok()));
+                }
+            }
             "LoadModule" => drop(self.modules.declare(element, scopes)?),
             "File" => drop(self.files.declare(element, scopes)?),
             "Procedure" => {

@@ -5,10 +5,11 @@ mod elements;
 mod header;
 mod metrics;
 mod sources;
+mod values;
 
 use super::{Format, Found, contains};
 use crate::error::{Defect, Result};
-use crate::profile::Profile;
+use crate::profile::{NodeId, Profile, StoredStatistics};
 use crate::storage::WHOLE;
 use contexts::Contexts;
 use elements::{Elements, Tag};
@@ -38,6 +39,7 @@ async fn read(found: &Found) -> Result<Profile> {
         Tag::Close(_) => Ok(true),
     }).await?;
 
+    let thread_columns = std::mem::take(&mut header.thread_columns);
     let mut contexts = Contexts::new(header);
     elements
         .read_while(|tag| match tag {
@@ -59,14 +61,35 @@ async fn read(found: &Found) -> Result<Profile> {
 
     elements.finish()?;
 
-    let mut profile = contexts.finish(found.name());
+    let (mut profile, ids) = contexts.finish(found.name());
+    let path = found.main.path();
     if further_sections > 0 {
-        let path = found.main.path();
         profile.notices.push(format!("{path} holds several profiles. Only the first is shown."));
     }
-    match sources::count(found).await {
-        Ok(count) => profile.source_count = profile.source_count.max(count),
-        Err(error) => profile.notices.push(format!("The threads could not be counted. {error}")),
+    match sources::read(found, thread_columns, ids).await {
+        Ok(Some(mut sources)) => {
+            sources.stored = std::mem::take(&mut profile.sources.stored);
+            sources.missing = sources
+                .missing
+                .max(thread_count(&sources.stored).saturating_sub(sources.list.len()));
+            profile.sources = sources;
+        }
+        Ok(None) => profile.sources.least_rank_count = sources::traced_rank_count(found).await,
+        Err(error) => profile.notices.push(format!("Only sums are shown. {error}")),
+    }
+    if let (present, missing @ 1..) = (profile.sources.list.len(), profile.sources.missing) {
+        profile.notices.push(format!(
+            "{path}: {present} threads have their .metric-db file, and at least {missing} don't. The \
+             sums cover all of them, but only those {present} can be chosen."
+        ));
     }
     Ok(profile)
+}
+
+/// How many threads the stored statistics were taken over, or 0.
+fn thread_count(stored: &StoredStatistics) -> usize {
+    let count = stored.formulas.iter().find(|formula| formula.statistic == "Mean:num-src");
+    let column =
+        count.and_then(|count| stored.columns.get(&count.text.strip_prefix('$')?.parse().ok()?));
+    column.map_or(0, |column| column.get(NodeId::ROOT) as usize)
 }

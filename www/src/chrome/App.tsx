@@ -1,5 +1,6 @@
 import { isDragging, openPicked } from "../page/drop";
 import { dialog, opened, screen } from "../page/store";
+import { InputsDialog } from "../runs/InputsDialog";
 import { AddressDialog } from "./AddressForm";
 import { KeySheet } from "./KeySheet";
 import { Failure, Loading, Toast } from "./messages";
@@ -8,7 +9,12 @@ import { TopBar } from "./TopBar";
 import { Welcome } from "./Welcome";
 import { Workspace } from "./Workspace";
 
-const DIALOGS = { keys: KeySheet, address: AddressDialog, share: ShareDialog };
+const DIALOGS = {
+  keys: KeySheet,
+  address: AddressDialog,
+  share: ShareDialog,
+  inputs: InputsDialog,
+};
 
 function pick({ currentTarget }: Event): void {
   const input = currentTarget as HTMLInputElement;

@@ -33,7 +33,12 @@ export function TopBar() {
           >
             {(close) => (
               <Menu
-                commands={[COMMANDS.openFiles, COMMANDS.openFolder, COMMANDS.openAddress]}
+                commands={[
+                  COMMANDS.openFiles,
+                  COMMANDS.openFolder,
+                  COMMANDS.openAddress,
+                  COMMANDS.inputs,
+                ]}
                 onClose={close}
               />
             )}

@@ -50,7 +50,7 @@ function Introduction() {
       <h1>See where your parallel program spends its time</h1>
       <p class="lead">
         Callscope shows a calling-context profile as a flame graph and as top-down, bottom-up and
-        flat tables. It runs in this tab: <b>nothing is uploaded</b>.
+        flat tables. Drop several to compare them. It runs in this tab: <b>nothing is uploaded</b>.
       </p>
       <div class="drop-zone">
         <p class="drop-title">
@@ -93,7 +93,8 @@ function Introduction() {
         <div>
           <dt>Folded stacks</dt>
           <dd>
-            Lines like <code>main;solve 42</code>, from perf, py-spy and many more.
+            Lines like <code>main;solve 42</code>, from perf, py-spy and many more. Caliper's
+            json-split opens too.
           </dd>
         </div>
       </dl>

@@ -4,6 +4,8 @@ import { FlameGraph } from "../flame/FlameGraph";
 import { FlameTools } from "../flame/FlameTools";
 import { drag } from "../page/hooks";
 import { linkNotices, type Opened } from "../page/store";
+import { RunBar } from "../runs/RunBar";
+import { SourcesPane } from "../runs/SourcesPane";
 import { Crumbs, TableTools } from "../table/TableTools";
 import { TreeTable } from "../table/TreeTable";
 import { DetailsView } from "./details";
@@ -25,7 +27,14 @@ export function Workspace({ opened, screen }: PaneProps) {
   };
   return (
     <main ref={main} class="workspace">
-      <Notices notices={[...linkNotices.value, ...opened.overview.notices]} />
+      <Notices
+        notices={[
+          ...linkNotices.value,
+          ...opened.overview.notices,
+          ...(screen.failure ? [screen.failure] : []),
+        ]}
+      />
+      <RunBar opened={opened} screen={screen} />
       <FlameTools opened={opened} screen={screen} />
       <section class="flame-pane" aria-label="Flame graph" style={{ height: `${flamePercent}%` }}>
         <FlameGraph opened={opened} screen={screen} />
@@ -43,9 +52,12 @@ export function Workspace({ opened, screen }: PaneProps) {
         }
       />
       <TableTools opened={opened} screen={screen} />
-      <div id="view" class="table-pane" role="tabpanel" aria-labelledby={`tab-${screen.view}`}>
-        <Crumbs screen={screen} />
-        <TreeTable opened={opened} screen={screen} />
+      <div class="table-and-sources">
+        <div id="view" class="table-pane" role="tabpanel" aria-labelledby={`tab-${screen.view}`}>
+          <Crumbs screen={screen} />
+          <TreeTable opened={opened} screen={screen} />
+        </div>
+        {screen.sourcesPane && <SourcesPane opened={opened} screen={screen} />}
       </div>
       <RowMenu />
       <section class="selection" aria-label="Selected row">

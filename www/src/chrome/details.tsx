@@ -51,6 +51,7 @@ export function DetailsView({ details, exact }: { details: Details; exact: boole
         <span class="fact fact-name">{KIND_NAMES[details.kind]}</span>
         <Fact name="inclusive" value={cost(details.inclusive)} />
         <Fact name="exclusive" value={cost(details.exclusive)} />
+        <Fact name={details.coloured?.[0] ?? ""} value={details.coloured?.[1]} />
         <Fact
           name="contexts"
           value={details.contextCount > 1 ? details.contextCount.toLocaleString("en") : ""}

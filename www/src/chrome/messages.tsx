@@ -59,10 +59,10 @@ export function Loading() {
   if (!loading.value) return null;
   const { name, progress } = loading.value;
   const megabytes = (bytes: number) => (bytes / 1e6).toFixed(0);
-  const isMeasured = progress && Number.isFinite(progress.total) && progress.total >= progress.done;
+  const isMeasured = progress && Number.isFinite(progress.total) && progress.total > 0;
   const amount =
     progress &&
-    `${megabytes(progress.done)}${isMeasured ? ` of ${megabytes(progress.total)}` : ""} MB`;
+    `${megabytes(isMeasured ? Math.min(progress.done, progress.total) : progress.done)}${isMeasured ? ` of ${megabytes(progress.total)}` : ""} MB`;
   return (
     <div class="loading">
       <p>

@@ -8,6 +8,7 @@ import { hasDrawn } from "../page/opening";
 import { act, rebuilds } from "../page/store";
 import { isDark } from "../page/theme";
 import { type Box, boxAt, boxesOf, LEVEL_HEIGHT, neighbour } from "./boxes";
+import { legend } from "./FlameTools";
 import { paint } from "./paint";
 
 /** Levels are fetched in steps of this many, with as many to spare on either side. */
@@ -30,6 +31,7 @@ export function FlameGraph({ opened: { core }, screen }: PaneProps) {
     // The table asks in the same render, and its answer is the more urgent.
     await Promise.resolve();
     const picture = await core.call("picture", { width, firstLevel, levelCount });
+    legend.value = picture.legend;
     return { boxes: boxesOf(picture), levelCount: picture.levelCount, shape, key };
   }, [key, width, firstLevel, levelCount]);
   const boxes = graph?.boxes ?? [];

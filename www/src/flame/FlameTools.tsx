@@ -1,11 +1,72 @@
-import type { Colouring } from "../../pkg/callscope";
+import { signal } from "@preact/signals";
+import type { ColumnKey, Legend } from "../../pkg/callscope";
 import { CommandButton } from "../chrome/controls";
 import { Search } from "../chrome/Search";
 import type { PaneProps } from "../chrome/Workspace";
 import { COMMANDS, setFlame } from "../page/commands";
 import { act } from "../page/store";
+import { isDark } from "../page/theme";
+import { shadeOf } from "./paint";
 
-export function FlameTools({ opened: { overview }, screen }: PaneProps) {
+/** Of the graph that was drawn last. */
+export const legend = signal<Legend | undefined>(undefined);
+
+function Scale({ low, high, signed }: Legend) {
+  const stops = (signed ? [-1, -0.5, -0.1, 0, 0.1, 0.5, 1] : [0, 0.1, 0.5, 1]).map(
+    (shade) => `${shadeOf(shade, isDark.value)} ${100 * (signed ? (shade + 1) / 2 : shade)}%`,
+  );
+  return (
+    <span class="scale" role="img" aria-label={`Colours from ${low} to ${high}`}>
+      {low}
+      <i style={{ background: `linear-gradient(to right, ${stops.join()})` }} />
+      {high}
+    </span>
+  );
+}
+
+/** By name, by module, or by any column of the table. */
+function ColourChooser({
+  opened: { overview },
+  screen: { columns, headings, flame, metric },
+}: PaneProps) {
+  const choices = new Map<string, string>();
+  const offer = (key: ColumnKey, title: string) =>
+    choices.set(JSON.stringify([key.metric, key.side, key.measure ?? "sum"]), title);
+  if (flame.colourBy) offer(flame.colourBy, flame.colourBy.metric);
+  const current = [...choices.keys()][0];
+  for (const [index, { key }] of columns.entries()) {
+    const { run, metric, measure } = headings[index] ?? {};
+    offer(key, [measure, run, metric, `(${key.side})`].filter(Boolean).join(" "));
+  }
+  if (overview.metrics.some(({ name, hasStatistics }) => name === metric && hasStatistics)) {
+    offer({ metric, side: "inclusive", measure: { of: "imbalance" } }, "imbalance (max / mean)");
+  }
+  const choose = (value: string) => {
+    if (value === "name" || value === "module")
+      return setFlame({ colouring: value, colourBy: undefined });
+    const [metric, side, measure] = JSON.parse(value);
+    setFlame({ colourBy: { metric, side, measure } });
+  };
+  return (
+    <select
+      class="colours"
+      aria-label="Colour"
+      value={current ?? flame.colouring}
+      onChange={({ currentTarget }) => choose(currentTarget.value)}
+    >
+      <option value="name">Colour by name</option>
+      {overview.hasModules && <option value="module">Colour by module</option>}
+      {[...choices].map(([value, title]) => (
+        <option key={value} value={value}>
+          Colour by {title}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function FlameTools({ opened, screen }: PaneProps) {
+  const { overview } = opened;
   const metrics = overview.metrics.filter(
     ({ name, hasValues }) => hasValues || name === screen.metric,
   );
@@ -26,6 +87,11 @@ export function FlameTools({ opened: { overview }, screen }: PaneProps) {
           ))}
         </select>
       )}
+      {screen.unmatched && (
+        <CommandButton command={COMMANDS.bothRuns} pressed={screen.flame.bothRuns}>
+          Both runs
+        </CommandButton>
+      )}
       <CommandButton command={COMMANDS.invert} pressed={screen.flame.inverted}>
         Inverted
       </CommandButton>
@@ -34,18 +100,8 @@ export function FlameTools({ opened: { overview }, screen }: PaneProps) {
           Loops and lines
         </CommandButton>
       )}
-      {overview.hasModules && (
-        <select
-          aria-label="Colour"
-          value={screen.flame.colouring}
-          onChange={({ currentTarget }) =>
-            setFlame({ colouring: currentTarget.value as Colouring })
-          }
-        >
-          <option value="name">Colour by name</option>
-          <option value="module">Colour by module</option>
-        </select>
-      )}
+      <ColourChooser opened={opened} screen={screen} />
+      {legend.value && <Scale {...legend.value} />}
       <span class="spring" />
       <Search screen={screen} />
     </div>

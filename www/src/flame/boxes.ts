@@ -11,12 +11,14 @@ export interface Box {
   left: number;
   width: number;
   caption: Caption;
+  /** Where a column gives the colours: from -1 to 1, or NaN. */
+  shade: number | undefined;
   isSelected: boolean;
   isMatch: boolean;
   isAboveZoom: boolean;
 }
 
-export function boxesOf({ boxes, extents, captions }: Picture): Box[] {
+export function boxesOf({ boxes, extents, captions, shades }: Picture): Box[] {
   return Array.from({ length: extents.length / 2 }, (_, index) => {
     const [row = 0, level = 0, caption = 0, flags = 0] = boxes.subarray(4 * index, 4 * index + 4);
     return {
@@ -25,6 +27,7 @@ export function boxesOf({ boxes, extents, captions }: Picture): Box[] {
       left: extents[2 * index] ?? 0,
       width: extents[2 * index + 1] ?? 0,
       caption: captions[caption] as Caption,
+      shade: shades[index],
       isSelected: (flags & 1) !== 0,
       isMatch: (flags & 2) !== 0,
       isAboveZoom: (flags & 4) !== 0,

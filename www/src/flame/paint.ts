@@ -38,6 +38,13 @@ function colourOf({ kind, family }: Caption, isDark: boolean): string {
     : oklch(0.82 + shade, 0.43 + shade, isDark ? 0.07 : 0.08, hue);
 }
 
+/** From blue through grey to orange, which stay apart in the common forms of colour blindness. */
+export function shadeOf(shade: number, isDark: boolean): string {
+  const strength = Math.sqrt(Math.abs(shade || 0));
+  const lightness = isDark ? 0.32 + 0.2 * strength : 0.93 - 0.2 * strength;
+  return `oklch(${lightness.toFixed(3)} ${(0.15 * strength).toFixed(3)} ${shade < 0 ? 250 : 55})`;
+}
+
 export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   const context = canvas.getContext("2d");
   if (!context) return;
@@ -69,8 +76,9 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   for (const box of seen) {
     const [left, top, width, height] = rectangleOf(box);
     const isFaded = box.isAboveZoom || (scene.isSearching && !box.isMatch);
-    const colour = colours.get(box.caption) ?? colourOf(box.caption, scene.isDark);
-    colours.set(box.caption, colour);
+    const own = colours.get(box.caption) ?? colourOf(box.caption, scene.isDark);
+    colours.set(box.caption, own);
+    const colour = box.shade === undefined ? own : shadeOf(box.shade, scene.isDark);
     context.fillStyle = box.isMatch
       ? styles.getPropertyValue("--match-box")
       : isFaded

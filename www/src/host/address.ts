@@ -8,7 +8,7 @@ import { HostError, hasCause, httpAddress } from "./transfer";
 
 /** Without a manifest, these are all that can be found in a folder. */
 const MAIN_FILES = ["meta.db", "experiment.xml"];
-const COMPANIONS = ["profile.db", "experiment-1.mdb"];
+const COMPANIONS = ["profile.db", "cct.db", "experiment-1.mdb"];
 
 export const DATABASE_FILES = [...MAIN_FILES, ...COMPANIONS];
 
@@ -25,7 +25,14 @@ export async function filesAtAll(
       if (!hasCause(error, "silent")) throw error;
       return filesAt(url, { traffic, isThorough: true });
     });
-  return (await Promise.all(urls.map(find))).flat();
+  // Among several, the core names an address that fails, and opens the rest.
+  const findAmongMany = (url: URL) =>
+    find(url).catch((error: Error) => {
+      const object = new HostedObject(url, undefined, traffic);
+      object.failure = new Error(error.message.replace(`${displayed(url)}: `, ""));
+      return [new HostedFile(displayed(url), true, [object], traffic)];
+    });
+  return (await Promise.all(urls.map(urls.length > 1 ? findAmongMany : find))).flat();
 }
 
 interface Search {

@@ -64,7 +64,8 @@ export class BlobFile implements HostFile {
     if (end === span.end && span.bytes.length > LARGEST_KEPT) {
       this.#ahead = this.#ahead.filter((other) => other !== span);
       // The core has copied it by the time of its next request.
-      if (span.bytes.length <= LARGEST_WHOLE_FILE_AHEAD) spare = span.bytes.buffer as ArrayBuffer;
+      if (span.bytes.length <= LARGEST_WHOLE_FILE_AHEAD)
+        spares = [span.bytes.buffer as ArrayBuffer, ...spares].slice(0, MOST_SPARES);
     }
     return span.bytes.subarray(start - span.start, end - span.start);
   }
@@ -74,19 +75,20 @@ export class BlobFile implements HostFile {
   }
 
   release(): void {
-    this.#ahead = [];
+    this.#ahead = this.#ahead.filter(({ bytes }) => bytes === undefined);
   }
 }
 
-/** Used again for the next piece: the garbage collector would let a hundred megabytes pile up. */
-let spare: ArrayBuffer | undefined;
+/** Used again for the next pieces: the garbage collector would let a hundred megabytes pile up. */
+let spares: ArrayBuffer[] = [];
+const MOST_SPARES = 8;
 
 async function readWhole(blob: Blob): Promise<Uint8Array> {
   if (blob.size <= LARGEST_KEPT) return new Uint8Array(await blob.arrayBuffer());
-  // Pieces of text differ a little in size.
-  let buffer =
-    spare && spare.byteLength >= blob.size ? spare : new ArrayBuffer(blob.size + LARGEST_KEPT);
-  spare = undefined;
+  const spare = spares.find(({ byteLength }) => byteLength >= blob.size);
+  spares = spares.filter((other) => other !== spare);
+  // Pieces and files differ a little in size.
+  let buffer = spare ?? new ArrayBuffer(blob.size + Math.min(blob.size >> 3, 1 << 20));
   const reader = blob.stream().getReader({ mode: "byob" });
   for (let filled = 0; filled < blob.size; ) {
     // On rare occasions Chromium never finishes such a read. The blocking read then takes over.

@@ -61,7 +61,7 @@ export class HostedObject {
 
   /** Lets go of what can be fetched again. */
   release(): void {
-    if (this.#hasRanges !== false && this.#underWay.length === 0) this.#pieces = [];
+    if (this.#hasRanges !== false) this.#pieces = [];
     this.failure = undefined;
   }
 

@@ -1,6 +1,6 @@
 /** Drives the core's loader, and fetches what it asks for between its steps. */
 
-import { type HostFile, Loader, type Session } from "../../pkg/callscope";
+import { type HostFile, Loader, type Session, type Work } from "../../pkg/callscope";
 import type { Traffic } from "./traffic";
 
 /** `release` lets go of bytes that can be had again. */
@@ -16,6 +16,23 @@ export async function load(files: File[], traffic: Traffic): Promise<Session> {
   loader.free();
   release(files);
   return session;
+}
+
+/** A pass over the sources reads gigabytes, so what it has fetched is let go this often. */
+const STEPS_KEPT = 8;
+
+/** Does the session's `count`th step of work, and fetches what that asks for. */
+export async function workStep(
+  session: Session,
+  files: File[],
+  traffic: Traffic,
+  count: number,
+): Promise<Work> {
+  const work = session.work();
+  // What this step has requested is still under way, and so it stays.
+  if (count % STEPS_KEPT === 0) release(files);
+  await traffic.settled();
+  return work;
 }
 
 export function release(files: File[]): void {

@@ -9,6 +9,7 @@ export interface Progress {
 
 export class Traffic {
   #underWay = new Set<Promise<void>>();
+  #expected = 0;
   #download: Progress = { phase: "Downloading", done: 0, total: 0 };
   #reading: Progress = { phase: "Reading", done: 0, total: 0 };
 
@@ -31,12 +32,17 @@ export class Traffic {
     this.onProgress(this.#download);
   }
 
+  /** Many files are announced a few at a time, but their total is known at once. */
+  expect(count: number): void {
+    this.#expected = count;
+  }
+
   willRead(count: number): void {
     this.#reading.total += Math.max(count, 0);
   }
 
   didRead(count: number): void {
     this.#reading.done += count;
-    this.onProgress(this.#reading);
+    this.onProgress({ ...this.#reading, total: Math.max(this.#reading.total, this.#expected) });
   }
 }

@@ -77,6 +77,12 @@ export const COMMANDS = {
     ),
   ),
   columns: command("Views", "Choose columns", ["c"], () => element("columns")?.click()),
+  sources: command(
+    "Views",
+    "Plot and choose sources",
+    ["r"],
+    withScreen(({ sourcesPane }) => act({ type: "sourcesPane", shown: !sourcesPane })),
+  ),
   depth: command("Views", "Expand to a depth", ["d"], () => element("depth")?.click()),
   flatten: command("Views", "Flatten the flat view", ["f"], () => act({ type: "flatten" })),
   unflatten: command("Views", "Unflatten it", ["Shift+F"], () => act({ type: "unflatten" })),
@@ -133,6 +139,19 @@ export const COMMANDS = {
     withScreen(({ flame }) => setFlame({ lexical: !flame.lexical })),
   ),
 
+  bothRuns: command(
+    "Flame graph",
+    "Add the baseline to the widths, to see what is gone",
+    ["b"],
+    withScreen(({ flame }) => setFlame({ bothRuns: !flame.bothRuns })),
+  ),
+
+  inputs: command(
+    "General",
+    "Add or arrange inputs",
+    ["Shift+I"],
+    withScreen(() => showDialog("inputs")),
+  ),
   openFiles: command("General", "Open files", ["o"], () => element("pick-files")?.click()),
   openFolder: command("General", "Open a folder", ["Shift+O"], () =>
     element("pick-folder")?.click(),

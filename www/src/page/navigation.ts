@@ -11,10 +11,10 @@ import { encodePath, MANIFEST_NAME, readSite, SITE_MARKER, type SiteEntry } from
 import type { Inputs } from "../worker/worker";
 import { offlineCopy } from "./assets";
 import { readOfflineCopy } from "./offline-copy";
-import { cancelOpening, close, open, restore } from "./opening";
-import { fail, failure, lastAction, opened } from "./store";
+import { cancelOpening, close, open, restore, type View } from "./opening";
+import { dialog, fail, failure, lastAction, type Opened, opened } from "./store";
 
-type Step = Action["type"] | "open";
+type Step = Action["type"] | "open" | "configure";
 
 const SMALL_STEPS: Step[] = [
   "select",
@@ -69,9 +69,26 @@ export function goHome(): void {
 
 /** For what the user picks, as opposed to what the address names. */
 export async function openAnew(inputs: Inputs, state?: string): Promise<void> {
-  const view = { state: state ?? awaitedView.value, onlyIfSameTitle: state === undefined };
+  if (dialog.value === "inputs" && opened.value) return await add(opened.value, inputs);
+  const view: View = {
+    state: state ?? awaitedView.value,
+    fit: state === undefined ? "if-same-title" : "exact",
+  };
   const retry = inputs.addresses.length > 0 ? () => openAnew(inputs, state) : undefined;
   if (await open(inputs, view.state === undefined ? undefined : view, retry)) await begin("open");
+}
+
+async function add({ core, inputs, id }: Opened, { files, addresses }: Inputs): Promise<void> {
+  // Two databases that are called alike must not become one folder.
+  const isTaken = files.some(({ path }) => inputs.files.some((file) => file.path === path));
+  const added = files.map((file) =>
+    isTaken ? { ...file, path: `added ${id}/${file.path}` } : file,
+  );
+  const all = {
+    files: [...inputs.files, ...added],
+    addresses: [...inputs.addresses, ...addresses],
+  };
+  if (await open(all, { state: await core.call("state"), fit: "loose" })) await begin("open");
 }
 
 async function follow(isFirstVisit: boolean): Promise<void> {
@@ -79,7 +96,7 @@ async function follow(isFirstVisit: boolean): Promise<void> {
   const local = localInputs.get(history.state?.local);
   const inputs = local ?? (addresses.length > 0 ? { files: [], addresses } : undefined);
   const current = opened.value?.inputs;
-  const view = { state, onlyIfSameTitle: false };
+  const view: View = { state, fit: "exact" };
   unrecorded = [];
   awaitedView.value = undefined;
   // An address with a view alone, pasted over open local files, is meant for them.
@@ -172,6 +189,6 @@ export async function travel(by: -1 | 1): Promise<void> {
   const state = states[position + by];
   if (state === undefined) return;
   [undo.value, lastStep] = [{ states, position: position + by }, undefined];
-  await restore({ state, onlyIfSameTitle: false });
+  await restore({ state, fit: "exact" });
   writeAddress(state, false);
 }

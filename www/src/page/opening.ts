@@ -1,18 +1,21 @@
 /** Opens inputs in a worker of their own, so that what is open stays so until they are read. */
 
 import { batch } from "@preact/signals";
-import type { Screen } from "../../pkg/callscope";
+import type { Fit, Overview, Screen, Setup } from "../../pkg/callscope";
 import { Core } from "../worker/core";
 import type { Inputs } from "../worker/worker";
 import {
   fail,
   failure,
+  lastAction,
   linkNotices,
   loading,
+  type Opened,
   opened,
   rebuilds,
   screen,
   selectionMoves,
+  working,
 } from "./store";
 
 /** Started ahead of need, while the user looks for a file. */
@@ -23,8 +26,7 @@ const undrawn = new Set<"table" | "flame">();
 
 export interface View {
   state: string | undefined;
-  /** For a view of local files, which may now be others. */
-  onlyIfSameTitle: boolean;
+  fit: Fit;
 }
 
 /** Resolves to whether it worked. */
@@ -45,15 +47,15 @@ export async function open(
     if (opening === core) loading.value = { name, progress };
   };
   try {
-    const overview = await core.call("open", inputs, location.href);
-    const first = await screenOf(core, view);
+    await core.call("open", inputs, location.href);
+    const first = await viewOf(core, view);
     opened.value?.core.stop();
     undrawn.add("table").add("flame");
-    document.title = `${overview.title} – Callscope`;
-    batch(() => {
-      opened.value = { id: ++lastId, core, inputs, overview };
-      show(first);
-    });
+    core.onWork = ({ screen: next, progress }) => {
+      working.value = progress;
+      if (next) screen.value = { ...next, remarks: [] };
+    };
+    show({ id: ++lastId, core, inputs }, first);
     return true;
   } catch (error) {
     core.stop();
@@ -65,19 +67,38 @@ export async function open(
 }
 
 export async function restore(view: View): Promise<void> {
-  const next = opened.value && (await screenOf(opened.value.core, view).catch(fail));
-  if (next) show(next);
+  const current = opened.value;
+  const next = current && (await viewOf(current.core, view).catch(fail));
+  if (next) show(current, next);
 }
+
+/** Changes how the inputs are put together. Until that is done, the view stays as it is. */
+export async function configure(change: Partial<Setup>): Promise<void> {
+  const current = opened.value;
+  if (!current) return;
+  const { setup } = current.overview;
+  // One input leaves the mode open, to be decided when more are added.
+  const mode = setup.inputs.length > 1 ? setup.mode : undefined;
+  failure.value = undefined;
+  const next = await current.core.call("configure", { ...setup, mode, ...change }).catch(fail);
+  if (!next) return;
+  show(current, next);
+  lastAction.value = { type: "configure" };
+}
+
+type Shown = { overview: Overview; screen: Screen };
 
 /** A view that can't be read is reported, and the profile is shown all the same. */
-async function screenOf(core: Core, view: View | undefined): Promise<Screen> {
-  if (view) await core.call("restore", view.state, view.onlyIfSameTitle).catch(fail);
-  return await core.call("screen");
+async function viewOf(core: Core, view: View | undefined): Promise<Shown> {
+  const restored = view && (await core.call("restore", view.state, view.fit).catch(fail));
+  return restored ?? (await core.call("shown"));
 }
 
-function show(next: Screen): void {
+function show(experiment: Omit<Opened, "overview">, { overview, screen: next }: Shown): void {
+  document.title = `${overview.title} – Callscope`;
   batch(() => {
-    [screen.value, linkNotices.value] = [next, next.remarks];
+    opened.value = { ...experiment, overview };
+    [screen.value, linkNotices.value, working.value] = [next, next.remarks, undefined];
     rebuilds.value++;
     selectionMoves.value++;
   });

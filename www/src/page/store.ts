@@ -20,14 +20,18 @@ export const loading = signal<{ name: string; progress?: Progress } | undefined>
 export const failure = signal<{ message: string; retry?: () => void } | undefined>(undefined);
 /** What was missing when the view of a link was restored. */
 export const linkNotices = signal<string[]>([]);
-export const dialog = signal<"keys" | "address" | "share" | undefined>(undefined);
+export const dialog = signal<"keys" | "address" | "share" | "inputs" | undefined>(undefined);
 /** A short confirmation. A new object shows it anew, even if the text is the same. */
 export const toast = signal<{ text: string } | undefined>(undefined);
 /** Counts the actions after which the table should bring the selected row into view. */
 export const selectionMoves = signal(0);
 /** Counts the times that the core made its rows anew, after which their ids mean other rows. */
 export const rebuilds = signal(0);
-export const lastAction = signal<Action | undefined>(undefined);
+export const lastAction = signal<Pick<Action, "type"> | { type: "configure" } | undefined>(
+  undefined,
+);
+/** How far a long pass over the sources has come, from 0 to 1. */
+export const working = signal<number | undefined>(undefined);
 
 const LEAVE_SCROLL_ALONE: Action["type"][] = [
   "toggle",
@@ -36,6 +40,7 @@ const LEAVE_SCROLL_ALONE: Action["type"][] = [
   "flame",
   "search",
   "sort",
+  "sourcesPane",
 ];
 
 export async function act(action: Action): Promise<void> {

@@ -2,7 +2,7 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and an active descendant
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the button inside takes the keys, and its click arrives here
 
-import type { ColumnKey, Screen, Side } from "../../pkg/callscope";
+import type { ColumnKey, Screen, Side, Heading as Words } from "../../pkg/callscope";
 import { Icon } from "../chrome/Icon";
 import { drag } from "../page/hooks";
 import { act } from "../page/store";
@@ -15,6 +15,12 @@ const NAME_HEADINGS = {
   flat: "Module, file, function",
 };
 
+export function isSameColumn(a: ColumnKey, b: Partial<ColumnKey>): boolean {
+  const spelled = (key: Partial<ColumnKey>) =>
+    JSON.stringify([key.metric, key.side, key.measure ?? "sum"]);
+  return spelled(a) === spelled(b);
+}
+
 export const NARROWEST = 64;
 export const WIDEST = 4000;
 
@@ -22,16 +28,18 @@ interface HeadingProps {
   screen: Screen;
   /** None for the name column. */
   column: ColumnKey | undefined;
+  words: Words | undefined;
   width: number;
   /** While the edge is dragged. */
   onPreview(width: number | undefined): void;
 }
 
-export function Heading({ screen, column, width, onPreview }: HeadingProps) {
+export function Heading({ screen, column, words, width, onPreview }: HeadingProps) {
   const { sort, metric } = screen;
-  const isSorted = sort.side === column?.side && (!column || column.metric === metric);
+  const measure = words?.measure ?? "";
+  const isSorted = column ? isSameColumn(column, { metric, ...sort }) : !sort.side;
   const direction = sort.ascending ? "ascending" : "descending";
-  const title = column ? `${column.metric} ${column.side}` : "name";
+  const title = column ? `${column.metric} ${column.side} ${measure}` : "name";
   const limited = (wanted: number) => Math.round(Math.min(Math.max(wanted, NARROWEST), WIDEST));
   const resize = (width: number | undefined) => act({ type: "resize", column, width });
   const startResize = (event: PointerEvent) => {
@@ -56,9 +64,17 @@ export function Heading({ screen, column, width, onPreview }: HeadingProps) {
       onClick={() => act({ type: "sort", column })}
     >
       <button type="button" title={`Sort by ${title}`}>
-        {column && <span class="heading-metric">{column.metric} </span>}
+        {column && (
+          <span class="heading-metric">
+            <b>{words?.run}</b> {words?.metric}{" "}
+          </span>
+        )}
         <span class="heading-side">
-          {column ? SIDE_NAMES[column.side] : NAME_HEADINGS[screen.view]}
+          {column
+            ? measure
+              ? `${SIDE_NAMES[column.side].slice(0, 4)}. ${measure}`
+              : SIDE_NAMES[column.side]
+            : NAME_HEADINGS[screen.view]}
           {isSorted && <Icon name={sort.ascending ? "up" : "down"} />}
         </span>
       </button>

@@ -38,7 +38,13 @@ export function TableRow({
   isSelected,
 }: RowProps) {
   const { row, kind, callLine } = line;
-  const badges = [kind === "inlined", line.apart, line.incomplete].filter(Boolean).length;
+  const badges = [
+    kind === "inlined",
+    line.apart,
+    line.incomplete,
+    line.change,
+    line.sketch.length,
+  ].filter(Boolean).length;
   const callWidth = callLine ? textWidth(String(callLine), font) + 12 : 0;
   const room = nameWidth - indent - NAME_FURNITURE - badges * BADGE - callWidth;
   const name = fitted(line.name, room, font);
@@ -104,13 +110,15 @@ export function TableRow({
             partial
           </span>
         )}
+        {line.change && <span class={`badge ${line.change}`}>{line.change}</span>}
         {hasRoomForPlace && <span class="place">{line.place}</span>}
+        {line.sketch.length > 0 && <Sketch heights={line.sketch} />}
       </div>
       {line.cells.map((cell, column) => (
         <div
           role="gridcell"
           key={column}
-          class={cell.text === "0" ? "cell zero" : "cell"}
+          class={`cell ${cell.text === "0" || cell.pending ? "zero" : ["less", "", "more"][cell.sign + 1]}`}
           title={cell.exact}
           style={{ backgroundSize: `${100 * cell.bar}% 16px` }}
         >
@@ -119,5 +127,19 @@ export function TableRow({
         </div>
       ))}
     </div>
+  );
+}
+
+/** The row's cost over the sources. */
+function Sketch({ heights }: { heights: number[] }) {
+  return (
+    <svg
+      class="sketch"
+      viewBox={`0 0 ${heights.length} 1`}
+      preserveAspectRatio="none"
+      aria-hidden="true"
+    >
+      <path d={`M0 1${heights.map((height) => `V${(1 - height).toFixed(2)}h1`).join("")}V1z`} />
+    </svg>
   );
 }

@@ -5,7 +5,7 @@ import { ROW_COMMANDS } from "../chrome/RowMenu";
 import type { PaneProps } from "../chrome/Workspace";
 import { COMMANDS, type Command, tooltip } from "../page/commands";
 import { spellings } from "../page/names";
-import { act } from "../page/store";
+import { act, working } from "../page/store";
 import { ColumnChooser } from "./ColumnChooser";
 
 const TABS: [View, Command][] = [
@@ -91,6 +91,18 @@ export function TableTools({ opened, screen }: PaneProps) {
         {(close) => <Menu commands={ROW_COMMANDS} onClose={close} />}
       </PopupButton>
       <span class="spring" />
+      {working.value !== undefined && (
+        <progress
+          aria-label="Reading the sources"
+          title="Reading the sources"
+          value={working.value}
+        />
+      )}
+      {(opened.overview.hasSources || screen.sourcesPane) && (
+        <CommandButton command={COMMANDS.sources} icon="bars" pressed={screen.sourcesPane}>
+          Sources
+        </CommandButton>
+      )}
       <PopupButton
         id="columns"
         title={tooltip(COMMANDS.columns)}

@@ -18,7 +18,8 @@ import { TableRow } from "./TableRow";
 /** Lines are fetched in steps of this many, with as many to spare on either side. */
 const SPARE_LINES = 4;
 const COLUMN_WIDTH = 136;
-const LEAST_NAME_WIDTH = 420;
+const WIDTH_WITHOUT_PERCENT = 118;
+const LEAST_NAME_WIDTH = 380;
 const INDENT = 12;
 
 export function TreeTable({ opened: { core }, screen }: PaneProps) {
@@ -43,7 +44,7 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
     scroller.current?.scrollTo({ top });
     setScrollTop(scroller.current?.scrollTop ?? 0);
   };
-  useLayoutEffect(() => scrollTo(0), [screen.view, screen.sort.side, screen.sort.ascending]);
+  useLayoutEffect(() => scrollTo(0), [screen.view, JSON.stringify(screen.sort)]);
   useLayoutEffect(() => {
     const [line, current] = [screen.selectedLine, scroller.current?.scrollTop ?? 0];
     if (line !== undefined && scroll.room > 0) scrollTo(scrollTopFor(line, current, scroll));
@@ -57,7 +58,13 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
     const dragged = preview?.column === column ? preview.width : undefined;
     return Math.min(Math.max(dragged ?? stored ?? usual, NARROWEST), WIDEST);
   };
-  const widths = shown.columns.map(({ width }, column) => widthOf(column, width, COLUMN_WIDTH));
+  const widths = shown.columns.map(({ width }, column) =>
+    widthOf(
+      column,
+      width,
+      shown.headings[column]?.hasPercent ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT,
+    ),
+  );
   const valuesWidth = widths.reduce((sum, width) => sum + width, 0);
   const leastNameWidth = Math.min(LEAST_NAME_WIDTH, viewport.width * 0.6);
   const nameWidth = widthOf(
@@ -96,6 +103,7 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
       key={column}
       screen={shown}
       column={shown.columns[column]?.key}
+      words={shown.headings[column]}
       width={widths[column] ?? nameWidth}
       onPreview={(width) => setPreview({ column, width })}
     />

@@ -2,7 +2,7 @@
 
 import type { Progress } from "../host/traffic";
 import { wasm } from "../page/assets";
-import type { Call, Methods, Reply } from "./worker";
+import type { Call, Methods, News, Reply } from "./worker";
 import CoreWorker from "./worker?worker&inline";
 
 const TRAPPED =
@@ -21,6 +21,7 @@ async function compile(): Promise<WebAssembly.Module> {
 
 export class Core {
   onProgress: (progress: Progress) => void = () => {};
+  onWork: (news: News) => void = () => {};
   readonly #worker = new CoreWorker();
   readonly #waiting = new Map<
     number,
@@ -69,6 +70,8 @@ export class Core {
   #receive(reply: Reply): void {
     if ("progress" in reply) {
       this.onProgress(reply.progress);
+    } else if ("news" in reply) {
+      this.onWork(reply.news);
     } else if ("result" in reply) {
       this.#waiting.get(reply.id)?.resolve(reply.result);
     } else if (reply.isTrap) {

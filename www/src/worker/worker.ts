@@ -2,15 +2,19 @@
 
 import {
   type Action,
+  type Fit,
   type FlameRequest,
   initSync,
+  type Screen,
   type Session,
+  type Setup,
   type Shape,
+  type Work,
 } from "../../pkg/callscope";
-import { filesAtAll } from "../host/address";
+import { DATABASE_FILES, filesAtAll } from "../host/address";
 import { BlobFile, type LocalFile } from "../host/blob-file";
 import type { HostedFile } from "../host/hosted-file";
-import { load, release } from "../host/load";
+import { load, release, workStep } from "../host/load";
 import { type Progress, Traffic } from "../host/traffic";
 
 export interface Inputs {
@@ -24,7 +28,14 @@ export type Call = { id: number; method: keyof Methods; args: unknown[] };
 export type Reply =
   | { id: number; result: unknown }
   | { id: number; error: string; isTrap: boolean }
-  | { progress: Progress };
+  | { progress: Progress }
+  | { news: News };
+
+/** From work in the background. There is progress only while a long pass is under way. */
+export interface News {
+  screen?: Screen;
+  progress?: number;
+}
 
 const PROGRESS_EVERY_MS = 60;
 
@@ -45,15 +56,27 @@ const methods = {
   async open(inputs: Inputs, page: string) {
     const hosted = await filesAtAll(inputs.addresses, page, traffic);
     files = [...hosted, ...inputs.files.map((file) => new BlobFile(file, traffic))];
+    const hasDatabase = files.some(({ path }) =>
+      DATABASE_FILES.some((name) => path.endsWith(name)),
+    );
+    if (!hasDatabase) traffic.expect(files.reduce((sum, { size }) => sum + (size ?? 0), 0));
     session = await load(files, traffic);
-    return session.overview();
   },
-  screen: () => session.screen(),
+  async shown() {
+    while (session.isRebuilding()) await step();
+    return { overview: session.overview(), screen: session.screen() };
+  },
   state: () => session.state(),
-  restore(state: string | undefined, onlyIfSameTitle: boolean) {
-    if (state === undefined) session.reset();
-    else session.restore(state, onlyIfSameTitle);
+  restore(state: string | undefined, fit: Fit) {
+    session.restore(state, fit);
+    return this.shown();
   },
+  configure(setup: Setup) {
+    session.configure(setup);
+    return this.shown();
+  },
+  plot: () => session.plot(),
+  curve: () => session.curve(),
   /** The experiment's files, downloaded if they are hosted. None if they exceed `limit` bytes. */
   async contents(limit: number): Promise<LocalFile[] | undefined> {
     const origins = new Set(session.origins());
@@ -80,13 +103,52 @@ const methods = {
   selectedPathText: () => session.selectedPathText(),
 };
 
+const LONG_WORK_MS = 250;
+let isWorking = false;
+let hasNewCalls = false;
+let busySince: number | undefined;
+let stepCount = 0;
+
+async function step(): Promise<Work> {
+  const work = await workStep(session, files, traffic, ++stepCount);
+  busySince = work === "busy" ? (busySince ?? performance.now()) : undefined;
+  if (busySince !== undefined && performance.now() - busySince > LONG_WORK_MS) {
+    reply({ news: { progress: session.progress() } });
+  }
+  // A worker hears the page only between macrotasks.
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((resolve) => {
+    port1.onmessage = resolve;
+    port2.postMessage(undefined);
+  });
+  port1.close();
+  return work;
+}
+
+/** Reads the sources that the view needs, and tells the page whenever there is more to show. */
+async function workInBackground(): Promise<void> {
+  hasNewCalls = true;
+  if (isWorking) return;
+  isWorking = true;
+  for (let work: Work = "busy"; (work !== "idle" || hasNewCalls) && !session.isRebuilding(); ) {
+    hasNewCalls = false;
+    work = await step();
+    if (work === "changed" && !session.isRebuilding())
+      reply({ news: { screen: session.screen() } });
+  }
+  isWorking = false;
+  reply({ news: {} });
+}
+
 function reply(message: Reply): void {
   postMessage(message);
 }
 
 addEventListener("message", async ({ data: { id, method, args } }: MessageEvent<Call>) => {
   try {
-    reply({ id, result: await (methods[method] as (...args: unknown[]) => unknown)(...args) });
+    reply({ id, result: await Reflect.apply(methods[method], methods, args) });
+    // The first view comes first. These are the last things that a view asks for.
+    if (["lines", "picture", "plot"].includes(method)) await workInBackground();
   } catch (error) {
     reply({
       id,

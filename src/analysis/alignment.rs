@@ -1,0 +1,42 @@
+//! Decides which of several inputs' line numbers stand for the same place.
+
+use crate::sorting::CompactSort;
+
+/// An input, and a line of it. Line 0 is unknown.
+pub type Mention = (u32, i64);
+
+/// Gives each mention a class. Neither the classes nor their order depend on the inputs' order.
+///
+/// Equal lines match. With `by_order`, for inputs whose source may have been edited, so do the
+/// first, second and so on of those that are left; and if all inputs have equally many lines, the
+/// order alone counts, since a shift can move one line onto another's number.
+pub fn align(mentions: &[Mention], by_order: bool) -> Vec<i64> {
+    if !by_order || mentions.iter().all(|mention| mention.1 == mentions[0].1) {
+        return mentions.iter().map(|mention| mention.1).collect();
+    }
+    let mut distinct = mentions.to_vec();
+    distinct.order_by(|&mention| mention);
+    distinct.dedup();
+    let by_input: Vec<_> = distinct.chunk_by(|a, b| a.0 == b.0).collect();
+    let are_equally_many = by_input.iter().all(|lines| lines.len() == by_input[0].len());
+    let mut lines: Vec<_> = distinct.iter().map(|mention| mention.1).collect();
+    lines.order_by(|&line| line);
+    let is_shared =
+        |line: i64| lines.get(lines.partition_point(|&other| other < line) + 1) == Some(&line);
+
+    let classes = by_input.iter().flat_map(|mentions| {
+        let mut ordinal = i64::MIN;
+        mentions.iter().map(move |&(_, line)| {
+            if !are_equally_many && is_shared(line) {
+                return line;
+            }
+            ordinal += 1;
+            ordinal
+        })
+    });
+    let classes: Vec<_> = classes.collect();
+    mentions
+        .iter()
+        .map(|mention| classes[distinct.partition_point(|other| other < mention)])
+        .collect()
+}

@@ -1,0 +1,206 @@
+//! Decides which functions of several inputs are the same, wherever they are called.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::alignment::align;
+use crate::profile::{Kind, Scope, Scopes, Tree, base_name};
+use crate::sorting::CompactSort;
+
+/// One scope of one input.
+#[derive(Clone, Copy)]
+struct Variant {
+    input: u32,
+    index: u32,
+    scope: Scope,
+}
+
+pub struct Identities {
+    /// For each input and each of its scopes. They ascend by name, whatever the inputs' order.
+    pub of_scope: Vec<Vec<u32>>,
+    /// For each identity, the scope that stands for it in the merged tree.
+    pub scopes: Vec<Scope>,
+}
+
+impl Identities {
+    /// Loops and lines get the identity of their file: their line is matched among their siblings.
+    pub fn find(trees: &[&Tree], across_builds: bool, merged: &mut Scopes) -> Self {
+        let mut by_name = FxHashMap::<(u8, &str), Vec<Variant>>::default();
+        for (input, tree) in (0..).zip(trees) {
+            for (index, scope) in (0..).zip(tree.scopes().iter()) {
+                by_name.entry(name_of(tree.scopes(), scope)).or_default().push(Variant {
+                    input,
+                    index,
+                    scope,
+                });
+            }
+        }
+        let (unsorted, mut by_name) = (by_name, BTreeMap::new());
+        by_name.extend(unsorted);
+        if across_builds {
+            join_inlined_names(&mut by_name);
+        }
+
+        let paths = common_paths(trees);
+        let of_scope = trees.iter().map(|tree| vec![0; tree.scopes().iter().count()]).collect();
+        let mut identities = Self { of_scope, scopes: Vec::new() };
+        let text = |variant: &Variant, name| trees[variant.input as usize].scopes().name(name);
+        for variants in by_name.values() {
+            let keys = match variants[0].scope.kind.is_function() {
+                true => function_keys(variants, across_builds, |v| {
+                    (known(text(v, v.scope.file)), known(text(v, v.scope.module)))
+                }),
+                false => vec![("", 0); variants.len()],
+            };
+            let mut keyed: Vec<_> = keys.into_iter().zip(variants).collect();
+            keyed.order_by(|&(key, _)| key);
+            for same in keyed.chunk_by(|a, b| a.0 == b.0) {
+                for (_, variant) in same {
+                    identities.of_scope[variant.input as usize][variant.index as usize] =
+                        identities.scopes.len() as u32;
+                }
+                // The one that tells the most, chosen without regard to the inputs' order.
+                let best = same.iter().map(|(_, variant)| *variant).min_by_key(|v| {
+                    let Scope { kind, name, file, module, line } = v.scope;
+                    (
+                        line == 0,
+                        text(v, module).is_empty(),
+                        text(v, module),
+                        text(v, file),
+                        kind,
+                        text(v, name),
+                        line,
+                    )
+                });
+                let best = best.unwrap_or(same[0].1);
+                let name = merged.intern_name(text(best, best.scope.name));
+                let [file, module] = [best.scope.file, best.scope.module].map(|path| {
+                    let path = text(best, path);
+                    merged
+                        .intern_name(paths.get(base_name(path)).copied().flatten().unwrap_or(path))
+                });
+                identities.scopes.push(Scope { name, file, module, ..best.scope });
+            }
+        }
+        identities
+    }
+}
+
+/// One path for each base name of a file or module, so that two build folders make one row in the
+/// flat view. `None` where a single input has two files of that name.
+fn common_paths<'a>(trees: &[&'a Tree]) -> FxHashMap<&'a str, Option<&'a str>> {
+    let mut common = FxHashMap::<_, Option<&str>>::default();
+    for scopes in trees.iter().map(|tree| tree.scopes()) {
+        let ids: FxHashSet<_> =
+            scopes.iter().flat_map(|scope| [scope.file, scope.module]).collect();
+        let mut seen = FxHashSet::default();
+        for path in ids.into_iter().map(|id| scopes.name(id)) {
+            let (base, least) = (base_name(path), common.get(base_name(path)).copied());
+            common.insert(
+                base,
+                least
+                    .unwrap_or(Some(path))
+                    .map(|least| least.min(path))
+                    .filter(|_| seen.insert(base)),
+            );
+        }
+    }
+    common
+}
+
+/// A class of kinds, and a name that doesn't depend on the format or the build folder.
+fn name_of(scopes: &Scopes, scope: Scope) -> (u8, &str) {
+    let name = scopes.name(scope.name);
+    let name = match (scope.kind, name) {
+        (Kind::Entry, "main thread") => "<program root>",
+        (Kind::Entry, "application thread") => "<thread root>",
+        (Kind::Entry, "unknown entry" | "Partial Call Paths") => "<partial call paths>",
+        (Kind::Loop | Kind::Line | Kind::Scope, _) => known(scopes.name(scope.file)),
+        // HPCToolkit appends ` [libfoo.so]`.
+        _ => name
+            .strip_suffix(']')
+            .and_then(|rest| rest.rsplit_once(" ["))
+            .filter(|(_, module)| !module.contains(' '))
+            .map_or(name, |(name, _)| name),
+    };
+    (if scope.kind == Kind::Inlined { Kind::Function } else { scope.kind } as u8, name)
+}
+
+/// The base name, or nothing for a placeholder such as `<unknown file>`.
+fn known(path: &str) -> &str {
+    if path.starts_with(['<', '~']) { "" } else { base_name(path) }
+}
+
+/// Inlined code is named without its arguments: `solve` in one build is `solve(Grid&)` in another.
+fn join_inlined_names(by_name: &mut BTreeMap<(u8, &str), Vec<Variant>>) {
+    let inlined = by_name
+        .iter()
+        .filter(|(_, variants)| variants.iter().all(|v| v.scope.kind == Kind::Inlined));
+    let pairs = inlined.filter_map(|(&(class, name), variants)| {
+        let prefix = format!("{name}(");
+        let mut longer = by_name
+            .range((class, &*prefix)..)
+            .take_while(|(key, _)| key.0 == class && key.1.starts_with(&prefix));
+        let (key, others) = longer.next().filter(|_| longer.next().is_none())?;
+        let is_in_one_input =
+            others.iter().any(|other| variants.iter().any(|v| v.input == other.input));
+        (!is_in_one_input).then(|| (name.to_owned(), key.1.to_owned()))
+    });
+    let pairs: FxHashMap<_, _> = pairs.map(|(short, long)| (long, short)).collect();
+    let keys: Vec<_> =
+        by_name.keys().filter_map(|&key| Some((key, &key.1[..pairs.get(key.1)?.len()]))).collect();
+    for (key, short) in keys.into_iter().filter(|(key, _)| key.0 == Kind::Function as u8) {
+        let variants = by_name.remove(&(key.0, short)).unwrap_or_default();
+        by_name.entry(key).or_default().extend(variants);
+    }
+}
+
+/// Tells functions of one name apart: by file, or else by module, and then by line.
+fn function_keys<'a>(
+    variants: &[Variant],
+    across_builds: bool,
+    file_and_module: impl Fn(&Variant) -> (&'a str, &'a str),
+) -> Vec<(&'a str, i64)> {
+    fn sole<T: Copy + PartialEq + Default>(values: impl Iterator<Item = T>) -> Option<T> {
+        let mut known = values.filter(|value| *value != T::default());
+        let first = known.next().unwrap_or_default();
+        known.all(|value| value == first).then_some(first)
+    }
+    let places: Vec<_> = variants.iter().map(file_and_module).collect();
+    let has_one_file = sole(places.iter().map(|place| place.0)).is_some();
+    let has_one_module =
+        sole(places.iter().filter(|place| place.0.is_empty()).map(|place| place.1)).is_some();
+    // The file or the module may differ between builds, as long as no input has the name twice.
+    let has_one_each =
+        || variants.chunk_by(|a, b| a.input == b.input).all(|of_input| of_input.len() == 1);
+    let either_agrees = has_one_file
+        || sole(places.iter().map(|place| place.1)).is_some_and(|module| !module.is_empty());
+    let is_one_place =
+        (has_one_file && has_one_module) || (across_builds && either_agrees && has_one_each());
+    let place = |(file, module): (&'a str, &'a str)| {
+        if is_one_place {
+            ""
+        } else if file.is_empty() {
+            module
+        } else {
+            file
+        }
+    };
+    let mut keys: Vec<_> = places.into_iter().map(|both| (place(both), 0)).collect();
+
+    let mut order: Vec<_> = (0..variants.len()).collect();
+    order.order_by(|&index| keys[index].0);
+    let groups: Vec<_> = order.chunk_by(|&a, &b| keys[a].0 == keys[b].0).collect();
+    for group in groups {
+        let mentions: Vec<_> =
+            group.iter().map(|&i| (variants[i].input, i64::from(variants[i].scope.line))).collect();
+        if sole(mentions.iter().map(|mention| mention.1)).is_none() {
+            group
+                .iter()
+                .zip(align(&mentions, across_builds))
+                .for_each(|(&index, class)| keys[index].1 = class);
+        }
+    }
+    keys
+}

@@ -1,0 +1,83 @@
+//! Chooses sources by what the user types: `0-7, rank 12 thread 0, stream`.
+
+use std::ops::RangeInclusive;
+
+use crate::profile::Source;
+
+enum Condition {
+    /// Without a kind: the rank, or else the source's position.
+    Id(Option<String>, RangeInclusive<u64>),
+    Text(String),
+}
+
+/// Commas mean "or", and blanks "and".
+pub struct Selection(Vec<Vec<Condition>>);
+
+impl Selection {
+    pub fn parse(text: &str) -> Self {
+        let text = text.to_lowercase();
+        let mut last_kind = None;
+        let alternatives = text.split(',').filter(|part| !part.trim().is_empty()).map(|part| {
+            let (mut words, mut conditions) = (part.split_whitespace().peekable(), Vec::new());
+            while let Some(word) = words.next() {
+                conditions.push(
+                    match (range_of(word), words.peek().and_then(|next| range_of(next))) {
+                        // `thread 1, 3` goes on about threads.
+                        (Some(range), _) => Condition::Id(last_kind.clone(), range),
+                        (None, Some(range)) => {
+                            words.next();
+                            last_kind = Some(word.to_owned());
+                            Condition::Id(last_kind.clone(), range)
+                        }
+                        (None, None) => Condition::Text(word.to_owned()),
+                    },
+                );
+            }
+            conditions
+        });
+        Self(alternatives.collect())
+    }
+
+    pub fn admits(&self, source: &Source, label: &str, position: usize) -> bool {
+        let holds = |condition: &Condition| match condition {
+            Condition::Id(None, range) => {
+                range.contains(&source.id("rank").unwrap_or(position as u64))
+            }
+            Condition::Id(Some(kind), range) => {
+                source.0.iter().any(|id| id.0.ends_with(&**kind) && range.contains(&id.1))
+            }
+            Condition::Text(text) => label.to_lowercase().contains(text),
+        };
+        self.0.is_empty() || self.0.iter().any(|conditions| conditions.iter().all(holds))
+    }
+}
+
+fn range_of(word: &str) -> Option<RangeInclusive<u64>> {
+    let (first, last) = word.split_once('-').unwrap_or((word, word));
+    Some(first.parse().ok()?..=last.parse().ok()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commas_mean_or_and_blanks_and() {
+        let mut sources: Vec<_> = (0..6).map(|i| Source::of_thread(i / 2, i % 2)).collect();
+        sources.push(Source(vec![("rank".into(), 2), ("GPU stream".into(), 7)]));
+        for (text, expected) in [
+            ("", &[0, 1, 2, 3, 4, 5, 6][..]),
+            ("0, 2", &[0, 1, 4, 5, 6]),
+            ("Rank 0-1 thread 1", &[1, 3]),
+            ("thread 5, 0", &[0, 2, 4]),
+            ("gpu", &[6]),
+            ("stream 7, rank 0 thread 0", &[0, 6]),
+            ("9", &[]),
+        ] {
+            let selection = Selection::parse(text);
+            let admitted = (0..sources.len())
+                .filter(|&i| selection.admits(&sources[i], &sources[i].label(), i));
+            assert_eq!(Vec::from_iter(admitted), expected, "{text}");
+        }
+    }
+}

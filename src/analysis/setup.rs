@@ -1,0 +1,65 @@
+//! How the user wants the inputs put together. It is part of every link.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// The inputs are the sources of one run.
+    Pool,
+    /// Each input is a run.
+    Compare,
+}
+
+/// What stays the same as a program gets more ranks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Scaling {
+    /// The whole problem.
+    Strong,
+    /// The problem of each rank.
+    Weak,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum Grouping {
+    Rank,
+    Node,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(default, rename_all = "camelCase")]
+pub struct InputSetup {
+    /// The name that the input was opened under.
+    pub id: String,
+    pub name: Option<String>,
+    pub ranks: Option<u32>,
+    pub removed: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Setup {
+    /// Without one, the likely one is taken.
+    pub mode: Option<Mode>,
+    /// Inputs that are not listed follow these, as they were opened.
+    pub inputs: Vec<InputSetup>,
+    pub onto_first: bool,
+    /// An input's id. The first by default.
+    pub baseline: Option<String>,
+    pub scaling: Option<Scaling>,
+    /// The metric that the scaling loss is of, with or without its run. The first by default.
+    pub scaled: String,
+    /// Such as `0-7, rank 12 thread 0, stream`. Empty chooses all.
+    pub sources: String,
+    /// Labels of sources that are left out all the same.
+    pub excluded: Vec<String>,
+    pub grouping: Option<Grouping>,
+    /// Whether sources with no cost at all count in statistics.
+    pub counts_idle: bool,
+    /// The label of a source or group that is compared with the mean of the others.
+    pub singled_out: Option<String>,
+}

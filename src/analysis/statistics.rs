@@ -1,0 +1,116 @@
+//! Statistics over sources, from running accumulators that can be combined.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "snake_case")]
+pub enum Statistic {
+    Mean,
+    Min,
+    MinNonzero,
+    Max,
+    Stddev,
+    Cv,
+    Rstddev,
+    N,
+    /// max / mean
+    Imbalance,
+    /// max - mean
+    Excess,
+}
+
+/// Keeps the mean and the squared deviations from it. Sums of squares would cancel.
+#[derive(Clone, Copy, Debug)]
+pub struct Accumulator {
+    pub count: f64,
+    pub mean: f64,
+    pub deviations: f64,
+    pub min: f64,
+    pub min_nonzero: f64,
+    pub max: f64,
+}
+
+impl Accumulator {
+    /// Of no values. `f64::min` and `f64::max` pass over the NaNs.
+    pub const EMPTY: Self = Self {
+        count: 0.0,
+        mean: 0.0,
+        deviations: 0.0,
+        min: f64::NAN,
+        min_nonzero: f64::NAN,
+        max: f64::NAN,
+    };
+
+    /// Of `count` equal values.
+    pub fn repeating(value: f64, count: f64) -> Self {
+        let min_nonzero = if value == 0.0 { f64::NAN } else { value };
+        Self { count, mean: value, deviations: 0.0, min: value, min_nonzero, max: value }
+    }
+
+    /// Chan, Golub and LeVeque's update. With one value in `other`, it is Welford's.
+    #[inline]
+    pub fn combine(&mut self, other: Self) {
+        if other.count <= 0.0 {
+            return;
+        }
+        let (step, share) = (other.mean - self.mean, other.count / (self.count + other.count));
+        self.deviations += other.deviations + step * step * self.count * share;
+        self.mean += step * share;
+        self.count += other.count;
+        self.min = self.min.min(other.min);
+        self.min_nonzero = self.min_nonzero.min(other.min_nonzero);
+        self.max = self.max.max(other.max);
+    }
+
+    /// NaN where it is undefined.
+    pub fn get(&self, statistic: Statistic) -> f64 {
+        let stddev = (self.deviations / self.count).sqrt();
+        match statistic {
+            Statistic::N => self.count,
+            _ if self.count == 0.0 => f64::NAN,
+            Statistic::Mean => self.mean,
+            Statistic::Min => self.min,
+            Statistic::MinNonzero => self.min_nonzero,
+            Statistic::Max => self.max,
+            Statistic::Stddev => stddev,
+            Statistic::Cv => stddev / self.mean,
+            Statistic::Rstddev => 100.0 * stddev / self.mean,
+            Statistic::Imbalance => self.max / self.mean,
+            // A stored maximum has six digits, and can lie just below the mean.
+            Statistic::Excess if self.max < self.mean => 0.0,
+            Statistic::Excess => self.max - self.mean,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(values: &[f64]) -> Accumulator {
+        let mut all = Accumulator::EMPTY;
+        values.iter().for_each(|&value| all.combine(Accumulator::repeating(value, 1.0)));
+        all
+    }
+
+    #[test]
+    fn halves_combine_to_the_whole_however_large_the_values() {
+        let values = [2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0].map(|value| value + 1e12);
+        let mut all = of(&values[..3]);
+        all.combine(of(&values[3..]));
+        assert!((all.get(Statistic::Stddev) - 2.0).abs() < 1e-3);
+        assert!((all.get(Statistic::Excess) - 4.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn zeros_count_except_in_min_nonzero() {
+        use Statistic::*;
+        let all = of(&[0.0, 6.0, 0.0, 2.0]);
+        assert_eq!(
+            [N, Mean, Min, MinNonzero, Imbalance].map(|s| all.get(s)),
+            [4.0, 2.0, 0.0, 2.0, 3.0]
+        );
+        assert!(of(&[0.0]).get(Cv).is_nan() && of(&[]).get(Mean).is_nan());
+    }
+}

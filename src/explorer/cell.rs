@@ -1,0 +1,67 @@
+//! One value, as the table shows it.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use crate::analysis::LOSS;
+use crate::profile::Metric;
+use crate::views::{exact, percent, readable};
+
+#[derive(Serialize, Tsify)]
+pub struct Cell {
+    pub text: String,
+    /// Unscaled, in the file's unit.
+    exact: String,
+    percent: String,
+    /// The length of the cell's bar, from 0 to 1.
+    bar: f64,
+    /// Of a difference: 1, 0 or -1.
+    sign: i8,
+    pending: bool,
+}
+
+impl Cell {
+    pub fn new(metric: &Metric, value: f64) -> Self {
+        let cell = Self::plain(value, metric.unit.as_deref());
+        if metric.name == LOSS { cell } else { cell.with_share(value / metric.total()) }
+    }
+
+    pub fn plain(value: f64, unit: Option<&str>) -> Self {
+        let exact = if value.is_nan() { "undefined".to_owned() } else { exact(value, unit) };
+        Self {
+            text: readable(value, unit),
+            exact,
+            percent: String::new(),
+            bar: 0.0,
+            sign: 0,
+            pending: false,
+        }
+    }
+
+    pub fn pending() -> Self {
+        Self {
+            text: "…".to_owned(),
+            exact: "The sources are being read".to_owned(),
+            pending: true,
+            ..Self::plain(0.0, None)
+        }
+    }
+
+    pub fn with_share(self, share: f64) -> Self {
+        Self { percent: percent(share), bar: bar_of(share), ..self }
+    }
+
+    pub fn signed(self, value: f64, share: f64) -> Self {
+        let text = if value > 0.0 { format!("+{}", self.text) } else { self.text };
+        Self {
+            text,
+            bar: bar_of(share),
+            sign: i8::from(value > 0.0) - i8::from(value < 0.0),
+            ..self
+        }
+    }
+}
+
+fn bar_of(share: f64) -> f64 {
+    if share.is_finite() { share.abs().min(1.0) } else { 0.0 }
+}

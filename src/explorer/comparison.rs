@@ -1,0 +1,76 @@
+//! What differs between the baseline and the run that is looked at.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::{Explorer, cost};
+use crate::analysis::LOSS;
+use crate::profile::{Kind, Metric, NodeId, Side};
+use crate::views::{RowId, Rows, percent};
+
+#[derive(Clone, Copy, Serialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    New,
+    Gone,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub before: &'a Metric,
+    /// Turns `before`'s values into `after`'s unit.
+    pub factor: f64,
+    pub after: &'a Metric,
+}
+
+impl Pair<'_> {
+    pub fn change(&self, rows: &Rows, row: RowId) -> Option<Change> {
+        match [self.before, self.after]
+            .map(|metric| cost(metric, rows, row, Side::Inclusive) != 0.0)
+        {
+            [false, true] => Some(Change::New),
+            [true, false] => Some(Change::Gone),
+            _ => None,
+        }
+    }
+}
+
+impl Explorer {
+    /// The current metric, or the cost behind it if that is a scaling loss.
+    pub(super) fn cost_metric(&self) -> Option<&Metric> {
+        let scaled = self.combination.scaled.as_ref().filter(|_| self.settings.metric == LOSS);
+        self.profile.metric(scaled.unwrap_or(&self.settings.metric))
+    }
+
+    /// While the baseline's own metric leads, it is compared with the last other run.
+    pub(super) fn pair(&self) -> Option<Pair<'_>> {
+        let (combination, metric) = (&self.combination, self.cost_metric()?);
+        let mut others = std::iter::once(metric.run).chain((0..combination.runs.len()).rev());
+        let (after, _) =
+            combination.counterpart(metric, others.find(|&run| run != combination.baseline)?)?;
+        let (before, factor) = combination.counterpart(after, combination.baseline)?;
+        Some(Pair { before, factor, after })
+    }
+
+    /// The cost in contexts that only one of the two runs has.
+    pub(super) fn unmatched(&self) -> Option<String> {
+        let (Pair { before, after, .. }, tree) = (self.pair()?, &self.profile.tree);
+        let only_in = |one: &Metric, other: &Metric| {
+            let alone = one
+                .inclusive
+                .entries()
+                .map(|(node, _)| node)
+                .filter(|&node| other.inclusive.get(node) == 0.0);
+            // Which statements were sampled is chance.
+            let alone: Vec<NodeId> = alone.filter(|&node| tree.kind(node) != Kind::Line).collect();
+            Some(percent(one.over(tree, &alone, Side::Inclusive) / one.total()))
+                .filter(|text| !text.is_empty())
+                .unwrap_or("0%".into())
+        };
+        Some(format!(
+            "Unmatched cost: {} gone, {} new",
+            only_in(before, after),
+            only_in(after, before)
+        ))
+    }
+}

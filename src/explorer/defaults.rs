@@ -1,0 +1,71 @@
+//! The columns and the flame graph that a view starts with.
+
+use super::gauge::Measure;
+use super::state::{ColumnKey, ColumnSetting, Settings};
+use crate::analysis::{Combination, LOSS};
+use crate::profile::{Metric, Side};
+use crate::sorting::CompactSort;
+
+/// More than these at first would push each other off the screen.
+const METRICS_SHOWN: usize = 3;
+const RUNS_SHOWN: usize = 4;
+
+pub fn first_settings(combination: &Combination) -> Settings {
+    let mut metrics: Vec<_> = combination.profile.metrics.iter().collect();
+    metrics.order_by(|metric| (!metric.has_values(), !metric.shown));
+    let other_run = (0..combination.runs.len()).rfind(|&run| run != combination.baseline);
+    let mut compared =
+        metrics.iter().filter(|metric| Some(metric.run) == other_run && metric.has_values());
+    let scaled = combination.scaled.as_ref().and_then(|name| combination.profile.metric(name));
+    let compared = scaled.or_else(|| {
+        compared
+            .find(|metric| combination.counterpart(metric, combination.baseline).is_some())
+            .copied()
+    });
+    if let Some(metric) = compared {
+        return for_comparing(combination, metric);
+    }
+    if combination.runs.len() > 1 {
+        metrics.order_by(|metric| metric.run);
+        metrics.dedup_by_key(|metric| metric.run);
+    }
+    let worth_showing = metrics.iter().take_while(|metric| metric.shown && metric.has_values());
+    metrics.truncate(worth_showing.count().clamp(1, METRICS_SHOWN));
+    let columns = metrics.iter().flat_map(|metric| both_sides(&metric.name, Measure::Sum));
+    with_columns(metrics.first().map_or("", |metric| &metric.name), columns)
+}
+
+fn for_comparing(combination: &Combination, metric: &Metric) -> Settings {
+    // A study's other runs are in its curve.
+    let shown = if combination.scaled.is_some() { 2 } else { RUNS_SHOWN };
+    let last_runs = combination.runs.len().saturating_sub(shown - 1);
+    let runs =
+        (0..combination.runs.len()).filter(|&run| run == combination.baseline || run >= last_runs);
+    let sums = runs
+        .filter_map(|run| combination.counterpart(metric, run))
+        .map(|(own, _)| inclusive(&own.name, Measure::Sum));
+    let (leading, measure) = if combination.scaled.is_some() {
+        (LOSS, Measure::Sum)
+    } else {
+        (&*metric.name, Measure::Difference)
+    };
+    let ratio = combination.scaled.is_none().then(|| inclusive(leading, Measure::Ratio));
+    let mut settings = with_columns(leading, sums.chain(both_sides(leading, measure)).chain(ratio));
+    settings.flame.colour_by = Some(inclusive(leading, measure));
+    settings.flame.both_runs = combination.scaled.is_none();
+    settings.sources_pane = combination.scaled.is_some();
+    settings
+}
+
+fn with_columns(metric: &str, columns: impl Iterator<Item = ColumnKey>) -> Settings {
+    let columns = columns.map(|key| ColumnSetting { key, width: None }).collect();
+    Settings { metric: metric.to_owned(), columns, ..Settings::default() }
+}
+
+fn inclusive(metric: &str, measure: Measure) -> ColumnKey {
+    ColumnKey { metric: metric.to_owned(), side: Side::Inclusive, measure }
+}
+
+pub fn both_sides(metric: &str, measure: Measure) -> [ColumnKey; 2] {
+    [Side::Inclusive, Side::Exclusive].map(|side| ColumnKey { side, ..inclusive(metric, measure) })
+}

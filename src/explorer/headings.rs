@@ -1,0 +1,56 @@
+//! The words above a column.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::{Explorer, Measure};
+use crate::analysis::LOSS;
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Heading {
+    /// Empty where there is one run.
+    run: String,
+    metric: String,
+    /// Empty for the sum.
+    measure: &'static str,
+    has_percent: bool,
+}
+
+impl Explorer {
+    pub(super) fn headings(&self) -> Vec<Heading> {
+        let labels = self.run_labels();
+        let headings = self.settings.columns.iter().filter_map(|column| {
+            let (metric, measure) = (self.profile.metric(&column.key.metric)?, column.key.measure);
+            let is_cost = metric.name != LOSS;
+            Some(Heading {
+                run: if is_cost { labels[metric.run].clone() } else { String::new() },
+                metric: metric.bare_name().to_owned(),
+                measure: measure.title(),
+                has_percent: is_cost && matches!(measure, Measure::Sum | Measure::Difference),
+            })
+        });
+        headings.collect()
+    }
+
+    pub(super) fn run_labels(&self) -> Vec<String> {
+        telling_parts(&Vec::from_iter(self.combination.runs.iter().map(|run| &*run.name)))
+    }
+}
+
+/// Each name without the words that all of them start or end with.
+fn telling_parts(names: &[&str]) -> Vec<String> {
+    const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
+    let mut words: Vec<Vec<_>> =
+        names.iter().map(|name| name.split_inclusive(SEPARATORS).collect()).collect();
+    let can_go = |words: &[Vec<&str>], word: fn(&[&str]) -> usize| {
+        words.iter().all(|name| name.len() > 1 && name[word(name)] == words[0][word(&words[0])])
+    };
+    while can_go(&words, |_| 0) {
+        words.iter_mut().for_each(|name| _ = name.remove(0));
+    }
+    while can_go(&words, |name| name.len() - 1) {
+        words.iter_mut().for_each(|name| _ = name.pop());
+    }
+    words.iter().map(|name| name.concat().trim_end_matches(SEPARATORS).to_owned()).collect()
+}

@@ -1,0 +1,88 @@
+//! What stays the same until the inputs are put together in another way.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::Explorer;
+use crate::analysis::{LOSS, Setup};
+use crate::profile::NameId;
+use crate::views::readable;
+
+/// The user narrows a longer list by typing.
+const MOST_LISTED_SOURCES: usize = 200;
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    title: String,
+    format: &'static str,
+    context_count: usize,
+    source_count: usize,
+    has_loops_or_lines: bool,
+    has_modules: bool,
+    metrics: Vec<MetricSummary>,
+    notices: Vec<String>,
+    /// With its mode decided and all inputs listed.
+    #[tsify(type = "Setup & { inputs: InputSetup[]; excluded: string[] }")]
+    setup: Setup,
+    /// For each of those inputs.
+    measured_ranks: Vec<u32>,
+    run_count: usize,
+    /// Whether there are sources to choose from, and statistics to take.
+    has_sources: bool,
+    /// The first labels that the typed choice admits, and how many there are.
+    listed_sources: Vec<String>,
+    listed_count: usize,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+struct MetricSummary {
+    name: String,
+    total: String,
+    has_values: bool,
+    has_statistics: bool,
+    /// Whether it is of another run than the baseline, which has it too.
+    is_comparable: bool,
+}
+
+impl Explorer {
+    pub fn overview(&self) -> Overview {
+        let (profile, combination) = (&self.profile, &self.combination);
+        let mut parts =
+            combination.runs.iter().flat_map(|run| &run.parts).map(|part| &part.profile.sources);
+        let has_sources = combination.runs[0].parts.len() > 1
+            || parts.any(|sources| sources.list.len() > 1 || !sources.stored.formulas.is_empty());
+        let metrics = profile.metrics.iter().map(|metric| MetricSummary {
+            name: metric.name.clone(),
+            total: readable(metric.total(), metric.unit.as_deref()),
+            has_values: metric.has_values(),
+            has_statistics: has_sources && metric.name != LOSS,
+            is_comparable: metric.run != combination.baseline
+                && combination.counterpart(metric, combination.baseline).is_some(),
+        });
+        let listed = combination.runs.iter().flat_map(|run| &run.listed);
+        let listed: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> = listed.collect();
+        let scopes = || profile.tree.scopes().iter();
+        Overview {
+            title: profile.title.clone(),
+            format: profile.format,
+            context_count: profile.tree.len() - 1,
+            source_count: combination.source_count(),
+            has_loops_or_lines: scopes().any(|scope| scope.kind.is_lexical()),
+            has_modules: scopes().any(|scope| scope.module != NameId::NONE),
+            metrics: metrics.collect(),
+            notices: profile.notices.clone(),
+            setup: combination.setup.clone(),
+            measured_ranks: combination.measured_ranks.clone(),
+            run_count: combination.runs.len(),
+            has_sources,
+            listed_sources: listed
+                .iter()
+                .take(MOST_LISTED_SOURCES)
+                .map(|&label| label.clone())
+                .collect(),
+            listed_count: listed.len(),
+        }
+    }
+}

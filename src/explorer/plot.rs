@@ -1,0 +1,187 @@
+//! The selected row over the sources, and over the runs of a scaling study.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::gauge::Measure;
+use super::{Explorer, cost};
+use crate::analysis::{Scaling, Statistic};
+use crate::profile::Side;
+use crate::sorting::{CompactSort, descending};
+use crate::views::readable;
+
+/// However many sources there are, a plot has no more bars than this.
+const MOST_BARS: usize = 256;
+const SKETCH_BARS: usize = 32;
+const BINS: usize = 20;
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Plot {
+    title: String,
+    /// How many sources or groups count, of how many.
+    population: usize,
+    member_count: usize,
+    /// Names and values.
+    statistics: Vec<(&'static str, String)>,
+    caveat: Option<String>,
+    by_source: Vec<Bar>,
+    sorted: Vec<Bar>,
+    histogram: Vec<Bar>,
+    /// As a share of the highest value.
+    mean: f64,
+}
+
+/// Heights are shares of the highest bar.
+#[derive(Serialize, Tsify)]
+struct Bar {
+    low: f64,
+    high: f64,
+    text: String,
+    /// The highest source in it.
+    source: Option<String>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct CurvePoint {
+    ranks: u32,
+    /// The cost on the average rank, and what it would be with no loss, as shares of the highest.
+    actual: f64,
+    ideal: f64,
+    text: String,
+}
+
+/// The highest value of each stretch of sources, as a share of the highest of all.
+pub fn sketch(values: &[f64]) -> Vec<f32> {
+    let highest = |values: &[f64]| values.iter().fold(0.0, |max: f64, &value| max.max(value));
+    let top = highest(values);
+    let stretches = values.chunks(values.len().div_ceil(SKETCH_BARS).max(1));
+    stretches
+        .filter(|_| top > 0.0 && values.len() > 1)
+        .map(|values| (highest(values) / top) as f32)
+        .collect()
+}
+
+impl Explorer {
+    /// `None` until the sources have been read for the selected row.
+    pub fn plot(&mut self) -> Option<Plot> {
+        let (wanted, selected) = (self.plotted_subject()?, self.selected_row(self.table_shape()));
+        let (subject, _, found) =
+            self.measuring.plotted.as_ref().filter(|p| (&p.0, p.1) == (&wanted, selected))?;
+        let metric = self.profile.metric(&subject.metric)?;
+        let (run, all) = (&self.combination.runs[metric.run], found.statistics[0]);
+        let text = |value| readable(value, metric.unit.as_deref());
+        let mut values: Vec<_> =
+            found.values.iter().flatten().copied().zip(&found.population).collect();
+        let share = |value: f64| if all.max > 0.0 { value / all.max } else { 0.0 };
+
+        let bars = |values: &[(f64, &usize)]| {
+            let bar = |values: &[(f64, &usize)]| {
+                let low = values.iter().fold(f64::INFINITY, |min, value| min.min(value.0));
+                let &(high, &member) = values.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+                let label = &run.members[member].label;
+                let among = if values.len() > 1 {
+                    format!(", the highest of {}", values.len())
+                } else {
+                    String::new()
+                };
+                Some(Bar {
+                    low: share(low),
+                    high: share(high),
+                    text: format!("{label}: {}{among}", text(high)),
+                    source: Some(label.clone()),
+                })
+            };
+            values.chunks(values.len().div_ceil(MOST_BARS).max(1)).filter_map(bar).collect()
+        };
+        let by_source = bars(&values);
+        values.order_by(|value| descending(value.0));
+
+        let (mut counts, step) = ([0usize; BINS], (all.max - all.min) / BINS as f64);
+        values.iter().for_each(|(value, _)| {
+            counts[(((value - all.min) / step) as usize).min(BINS - 1)] += 1
+        });
+        let fullest = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
+        let bin = |(index, &count): (usize, &usize)| {
+            let [from, to] = [index, index + 1].map(|edge| text(all.min + step * edge as f64));
+            let height = count as f64 / fullest;
+            Bar {
+                low: height,
+                high: height,
+                text: format!("{count} from {from} to {to}"),
+                source: None,
+            }
+        };
+
+        let shown = [Statistic::Min, Statistic::Mean, Statistic::Max, Statistic::Stddev]
+            .map(|s| (s, metric.unit.as_deref()));
+        let shown = shown.into_iter().chain([(Statistic::Imbalance, Some("×"))]);
+        let covered = if run.is_mean { 1.0 } else { found.total / metric.total() };
+        Some(Plot {
+            title: format!(
+                "{} {}, {}",
+                self.run_labels()[metric.run],
+                metric.bare_name(),
+                if subject.side == Side::Inclusive { "inclusive" } else { "exclusive" }
+            ),
+            population: all.count as usize,
+            member_count: run.members.len().max(all.count as usize),
+            statistics: shown
+                .map(|(statistic, unit)| {
+                    (Measure::Of(statistic).title(), readable(all.get(statistic), unit))
+                })
+                .collect(),
+            caveat: match values.is_empty() && all.count > 0.0 {
+                true => Some(
+                    "These are the file's own statistics. It lacks the values of some sources."
+                        .to_owned(),
+                ),
+                false => (covered < 0.999).then(|| {
+                    format!(
+                        "Some sources are missing: these have {:.1}% of the total.",
+                        100.0 * covered
+                    )
+                }),
+            },
+            by_source,
+            sorted: bars(&values),
+            histogram: counts.iter().enumerate().filter(|_| !values.is_empty()).map(bin).collect(),
+            mean: share(all.mean),
+        })
+    }
+
+    /// Empty unless this is a scaling study.
+    pub fn curve(&mut self) -> Vec<CurvePoint> {
+        let row = self.selected_row(self.table_shape());
+        let (combination, rows) = (&self.combination, &self.outlines[&self.table_shape()].rows);
+        let Some((scaling, metric)) = combination.setup.scaling.zip(self.cost_metric()) else {
+            return Vec::new();
+        };
+        let side = self.settings.sort.side.unwrap_or(Side::Inclusive);
+        let points = combination.runs.iter().enumerate().filter_map(|(index, run)| {
+            let (own, factor) = combination.counterpart(metric, index)?;
+            Some((run, cost(own, rows, row, side) * factor / f64::from(run.ranks)))
+        });
+        let points: Vec<_> = points.collect();
+        let ideal = |ranks: u32| match scaling {
+            Scaling::Weak => points[0].1,
+            Scaling::Strong => points[0].1 * f64::from(points[0].0.ranks) / f64::from(ranks),
+        };
+        let top = points
+            .iter()
+            .fold(f64::MIN_POSITIVE, |top, &(run, each)| top.max(each).max(ideal(run.ranks)));
+        let text = |value| readable(value, metric.unit.as_deref());
+        let point = |&(run, each): &(&crate::analysis::Run, f64)| CurvePoint {
+            ranks: run.ranks,
+            actual: each / top,
+            ideal: ideal(run.ranks) / top,
+            text: format!(
+                "{}: {} a rank, ideally {}",
+                run.name,
+                text(each),
+                text(ideal(run.ranks))
+            ),
+        };
+        points.iter().map(point).collect()
+    }
+}

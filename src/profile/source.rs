@@ -1,0 +1,175 @@
+//! Ranks, threads and streams. Their values stay in the file until a view asks for them.
+
+use std::pin::Pin;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Column, Metric, NodeId, Side, Tree};
+use crate::error::Result;
+
+/// Kinds and values, from the largest unit to the smallest: `node 0`, `rank 3`, `thread 1`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Source(pub Vec<(Rc<str>, u64)>);
+
+impl Source {
+    pub fn of_thread(rank: u64, thread: u64) -> Self {
+        Self(vec![("rank".into(), rank), ("thread".into(), thread)])
+    }
+
+    pub fn id(&self, kind: &str) -> Option<u64> {
+        self.0.iter().find(|id| &*id.0 == kind).map(|id| id.1)
+    }
+
+    pub fn label(&self) -> String {
+        let ids = self.0.iter().map(|(kind, value)| format!("{kind} {value}"));
+        ids.collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A node may have several of these for one source, some negative. They add up.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub node: NodeId,
+    pub inclusive: f64,
+    pub exclusive: f64,
+}
+
+impl Cost {
+    pub fn on(side: Side, node: NodeId, value: f64) -> Self {
+        match side {
+            Side::Inclusive => Self { node, inclusive: value, exclusive: 0.0 },
+            Side::Exclusive => Self { node, inclusive: 0.0, exclusive: value },
+        }
+    }
+
+    pub fn side(&self, side: Side) -> f64 {
+        if side == Side::Inclusive { self.inclusive } else { self.exclusive }
+    }
+}
+
+pub type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
+/// Takes a source, a position among the metrics that were asked for, and the costs.
+pub type Visit<'a> = dyn FnMut(usize, usize, &[Cost]) + 'a;
+/// For each node that was asked for, sources and their values. A source may come more than once.
+pub type ByNode = Vec<Vec<(usize, f64)>>;
+
+pub trait SourceValues {
+    /// Visits `sources` in their order. They are all fetched at once.
+    fn scan<'a>(
+        &'a self,
+        metrics: &'a [&'a str],
+        sources: &'a [usize],
+        visit: &'a mut Visit<'_>,
+    ) -> Pending<'a, ()>;
+
+    /// About how many bytes a scan of all sources reads.
+    fn size(&self) -> u64;
+
+    /// For a format that also stores its values by node.
+    fn look_up<'a>(
+        &'a self,
+        _metric: &'a str,
+        _side: Side,
+        _nodes: &'a [NodeId],
+    ) -> Option<Pending<'a, ByNode>> {
+        None
+    }
+}
+
+pub struct Sources {
+    pub list: Vec<Source>,
+    /// Without them, the profile is one source, whose values are its sums.
+    pub values: Option<Box<dyn SourceValues>>,
+    /// Sources that are in the sums, but whose own values are not at hand.
+    pub missing: usize,
+    pub stored: StoredStatistics,
+    /// Where something else than the list, such as a trace, tells of more ranks.
+    pub least_rank_count: usize,
+}
+
+impl Default for Sources {
+    fn default() -> Self {
+        Self {
+            list: vec![Source::default()],
+            values: None,
+            missing: 0,
+            least_rank_count: 1,
+            stored: StoredStatistics::default(),
+        }
+    }
+}
+
+impl Sources {
+    pub fn new(list: Vec<Source>, values: impl SourceValues + 'static) -> Self {
+        Self { list, values: Some(Box::new(values)), ..Self::default() }
+    }
+}
+
+/// Statistics over sources that a file holds as accumulators, with formulas to finish them.
+#[derive(Default)]
+pub struct StoredStatistics {
+    /// By the number that a formula writes after `$`.
+    pub columns: FxHashMap<u32, Column>,
+    pub formulas: Vec<StoredFormula>,
+}
+
+pub struct StoredFormula {
+    pub metric: String,
+    pub side: Side,
+    /// As HPCToolkit calls it: `Mean`, `StdDev`, `Min`, `Mean:num-src`.
+    pub statistic: String,
+    pub text: String,
+}
+
+/// The values of one metric for one source, where a format has them in the same file as the tree.
+pub enum Held {
+    Own(Column),
+    Stored(Column, Column),
+}
+
+pub struct HeldValues {
+    pub tree: Rc<Tree>,
+    /// By metric, and then by source.
+    pub columns: FxHashMap<String, FxHashMap<usize, Held>>,
+}
+
+impl SourceValues for HeldValues {
+    fn scan<'a>(
+        &'a self,
+        metrics: &'a [&'a str],
+        sources: &'a [usize],
+        visit: &'a mut Visit<'_>,
+    ) -> Pending<'a, ()> {
+        Box::pin(async move {
+            for &source in sources {
+                for (position, &name) in metrics.iter().enumerate() {
+                    let costs = match self.columns.get(name).and_then(|held| held.get(&source)) {
+                        None => continue,
+                        Some(Held::Stored(inclusive, exclusive)) => costs_of(inclusive, exclusive),
+                        Some(Held::Own(own)) => {
+                            let metric = Metric::from_own_costs(name, &self.tree, own);
+                            costs_of(&metric.inclusive, &metric.exclusive)
+                        }
+                    };
+                    visit(source, position, &costs);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn size(&self) -> u64 {
+        let sources = self.columns.values().map(FxHashMap::len).max().unwrap_or(0);
+        sources as u64 * self.tree.len() as u64
+    }
+}
+
+pub fn costs_of(inclusive: &Column, exclusive: &Column) -> Vec<Cost> {
+    let sides = [(Side::Inclusive, inclusive), (Side::Exclusive, exclusive)].into_iter();
+    sides
+        .flat_map(|(side, column)| {
+            column.entries().map(move |(node, value)| Cost::on(side, node, value))
+        })
+        .collect()
+}
