@@ -125,6 +125,9 @@ impl Distributions {
             values,
             total: 0.0,
         };
+        if matches!(&run.parts[..], [part] if part.profile.sources.are_only_summed) {
+            return Ok(result);
+        }
         let mut tally = Tally {
             request: &request,
             result,

@@ -67,6 +67,8 @@ pub struct Measuring {
     pub reported: Vec<String>,
     pub plotted: Option<(Subject, RowId, Distributions)>,
     pub failure: Option<String>,
+    /// Set once the sources turn out not to add up to the total.
+    pub shortfall: Option<String>,
     pub done: Rc<Cell<f64>>,
     /// Counts the passes over all rows.
     pub passes: u32,
@@ -118,6 +120,11 @@ impl Explorer {
             self.measuring.job = Some(job);
             return Work::Busy;
         };
+        if let Some(shortfall) =
+            result.as_ref().ok().and_then(|found| self.shortfall(&job.subject, found))
+        {
+            self.measuring.shortfall = Some(shortfall);
+        }
         let Measuring { tables, failure, plotted, passes, .. } = &mut self.measuring;
         let table = tables.entry(job.subject.clone()).or_default();
         match result {
@@ -148,6 +155,17 @@ impl Explorer {
             self.outlines.values_mut().for_each(Outline::forget_order);
         }
         Work::Changed
+    }
+
+    /// A file that is missing can't always be told from the names of the others.
+    fn shortfall(&self, subject: &Subject, found: &Distributions) -> Option<String> {
+        let metric = self.profile.metric(&subject.metric)?;
+        let covered = 100.0 * found.total / metric.total();
+        let is_short = covered < 99.9 && self.combination.runs[metric.run].is_whole;
+        is_short.then(|| match found.population.len() {
+            0 => format!("{} has no statistics: no source's own values are at hand.", metric.name),
+            count => format!("Some sources are missing. Statistics are over the {count} at hand, which have {covered:.1}% of {}.", metric.name),
+        })
     }
 
     /// What sketches and the plot show: the sorting column, or the cost behind a scaling loss.

@@ -24,7 +24,7 @@ pub struct Plot {
     member_count: usize,
     /// Names and values.
     statistics: Vec<(&'static str, String)>,
-    caveat: Option<String>,
+    caveat: Option<&'static str>,
     by_source: Vec<Bar>,
     sorted: Vec<Bar>,
     histogram: Vec<Bar>,
@@ -116,7 +116,6 @@ impl Explorer {
         let shown = [Statistic::Min, Statistic::Mean, Statistic::Max, Statistic::Stddev]
             .map(|s| (s, metric.unit.as_deref()));
         let shown = shown.into_iter().chain([(Statistic::Imbalance, Some("×"))]);
-        let covered = if run.is_mean { 1.0 } else { found.total / metric.total() };
         Some(Plot {
             title: format!(
                 "{} {}, {}",
@@ -131,18 +130,9 @@ impl Explorer {
                     (Measure::Of(statistic).title(), readable(all.get(statistic), unit))
                 })
                 .collect(),
-            caveat: match values.is_empty() && all.count > 0.0 {
-                true => Some(
-                    "These are the file's own statistics. It lacks the values of some sources."
-                        .to_owned(),
-                ),
-                false => (covered < 0.999).then(|| {
-                    format!(
-                        "Some sources are missing: these have {:.1}% of the total.",
-                        100.0 * covered
-                    )
-                }),
-            },
+            caveat: (values.is_empty() && all.count > 0.0).then_some(
+                "These are the file's own statistics. It lacks the values of some sources.",
+            ),
             by_source,
             sorted: bars(&values),
             histogram: counts.iter().enumerate().filter(|_| !values.is_empty()).map(bin).collect(),

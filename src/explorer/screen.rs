@@ -39,8 +39,8 @@ pub struct Screen {
     flame_key: String,
     sources_pane: bool,
     unmatched: Option<String>,
-    /// Why the sources could not be read.
-    failure: Option<String>,
+    /// What is wrong with the values of the sources.
+    source_notices: Vec<String>,
     remarks: Vec<String>,
 }
 
@@ -115,7 +115,13 @@ impl Explorer {
             headings: self.headings(),
             sources_pane: settings.sources_pane,
             unmatched: self.unmatched.clone(),
-            failure: self.measuring.failure.clone(),
+            source_notices: self
+                .measuring
+                .failure
+                .iter()
+                .chain(&self.measuring.shortfall)
+                .cloned()
+                .collect(),
             line_count: self.with_table(|table, order| table.line_count(order)),
             selected_line: last_visible.filter(|&(row, _)| row == selected).map(|(_, line)| line),
             selection: self.describe(shape, selected),

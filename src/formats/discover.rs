@@ -37,14 +37,17 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let mut index_of_folder = FxHashMap::default();
     let order: FxHashMap<_, _> = files.iter().map(InputFile::path).zip(0usize..).collect();
     mains.order_by(|(file, _)| order[file.path()]);
-    let has_broken_database =
-        mains.iter().any(|(file, format)| format.is_err() && has_usual_name(file));
+    let database_files = mains
+        .iter()
+        .map(|(file, _)| *file)
+        .filter(|file| has_usual_name(file) || databases.contains(file.folder()));
+    let around_databases: Folders<'_> = database_files.flat_map(folders_above).collect();
     let with_meta_db: Folders<'_> =
         files.iter().filter(|file| file.name() == "meta.db").map(InputFile::folder).collect();
     let mut passed_over = Vec::new();
     for (file, format) in mains {
-        // Beside a database, a job's log is more likely than a profile that was meant to be read.
-        let is_meant = file.chosen || (databases.is_empty() && !has_broken_database);
+        // In or above a database's folder, a job's log is more likely than a profile that was meant to be read.
+        let is_meant = file.chosen || !around_databases.contains(file.folder());
         match format {
             // A folder is one database, even if it holds both forms of it.
             Ok(_) if file.name() == "experiment.xml" && with_meta_db.contains(file.folder()) => {}
@@ -129,8 +132,13 @@ fn database_folders<'a>(files: &[Recognised<'a>]) -> Folders<'a> {
 
 /// The nearest of `folders` that holds `file`.
 fn folder_above<'a>(file: &'a InputFile, folders: &Folders<'_>) -> Option<&'a str> {
+    folders_above(file).find(|folder| folders.contains(folder))
+}
+
+/// The nearest first.
+fn folders_above(file: &InputFile) -> impl Iterator<Item = &str> {
     let ends = file.path().rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
-    ends.map(|end| &file.path()[..end]).find(|folder| folders.contains(folder))
+    ends.map(|end| &file.path()[..end])
 }
 
 fn is_companion(file: &InputFile, databases: &Folders<'_>) -> bool {

@@ -83,6 +83,8 @@ pub struct Sources {
     pub values: Option<Box<dyn SourceValues>>,
     /// Sources that are in the sums, but whose own values are not at hand.
     pub missing: usize,
+    /// Whether the one source stands for an unknown number of them.
+    pub are_only_summed: bool,
     pub stored: StoredStatistics,
     /// Where something else than the list, such as a trace, tells of more ranks.
     pub least_rank_count: usize,
@@ -94,6 +96,7 @@ impl Default for Sources {
             list: vec![Source::default()],
             values: None,
             missing: 0,
+            are_only_summed: false,
             least_rank_count: 1,
             stored: StoredStatistics::default(),
         }

@@ -120,7 +120,10 @@ test("a link to what is gone opens as near as it can, and says so", async ({
 
 test("local files get no link, but their view survives a reload", async ({ page, viewer }) => {
   await viewer.open(fixture("solver.xml"));
+  await expect(page).toHaveURL(/state=/);
+  const first = page.url();
   await viewer.tab("Flat").click();
+  await expect(page).not.toHaveURL(first);
   await viewer.button("Copy link").click();
   await expect(page.getByRole("dialog")).toHaveText(
     /never uploaded.*Save as one HTML file.*callscope publish/,

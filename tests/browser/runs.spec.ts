@@ -88,7 +88,9 @@ test("sources are plotted, measured, sorted, chosen and singled out", async ({ p
   await pane.getByLabel("Choose sources").fill("rank 1");
   await viewer.press("Enter");
   await expect(cells(viewer, "MPI_Wait").first()).toHaveText("26.0 s 52.0%");
-  expect(report(fixture("solver.xml"), "--state", page.url()).metrics[0].total).toBe(50);
+  await expect
+    .poll(() => report(fixture("solver.xml"), "--state", page.url()).metrics[0].total)
+    .toBe(50);
   await pane.getByLabel("Choose sources").fill("rank 9");
   await viewer.press("Enter");
   await expect(viewer.alert).toContainText("No source fits");

@@ -65,3 +65,35 @@ test("errors go to standard error, with a failing status", () => {
     expect([status > 0, stdout]).toEqual([true, ""]);
   }
 });
+
+test("inputs are pooled, or compared, also one with itself", () => {
+  const twice = [fixture("synthetic-v4"), fixture("synthetic-v4"), "--depth", "0"];
+  const pooled = report(...twice, "--stats");
+  expect([pooled.sources, pooled.metrics[0].total]).toEqual([8, 2 * 8248147]);
+  expect(pooled.rows[0].values["CPUTIME (usec)"].stats).toMatchObject({
+    n: 8,
+    min: 1653742,
+    max: 2970092,
+  });
+  const { metrics } = report(
+    ...twice,
+    "--compare",
+    "--scaling",
+    "strong",
+    "--metric",
+    "PAPI_L2_DCM",
+  );
+  expect(metrics.map(({ name, run }) => `${run} ${name}`)).toEqual([
+    "0 synthetic-v4: CPUTIME (usec)",
+    "0 synthetic-v4: PAPI_L2_DCM",
+    "1 synthetic-v4 #2: CPUTIME (usec)",
+    "1 synthetic-v4 #2: PAPI_L2_DCM",
+    "1 scaling loss",
+  ]);
+});
+
+test("a folder of stacks counts beside a database", () => {
+  scratch("stacks/run.txt", "main;solve 5\n");
+  const { metrics } = report(fixture("synthetic-v4"), scratch("stacks"), "--depth", "0");
+  expect(metrics.at(-1)).toMatchObject({ name: "samples", total: 5 });
+});

@@ -109,6 +109,20 @@ fn a_missing_thread_is_stated_and_not_taken_for_zero() {
 }
 
 #[test]
+fn missing_last_threads_show_in_the_totals() {
+    let open_with = |threads: usize| {
+        let mut files = files_at(&fixture("synthetic-xml"));
+        files.drain(threads..4);
+        with_stats(&Experiment::open(files).unwrap(), View::TopDown, 0)
+    };
+    // 1814782 + 1809531 + 1653742 of 8248147
+    assert_mentions(&open_with(3)["notices"].to_string(), &["the 3 at hand", "64.0%"]);
+    let alone = open_with(0);
+    assert_mentions(&alone["notices"].to_string(), &["no statistics"]);
+    assert_eq!(stats_of(&alone, "<total>")["stddev"], Value::Null);
+}
+
+#[test]
 fn stored_statistics_are_finished_by_the_file_s_formulas() {
     let columns = [
         ("Sum", "$0"),

@@ -17,7 +17,8 @@ import { DATABASE_FILES } from "../src/host/address";
 let lastOpened: { path: string; descriptor: number } | undefined;
 
 export class DiskFile implements HostFile {
-  readonly path: string;
+  /** What the core knows it by. */
+  path: string;
   readonly size: number;
   /** The content of a pipe, which can be read only once. */
   readonly #piped: Uint8Array | undefined;
@@ -54,20 +55,30 @@ export class DiskFile implements HostFile {
 }
 
 export function filesOnDisk(inputs: string[]): DiskFile[] {
+  const repeats = new Map<string, number>();
   const files = inputs.flatMap((input) => {
-    const location = resolve(input);
-    const stats = statSync(location, { throwIfNoEntry: false });
-    if (!stats) throw new Error(`${input}: there is no such file or folder.`);
-    if (stats.isDirectory()) {
-      const inside = filesIn(location);
-      if (inside.length === 0) throw new Error(`${input}: the folder is empty.`);
-      return inside;
-    }
-    const isOfDatabase = DATABASE_FILES.includes(basename(location));
-    const rest = isOfDatabase ? filesIn(dirname(location), ["src", "metrics"]) : [];
-    return [...rest, new DiskFile(location, true)];
+    const count = repeats.get(resolve(input)) ?? 0;
+    repeats.set(resolve(input), count + 1);
+    // An input that is given twice is two inputs, so its files need two spellings of their paths.
+    return filesOf(input).map((file) =>
+      Object.assign(file, { path: "/.".repeat(count) + file.path }),
+    );
   });
   return [...new Map(files.map((file) => [file.path, file])).values()];
+}
+
+function filesOf(input: string): DiskFile[] {
+  const location = resolve(input);
+  const stats = statSync(location, { throwIfNoEntry: false });
+  if (!stats) throw new Error(`${input}: there is no such file or folder.`);
+  if (stats.isDirectory()) {
+    const inside = filesIn(location);
+    if (inside.length === 0) throw new Error(`${input}: the folder is empty.`);
+    return inside;
+  }
+  const isOfDatabase = DATABASE_FILES.includes(basename(location));
+  const rest = isOfDatabase ? filesIn(dirname(location), ["src", "metrics"]) : [];
+  return [...rest, new DiskFile(location, true)];
 }
 
 /** `only` limits the folders that are entered directly below `top`. */

@@ -51,6 +51,7 @@ export async function report(args: string[]): Promise<void> {
   if (link.state !== undefined) session.restore(link.state, "exact");
   session.prepareReport(options);
   for (let count = 1; (await workStep(session, files, traffic, count)) !== "idle"; count++);
-  for (const notice of [...session.overview().notices, ...session.screen().remarks]) warn(notice);
+  const { remarks, sourceNotices } = session.screen();
+  for (const notice of [...session.overview().notices, ...remarks, ...sourceNotices]) warn(notice);
   session.report(print);
 }

@@ -19,7 +19,7 @@ struct Document<'a> {
     title: &'a str,
     sources: usize,
     metrics: Vec<MetricEntry<'a>>,
-    notices: &'a [String],
+    notices: Vec<&'a String>,
     #[serde(serialize_with = "rows")]
     rows: &'a Report<'a>,
 }
@@ -92,7 +92,11 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
         title: &profile.title,
         sources: report.source_count,
         metrics: metrics.collect(),
-        notices: &profile.notices,
+        notices: profile
+            .notices
+            .iter()
+            .chain(report.measuring.and_then(|m| m.shortfall.as_ref()))
+            .collect(),
         rows: report,
     };
     serde_json::to_writer(&mut *out, &document)?;

@@ -124,7 +124,7 @@ impl Values {
             profile.sources =
                 Sources::new(list, HeldValues { tree: Rc::clone(&profile.tree), columns: held });
         }
-        profile.sources.stored = stored;
+        (profile.sources.stored, profile.sources.are_only_summed) = (stored, threads.is_empty());
         if !left_out.is_empty() {
             let names: Vec<_> = left_out.iter().take(3).map(String::as_str).collect();
             let more = if left_out.len() > names.len() { " and more" } else { "" };

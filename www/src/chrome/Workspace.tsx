@@ -28,11 +28,7 @@ export function Workspace({ opened, screen }: PaneProps) {
   return (
     <main ref={main} class="workspace">
       <Notices
-        notices={[
-          ...linkNotices.value,
-          ...opened.overview.notices,
-          ...(screen.failure ? [screen.failure] : []),
-        ]}
+        notices={[...linkNotices.value, ...opened.overview.notices, ...screen.sourceNotices]}
       />
       <RunBar opened={opened} screen={screen} />
       <FlameTools opened={opened} screen={screen} />

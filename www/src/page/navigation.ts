@@ -42,6 +42,8 @@ export const canRedo = computed(() => undo.value.position < undo.value.states.le
 
 /** The local files of history entries. An entry can't hold them, but it can hold a key. */
 const localInputs = new Map<number, Inputs>();
+/** Counts the moves through the history. A view must not be written into an entry reached since. */
+let visits = 0;
 let lastStep: Step | undefined;
 let unrecorded: Step[] = [];
 let recording: Promise<void> = Promise.resolve();
@@ -53,7 +55,8 @@ export function followAddress(): void {
     if (!action) return;
     unrecorded.push(action.type);
     clearTimeout(timer);
-    timer = setTimeout(updateAddress, REPEATED_STEPS.includes(action.type) ? BURST_MS : 0);
+    if (REPEATED_STEPS.includes(action.type)) timer = setTimeout(updateAddress, BURST_MS);
+    else updateAddress();
   });
   follow(true);
 }
@@ -97,6 +100,7 @@ async function follow(isFirstVisit: boolean): Promise<void> {
   const inputs = local ?? (addresses.length > 0 ? { files: [], addresses } : undefined);
   const current = opened.value?.inputs;
   const view: View = { state, fit: "exact" };
+  const visit = ++visits;
   unrecorded = [];
   awaitedView.value = undefined;
   // An address with a view alone, pasted over open local files, is meant for them.
@@ -108,7 +112,7 @@ async function follow(isFirstVisit: boolean): Promise<void> {
     cancelOpening();
     failure.value = undefined;
     await restore(view);
-    await record([]);
+    if (visit === visits) await record([]);
   } else if (inputs) {
     const retry = local ? undefined : () => follow(false);
     if (await open(inputs, state === undefined ? undefined : view, retry)) await begin();
@@ -151,9 +155,10 @@ export function updateAddress(): Promise<void> {
 }
 
 function record(steps: Step[]): Promise<void> {
+  const visit = visits;
   recording = recording.then(async () => {
     const state = await opened.value?.core.call("state").catch(fail);
-    if (state === undefined) return;
+    if (state === undefined || visit !== visits) return;
     const continues = (step: Step) => step === lastStep && REPEATED_STEPS.includes(step);
     const fresh = steps.filter((step) => !continues(step));
     const { states, position } = undo.value;

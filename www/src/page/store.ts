@@ -46,9 +46,9 @@ const LEAVE_SCROLL_ALONE: Action["type"][] = [
 export async function act(action: Action): Promise<void> {
   const next = await opened.value?.core.call("apply", action).catch(fail);
   if (!next) return;
+  lastAction.value = action;
   screen.value = next;
   if (!LEAVE_SCROLL_ALONE.includes(action.type)) selectionMoves.value++;
-  lastAction.value = action;
   if (next.remarks.length > 0) say(next.remarks.join(" "));
 }
 
