@@ -55,8 +55,8 @@ export function followAddress(): void {
     if (!action) return;
     unrecorded.push(action.type);
     clearTimeout(timer);
-    if (REPEATED_STEPS.includes(action.type)) timer = setTimeout(updateAddress, BURST_MS);
-    else updateAddress();
+    // Even without a pause, the table asks the core first: its answer is the more urgent.
+    timer = setTimeout(updateAddress, REPEATED_STEPS.includes(action.type) ? BURST_MS : 0);
   });
   follow(true);
 }
