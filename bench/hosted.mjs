@@ -19,7 +19,9 @@ const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "t
  * @param {string} database
  */
 export async function openHosted(page, database) {
-  const sent = { pageBytes: 0, dataBytes: 0, roundTrips: 0 };
+  const sent = { dataBytes: 0, roundTrips: 0 };
+  /** @type {{ askedAt: number, size: number }[]} */
+  const assets = [];
   // The longest chain of answered requests. One that arrives now may have waited for all of it.
   let answeredChain = 0;
   const server = createServer(async ({ url = "", headers }, response) => {
@@ -32,11 +34,12 @@ export async function openHosted(page, database) {
         answeredChain = Math.max(answeredChain, chain);
       });
     }
+    const askedAt = Date.now();
     await setTimeout(DELAY_MS);
     if (!existsSync(path)) return response.writeHead(404).end();
     if (!isData) {
       const body = gzipSync(readFileSync(path));
-      sent.pageBytes += body.length;
+      assets.push({ askedAt, size: body.length });
       const type = MEDIA_TYPES[extname(path)] ?? "application/octet-stream";
       return response
         .writeHead(200, { "Content-Encoding": "gzip", "Content-Type": type })
@@ -59,5 +62,12 @@ export async function openHosted(page, database) {
   await firstViewDrawn(page);
   server.close();
   const drawn = await page.evaluate(() => performance.getEntriesByName("drawn")[0]?.startTime);
-  return { ...sent, seconds: (drawn ?? Number.NaN) / 1000 };
+  const markedAt = await page.evaluate(
+    () =>
+      performance.timeOrigin +
+      (performance.getEntriesByName("callscope:first-view")[0]?.startTime ?? 0),
+  );
+  const before = assets.filter(({ askedAt }) => askedAt < Math.floor(markedAt));
+  const pageBytes = before.reduce((sum, { size }) => sum + size, 0);
+  return { ...sent, pageBytes, seconds: (drawn ?? Number.NaN) / 1000 };
 }

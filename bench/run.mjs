@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { CACHE, ROOT, run } from "../scripts/run.mjs";
 import { pythonEnvironment } from "../scripts/setup.mjs";
+import { deriveMetrics } from "./formulas.mjs";
 import { openHosted } from "./hosted.mjs";
 import { openLocal, respond, servePage } from "./page.mjs";
 import { hatchet, speedscope } from "./peers.mjs";
@@ -97,6 +98,15 @@ async function interactions(page) {
   return times;
 }
 
+/** @param {(page: import("./tab.mjs").Page) => Promise<Map<string, number>>} measure */
+async function steps(measure) {
+  const runs = await repeated(() => inFreshTab(measure));
+  for (const name of runs[0]?.result.keys() ?? []) {
+    const time = median(runs.map(({ result }) => result.get(name) ?? Number.NaN));
+    console.log(`v4-1m-x1024, ${name}: ${time.toFixed(0)} ms`);
+  }
+}
+
 /** @type {Record<string, () => Promise<void>>} */
 const PARTS = {
   async folded() {
@@ -149,16 +159,12 @@ const PARTS = {
     console.log(
       `hosted v4-100k-x64: ${(of("dataBytes") / 1e6).toFixed(1)} MB in ${of("roundTrips")} round trips, ${of("seconds").toFixed(2)} s`,
     );
-    console.log(`page and wasm: ${(of("pageBytes") / 1e3).toFixed(0)} KB gzipped`);
+    console.log(
+      `page and wasm before the first view: ${(of("pageBytes") / 1e3).toFixed(0)} KB gzipped`,
+    );
   },
-  async interaction() {
-    const runs = await repeated(() => inFreshTab(interactions));
-    for (const name of runs[0]?.result.keys() ?? []) {
-      console.log(
-        `v4-1m-x1024, ${name}: ${median(runs.map(({ result }) => result.get(name))).toFixed(0)} ms`,
-      );
-    }
-  },
+  interaction: () => steps(interactions),
+  formulas: () => steps((page) => deriveMetrics(page, address, workload("v4-1m-x1024"))),
 };
 
 console.log(

@@ -53,6 +53,8 @@ pub(crate) enum Defect {
          the whole folder."
     )]
     MissingSibling(&'static str),
+    #[error("it is larger than the limit of {0} MiB for such a file.")]
+    TooLarge(u64),
     #[error("{0}")]
     Unsupported(&'static str),
     #[error("{0}")]

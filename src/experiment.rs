@@ -45,6 +45,7 @@ impl Experiment {
                             id: found.name().to_owned(),
                             is_database: found.is_database(),
                             profile: Rc::new(profile),
+                            copies: found.source_files().collect(),
                         });
                         origins.extend(found.files().map(|file| file.origin.clone()));
                     }

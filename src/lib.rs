@@ -17,17 +17,20 @@
 //! # Ok::<(), callscope::Error>(())
 //! ```
 
-// Each module imports only those before it in: error, sorting, profile, storage, formats, analysis, views,
-// explorer, experiment with session, wasm.
+// Each module imports only those before it in: error, sorting, statistics, syntax, formula,
+// profile, storage, formats, analysis, views, explorer, experiment with session, wasm.
 mod analysis;
 mod error;
 mod experiment;
 mod explorer;
 mod formats;
+mod formula;
 mod profile;
 mod session;
 mod sorting;
+mod statistics;
 mod storage;
+mod syntax;
 mod views;
 mod wasm;
 

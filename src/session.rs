@@ -12,7 +12,7 @@ use crate::analysis::{Combination, Mode, Setup};
 use crate::error::Result;
 use crate::experiment::Experiment;
 use crate::explorer::{Explorer, ReportOptions, ViewState, Work};
-use crate::storage::Task;
+use crate::storage::{InputFile, Task, find_by_suffix, find_copy};
 
 /// How closely a view is expected to fit.
 #[derive(Clone, Copy, PartialEq, Deserialize, Tsify)]
@@ -35,6 +35,8 @@ struct Rebuild {
 pub struct Session {
     pub experiment: Experiment,
     pub explorer: Explorer,
+    /// For source files of which the inputs have no copy.
+    pub source_folder: Vec<InputFile>,
     /// As it was asked for: what it leaves open follows the inputs.
     setup: Setup,
     rebuild: Option<Rebuild>,
@@ -58,6 +60,7 @@ impl Session {
             explorer,
             setup,
             rebuild: None,
+            source_folder: Vec::new(),
             done: Rc::default(),
             is_restored: false,
             report,
@@ -145,6 +148,16 @@ impl Session {
             self.explorer.prepare_report(&self.report, self.is_restored)?;
         }
         Ok(self.explorer.work())
+    }
+
+    /// The file that a path in the profile stands for, and how many others fit as well.
+    pub fn source_file(&self, path: &str) -> Option<(&InputFile, usize)> {
+        let inputs = self.experiment.inputs.iter();
+        let leading = inputs
+            .clone()
+            .filter(|input| Rc::ptr_eq(&input.profile, self.explorer.leading_input()));
+        let copy = leading.chain(inputs).find_map(|input| find_copy(&input.copies, path));
+        copy.map(|file| (file, 0)).or_else(|| find_by_suffix(&self.source_folder, path))
     }
 
     /// The report can be written once there is no more work.

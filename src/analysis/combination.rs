@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use super::merge::{Rules, merge};
 use super::run::Part;
-use super::scaling::{compare, counterpart};
+use super::scaling::compare;
 use super::setup::InputSetup;
 use super::sums::sums;
 use super::{Mode, Run, Setup};
 use crate::error::{Error, Result};
-use crate::profile::{Metric, Profile, Tree, make_unique};
+use crate::profile::{Profile, Tree, make_unique};
+use crate::storage::InputFile;
 
 #[derive(Clone)]
 pub struct Input {
@@ -18,6 +19,8 @@ pub struct Input {
     pub id: String,
     pub is_database: bool,
     pub profile: Rc<Profile>,
+    /// A database's source files, each with its path in that.
+    pub copies: Rc<[(String, InputFile)]>,
 }
 
 pub struct Combination {
@@ -86,7 +89,7 @@ impl Combination {
             let mut metrics = Vec::new();
             for (index, run) in runs.iter().enumerate() {
                 metrics.extend(
-                    sums(run, &tree, done)
+                    sums(run, &tree, setup.counts_idle, done)
                         .await?
                         .into_iter()
                         .map(|metric| metric.of_run(index, &run.name)),
@@ -111,17 +114,13 @@ impl Combination {
                 tree,
                 metrics,
                 sources: Default::default(),
+                taxonomy: Default::default(),
                 accesses,
                 notices,
             });
         }
         let measured_ranks = listed.iter().map(|profile| profile.rank_count()).collect();
         Ok(Self { profile, runs, baseline, setup, measured_ranks, scaled })
-    }
-
-    /// The form of `metric` in another run, and what to multiply that by to get `metric`'s unit.
-    pub fn counterpart(&self, metric: &Metric, run: usize) -> Option<(&Metric, f64)> {
-        counterpart(&self.profile.metrics, metric, run)
     }
 
     pub fn source_count(&self) -> usize {

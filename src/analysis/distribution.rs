@@ -1,11 +1,13 @@
-//! How the cost of some rows is spread over the sources of a run.
+//! How the value of some rows is spread over the sources of a run.
 
 use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
-use super::formula::stored_at;
-use super::{Accumulator, Run};
+use super::run::Part;
+use super::stored::Finisher;
+use super::tally::{Distributions, Tally};
+use super::{Calculation, Run};
 use crate::error::Result;
 use crate::profile::{Metric, NodeId, Side};
 
@@ -15,254 +17,210 @@ const MOST_LOOK_UPS: usize = 400;
 const LOOK_UPS_AT_ONCE: usize = 12;
 /// A scan of no more than this happens unasked.
 const CHEAP_SCAN_BYTES: u64 = 32 << 20;
-/// Differences of sums leave this much of a source's total where there should be nothing.
-const NOISE: f64 = 1e-13;
 
-/// Sets of nodes whose values are to be added up. For inclusive cost, they hold the outermost only.
+/// Sets of nodes whose values are to be added up.
 #[derive(Default)]
 pub struct Sets {
-    /// Each with the number of its set.
-    nodes: Vec<(NodeId, u32)>,
+    /// By side, each with the number of its set. The inclusive side has the outermost only.
+    nodes: [Vec<(NodeId, u32)>; 2],
     count: u32,
 }
 
 impl Sets {
-    pub fn push(&mut self, nodes: impl Iterator<Item = NodeId>) {
-        self.nodes.extend(nodes.map(|node| (node, self.count)));
+    /// `nodes_on` is asked only for the sides that `calculation` reads.
+    pub fn push(&mut self, calculation: &Calculation, nodes_on: &dyn Fn(Side) -> Vec<NodeId>) {
+        for side in Side::BOTH
+            .into_iter()
+            .filter(|&side| calculation.costs().any(|cost| cost.1 == Some(side)))
+        {
+            self.nodes[side as usize]
+                .extend(nodes_on(side).into_iter().map(|node| (node, self.count)));
+        }
         self.count += 1;
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes[0].len().max(self.nodes[1].len())
     }
 }
 
-fn can_look_up(run: &Run, metric: &Metric, node_count: usize) -> bool {
-    let has_look_up = |part: &super::run::Part| {
-        let values = part.profile.sources.values.as_ref().zip(part.counterpart(metric));
-        values.is_some_and(|(values, (own, _))| {
-            values.look_up(&own.name, Side::Inclusive, &[]).is_some()
-        })
-    };
-    node_count <= MOST_LOOK_UPS && run.parts.iter().all(|part| has_look_up(part))
-}
-
-/// Whether sets with this many nodes in all can be measured in a moment.
-pub fn is_cheap(run: &Run, metric: &Metric, node_count: usize) -> bool {
-    run.size() <= CHEAP_SCAN_BYTES || can_look_up(run, metric, node_count)
-}
-
-pub struct Distributions {
-    /// One for each set.
-    pub statistics: Vec<Accumulator>,
-    /// The members that count, as positions in the run. Empty for statistics that a file stores.
-    pub population: Vec<usize>,
-    /// If they were asked for: for each set, the value of each member of the population.
-    pub values: Vec<Vec<f64>>,
-    /// Of all members together.
-    pub total: f64,
-}
-
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub run: &'a Run,
-    pub metric: &'a Metric,
-    pub side: Side,
+    /// Those of the combined profile.
+    pub metrics: &'a [Metric],
+    /// It reads costs of this run, and nothing else.
+    pub calculation: &'a Calculation,
     pub counts_idle: bool,
     pub keeps_values: bool,
 }
 
-/// Takes in one member after the other.
-struct Tally<'a> {
-    request: &'a Request<'a>,
-    result: Distributions,
-    /// Of the member at hand.
-    member: usize,
-    total: f64,
-    sums: Vec<f64>,
-    touched: Vec<u32>,
-}
-
-impl Tally<'_> {
-    #[inline]
-    fn add(&mut self, set: u32, value: f64) {
-        if self.sums[set as usize] == 0.0 {
-            self.touched.push(set);
-        }
-        self.sums[set as usize] += value;
+impl Request<'_> {
+    /// Whether sets with this many nodes in all can be measured in a moment.
+    pub fn is_cheap(&self, node_count: usize) -> bool {
+        self.run.size <= CHEAP_SCAN_BYTES || self.can_look_up(node_count)
     }
 
-    /// Closes the members before `next`.
-    fn advance_to(&mut self, next: usize) {
-        let Distributions { statistics, population, values, total } = &mut self.result;
-        while self.member < next {
-            let counts = self.total != 0.0 || self.request.counts_idle;
-            if counts {
-                population.push(self.member);
-                values.iter_mut().for_each(|values| values.push(0.0));
-            }
-            for set in self.touched.drain(..).map(|set| set as usize) {
-                let value = std::mem::take(&mut self.sums[set]);
-                if counts && value.abs() > self.total.abs() * NOISE {
-                    statistics[set].combine(Accumulator::repeating(value, 1.0));
-                    if let Some(values) = values.get_mut(set) {
-                        values[population.len() - 1] = value;
-                    }
-                }
-            }
-            *total += std::mem::take(&mut self.total);
-            self.member += 1;
-        }
+    fn can_look_up(&self, node_count: usize) -> bool {
+        let has_look_up = |part: &Part| {
+            self.calculation.costs().all(|(metric, _)| {
+                let values = part
+                    .profile
+                    .sources
+                    .values
+                    .as_ref()
+                    .zip(part.counterpart(&self.metrics[metric]));
+                values.is_some_and(|(values, (own, _))| {
+                    values.look_up(&own.name, Side::Inclusive, &[]).is_some()
+                })
+            })
+        };
+        node_count.saturating_mul(self.calculation.terms.len()) <= MOST_LOOK_UPS
+            && self.run.parts.iter().all(|part| has_look_up(part))
     }
-}
 
-impl Distributions {
-    pub async fn measure(request: Request<'_>, mut sets: Sets, done: &Cell<f64>) -> Result<Self> {
-        let Request { run, metric, side, .. } = request;
-        if let Some(stored) = Self::stored(&request, &sets) {
+    pub async fn measure(self, mut sets: Sets, done: &Cell<f64>) -> Result<Distributions> {
+        if let Some(stored) = self.stored(&sets) {
             return Ok(stored);
         }
-        let count = sets.count as usize;
-        let values = vec![Vec::new(); if request.keeps_values { count } else { 0 }];
-        let result = Self {
-            statistics: vec![Accumulator::EMPTY; count],
-            population: Vec::new(),
-            values,
-            total: 0.0,
-        };
-        if matches!(&run.parts[..], [part] if part.profile.sources.are_only_summed) {
-            return Ok(result);
+        let mut tally =
+            Tally::new(self.calculation, sets.count as usize, self.counts_idle, self.keeps_values);
+        if matches!(&self.run.parts[..], [part] if part.profile.sources.are_only_summed) {
+            return Ok(tally.finish(0));
         }
-        let mut tally = Tally {
-            request: &request,
-            result,
-            member: 0,
-            total: 0.0,
-            sums: vec![0.0; count],
-            touched: Vec::new(),
-        };
-        sets.nodes.sort_unstable();
-        if can_look_up(run, metric, sets.nodes.len()) {
-            look_up(&mut tally, &sets.nodes).await?;
+        sets.nodes.iter_mut().for_each(|nodes| nodes.sort_unstable());
+        if self.can_look_up(sets.node_count()) {
+            self.look_up(&mut tally, &sets).await?;
         } else {
-            // Where the sets of each node start in the sorted list.
-            let mut starts = vec![0u32; sets.nodes.last().map_or(0, |last| last.0.index()) + 2];
-            sets.nodes.iter().for_each(|(node, _)| starts[node.index() + 1] += 1);
-            (1..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
-            run.scan(&[metric], done, |member, _, costs| {
-                tally.advance_to(member);
-                for cost in costs {
-                    tally.total += if cost.node == NodeId::ROOT { cost.inclusive } else { 0.0 };
-                    if let Some(&[start, end]) = starts
-                        .get(cost.node.index()..cost.node.index() + 2)
-                        .filter(|_| cost.side(side) != 0.0)
-                    {
-                        sets.nodes[start as usize..end as usize]
-                            .iter()
-                            .for_each(|&(_, set)| tally.add(set, cost.side(side)));
-                    }
-                }
-            })
-            .await?;
+            self.scan(&mut tally, &sets, done).await?;
         }
-        tally.advance_to(run.members.len());
-        let mut result = tally.result;
-        // A member with no cost at a row counts as zero there.
-        for statistics in &mut result.statistics {
-            statistics.combine(Accumulator::repeating(
-                0.0,
-                result.population.len() as f64 - statistics.count,
-            ));
-        }
-        Ok(result)
+        Ok(tally.finish(self.run.members.len()))
     }
 
-    /// For a run of which a file has statistics, but not all sources. Only means add up over nodes.
-    fn stored(&Request { run, metric, side, .. }: &Request<'_>, sets: &Sets) -> Option<Self> {
-        let [part] = &run.parts[..] else { return None };
-        let (sources, (own, _)) = (&part.profile.sources, part.counterpart(metric)?);
-        let is_ungrouped = run.is_whole && run.members.len() == sources.list.len();
-        let whole = stored_at(&sources.stored, &own.name, Side::Inclusive, NodeId::ROOT);
-        let count = whole
-            .filter(|_| is_ungrouped && (sources.values.is_none() || sources.missing > 0))?
-            .count;
+    async fn scan(&self, tally: &mut Tally<'_>, sets: &Sets, done: &Cell<f64>) -> Result<()> {
+        // Where the sets of each node start in the sorted list.
+        let starts = sets.nodes.each_ref().map(|nodes| {
+            let mut starts = vec![0u32; nodes.last().map_or(0, |last| last.0.index() + 2)];
+            nodes.iter().for_each(|(node, _)| starts[node.index() + 1] += 1);
+            (1..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
+            starts
+        });
+        let metrics: Vec<_> =
+            tally.inputs.iter().map(|input| &self.metrics[input.metric]).collect();
+        let scan = self.run.scan(&metrics, done, |member, input, costs| {
+            tally.advance_to(member);
+            let terms = tally.inputs[input].terms;
+            for cost in costs {
+                if cost.node == NodeId::ROOT {
+                    tally.inputs[input].total += cost.inclusive;
+                }
+                for (side, term, value) in
+                    [(0, terms[0], cost.inclusive), (1, terms[1], cost.exclusive)]
+                {
+                    if let Some(term) = term.filter(|_| value != 0.0)
+                        && let Some(&[start, end]) =
+                            starts[side].get(cost.node.index()..cost.node.index() + 2)
+                    {
+                        sets.nodes[side][start as usize..end as usize]
+                            .iter()
+                            .for_each(|&(_, set)| tally.add(set, term, value));
+                    }
+                }
+            }
+        });
+        scan.await
+    }
 
-        let mut own_nodes = FxHashMap::<NodeId, Vec<NodeId>>::default();
-        for node in (0..part.profile.tree.len() as u32).map(NodeId) {
-            own_nodes.entry(part.place(node).unwrap_or(NodeId(u32::MAX))).or_default().push(node);
-        }
-        let mut statistics = vec![None; sets.count as usize];
-        for (node, set) in &sets.nodes {
-            for &node in own_nodes.get(node).into_iter().flatten() {
-                let at_node =
-                    stored_at(&sources.stored, &own.name, side, node).filter(|at| at.mean > 0.0);
-                let slot = &mut statistics[*set as usize];
-                *slot = match (*slot, at_node) {
-                    (Some(Accumulator { mean, .. }), Some(more)) => Some(Accumulator {
-                        count,
-                        mean: mean + more.mean,
-                        deviations: f64::NAN,
-                        ..Accumulator::EMPTY
-                    }),
-                    (earlier, at_node) => earlier.or(at_node),
+    async fn look_up(&self, tally: &mut Tally<'_>, sets: &Sets) -> Result<()> {
+        // For each member: an input, and a value for a set and a term, or else a part of its total.
+        let mut found = vec![Vec::new(); self.run.members.len()];
+        for (index, part) in self.run.parts.iter().enumerate() {
+            let members =
+                self.run.members.iter().enumerate().filter(|(_, member)| member.part == index);
+            let member_of: FxHashMap<_, _> = members
+                .flat_map(|(i, member)| member.sources.iter().map(move |&source| (source, i)))
+                .collect();
+            let placed = sets.nodes.each_ref().map(|sets| in_own_tree(part, sets));
+            for (position, input) in tally.inputs.iter().enumerate() {
+                let counterpart = part.counterpart(&self.metrics[input.metric]);
+                let Some((values, (own, factor))) =
+                    part.profile.sources.values.as_ref().zip(counterpart)
+                else {
+                    continue;
                 };
+                let mut batches = vec![(Side::Inclusive, None, &[(NodeId::ROOT, 0)][..])];
+                for (side, term) in
+                    Side::BOTH.into_iter().zip(input.terms).filter(|(_, term)| term.is_some())
+                {
+                    batches.extend(
+                        placed[side as usize]
+                            .chunks(LOOK_UPS_AT_ONCE)
+                            .map(|batch| (side, term, batch)),
+                    );
+                }
+                for (side, term, batch) in batches {
+                    let nodes: Vec<_> = batch.iter().map(|pair| pair.0).collect();
+                    let Some(reading) = values.look_up(&own.name, side, &nodes) else { continue };
+                    for (&(_, set), values) in batch.iter().zip(reading.await?) {
+                        for (source, value) in values {
+                            if let Some(&member) = member_of.get(&source) {
+                                found[member].push((
+                                    position,
+                                    term.map(|term| (set, term)),
+                                    value * factor,
+                                ));
+                            }
+                        }
+                    }
+                }
             }
         }
-        let statistics = statistics
+        for (member, found) in found.into_iter().enumerate() {
+            tally.advance_to(member);
+            for (input, target, value) in found {
+                match target {
+                    Some((set, term)) => tally.add(set, term, value),
+                    None => tally.inputs[input].total += value,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For a run of which a file has statistics, but not all sources.
+    fn stored(&self, sets: &Sets) -> Option<Distributions> {
+        let ([part], Some((metric, side))) = (&self.run.parts[..], self.calculation.as_cost())
+        else {
+            return None;
+        };
+        let (metric, sources) = (&self.metrics[metric], &part.profile.sources);
+        let is_ungrouped = self.run.is_whole && self.run.members.len() == sources.list.len();
+        let (own, _) = part
+            .counterpart(metric)
+            .filter(|_| is_ungrouped && (sources.values.is_none() || sources.missing > 0))?;
+        let count = Finisher::new(&sources.stored, &own.name, Side::Inclusive)?.count();
+        let finisher = Finisher::new(&sources.stored, &own.name, side)?;
+        let mut nodes = sets.nodes[side as usize].clone();
+        nodes.sort_unstable();
+        let mut by_set = vec![Vec::new(); sets.count as usize];
+        in_own_tree(part, &nodes)
             .into_iter()
-            .map(|set| set.unwrap_or(Accumulator::repeating(0.0, count)))
-            .collect();
-        Some(Self { statistics, population: Vec::new(), values: Vec::new(), total: metric.total() })
+            .for_each(|(node, set)| by_set[set as usize].push(node));
+        let statistics = by_set.iter().map(|nodes| finisher.over(nodes, count)).collect();
+        Some(Distributions { statistics, total: metric.total(), ..Distributions::default() })
     }
 }
 
-async fn look_up(tally: &mut Tally<'_>, sets: &[(NodeId, u32)]) -> Result<()> {
-    let Request { run, metric, side, .. } = *tally.request;
-    // For each member: a set and a value for it, or with no set a part of its total.
-    let mut found = vec![Vec::new(); run.members.len()];
-    for (index, part) in run.parts.iter().enumerate() {
-        let Some((values, (own, factor))) =
-            part.profile.sources.values.as_ref().zip(part.counterpart(metric))
-        else {
-            continue;
-        };
-        let sets_of = |node| {
-            sets[sets.partition_point(|pair| pair.0 < node)..]
-                .iter()
-                .take_while(move |pair| pair.0 == node)
-        };
-        let (nodes, owners): (Vec<_>, Vec<_>) = match &part.map {
-            None => sets.iter().map(|&(node, set)| (node, Some(set))).unzip(),
-            Some(map) => (0..)
-                .zip(map)
-                .flat_map(|(own, &node)| sets_of(node).map(move |pair| (NodeId(own), Some(pair.1))))
-                .unzip(),
-        };
-        let members = run.members.iter().enumerate().filter(|(_, member)| member.part == index);
-        let member_of: FxHashMap<_, _> = members
-            .flat_map(|(i, member)| member.sources.iter().map(move |&source| (source, i)))
-            .collect();
-        let batches = nodes
-            .chunks(LOOK_UPS_AT_ONCE)
-            .zip(owners.chunks(LOOK_UPS_AT_ONCE))
-            .map(|(nodes, owners)| (side, nodes, owners));
-        for (side, nodes, owners) in
-            [(Side::Inclusive, &[NodeId::ROOT][..], &[None][..])].into_iter().chain(batches)
-        {
-            let Some(reading) = values.look_up(&own.name, side, nodes) else { continue };
-            for (&set, values) in owners.iter().zip(reading.await?) {
-                for (member, value) in values
-                    .into_iter()
-                    .filter_map(|(source, value)| Some((*member_of.get(&source)?, value)))
-                {
-                    found[member].push((set, value * factor));
-                }
-            }
-        }
-    }
-    for (member, found) in found.into_iter().enumerate() {
-        tally.advance_to(member);
-        for (set, value) in found {
-            match set {
-                Some(set) => tally.add(set, value),
-                None => tally.total += value,
-            }
-        }
-    }
-    Ok(())
+/// The nodes of `part` that the merged nodes in sorted `sets` stand for, each with its set.
+fn in_own_tree(part: &Part, sets: &[(NodeId, u32)]) -> Vec<(NodeId, u32)> {
+    let Some(map) = &part.map else { return sets.to_vec() };
+    let sets_of = |node| {
+        sets[sets.partition_point(|pair| pair.0 < node)..]
+            .iter()
+            .take_while(move |pair| pair.0 == node)
+    };
+    (0..)
+        .zip(map)
+        .flat_map(|(own, &node)| sets_of(node).map(move |pair| (NodeId(own), pair.1)))
+        .collect()
 }

@@ -1,21 +1,27 @@
 //! Makes new profiles and statistics out of loaded ones, which never change.
 
 mod alignment;
+mod calculation;
+mod catalogue;
 mod combination;
 mod distribution;
-mod formula;
 mod identities;
 mod merge;
 mod run;
 mod scaling;
 mod selection;
 mod setup;
-mod statistics;
+mod stored;
 mod sums;
+mod tally;
 
+pub use calculation::{Calculation, Reading};
+pub use catalogue::{
+    Catalogue, Completions, Definition, Listed, Origin, Quantity, Recipe, formula_file,
+};
 pub use combination::{Combination, Input};
-pub use distribution::{Distributions, Request, Sets, is_cheap};
+pub use distribution::{Request, Sets};
 pub use run::Run;
 pub use scaling::LOSS;
 pub use setup::{Grouping, Mode, Scaling, Setup};
-pub use statistics::{Accumulator, Statistic};
+pub use tally::Distributions;

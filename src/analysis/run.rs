@@ -58,6 +58,8 @@ pub struct Run {
     pub is_mean: bool,
     /// The label of each source that the typed choice admits, also if it is excluded.
     pub listed: Vec<String>,
+    /// About how many bytes [`Self::scan`] reads.
+    pub size: u64,
 }
 
 impl Run {
@@ -96,15 +98,9 @@ impl Run {
             .map(|((part, label, _), sources)| Member { label, part, sources })
             .collect();
         let ranks = parts.iter().map(|part| part.profile.rank_count()).sum();
-        Self { name, ranks, parts, members, is_whole, is_mean: false, listed }
-    }
-
-    /// About how many bytes [`Self::scan`] reads.
-    pub fn size(&self) -> u64 {
-        self.parts
-            .iter()
-            .filter_map(|part| part.profile.sources.values.as_ref())
-            .fold(0, |sum, values| sum.saturating_add(values.size()))
+        let values = parts.iter().filter_map(|part| part.profile.sources.values.as_ref());
+        let size = values.fold(0, |sum: u64, values| sum.saturating_add(values.size()));
+        Self { name, ranks, parts, members, is_whole, is_mean: false, listed, size }
     }
 
     /// Visits the members in their order, with a position among `metrics` and costs in the merged

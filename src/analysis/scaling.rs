@@ -5,7 +5,7 @@ use crate::profile::{Column, Metric};
 
 pub const LOSS: &str = "scaling loss";
 
-pub fn counterpart<'a>(
+fn counterpart<'a>(
     metrics: &'a [Metric],
     metric: &Metric,
     run: usize,

@@ -4,10 +4,15 @@ use std::cell::Cell;
 
 use super::Run;
 use crate::error::Result;
-use crate::profile::{ColumnBuilder, Metric, NodeId, Side, Tree};
+use crate::profile::{ColumnBuilder, Metric, NOISE, NodeId, Side, Tree};
 
 /// The run's columns on the merged tree.
-pub async fn sums(run: &Run, tree: &Tree, done: &Cell<f64>) -> Result<Vec<Metric>> {
+pub async fn sums(
+    run: &Run,
+    tree: &Tree,
+    counts_idle: bool,
+    done: &Cell<f64>,
+) -> Result<Vec<Metric>> {
     let mut metrics: Vec<&Metric> = Vec::new();
     for metric in run.parts.iter().flat_map(|part| &part.profile.metrics) {
         match metrics.iter_mut().find(|known| known.factor_to(metric).is_some()) {
@@ -58,8 +63,12 @@ pub async fn sums(run: &Run, tree: &Tree, done: &Cell<f64>) -> Result<Vec<Metric
             if !run.is_whole {
                 // Taking inner loops off outer ones leaves residue.
                 let (noise, count) = (
-                    inclusive.get(NodeId::ROOT).abs() * 1e-13,
-                    if run.is_mean { active.len().max(1) } else { 1 },
+                    inclusive.get(NodeId::ROOT).abs() * NOISE,
+                    match run.is_mean {
+                        true if counts_idle => run.members.len(),
+                        true => active.len().max(1),
+                        false => 1,
+                    },
                 );
                 for column in [&mut inclusive, &mut exclusive] {
                     column.update(

@@ -4,8 +4,9 @@ use serde::Deserialize;
 use tsify::Tsify;
 
 use super::defaults::both_sides;
-use super::state::{ColumnKey, ColumnSetting, FlameSettings, Sort};
+use super::state::{CodeSettings, ColumnKey, ColumnSetting, FlameSettings, Sort};
 use super::{Explorer, Measure, View};
+use crate::analysis::{Definition, Origin};
 use crate::profile::{NodeId, Side};
 use crate::sorting::CompactSort;
 use crate::views::{Outline, RowId, Shape};
@@ -77,6 +78,24 @@ pub enum Action {
     SourcesPane {
         shown: bool,
     },
+    /// Adds a formula, or puts it in the place of the one that is called `replaces`.
+    Define {
+        definition: Definition,
+        replaces: Option<String>,
+    },
+    AddFormulas {
+        definitions: Vec<Definition>,
+    },
+    Undefine {
+        name: String,
+    },
+    Code {
+        settings: CodeSettings,
+    },
+    /// A line of the file that was listed last.
+    SelectLine {
+        line: u32,
+    },
 }
 
 impl Explorer {
@@ -94,6 +113,14 @@ impl Explorer {
                 columns.filter(|column| column.key == key).for_each(|column| column.width = width);
             }
             Action::SourcesPane { shown } => self.settings.sources_pane = shown,
+            Action::Define { definition, replaces } => {
+                let fault = self.define(&definition, replaces.as_deref()).err();
+                self.remarks.extend(fault.map(|fault| fault.to_string()));
+            }
+            Action::AddFormulas { definitions } => self.add_formulas(&definitions),
+            Action::Undefine { name } => self.undefine(&name),
+            Action::Code { settings } => self.settings.code = settings,
+            Action::SelectLine { line } => self.select_line(line),
             Action::Flame { settings } => (self.settings.flame, self.own_costs) = (settings, None),
             Action::Search { text } => (self.settings.search, self.matches) = (text, None),
             Action::NextMatch { backwards } => self.select_next_match(backwards),
@@ -147,7 +174,7 @@ impl Explorer {
     }
 
     pub(super) fn exists(&mut self, shape: Shape, row: RowId) -> bool {
-        row.index() < self.outline(shape).rows.len()
+        shape != Shape::Lines && row.index() < self.outline(shape).rows.len()
     }
 
     pub(super) fn can_flatten(&mut self) -> bool {
@@ -172,7 +199,7 @@ impl Explorer {
     }
 
     pub(super) fn set_metric(&mut self, name: String) {
-        if self.settings.metric != name && self.profile.metric(&name).is_some() {
+        if self.settings.metric != name && self.catalogue.get(&name).is_some() {
             (self.settings.metric, self.matches, self.own_costs, self.unmatched) =
                 (name, None, None, None);
         }
@@ -198,11 +225,14 @@ impl Explorer {
         self.set_metric(column.map_or(self.settings.metric.clone(), |key| key.metric));
     }
 
-    fn show_columns(&mut self, keys: Vec<ColumnKey>, shown: bool) {
+    /// The user's formulas come first, where they are seen.
+    pub(super) fn show_columns(&mut self, keys: Vec<ColumnKey>, shown: bool) {
         let columns = &mut self.settings.columns;
         columns.retain(|column| !keys.contains(&column.key));
-        let position =
-            |key: &ColumnKey| self.profile.metrics.iter().position(|m| m.name == key.metric);
+        let position = |key: &ColumnKey| {
+            let position = self.catalogue.position(&key.metric)?;
+            Some((self.catalogue.quantities[position].origin != Origin::User, position))
+        };
         let added = keys.into_iter().filter(|key| shown && position(key).is_some());
         columns.extend(added.map(|key| ColumnSetting { key, width: None }));
         columns.order_by(|column| {
@@ -216,7 +246,7 @@ impl Explorer {
         self.table().reveal(row);
     }
 
-    fn select_node(&mut self, node: NodeId) {
+    pub(super) fn select_node(&mut self, node: NodeId) {
         let row = self.table().rows.locate(node);
         self.select(self.table_shape(), row);
     }

@@ -3,33 +3,35 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use crate::analysis::LOSS;
-use crate::profile::Metric;
-use crate::views::{exact, percent, readable};
+use crate::analysis::Quantity;
+use crate::views::{exact, formatted, percent};
 
 #[derive(Serialize, Tsify)]
 pub struct Cell {
     pub text: String,
     /// Unscaled, in the file's unit.
-    exact: String,
+    pub exact: String,
     percent: String,
     /// The length of the cell's bar, from 0 to 1.
     bar: f64,
     /// Of a difference: 1, 0 or -1.
     sign: i8,
     pending: bool,
+    /// Of a group: the share of each member.
+    pub parts: Vec<f32>,
 }
 
 impl Cell {
-    pub fn new(metric: &Metric, value: f64) -> Self {
-        let cell = Self::plain(value, metric.unit.as_deref());
-        if metric.name == LOSS { cell } else { cell.with_share(value / metric.total()) }
+    pub fn new(quantity: &Quantity, value: f64) -> Self {
+        let cell = Self::plain(value, quantity.unit.as_deref(), &quantity.format);
+        if quantity.has_share() { cell.with_share(value / quantity.total) } else { cell }
     }
 
-    pub fn plain(value: f64, unit: Option<&str>) -> Self {
+    pub fn plain(value: f64, unit: Option<&str>, format: &str) -> Self {
         let exact = if value.is_nan() { "undefined".to_owned() } else { exact(value, unit) };
         Self {
-            text: readable(value, unit),
+            text: formatted(value, unit, format),
+            parts: Vec::new(),
             exact,
             percent: String::new(),
             bar: 0.0,
@@ -43,7 +45,7 @@ impl Cell {
             text: "…".to_owned(),
             exact: "The sources are being read".to_owned(),
             pending: true,
-            ..Self::plain(0.0, None)
+            ..Self::plain(0.0, None, "")
         }
     }
 

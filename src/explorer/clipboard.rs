@@ -16,7 +16,7 @@ impl Explorer {
         for ColumnSetting { key, .. } in &self.settings.columns {
             let Some(gauge) = self.gauge(rows.shape(), key) else { continue };
             heading.push(
-                format!("{} {}", column_title(gauge.metric, key.side), key.measure.title())
+                format!("{} {}", column_title(&key.metric, key.side), key.measure.title())
                     .trim_end()
                     .to_owned(),
             );

@@ -4,7 +4,6 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{Explorer, cost};
-use crate::analysis::LOSS;
 use crate::profile::{Kind, Metric, NodeId, Side};
 use crate::views::{RowId, Rows, percent};
 
@@ -36,20 +35,14 @@ impl Pair<'_> {
 }
 
 impl Explorer {
-    /// The current metric, or the cost behind it if that is a scaling loss.
-    pub(super) fn cost_metric(&self) -> Option<&Metric> {
-        let scaled = self.combination.scaled.as_ref().filter(|_| self.settings.metric == LOSS);
-        self.profile.metric(scaled.unwrap_or(&self.settings.metric))
-    }
-
     /// While the baseline's own metric leads, it is compared with the last other run.
     pub(super) fn pair(&self) -> Option<Pair<'_>> {
-        let (combination, metric) = (&self.combination, self.cost_metric()?);
-        let mut others = std::iter::once(metric.run).chain((0..combination.runs.len()).rev());
+        let (catalogue, cost) = (&self.catalogue, self.cost_quantity()?);
+        let mut others = std::iter::once(cost.run).chain((0..self.combination.runs.len()).rev());
         let (after, _) =
-            combination.counterpart(metric, others.find(|&run| run != combination.baseline)?)?;
-        let (before, factor) = combination.counterpart(after, combination.baseline)?;
-        Some(Pair { before, factor, after })
+            catalogue.counterpart(cost, others.find(|&run| run != self.combination.baseline)?)?;
+        let (before, factor) = catalogue.in_baseline(after)?;
+        Some(Pair { before: catalogue.columns(before), factor, after: catalogue.columns(after) })
     }
 
     /// The cost in contexts that only one of the two runs has.

@@ -2,47 +2,49 @@
 
 use super::gauge::Measure;
 use super::state::{ColumnKey, ColumnSetting, Settings};
-use crate::analysis::{Combination, LOSS};
-use crate::profile::{Metric, Side};
+use crate::analysis::{Catalogue, Combination, LOSS, Quantity};
+use crate::profile::Side;
 use crate::sorting::CompactSort;
 
 /// More than these at first would push each other off the screen.
 const METRICS_SHOWN: usize = 3;
 const RUNS_SHOWN: usize = 4;
 
-pub fn first_settings(combination: &Combination) -> Settings {
-    let mut metrics: Vec<_> = combination.profile.metrics.iter().collect();
-    metrics.order_by(|metric| (!metric.has_values(), !metric.shown));
+pub fn first_settings(combination: &Combination, catalogue: &Catalogue) -> Settings {
+    let is_shown = |metric: &Quantity| metric.shown != [false; 2];
+    let mut metrics: Vec<_> = catalogue.quantities[..catalogue.metrics().len()].iter().collect();
+    metrics.order_by(|metric| (!metric.has_values, !is_shown(metric)));
     let other_run = (0..combination.runs.len()).rfind(|&run| run != combination.baseline);
     let mut compared =
-        metrics.iter().filter(|metric| Some(metric.run) == other_run && metric.has_values());
-    let scaled = combination.scaled.as_ref().and_then(|name| combination.profile.metric(name));
-    let compared = scaled.or_else(|| {
-        compared
-            .find(|metric| combination.counterpart(metric, combination.baseline).is_some())
-            .copied()
-    });
+        metrics.iter().filter(|metric| Some(metric.run) == other_run && metric.has_values);
+    let scaled = combination.scaled.as_ref().and_then(|name| catalogue.get(name));
+    let compared =
+        scaled.or_else(|| compared.find(|metric| catalogue.in_baseline(metric).is_some()).copied());
     if let Some(metric) = compared {
-        return for_comparing(combination, metric);
+        return for_comparing(combination, catalogue, metric);
     }
     if combination.runs.len() > 1 {
         metrics.order_by(|metric| metric.run);
         metrics.dedup_by_key(|metric| metric.run);
     }
-    let worth_showing = metrics.iter().take_while(|metric| metric.shown && metric.has_values());
+    let worth_showing = metrics.iter().take_while(|metric| is_shown(metric) && metric.has_values);
     metrics.truncate(worth_showing.count().clamp(1, METRICS_SHOWN));
-    let columns = metrics.iter().flat_map(|metric| both_sides(&metric.name, Measure::Sum));
+    let columns = metrics.iter().flat_map(|metric| {
+        both_sides(&metric.name, Measure::Sum)
+            .into_iter()
+            .filter(|key| metric.shown[key.side as usize] || !is_shown(metric))
+    });
     with_columns(metrics.first().map_or("", |metric| &metric.name), columns)
 }
 
-fn for_comparing(combination: &Combination, metric: &Metric) -> Settings {
+fn for_comparing(combination: &Combination, catalogue: &Catalogue, metric: &Quantity) -> Settings {
     // A study's other runs are in its curve.
     let shown = if combination.scaled.is_some() { 2 } else { RUNS_SHOWN };
     let last_runs = combination.runs.len().saturating_sub(shown - 1);
     let runs =
         (0..combination.runs.len()).filter(|&run| run == combination.baseline || run >= last_runs);
     let sums = runs
-        .filter_map(|run| combination.counterpart(metric, run))
+        .filter_map(|run| catalogue.counterpart(metric, run))
         .map(|(own, _)| inclusive(&own.name, Measure::Sum));
     let (leading, measure) = if combination.scaled.is_some() {
         (LOSS, Measure::Sum)

@@ -3,8 +3,9 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::state::ColumnKey;
 use super::{Explorer, Measure};
-use crate::analysis::LOSS;
+use crate::views::Shape;
 
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -15,19 +16,27 @@ pub struct Heading {
     /// Empty for the sum.
     measure: &'static str,
     has_percent: bool,
+    /// Of a group that is drawn as a stack.
+    parts: Vec<String>,
 }
 
 impl Explorer {
-    pub(super) fn headings(&self) -> Vec<Heading> {
+    pub(super) fn headings(&self, keys: &mut dyn Iterator<Item = &ColumnKey>) -> Vec<Heading> {
         let labels = self.run_labels();
-        let headings = self.settings.columns.iter().filter_map(|column| {
-            let (metric, measure) = (self.profile.metric(&column.key.metric)?, column.key.measure);
-            let is_cost = metric.name != LOSS;
+        let headings = keys.filter_map(|key| {
+            let gauge = self.gauge(Shape::TopDown, key)?;
+            let quantity = gauge.quantity;
             Some(Heading {
-                run: if is_cost { labels[metric.run].clone() } else { String::new() },
-                metric: metric.bare_name().to_owned(),
-                measure: measure.title(),
-                has_percent: is_cost && matches!(measure, Measure::Sum | Measure::Difference),
+                run: if quantity.name == quantity.bare_name() {
+                    String::new()
+                } else {
+                    labels[quantity.run].clone()
+                },
+                metric: quantity.title(),
+                measure: key.measure.title(),
+                has_percent: quantity.has_share()
+                    && matches!(key.measure, Measure::Sum | Measure::Difference),
+                parts: gauge.parts().map(|part| part.bare_name().to_owned()).collect(),
             })
         });
         headings.collect()

@@ -6,20 +6,20 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Explorer;
-use super::gauge::Measure;
 use super::plot::sketch;
 use super::state::ColumnKey;
-use crate::analysis::{Accumulator, Distributions, LOSS, Request, Sets, is_cheap};
+use crate::analysis::{Calculation, Combination, Distributions, Request, Sets};
 use crate::error::Result;
-use crate::profile::{NodeId, Side};
+use crate::profile::Side;
+use crate::statistics::Accumulator;
 use crate::storage::Task;
 use crate::views::{Outline, RowId, Shape};
 
+/// It names no formula, so what was measured stays when one is renamed, and serves all that are alike.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Subject {
     pub shape: Shape,
-    pub metric: String,
-    pub side: Side,
+    pub calculation: Rc<Calculation>,
 }
 
 #[derive(Default)]
@@ -43,8 +43,10 @@ impl Measured {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
-    /// Up to this row, for sorting or colouring.
-    AllRows(usize),
+    /// For sorting or colouring.
+    AllRows,
+    /// For the editor.
+    Root,
     Cells,
     Sketches,
     Plot,
@@ -53,6 +55,7 @@ enum Purpose {
 struct Job {
     subject: Subject,
     purpose: Purpose,
+    /// The root follows the others: `total` may ask for it.
     rows: Vec<RowId>,
     task: Task<Result<Distributions>>,
 }
@@ -63,20 +66,28 @@ pub struct Measuring {
     job: Option<Job>,
     /// The rows that the table has asked for last.
     pub window: Option<(Shape, Vec<RowId>)>,
-    /// Metrics whose inclusive statistics a report wants for those rows.
-    pub reported: Vec<String>,
+    /// The columns that a report wants for those rows.
+    pub reported: Vec<ColumnKey>,
+    /// What the formula in the editor needs.
+    pub previewed: Vec<Rc<Calculation>>,
     pub plotted: Option<(Subject, RowId, Distributions)>,
     pub failure: Option<String>,
     /// Set once the sources turn out not to add up to the total.
     pub shortfall: Option<String>,
     pub done: Rc<Cell<f64>>,
-    /// Counts the passes over all rows.
+    /// Counts the changes to the values of all rows.
     pub passes: u32,
 }
 
 impl Measuring {
-    pub fn table(&self, shape: Shape, metric: &str, side: Side) -> Option<&Measured> {
-        self.tables.get(&Subject { shape, metric: metric.to_owned(), side })
+    pub fn table(&self, shape: Shape, calculation: &Rc<Calculation>) -> Option<&Measured> {
+        self.tables.get(&Subject { shape, calculation: calculation.clone() })
+    }
+
+    /// For when the rows of a shape are made anew.
+    pub fn forget(&mut self, shape: Shape) {
+        self.tables.retain(|subject, _| subject.shape != shape);
+        self.job.take_if(|job| job.subject.shape == shape);
     }
 }
 
@@ -132,10 +143,11 @@ impl Explorer {
             Ok(found) => {
                 table.rows.extend(job.rows.iter().copied().zip(found.statistics.iter().copied()));
                 match job.purpose {
-                    Purpose::AllRows(until) => {
-                        (table.complete_until, *passes) = (until, *passes + 1)
+                    Purpose::AllRows => {
+                        table.complete_until += job.rows.len() - 1;
+                        *passes += 1;
                     }
-                    Purpose::Cells => {}
+                    Purpose::Cells | Purpose::Root => {}
                     Purpose::Sketches => {
                         let sketch_of = |index: usize| {
                             found.values.get(index).map(|values| sketch(values)).unwrap_or_default()
@@ -151,7 +163,7 @@ impl Explorer {
                 }
             }
         }
-        if matches!(job.purpose, Purpose::AllRows(_)) {
+        if job.purpose == Purpose::AllRows {
             self.outlines.values_mut().for_each(Outline::forget_order);
         }
         Work::Changed
@@ -159,7 +171,7 @@ impl Explorer {
 
     /// A file that is missing can't always be told from the names of the others.
     fn shortfall(&self, subject: &Subject, found: &Distributions) -> Option<String> {
-        let metric = self.profile.metric(&subject.metric)?;
+        let metric = &self.profile.metrics[subject.calculation.costs().next()?.0];
         let covered = 100.0 * found.total / metric.total();
         let is_short = covered < 99.9 && self.combination.runs[metric.run].is_whole;
         is_short.then(|| match found.population.len() {
@@ -168,55 +180,44 @@ impl Explorer {
         })
     }
 
-    /// What sketches and the plot show: the sorting column, or the cost behind a scaling loss.
     pub(super) fn plotted_subject(&self) -> Option<Subject> {
-        let (combination, leading) = (&self.combination, self.cost_metric()?);
-        let baseline = combination
-            .counterpart(leading, combination.baseline)
-            .filter(|_| combination.setup.singled_out.is_some());
-        let metric = baseline.map_or(leading, |(others, _)| others);
-        let run = &combination.runs[metric.run];
-        if run.members.len() < 2 && run.parts[0].profile.sources.stored.formulas.is_empty() {
-            return None;
-        }
-        let side = self.settings.sort.side.unwrap_or(Side::Inclusive);
-        Some(Subject { shape: self.table_shape(), metric: metric.name.clone(), side })
+        let calculation = self.plotted()?.on(self.plotted_side()).clone();
+        Some(Subject { shape: self.table_shape(), calculation })
     }
 
     /// The most urgent first.
     fn wanted_subjects(&self) -> Vec<(Subject, Purpose)> {
-        let table = self.table_shape();
-        let of = |shape, key: &ColumnKey, purpose| {
-            let subject = Subject { shape, metric: key.metric.clone(), side: key.side };
-            (matches!(key.measure, Measure::Of(_)) && key.metric != LOSS)
-                .then_some((subject, purpose))
-        };
-        let reported = self.measuring.reported.iter().map(|metric| {
-            (
-                Subject { shape: table, metric: metric.clone(), side: Side::Inclusive },
-                Purpose::Cells,
-            )
-        });
-        let mut wanted: Vec<_> = self
-            .sort_key()
-            .and_then(|key| of(table, &key, Purpose::AllRows(0)))
-            .into_iter()
-            .chain(reported)
-            .collect();
-        if !self.is_reporting {
-            let plotted = |purpose| Some((self.plotted_subject()?, purpose));
-            wanted.extend(plotted(Purpose::Plot).filter(|_| self.settings.sources_pane));
+        let (table, mut wanted) = (self.table_shape(), Vec::new());
+        let add = |wanted: &mut Vec<_>, shape, key: &ColumnKey, purpose| {
+            let needs = self.gauge(shape, key).into_iter().flat_map(|gauge| gauge.needs);
             wanted.extend(
-                self.settings
-                    .columns
-                    .iter()
-                    .filter_map(|column| of(table, &column.key, Purpose::Cells)),
+                needs.map(|need| (Subject { shape, calculation: need.0.clone() }, purpose)),
             );
-            wanted.extend(self.settings.flame.colour_by.iter().filter_map(|key| {
-                of(self.flame_shape(), &self.as_drawn(key), Purpose::AllRows(0))
-            }));
-            wanted.extend(plotted(Purpose::Sketches));
+        };
+        let previewed = self.measuring.previewed.iter().cloned();
+        wanted.extend(
+            previewed.map(|calculation| (Subject { shape: table, calculation }, Purpose::Root)),
+        );
+        self.sort_key().iter().for_each(|key| add(&mut wanted, table, key, Purpose::AllRows));
+        self.measuring.reported.iter().for_each(|key| add(&mut wanted, table, key, Purpose::Cells));
+        if self.is_reporting {
+            return wanted;
         }
+        let plotted = |purpose| Some((self.plotted_subject()?, purpose));
+        wanted.extend(plotted(Purpose::Plot).filter(|_| self.settings.sources_pane));
+        self.settings
+            .columns
+            .iter()
+            .for_each(|column| add(&mut wanted, table, &column.key, Purpose::Cells));
+        if self.settings.code.shown {
+            self.listed_columns()
+                .iter()
+                .for_each(|key| add(&mut wanted, Shape::Lines, key, Purpose::AllRows));
+        }
+        if let Some(key) = &self.settings.flame.colour_by {
+            add(&mut wanted, self.flame_shape(), &self.as_drawn(key), Purpose::AllRows);
+        }
+        wanted.extend(plotted(Purpose::Sketches));
         wanted
     }
 
@@ -224,70 +225,74 @@ impl Explorer {
         let selected = self.selected_row(self.table_shape());
         self.outline(subject.shape).rows.children(RowId::ROOT);
         let (combination, rows) = (self.combination.clone(), &self.outlines[&subject.shape].rows);
-        let index =
-            combination.profile.metrics.iter().position(|metric| metric.name == subject.metric)?;
+        let (calculation, run) =
+            (subject.calculation.clone(), self.catalogue.sole_run(&subject.calculation)?);
         let Measuring { tables, window, plotted, done, .. } = &mut self.measuring;
         let table = tables.entry(subject.clone()).or_default();
         let window = window
             .iter()
             .filter(|window| window.0 == subject.shape)
             .flat_map(|window| window.1.iter().copied());
-        let nodes_of = |row| -> Vec<NodeId> {
-            let members = rows.members(row);
-            if subject.side == Side::Inclusive {
-                rows.tree().outermost(&members).collect()
-            } else {
-                members.to_vec()
-            }
+        let add = |sets: &mut Sets, row| {
+            sets.push(&calculation, &|side| match rows.members_on(row, side) {
+                members if side == Side::Inclusive => rows.tree().outermost(&members).collect(),
+                members => members.to_vec(),
+            })
         };
-        let (purpose, missing): (_, Vec<_>) = match purpose {
-            Purpose::AllRows(_) => (
-                Purpose::AllRows(rows.len()),
-                (table.complete_until as u32..rows.len() as u32).map(RowId).collect(),
-            ),
-            Purpose::Cells => {
-                (purpose, window.filter(|row| !table.rows.contains_key(row)).collect())
+        let mut missing: Vec<_> = match purpose {
+            Purpose::AllRows => {
+                (table.complete_until as u32..rows.len() as u32).map(RowId).collect()
             }
+            Purpose::Root => {
+                Vec::from_iter(Some(RowId::ROOT).filter(|row| !table.rows.contains_key(row)))
+            }
+            Purpose::Cells => window.filter(|row| !table.rows.contains_key(row)).collect(),
             Purpose::Plot => {
                 let is_current = plotted
                     .as_ref()
                     .is_some_and(|(known, row, _)| (known, *row) == (&subject, selected));
-                (purpose, Vec::from_iter((!is_current).then_some(selected)))
+                Vec::from_iter((!is_current).then_some(selected))
             }
             Purpose::Sketches => {
                 // Nobody asked for these, so a row that would take long goes without.
-                let metric = &combination.profile.metrics[index];
-                let mut node_count = 0;
+                let (request, mut node_count) =
+                    (request(&combination, run, &calculation, purpose), 1);
                 let fits = |&row: &RowId| {
-                    let count = nodes_of(row).len();
-                    is_cheap(&combination.runs[metric.run], metric, node_count + count)
-                        .then(|| node_count += count)
+                    let mut sets = Sets::default();
+                    add(&mut sets, row);
+                    request
+                        .is_cheap(node_count + sets.node_count())
+                        .then(|| node_count += sets.node_count())
                         .is_some()
                 };
-                (
-                    purpose,
-                    window.filter(fits).filter(|row| !table.sketches.contains_key(row)).collect(),
-                )
+                window.filter(fits).filter(|row| !table.sketches.contains_key(row)).collect()
             }
         };
         if missing.is_empty() || table.has_failed {
             return None;
         }
-        let mut sets = Sets::default();
-        missing.iter().for_each(|&row| sets.push(nodes_of(row).into_iter()));
-        let (side, done) = (subject.side, done.clone());
+        missing.push(RowId::ROOT);
+        let (mut sets, done) = (Sets::default(), done.clone());
+        missing.iter().for_each(|&row| add(&mut sets, row));
         done.set(0.0);
         let task = Task::new(async move {
-            let metric = &combination.profile.metrics[index];
-            let (run, counts_idle) = (&combination.runs[metric.run], combination.setup.counts_idle);
-            let keeps_values = matches!(purpose, Purpose::Sketches | Purpose::Plot);
-            Distributions::measure(
-                Request { run, metric, side, counts_idle, keeps_values },
-                sets,
-                &done,
-            )
-            .await
+            request(&combination, run, &calculation, purpose).measure(sets, &done).await
         });
         Some(Job { subject, purpose, rows: missing, task })
+    }
+}
+
+fn request<'a>(
+    combination: &'a Combination,
+    run: usize,
+    calculation: &'a Calculation,
+    purpose: Purpose,
+) -> Request<'a> {
+    Request {
+        run: &combination.runs[run],
+        metrics: &combination.profile.metrics,
+        calculation,
+        counts_idle: combination.setup.counts_idle,
+        keeps_values: matches!(purpose, Purpose::Sketches | Purpose::Plot),
     }
 }

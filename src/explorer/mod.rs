@@ -5,8 +5,10 @@ mod cell;
 mod clipboard;
 mod comparison;
 mod defaults;
+mod formulas;
 mod gauge;
 mod headings;
+mod listing;
 mod measuring;
 mod overview;
 mod picture;
@@ -26,7 +28,7 @@ pub use measuring::Work;
 pub use report::{ReportFormat, ReportOptions};
 pub use state::{View, ViewState};
 
-use crate::analysis::Combination;
+use crate::analysis::{Catalogue, Combination, Definition, LOSS, Quantity};
 use crate::profile::{Column, Metric, NodeId, Profile, Side};
 use crate::views::{Matches, Order, Outline, Query, RowId, Rows, Shape, hot_path};
 use gauge::{Gauge, Measure};
@@ -40,6 +42,8 @@ pub struct Explorer {
     combination: Rc<Combination>,
     /// The combination's.
     profile: Rc<Profile>,
+    /// For the formulas in the settings.
+    catalogue: Rc<Catalogue>,
     settings: Settings,
     /// Each is made when it is first looked at.
     outlines: BTreeMap<Shape, Outline>,
@@ -51,6 +55,8 @@ pub struct Explorer {
     own_costs: Option<Column>,
     /// For the current metric: how much cost only one of two runs has.
     unmatched: Option<String>,
+    /// What the rows of [`Shape::Lines`] are of.
+    listed: Option<listing::Listed>,
     measuring: Measuring,
     /// A report needs no plots and sketches.
     is_reporting: bool,
@@ -61,7 +67,7 @@ pub struct Explorer {
 impl Explorer {
     /// With the hot path open.
     pub fn new(combination: Rc<Combination>) -> Self {
-        let mut explorer = Self::closed(combination);
+        let mut explorer = Self::closed(combination, &[]);
         explorer.open_hot_path();
         explorer
     }
@@ -72,9 +78,12 @@ impl Explorer {
         }
     }
 
-    fn closed(combination: Rc<Combination>) -> Self {
+    fn closed(combination: Rc<Combination>, formulas: &[Definition]) -> Self {
+        let catalogue = Rc::new(Catalogue::new(combination.clone(), formulas));
         Self {
-            settings: defaults::first_settings(&combination),
+            settings: defaults::first_settings(&combination, &catalogue),
+            catalogue,
+            listed: None,
             profile: combination.profile.clone(),
             combination,
             outlines: BTreeMap::new(),
@@ -92,12 +101,17 @@ impl Explorer {
         self.combination.clone()
     }
 
+    /// The input whose metric leads.
+    pub fn leading_input(&self) -> &Rc<Profile> {
+        &self.combination.runs[self.leading().map_or(0, |leading| leading.run)].parts[0].profile
+    }
+
     pub fn progress(&self) -> f64 {
         self.measuring.done.get()
     }
 
     fn gauge(&self, shape: Shape, key: &ColumnKey) -> Option<Gauge<'_>> {
-        Gauge::new(&self.combination, &self.measuring, shape, key)
+        Gauge::new(&self.catalogue, &self.measuring, shape, key)
     }
 
     /// `None` while the table is sorted by name.
@@ -122,34 +136,53 @@ impl Explorer {
     fn with_table<T>(&mut self, visit: impl FnOnce(&mut Outline, &Order<'_>) -> T) -> T {
         let shape = self.table_shape();
         self.table();
-        let gauges = self.sort_key().and_then(|key| {
+        let cost_key = self.cost_quantity().map(|cost| ColumnKey {
+            metric: cost.name.clone(),
+            side: Side::Inclusive,
+            measure: Measure::Sum,
+        });
+        let key = self.sort_key().map(|key| {
             let other_side =
                 if key.side == Side::Exclusive { Side::Inclusive } else { Side::Exclusive };
             let side = if key.measure.is_sum() { other_side } else { key.side };
             let tie_break = ColumnKey { side, measure: Measure::Sum, ..key.clone() };
-            let gauge = |key| Gauge::new(&self.combination, &self.measuring, shape, key);
-            Some([
-                gauge(&key).filter(Gauge::is_complete).or_else(|| gauge(&tie_break))?,
-                gauge(&tie_break)?,
-            ])
-        });
-        let key = gauges.map(|gauges| {
-            Box::new(move |rows: &Rows, row| {
-                gauges.each_ref().map(|gauge| gauge.value(rows, row).unwrap_or(f64::NAN))
+            let keys = [key, tie_break].into_iter().chain(cost_key);
+            let gauges =
+                keys.filter_map(|key| Gauge::new(&self.catalogue, &self.measuring, shape, &key));
+            let gauges: Vec<_> = gauges.filter(Gauge::is_complete).collect();
+            Box::new(move |rows: &Rows, siblings: &[RowId]| {
+                [0, 1].map(|index| {
+                    gauges.get(index).map(|gauge| gauge.values(rows, siblings)).unwrap_or_default()
+                })
             }) as Box<_>
         });
         let order = Order { key, ascending: self.settings.sort.ascending };
         visit(self.outlines.get_mut(&shape).expect("the table was made above"), &order)
     }
 
-    /// The metric that sorts, leads the hot path and gives the flame graph its widths.
-    fn metric(&self) -> Option<&Metric> {
-        self.profile.metric(&self.settings.metric)
+    /// What sorts the table.
+    fn leading(&self) -> Option<&Quantity> {
+        self.catalogue.get(&self.settings.metric)
+    }
+
+    /// What gives the flame graph its widths: the leading quantity, or the cost behind it if that is
+    /// a ratio or a scaling loss.
+    fn cost_quantity(&self) -> Option<&Quantity> {
+        let behind = self.catalogue.cost_behind(self.leading()?)?;
+        self.combination
+            .scaled
+            .as_ref()
+            .filter(|_| behind.name == LOSS)
+            .map_or(Some(behind), |name| self.catalogue.get(name))
+    }
+
+    fn cost_metric(&self) -> Option<&Metric> {
+        Some(self.catalogue.columns(self.cost_quantity()?))
     }
 
     fn hot_path_from(&mut self, start: RowId) -> Vec<RowId> {
-        let profile = self.profile.clone();
-        let metric = profile.metric(&self.settings.metric);
+        let catalogue = self.catalogue.clone();
+        let metric = guide(&catalogue, &self.settings.metric);
         hot_path(&mut self.table().rows, start, |rows, row| {
             metric.map_or(0.0, |metric| cost(metric, rows, row, Side::Inclusive))
         })
@@ -157,8 +190,8 @@ impl Explorer {
 
     /// The costliest context of a row.
     fn representative(&mut self, shape: Shape, row: RowId) -> NodeId {
-        let profile = self.profile.clone();
-        let metric = profile.metric(&self.settings.metric);
+        let catalogue = self.catalogue.clone();
+        let metric = guide(&catalogue, &self.settings.metric);
         let inclusive = |node| metric.map_or(0.0, |metric| metric.inclusive.get(node));
         let members = self.outline(shape).rows.members(row);
         let costliest =
@@ -178,14 +211,23 @@ impl Explorer {
     fn matches(&mut self) -> Option<&Matches> {
         if self.matches.is_none() {
             let query = Query::new(&self.settings.search)?;
-            let found =
-                Matches::find(&self.profile.tree, &query, self.table_shape(), self.metric());
+            let found = Matches::find(
+                &self.profile.tree,
+                &query,
+                self.table_shape(),
+                guide(&self.catalogue, &self.settings.metric),
+            );
             self.matches = Some(found);
         }
         self.matches.as_ref()
     }
 }
 
+/// What leads the hot path and ranks matches while `leading` sorts. Unlike a width, it can be a scaling loss.
+fn guide<'a>(catalogue: &'a Catalogue, leading: &str) -> Option<&'a Metric> {
+    Some(catalogue.columns(catalogue.cost_behind(catalogue.get(leading)?)?))
+}
+
 fn cost(metric: &Metric, rows: &Rows, row: RowId, side: Side) -> f64 {
-    metric.over(rows.tree(), &rows.members(row), side)
+    metric.over(rows.tree(), &rows.members_on(row, side), side)
 }

@@ -1,12 +1,12 @@
-//! What stays the same until the inputs are put together in another way.
+//! What stays the same until the inputs are put together in another way, or the formulas change.
 
 use serde::Serialize;
 use tsify::Tsify;
 
 use super::Explorer;
-use crate::analysis::{LOSS, Setup};
-use crate::profile::NameId;
-use crate::views::readable;
+use crate::analysis::{Listed, Origin, Setup};
+use crate::profile::{NameId, Side};
+use crate::views::formatted;
 
 /// The user narrows a longer list by typing.
 const MOST_LISTED_SOURCES: usize = 200;
@@ -21,6 +21,10 @@ pub struct Overview {
     has_loops_or_lines: bool,
     has_modules: bool,
     metrics: Vec<MetricSummary>,
+    hierarchy: Vec<Listed>,
+    /// Whether a database lacks the file that would describe its metrics.
+    lacks_taxonomy: bool,
+    has_files: bool,
     notices: Vec<String>,
     /// With its mode decided and all inputs listed.
     #[tsify(type = "Setup & { inputs: InputSetup[]; excluded: string[] }")]
@@ -44,6 +48,9 @@ struct MetricSummary {
     has_statistics: bool,
     /// Whether it is of another run than the baseline, which has it too.
     is_comparable: bool,
+    is_additive: bool,
+    is_stack: bool,
+    origin: Origin,
 }
 
 impl Explorer {
@@ -53,13 +60,17 @@ impl Explorer {
             combination.runs.iter().flat_map(|run| &run.parts).map(|part| &part.profile.sources);
         let has_sources = combination.runs[0].parts.len() > 1
             || parts.any(|sources| sources.list.len() > 1 || !sources.stored.formulas.is_empty());
-        let metrics = profile.metrics.iter().map(|metric| MetricSummary {
+        let catalogue = &self.catalogue;
+        let metrics = catalogue.quantities.iter().map(|metric| MetricSummary {
             name: metric.name.clone(),
-            total: readable(metric.total(), metric.unit.as_deref()),
-            has_values: metric.has_values(),
-            has_statistics: has_sources && metric.name != LOSS,
+            total: formatted(metric.total, metric.unit.as_deref(), &metric.format),
+            has_values: metric.has_values,
+            has_statistics: has_sources && catalogue.sole_run(metric.on(Side::Inclusive)).is_some(),
             is_comparable: metric.run != combination.baseline
-                && combination.counterpart(metric, combination.baseline).is_some(),
+                && catalogue.in_baseline(metric).is_some(),
+            is_additive: metric.is_additive,
+            is_stack: !metric.parts.is_empty(),
+            origin: metric.origin,
         });
         let listed = combination.runs.iter().flat_map(|run| &run.listed);
         let listed: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> = listed.collect();
@@ -72,7 +83,14 @@ impl Explorer {
             has_loops_or_lines: scopes().any(|scope| scope.kind.is_lexical()),
             has_modules: scopes().any(|scope| scope.module != NameId::NONE),
             metrics: metrics.collect(),
-            notices: profile.notices.clone(),
+            hierarchy: catalogue.hierarchy(),
+            lacks_taxonomy: combination
+                .runs
+                .iter()
+                .flat_map(|run| &run.parts)
+                .any(|part| part.profile.taxonomy.is_missing),
+            has_files: scopes().any(|scope| scope.file != NameId::NONE),
+            notices: profile.notices.iter().chain(&catalogue.notices).cloned().collect(),
             setup: combination.setup.clone(),
             measured_ranks: combination.measured_ranks.clone(),
             run_count: combination.runs.len(),

@@ -9,7 +9,7 @@ use super::state::{Colouring, ColumnKey, Settings};
 use super::{Explorer, Gauge, cost};
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Scope, Side, base_name};
 use crate::sorting::CompactSort;
-use crate::views::{Flame, FlameBox, FlameRequest, Query, RowId, Rows, Shape, readable};
+use crate::views::{Flame, FlameRequest, Query, RowId, Rows, Shape, readable};
 
 /// Bits of a box's flags.
 const SELECTED: u32 = 1;
@@ -47,20 +47,19 @@ pub struct Legend {
 }
 
 /// The scale reaches as far as the values that are drawn. Ratios lie on it by their logarithm.
-fn shade(gauge: &Gauge<'_>, values: impl Iterator<Item = f64>) -> (Vec<f32>, Legend) {
+fn shade(gauge: &Gauge<'_>, values: Vec<f64>) -> (Vec<f32>, Legend) {
+    // A formula can be negative too.
+    let signed =
+        gauge.is_signed() || (!gauge.is_ratio() && values.iter().any(|&value| value < 0.0));
     let values: Vec<_> =
-        values.map(|value| if gauge.is_ratio() { value.ln() } else { value }).collect();
+        values.into_iter().map(|value| if gauge.is_ratio() { value.ln() } else { value }).collect();
     let reach = values
         .iter()
         .filter(|value| value.is_finite())
         .fold(0.0, |reach: f64, value| reach.max(value.abs()));
     let text =
         |value: f64| readable(if gauge.is_ratio() { value.exp() } else { value }, gauge.unit());
-    let legend = Legend {
-        low: text(if gauge.is_signed() { -reach } else { 0.0 }),
-        high: text(reach),
-        signed: gauge.is_signed(),
-    };
+    let legend = Legend { low: text(if signed { -reach } else { 0.0 }), high: text(reach), signed };
     (
         values
             .into_iter()
@@ -83,7 +82,8 @@ impl Explorer {
         let zoom = self.outline(self.flame_shape()).zoom();
         let Settings { flame, metric, search, .. } = &self.settings;
         let table = (self.selection.0 == Shape::Origins).then(|| self.table_shape());
-        let passes = flame.colour_by.as_ref().map(|_| self.measuring.passes);
+        let is_derived = self.leading().is_some_and(|leading| leading.formula.is_some());
+        let passes = (is_derived || flame.colour_by.is_some()).then_some(self.measuring.passes);
         format!("{:?}", (flame, metric, search, zoom, self.selection, table, passes))
     }
 
@@ -156,15 +156,14 @@ impl Explorer {
         let mut picture = Picture { level_count: flame.level_count, ..Picture::default() };
         let colour_by = self.settings.flame.colour_by.as_ref().map(|key| self.as_drawn(key));
         if let Some(gauge) = colour_by.and_then(|key| self.gauge(shape, &key)) {
-            let value = |flame_box: &FlameBox| {
-                gauge
-                    .value(rows, flame_box.row)
-                    .filter(|_| gauge.is_complete() && !flame_box.is_above_zoom)
-            };
-            let (shades, legend) = shade(
-                &gauge,
-                flame.boxes.iter().map(|flame_box| value(flame_box).unwrap_or(f64::NAN)),
-            );
+            let mut values = gauge
+                .values(rows, &Vec::from_iter(flame.boxes.iter().map(|flame_box| flame_box.row)));
+            for (value, flame_box) in values.iter_mut().zip(&flame.boxes) {
+                if flame_box.is_above_zoom || !gauge.is_complete() {
+                    *value = f64::NAN;
+                }
+            }
+            let (shades, legend) = shade(&gauge, values);
             (picture.shades, picture.legend) = (shades, gauge.is_complete().then_some(legend));
         }
         let mut captions = IndexMap::<Scope, bool, _>::with_hasher(FxBuildHasher);
@@ -203,12 +202,7 @@ impl Explorer {
         };
         let mut nodes = self.outline(selected_shape).rows.members(row).to_vec();
         if !self.settings.flame.lexical {
-            let tree = &self.profile.tree;
-            for node in &mut nodes {
-                while tree.kind(*node).is_lexical() {
-                    *node = tree.parent(*node);
-                }
-            }
+            nodes.iter_mut().for_each(|node| *node = self.profile.tree.frame(*node));
             nodes.order_by(|&node| node);
         }
         nodes.into_iter().map(|node| RowId(node.0)).collect()

@@ -3,12 +3,14 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::Explorer;
 use super::gauge::Measure;
-use super::{Explorer, cost};
-use crate::analysis::{Scaling, Statistic};
+use super::state::ColumnKey;
+use crate::analysis::{LOSS, Quantity, Scaling};
 use crate::profile::Side;
 use crate::sorting::{CompactSort, descending};
-use crate::views::readable;
+use crate::statistics::Statistic;
+use crate::views::{formatted, readable};
 
 /// However many sources there are, a plot has no more bars than this.
 const MOST_BARS: usize = 256;
@@ -63,17 +65,41 @@ pub fn sketch(values: &[f64]) -> Vec<f32> {
 }
 
 impl Explorer {
+    /// What sketches and the plot show: the sorting column, or the cost behind one that has no value
+    /// for a single source.
+    pub(super) fn plotted(&self) -> Option<&Quantity> {
+        let run_of =
+            |quantity: &Quantity| self.catalogue.sole_run(quantity.on(self.plotted_side()));
+        let leading =
+            self.leading().filter(|leading| run_of(leading).is_some()).or(self.cost_quantity())?;
+        let others = self
+            .catalogue
+            .in_baseline(leading)
+            .filter(|_| self.combination.setup.singled_out.is_some());
+        let quantity = others.map_or(leading, |(others, _)| others);
+        let run = &self.combination.runs[run_of(quantity)?];
+        (run.members.len() > 1 || !run.parts[0].profile.sources.stored.formulas.is_empty())
+            .then_some(quantity)
+    }
+
+    pub(super) fn plotted_side(&self) -> Side {
+        self.settings.sort.side.unwrap_or(Side::Inclusive)
+    }
+
     /// `None` until the sources have been read for the selected row.
     pub fn plot(&mut self) -> Option<Plot> {
         let (wanted, selected) = (self.plotted_subject()?, self.selected_row(self.table_shape()));
-        let (subject, _, found) =
+        let (.., found) =
             self.measuring.plotted.as_ref().filter(|p| (&p.0, p.1) == (&wanted, selected))?;
-        let metric = self.profile.metric(&subject.metric)?;
+        let metric = self.plotted()?;
         let (run, all) = (&self.combination.runs[metric.run], found.statistics[0]);
-        let text = |value| readable(value, metric.unit.as_deref());
-        let mut values: Vec<_> =
-            found.values.iter().flatten().copied().zip(&found.population).collect();
-        let share = |value: f64| if all.max > 0.0 { value / all.max } else { 0.0 };
+        let text = |value| formatted(value, metric.unit.as_deref(), &metric.format);
+        let values = found.values.first().into_iter().flatten().copied().zip(&found.population);
+        let mut values: Vec<_> = values.filter(|value| !value.0.is_nan()).collect();
+        // A formula can be negative.
+        let (floor, ceiling) = (all.min.min(0.0), all.max.max(0.0));
+        let share =
+            |value: f64| if ceiling > floor { (value - floor) / (ceiling - floor) } else { 0.0 };
 
         let bars = |values: &[(f64, &usize)]| {
             let bar = |values: &[(f64, &usize)]| {
@@ -121,7 +147,7 @@ impl Explorer {
                 "{} {}, {}",
                 self.run_labels()[metric.run],
                 metric.bare_name(),
-                if subject.side == Side::Inclusive { "inclusive" } else { "exclusive" }
+                self.plotted_side().name()
             ),
             population: all.count as usize,
             member_count: run.members.len().max(all.count as usize),
@@ -144,18 +170,31 @@ impl Explorer {
     pub fn curve(&mut self) -> Vec<CurvePoint> {
         let row = self.selected_row(self.table_shape());
         let (combination, rows) = (&self.combination, &self.outlines[&self.table_shape()].rows);
-        let Some((scaling, metric)) = combination.setup.scaling.zip(self.cost_metric()) else {
+        let metric = self.leading().filter(|leading| leading.name != LOSS).or(self.cost_quantity());
+        let Some((scaling, metric)) = combination.setup.scaling.zip(metric) else {
             return Vec::new();
         };
-        let side = self.settings.sort.side.unwrap_or(Side::Inclusive);
         let points = combination.runs.iter().enumerate().filter_map(|(index, run)| {
-            let (own, factor) = combination.counterpart(metric, index)?;
-            Some((run, cost(own, rows, row, side) * factor / f64::from(run.ranks)))
+            let (own, factor) = self.catalogue.counterpart(metric, index)?;
+            let key = ColumnKey {
+                metric: own.name.clone(),
+                side: self.plotted_side(),
+                measure: Measure::Sum,
+            };
+            let value =
+                self.gauge(rows.shape(), &key)?.value(rows, row).filter(|value| !value.is_nan())?;
+            Some((
+                run,
+                value * factor / if metric.is_additive { f64::from(run.ranks) } else { 1.0 },
+            ))
         });
         let points: Vec<_> = points.collect();
+        // A ratio would ideally stay as it is.
         let ideal = |ranks: u32| match scaling {
-            Scaling::Weak => points[0].1,
-            Scaling::Strong => points[0].1 * f64::from(points[0].0.ranks) / f64::from(ranks),
+            Scaling::Strong if metric.is_additive => {
+                points[0].1 * f64::from(points[0].0.ranks) / f64::from(ranks)
+            }
+            _ => points[0].1,
         };
         let top = points
             .iter()
@@ -166,9 +205,10 @@ impl Explorer {
             actual: each / top,
             ideal: ideal(run.ranks) / top,
             text: format!(
-                "{}: {} a rank, ideally {}",
+                "{}: {}{}, ideally {}",
                 run.name,
                 text(each),
+                if metric.is_additive { " a rank" } else { "" },
                 text(ideal(run.ranks))
             ),
         };

@@ -6,7 +6,7 @@ use super::defaults::first_settings;
 use super::places::{PlaceReader, PlaceWriter};
 use super::state::{OutlineState, Settings};
 use super::{Explorer, View, ViewState};
-use crate::analysis::Combination;
+use crate::analysis::{Catalogue, Combination};
 use crate::sorting::CompactSort;
 use crate::views::{RowId, Shape};
 
@@ -15,7 +15,8 @@ const MOST_SPREADS: usize = 256;
 
 impl Explorer {
     pub fn state(&mut self) -> ViewState {
-        let outlines = self.outlines.iter_mut().map(|(&shape, outline)| {
+        let outlines = self.outlines.iter_mut().filter(|entry| *entry.0 != Shape::Lines);
+        let outlines = outlines.map(|(&shape, outline)| {
             let (zoom, flattened) = (outline.zoom(), outline.flattened());
             let (spreads, toggles) =
                 (outline.spreads().to_vec(), Vec::from_iter(outline.toggles()));
@@ -53,9 +54,18 @@ impl Explorer {
             names.order_by(String::clone);
             (names, combination.runs[combination.baseline].name.clone())
         };
-        let lacks_metric = combination.profile.metric(&state.settings.metric).is_none();
+        let catalogue = Catalogue::new(combination.clone(), &state.settings.formulas);
+        let lacks_metric = catalogue.get(&state.settings.metric).is_none();
+        let shown = state
+            .settings
+            .columns
+            .iter()
+            .filter_map(|column| earlier.catalogue.get(&column.key.metric));
+        let mut shown: Vec<_> = shown.map(|quantity| quantity.bare_name().to_owned()).collect();
+        shown.retain(|name| state.settings.formulas.iter().any(|formula| formula.name == *name));
+        shown.dedup();
         if lacks_metric || names(&combination) != names(&earlier.combination) {
-            let (first, settings) = (first_settings(&combination), &mut state.settings);
+            let (first, settings) = (first_settings(&combination, &catalogue), &mut state.settings);
             (settings.metric, settings.columns, settings.sort) =
                 (first.metric, first.columns, first.sort);
             (settings.flame.colour_by, settings.flame.both_runs) =
@@ -64,6 +74,8 @@ impl Explorer {
         }
         let mut explorer = Self::restored(combination, state);
         explorer.remarks.clear();
+        explorer.remark_on_faults();
+        explorer.show_formulas(&shown);
         if explorer.selection.1 == RowId::ROOT && explorer.settings.view == View::TopDown {
             explorer.open_hot_path();
         }
@@ -72,10 +84,11 @@ impl Explorer {
 
     /// As near to `state` as the profile allows. The screen's remarks say what is missing.
     pub fn restored(combination: Rc<Combination>, state: ViewState) -> Self {
-        let mut explorer = Self::closed(combination);
+        let mut explorer = Self::closed(combination, &state.settings.formulas);
         explorer.restore_settings(state.settings);
+        explorer.remark_on_faults();
         for outline in state.outlines {
-            if !explorer.outlines.contains_key(&outline.shape) {
+            if !explorer.outlines.contains_key(&outline.shape) && outline.shape != Shape::Lines {
                 explorer.restore_outline(outline);
             }
         }
@@ -85,7 +98,7 @@ impl Explorer {
     fn restore_settings(&mut self, mut settings: Settings) {
         let mut missing = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::default();
         let mut exists = |name: &String| {
-            let exists = self.profile.metric(name).is_some();
+            let exists = self.catalogue.get(name).is_some();
             missing.extend((!exists && !name.is_empty()).then(|| name.clone()));
             exists
         };

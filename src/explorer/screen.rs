@@ -6,9 +6,9 @@ use tsify::Tsify;
 use super::cell::Cell;
 use super::comparison::Change;
 use super::headings::Heading;
-use super::state::{ColumnSetting, FlameSettings, Sort};
+use super::state::{CodeSettings, ColumnSetting, FlameSettings, Sort};
 use super::{Explorer, View, cost};
-use crate::profile::{Kind, Mark, Metric, Scope, Scopes, Side, base_name};
+use crate::profile::{Kind, Mark, Scope, Scopes, Side, base_name};
 use crate::views::{Query, RowId, Rows, Shape};
 
 /// A deep zoom shows the root and this many of the nearest rows.
@@ -38,6 +38,7 @@ pub struct Screen {
     /// While this stays the same, so does the flame graph.
     flame_key: String,
     sources_pane: bool,
+    code: CodeSettings,
     unmatched: Option<String>,
     /// What is wrong with the values of the sources.
     source_notices: Vec<String>,
@@ -104,15 +105,16 @@ impl Explorer {
         let (shape, settings) = (self.table_shape(), self.settings.clone());
         let selected = self.selected_row(shape);
         let last_visible = self.selected_path().pop();
-        let (position, profile) = (self.match_position(), self.profile.clone());
+        let (position, catalogue) = (self.match_position(), self.catalogue.clone());
         let matches = self.matches().map(|matches| (matches.nodes.len(), matches.cost));
-        let blank = Metric::new("", Default::default(), Default::default());
-        let metric = profile.metric(&settings.metric).unwrap_or(&blank);
+        let guide =
+            catalogue.get(&settings.metric).and_then(|leading| catalogue.cost_behind(leading));
         if self.unmatched.is_none() {
             self.unmatched = self.unmatched();
         }
         Screen {
-            headings: self.headings(),
+            headings: self.headings(&mut settings.columns.iter().map(|column| &column.key)),
+            code: settings.code,
             sources_pane: settings.sources_pane,
             unmatched: self.unmatched.clone(),
             source_notices: self
@@ -131,7 +133,7 @@ impl Explorer {
             matches: matches.map(|(count, cost)| MatchSummary {
                 count,
                 position,
-                cost: Cell::new(metric, cost),
+                cost: guide.map_or(Cell::plain(cost, None, ""), |guide| Cell::new(guide, cost)),
             }),
             flame_shape: self.flame_shape(),
             flame_key: self.flame_key(),
@@ -165,7 +167,7 @@ impl Explorer {
             self.settings.columns.iter().filter_map(|column| self.gauge(rows.shape(), &column.key));
         let (gauges, pair) = (Vec::from_iter(gauges), self.pair());
         let measured =
-            self.plotted_subject().and_then(|s| self.measuring.table(s.shape, &s.metric, s.side));
+            self.plotted_subject().and_then(|s| self.measuring.table(s.shape, &s.calculation));
         let line = |(row, depth)| {
             let label = rows.label(row);
             Line {
@@ -205,7 +207,10 @@ impl Explorer {
         let access = self.profile.access(node);
         let cell = |side, known: Option<f64>| {
             let metric = self.cost_metric()?;
-            Some(Cell::new(metric, known.unwrap_or_else(|| cost(metric, rows, row, side))))
+            Some(Cell::new(
+                self.cost_quantity()?,
+                known.unwrap_or_else(|| cost(metric, rows, row, side)),
+            ))
         };
         Details {
             kind: label.scope.kind,

@@ -13,7 +13,7 @@ use tsify::Tsify;
 
 use super::gauge::Measure;
 use super::places::{Place, PlaceId};
-use crate::analysis::Setup;
+use crate::analysis::{Definition, Setup};
 use crate::error::{Error, Result};
 use crate::profile::Side;
 use crate::views::Shape;
@@ -99,6 +99,16 @@ pub struct FlameSettings {
     pub both_runs: bool,
 }
 
+/// The pane with the source code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct CodeSettings {
+    pub shown: bool,
+    pub at_call_site: bool,
+    /// Otherwise only the costs at and below the selected row's frames count.
+    pub all_paths: bool,
+}
+
 /// The part of the state that names no row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -111,6 +121,9 @@ pub struct Settings {
     pub search: String,
     pub flame: FlameSettings,
     pub sources_pane: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub formulas: Vec<Definition>,
+    pub code: CodeSettings,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -62,8 +62,20 @@ impl Found {
         std::iter::once(&self.main).chain(self.companions.iter().filter(belongs))
     }
 
+    /// Each with its path within the database's folder.
+    pub fn source_files(&self) -> impl Iterator<Item = (String, InputFile)> {
+        let copies =
+            self.companions.iter().filter(|file| self.inner_path(file).starts_with("src/"));
+        copies.map(|file| (self.inner_path(file).to_owned(), file.clone()))
+    }
+
     pub fn is_database(&self) -> bool {
         self.format.main_file.is_some()
+    }
+
+    /// The path of a companion within the database's folder.
+    pub fn inner_path<'a>(&self, file: &'a InputFile) -> &'a str {
+        &file.path()[self.main.folder().len()..]
     }
 
     fn siblings(&self) -> impl Iterator<Item = &InputFile> {

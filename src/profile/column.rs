@@ -40,6 +40,23 @@ impl Column {
         }
     }
 
+    /// Fills `target` with the values of the nodes from `first` on.
+    pub fn copy_from(&self, first: usize, target: &mut [f64]) {
+        match self {
+            Self::Dense(values) => target.copy_from_slice(&values[first..][..target.len()]),
+            Self::Sparse { nodes, values } => {
+                target.fill(0.0);
+                let (start, end) =
+                    (nodes.partition_point(|node| node.index() < first), first + target.len());
+                let within = nodes[start..]
+                    .iter()
+                    .zip(&values[start..])
+                    .take_while(|(node, _)| node.index() < end);
+                within.for_each(|(node, value)| target[node.index() - first] = *value);
+            }
+        }
+    }
+
     /// Changes a value that is not zero.
     pub fn replace(&mut self, node: NodeId, value: f64) {
         match self {

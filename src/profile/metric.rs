@@ -12,6 +12,14 @@ pub enum Side {
     Exclusive,
 }
 
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Inclusive, Self::Exclusive];
+
+    pub fn name(self) -> &'static str {
+        if self == Self::Inclusive { "inclusive" } else { "exclusive" }
+    }
+}
+
 /// Both columns are kept because files store both, and neither follows from the other once a tree
 /// is pruned or its values are rounded.
 #[derive(Clone)]
@@ -29,9 +37,7 @@ pub struct Metric {
 
 impl Metric {
     pub fn new(name: &str, inclusive: Column, exclusive: Column) -> Self {
-        // HPCToolkit puts the unit at the end of the name: `CPUTIME (sec)`.
-        let unit = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-        let unit = unit.map(|(_, unit)| unit.to_owned());
+        let unit = unit_in(name).map(str::to_owned);
         Self {
             name: name.to_owned(),
             unit,
@@ -96,10 +102,9 @@ impl Metric {
         without_residue(whole - inclusive.sum(counted), whole * SIX_DIGITS)
     }
 
-    /// A run with no name is the only one, and adds nothing to the metric's.
     pub fn of_run(self, run: usize, run_name: &str) -> Self {
-        let prefix = if run_name.is_empty() { String::new() } else { format!("{run_name}: ") };
-        Self { name: format!("{prefix}{}", self.name), run, prefix_len: prefix.len(), ..self }
+        let (name, prefix_len) = in_run(run_name, &self.name);
+        Self { name, run, prefix_len, ..self }
     }
 
     pub fn bare_name(&self) -> &str {
@@ -108,16 +113,14 @@ impl Metric {
 
     /// If both measure the same, what turns this one's values into `other`'s unit.
     pub fn factor_to(&self, other: &Self) -> Option<f64> {
-        fn time(metric: &Metric) -> Option<(&str, f64)> {
-            let (name, unit) = (metric.bare_name(), metric.unit.as_deref()?);
-            let without_unit =
-                name.strip_suffix(')').and_then(|rest| rest.strip_suffix(unit)?.strip_suffix('('));
-            Some((without_unit.unwrap_or(name), seconds_in(unit)?))
-        }
-        match (time(self), time(other)) {
-            (Some(own), Some(others)) => (own.0 == others.0).then_some(own.1 / others.1),
-            _ => (self.bare_name() == other.bare_name()).then_some(1.0),
-        }
+        conversion(
+            (self.bare_name(), self.unit.as_deref()),
+            (other.bare_name(), other.unit.as_deref()),
+        )
+    }
+
+    pub fn column(&self, side: Side) -> &Column {
+        if side == Side::Inclusive { &self.inclusive } else { &self.exclusive }
     }
 
     pub fn total(&self) -> f64 {
@@ -136,6 +139,34 @@ impl Metric {
         }
     }
 }
+
+/// `RUN: METRIC`, and the length of what stands before the metric. A run with no name is the only one.
+pub fn in_run(run_name: &str, metric: &str) -> (String, usize) {
+    let prefix = if run_name.is_empty() { String::new() } else { format!("{run_name}: ") };
+    (format!("{prefix}{metric}"), prefix.len())
+}
+
+/// HPCToolkit puts the unit at the end of the name: `CPUTIME (sec)`.
+pub fn unit_in(name: &str) -> Option<&str> {
+    name.strip_suffix(')')?.rsplit_once('(').map(|(_, unit)| unit)
+}
+
+/// If two names with their units measure the same, what turns values of one into the other.
+pub fn conversion(from: (&str, Option<&str>), to: (&str, Option<&str>)) -> Option<f64> {
+    fn time<'a>((name, unit): (&'a str, Option<&str>)) -> Option<(&'a str, f64)> {
+        let seconds = seconds_in(unit?)?;
+        let without_unit =
+            name.strip_suffix(')').and_then(|rest| rest.strip_suffix(unit?)?.strip_suffix('('));
+        Some((without_unit.unwrap_or(name), seconds))
+    }
+    match (time(from), time(to)) {
+        (Some(from), Some(to)) => (from.0 == to.0).then_some(from.1 / to.1),
+        _ => (from.0 == to.0).then_some(1.0),
+    }
+}
+
+/// Differences of sums leave this share of the total where there should be nothing.
+pub const NOISE: f64 = 1e-13;
 
 /// The relative error of a difference between values that were rounded to six digits, as in XML.
 const SIX_DIGITS: f64 = 2e-5;

@@ -4,17 +4,19 @@ mod column;
 mod metric;
 mod scope;
 mod source;
+mod taxonomy;
 mod tree;
 
 use std::rc::Rc;
 
 pub use column::{Column, ColumnBuilder};
-pub use metric::{Metric, Side, seconds_in, without_residue};
+pub use metric::{Metric, NOISE, Side, conversion, in_run, seconds_in, unit_in, without_residue};
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
 pub use source::{
     ByNode, Cost, Held, HeldValues, Pending, Source, SourceValues, Sources, StoredFormula,
     StoredStatistics, Visit, costs_of,
 };
+pub use taxonomy::{NumberedColumn, Taxon, Taxonomy, is_gpu_metric};
 pub use tree::{Mark, NodeId, Tree, TreeBuilder};
 
 /// What a reader makes of one input. It never changes afterwards.
@@ -25,6 +27,7 @@ pub struct Profile {
     /// Names are unique.
     pub metrics: Vec<Metric>,
     pub sources: Sources,
+    pub taxonomy: Taxonomy,
     /// Ascending by node.
     pub accesses: Vec<MemoryAccess>,
     /// What the user should know before trusting the numbers.
@@ -43,7 +46,8 @@ impl Profile {
     pub fn new(title: String, format: &'static str, tree: Tree, mut metrics: Vec<Metric>) -> Self {
         make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
         let (tree, accesses, notices) = (Rc::new(tree), Vec::new(), Vec::new());
-        Self { title, format, tree, metrics, sources: Sources::default(), accesses, notices }
+        let (sources, taxonomy) = Default::default();
+        Self { title, format, tree, metrics, sources, taxonomy, accesses, notices }
     }
 
     pub fn rank_count(&self) -> u32 {
@@ -51,10 +55,6 @@ impl Profile {
             self.sources.list.iter().filter_map(|source| source.id("rank")).collect();
         (if ranks.is_empty() { self.sources.list.len() } else { ranks.len() })
             .max(self.sources.least_rank_count) as u32
-    }
-
-    pub fn metric(&self, name: &str) -> Option<&Metric> {
-        self.metrics.iter().find(|metric| metric.name == name)
     }
 
     pub fn access(&self, node: NodeId) -> Option<MemoryAccess> {

@@ -114,6 +114,8 @@ impl Sources {
 pub struct StoredStatistics {
     /// By the number that a formula writes after `$`.
     pub columns: FxHashMap<u32, Column>,
+    /// For each of those columns, the formula that joins its values at two nodes.
+    pub combiners: FxHashMap<u32, String>,
     pub formulas: Vec<StoredFormula>,
 }
 

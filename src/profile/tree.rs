@@ -181,6 +181,14 @@ impl Tree {
         self.nodes.mark(node, mark);
     }
 
+    /// The node itself, or for a loop, line or scope the function around it.
+    pub fn frame(&self, mut node: NodeId) -> NodeId {
+        while self.kind(node).is_lexical() {
+            node = self.parent(node);
+        }
+        node
+    }
+
     /// For each node, the nearest node above it that is no loop, line or scope.
     pub fn callers(&self) -> Vec<NodeId> {
         let mut callers = vec![NodeId::ROOT; self.len()];

@@ -122,6 +122,21 @@ impl InputFile {
         Ok(head)
     }
 
+    /// All of a file that has been fetched.
+    pub(crate) fn whole(&self, limit: u64) -> Result<Vec<u8>> {
+        let (mut bytes, is_too_large) = (Vec::new(), self.size() > Some(limit));
+        if !is_too_large {
+            self.stream()
+                .take(limit + 1)
+                .read_to_end(&mut bytes)
+                .map_err(|error| self.error(error))?;
+        }
+        if is_too_large || bytes.len() as u64 > limit {
+            return Err(self.error(Defect::TooLarge(limit >> 20)));
+        }
+        Ok(bytes)
+    }
+
     /// Exactly the bytes of a range that has been fetched.
     pub(crate) fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
         let cut_short = || {
@@ -146,6 +161,11 @@ impl InputFile {
         let mut stream = Stream { bytes: self.bytes.clone(), offset: range.start };
         stream.read_exact(&mut bytes).map_err(|error| self.error(error))?;
         Ok(bytes)
+    }
+
+    /// Whether `range` can be read now. If not, the host starts to fetch it.
+    pub(crate) fn request(&self, range: Range<u64>) -> bool {
+        self.bytes.request(range)
     }
 
     pub(crate) async fn fetch(&self, range: Range<u64>) {

@@ -3,9 +3,11 @@
 mod archive;
 mod file;
 mod packed;
+mod source_files;
 mod task;
 
 pub use archive::{ARCHIVE_HEAD, Archive};
 pub use file::{Bytes, InputFile, WHOLE, fetch};
 pub use packed::Budget;
+pub use source_files::{copy_path, find_by_suffix, find_copy};
 pub use task::{Task, pause};

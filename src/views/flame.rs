@@ -64,8 +64,12 @@ impl Flame {
         let levels = request.first_level..request.first_level.saturating_add(request.level_count);
         let least_cost = total / request.width.max(1.0);
         let work_limit = rows.work() + Rows::WORK_LIMIT;
-        let costliest_first =
-            Order { key: Some(Box::new(|rows, row| [cost(rows, row), 0.0])), ascending: false };
+        let costliest_first = Order {
+            key: Some(Box::new(|rows, siblings| {
+                [siblings.iter().map(|&row| cost(rows, row)).collect(), Vec::new()]
+            })),
+            ascending: false,
+        };
         while let Some(parent) = pending.pop() {
             flame.level_count = flame.level_count.max(parent.level + 1);
             let is_affordable = parent.level < levels.end && rows.work() < work_limit;

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use super::{Label, RowId, Rows};
 use crate::profile::{Mark, Scope};
 
-/// A row's value in the sorting column, and a second one that breaks ties.
-type SortKey<'a> = dyn Fn(&Rows, RowId) -> [f64; 2] + 'a;
+/// The rows' values in the sorting column, and in a second one that breaks ties.
+type SortKey<'a> = dyn Fn(&Rows, &[RowId]) -> [Vec<f64>; 2] + 'a;
 
 pub struct Order<'a> {
     /// `None` sorts by name.
@@ -19,8 +19,11 @@ impl Order<'_> {
         if children.len() < 2 {
             return children;
         }
-        let key = |row| self.key.as_ref().map_or([0.0; 2], |key| key(rows, row));
-        let mut keyed: Vec<_> = children.into_iter().map(|row| (key(row), row)).collect();
+        let keys = self.key.as_ref().map(|key| key(rows, &children)).unwrap_or_default();
+        let key =
+            |index: usize| keys.each_ref().map(|values| values.get(index).copied().unwrap_or(0.0));
+        let mut keyed: Vec<_> =
+            children.into_iter().enumerate().map(|(index, row)| (key(index), row)).collect();
         let directed = |order: Ordering| if self.ascending { order } else { order.reverse() };
         keyed.sort_unstable_by(|(a, a_row), (b, b_row)| {
             // Undefined values come last in either direction.

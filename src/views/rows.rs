@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::profile::{Kind, NodeId, Profile, Scope, ScopeId, Tree};
+use super::lines::LineCost;
+use crate::profile::{Kind, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Tsify,
@@ -25,6 +26,8 @@ pub enum Shape {
     Flat,
     /// Bottom-up from loops and lines too, and through them. Only the flame graph shows it.
     Origins,
+    /// The lines of one source file. Only the source pane shows it.
+    Lines,
 }
 
 /// A child's id is larger than its parent's.
@@ -71,6 +74,7 @@ struct Group {
 pub enum Members<'a> {
     One([NodeId; 1]),
     Many(&'a [NodeId]),
+    Chosen(Vec<NodeId>),
 }
 
 impl Deref for Members<'_> {
@@ -80,6 +84,7 @@ impl Deref for Members<'_> {
         match self {
             Self::One(node) => node,
             Self::Many(nodes) => nodes,
+            Self::Chosen(nodes) => nodes,
         }
     }
 }
@@ -109,7 +114,7 @@ impl Rows {
             kind => kind.is_function(),
         };
         let (members, callers): (Vec<_>, _) = match shape {
-            Shape::TopDown => (Vec::new(), Vec::new()),
+            Shape::TopDown | Shape::Lines => (Vec::new(), Vec::new()),
             Shape::BottomUp => (tree.counted().filter(is_frame).collect(), tree.callers()),
             Shape::Flat => (tree.counted().filter(is_frame).collect(), Vec::new()),
             Shape::Origins => (tree.counted().collect(), Vec::new()),
@@ -123,6 +128,30 @@ impl Rows {
         };
         let cursors = members.clone();
         Self { shape, tree, groups: vec![root], members, cursors, callers, work: 0 }
+    }
+
+    /// One row for each line. A call's cursor is the root, which keeps it out of the exclusive cost.
+    pub fn of_lines(profile: &Profile, file: NameId, costs: &[LineCost]) -> Self {
+        let mut rows = Self::new(profile, Shape::Lines);
+        for of_line in costs.chunk_by(|a, b| a.line == b.line) {
+            let scope =
+                Scope { file, line: of_line[0].line, ..Scope::named(Kind::Line, NameId::NONE) };
+            let members = rows.members.len() as u32..(rows.members.len() + of_line.len()) as u32;
+            rows.members.extend(of_line.iter().map(|cost| cost.node));
+            rows.cursors.extend(
+                of_line.iter().map(|cost| if cost.is_call { NodeId::ROOT } else { cost.node }),
+            );
+            let label = Label { scope, call_site: None };
+            rows.groups.push(Group {
+                label,
+                parent: RowId::ROOT,
+                split: Split::Never,
+                members,
+                children: None,
+            });
+        }
+        rows.groups[0].children = Some(1..rows.groups.len() as u32);
+        rows
     }
 
     pub fn shape(&self) -> Shape {
@@ -171,6 +200,24 @@ impl Rows {
         match self.group(row) {
             Some(group) if row != RowId::ROOT => Members::Many(&self.members[span(&group.members)]),
             _ => Members::One([NodeId(row.0)]),
+        }
+    }
+
+    /// The members whose cost on `side` is the row's.
+    pub fn members_on(&self, row: RowId, side: Side) -> Members<'_> {
+        if (self.shape, side) != (Shape::Lines, Side::Exclusive) || row == RowId::ROOT {
+            return self.members(row);
+        }
+        Members::Chosen(
+            self.cursors(row).iter().copied().filter(|&node| node != NodeId::ROOT).collect(),
+        )
+    }
+
+    /// The nodes that the row's label stands for: in a bottom-up row, the callers.
+    pub fn cursors(&self, row: RowId) -> Members<'_> {
+        match self.group(row) {
+            Some(group) if row != RowId::ROOT => Members::Many(&self.cursors[span(&group.members)]),
+            _ => self.members(row),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Numbers as people read them: `1.24 s`, `3.1 GB`.
 
+use crate::formula::NumberFormat;
 use crate::profile::seconds_in;
 
 const TIMES: [(f64, &str); 5] =
@@ -12,6 +13,20 @@ const COUNTS: [(f64, &str); 6] =
 /// Seconds and plain counts are easier to read unscaled, up to here.
 const UNSCALED_BELOW: f64 = 99_999.5;
 
+/// In a `printf` format if there is one. A unit that is not scaled then follows.
+pub fn formatted(value: f64, unit: Option<&str>, format: &str) -> String {
+    match NumberFormat::parse(format)
+        .filter(|_| value.is_finite())
+        .map(|format| format.apply(value))
+    {
+        None => readable(value, unit),
+        Some(text) => match unit.filter(|unit| !text.contains(unit)) {
+            Some(unit) => format!("{text} {unit}"),
+            None => text,
+        },
+    }
+}
+
 pub fn readable(value: f64, unit: Option<&str>) -> String {
     if value == 0.0 {
         return "0".to_owned();
@@ -19,6 +34,9 @@ pub fn readable(value: f64, unit: Option<&str>) -> String {
     let unit = unit.unwrap_or_default();
     if value.is_nan() || value.is_infinite() {
         return if value.is_nan() { String::new() } else { "∞".to_owned() };
+    }
+    if unit == "B/s" {
+        return readable(value, Some("B")) + "/s";
     }
     if matches!(unit, "%" | "×") {
         return format!("{value:.2}{unit}");

@@ -1,8 +1,10 @@
 //! The boundary to JavaScript. The page's worker and the `callscope` command both drive a
 //! [`Session`].
 
+mod formulas;
 mod found;
 mod host;
+mod source_code;
 
 use js_sys::{Float32Array, Function, Object, Reflect, Uint32Array};
 use serde::Serialize;
@@ -194,6 +196,8 @@ fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(serde_wasm_bindgen::to_value(value)?)
 }
 
+/// By way of JSON, whose deserializers the links need anyway: a second set would take 40 KB.
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsError> {
-    Ok(serde_wasm_bindgen::from_value(value)?)
+    let json = js_sys::JSON::stringify(&value).ok().and_then(|json| json.as_string());
+    Ok(serde_json::from_slice(json.unwrap_or_default().as_bytes())?)
 }

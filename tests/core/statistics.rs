@@ -168,8 +168,14 @@ fn in_real_databases_each_row_s_sources_add_up_to_its_sum() {
         let experiment = Experiment::open(files_at(&corpus.join("hpctoolkit").join(case))).unwrap();
         for view in [View::TopDown, View::Flat] {
             let report = with_stats(&experiment, view, 99);
+            let measured = report["metrics"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|metric| metric["formula"].is_null());
+            let names = Vec::from_iter(measured.map(|metric| metric["name"].as_str().unwrap()));
             for value in
-                rows(&report).iter().flat_map(|row| row["values"].as_object().unwrap().values())
+                rows(&report).iter().flat_map(|row| names.iter().map(|name| &row["values"][name]))
             {
                 let [sum, n, mean] =
                     [&value["inclusive"], &value["stats"]["n"], &value["stats"]["mean"]]

@@ -30,11 +30,12 @@ export function viewerOf(page) {
     },
     open: (...paths) => viewer.opens(() => viewer.pick(...paths)),
     /** As from the desktop: the page gets real file system entries. */
-    async drop(...files) {
+    drop: (...files) => viewer.dropAt({ x: 700, y: 20 }, ...files),
+    async dropAt(point, ...files) {
       const devtools = await page.context().newCDPSession(page);
       const data = { items: [], files, dragOperationsMask: 1 };
       for (const type of ["dragEnter", "dragOver", "drop"]) {
-        await devtools.send("Input.dispatchDragEvent", { type, x: 700, y: 20, data });
+        await devtools.send("Input.dispatchDragEvent", { type, ...point, data });
       }
     },
     async press(...keys) {

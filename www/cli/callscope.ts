@@ -27,6 +27,8 @@ callscope report INPUT...         Print the rows of a view
   --stats                         Add statistics over the ranks and threads
   --compare                       Give each input its own columns, instead of pooling them
   --scaling strong|weak           Add the scaling loss of the last input against the first
+  --derive 'NAME=FORMULA'         Add a derived metric; may be repeated
+  --formulas FILE                 Add the formulas that the page has saved
   --state LINK                    Print the view of a link; without INPUT, of its hosted data
 `;
 

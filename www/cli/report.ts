@@ -1,5 +1,6 @@
 /** `callscope report`: prints the rows of a view. */
 
+import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { filesAtAll } from "../src/host/address";
 import { readLink } from "../src/host/link";
@@ -23,6 +24,8 @@ export async function report(args: string[]): Promise<void> {
       stats: { type: "boolean" },
       compare: { type: "boolean" },
       scaling: { type: "string" },
+      derive: { type: "string", multiple: true },
+      formulas: { type: "string" },
     },
   });
   const options = {
@@ -34,6 +37,8 @@ export async function report(args: string[]): Promise<void> {
     compare: values.compare ?? false,
     scaling: oneOf("--scaling", values.scaling, ["strong", "weak"]),
     hotPath: values["hot-path"] ?? false,
+    derive: values.derive ?? [],
+    formulas: values.formulas === undefined ? undefined : readFileSync(values.formulas, "utf8"),
   };
   const link = readLink(values.state ?? "");
   if (positionals.length + link.addresses.length === 0) {

@@ -9,6 +9,8 @@ import "./styles/welcome.css";
 import "./styles/table.css";
 import "./styles/flame.css";
 import "./styles/runs.css";
+import "./styles/formulas.css";
+import "./styles/code.css";
 
 render(<App />, document.getElementById("app") ?? document.body);
 listenToDrops();

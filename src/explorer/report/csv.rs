@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use super::{Report, column_title, inert_cell};
-use crate::explorer::cost;
 use crate::profile::Side;
 use crate::views::RowId;
 
@@ -15,10 +14,10 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
 
     let heading =
         ["depth", "kind", "name", "file", "line", "call_line", "module"].map(String::from);
-    let titles = columns().map(|(metric, side)| column_title(metric, side));
+    let titles = columns().map(|(metric, side)| column_title(&metric.quantity.name, side));
     let statistics = |row| {
-        report.metrics.iter().flat_map(move |&metric| {
-            report.statistics(metric, row).map(move |value| (metric, value))
+        report.metrics.iter().flat_map(move |metric| {
+            metric.statistics(rows, row).map(move |value| (&metric.quantity.name, value))
         })
     };
     let more_titles = statistics(RowId::ROOT)
@@ -37,10 +36,11 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
             number(label.call_site.map_or(0, |site| scopes.get(site).line)),
             inert_cell(scopes.name(label.scope.module)),
         ];
-        let values = columns().map(|(metric, side)| cost(metric, rows, row, side).to_string());
-        let more = statistics(row)
-            .map(|(_, (_, value))| if value.is_nan() { String::new() } else { value.to_string() });
-        writer.write_record(identity.into_iter().chain(values).chain(more))?;
+        let values = columns().map(|(metric, side)| metric.value(rows, row, side));
+        let values = values.chain(statistics(row).map(|(_, (_, value))| value));
+        let values =
+            values.map(|value| if value.is_nan() { String::new() } else { value.to_string() });
+        writer.write_record(identity.into_iter().chain(values))?;
     }
     writer.flush()
 }

@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::Report;
-use crate::explorer::cost;
 use crate::explorer::screen::has_mark;
 use crate::profile::{Kind, Mark, NameId, Side};
 use crate::views::{RowId, Shape};
@@ -19,7 +18,7 @@ struct Document<'a> {
     title: &'a str,
     sources: usize,
     metrics: Vec<MetricEntry<'a>>,
-    notices: Vec<&'a String>,
+    notices: &'a [&'a String],
     #[serde(serialize_with = "rows")]
     rows: &'a Report<'a>,
 }
@@ -30,6 +29,8 @@ struct MetricEntry<'a> {
     unit: Option<&'a str>,
     run: usize,
     total: Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    formula: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -82,21 +83,18 @@ impl Serialize for Number {
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let profile = report.profile;
     let metrics = report.metrics.iter().map(|metric| MetricEntry {
-        name: &metric.name,
-        unit: metric.unit.as_deref(),
-        run: metric.run,
-        total: Number(metric.total()),
+        name: &metric.quantity.name,
+        unit: metric.quantity.unit.as_deref(),
+        run: metric.quantity.run,
+        total: Number(metric.value(report.rows, RowId::ROOT, Side::Inclusive)),
+        formula: metric.quantity.formula.as_deref(),
     });
     let document = Document {
         version: VERSION,
         title: &profile.title,
         sources: report.source_count,
         metrics: metrics.collect(),
-        notices: profile
-            .notices
-            .iter()
-            .chain(report.measuring.and_then(|m| m.shortfall.as_ref()))
-            .collect(),
+        notices: &report.notices,
         rows: report,
     };
     serde_json::to_writer(&mut *out, &document)?;
@@ -133,11 +131,13 @@ fn values<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_map(report.metrics.iter().map(|metric| {
-        let side = |side| Number(cost(metric, report.rows, row, side));
-        let stats =
-            report.statistics(metric, row).map(|(name, value)| (name, Number(value))).collect();
+        let side = |side| Number(metric.value(report.rows, row, side));
+        let stats = metric
+            .statistics(report.rows, row)
+            .map(|(name, value)| (name, Number(value)))
+            .collect();
         (
-            &metric.name,
+            &metric.quantity.name,
             Value { inclusive: side(Side::Inclusive), exclusive: side(Side::Exclusive), stats },
         )
     }))

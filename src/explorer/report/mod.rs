@@ -9,11 +9,12 @@ use std::io::Write;
 use serde::Deserialize;
 use tsify::Tsify;
 
-use super::measuring::Measuring;
-use super::{Explorer, View, cost};
-use crate::analysis::{LOSS, Scaling, Statistic};
+use super::state::ColumnKey;
+use super::{Explorer, Gauge, Measure, View, cost};
+use crate::analysis::{Catalogue, Definition, LOSS, Origin, Quantity, Scaling, formula_file};
 use crate::error::{Defect, Error, Result};
-use crate::profile::{Metric, Profile, Side};
+use crate::profile::{Profile, Side};
+use crate::statistics::Statistic;
 use crate::views::{RowId, Rows};
 
 /// How a report is written.
@@ -51,6 +52,10 @@ pub struct ReportOptions {
     pub compare: bool,
     /// Compares, and adds the metric `scaling loss`: the last run against the first.
     pub scaling: Option<Scaling>,
+    /// Derived metrics, each as `NAME=FORMULA`.
+    pub derive: Vec<String>,
+    /// The content of a file of formulas, as the page saves it.
+    pub formulas: Option<String>,
 }
 
 /// Text with no depth leaves out the rows below this share of the total.
@@ -61,11 +66,15 @@ struct Report<'a> {
     rows: &'a Rows,
     /// Each with its depth.
     lines: Vec<(RowId, u32)>,
-    /// Those that have values.
-    metrics: Vec<&'a Metric>,
+    metrics: Vec<Reported<'a>>,
     source_count: usize,
-    /// If statistics are wanted.
-    measuring: Option<&'a Measuring>,
+    notices: Vec<&'a String>,
+}
+
+struct Reported<'a> {
+    quantity: &'a Quantity,
+    /// Inclusive, exclusive, and then those of `STATISTICS` if they are wanted.
+    gauges: Vec<Gauge<'a>>,
 }
 
 const STATISTICS: [(&str, Statistic); 5] = [
@@ -76,38 +85,92 @@ const STATISTICS: [(&str, Statistic); 5] = [
     ("stddev", Statistic::Stddev),
 ];
 
-impl Report<'_> {
-    /// As in `STATISTICS`, with NaN for what is undefined. Nothing unless statistics are wanted.
-    fn statistics(&self, metric: &Metric, row: RowId) -> impl Iterator<Item = (&'static str, f64)> {
-        let table = self
-            .measuring
-            .map(|measuring| measuring.table(self.rows.shape(), &metric.name, Side::Inclusive));
-        let value = move |statistic| {
-            table
-                .flatten()
-                .and_then(|table| table.statistics(row))
-                .map_or(f64::NAN, |all| all.get(statistic))
-        };
-        STATISTICS
-            .into_iter()
-            .filter(move |_| table.is_some())
-            .map(move |(name, statistic)| (name, value(statistic)))
+impl Reported<'_> {
+    /// NaN where it is undefined.
+    fn value(&self, rows: &Rows, row: RowId, side: Side) -> f64 {
+        self.gauges[side as usize].value(rows, row).unwrap_or(f64::NAN)
+    }
+
+    fn statistics(&self, rows: &Rows, row: RowId) -> impl Iterator<Item = (&'static str, f64)> {
+        let gauges = STATISTICS.iter().zip(&self.gauges[Side::BOTH.len()..]);
+        gauges.map(move |((name, _), gauge)| (*name, gauge.value(rows, row).unwrap_or(f64::NAN)))
     }
 }
 
+fn keys_of(quantity: &Quantity, has_statistics: bool) -> impl Iterator<Item = ColumnKey> {
+    let statistics = STATISTICS
+        .into_iter()
+        .filter(move |_| has_statistics)
+        .map(|(_, statistic)| (Side::Inclusive, Measure::Of(statistic)));
+    let all = Side::BOTH.into_iter().map(|side| (side, Measure::Sum)).chain(statistics);
+    all.map(|(side, measure)| ColumnKey { metric: quantity.name.clone(), side, measure })
+}
+
 impl Explorer {
+    /// The columns of each quantity that is printed. Text has the leading one, and the user's formulas.
+    fn reported(&self, options: &ReportOptions) -> Vec<Vec<ColumnKey>> {
+        let (all, is_leading) =
+            (self.catalogue.quantities.iter(), |own: &Quantity| own.name == self.settings.metric);
+        if options.format == ReportFormat::Text {
+            let users = all.filter(|own| own.origin == Origin::User && !is_leading(own));
+            return self
+                .leading()
+                .into_iter()
+                .chain(users)
+                .map(|own| keys_of(own, options.stats && is_leading(own)).collect())
+                .collect();
+        }
+        // What would need a pass over the sources, or only repeats its members, is printed if the view has it.
+        let is_shown = |own: &Quantity| {
+            is_leading(own)
+                || self.settings.columns.iter().any(|column| column.key.metric == own.name)
+        };
+        let printed = all.filter(|own| match own.origin {
+            Origin::Measured | Origin::User => own.has_values || own.name == LOSS,
+            Origin::File if own.on(Side::Inclusive).inner().count() == 0 => own.has_values,
+            Origin::File | Origin::Group => own.has_values && is_shown(own),
+        });
+        printed.map(|own| keys_of(own, options.stats).collect()).collect()
+    }
+
+    fn derive(&mut self, options: &ReportOptions) -> Result<()> {
+        let mut definitions =
+            options.formulas.as_deref().map(formula_file::read).transpose()?.unwrap_or_default();
+        let first_typed = definitions.len();
+        for text in &options.derive {
+            let (name, formula) = text.split_once('=').ok_or_else(|| Error::request("--derive needs a name and a formula, as in --derive 'CPI=cycles / instructions'."))?;
+            definitions.push(Definition {
+                name: name.trim().to_owned(),
+                formula: formula.to_owned(),
+                ..Definition::default()
+            });
+        }
+        // All are added at once, so that one may use a later one.
+        if !definitions.is_empty() {
+            self.add_formulas(&definitions);
+        }
+        for definition in &definitions[first_typed..] {
+            if let Some(fault) = self.fault_of(definition) {
+                return Err(Error::request(format!(
+                    "--derive {}: {}",
+                    definition.name,
+                    fault.shown_in(&definition.formula)
+                )));
+            }
+        }
+        Ok(())
+    }
+
     /// `as_shown` prints the rows that are open now, unless the options ask for others. The report
     /// can be written once there is no more work.
     pub fn prepare_report(&mut self, options: &ReportOptions, as_shown: bool) -> Result<()> {
         self.is_reporting = true;
+        self.derive(options)?;
         if let Some(name) = &options.metric {
-            let mut metrics = self.profile.metrics.iter().rev();
-            let metric = self
-                .profile
-                .metric(name)
-                .or_else(|| metrics.find(|metric| metric.bare_name() == name));
+            let metric =
+                self.catalogue.get(name).or_else(|| self.catalogue.namesakes(name).next_back());
             self.set_metric(
-                metric.ok_or_else(|| no_such_metric(&self.profile, name))?.name.clone(),
+                metric.ok_or_else(|| no_such_metric(&self.catalogue, name))?.name.clone(),
             );
         }
         let as_shown = as_shown && options.view.is_none_or(|view| view == self.settings.view);
@@ -122,19 +185,11 @@ impl Explorer {
                 return Err(Error::request("This view has too many rows. Give a smaller --depth."));
             }
         }
-        if options.stats {
+        let (shape, mut keys) = (self.table_shape(), self.reported(options).concat());
+        keys.retain(|key| self.gauge(shape, key).is_some_and(|gauge| !gauge.needs.is_empty()));
+        if !keys.is_empty() {
             let rows = self.lines_to_report(options).into_iter().map(|(row, _)| row).collect();
-            self.measuring.window = Some((self.table_shape(), rows));
-            let is_printed = |metric: &&Metric| {
-                options.format != ReportFormat::Text || metric.name == self.settings.metric
-            };
-            let metrics = self
-                .profile
-                .metrics
-                .iter()
-                .filter(|metric| metric.has_values() && metric.name != LOSS);
-            self.measuring.reported =
-                metrics.filter(is_printed).map(|metric| metric.name.clone()).collect();
+            (self.measuring.window, self.measuring.reported) = (Some((shape, rows)), keys);
         }
         Ok(())
     }
@@ -159,18 +214,31 @@ impl Explorer {
             lines.retain(|&(row, _)| cost(metric, rows, row, Side::Inclusive) >= least);
         }
         let left_out = line_count - lines.len();
-        let metrics = profile
-            .metrics
+        let metrics = self.reported(options).into_iter().map(|keys| {
+            let gauges: Vec<_> =
+                keys.iter().filter_map(|key| self.gauge(rows.shape(), key)).collect();
+            Reported { quantity: gauges[0].quantity, gauges }
+        });
+        let notices = profile
+            .notices
             .iter()
-            .filter(|metric| metric.has_values() || metric.name == LOSS)
+            .chain(&self.catalogue.notices)
+            .chain(&self.measuring.shortfall)
             .collect();
-        let (source_count, measuring) =
-            (self.combination.source_count(), options.stats.then_some(&self.measuring));
-        let report = Report { profile, rows, lines, metrics, source_count, measuring };
+        let report = Report {
+            profile,
+            rows,
+            lines,
+            metrics: metrics.collect(),
+            source_count: self.combination.source_count(),
+            notices,
+        };
+        let pair =
+            self.pair().filter(|_| self.leading().is_some_and(|leading| leading.is_additive));
         let written = match options.format {
             ReportFormat::Json => json::write(&report, out),
             ReportFormat::Csv => csv::write(&report, out),
-            ReportFormat::Text => text::write(&report, self.metric(), self.pair(), left_out, out),
+            ReportFormat::Text => text::write(&report, pair, left_out, out),
         };
         written.and_then(|()| out.flush()).map_err(|error| Defect::Io(error).into())
     }
@@ -184,8 +252,8 @@ impl Explorer {
     }
 }
 
-fn no_such_metric(profile: &Profile, name: &str) -> Error {
-    let known = profile.metrics.iter().filter(|metric| metric.has_values());
+fn no_such_metric(catalogue: &Catalogue, name: &str) -> Error {
+    let known = catalogue.quantities.iter().filter(|metric| metric.has_values);
     let known: Vec<_> = known.map(|metric| format!("\"{}\"", metric.name)).collect();
     let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
     Error::request(format!("There is no metric \"{name}\". Those with values are: {known}."))
@@ -204,7 +272,6 @@ pub fn inert_cell(text: &str) -> String {
     format!("{quote}{text}")
 }
 
-pub fn column_title(metric: &Metric, side: Side) -> String {
-    let side = if side == Side::Inclusive { "inclusive" } else { "exclusive" };
-    inert_cell(&printable(&format!("{} {side}", metric.name)))
+pub fn column_title(metric: &str, side: Side) -> String {
+    inert_cell(&printable(&format!("{metric} {}", side.name())))
 }

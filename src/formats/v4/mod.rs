@@ -8,11 +8,13 @@ mod section;
 mod sources;
 mod summary;
 mod symbols;
+mod taxonomy;
+mod yaml;
 
 use super::{Format, Found, HEAD};
 use crate::error::{Defect, Result};
-use crate::profile::{Profile, Sources};
-use crate::storage::{InputFile, fetch};
+use crate::profile::{NumberedColumn, Profile, Side, Sources, is_gpu_metric};
+use crate::storage::{InputFile, WHOLE, fetch};
 use contexts::Contexts;
 use profiles::Profiles;
 use section::{Header, MAGIC, Section};
@@ -23,6 +25,9 @@ pub const FORMAT: Format = Format {
     recognises: |head| has_format(head, b"meta"),
     read: |found| Box::pin(read(found)),
 };
+
+const TAXONOMY: &str = "metrics/default.yaml";
+const LARGEST_TAXONOMY: u64 = 16 << 20;
 
 fn has_format(head: &[u8], format: &[u8; 4]) -> bool {
     head.strip_prefix(MAGIC).is_some_and(|rest| rest.starts_with(format))
@@ -43,7 +48,11 @@ async fn read(found: &Found) -> Result<Profile> {
         profile_db.ok_or_else(|| meta_db.error(Defect::MissingSibling("profile.db")))?;
     let meta = Header::<8>::read(meta_db, b"meta")?;
     let values = Header::<2>::read(profile_db, b"prof")?;
-    fetch([meta.extent(), meta.footer(), values.extent(), values.footer()]).await;
+    let is_taxonomy =
+        |file: &&InputFile| matches!(found.inner_path(file), TAXONOMY | "default.yaml");
+    let yaml = found.companions.iter().find(is_taxonomy);
+    let parts = [meta.extent(), meta.footer(), values.extent(), values.footer()];
+    fetch(parts.into_iter().chain(yaml.map(|file| (file, WHOLE)))).await;
     meta.check_footer(b"_meta.db")?;
     values.check_footer(b"_prof.db")?;
 
@@ -81,7 +90,34 @@ async fn read(found: &Found) -> Result<Profile> {
             metric.name
         )
     }));
+    for (name, ids) in metrics.iter().filter_map(|metric| Some((&metric.name, metric.sums?))) {
+        for (id, side) in [(ids.execution, Side::Inclusive), (ids.function, Side::Exclusive)] {
+            let column = NumberedColumn { metric: name.clone(), side: Some(side), statistic: None };
+            profile.taxonomy.columns.insert(id.into(), column);
+        }
+    }
+    add_taxa(&mut profile, yaml);
     Ok(profile)
+}
+
+fn add_taxa(profile: &mut Profile, yaml: Option<&InputFile>) {
+    const RAW_ONLY: &str =
+        "Only the measured metrics are shown, without the groups and ratios that it defines.";
+    let Some(file) = yaml else {
+        profile.taxonomy.is_missing = true;
+        // Without GPU metrics, the file only repeats the names.
+        if profile.metrics.iter().any(|metric| is_gpu_metric(&metric.name) && metric.has_values()) {
+            profile.notices.push(format!("{TAXONOMY} is missing in the database. {RAW_ONLY}"));
+        }
+        return;
+    };
+    match file.whole(LARGEST_TAXONOMY).map(|bytes| taxonomy::read(&bytes)) {
+        Ok(Ok(taxa)) => profile.taxonomy.taxa = taxa,
+        Ok(Err(fault)) => {
+            profile.notices.push(format!("{} can't be used: {fault}. {RAW_ONLY}", file.path()))
+        }
+        Err(error) => profile.notices.push(format!("{error} {RAW_ONLY}")),
+    }
 }
 
 /// The file of that name, or else one that a browser renamed, such as `profile (1).db`.

@@ -5,11 +5,19 @@
 
 use super::elements::{Element, number, unescape};
 use crate::error::Defect;
-use crate::profile::Side;
+use crate::profile::{NumberedColumn, Side, Taxon, Taxonomy};
+use crate::statistics::Statistic;
 
 /// What follows a metric's name in a column that holds a statistic over threads. An accumulator
 /// for one has `:accum2` or `:num-src` after that.
-const STATISTICS: [&str; 6] = ["Mean", "StdDev", "CfVar", "%CfVar", "Min", "Max"];
+const STATISTICS: [(&str, Statistic); 6] = [
+    ("Mean", Statistic::Mean),
+    ("StdDev", Statistic::Stddev),
+    ("CfVar", Statistic::Cv),
+    ("%CfVar", Statistic::Rstddev),
+    ("Min", Statistic::MinNonzero),
+    ("Max", Statistic::Max),
+];
 
 pub struct Declaration {
     pub id: u32,
@@ -22,7 +30,16 @@ pub struct Declaration {
     /// The second of two raw columns that hold the same values.
     pub is_twin: bool,
     pub has_formula: bool,
-    pub shown: bool,
+    /// By side.
+    pub shown: [bool; 2],
+    /// Its `o`.
+    order: Option<u32>,
+    description: String,
+    format: String,
+    /// What computes the column from others.
+    view: Option<String>,
+    /// What joins the accumulators of two nodes.
+    pub combine: Option<String>,
     /// What turns a stored accumulator into the statistic.
     pub finalize: Option<String>,
 }
@@ -32,8 +49,11 @@ pub struct MetricTable(pub Vec<Declaration>);
 
 impl MetricTable {
     pub fn declare(&mut self, element: &Element<'_>) -> Result<(), Defect> {
-        let [id, name, storage, side, partner, show] =
-            element.attributes(["i", "n", "v", "t", "partner", "show"])?;
+        let [id, name, storage, side, partner, show, order, description, format] =
+            element.attributes(["i", "n", "v", "t", "partner", "show", "o", "md", "fmt"])?;
+        // It reads `Sum over rank/thread of inclusive 'GPU time'`.
+        let description = unescape(description);
+        let quoted = description.split_once(" '").and_then(|(_, rest)| rest.strip_suffix('\''));
         let name = unescape(name);
         let name = name.strip_suffix(" (I)").or(name.strip_suffix(" (E)")).unwrap_or(&name);
         let (name, source) = match name.rfind(".[") {
@@ -53,7 +73,12 @@ impl MetricTable {
             is_twin: is_raw && side == "inclusive" && !partner.is_empty(),
             has_formula: storage == "derived",
             finalize: None,
-            shown: !matches!(show, "0" | "4"),
+            shown: ["3", "2"].map(|only_other| !["0", "4", only_other].contains(&show)),
+            order: order.parse().ok(),
+            description: quoted.unwrap_or(&description).to_owned(),
+            format: unescape(format).into_owned(),
+            view: None,
+            combine: None,
         });
         Ok(())
     }
@@ -62,11 +87,52 @@ impl MetricTable {
         if let Some(metric) = self.0.last_mut() {
             let [kind, text] = element.attributes(["t", "frm"])?;
             metric.has_formula |= kind == "view";
-            if matches!(kind, "finalize" | "") {
-                metric.finalize = Some(unescape(text).into_owned());
-            }
+            let formula = match kind {
+                "view" => &mut metric.view,
+                "combine" => &mut metric.combine,
+                _ => &mut metric.finalize,
+            };
+            *formula = Some(unescape(text).into_owned());
         }
         Ok(())
+    }
+
+    pub fn taxonomy(&self) -> Taxonomy {
+        let mut taxonomy = Taxonomy::default();
+        let mut taxa = indexmap::IndexMap::<_, Taxon, rustc_hash::FxBuildHasher>::default();
+        let has_threads = self.0.iter().any(|column| column.source != self.0[0].source);
+        for column in &self.0 {
+            let (metric, suffix) = column.statistic().unwrap_or((&column.name, ""));
+            let statistic = STATISTICS.iter().find(|known| known.0 == suffix).map(|known| known.1);
+            // No name stands for one thread's column, or for an accumulator.
+            if !(has_threads && column.source.is_some())
+                && (suffix.is_empty() || statistic.is_some())
+            {
+                let side = column.side.or(column.is_twin.then_some(Side::Inclusive));
+                taxonomy.columns.insert(
+                    column.id,
+                    NumberedColumn { metric: metric.to_owned(), side, statistic },
+                );
+            }
+            if !suffix.is_empty() {
+                continue;
+            }
+            taxonomy.ordered.extend(column.order.map(|order| (order, column.name.clone())));
+            let taxon = taxa.entry(metric).or_insert_with(|| Taxon {
+                name: column.name.clone(),
+                description: column.description.clone(),
+                format: column.format.clone(),
+                ..Taxon::default()
+            });
+            for side in
+                Side::BOTH.into_iter().filter(|&side| column.side.is_none_or(|own| own == side))
+            {
+                let formula = column.view.as_ref().or(column.finalize.as_ref());
+                taxon.formulas[side as usize] = formula.filter(|_| column.has_formula).cloned();
+                taxon.shown[side as usize] |= column.shown[side as usize];
+            }
+        }
+        Taxonomy { taxa: taxa.into_values().collect(), ..taxonomy }
     }
 }
 
@@ -78,7 +144,9 @@ impl Declaration {
             .strip_suffix(":accum2")
             .or(self.name.strip_suffix(":num-src"))
             .unwrap_or(&self.name);
-        let (metric, _) = name.rsplit_once(':').filter(|(_, last)| STATISTICS.contains(last))?;
+        let (metric, _) = name
+            .rsplit_once(':')
+            .filter(|(_, last)| STATISTICS.iter().any(|known| known.0 == *last))?;
         Some((metric, &self.name[metric.len() + 1..]))
     }
 }

@@ -10,13 +10,14 @@ use super::metrics::{Declaration, MetricTable};
 use crate::error::Defect;
 use crate::profile::{
     Column, ColumnBuilder, Held, HeldValues, Kind, Mark, Metric, NodeId, Profile, Source, Sources,
-    StoredFormula, StoredStatistics, Tree,
+    StoredFormula, StoredStatistics, Taxonomy, Tree,
 };
 
 pub struct Values {
     columns: Vec<(Declaration, ColumnBuilder)>,
     /// From a column's `i` to its place in `columns`.
     positions: FxHashMap<u32, usize>,
+    taxonomy: Taxonomy,
 }
 
 /// The raw, inclusive and exclusive columns of one metric, for one thread or for all.
@@ -24,7 +25,8 @@ pub struct Values {
 struct Sides([Vec<Column>; 3]);
 
 impl Values {
-    pub fn new(MetricTable(declared): MetricTable) -> Self {
+    pub fn new(table: MetricTable) -> Self {
+        let (taxonomy, declared) = (table.taxonomy(), table.0);
         let positions = declared.iter().map(|column| column.id).zip(0..).collect();
         Self {
             columns: declared
@@ -32,6 +34,7 @@ impl Values {
                 .map(|column| (column, ColumnBuilder::default()))
                 .collect(),
             positions,
+            taxonomy,
         }
     }
 
@@ -65,7 +68,7 @@ impl Values {
     pub fn finish(self, title: String, mut tree: Tree) -> Profile {
         let mut stored = StoredStatistics::default();
         let mut threads = IndexSet::<_, FxBuildHasher>::default();
-        let mut left_out = IndexSet::<_, FxBuildHasher>::default();
+
         // For each metric: whether it is shown, and its columns by thread, with `None` for their sum.
         let mut grouped = IndexMap::<
             String,
@@ -83,11 +86,10 @@ impl Values {
                     text,
                 });
                 stored.columns.insert(declared.id, values);
-            } else if declared.has_formula {
-                left_out.extend(declared.shown.then_some(declared.name));
-            } else {
+                stored.combiners.extend(declared.combine.map(|text| (declared.id, text)));
+            } else if !declared.has_formula {
                 let (shown, by_thread) = grouped.entry(declared.name).or_default();
-                *shown |= declared.shown;
+                *shown |= declared.shown != [false; 2];
                 let sides = by_thread
                     .entry(declared.source.map(|thread| threads.insert_full(thread).0))
                     .or_default();
@@ -125,14 +127,7 @@ impl Values {
                 Sources::new(list, HeldValues { tree: Rc::clone(&profile.tree), columns: held });
         }
         (profile.sources.stored, profile.sources.are_only_summed) = (stored, threads.is_empty());
-        if !left_out.is_empty() {
-            let names: Vec<_> = left_out.iter().take(3).map(String::as_str).collect();
-            let more = if left_out.len() > names.len() { " and more" } else { "" };
-            profile.notices.push(format!(
-                "Columns that a formula defines are not shown: {}{more}.",
-                names.join(", ")
-            ));
-        }
+        profile.taxonomy = self.taxonomy;
         profile
     }
 }

@@ -1,4 +1,5 @@
-import { isDragging, openPicked } from "../page/drop";
+import { FormulasDialog } from "../formulas/FormulasDialog";
+import { dropTarget, openPicked } from "../page/drop";
 import { dialog, opened, screen } from "../page/store";
 import { InputsDialog } from "../runs/InputsDialog";
 import { AddressDialog } from "./AddressForm";
@@ -14,14 +15,8 @@ const DIALOGS = {
   address: AddressDialog,
   share: ShareDialog,
   inputs: InputsDialog,
+  formulas: FormulasDialog,
 };
-
-function pick({ currentTarget }: Event): void {
-  const input = currentTarget as HTMLInputElement;
-  if (input.files?.length) openPicked([...input.files]);
-  // Or picking the same file again would be no change.
-  input.value = "";
-}
 
 export function App() {
   const OpenDialog = dialog.value && DIALOGS[dialog.value];
@@ -37,21 +32,21 @@ export function App() {
       <Loading />
       <Toast />
       {OpenDialog && <OpenDialog />}
-      {isDragging.value && <div class="drop-hint">Drop to open</div>}
+      {dropTarget.value === "page" && <div class="drop-hint">Drop to open</div>}
       <input
         id="pick-files"
         type="file"
         aria-label="Files to open"
         multiple
         hidden
-        onChange={pick}
+        onChange={openPicked}
       />
       <input
         id="pick-folder"
         type="file"
         aria-label="Folder to open"
         hidden
-        onChange={pick}
+        onChange={openPicked}
         {...{ webkitdirectory: true }}
       />
     </>

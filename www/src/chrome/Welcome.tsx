@@ -1,7 +1,10 @@
+import { useEffect } from "preact/hooks";
 import type { SiteEntry } from "../host/manifest";
 import { offlineCopy } from "../page/assets";
 import { COMMANDS } from "../page/commands";
 import { addressOf, awaitedView, experiments, openAnew } from "../page/navigation";
+import { loading } from "../page/store";
+import { fetchRest } from "../worker/core";
 import { AddressForm } from "./AddressForm";
 import { Notices } from "./messages";
 
@@ -45,6 +48,10 @@ function Experiments({ list }: { list: SiteEntry[] }) {
 }
 
 function Introduction() {
+  // The user needs a while to find a file.
+  useEffect(() => {
+    if (!loading.value) fetchRest();
+  }, []);
   return (
     <>
       <h1>See where your parallel program spends its time</h1>

@@ -25,7 +25,7 @@ export function CommandButton({ command, icon, pressed, disabled, children }: Bu
       onClick={command.run}
     >
       {icon && <Icon name={icon} />}
-      {children}
+      {children && <span>{children}</span>}
     </button>
   );
 }

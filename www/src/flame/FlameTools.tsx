@@ -76,7 +76,7 @@ export function FlameTools({ opened, screen }: PaneProps) {
         <select
           class="metric"
           aria-label="Metric"
-          title="The metric that sorts the table and gives the flame graph its widths"
+          title="The metric that sorts the table and gives the flame graph its widths. A ratio leaves the widths to its first metric."
           value={screen.metric}
           onChange={({ currentTarget }) => act({ type: "metric", name: currentTarget.value })}
         >

@@ -11,6 +11,23 @@ const MAIN_FILES = ["meta.db", "experiment.xml"];
 const COMPANIONS = ["profile.db", "cct.db", "experiment-1.mdb"];
 
 export const DATABASE_FILES = [...MAIN_FILES, ...COMPANIONS];
+const TAXONOMY = "metrics/default.yaml";
+
+/** One file of each database that has no manifest, with the address of the database. */
+const bareFolders = new WeakMap<object, URL>();
+
+/** Asks those of the folders of `files` for `path`, which must stay inside them. */
+export async function unlistedFile(
+  files: object[],
+  path: string,
+  traffic: Traffic,
+): Promise<HostedFile | undefined> {
+  for (const url of files.flatMap((file) => bareFolders.get(file) ?? [])) {
+    const answer = await probe(beside(url, path), { traffic, isThorough: false });
+    if (answer instanceof HostedFile) return answer;
+  }
+  return undefined;
+}
 
 /** `page` is what relative addresses are relative to. */
 export async function filesAtAll(
@@ -66,6 +83,7 @@ async function folderAt(folder: URL, search: Search): Promise<HostedFile[]> {
 }
 
 async function databaseAt(url: URL, search: Search, named?: string): Promise<HostedFile[]> {
+  const taxonomy = probe(beside(url, TAXONOMY), search);
   const answers = await Promise.all(DATABASE_FILES.map((name) => probe(beside(url, name), search)));
   const answerTo = (name: string) => answers[DATABASE_FILES.indexOf(name)];
   const hasTree = (name: string) => answerTo(name) instanceof HostedFile;
@@ -83,7 +101,9 @@ async function databaseAt(url: URL, search: Search, named?: string): Promise<Hos
     const message = `none of ${sought} was found there (404). Check the address.`;
     throw new NothingThere("absent", `${displayed(url)}: ${message}`);
   }
-  return answers.filter((answer) => answer instanceof HostedFile);
+  const files = [...answers, await taxonomy].filter((answer) => answer instanceof HostedFile);
+  if (files[0]) bareFolders.set(files[0], url);
+  return files;
 }
 
 /**

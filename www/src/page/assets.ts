@@ -1,6 +1,7 @@
 /** The page's own parts: beside it on a site, and inside it in an offline copy. */
 
-import wasmAddress from "../../pkg/callscope_bg.wasm?url";
+import first from "../../pkg/first.wasm?url";
+import rest from "../../pkg/rest.wasm?url";
 
 /** The element that describes an offline copy, if this page is one. */
 export const offlineCopy = document.getElementById("offline-copy");
@@ -8,14 +9,17 @@ export const offlineCopy = document.getElementById("offline-copy");
 /** One element holds no more than this, so that no string gets too long for a browser. */
 const CHUNK = 12 << 20;
 
-async function fetchOwn(address: string): Promise<Blob> {
+export async function fetchOwn(address: string): Promise<Blob> {
   const response = await fetch(address);
   if (!response.ok) throw new Error(`A part of Callscope is missing on this site: ${address}`);
   return await response.blob();
 }
 
-export function wasm(): Promise<Blob> {
-  return offlineCopy ? embedded("wasm") : fetchOwn(wasmAddress);
+/** The two parts of the core. */
+export const WASM = { first, rest };
+
+export function wasm(part: keyof typeof WASM): Promise<Blob> {
+  return offlineCopy ? embedded(part) : fetchOwn(WASM[part]);
 }
 
 export async function script(): Promise<string> {
@@ -58,4 +62,10 @@ export async function embedded(key: string): Promise<Blob> {
   } catch {
     throw new Error("This file is damaged or cut short. Ask for it again.");
   }
+}
+
+/** A script that an offline copy holds. The nonce of the page's own script covers what that imports. */
+export async function embeddedModule<Module>(key: string): Promise<Module> {
+  const source = new Blob([await embedded(key)], { type: "text/javascript" });
+  return await import(/* @vite-ignore */ URL.createObjectURL(source));
 }

@@ -1,6 +1,6 @@
 /** Every command with its keys. The key sheet, the row menu and the tooltips are made from this. */
 
-import type { FlameSettings, Screen } from "../../pkg/callscope";
+import type { CodeSettings, FlameSettings, Screen } from "../../pkg/callscope";
 import { copy } from "./clipboard";
 import { travel, updateAddress } from "./navigation";
 import { saveOfflineCopy } from "./offline-copy";
@@ -29,6 +29,10 @@ const element = (id: string) => document.getElementById(id);
 
 export function setFlame(change: Partial<FlameSettings>): void {
   if (screen.value) act({ type: "flame", settings: { ...screen.value.flame, ...change } });
+}
+
+export function setCode(change: Partial<CodeSettings>): void {
+  if (screen.value) act({ type: "code", settings: { ...screen.value.code, ...change } });
 }
 
 /** Zooming is for the flame graph while that has the focus, and else for the table. */
@@ -83,6 +87,13 @@ export const COMMANDS = {
     ["r"],
     withScreen(({ sourcesPane }) => act({ type: "sourcesPane", shown: !sourcesPane })),
   ),
+  code: command(
+    "Views",
+    "Show or hide the source code",
+    ["v"],
+    withScreen(({ code }) => setCode({ shown: !code.shown })),
+  ),
+  formulas: command("Views", "Derive a metric by a formula", ["="], () => showDialog("formulas")),
   depth: command("Views", "Expand to a depth", ["d"], () => element("depth")?.click()),
   flatten: command("Views", "Flatten the flat view", ["f"], () => act({ type: "flatten" })),
   unflatten: command("Views", "Unflatten it", ["Shift+F"], () => act({ type: "unflatten" })),
@@ -176,9 +187,9 @@ export function keyName(key: string): string {
 
 export function listenToKeys(): void {
   addEventListener("keydown", (event) => {
-    const target = event.target as HTMLElement;
+    const target = event.composedPath()[0] as HTMLElement;
     const isTyping = target.matches?.(
-      "input:not([type=checkbox], [type=radio]), select, dialog *, dialog",
+      "input:not([type=checkbox], [type=radio]), select, dialog *, dialog, [contenteditable], .cm-panel *",
     );
     if (event.defaultPrevented || event.altKey || isTyping) return;
     const isLetter = /^[a-z]$/i.test(event.key);

@@ -1,41 +1,65 @@
 /** Files and folders that are dropped on the page or picked in a dialog. */
 
 import { signal } from "@preact/signals";
+import { addSources } from "../code/loading";
 import type { LocalFile } from "../host/blob-file";
 import { openAnew } from "./navigation";
 import { fail } from "./store";
 
-export const isDragging = signal(false);
+/** The id of the pane on which a dropped folder is source code, not a profile. */
+export const SOURCE_DROP = "code-pane";
+
+/** While files are dragged: what would get them. */
+export const dropTarget = signal<"page" | "code" | undefined>(undefined);
+
+function targetOf({ target }: DragEvent): "page" | "code" {
+  return (target as Element).closest?.(`#${SOURCE_DROP}`) ? "code" : "page";
+}
 
 export function listenToDrops(): void {
   const carriesFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
   addEventListener("dragover", (event) => {
     if (!carriesFiles(event)) return;
     event.preventDefault();
-    isDragging.value = true;
+    dropTarget.value = targetOf(event);
   });
   addEventListener("dragleave", (event) => {
-    if (!event.relatedTarget) isDragging.value = false;
+    if (!event.relatedTarget) dropTarget.value = undefined;
   });
-  addEventListener("drop", (event) => {
-    if (!carriesFiles(event)) return;
-    event.preventDefault();
-    isDragging.value = false;
-    // The items vanish at the first await.
-    const items = [...(event.dataTransfer?.items ?? [])].map((item) => {
-      const entry = item.webkitGetAsEntry();
-      return entry?.isDirectory ? entry : item.getAsFile();
-    });
-    Promise.all(items.map(filesOf)).then((files) => openFiles(files.flat()), fail);
-  });
+  // The editor would otherwise take a dropped file for text.
+  addEventListener(
+    "drop",
+    (event) => {
+      if (!carriesFiles(event)) return;
+      event.preventDefault();
+      dropTarget.value = undefined;
+      // The items vanish at the first await.
+      const items = [...(event.dataTransfer?.items ?? [])].map((item) => {
+        const entry = item.webkitGetAsEntry();
+        return entry?.isDirectory ? entry : item.getAsFile();
+      });
+      const take = targetOf(event) === "page" ? openFiles : addSources;
+      Promise.all(items.map(filesOf)).then((files) => take(files.flat()), fail);
+    },
+    { capture: true },
+  );
 }
 
-export function openPicked(files: File[]): void {
+export function openPicked(event: Event): void {
+  const files = pickedFiles(event);
+  if (files.length > 0) openFiles(files);
+}
+
+export function pickedFiles({ currentTarget }: Event): LocalFile[] {
+  const input = currentTarget as HTMLInputElement;
   const described = (blob: File) => {
     const inFolder = blob.webkitRelativePath;
     return { path: inFolder || blob.name, chosen: !inFolder, blob };
   };
-  openFiles(files.map(described));
+  const files = [...(input.files ?? [])].map(described);
+  // Or picking the same file again would be no change.
+  input.value = "";
+  return files;
 }
 
 function openFiles(files: LocalFile[]): void {

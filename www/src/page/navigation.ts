@@ -24,6 +24,7 @@ const SMALL_STEPS: Step[] = [
   "toggle",
   "resize",
   "nextMatch",
+  "selectLine",
 ];
 /** These come in bursts. A burst is one step, and browsers limit how often the address changes. */
 const REPEATED_STEPS: Step[] = ["move", "search", "resize"];

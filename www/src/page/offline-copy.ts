@@ -1,8 +1,10 @@
 /** One HTML file with the viewer, the data and the view, which opens from disk. */
 
+import { loadEditor } from "../code/loading";
 import type { LocalFile } from "../host/blob-file";
 import type { Inputs } from "../worker/worker";
-import { embed, embedded, offlineCopy, script, styles, wasm } from "./assets";
+import { embed, embedded, fetchOwn, offlineCopy, script, styles, wasm } from "./assets";
+import { download } from "./download";
 import { fail, opened, say } from "./store";
 
 const LARGEST_MB = 500;
@@ -32,11 +34,7 @@ export async function saveOfflineCopy(): Promise<void> {
         `The data is larger than the ${LARGEST_MB} MB that one HTML file can hold. Use callscope publish.`,
       );
     }
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(await page(files, state));
-    link.download = `${overview.title.replace(/[^\p{L}\p{N}.-]+/gu, "-").slice(0, 80)}.html`;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    download(await page(files, state), overview.title, "html");
   } catch (error) {
     fail(error as Error);
   }
@@ -61,7 +59,12 @@ async function page(files: LocalFile[], state: string): Promise<Blob> {
 <script type="application/json" id="offline-copy">${JSON.stringify(description).replaceAll("<", "\\u003c")}</script>
 <script type="module" nonce="${nonce}">${code}</script>
 `;
-  const parts = [await embed("wasm", await wasm())];
+  const editor = await (offlineCopy ? embedded("editor") : fetchOwn((await loadEditor()).address));
+  const parts = [
+    await embed("first", await wasm("first")),
+    await embed("rest", await wasm("rest")),
+    await embed("editor", editor),
+  ];
   for (const [index, { blob }] of files.entries()) parts.push(await embed(String(index), blob));
   return new Blob([head, ...parts], { type: "text/html" });
 }

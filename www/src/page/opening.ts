@@ -2,7 +2,7 @@
 
 import { batch } from "@preact/signals";
 import type { Fit, Overview, Screen, Setup } from "../../pkg/callscope";
-import { Core } from "../worker/core";
+import { Core, fetchRest } from "../worker/core";
 import type { Inputs } from "../worker/worker";
 import {
   fail,
@@ -117,7 +117,9 @@ export function cancelOpening(): void {
 }
 
 export function hasDrawn(part: "table" | "flame"): void {
-  if (undrawn.delete(part) && undrawn.size === 0) performance.mark("callscope:first-view");
+  if (!undrawn.delete(part) || undrawn.size > 0) return;
+  performance.mark("callscope:first-view");
+  fetchRest();
 }
 
 function nameOf({ files, addresses }: Inputs): string {

@@ -1,6 +1,6 @@
 /** What the page shows. The view itself lives in the core: `screen` is its latest description. */
 
-import { signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import type { Action, Overview, Screen } from "../../pkg/callscope";
 import type { Progress } from "../host/traffic";
 import { type Core, Stopped } from "../worker/core";
@@ -20,7 +20,9 @@ export const loading = signal<{ name: string; progress?: Progress } | undefined>
 export const failure = signal<{ message: string; retry?: () => void } | undefined>(undefined);
 /** What was missing when the view of a link was restored. */
 export const linkNotices = signal<string[]>([]);
-export const dialog = signal<"keys" | "address" | "share" | "inputs" | undefined>(undefined);
+export const dialog = signal<"keys" | "address" | "share" | "inputs" | "formulas" | undefined>(
+  undefined,
+);
 /** A short confirmation. A new object shows it anew, even if the text is the same. */
 export const toast = signal<{ text: string } | undefined>(undefined);
 /** Counts the actions after which the table should bring the selected row into view. */
@@ -33,6 +35,7 @@ export const lastAction = signal<Pick<Action, "type"> | { type: "configure" } | 
 /** How far a long pass over the sources has come, from 0 to 1. */
 export const working = signal<number | undefined>(undefined);
 
+const CHANGE_METRICS: Action["type"][] = ["define", "addFormulas", "undefine"];
 const LEAVE_SCROLL_ALONE: Action["type"][] = [
   "toggle",
   "resize",
@@ -41,15 +44,25 @@ const LEAVE_SCROLL_ALONE: Action["type"][] = [
   "search",
   "sort",
   "sourcesPane",
+  "code",
+  ...CHANGE_METRICS,
 ];
 
-export async function act(action: Action): Promise<void> {
-  const next = await opened.value?.core.call("apply", action).catch(fail);
-  if (!next) return;
+export async function act(action: Action): Promise<Screen | undefined> {
+  const current = opened.value;
+  const [next, overview] = await Promise.all([
+    current?.core.call("apply", action).catch(fail),
+    CHANGE_METRICS.includes(action.type) && current?.core.call("overview").catch(fail),
+  ]);
+  if (!next) return undefined;
   lastAction.value = action;
-  screen.value = next;
-  if (!LEAVE_SCROLL_ALONE.includes(action.type)) selectionMoves.value++;
+  batch(() => {
+    if (current && overview) opened.value = { ...current, overview };
+    screen.value = next;
+    if (!LEAVE_SCROLL_ALONE.includes(action.type)) selectionMoves.value++;
+  });
   if (next.remarks.length > 0) say(next.remarks.join(" "));
+  return next;
 }
 
 export function say(text: string): void {

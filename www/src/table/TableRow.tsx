@@ -8,6 +8,7 @@ import { Icon } from "../chrome/Icon";
 import { openRowMenu } from "../chrome/RowMenu";
 import { fitted, textWidth } from "../page/names";
 import { act } from "../page/store";
+import { Stack } from "./Stack";
 
 /** The twisty, the icon and the padding around them. */
 const NAME_FURNITURE = 50;
@@ -118,11 +119,12 @@ export function TableRow({
         <div
           role="gridcell"
           key={column}
-          class={`cell ${cell.text === "0" || cell.pending ? "zero" : ["less", "", "more"][cell.sign + 1]}`}
+          class={`cell ${cell.text === "0" || cell.pending ? "zero" : ["less", "", "more"][cell.sign + 1]}${cell.parts.length > 0 ? " stacked" : ""}`}
           title={cell.exact}
-          style={{ backgroundSize: `${100 * cell.bar}% 16px` }}
+          style={{ backgroundSize: `${cell.parts.length > 0 ? 0 : 100 * cell.bar}% 16px` }}
         >
-          {cell.text}{" "}
+          {cell.parts.length > 0 && <Stack shares={cell.parts} />}
+          {cell.parts.length > 0 ? <span class="value">{cell.text}</span> : cell.text}{" "}
           {(widths[column] ?? 0) >= ROOM_FOR_PERCENT && <span class="percent">{cell.percent}</span>}
         </div>
       ))}

@@ -103,13 +103,20 @@ export function TableTools({ opened, screen }: PaneProps) {
           Sources
         </CommandButton>
       )}
+      {(opened.overview.hasFiles || screen.code.shown) && (
+        <CommandButton command={COMMANDS.code} icon="code" pressed={screen.code.shown}>
+          Code
+        </CommandButton>
+      )}
+      <CommandButton command={COMMANDS.formulas} icon="function">
+        Formulas
+      </CommandButton>
       <PopupButton
         id="columns"
         title={tooltip(COMMANDS.columns)}
         label={
           <>
-            <Icon name="columns" />
-            Columns
+            <Icon name="columns" /> <span>Columns</span>
           </>
         }
       >

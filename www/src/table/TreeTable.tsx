@@ -19,6 +19,7 @@ import { TableRow } from "./TableRow";
 const SPARE_LINES = 4;
 const COLUMN_WIDTH = 136;
 const WIDTH_WITHOUT_PERCENT = 118;
+const WIDTH_WITH_STACK = 260;
 const LEAST_NAME_WIDTH = 380;
 const INDENT = 12;
 
@@ -62,7 +63,11 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
     widthOf(
       column,
       width,
-      shown.headings[column]?.hasPercent ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT,
+      shown.headings[column]?.parts.length
+        ? WIDTH_WITH_STACK
+        : shown.headings[column]?.hasPercent
+          ? COLUMN_WIDTH
+          : WIDTH_WITHOUT_PERCENT,
     ),
   );
   const valuesWidth = widths.reduce((sum, width) => sum + width, 0);

@@ -1,7 +1,7 @@
 /** The page's handle on a worker. */
 
 import type { Progress } from "../host/traffic";
-import { wasm } from "../page/assets";
+import { offlineCopy, WASM, wasm } from "../page/assets";
 import type { Call, Methods, News, Reply } from "./worker";
 import CoreWorker from "./worker?worker&inline";
 
@@ -12,11 +12,32 @@ const TRAPPED =
 /** What a call is rejected with when its worker was stopped on purpose. */
 export class Stopped extends Error {}
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+/** These need only the first part of the core. Other calls wait for the rest. */
+const FOR_FIRST_VIEW: (keyof Methods)[] = ["open", "restore", "shown", "lines", "picture"];
+/** If no view is drawn, the rest is fetched all the same after this. */
+const PATIENCE_MS = 1000;
 
-async function compile(): Promise<WebAssembly.Module> {
+const compiled = new Map<keyof typeof WASM, Promise<WebAssembly.Module>>();
+
+/** After a failure, the next call tries again. */
+function compile(part: keyof typeof WASM): Promise<WebAssembly.Module> {
   // Not compileStreaming: many static hosts don't know the media type that it insists on.
-  return await WebAssembly.compile(await (await wasm()).arrayBuffer());
+  const module =
+    compiled.get(part) ??
+    wasm(part).then(async (blob) => WebAssembly.compile(await blob.arrayBuffer()));
+  compiled.set(part, module);
+  module.catch(() => compiled.delete(part));
+  return module;
+}
+
+let release = () => {};
+const isRestDue = new Promise<void>((resolve) => {
+  release = resolve;
+});
+
+/** For when fetching the rest of the core can no longer delay a first view. */
+export function fetchRest(): void {
+  release();
 }
 
 export class Core {
@@ -28,6 +49,7 @@ export class Core {
     { resolve(result: unknown): void; reject(error: Error): void }
   >();
   readonly #started: Promise<unknown>;
+  #linked: Promise<unknown> | undefined;
   #lastId = 0;
   #end: Error | undefined;
 
@@ -35,20 +57,31 @@ export class Core {
     this.#worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#receive(data);
     this.#worker.onerror = () =>
       this.stop(new Error("The browser didn't start Callscope's worker."));
-    compiled ??= compile();
-    this.#started = compiled.then((module) => this.#send("start", [module]));
-    // The first call reports the failure, and the next core tries again.
-    compiled.catch(() => {
-      compiled = undefined;
-    });
-    this.#started.catch(() => {});
+    this.#started = compile("first").then((module) =>
+      this.#send("start", [module, new URL(WASM.rest, location.href).href]),
+    );
+    // The first call that needs them reports a failure.
+    this.#link().catch(() => {});
+  }
+
+  #link(): Promise<unknown> {
+    this.#linked ??= Promise.all([isRestDue, this.#started])
+      .then(async () => this.#send("link", [await compile("rest")]))
+      .catch((error) => {
+        this.#linked = undefined;
+        throw error;
+      });
+    return this.#linked;
   }
 
   async call<Name extends keyof Methods>(
     method: Name,
     ...args: Parameters<Methods[Name]>
   ): Promise<Awaited<ReturnType<Methods[Name]>>> {
-    await this.#started;
+    // An offline copy has no address where a worker could get the rest by itself.
+    const needsRest = offlineCopy || !FOR_FIRST_VIEW.includes(method);
+    if (needsRest) setTimeout(fetchRest, offlineCopy ? 0 : PATIENCE_MS);
+    await (needsRest ? this.#link() : this.#started);
     return (await this.#send(method, args)) as Awaited<ReturnType<Methods[Name]>>;
   }
 

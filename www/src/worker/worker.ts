@@ -2,18 +2,20 @@
 
 import {
   type Action,
+  type Definition,
   type Fit,
   type FlameRequest,
-  initSync,
+  readFormulaFile,
   type Screen,
   type Session,
   type Setup,
   type Shape,
   type Work,
 } from "../../pkg/callscope";
-import { DATABASE_FILES, filesAtAll } from "../host/address";
+import { DATABASE_FILES, filesAtAll, unlistedFile } from "../host/address";
 import { BlobFile, type LocalFile } from "../host/blob-file";
 import type { HostedFile } from "../host/hosted-file";
+import { startCore } from "../host/linking";
 import { load, release, workStep } from "../host/load";
 import { type Progress, Traffic } from "../host/traffic";
 
@@ -41,6 +43,8 @@ const PROGRESS_EVERY_MS = 60;
 
 let files: (BlobFile | HostedFile)[];
 let session: Session;
+let linkRest: (rest: WebAssembly.Module) => void;
+let isLinked = false;
 let progressSentAt = 0;
 
 const traffic = new Traffic((progress) => {
@@ -50,9 +54,15 @@ const traffic = new Traffic((progress) => {
 });
 
 const methods = {
-  start(module: WebAssembly.Module): void {
-    initSync({ module });
+  start(first: WebAssembly.Module, restAddress: string): void {
+    linkRest = startCore(first, () => fetchAtOnce(restAddress));
   },
+
+  link(rest: WebAssembly.Module): void {
+    linkRest(rest);
+    isLinked = true;
+  },
+
   async open(inputs: Inputs, page: string) {
     const hosted = await filesAtAll(inputs.addresses, page, traffic);
     files = [...hosted, ...inputs.files.map((file) => new BlobFile(file, traffic))];
@@ -77,6 +87,25 @@ const methods = {
   },
   plot: () => session.plot(),
   curve: () => session.curve(),
+  overview: () => session.overview(),
+  formulaList: () => session.formulaList(),
+  formulaFile: () => session.formulaFile(),
+  readFormulaFile,
+  preview: (definition: Definition, replaces: string | undefined, beforeCaret: string) =>
+    session.preview(definition, replaces, beforeCaret),
+  listing: () => session.listing(),
+  setSourceFolder: (folder: LocalFile[]) =>
+    session.setSourceFolder(folder.map((file) => new BlobFile(file, traffic))),
+
+  async sourceFile(path: string, copyPath: string | undefined) {
+    const unlisted = copyPath && (await unlistedFile(files, copyPath, traffic));
+    for (;;) {
+      const file = session.sourceFile(path, unlisted || undefined);
+      if (!file || file.text !== undefined) return file;
+      await traffic.settled();
+    }
+  },
+
   /** The experiment's files, downloaded if they are hosted. None if they exceed `limit` bytes. */
   async contents(limit: number): Promise<LocalFile[] | undefined> {
     const origins = new Set(session.origins());
@@ -103,7 +132,19 @@ const methods = {
   selectedPathText: () => session.selectedPathText(),
 };
 
+/** The core is in the middle of a call, and can't wait. A worker may block. */
+function fetchAtOnce(address: string): WebAssembly.Module {
+  const request = new XMLHttpRequest();
+  request.open("GET", address, false);
+  request.responseType = "arraybuffer";
+  request.send();
+  if (request.status !== 200)
+    throw new Error(`A part of Callscope is missing on this site: ${address}`);
+  return new WebAssembly.Module(request.response);
+}
+
 const LONG_WORK_MS = 250;
+let hasView = false;
 let isWorking = false;
 let hasNewCalls = false;
 let busySince: number | undefined;
@@ -148,7 +189,13 @@ addEventListener("message", async ({ data: { id, method, args } }: MessageEvent<
   try {
     reply({ id, result: await Reflect.apply(methods[method], methods, args) });
     // The first view comes first. These are the last things that a view asks for.
-    if (["lines", "picture", "plot"].includes(method)) await workInBackground();
+    hasView ||= ["lines", "picture"].includes(method);
+    if (
+      isLinked &&
+      hasView &&
+      ["link", "lines", "picture", "plot", "listing", "preview"].includes(method)
+    )
+      await workInBackground();
   } catch (error) {
     reply({
       id,

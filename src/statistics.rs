@@ -1,9 +1,11 @@
-//! Statistics over sources, from running accumulators that can be combined.
+//! Statistics, from running accumulators that can be combined.
 
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Tsify)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Tsify,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Statistic {
     Mean,
@@ -18,12 +20,15 @@ pub enum Statistic {
     Imbalance,
     /// max - mean
     Excess,
+    Sum,
 }
 
 /// Keeps the mean and the squared deviations from it. Sums of squares would cancel.
 #[derive(Clone, Copy, Debug)]
 pub struct Accumulator {
     pub count: f64,
+    /// The mean times the count would be off in the last digit.
+    pub sum: f64,
     pub mean: f64,
     pub deviations: f64,
     pub min: f64,
@@ -35,6 +40,7 @@ impl Accumulator {
     /// Of no values. `f64::min` and `f64::max` pass over the NaNs.
     pub const EMPTY: Self = Self {
         count: 0.0,
+        sum: 0.0,
         mean: 0.0,
         deviations: 0.0,
         min: f64::NAN,
@@ -45,7 +51,15 @@ impl Accumulator {
     /// Of `count` equal values.
     pub fn repeating(value: f64, count: f64) -> Self {
         let min_nonzero = if value == 0.0 { f64::NAN } else { value };
-        Self { count, mean: value, deviations: 0.0, min: value, min_nonzero, max: value }
+        Self {
+            count,
+            sum: value * count,
+            mean: value,
+            deviations: 0.0,
+            min: value,
+            min_nonzero,
+            max: value,
+        }
     }
 
     /// Chan, Golub and LeVeque's update. With one value in `other`, it is Welford's.
@@ -58,6 +72,7 @@ impl Accumulator {
         self.deviations += other.deviations + step * step * self.count * share;
         self.mean += step * share;
         self.count += other.count;
+        self.sum += other.sum;
         self.min = self.min.min(other.min);
         self.min_nonzero = self.min_nonzero.min(other.min_nonzero);
         self.max = self.max.max(other.max);
@@ -69,6 +84,7 @@ impl Accumulator {
         match statistic {
             Statistic::N => self.count,
             _ if self.count == 0.0 => f64::NAN,
+            Statistic::Sum => self.sum,
             Statistic::Mean => self.mean,
             Statistic::Min => self.min,
             Statistic::MinNonzero => self.min_nonzero,

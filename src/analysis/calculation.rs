@@ -1,0 +1,83 @@
+//! A compiled formula together with what its inputs are.
+
+use std::rc::Rc;
+
+use crate::formula::{Program, ProgramBuilder};
+use crate::profile::Side;
+use crate::statistics::Statistic;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Reading {
+    /// Of a metric, by its position in the combined profile.
+    Cost(usize, Side),
+    /// Of a calculation that is done for each source.
+    OverSources(Statistic, Rc<Calculation>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Term {
+    pub reading: Reading,
+    /// Otherwise it is read at the row that is computed.
+    pub at_root: bool,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Calculation {
+    pub program: Program,
+    /// One for each input of the program.
+    pub terms: Vec<Term>,
+}
+
+impl Calculation {
+    pub fn of_cost(metric: usize, side: Side) -> Rc<Self> {
+        let mut builder = ProgramBuilder::default();
+        let result = builder.input(0);
+        let terms = vec![Term { reading: Reading::Cost(metric, side), at_root: false }];
+        Rc::new(Self { program: builder.finish(result), terms })
+    }
+
+    /// The metric and side, if this is a cost as it was measured.
+    pub fn as_cost(&self) -> Option<(usize, Side)> {
+        match self.terms[..] {
+            [Term { reading: Reading::Cost(metric, side), at_root: false }]
+                if self.program.is_identity() =>
+            {
+                Some((metric, side))
+            }
+            _ => None,
+        }
+    }
+
+    /// For a calculation that is done for each source: the metric of each term, and the side that is
+    /// read at a row, or none for the total.
+    pub fn costs(&self) -> impl Iterator<Item = (usize, Option<Side>)> {
+        self.terms.iter().filter_map(|term| match term.reading {
+            Reading::Cost(metric, side) => Some((metric, (!term.at_root).then_some(side))),
+            Reading::OverSources(..) => None,
+        })
+    }
+
+    /// The calculations that are done for each source.
+    pub fn inner(&self) -> impl Iterator<Item = &Rc<Self>> {
+        self.terms.iter().filter_map(|term| match &term.reading {
+            Reading::OverSources(_, inner) => Some(inner),
+            Reading::Cost(..) => None,
+        })
+    }
+
+    /// The metrics that it reads, in the order in which the formula names them.
+    pub fn metrics(&self) -> Vec<usize> {
+        let of_term = |term: &Term| match &term.reading {
+            Reading::Cost(metric, _) => vec![*metric],
+            Reading::OverSources(_, inner) => inner.metrics(),
+        };
+        self.terms.iter().flat_map(of_term).collect()
+    }
+
+    /// Whether its values add up over rows, as those of a cost on `side` do.
+    pub fn is_additive(&self, side: Side) -> bool {
+        let is_on_side = |term: &Term| matches!(term.reading, Reading::Cost(_, own) if own == side || term.at_root);
+        self.terms.iter().all(is_on_side)
+            && self.program.is_linear(&|input| self.terms[input].at_root)
+    }
+}

@@ -1,0 +1,106 @@
+//! The names and functions that can follow what has been typed.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::{Catalogue, Origin};
+use crate::formula::{FUNCTIONS, is_word_character, spelled};
+use crate::sorting::CompactSort;
+
+const MOST_COMPLETIONS: usize = 40;
+
+#[derive(Default, Serialize, Tsify)]
+pub struct Completions {
+    /// The formula without the unfinished name: what stands before it, and after it.
+    before: String,
+    after: String,
+    /// What to put between them, and a word about it.
+    choices: Vec<(String, String)>,
+}
+
+impl Catalogue {
+    /// `before` and `after` are the formula on either side of the caret. `own` is its name.
+    pub fn completions(&self, before: &str, after: &str, own: &str) -> Completions {
+        let brace = before.rfind('{').filter(|&brace| !before[brace..].contains('}'));
+        let (start, after) = match brace {
+            Some(brace) => (
+                brace,
+                after
+                    .split_once('}')
+                    .filter(|(inside, _)| !inside.contains('{'))
+                    .map_or(after, |pair| pair.1),
+            ),
+            None => (
+                before.trim_end_matches(is_word_character).len(),
+                after.trim_start_matches(is_word_character),
+            ),
+        };
+        let typed = before[start..].trim_start_matches('{').to_lowercase();
+        let follows_value = before[..start]
+            .trim_end()
+            .ends_with(|c| is_word_character(c) || matches!(c, ')' | '}' | '$' | '@'));
+        if brace.is_none() && (follows_value || typed.starts_with(|c: char| c.is_ascii_digit())) {
+            return Completions::default();
+        }
+        let mut choices = Vec::new();
+        let mut offer = |name: &str, text: String, help: &str, is_empty: bool| {
+            if let Some(position) = name.to_lowercase().find(&typed) {
+                choices.push((
+                    (text != before[start..], is_empty, position > 0),
+                    (text, help.to_owned()),
+                ));
+            }
+        };
+        let usable = || {
+            self.quantities
+                .iter()
+                .filter(|quantity| quantity.bare_name() != own || quantity.origin != Origin::User)
+        };
+        for quantity in usable().filter(|quantity| {
+            self.namesakes(quantity.bare_name())
+                .next()
+                .is_some_and(|first| first.run == quantity.run)
+        }) {
+            let name = quantity.bare_name();
+            let description = self
+                .taxa
+                .get(name)
+                .map(|taxon| &*taxon.description)
+                .filter(|&text| text != name && !text.is_empty());
+            let help = if quantity.has_values {
+                description.or(quantity.formula.as_deref())
+            } else {
+                Some("No values")
+            };
+            offer(name, spelled(name), help.unwrap_or_default(), !quantity.has_values);
+        }
+        for quantity in usable().filter(|quantity| quantity.name != quantity.bare_name()) {
+            offer(
+                &quantity.name,
+                spelled(&quantity.name),
+                "In this run only",
+                !quantity.has_values,
+            );
+        }
+        for entry in FUNCTIONS.iter().filter(|_| brace.is_none()) {
+            offer(entry.name, format!("{}(", entry.name), entry.help, false);
+        }
+        choices.order_by(|choice| choice.0);
+        let mut choices: Vec<_> =
+            choices.into_iter().map(|choice| choice.1).take(MOST_COMPLETIONS).collect();
+        // A name that is complete needs no list in the way.
+        if choices.iter().any(|choice| choice.0 == before[start..]) && choices.len() == 1 {
+            choices.clear();
+        }
+        Completions { before: before[..start].to_owned(), after: after.to_owned(), choices }
+    }
+
+    /// The longest name with blanks or dashes that `rest` starts with: it was meant, and lacks its braces.
+    pub fn unbraced_name(&self, rest: &str) -> Option<&str> {
+        let names =
+            self.quantities.iter().flat_map(|quantity| [quantity.bare_name(), &quantity.name]);
+        names
+            .filter(|&name| rest.starts_with(name) && spelled(name) != name)
+            .max_by_key(|name| name.len())
+    }
+}

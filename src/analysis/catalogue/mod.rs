@@ -1,0 +1,204 @@
+//! Everything that a column can show: the measured metrics, and those that formulas derive from them.
+
+mod compile;
+mod completion;
+mod definition;
+mod groups;
+mod names;
+mod quantity;
+mod recipes;
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+pub use completion::Completions;
+pub use definition::{Definition, formula_file};
+pub use groups::Listed;
+pub use quantity::{Origin, Quantity};
+pub use recipes::Recipe;
+
+use super::{Calculation, Combination, LOSS};
+use crate::profile::{Metric, Side, Taxon, conversion, seconds_in, unit_in};
+use crate::syntax::Fault;
+use names::Names;
+
+type Taxa = IndexMap<String, Taxon, FxBuildHasher>;
+
+pub struct Catalogue {
+    combination: Rc<Combination>,
+    /// The measured ones come first, each at its position in the profile.
+    pub quantities: Vec<Quantity>,
+    by_name: FxHashMap<String, usize>,
+    /// By a name without its run: the quantity of each run that has it.
+    by_bare_name: FxHashMap<String, Vec<usize>>,
+    taxa: Taxa,
+    /// For each of the user's definitions, why it has no column.
+    pub faults: Vec<Option<Fault>>,
+    /// The same, for the formulas in the files.
+    pub notices: Vec<String>,
+}
+
+impl Catalogue {
+    pub fn new(combination: Rc<Combination>, definitions: &[Definition]) -> Self {
+        let mut names = Names::new(&combination);
+        let mut taxa = groups::taxa_of(&combination, &mut names);
+        let file_count = names.defined.len();
+        let mut faults: Vec<_> =
+            definitions.iter().map(|definition| names.add_users(definition, &taxa).err()).collect();
+        let mut catalogue = Self {
+            combination: combination.clone(),
+            quantities: Vec::new(),
+            by_name: FxHashMap::default(),
+            by_bare_name: FxHashMap::default(),
+            taxa: Taxa::default(),
+            faults: Vec::new(),
+            notices: Vec::new(),
+        };
+        for (index, metric) in combination.profile.metrics.iter().enumerate() {
+            catalogue.push(Quantity::measured(index, metric, taxa.get(metric.bare_name())));
+        }
+        let mut broken = Vec::new();
+        for (name, defined) in &names.defined.as_slice()[..file_count] {
+            match catalogue.derive(&names, &taxa[name], defined.origin, None) {
+                Ok(()) => {}
+                Err(fault) => {
+                    broken.push(format!("{name} ({})", fault.message.trim_end_matches('.')))
+                }
+            }
+        }
+        if let Some(first) = broken.first() {
+            let more = if broken.len() > 1 {
+                format!(", and {} more", broken.len() - 1)
+            } else {
+                String::new()
+            };
+            catalogue
+                .notices
+                .push(format!("A formula in the profile can't be computed: {first}{more}."));
+        }
+        for (definition, fault) in
+            definitions.iter().zip(&mut faults).filter(|(_, fault)| fault.is_none())
+        {
+            let taxon = groups::add_users(&mut taxa, definition);
+            *fault = catalogue.derive(&names, taxon, Origin::User, Some(&definition.unit)).err();
+        }
+        (catalogue.taxa, catalogue.faults) = (taxa, faults);
+        catalogue.find_parts();
+        catalogue
+    }
+
+    fn push(&mut self, quantity: Quantity) {
+        self.by_name.entry(quantity.name.clone()).or_insert(self.quantities.len());
+        self.by_bare_name
+            .entry(quantity.bare_name().to_owned())
+            .or_default()
+            .push(self.quantities.len());
+        self.quantities.push(quantity);
+    }
+
+    /// A formula with a name that could be any run's gives one quantity for each run.
+    fn derive(
+        &mut self,
+        names: &Names<'_>,
+        taxon: &Taxon,
+        origin: Origin,
+        unit: Option<&str>,
+    ) -> Result<(), Fault> {
+        let (metrics, mut derived) = (&names.combination.profile.metrics, Vec::new());
+        for (run, run_name) in names.combination.runs.iter().map(|run| &*run.name).enumerate() {
+            let [inclusive, exclusive] =
+                Side::BOTH.map(|side| compile::compile(names, &taxon.name, run, side));
+            let ((inclusive, follows_run), (exclusive, _)) = (inclusive?, exclusive?);
+            let read = inclusive.metrics();
+            let mut quantity = Quantity::derived(taxon, origin, [inclusive, exclusive], metrics);
+            // In a user's `1000 * x`, the unit of x would be wrong.
+            let common_unit =
+                read.first().and_then(|&first| metrics[first].unit.as_deref()).filter(|&common| {
+                    origin != Origin::User
+                        && quantity.is_additive
+                        && read
+                            .iter()
+                            .all(|&metric| metrics[metric].unit.as_deref() == Some(common))
+                });
+            let percent = taxon.format.ends_with("%%").then_some("%");
+            let unit = unit
+                .filter(|unit| !unit.is_empty())
+                .or(unit_in(&taxon.name))
+                .or(percent)
+                .or(common_unit);
+            quantity.unit = unit.map(str::to_owned);
+            // A file's `%6.0f` would print 138 MB in nine digits.
+            if origin == Origin::File
+                && unit.is_some_and(|unit| unit == "B" || seconds_in(unit).is_some())
+            {
+                quantity.format.clear();
+            }
+            quantity.formula = Some(names.defined[&taxon.name].text.clone());
+            if !follows_run {
+                quantity.run = read.last().map_or(0, |&metric| metrics[metric].run);
+                derived.push(quantity);
+                break;
+            }
+            derived.push(quantity.of_run(run, run_name));
+        }
+        derived.into_iter().for_each(|quantity| self.push(quantity));
+        Ok(())
+    }
+
+    pub fn metrics(&self) -> &[Metric] {
+        &self.combination.profile.metrics
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Quantity> {
+        Some(&self.quantities[self.position(name)?])
+    }
+
+    /// In the order of their runs.
+    pub fn namesakes(&self, bare_name: &str) -> impl DoubleEndedIterator<Item = &Quantity> {
+        self.by_bare_name.get(bare_name).into_iter().flatten().map(|&index| &self.quantities[index])
+    }
+
+    /// The form of `quantity` in a run, and what to multiply that by to get `quantity`'s unit.
+    pub fn counterpart<'a>(
+        &'a self,
+        quantity: &Quantity,
+        run: usize,
+    ) -> Option<(&'a Quantity, f64)> {
+        let converted = |other: &'a Quantity| {
+            let [from, to] = [other, quantity].map(|own| (own.bare_name(), own.unit.as_deref()));
+            Some((other, conversion(from, to).filter(|_| other.run == run && other.name != LOSS)?))
+        };
+        let measured = &self.quantities
+            [..if quantity.origin == Origin::Measured { self.metrics().len() } else { 0 }];
+        self.namesakes(quantity.bare_name()).chain(measured).find_map(converted)
+    }
+
+    pub fn in_baseline(&self, quantity: &Quantity) -> Option<(&Quantity, f64)> {
+        self.counterpart(quantity, self.combination.baseline)
+    }
+
+    /// What can be the width of a box for `quantity`: itself, unless its values don't add up, as a
+    /// ratio's don't. Then it is the first metric that its formula names.
+    pub fn cost_behind<'a>(&'a self, quantity: &'a Quantity) -> Option<&'a Quantity> {
+        if quantity.is_additive {
+            return Some(quantity);
+        }
+        quantity.on(Side::Inclusive).metrics().first().map(|&metric| &self.quantities[metric])
+    }
+
+    /// The values of an additive quantity at every node.
+    pub fn columns<'a>(&'a self, quantity: &'a Quantity) -> &'a Metric {
+        quantity.columns(&self.combination.profile)
+    }
+
+    /// The run whose sources `calculation` can be done for, if it reads only that one's costs.
+    pub fn sole_run(&self, calculation: &Calculation) -> Option<usize> {
+        compile::sole_run(self.metrics(), calculation)
+    }
+}

@@ -1,0 +1,165 @@
+//! One thing that a column can show, in one run.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use crate::analysis::{Calculation, Reading};
+use crate::profile::{Column, Metric, NodeId, Profile, Side, Taxon};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    Measured,
+    /// A formula in the profile.
+    File,
+    /// The sum of a group that we know by its members' names.
+    Group,
+    User,
+}
+
+pub struct Quantity {
+    /// Among runs that are compared, it starts with the run's.
+    pub name: String,
+    prefix_len: usize,
+    pub run: usize,
+    pub origin: Origin,
+    pub formula: Option<String>,
+    pub unit: Option<String>,
+    /// As for `printf`, or empty.
+    pub format: String,
+    /// By side: whether its file asks for it to be shown.
+    pub shown: [bool; 2],
+    /// Whether a share of the total means something.
+    pub is_additive: bool,
+    pub has_values: bool,
+    /// NaN where it is undefined, or needs the sources to be read.
+    pub total: f64,
+    /// The quantities that it can be drawn as a stack of.
+    pub parts: Vec<usize>,
+    sides: [Rc<Calculation>; 2],
+    columns: OnceCell<Metric>,
+}
+
+impl Quantity {
+    pub(super) fn measured(index: usize, metric: &Metric, taxon: Option<&Taxon>) -> Self {
+        Self {
+            name: metric.name.clone(),
+            prefix_len: metric.prefix_len,
+            run: metric.run,
+            origin: Origin::Measured,
+            formula: None,
+            unit: metric.unit.clone(),
+            format: String::new(),
+            shown: taxon.map_or([metric.shown; 2], |taxon| taxon.shown),
+            is_additive: true,
+            has_values: metric.has_values(),
+            total: metric.total(),
+            parts: Vec::new(),
+            sides: Side::BOTH.map(|side| Calculation::of_cost(index, side)),
+            columns: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn derived(
+        taxon: &Taxon,
+        origin: Origin,
+        sides: [Calculation; 2],
+        metrics: &[Metric],
+    ) -> Self {
+        let total = sides[0].program.run_once(&|term| match sides[0].terms[term].reading {
+            Reading::Cost(metric, side) => metrics[metric].column(side).get(NodeId::ROOT),
+            Reading::OverSources(..) => f64::NAN,
+        });
+        let read = sides[0].metrics();
+        let reads_values = read.iter().any(|&metric| metrics[metric].has_values());
+        Self {
+            name: taxon.name.clone(),
+            prefix_len: 0,
+            run: 0,
+            origin,
+            formula: None,
+            unit: None,
+            format: taxon.format.clone(),
+            // A formula that names its sides is the same in both columns.
+            shown: match sides[0] == sides[1] {
+                true => {
+                    let is_exclusive = sides[0].costs().any(|cost| cost.1 == Some(Side::Exclusive))
+                        && sides[0].costs().all(|cost| cost.1 != Some(Side::Inclusive));
+                    [!is_exclusive, is_exclusive].map(|is_it| is_it && taxon.shown != [false; 2])
+                }
+                false => taxon.shown,
+            },
+            is_additive: Side::BOTH.into_iter().all(|side| sides[side as usize].is_additive(side)),
+            // A GPU database derives many metrics from counters that were not measured.
+            has_values: origin == Origin::User
+                || (reads_values
+                    && (total.abs() > 0.0 || sides[0].inner().count() > 0 || sides[0] == sides[1])),
+            total,
+            parts: Vec::new(),
+            sides: sides.map(Rc::new),
+            columns: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn of_run(self, run: usize, run_name: &str) -> Self {
+        let (name, prefix_len) = crate::profile::in_run(run_name, &self.name);
+        Self { name, prefix_len, run, ..self }
+    }
+
+    pub fn bare_name(&self) -> &str {
+        &self.name[self.prefix_len..]
+    }
+
+    /// Without the run, and with a unit that only the user has given.
+    pub fn title(&self) -> String {
+        match self
+            .unit
+            .as_deref()
+            .filter(|unit| self.origin == Origin::User && !self.name.contains(&format!("({unit})")))
+        {
+            Some(unit) => format!("{} ({unit})", self.bare_name()),
+            None => self.bare_name().to_owned(),
+        }
+    }
+
+    pub fn on(&self, side: Side) -> &Rc<Calculation> {
+        &self.sides[side as usize]
+    }
+
+    /// Whether a cell shows its percent of the total. A percent of a percent would only confuse.
+    pub fn has_share(&self) -> bool {
+        self.is_additive && self.unit.as_deref() != Some("%")
+    }
+
+    pub(super) fn columns<'a>(&'a self, profile: &'a Profile) -> &'a Metric {
+        if self.origin == Origin::Measured
+            && let Some((metric, _)) = self.sides[0].as_cost()
+        {
+            return &profile.metrics[metric];
+        }
+        self.columns.get_or_init(|| {
+            let [inclusive, exclusive] = self.sides.each_ref().map(|calculation| {
+                let mut values =
+                    calculation.program.run(profile.tree.len(), &mut |term, first, target| {
+                        let term = &calculation.terms[term];
+                        match term.reading {
+                            Reading::Cost(metric, _) if term.at_root => {
+                                target.fill(profile.metrics[metric].total())
+                            }
+                            Reading::Cost(metric, side) => {
+                                profile.metrics[metric].column(side).copy_from(first, target)
+                            }
+                            Reading::OverSources(..) => target.fill(f64::NAN),
+                        }
+                    });
+                values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
+                Column::from_dense(values)
+            });
+            let metric = Metric::new(&self.name, inclusive, exclusive);
+            Metric { unit: self.unit.clone(), run: self.run, prefix_len: self.prefix_len, ..metric }
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Common formulas, offered when the counters that they need were measured.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::{Catalogue, Definition};
+use crate::formula::spelled;
+use crate::profile::unit_in;
+
+#[derive(Serialize, Tsify)]
+pub struct Recipe {
+    title: &'static str,
+    definitions: Vec<Definition>,
+    /// The name of a constant that they use, and that only the user knows.
+    asks: Option<&'static str>,
+}
+
+const PEAK: &str = "peak FLOPs per cycle";
+
+// A counter's names, in PAPI, perf and libpfm. They are in lower case, with no prefix or modifier.
+const CYCLES: &str = "papi_tot_cyc cycles cpu-cycles perf_count_hw_cpu_cycles cpu_clk_unhalted";
+const INSTRUCTIONS: &str =
+    "papi_tot_ins instructions perf_count_hw_instructions instructions_retired";
+const FLOPS: &str =
+    "papi_fp_ops papi_dp_ops papi_sp_ops fp_ret_sse_avx_ops.all retired_sse_avx_flops";
+const SHARE: &str = "100 * A / B";
+
+/// A title, the counters A and B, a formula and a unit. Of equal titles, the first that fits counts.
+const RECIPES: &[(&str, [&str; 2], &str, &str)] = &[
+    ("Cycles per instruction", [CYCLES, INSTRUCTIONS], "A / B", ""),
+    ("L1 miss rate", ["papi_l1_dcm", "papi_l1_dca papi_lst_ins"], SHARE, "%"),
+    ("L1 miss rate", ["l1-dcache-load-misses", "l1-dcache-loads"], SHARE, "%"),
+    ("L2 miss rate", ["papi_l2_dcm", "papi_l2_dca papi_l1_dcm"], SHARE, "%"),
+    ("L2 miss rate", ["papi_l2_tcm", "papi_l2_tca papi_l1_tcm"], SHARE, "%"),
+    ("Last-level miss rate", ["papi_l3_tcm", "papi_l3_tca papi_l2_tcm"], SHARE, "%"),
+    ("Last-level miss rate", ["llc-load-misses", "llc-loads"], SHARE, "%"),
+    (
+        "Cache miss rate",
+        [
+            "cache-misses perf_count_hw_cache_misses",
+            "cache-references perf_count_hw_cache_references",
+        ],
+        SHARE,
+        "%",
+    ),
+    (
+        "Branch miss rate",
+        [
+            "papi_br_msp branch-misses perf_count_hw_branch_misses",
+            "papi_br_ins papi_br_cn branches branch-instructions perf_count_hw_branch_instructions",
+        ],
+        SHARE,
+        "%",
+    ),
+    ("Floating-point waste", [FLOPS, CYCLES], "B * P - A", ""),
+    ("Floating-point efficiency", [FLOPS, CYCLES], "100 * A / (B * P)", "%"),
+    ("Stalled cycles", ["papi_res_stl", CYCLES], SHARE, "%"),
+    (
+        "Front-end stalls",
+        ["stalled-cycles-frontend perf_count_hw_stalled_cycles_frontend", CYCLES],
+        SHARE,
+        "%",
+    ),
+    (
+        "Back-end stalls",
+        ["stalled-cycles-backend perf_count_hw_stalled_cycles_backend", CYCLES],
+        SHARE,
+        "%",
+    ),
+    ("GPU occupancy", ["gker:fgp_act_acumu", "gker:fgp_max_acumu"], SHARE, "%"),
+    ("GPU stalled instructions", ["gins:stl_any", "gins"], SHARE, "%"),
+];
+
+/// `perf::cycles`, `cycles:u` and `cycles@f200` all count cycles.
+fn counts(name: &str, counter: &str) -> bool {
+    let name = name.to_lowercase();
+    let name = name.rsplit("::").next().unwrap_or(&name);
+    let is_modifier = |rest: &str| {
+        rest.starts_with('@')
+            || rest
+                .strip_prefix(':')
+                .is_some_and(|flags| flags.bytes().all(|flag| b"ukhpg".contains(&flag)))
+    };
+    name.strip_prefix(counter).is_some_and(|rest| rest.is_empty() || is_modifier(rest))
+}
+
+fn definition(name: &str, formula: String, unit: &str) -> Definition {
+    Definition { name: name.to_owned(), formula, unit: unit.to_owned(), format: String::new() }
+}
+
+impl Catalogue {
+    pub fn recipes(&self) -> Vec<Recipe> {
+        let measured =
+            self.quantities[..self.metrics().len()].iter().filter(|quantity| quantity.has_values);
+        let names: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> =
+            measured.map(|quantity| quantity.bare_name()).collect();
+        let find = |counters: &str| {
+            counters
+                .split(' ')
+                .find_map(|counter| names.iter().find(|name| counts(name, counter)))
+                .map(|name| spelled(name))
+        };
+        let mut recipes = Vec::<Recipe>::new();
+        for &(title, counters, template, unit) in RECIPES {
+            if let [Some(a), Some(b)] = counters.map(find)
+                && recipes.iter().all(|recipe| recipe.title != title)
+            {
+                let filled = template.chars().map(|c| match c {
+                    'A' => a.clone(),
+                    'B' => b.clone(),
+                    'P' => spelled(PEAK),
+                    c => c.into(),
+                });
+                let definitions = vec![definition(title, filled.collect(), unit)];
+                recipes.push(Recipe {
+                    title,
+                    definitions,
+                    asks: template.contains('P').then_some(PEAK),
+                });
+            }
+        }
+        let copied =
+            names.iter().filter(|name| name.starts_with("GXCOPY:") && unit_in(name) == Some("B"));
+        let copied = Vec::from_iter(copied.map(|name| spelled(name))).join(" + ");
+        if !copied.is_empty() && names.contains("GXCOPY (sec)") {
+            let title = "GPU copy bandwidth";
+            recipes.push(Recipe {
+                title,
+                definitions: vec![definition(
+                    title,
+                    format!("({copied}) / {{GXCOPY (sec)}}"),
+                    "B/s",
+                )],
+                asks: None,
+            });
+        }
+        let reasons = names
+            .iter()
+            .filter_map(|name| name.strip_prefix("GINS:STL_"))
+            .filter(|&reason| reason != "ANY" && reason != "NONE");
+        let shares = reasons.map(|reason| {
+            definition(
+                &format!("{reason} stalls"),
+                format!("100 * {} / GINS:STL_ANY", spelled(&format!("GINS:STL_{reason}"))),
+                "%",
+            )
+        });
+        let definitions: Vec<_> = shares.collect();
+        if !definitions.is_empty() && names.contains("GINS:STL_ANY") {
+            recipes.push(Recipe { title: "GPU stall shares, by reason", definitions, asks: None });
+        }
+        recipes
+    }
+}

@@ -1,0 +1,44 @@
+//! What a file says about its metrics beyond their values: groups, descriptions and formulas.
+
+use rustc_hash::FxHashMap;
+
+use super::Side;
+use crate::statistics::Statistic;
+
+#[derive(Default)]
+pub struct Taxonomy {
+    /// A group comes before its members.
+    pub taxa: Vec<Taxon>,
+    /// What hpcviewer's `$n` and `@n` stand for.
+    pub columns: FxHashMap<u32, NumberedColumn>,
+    /// The metrics that a file's `#n` stands for.
+    pub ordered: FxHashMap<u32, String>,
+    /// Whether the file with the taxonomy was looked for and not found.
+    pub is_missing: bool,
+}
+
+/// A measured metric if one has this name, or else a derived one, or with no formula only a group.
+#[derive(Clone, Default)]
+pub struct Taxon {
+    pub name: String,
+    /// The name of its group.
+    pub parent: Option<String>,
+    pub description: String,
+    /// By side, as are the formulas.
+    pub shown: [bool; 2],
+    pub formulas: [Option<String>; 2],
+    /// As for `printf`, or empty.
+    pub format: String,
+}
+
+pub struct NumberedColumn {
+    pub metric: String,
+    pub side: Option<Side>,
+    pub statistic: Option<Statistic>,
+}
+
+/// HPCToolkit's names for them: `GINS`, `GKER (sec)`, `GXCOPY:H2D (B)`.
+pub fn is_gpu_metric(name: &str) -> bool {
+    let family = name.split([':', ' ']).next().unwrap_or(name);
+    family.starts_with('G') && family.bytes().all(|letter| letter.is_ascii_uppercase())
+}

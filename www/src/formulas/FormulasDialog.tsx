@@ -1,0 +1,156 @@
+/** The user's formulas, the recipes that fit the profile, and the editor. */
+
+import { useState } from "preact/hooks";
+import type { Definition, Recipe } from "../../pkg/callscope";
+import { closeDialog, Dialog } from "../chrome/Dialog";
+import { Icon } from "../chrome/Icon";
+import { download } from "../page/download";
+import { useAnswer } from "../page/hooks";
+import { act, fail, opened, say } from "../page/store";
+import { counted } from "../page/wording";
+import { FormulaEditor } from "./FormulaEditor";
+
+const LARGEST_FILE_MB = 4;
+
+export function FormulasDialog() {
+  const { core, overview } = opened.value ?? {};
+  const list = useAnswer(() => core?.call("formulaList"), [overview]);
+  const [edited, setEdited] = useState<Definition>();
+  const [problem, setProblem] = useState<string>();
+  if (!core) return null;
+
+  const load = async ({ currentTarget }: Event) => {
+    const picker = currentTarget as HTMLInputElement;
+    const [file] = picker.files ?? [];
+    picker.value = "";
+    if (!file) return;
+    try {
+      if (file.size > LARGEST_FILE_MB * 1e6)
+        throw new Error(`It is larger than ${LARGEST_FILE_MB} MB.`);
+      const definitions = await core.call("readFormulaFile", await file.text());
+      setProblem(undefined);
+      say(`${counted(definitions.length, "formula")} loaded`);
+      await act({ type: "addFormulas", definitions });
+    } catch (error) {
+      setProblem(`${file.name}: ${(error as Error).message}`);
+    }
+  };
+  const save = () =>
+    core.call("formulaFile").then((text) => download(new Blob([text]), "formulas", "json"), fail);
+  const remove = async (name: string) => {
+    setProblem((await act({ type: "undefine", name }))?.remarks[0]);
+    if (edited?.name === name) setEdited(undefined);
+  };
+
+  return (
+    <Dialog title="Formulas">
+      <div class="formulas">
+        <FormulaEditor
+          key={edited?.name}
+          core={core}
+          edited={edited}
+          onCancel={() => setEdited(undefined)}
+        />
+        {list && list.recipes.length > 0 && (
+          <section aria-label="Recipes">
+            <h3>Recipes for this profile</h3>
+            {list.recipes.map((recipe) => (
+              <RecipeRow key={recipe.title} recipe={recipe} />
+            ))}
+          </section>
+        )}
+        <section aria-label="Your formulas">
+          <h3>
+            Your formulas
+            <span class="spring" />
+            <button
+              type="button"
+              class="tool link"
+              onClick={() => document.getElementById("pick-formulas")?.click()}
+            >
+              Load
+            </button>
+            <button
+              type="button"
+              class="tool link"
+              disabled={!list?.formulas.length}
+              onClick={save}
+            >
+              Save
+            </button>
+          </h3>
+          <input
+            id="pick-formulas"
+            type="file"
+            aria-label="File of formulas"
+            hidden
+            onChange={load}
+          />
+          {problem && (
+            <p role="alert" class="fault">
+              {problem}
+            </p>
+          )}
+          {list?.formulas.length === 0 && (
+            <p class="fact-name">None yet. They become a part of every link.</p>
+          )}
+          {list?.formulas.map(([definition, fault]) => (
+            <div class="formula-row" key={definition.name}>
+              <b>{definition.name}</b>
+              <code title={fault ?? definition.formula} class={fault ? "fault" : undefined}>
+                {fault ?? definition.formula}
+              </code>
+              <button
+                type="button"
+                class="tool"
+                aria-label={`Edit ${definition.name}`}
+                onClick={() => setEdited(definition)}
+              >
+                Edit
+              </button>
+              <button
+                type="button"
+                class="tool"
+                aria-label={`Remove ${definition.name}`}
+                onClick={() => remove(definition.name)}
+              >
+                <Icon name="close" />
+              </button>
+            </div>
+          ))}
+        </section>
+      </div>
+    </Dialog>
+  );
+}
+
+function RecipeRow({ recipe: { title, definitions, asks } }: { recipe: Recipe }) {
+  const add = async (event: Event) => {
+    event.preventDefault();
+    const answer = new FormData(event.currentTarget as HTMLFormElement).get("answer");
+    const constants = asks ? [{ name: asks, formula: String(answer) }] : [];
+    closeDialog();
+    await act({ type: "addFormulas", definitions: [...constants, ...definitions] });
+  };
+  const formulas = definitions.map(({ formula }) => formula);
+  return (
+    <form class="formula-row" onSubmit={add}>
+      <b>{title}</b>
+      <code title={formulas.join("\n")}>{formulas.join(", ")}</code>
+      {asks && (
+        <input
+          type="number"
+          name="answer"
+          aria-label={`${title}: ${asks}`}
+          placeholder={asks}
+          min={0}
+          step="any"
+          required
+        />
+      )}
+      <button type="submit" class="tool link" aria-label={`Add ${title}`}>
+        Add
+      </button>
+    </form>
+  );
+}
