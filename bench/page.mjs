@@ -58,16 +58,16 @@ export async function openLocal(page, address, input) {
  * Milliseconds from a click or a scroll until the table has changed and is laid out again.
  * @param {Page} page
  * @param {string} selector
- * @param {number} [scrollShare] scrolls to this share of the table instead of clicking
+ * @param {{ share?: number, text?: string }} [instead] of a click: scrolls to this share, or types this text
  * @param {string} [watched] what changes, if not the table
  */
-export async function respond(page, selector, scrollShare, watched = "#table .rows") {
+export async function respond(page, selector, instead = {}, watched = "#table .rows") {
   await page.waitForTimeout(500);
   return await page
     .locator(selector)
     .first()
     .evaluate(
-      async (target, { scrollShare: share, watched }) => {
+      async (target, { share, text, watched }) => {
         const table = /** @type {HTMLElement} */ (document.querySelector(watched));
         const before = table.textContent;
         const changed = new Promise((resolve) => {
@@ -78,12 +78,26 @@ export async function respond(page, selector, scrollShare, watched = "#table .ro
           observer.observe(table, { subtree: true, childList: true, characterData: true });
         });
         const start = performance.now();
-        if (share === undefined) /** @type {HTMLElement} */ (target).click();
+        if (text !== undefined)
+          Object.assign(target, { value: text }).dispatchEvent(new Event("input"));
+        else if (share === undefined) /** @type {HTMLElement} */ (target).click();
         else target.scrollTo({ top: target.scrollHeight * share });
         await changed;
+        // A transform shows in the summary first, and in the rows with the next answer.
+        if (watched === ".summary") {
+          const rows = /** @type {HTMLElement} */ (document.querySelector("#table .rows"));
+          await new Promise((resolve) =>
+            new MutationObserver(resolve).observe(rows, {
+              subtree: true,
+              childList: true,
+              characterData: true,
+              attributes: true,
+            }),
+          );
+        }
         table.getBoundingClientRect();
         return performance.now() - start;
       },
-      { scrollShare, watched },
+      { ...instead, watched },
     );
 }

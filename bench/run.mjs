@@ -12,6 +12,7 @@ import { deriveMetrics } from "./formulas.mjs";
 import { openHosted } from "./hosted.mjs";
 import { openLocal, respond, servePage } from "./page.mjs";
 import { hatchet, speedscope } from "./peers.mjs";
+import { askQuestions } from "./questions.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 
@@ -82,7 +83,7 @@ async function interactions(page) {
   const times = new Map();
   /** @type {(name: string, selector: string, share?: number) => Promise<unknown>} */
   const time = async (name, selector, share) =>
-    times.set(name, await respond(page, selector, share));
+    times.set(name, await respond(page, selector, { share }));
   await time("to bottom-up", "#tab-bottom-up");
   await time("bottom-up: expand a row", closedRow);
   await time("bottom-up: sort", exclusive);
@@ -164,6 +165,7 @@ const PARTS = {
     );
   },
   interaction: () => steps(interactions),
+  questions: () => steps((page) => askQuestions(page, address, workload("v4-1m-x1024"))),
   formulas: () => steps((page) => deriveMetrics(page, address, workload("v4-1m-x1024"))),
 };
 

@@ -31,7 +31,9 @@ export async function buildWasm() {
     into: graph,
   });
   const { names, callees } = callGraph(readFileSync(graph, "utf8"));
-  const deferred = new RegExp(options.split.deferred.join("|"));
+  // These name a type, but serve wherever it is held.
+  const forTypes = "drop_in_place|core::clone|core::cmp|serde_core::de";
+  const deferred = new RegExp(`^(?!.*(${forTypes})).*(${options.split.deferred.join("|")})`);
   const parts = split(readFileSync(wasm), callees, (index) => deferred.test(names[index] ?? ""));
   writeFileSync(built("first.wasm"), parts.first);
   writeFileSync(built("rest.wasm"), parts.rest);

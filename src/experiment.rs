@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::analysis::Input;
 use crate::error::{Error, Result};
-use crate::explorer::{ReportOptions, Work};
+use crate::explorer::{ExportFormat, ReportOptions, Work};
 use crate::formats::discover;
 use crate::profile::make_unique;
 use crate::session::Session;
@@ -79,5 +79,19 @@ impl Experiment {
         session.prepare_report(options.clone());
         while session.work()? != Work::Idle {}
         session.report(out)
+    }
+
+    /// Writes the profile for another program, and returns what had to be left out or rounded.
+    /// `options.format` plays no role.
+    pub fn export(
+        &self,
+        format: ExportFormat,
+        options: &ReportOptions,
+        out: &mut dyn Write,
+    ) -> Result<Vec<String>, Error> {
+        let mut session = Session::new(self.clone())?;
+        session.prepare_export(format, options.clone());
+        while session.work()? != Work::Idle {}
+        session.export(format, out)
     }
 }

@@ -17,7 +17,7 @@
 //! # Ok::<(), callscope::Error>(())
 //! ```
 
-// Each module imports only those before it in: error, sorting, statistics, syntax, formula,
+// Each module imports only those before it in: error, sorting, statistics, syntax, formula, pattern,
 // profile, storage, formats, analysis, views, explorer, experiment with session, wasm.
 mod analysis;
 mod error;
@@ -25,6 +25,7 @@ mod experiment;
 mod explorer;
 mod formats;
 mod formula;
+mod pattern;
 mod profile;
 mod session;
 mod sorting;
@@ -37,5 +38,5 @@ mod wasm;
 pub use analysis::Scaling;
 pub use error::Error;
 pub use experiment::Experiment;
-pub use explorer::{ReportFormat, ReportOptions, View};
+pub use explorer::{ExportFormat, ReportFormat, ReportOptions, View};
 pub use storage::InputFile;

@@ -8,11 +8,13 @@ use std::rc::Rc;
 use serde::Deserialize;
 use tsify::Tsify;
 
-use crate::analysis::{Combination, Mode, Setup};
-use crate::error::Result;
+use crate::analysis::{Combination, Mode, Operation, Setup, Transform};
+use crate::error::{Error, Result};
 use crate::experiment::Experiment;
-use crate::explorer::{Explorer, ReportOptions, ViewState, Work};
-use crate::storage::{InputFile, Task, find_by_suffix, find_copy};
+use crate::explorer::{
+    Explorer, ExportFormat, ReportFormat, ReportOptions, Target, ViewState, Work,
+};
+use crate::storage::{InputFile, Task, find_by_suffix, find_copy, pause};
 
 /// How closely a view is expected to fit.
 #[derive(Clone, Copy, PartialEq, Deserialize, Tsify)]
@@ -26,10 +28,31 @@ pub enum Fit {
     Loose,
 }
 
+/// The inputs without the transforms, so that changing those merges nothing anew, and the setup
+/// that was asked for. It has none while it is of the first input alone.
+type Merged = (Option<Setup>, Rc<Combination>);
+
 struct Rebuild {
-    task: Task<Result<Combination>>,
+    /// Gives the combination before its transforms, and after.
+    task: Task<Result<[Rc<Combination>; 2]>>,
     setup: Setup,
-    view: Option<(ViewState, Fit)>,
+    view: NextView,
+}
+
+enum NextView {
+    First,
+    Stored(Box<ViewState>, Fit),
+    /// As it will be when the rebuild is done: the user can go on in the meantime.
+    Current,
+}
+
+#[derive(Clone, Copy)]
+enum Preparation {
+    Done,
+    /// The report's own transforms are yet to be added. They may use its formulas.
+    Transforms,
+    /// With the number of those, whose faults are errors.
+    Rows(usize),
 }
 
 pub struct Session {
@@ -39,11 +62,15 @@ pub struct Session {
     pub source_folder: Vec<InputFile>,
     /// As it was asked for: what it leaves open follows the inputs.
     setup: Setup,
+    merged: Merged,
     rebuild: Option<Rebuild>,
     done: Rc<Cell<f64>>,
     is_restored: bool,
     report: ReportOptions,
-    is_report_unprepared: bool,
+    /// Whether it is an export of the table.
+    is_table: bool,
+    /// What is left to do for it.
+    preparation: Preparation,
 }
 
 impl Session {
@@ -53,32 +80,95 @@ impl Session {
         let alone = Task::new(async move {
             Combination::new(&first, Setup::default(), notices, &Cell::default()).await
         });
-        let explorer = Explorer::new(Rc::new(alone.finish()?));
-        let (setup, report) = Default::default();
-        let mut session = Self {
+        let (alone, asked) =
+            (Rc::new(alone.finish()?), (experiment.inputs.len() == 1).then(Setup::default));
+        let mut session = Self::showing(
             experiment,
-            explorer,
-            setup,
-            rebuild: None,
-            source_folder: Vec::new(),
-            done: Rc::default(),
-            is_restored: false,
-            report,
-            is_report_unprepared: false,
-        };
+            Explorer::new(alone.clone()),
+            Setup::default(),
+            (asked, alone),
+        );
         if session.experiment.inputs.len() > 1 {
-            session.start_rebuild(Setup::default(), None);
+            session.start_rebuild(Setup::default(), NextView::First);
         }
         Ok(session)
     }
 
-    fn start_rebuild(&mut self, setup: Setup, view: Option<(ViewState, Fit)>) {
-        let (experiment, done, wanted) =
-            (self.experiment.clone(), self.done.clone(), setup.clone());
+    fn showing(experiment: Experiment, explorer: Explorer, setup: Setup, merged: Merged) -> Self {
+        let (source_folder, done, report) = Default::default();
+        Self {
+            experiment,
+            explorer,
+            source_folder,
+            setup,
+            merged,
+            rebuild: None,
+            done,
+            is_restored: false,
+            report,
+            is_table: false,
+            preparation: Preparation::Done,
+        }
+    }
+
+    /// Another session with the same view.
+    pub fn fork(&mut self) -> Self {
+        let explorer = Explorer::restored(self.explorer.combination(), self.explorer.state());
+        Self {
+            is_restored: true,
+            ..Self::showing(
+                self.experiment.clone(),
+                explorer,
+                self.setup.clone(),
+                self.merged.clone(),
+            )
+        }
+    }
+
+    fn start_rebuild(&mut self, setup: Setup, view: NextView) {
+        let (experiment, done, steps) =
+            (self.experiment.clone(), self.done.clone(), setup.transforms.clone());
+        let (wanted, (asked, merged)) =
+            (Setup { transforms: Vec::new(), ..setup.clone() }, self.merged.clone());
+        let is_merged = asked.is_some_and(|asked| wanted == asked || merged.follows(&wanted));
+        let current = self.explorer.combination();
         let task = Task::new(async move {
-            Combination::new(&experiment.inputs, wanted, experiment.notices().to_vec(), &done).await
+            let merged = match is_merged {
+                true => merged,
+                false => Rc::new(
+                    Combination::new(
+                        &experiment.inputs,
+                        wanted,
+                        experiment.notices().to_vec(),
+                        &done,
+                    )
+                    .await?,
+                ),
+            };
+            let mut last = if is_merged && steps.starts_with(&current.setup.transforms) {
+                current
+            } else {
+                merged.clone()
+            };
+            for step in &steps[last.outcomes.len()..] {
+                pause().await;
+                last = Rc::new(last.transformed(step));
+            }
+            Ok([merged, last])
         });
         self.rebuild = Some(Rebuild { task, setup, view });
+    }
+
+    fn add_steps(&mut self, steps: Vec<Transform>) {
+        let mut setup = self.rebuild.as_ref().map_or(&self.setup, |rebuild| &rebuild.setup).clone();
+        setup.transforms.extend(steps);
+        self.configure(setup);
+    }
+
+    pub fn transform(&mut self, operation: Operation, target: Target) -> Result<()> {
+        let step = self.explorer.new_step(operation, target)?;
+        self.add_steps(vec![step]);
+        Ok(())
     }
 
     pub fn is_rebuilding(&self) -> bool {
@@ -91,8 +181,7 @@ impl Session {
     }
 
     pub fn configure(&mut self, setup: Setup) {
-        let view = self.explorer.state();
-        self.start_rebuild(setup, Some((view, Fit::Loose)));
+        self.start_rebuild(setup, NextView::Current);
     }
 
     pub fn state(&mut self) -> String {
@@ -116,7 +205,7 @@ impl Session {
         }
         let setup = state.as_ref().map(|state| state.setup.clone()).unwrap_or_default();
         self.is_restored = state.is_some();
-        let view = state.map(|state| (state, fit));
+        let view = state.map_or(NextView::First, |state| NextView::Stored(state.into(), fit));
         if setup == self.setup && !self.is_rebuilding() {
             self.show(self.explorer.combination(), view);
         } else {
@@ -125,27 +214,77 @@ impl Session {
         Ok(())
     }
 
-    fn show(&mut self, combination: Rc<Combination>, view: Option<(ViewState, Fit)>) {
+    fn show(&mut self, combination: Rc<Combination>, view: NextView) {
         self.explorer = match view {
-            None => Explorer::new(combination),
-            Some((state, Fit::Loose)) => Explorer::adapted(combination, state, &self.explorer),
-            Some((state, _)) => Explorer::restored(combination, state),
+            NextView::First => Explorer::new(combination),
+            NextView::Current => {
+                Explorer::adapted(combination, self.explorer.state(), &self.explorer)
+            }
+            NextView::Stored(state, Fit::Loose) => {
+                Explorer::adapted(combination, *state, &self.explorer)
+            }
+            NextView::Stored(state, _) => Explorer::restored(combination, *state),
         };
     }
 
     /// One step of putting the inputs together, or else of reading sources for the view.
     pub fn work(&mut self) -> Result<Work> {
         if let Some(mut rebuild) = self.rebuild.take() {
-            let Some(combination) = rebuild.task.step().transpose()? else {
+            let Some([merged, combination]) = rebuild.task.step().transpose()? else {
                 self.rebuild = Some(rebuild);
                 return Ok(Work::Busy);
             };
+            self.merged = (Some(Setup { transforms: Vec::new(), ..rebuild.setup.clone() }), merged);
             self.setup = rebuild.setup;
-            self.show(Rc::new(combination), rebuild.view);
+            self.show(combination, rebuild.view);
             return Ok(Work::Changed);
         }
-        if std::mem::take(&mut self.is_report_unprepared) {
-            self.explorer.prepare_report(&self.report, self.is_restored)?;
+        match std::mem::replace(&mut self.preparation, Preparation::Done) {
+            Preparation::Done => {}
+            Preparation::Transforms => {
+                self.explorer.prepare_metrics(&self.report)?;
+                // Pruning in one run alone would take away what only another has.
+                let metrics = vec![
+                    self.explorer.metric_name().to_owned(),
+                    self.explorer.bare_metric_name().to_owned(),
+                ];
+                let steps = self.report.transforms().into_iter();
+                let steps: Vec<_> = steps
+                    .map(|step| Transform {
+                        metrics: metrics.clone(),
+                        formulas: self.explorer.formulas().to_vec(),
+                        ..step
+                    })
+                    .collect();
+                self.preparation = Preparation::Rows(steps.len());
+                if !steps.is_empty() {
+                    self.add_steps(steps);
+                }
+                return Ok(Work::Busy);
+            }
+            Preparation::Rows(step_count) => {
+                let combination = self.explorer.combination();
+                for (step, outcome) in combination
+                    .setup
+                    .transforms
+                    .iter()
+                    .zip(&combination.outcomes)
+                    .rev()
+                    .take(step_count)
+                {
+                    if let Some(fault) = &outcome.fault {
+                        let flag =
+                            if step.operation == Operation::Prune { "--prune" } else { "--query" };
+                        return Err(Error::request(format!(
+                            "{flag}: {}",
+                            fault.shown_in(&step.pattern)
+                        )));
+                    }
+                }
+                self.explorer.reports_table =
+                    self.is_table && self.is_restored && !self.report.stats;
+                self.explorer.prepare_report(&self.report, self.is_restored)?;
+            }
         }
         Ok(self.explorer.work())
     }
@@ -168,7 +307,7 @@ impl Session {
                 Some(rebuild) => (rebuild.setup, rebuild.view),
                 None => (
                     self.setup.clone(),
-                    self.is_restored.then(|| (self.explorer.state(), Fit::Loose)),
+                    if self.is_restored { NextView::Current } else { NextView::First },
                 ),
             };
             let mode = Some(if compares { Mode::Compare } else { Mode::Pool });
@@ -178,7 +317,19 @@ impl Session {
                 view,
             );
         }
-        (self.report, self.is_report_unprepared) = (options, true);
+        (self.report, self.preparation) = (options, Preparation::Transforms);
+    }
+
+    /// The export can be written once there is no more work.
+    pub fn prepare_export(&mut self, format: ExportFormat, options: ReportOptions) {
+        self.is_table = format == ExportFormat::Csv;
+        // The other formats need no rows.
+        let depth = if self.is_table { options.depth } else { Some(0) };
+        self.prepare_report(ReportOptions { format: ReportFormat::Csv, depth, ..options });
+    }
+
+    pub fn export(&mut self, format: ExportFormat, out: &mut dyn Write) -> Result<Vec<String>> {
+        self.explorer.export(format, &self.report, self.is_restored, out)
     }
 
     pub fn report(&mut self, out: &mut dyn Write) -> Result<()> {

@@ -117,24 +117,23 @@ impl<'a> Cursor<'a> {
         taken
     }
 
-    /// The text up to `closer`, whose opener was just taken. A backslash keeps a closer or a
-    /// backslash in the text, and is itself anywhere else.
-    pub fn enclosed(&mut self, closer: char) -> Result<String, Fault> {
-        let (opener, mut content) = (self.position - 1, String::new());
-        let mut characters = self.text[self.position..].chars();
-        while let Some(c) = characters.next() {
-            if c == closer {
-                self.position = self.text.len() - characters.as_str().len();
-                return Ok(content);
-            }
-            let is_escape = c == '\\' && characters.as_str().starts_with([closer, '\\']);
-            content.extend(if is_escape { characters.next() } else { Some(c) });
-        }
-        Err(Fault::at(
-            self.text,
-            &Span(opener..self.text.len()),
-            format!("The closing {closer} is missing."),
-        ))
+    /// The text up to `closer`, whose opener was just taken. A character after a backslash never closes.
+    pub fn enclosed(&mut self, closer: char) -> Result<&'a str, Fault> {
+        let (start, mut is_escaped) = (self.position, false);
+        let length = self.text[start..].find(|c| {
+            let closes = c == closer && !is_escaped;
+            is_escaped = c == '\\' && !is_escaped;
+            closes
+        });
+        let unclosed = || {
+            Fault::at(
+                self.text,
+                &Span(start - 1..self.text.len()),
+                format!("The closing {closer} is missing."),
+            )
+        };
+        self.position += length.ok_or_else(unclosed)? + 1;
+        Ok(&self.text[start..self.position - 1])
     }
 
     pub fn since(&self, start: usize) -> Span {

@@ -8,6 +8,8 @@ export default defineConfig(({ isSsrBuild }) => ({
     emptyOutDir: true,
     copyPublicDir: !isSsrBuild,
     modulePreload: false,
+    // Graphviz, which is loaded only for the call graph.
+    chunkSizeWarningLimit: 1400,
     target: "es2023",
   },
 }));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::formula::{Program, ProgramBuilder};
-use crate::profile::Side;
+use crate::profile::{Metric, NodeId, Side};
 use crate::statistics::Statistic;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,6 +72,33 @@ impl Calculation {
             Reading::OverSources(_, inner) => inner.metrics(),
         };
         self.terms.iter().flat_map(of_term).collect()
+    }
+
+    /// Its value at single nodes. A statistic over the sources is undefined.
+    pub fn at_nodes(&self, metrics: &[Metric], nodes: &[NodeId]) -> Vec<f64> {
+        self.program.run(nodes.len(), &mut |term, first, target| match self.terms[term].reading {
+            Reading::Cost(metric, _) if self.terms[term].at_root => {
+                target.fill(metrics[metric].total())
+            }
+            Reading::Cost(metric, side) => {
+                let column = metrics[metric].column(side);
+                target
+                    .iter_mut()
+                    .zip(&nodes[first..])
+                    .for_each(|(value, &node)| *value = column.get(node));
+            }
+            Reading::OverSources(..) => target.fill(f64::NAN),
+        })
+    }
+
+    /// What its values are shares of, if they add up and are no shares already.
+    pub fn whole(&self, metrics: &[Metric]) -> Option<f64> {
+        let totals: Vec<_> = self
+            .costs()
+            .map(|(metric, side)| side.map(|_| metrics[metric].total()))
+            .collect::<Option<_>>()?;
+        (totals.len() == self.terms.len() && self.program.is_linear(&|_| false))
+            .then(|| self.program.run_once(&|term| totals[term]))
     }
 
     /// Whether its values add up over rows, as those of a cost on `side` do.

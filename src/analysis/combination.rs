@@ -8,7 +8,7 @@ use super::run::Part;
 use super::scaling::compare;
 use super::setup::InputSetup;
 use super::sums::sums;
-use super::{Mode, Run, Setup};
+use super::{Mode, Outcome, Run, Setup};
 use crate::error::{Error, Result};
 use crate::profile::{Profile, Tree, make_unique};
 use crate::storage::InputFile;
@@ -23,6 +23,7 @@ pub struct Input {
     pub copies: Rc<[(String, InputFile)]>,
 }
 
+#[derive(Clone)]
 pub struct Combination {
     /// The merged tree with the metrics of all runs. Its own sources mean nothing: the runs have them.
     pub profile: Rc<Profile>,
@@ -34,17 +35,19 @@ pub struct Combination {
     pub measured_ranks: Vec<u32>,
     /// The metric of the last run that the scaling loss is of.
     pub scaled: Option<String>,
+    /// One for each of the setup's transforms.
+    pub outcomes: Vec<Outcome>,
 }
 
 impl Combination {
-    /// `notices` are those of reading the inputs.
+    /// `notices` are those of reading the inputs. The setup's transforms are left to [`Self::transformed`].
     pub async fn new(
         inputs: &[Input],
         setup: Setup,
         mut notices: Vec<String>,
         done: &Cell<f64>,
     ) -> Result<Self> {
-        let (mut setup, listed) = completed(setup, inputs);
+        let (mut setup, listed) = completed(Setup { transforms: Vec::new(), ..setup }, inputs);
         let chosen: Vec<_> =
             setup.inputs.iter().zip(&listed).filter(|(input, _)| !input.removed).collect();
         let mut names: Vec<_> = chosen
@@ -108,19 +111,25 @@ impl Combination {
             let (title, format) = described(&parts, setup.mode);
             let accesses = if parts.len() == 1 { profile.accesses.clone() } else { Vec::new() };
             make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
+            let rounding =
+                profiles.iter().fold(0.0, |most: f64, profile| most.max(profile.rounding));
             profile = Rc::new(Profile {
                 title,
                 format,
-                tree,
-                metrics,
-                sources: Default::default(),
-                taxonomy: Default::default(),
+                rounding,
                 accesses,
                 notices,
+                ..profile.with_tree(tree, metrics)
             });
         }
         let measured_ranks = listed.iter().map(|profile| profile.rank_count()).collect();
-        Ok(Self { profile, runs, baseline, setup, measured_ranks, scaled })
+        Ok(Self { profile, runs, baseline, setup, measured_ranks, scaled, outcomes: Vec::new() })
+    }
+
+    /// Whether `setup` is this one's own, which has every input listed. One input needs no mode.
+    pub fn follows(&self, setup: &Setup) -> bool {
+        let mode = setup.mode.or((setup.inputs.len() == 1).then_some(Mode::Pool));
+        self.setup == Setup { mode, ..setup.clone() }
     }
 
     pub fn source_count(&self) -> usize {

@@ -75,7 +75,8 @@ impl Request<'_> {
                 })
             })
         };
-        node_count.saturating_mul(self.calculation.terms.len()) <= MOST_LOOK_UPS
+        self.run.reshaping.is_none()
+            && node_count.saturating_mul(self.calculation.terms.len()) <= MOST_LOOK_UPS
             && self.run.parts.iter().all(|part| has_look_up(part))
     }
 
@@ -194,7 +195,9 @@ impl Request<'_> {
             return None;
         };
         let (metric, sources) = (&self.metrics[metric], &part.profile.sources);
-        let is_ungrouped = self.run.is_whole && self.run.members.len() == sources.list.len();
+        let is_ungrouped = self.run.is_whole
+            && self.run.reshaping.is_none()
+            && self.run.members.len() == sources.list.len();
         let (own, _) = part
             .counterpart(metric)
             .filter(|_| is_ungrouped && (sources.values.is_none() || sources.missing > 0))?;

@@ -43,7 +43,7 @@ impl Identities {
         }
 
         let paths = common_paths(trees);
-        let of_scope = trees.iter().map(|tree| vec![0; tree.scopes().iter().count()]).collect();
+        let of_scope = trees.iter().map(|tree| vec![0; tree.scopes().len()]).collect();
         let mut identities = Self { of_scope, scopes: Vec::new() };
         let text = |variant: &Variant, name| trees[variant.input as usize].scopes().name(name);
         for variants in by_name.values() {

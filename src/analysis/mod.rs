@@ -6,6 +6,7 @@ mod catalogue;
 mod combination;
 mod distribution;
 mod identities;
+mod matching;
 mod merge;
 mod run;
 mod scaling;
@@ -14,14 +15,19 @@ mod setup;
 mod stored;
 mod sums;
 mod tally;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
+mod transform;
 
-pub use calculation::{Calculation, Reading};
+pub use calculation::{Calculation, Reading, Term};
 pub use catalogue::{
     Catalogue, Completions, Definition, Listed, Origin, Quantity, Recipe, formula_file,
 };
 pub use combination::{Combination, Input};
 pub use distribution::{Request, Sets};
+pub use matching::Matcher;
 pub use run::Run;
 pub use scaling::LOSS;
 pub use setup::{Grouping, Mode, Scaling, Setup};
 pub use tally::Distributions;
+pub use transform::{Operation, Outcome, Reshaping, Transform};

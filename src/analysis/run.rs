@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::merge::UNPLACED;
 use super::selection::Selection;
-use super::{Grouping, Setup};
+use super::{Grouping, Reshaping, Setup};
 use crate::error::Result;
 use crate::profile::{Cost, Metric, NodeId, Profile, Source, costs_of};
 use crate::sorting::CompactSort;
@@ -60,6 +60,8 @@ pub struct Run {
     pub listed: Vec<String>,
     /// About how many bytes [`Self::scan`] reads.
     pub size: u64,
+    /// From the merged tree to the one that is shown.
+    pub reshaping: Option<Rc<Reshaping>>,
 }
 
 impl Run {
@@ -100,10 +102,20 @@ impl Run {
         let ranks = parts.iter().map(|part| part.profile.rank_count()).sum();
         let values = parts.iter().filter_map(|part| part.profile.sources.values.as_ref());
         let size = values.fold(0, |sum: u64, values| sum.saturating_add(values.size()));
-        Self { name, ranks, parts, members, is_whole, is_mean: false, listed, size }
+        Self {
+            name,
+            ranks,
+            parts,
+            members,
+            is_whole,
+            is_mean: false,
+            listed,
+            size,
+            reshaping: None,
+        }
     }
 
-    /// Visits the members in their order, with a position among `metrics` and costs in the merged
+    /// Visits the members in their order, with a position among `metrics` and costs in the shown
     /// tree and that metric's unit. A member may be visited several times in a row, or not at all.
     pub async fn scan(
         &self,
@@ -112,6 +124,8 @@ impl Run {
         mut visit: impl FnMut(usize, usize, &mut dyn Iterator<Item = Cost>),
     ) -> Result<()> {
         let members: Vec<_> = self.members.iter().enumerate().collect();
+        let mut reshaping =
+            self.reshaping.as_ref().map(|reshaping| (reshaping, reshaping.scratch(), Vec::new()));
         for of_part in members.chunk_by(|a, b| a.1.part == b.1.part) {
             let part = &self.parts[of_part[0].1.part];
             let own: Vec<_> = metrics
@@ -128,7 +142,12 @@ impl Run {
                         exclusive: cost.exclusive * factor,
                     })
                 };
-                visit(member, metric, &mut costs.iter().filter_map(placed));
+                let mut costs = costs.iter().filter_map(placed);
+                let Some((reshaping, scratch, moved)) = &mut reshaping else {
+                    return visit(member, metric, &mut costs);
+                };
+                reshaping.apply(&mut costs, scratch, |cost| moved.push(cost));
+                visit(member, metric, &mut moved.drain(..));
             };
             let Some(values) = &part.profile.sources.values else {
                 for (position, (_, (metric, _))) in own.iter().enumerate() {

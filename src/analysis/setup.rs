@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::Transform;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
@@ -62,4 +64,6 @@ pub struct Setup {
     pub counts_idle: bool,
     /// The label of a source or group that is compared with the mean of the others.
     pub singled_out: Option<String>,
+    /// They apply in their order, after all of the above.
+    pub transforms: Vec<Transform>,
 }

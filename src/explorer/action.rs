@@ -4,7 +4,9 @@ use serde::Deserialize;
 use tsify::Tsify;
 
 use super::defaults::both_sides;
-use super::state::{CodeSettings, ColumnKey, ColumnSetting, FlameSettings, Sort};
+use super::state::{
+    CodeSettings, ColumnKey, ColumnSetting, FlameSettings, GraphSettings, Pane, Sort,
+};
 use super::{Explorer, Measure, View};
 use crate::analysis::{Definition, Origin};
 use crate::profile::{NodeId, Side};
@@ -89,6 +91,19 @@ pub enum Action {
     Undefine {
         name: String,
     },
+    SelectMatch {
+        position: usize,
+    },
+    /// One that the call graph names.
+    SelectNode {
+        node: u32,
+    },
+    Pane {
+        pane: Pane,
+    },
+    Graph {
+        settings: GraphSettings,
+    },
     Code {
         settings: CodeSettings,
     },
@@ -122,7 +137,13 @@ impl Explorer {
             Action::Code { settings } => self.settings.code = settings,
             Action::SelectLine { line } => self.select_line(line),
             Action::Flame { settings } => (self.settings.flame, self.own_costs) = (settings, None),
-            Action::Search { text } => (self.settings.search, self.matches) = (text, None),
+            Action::Search { text } => self.search_for(text),
+            Action::SelectMatch { position } => self.select_match(position),
+            Action::SelectNode { node } if (node as usize) < self.profile.tree.len() => {
+                self.select_node(NodeId(node))
+            }
+            Action::Pane { pane } => self.settings.pane = pane,
+            Action::Graph { settings } => self.settings.graph = settings,
             Action::NextMatch { backwards } => self.select_next_match(backwards),
             Action::Select { shape, row } if self.exists(shape, row) => self.select(shape, row),
             Action::Move { lines } => self.move_by(lines),
@@ -167,6 +188,7 @@ impl Explorer {
             }
             // The row is from before the view changed, or there is nothing left to flatten.
             Action::Select { .. }
+            | Action::SelectNode { .. }
             | Action::Toggle { .. }
             | Action::Zoom { .. }
             | Action::Flatten => {}
@@ -200,8 +222,8 @@ impl Explorer {
 
     pub(super) fn set_metric(&mut self, name: String) {
         if self.settings.metric != name && self.catalogue.get(&name).is_some() {
-            (self.settings.metric, self.matches, self.own_costs, self.unmatched) =
-                (name, None, None, None);
+            self.settings.metric = name;
+            self.forget_costs();
         }
         self.outlines.values_mut().for_each(Outline::forget_order);
     }
@@ -313,32 +335,5 @@ impl Explorer {
             true => outline.reveal(selected),
             false => self.select(shape, row),
         }
-    }
-
-    /// Which of the search's matches is selected.
-    pub(super) fn match_position(&mut self) -> Option<usize> {
-        self.matches()?;
-        let (shape, row) = (self.table_shape(), self.selected_row(self.table_shape()));
-        let (rows, tree) = (&self.outlines.get(&shape)?.rows, &self.profile.tree);
-        let (members, scope) = (rows.members(row), rows.label(row).scope);
-        let is_selected =
-            |&node: &NodeId| tree.scope(node) == scope && members.binary_search(&node).is_ok();
-        self.matches.as_ref()?.nodes.iter().position(is_selected)
-    }
-
-    fn select_next_match(&mut self, backwards: bool) {
-        self.table();
-        let position = self.match_position();
-        let Some(nodes) = self.matches().map(|found| &found.nodes).filter(|n| !n.is_empty()) else {
-            return;
-        };
-        let next = match (position, backwards) {
-            (Some(position), false) => (position + 1) % nodes.len(),
-            (None, false) => 0,
-            (Some(0) | None, true) => nodes.len() - 1,
-            (Some(position), true) => position - 1,
-        };
-        let node = nodes[next];
-        self.select_node(node);
     }
 }

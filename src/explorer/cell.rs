@@ -11,7 +11,7 @@ pub struct Cell {
     pub text: String,
     /// Unscaled, in the file's unit.
     pub exact: String,
-    percent: String,
+    pub percent: String,
     /// The length of the cell's bar, from 0 to 1.
     bar: f64,
     /// Of a difference: 1, 0 or -1.

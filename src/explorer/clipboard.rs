@@ -15,11 +15,7 @@ impl Explorer {
         let mut values = vec![inert_cell(&printable(&name_of(rows, row)))];
         for ColumnSetting { key, .. } in &self.settings.columns {
             let Some(gauge) = self.gauge(rows.shape(), key) else { continue };
-            heading.push(
-                format!("{} {}", column_title(&key.metric, key.side), key.measure.title())
-                    .trim_end()
-                    .to_owned(),
-            );
+            heading.push(column_title(&gauge));
             values.push(
                 gauge
                     .value(rows, row)

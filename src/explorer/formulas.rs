@@ -201,8 +201,8 @@ impl Explorer {
             let first = first_settings(&self.combination, &catalogue);
             (settings.metric, settings.sort) = (first.metric, first.sort);
         }
-        (self.catalogue, self.matches, self.own_costs, self.unmatched) =
-            (Rc::new(catalogue), None, None, None);
+        self.catalogue = Rc::new(catalogue);
+        self.forget_costs();
         self.measuring.previewed.clear();
         self.measuring.passes += 1;
         self.outlines.values_mut().for_each(Outline::forget_order);

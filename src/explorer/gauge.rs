@@ -58,8 +58,8 @@ impl Measure {
 
 pub struct Gauge<'a> {
     pub quantity: &'a Quantity,
-    side: Side,
-    measure: Measure,
+    pub side: Side,
+    pub measure: Measure,
     catalogue: &'a Catalogue,
     /// With the factor to `quantity`'s unit.
     baseline: Option<(&'a Quantity, f64)>,

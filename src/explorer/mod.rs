@@ -1,13 +1,16 @@
 //! What the user is looking at, and the caches that answer it.
 
 mod action;
+mod call_graph;
 mod cell;
 mod clipboard;
 mod comparison;
 mod defaults;
+mod export;
 mod formulas;
 mod gauge;
 mod headings;
+mod information;
 mod listing;
 mod measuring;
 mod overview;
@@ -17,20 +20,25 @@ mod plot;
 mod report;
 mod restoring;
 mod screen;
+mod searching;
 mod state;
+mod steps;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use export::ExportFormat;
 pub use measuring::Work;
 pub use report::{ReportFormat, ReportOptions};
 pub use state::{View, ViewState};
+pub use steps::Target;
 
 use crate::analysis::{Catalogue, Combination, Definition, LOSS, Quantity};
 use crate::profile::{Column, Metric, NodeId, Profile, Side};
-use crate::views::{Matches, Order, Outline, Query, RowId, Rows, Shape, hot_path};
+use crate::syntax::Fault;
+use crate::views::{Graph, Matches, Order, Outline, RowId, Rows, Shape, hot_path};
 use gauge::{Gauge, Measure};
 use measuring::Measuring;
 use state::{ColumnKey, Settings};
@@ -49,6 +57,12 @@ pub struct Explorer {
     outlines: BTreeMap<Shape, Outline>,
     /// There is one selection. In another shape, the row that stands for it is selected.
     selection: (Shape, RowId),
+    /// For the current search and metric, once it is known. An empty search finds `None`.
+    found: Option<Option<searching::Found>>,
+    /// What was typed last, if it is no pattern.
+    search_fault: Option<(String, Fault)>,
+    /// For the current metric.
+    graph: Option<Rc<Graph>>,
     /// For the current search, view and metric.
     matches: Option<Matches>,
     /// For the current metric, once the flame graph has needed them.
@@ -60,6 +74,8 @@ pub struct Explorer {
     measuring: Measuring,
     /// A report needs no plots and sketches.
     is_reporting: bool,
+    /// Whether it has the columns that are shown, instead of every metric.
+    pub reports_table: bool,
     /// Why the last action did less than was asked.
     remarks: Vec<String>,
 }
@@ -89,6 +105,10 @@ impl Explorer {
             outlines: BTreeMap::new(),
             selection: (Shape::TopDown, RowId::ROOT),
             matches: None,
+            found: None,
+            search_fault: None,
+            graph: None,
+            reports_table: false,
             own_costs: None,
             unmatched: None,
             measuring: Measuring::default(),
@@ -104,6 +124,14 @@ impl Explorer {
     /// The input whose metric leads.
     pub fn leading_input(&self) -> &Rc<Profile> {
         &self.combination.runs[self.leading().map_or(0, |leading| leading.run)].parts[0].profile
+    }
+
+    pub fn metric_name(&self) -> &str {
+        &self.settings.metric
+    }
+
+    pub fn bare_metric_name(&self) -> &str {
+        self.leading().map_or("", Quantity::bare_name)
     }
 
     pub fn progress(&self) -> f64 {
@@ -208,18 +236,10 @@ impl Explorer {
         self.outline(shape).rows.locate(node)
     }
 
-    fn matches(&mut self) -> Option<&Matches> {
-        if self.matches.is_none() {
-            let query = Query::new(&self.settings.search)?;
-            let found = Matches::find(
-                &self.profile.tree,
-                &query,
-                self.table_shape(),
-                guide(&self.catalogue, &self.settings.metric),
-            );
-            self.matches = Some(found);
-        }
-        self.matches.as_ref()
+    /// For when the leading metric, or a formula, has changed.
+    fn forget_costs(&mut self) {
+        (self.found, self.matches, self.own_costs, self.unmatched, self.graph) =
+            (None, None, None, None, None);
     }
 }
 

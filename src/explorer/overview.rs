@@ -5,7 +5,7 @@ use tsify::Tsify;
 
 use super::Explorer;
 use crate::analysis::{Listed, Origin, Setup};
-use crate::profile::{NameId, Side};
+use crate::profile::{Kind, NameId, Side};
 use crate::views::formatted;
 
 /// The user narrows a longer list by typing.
@@ -25,9 +25,12 @@ pub struct Overview {
     /// Whether a database lacks the file that would describe its metrics.
     lacks_taxonomy: bool,
     has_files: bool,
+    has_inlining: bool,
     notices: Vec<String>,
     /// With its mode decided and all inputs listed.
-    #[tsify(type = "Setup & { inputs: InputSetup[]; excluded: string[] }")]
+    #[tsify(
+        type = "Setup & { inputs: InputSetup[]; excluded: string[]; transforms: Transform[] }"
+    )]
     setup: Setup,
     /// For each of those inputs.
     measured_ranks: Vec<u32>,
@@ -89,6 +92,7 @@ impl Explorer {
                 .iter()
                 .flat_map(|run| &run.parts)
                 .any(|part| part.profile.taxonomy.is_missing),
+            has_inlining: scopes().any(|scope| scope.kind == Kind::Inlined),
             has_files: scopes().any(|scope| scope.file != NameId::NONE),
             notices: profile.notices.iter().chain(&catalogue.notices).cloned().collect(),
             setup: combination.setup.clone(),

@@ -1,6 +1,6 @@
 //! The flame graph of the current view, ready to be drawn.
 
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::comparison::Pair;
@@ -9,7 +9,7 @@ use super::state::{Colouring, ColumnKey, Settings};
 use super::{Explorer, Gauge, cost};
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Scope, Side, base_name};
 use crate::sorting::CompactSort;
-use crate::views::{Flame, FlameRequest, Query, RowId, Rows, Shape, readable};
+use crate::views::{Flame, FlameRequest, RowId, Rows, Shape, is_marked, readable};
 
 /// Bits of a box's flags.
 const SELECTED: u32 = 1;
@@ -150,8 +150,8 @@ impl Explorer {
         let shape = self.flame_shape();
         let Some(flame) = self.lay_out_flame(request) else { return Picture::default() };
         let is_selected = self.selection_in_flame();
+        self.found();
         let (rows, scopes) = (&self.outlines[&shape].rows, self.profile.tree.scopes());
-        let query = Query::new(&self.settings.search);
 
         let mut picture = Picture { level_count: flame.level_count, ..Picture::default() };
         let colour_by = self.settings.flame.colour_by.as_ref().map(|key| self.as_drawn(key));
@@ -166,20 +166,20 @@ impl Explorer {
             let (shades, legend) = shade(&gauge, values);
             (picture.shades, picture.legend) = (shades, gauge.is_complete().then_some(legend));
         }
-        let mut captions = IndexMap::<Scope, bool, _>::with_hasher(FxBuildHasher);
+        let mut captions = IndexSet::<Scope, _>::with_hasher(FxBuildHasher);
         for flame_box in flame.boxes {
             let scope = rows.label(flame_box.row).scope;
-            let entry = captions.entry(scope);
-            let caption = entry.index();
-            let is_match = *entry.or_insert_with(|| {
+            let (caption, is_new) = captions.insert_full(scope);
+            if is_new {
                 let family = match self.settings.flame.colouring {
                     Colouring::Module => base_name(scopes.name(scope.module)),
                     Colouring::Name => scopes.name(scope.name),
                 };
                 let (name, family) = (name_of(rows, flame_box.row), family.to_owned());
                 picture.captions.push(Caption { name, kind: scope.kind, family });
-                query.as_ref().is_some_and(|query| query.matches(scopes, scope))
-            });
+            }
+            let is_match =
+                self.is_match().is_some_and(|is_match| is_marked(rows, flame_box.row, is_match));
             let flag = |bit, is_set| if is_set { bit } else { 0 };
             let flags = flag(SELECTED, is_selected.binary_search(&flame_box.row).is_ok())
                 | flag(MATCHED, is_match)

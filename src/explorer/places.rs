@@ -10,6 +10,10 @@ use crate::views::{RowId, Rows};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlaceId(usize);
 
+impl PlaceId {
+    pub const ROOT: Self = Self(0);
+}
+
 /// One step of a path. Paths share their steps, and a list of them nests nothing.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {

@@ -76,6 +76,15 @@ impl Explorer {
         explorer.remarks.clear();
         explorer.remark_on_faults();
         explorer.show_formulas(&shown);
+        let merged = |own: &Combination| {
+            own.reshaping().map_or(own.profile.tree.clone(), |reshaping| reshaping.from.clone())
+        };
+        let is_transformed = !Rc::ptr_eq(&explorer.profile.tree, &earlier.profile.tree);
+        if is_transformed
+            && Rc::ptr_eq(&merged(&explorer.combination), &merged(&earlier.combination))
+        {
+            explorer.follow(earlier);
+        }
         if explorer.selection.1 == RowId::ROOT && explorer.settings.view == View::TopDown {
             explorer.open_hot_path();
         }

@@ -6,10 +6,13 @@ use tsify::Tsify;
 use super::cell::Cell;
 use super::comparison::Change;
 use super::headings::Heading;
-use super::state::{CodeSettings, ColumnSetting, FlameSettings, Sort};
+use super::searching::Found;
+use super::state::{CodeSettings, ColumnSetting, FlameSettings, GraphSettings, Pane, Sort};
+use super::steps::StepSummary;
 use super::{Explorer, View, cost};
 use crate::profile::{Kind, Mark, Scope, Scopes, Side, base_name};
-use crate::views::{Query, RowId, Rows, Shape};
+use crate::syntax::Fault;
+use crate::views::{RowId, Rows, Shape, is_marked};
 
 /// A deep zoom shows the root and this many of the nearest rows.
 const MOST_CRUMBS: usize = 40;
@@ -32,7 +35,13 @@ pub struct Screen {
     flattened: u32,
     can_flatten: bool,
     search: String,
+    is_pattern: bool,
+    /// What was typed instead of `search`, and what is wrong with it.
+    search_fault: Option<(String, Fault)>,
     matches: Option<MatchSummary>,
+    steps: Vec<StepSummary>,
+    pane: Pane,
+    graph: GraphSettings,
     flame: FlameSettings,
     flame_shape: Shape,
     /// While this stays the same, so does the flame graph.
@@ -76,6 +85,8 @@ pub struct Line {
     change: Option<Change>,
     /// The cost over the sources, in heights from 0 to 1.
     sketch: Vec<f32>,
+    /// In the inlining view: without and with the inlined code.
+    node_counts: Option<[u32; 2]>,
     cells: Vec<Cell>,
 }
 
@@ -115,6 +126,11 @@ impl Explorer {
         Screen {
             headings: self.headings(&mut settings.columns.iter().map(|column| &column.key)),
             code: settings.code,
+            pane: settings.pane,
+            graph: settings.graph,
+            steps: self.steps(),
+            is_pattern: matches!(self.found(), Some(Found::Pattern(_))),
+            search_fault: self.search_fault.clone(),
             sources_pane: settings.sources_pane,
             unmatched: self.unmatched.clone(),
             source_notices: self
@@ -157,12 +173,12 @@ impl Explorer {
     }
 
     pub fn lines(&mut self, first: u32, count: usize) -> Vec<Line> {
+        self.found();
         let window = self.with_table(|table, order| table.window(first, count, order));
         self.measuring.window =
             Some((self.table_shape(), window.iter().map(|&(row, _)| row).collect()));
         let table = &self.outlines[&self.table_shape()];
         let (rows, scopes) = (&table.rows, self.profile.tree.scopes());
-        let query = Query::new(&self.settings.search);
         let gauges =
             self.settings.columns.iter().filter_map(|column| self.gauge(rows.shape(), &column.key));
         let (gauges, pair) = (Vec::from_iter(gauges), self.pair());
@@ -183,7 +199,8 @@ impl Explorer {
                 open: rows.has_children(row).then(|| table.is_open(row)),
                 incomplete: has_mark(rows, row, Mark::Incomplete),
                 apart: has_mark(rows, row, Mark::Apart),
-                matched: query.as_ref().is_some_and(|query| query.matches(scopes, label.scope)),
+                matched: self.is_match().is_some_and(|is_match| is_marked(rows, row, is_match)),
+                node_counts: self.node_counts(row),
                 change: pair.and_then(|pair| pair.change(rows, row)),
                 sketch: measured
                     .and_then(|table| table.sketches.get(&row))
@@ -249,7 +266,7 @@ pub(super) fn has_mark(rows: &Rows, row: RowId, mark: Mark) -> bool {
     rows.shape() == Shape::TopDown && rows.tree().has(rows.members(row)[0], mark)
 }
 
-fn short_place(scopes: &Scopes, scope: Scope) -> String {
+pub(super) fn short_place(scopes: &Scopes, scope: Scope) -> String {
     match scope.kind {
         Kind::Function | Kind::Inlined | Kind::Scope if scope.line > 0 => scopes.location(scope),
         Kind::Function => {

@@ -21,7 +21,7 @@ use crate::views::Shape;
 const VERSION: u32 = 1;
 const LARGEST_STATE: u64 = 64 << 20;
 
-/// One of the three tree tables.
+/// One of the tree tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -33,6 +33,8 @@ pub enum View {
     BottomUp,
     /// Modules, files, functions, loops and lines, whatever called them.
     Flat,
+    /// Real functions, and below each one what was inlined into it.
+    Inlining,
 }
 
 impl From<View> for Shape {
@@ -41,6 +43,7 @@ impl From<View> for Shape {
             View::TopDown => Self::TopDown,
             View::BottomUp => Self::BottomUp,
             View::Flat => Self::Flat,
+            View::Inlining => Self::Inlining,
         }
     }
 }
@@ -109,6 +112,31 @@ pub struct CodeSettings {
     pub all_paths: bool,
 }
 
+/// What is above the table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum Pane {
+    #[default]
+    Flame,
+    Graph,
+    Information,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct GraphSettings {
+    /// Otherwise the costliest part is shown.
+    pub around_selection: bool,
+    /// The most functions that are drawn.
+    pub size: u32,
+}
+
+impl Default for GraphSettings {
+    fn default() -> Self {
+        Self { around_selection: false, size: 30 }
+    }
+}
+
 /// The part of the state that names no row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -124,6 +152,8 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub formulas: Vec<Definition>,
     pub code: CodeSettings,
+    pub pane: Pane,
+    pub graph: GraphSettings,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -152,7 +182,7 @@ pub struct ViewState {
 impl ViewState {
     /// `VERSION.DATA`, in characters that need no escaping anywhere in an address.
     pub fn encode(&self) -> String {
-        let json = serde_json::to_vec(self).expect("a state has no map and no float");
+        let json = serde_json::to_vec(self).expect("a state has no map");
         let mut packed = Vec::new();
         let mut packer = ZlibEncoder::new(&json[..], flate2::Compression::default());
         packer.read_to_end(&mut packed).expect("memory can be read");

@@ -1,4 +1,4 @@
-//! One module a format, each turning bytes into a [`Profile`].
+//! One module a format, each turning bytes into a [`Profile`], and the writers.
 
 mod caliper;
 mod discover;
@@ -6,6 +6,7 @@ mod folded;
 mod lines;
 mod unpack;
 mod v4;
+pub mod writers;
 mod xml;
 
 use std::pin::Pin;

@@ -128,6 +128,17 @@ impl Function {
         )
     }
 
+    pub(super) fn for_hpcviewer(self, arguments: &[&str]) -> String {
+        let operator = OPERATORS.iter().copied().flatten().find(|operator| operator.1 == self);
+        // The last of two names is hpcviewer's.
+        let name =
+            FUNCTIONS.iter().rfind(|entry| entry.function == self).map_or("-", |entry| entry.name);
+        match operator {
+            Some((operator, _)) => format!("({})", arguments.join(&format!(" {operator} "))),
+            None => format!("({name}({}))", arguments.join(", ")),
+        }
+    }
+
     /// An undefined argument makes the result undefined, unless `if` doesn't choose it.
     pub fn apply(self, arguments: &[f64]) -> f64 {
         let (x, second) = (arguments[0], arguments.get(1).copied());

@@ -11,5 +11,5 @@ mod tests;
 pub use expression::{Expression, Sigil, is_word_character, spelled};
 pub use function::{FUNCTIONS, Function, Modifier};
 pub use number_format::NumberFormat;
-pub use parse::parse;
+pub use parse::{parse, parse_sum};
 pub use program::{Program, ProgramBuilder, Register};

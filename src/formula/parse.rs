@@ -18,6 +18,11 @@ pub fn parse(text: &str) -> Parsed {
     }
 }
 
+/// Up to a comparison, for the conditions in patterns.
+pub fn parse_sum(cursor: &mut Cursor<'_>) -> Parsed {
+    chain(cursor, 1)
+}
+
 fn chain(cursor: &mut Cursor<'_>, level: usize) -> Parsed {
     let Some(operators) = OPERATORS.get(level) else { return signed(cursor) };
     let (first, mut rest) = (chain(cursor, level + 1)?, Vec::new());
@@ -54,7 +59,8 @@ fn operand(cursor: &mut Cursor<'_>) -> Parsed {
         let inner = chain(cursor, 0)?;
         if cursor.takes(")") { Ok(inner) } else { Err(cursor.expected("A closing )")) }
     } else if cursor.takes("{") {
-        Ok(Expression::Name(cursor.enclosed('}')?, cursor.since(start)))
+        let pieces = cursor.enclosed('}')?.split("\\\\").map(|piece| piece.replace("\\}", "}"));
+        Ok(Expression::Name(Vec::from_iter(pieces).join("\\"), cursor.since(start)))
     } else if let Some((_, sigil)) = sigils.into_iter().find(|sigil| cursor.takes(sigil.0)) {
         let number = cursor.take_while(&|c| c.is_ascii_digit()).parse();
         let number = number

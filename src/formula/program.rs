@@ -90,6 +90,25 @@ impl Program {
         degrees[self.result.0] == Linear
     }
 
+    /// As a formula in hpcviewer's language. `None` if an input has no spelling, or it gets too long:
+    /// what is computed once here is written out wherever it is used.
+    pub fn for_hpcviewer(&self, input: &dyn Fn(usize) -> Option<String>) -> Option<String> {
+        const LONGEST: usize = 20_000;
+        let mut texts: Vec<String> = Vec::new();
+        for step in &self.steps {
+            let text = match step {
+                Step::Constant(bits) if f64::from_bits(*bits).is_nan() => "(0 / 0)".to_owned(),
+                Step::Constant(bits) => f64::from_bits(*bits).to_string(),
+                Step::Input(number) => input(*number)?,
+                Step::Apply(function, arguments) => function.for_hpcviewer(&Vec::from_iter(
+                    arguments.iter().map(|register| &*texts[register.0]),
+                )),
+            };
+            texts.push(Some(text).filter(|text| text.len() <= LONGEST)?);
+        }
+        Some(texts.swap_remove(self.result.0)).filter(|text| super::parse(text).is_ok())
+    }
+
     /// Runs for `count` rows. `fill` writes the values of one input, from a given row on.
     pub fn run(&self, count: usize, fill: &mut dyn FnMut(usize, usize, &mut [f64])) -> Vec<f64> {
         let mut results = Vec::with_capacity(count);

@@ -96,10 +96,16 @@ impl Metric {
     }
 
     /// The part of a node's inclusive cost that none of its children has.
-    pub fn beyond_children(inclusive: &Column, tree: &Tree, node: NodeId) -> f64 {
+    pub fn beyond_children(inclusive: &Column, tree: &Tree, node: NodeId, rounding: f64) -> f64 {
         let counted = tree.children(node).filter(|&child| !tree.has(child, Mark::Apart));
         let whole = inclusive.get(node);
-        without_residue(whole - inclusive.sum(counted), whole * SIX_DIGITS)
+        Some(whole - inclusive.sum(counted))
+            .filter(|own| own.abs() > (whole * rounding).abs())
+            .unwrap_or(0.0)
+    }
+
+    pub fn with_columns(&self, inclusive: Column, exclusive: Column) -> Self {
+        Self { name: self.name.clone(), unit: self.unit.clone(), inclusive, exclusive, ..*self }
     }
 
     pub fn of_run(self, run: usize, run_name: &str) -> Self {
@@ -169,7 +175,7 @@ pub fn conversion(from: (&str, Option<&str>), to: (&str, Option<&str>)) -> Optio
 pub const NOISE: f64 = 1e-13;
 
 /// The relative error of a difference between values that were rounded to six digits, as in XML.
-const SIX_DIGITS: f64 = 2e-5;
+pub const SIX_DIGITS: f64 = 2e-5;
 
 /// A difference of costs, or zero if it is no larger than the rounding error `noise`.
 pub fn without_residue(difference: f64, noise: f64) -> f64 {

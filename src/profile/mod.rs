@@ -10,7 +10,9 @@ mod tree;
 use std::rc::Rc;
 
 pub use column::{Column, ColumnBuilder};
-pub use metric::{Metric, NOISE, Side, conversion, in_run, seconds_in, unit_in, without_residue};
+pub use metric::{
+    Metric, NOISE, SIX_DIGITS, Side, conversion, in_run, seconds_in, unit_in, without_residue,
+};
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
 pub use source::{
     ByNode, Cost, Held, HeldValues, Pending, Source, SourceValues, Sources, StoredFormula,
@@ -28,6 +30,8 @@ pub struct Profile {
     pub metrics: Vec<Metric>,
     pub sources: Sources,
     pub taxonomy: Taxonomy,
+    /// The relative error of a difference between its values.
+    pub rounding: f64,
     /// Ascending by node.
     pub accesses: Vec<MemoryAccess>,
     /// What the user should know before trusting the numbers.
@@ -47,7 +51,14 @@ impl Profile {
         make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
         let (tree, accesses, notices) = (Rc::new(tree), Vec::new(), Vec::new());
         let (sources, taxonomy) = Default::default();
-        Self { title, format, tree, metrics, sources, taxonomy, accesses, notices }
+        Self { title, format, tree, metrics, sources, taxonomy, rounding: NOISE, accesses, notices }
+    }
+
+    /// A profile that is made from this one. Its sources are those of a run.
+    pub fn with_tree(&self, tree: Rc<Tree>, metrics: Vec<Metric>) -> Self {
+        let (title, notices, (sources, taxonomy, accesses)) =
+            (self.title.clone(), self.notices.clone(), Default::default());
+        Self { title, tree, metrics, sources, taxonomy, accesses, notices, ..*self }
     }
 
     pub fn rank_count(&self) -> u32 {

@@ -46,7 +46,7 @@ impl NameId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ScopeId(u32);
 
 impl ScopeId {
@@ -106,6 +106,10 @@ impl Scopes {
 
     pub fn get(&self, id: ScopeId) -> Scope {
         self.scopes[id.index()]
+    }
+
+    pub fn len(&self) -> usize {
+        self.scopes.len()
     }
 
     /// In the order of their ids.

@@ -181,6 +181,12 @@ impl Tree {
         self.nodes.mark(node, mark);
     }
 
+    /// For each node, a property of its scope. Each scope is asked once.
+    pub fn by_node<T: Copy>(&self, property: &dyn Fn(Scope) -> T) -> Vec<T> {
+        let by_scope: Vec<_> = self.scopes().iter().map(property).collect();
+        self.nodes.scope.iter().map(|scope| by_scope[scope.index()]).collect()
+    }
+
     /// The node itself, or for a loop, line or scope the function around it.
     pub fn frame(&self, mut node: NodeId) -> NodeId {
         while self.kind(node).is_lexical() {

@@ -1,6 +1,8 @@
 //! Rows and rectangles: the ways to look at a tree.
 
 mod flame;
+mod graph;
+mod inlining;
 mod lines;
 mod order;
 mod outline;
@@ -9,9 +11,10 @@ mod search;
 mod units;
 
 pub use flame::{Flame, FlameRequest};
+pub use graph::{Graph, Weight};
 pub use lines::costs_by_line;
 pub use order::{Order, hot_path};
 pub use outline::Outline;
 pub use rows::{Label, RowId, Rows, Shape};
-pub use search::{Matches, Query};
+pub use search::{Matches, find_text, is_marked, names_places};
 pub use units::{exact, formatted, percent, readable};

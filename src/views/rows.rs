@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::inlining::{code_sizes, inlined_into, starts_code};
 use super::lines::LineCost;
 use crate::profile::{Kind, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree};
 
@@ -26,6 +27,8 @@ pub enum Shape {
     Flat,
     /// Bottom-up from loops and lines too, and through them. Only the flame graph shows it.
     Origins,
+    /// Real functions, and what was inlined into them.
+    Inlining,
     /// The lines of one source file. Only the source pane shows it.
     Lines,
 }
@@ -59,6 +62,7 @@ enum Split {
     ByScope,
     ByCaller,
     IntoBody,
+    IntoInlined,
     Never,
 }
 
@@ -97,6 +101,8 @@ pub struct Rows {
     cursors: Vec<NodeId>,
     /// Where a cursor goes next.
     callers: Vec<NodeId>,
+    /// In the inlining view: for each node, [`code_sizes`].
+    sizes: Vec<[u32; 2]>,
     /// How many members have been sorted into rows so far.
     work: u64,
 }
@@ -118,6 +124,9 @@ impl Rows {
             Shape::BottomUp => (tree.counted().filter(is_frame).collect(), tree.callers()),
             Shape::Flat => (tree.counted().filter(is_frame).collect(), Vec::new()),
             Shape::Origins => (tree.counted().collect(), Vec::new()),
+            Shape::Inlining => {
+                (tree.counted().filter(|&node| starts_code(&tree, node)).collect(), Vec::new())
+            }
         };
         let root = Group {
             label: Label { scope: tree.scope(NodeId::ROOT), call_site: None },
@@ -127,7 +136,8 @@ impl Rows {
             children: None,
         };
         let cursors = members.clone();
-        Self { shape, tree, groups: vec![root], members, cursors, callers, work: 0 }
+        let sizes = if shape == Shape::Inlining { code_sizes(&tree) } else { Vec::new() };
+        Self { shape, tree, groups: vec![root], members, cursors, callers, sizes, work: 0 }
     }
 
     /// One row for each line. A call's cursor is the root, which keeps it out of the exclusive cost.
@@ -221,6 +231,12 @@ impl Rows {
         }
     }
 
+    /// In the inlining view: the nodes of the row's contexts, without and with the inlined code.
+    pub fn node_counts(&self, row: RowId) -> [u32; 2] {
+        let members = &self.members[span(&self.groups[row.index()].members)];
+        [0, 1].map(|column| members.iter().map(|node| self.sizes[node.index()][column]).sum())
+    }
+
     pub fn has_children(&self, row: RowId) -> bool {
         let has_body = |node: NodeId| self.tree.subtree_end(node).0 > node.0 + 1;
         let Some(group) = self.group(row) else { return has_body(NodeId(row.0)) };
@@ -229,6 +245,9 @@ impl Rows {
             (Some(children), _) => !children.is_empty(),
             (None, Split::Never) => false,
             (None, Split::IntoBody) => cursors.any(has_body),
+            (None, Split::IntoInlined) => {
+                cursors.any(|node| self.sizes[node.index()][1] > self.sizes[node.index()][0])
+            }
             (None, Split::ByCaller) => cursors.any(|node| self.caller(node) != NodeId::ROOT),
             (None, _) => !group.members.is_empty(),
         }
@@ -256,6 +275,13 @@ impl Rows {
         let frame = path[path.len() - 1];
         match self.shape {
             Shape::Flat => path.extend([frame, frame]),
+            Shape::Inlining => {
+                let host = |&node: &NodeId| {
+                    (node != NodeId::ROOT && !starts_code(&self.tree, node))
+                        .then(|| self.tree.frame(self.tree.parent(node)))
+                };
+                path = std::iter::successors(Some(frame), host).collect();
+            }
             _ => path = vec![frame],
         }
         let mut row = RowId::ROOT;
@@ -298,8 +324,9 @@ impl Rows {
         let child_of_step: Vec<_> = child_of_step.collect();
 
         let children = &mut self.groups[first_child..];
-        let is_same_set =
-            children.len() == 1 && steps.len() == range.len() && split != Split::IntoBody;
+        let is_same_set = children.len() == 1
+            && steps.len() == range.len()
+            && !matches!(split, Split::IntoBody | Split::IntoInlined);
         let mut start = if is_same_set { range.start } else { self.members.len() as u32 };
         for child in children {
             let count = child.members.end;
@@ -332,9 +359,17 @@ impl Rows {
                 })
                 .filter(|step| step.cursor != NodeId::ROOT)
                 .collect(),
-            Split::IntoBody => {
-                let body = pairs.flat_map(|(&member, _)| tree.children(member));
+            Split::IntoBody | Split::IntoInlined => {
+                let mut body = Vec::new();
+                for (&member, _) in pairs {
+                    if split == Split::IntoBody {
+                        body.extend(tree.children(member))
+                    } else {
+                        body.extend(inlined_into(tree, member))
+                    }
+                }
                 let mut steps: Vec<_> = body
+                    .into_iter()
                     .map(|node| Step {
                         member: node,
                         cursor: node,
@@ -371,6 +406,8 @@ impl Rows {
                 (Scope { file, module, ..Scope::named(Kind::File, file) }, Split::ByScope)
             }
             Split::ByScope if self.shape == Shape::Flat => (scope, Split::IntoBody),
+            Split::ByScope if self.shape == Shape::Inlining => (scope, Split::IntoInlined),
+            Split::IntoInlined => (scope, split),
             Split::ByScope | Split::ByCaller => (scope, Split::ByCaller),
             Split::IntoBody if scope.kind.is_lexical() => (scope, Split::IntoBody),
             // What a call does inside is under the function's own row.

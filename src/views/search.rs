@@ -1,67 +1,60 @@
-//! Finds rows by a part of their name.
+//! Finds nodes by a part of their name, and ranks what a search or a pattern has found.
 
-use super::Shape;
-use crate::profile::{Kind, Metric, NodeId, Scope, Scopes, Side, Tree};
-use crate::sorting::{CompactSort, descending};
+use super::{RowId, Rows, Shape};
+use crate::profile::{Kind, Metric, NodeId, Side, Tree};
+use crate::sorting::descending;
 
-pub struct Query {
-    text: String,
-    /// Loops and lines are named after their file. Unless a search looks like `file.c:12` or
-    /// `loop at`, it leaves them out, or a function's name would match every line of its file.
-    finds_places: bool,
+/// For each node, whether `text` is a part of its name, in any case.
+pub fn find_text(tree: &Tree, text: &str) -> Vec<bool> {
+    let text = text.trim().to_lowercase();
+    tree.by_node(&|scope| match scope.kind {
+        Kind::Root => false,
+        Kind::Loop | Kind::Line if !names_places(&text) => false,
+        _ => tree.scopes().label(scope).to_lowercase().contains(&text),
+    })
 }
 
-impl Query {
-    /// `None` for an empty search.
-    pub fn new(text: &str) -> Option<Self> {
-        let text = text.trim().to_lowercase();
-        let names_line = text.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
-        let finds_places = names_line || text.starts_with("loop");
-        (!text.is_empty()).then_some(Self { text, finds_places })
-    }
+/// Loops and lines are named after their file. Unless a search looks like `file.c:12` or `loop at`,
+/// it leaves them out, or a function's name would match every line of its file.
+pub fn names_places(text: &str) -> bool {
+    text.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok())
+        || text.starts_with("loop")
+}
 
-    pub fn matches(&self, scopes: &Scopes, scope: Scope) -> bool {
-        match scope.kind {
-            Kind::Root | Kind::File | Kind::Module => false,
-            Kind::Loop | Kind::Line if !self.finds_places => false,
-            _ => scopes.label(scope).to_lowercase().contains(&self.text),
-        }
-    }
+pub fn is_marked(rows: &Rows, row: RowId, is_match: &[bool]) -> bool {
+    !matches!(rows.label(row).scope.kind, Kind::File | Kind::Module)
+        && rows.cursors(row).iter().any(|node| is_match[node.index()])
 }
 
 pub struct Matches {
-    /// A context of each matching row, costliest row first.
-    pub nodes: Vec<NodeId>,
+    /// A context of each matching row, costliest row first, and the cost of the row's matches.
+    pub nodes: Vec<(NodeId, f64)>,
     /// The inclusive cost of all matches, with those below another counted once.
     pub cost: f64,
 }
 
 impl Matches {
-    pub fn find(tree: &Tree, query: &Query, shape: Shape, metric: Option<&Metric>) -> Self {
-        let scopes = tree.scopes();
-        let has_row = |kind: Kind| match shape {
-            Shape::BottomUp => kind.is_function(),
-            Shape::Flat => kind != Kind::Entry,
+    pub fn rank(tree: &Tree, is_match: &[bool], shape: Shape, metric: Option<&Metric>) -> Self {
+        let has_row = tree.by_node(&|scope| match shape {
+            Shape::BottomUp | Shape::Inlining => scope.kind.is_function(),
+            Shape::Flat => scope.kind != Kind::Entry,
             _ => true,
-        };
-        let is_match: Vec<_> = scopes
-            .iter()
-            .map(|scope| has_row(scope.kind) && query.matches(scopes, scope))
-            .collect();
-        let mut nodes: Vec<_> =
-            tree.counted().filter(|&node| is_match[tree.scope_id(node).index()]).collect();
+        });
+        let nodes: Vec<_> =
+            tree.counted().filter(|node| is_match[node.index()] && has_row[node.index()]).collect();
         let cost_of = |set: &[NodeId]| metric.map_or(0.0, |m| m.over(tree, set, Side::Inclusive));
-        let cost = cost_of(&nodes);
-
-        let is_one_row = |a: &NodeId, b: &NodeId| {
-            shape != Shape::TopDown && tree.scope_id(*a) == tree.scope_id(*b)
+        let keyed = |set: &[NodeId]| (descending(cost_of(set)), set[0], cost_of(set).to_bits());
+        let mut rows: Vec<_> = if shape == Shape::TopDown {
+            nodes.chunks(1).map(keyed).collect()
+        } else {
+            let mut by_scope = vec![Vec::new(); tree.scopes().len()];
+            nodes.iter().for_each(|&node| by_scope[tree.scope_id(node).index()].push(node));
+            by_scope.iter().filter(|set| !set.is_empty()).map(|set| keyed(set)).collect()
         };
-        if shape != Shape::TopDown {
-            nodes.order_by(|&node| tree.scope_id(node).index());
+        rows.sort_unstable_by_key(|row| (row.0, row.1));
+        Self {
+            nodes: rows.into_iter().map(|(_, node, cost)| (node, f64::from_bits(cost))).collect(),
+            cost: cost_of(&nodes),
         }
-        let mut rows: Vec<_> =
-            nodes.chunk_by(is_one_row).map(|set| (cost_of(set), set[0])).collect();
-        rows.order_by(|&(cost, node)| (descending(cost), node));
-        Self { nodes: rows.into_iter().map(|(_, node)| node).collect(), cost }
     }
 }

@@ -85,7 +85,13 @@ fn io_error(thrown: JsValue) -> io::Error {
 }
 
 /// Hands what is written to a JavaScript function.
-pub struct Sink(pub Function);
+pub struct Sink(Function);
+
+impl Sink {
+    pub fn buffered(write: Function) -> io::BufWriter<Self> {
+        io::BufWriter::with_capacity(1 << 20, Self(write))
+    }
+}
 
 impl io::Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -4,6 +4,7 @@
 mod formulas;
 mod found;
 mod host;
+mod questions;
 mod source_code;
 
 use js_sys::{Float32Array, Function, Object, Reflect, Uint32Array};
@@ -188,7 +189,7 @@ impl Session {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "(bytes: Uint8Array) => void")] write: Function,
     ) -> Result<(), JsError> {
-        Ok(self.0.report(&mut std::io::BufWriter::with_capacity(1 << 20, Sink(write)))?)
+        Ok(self.0.report(&mut Sink::buffered(write))?)
     }
 }
 

@@ -2,6 +2,7 @@
 /** The `callscope` command. It runs the same wasm as the page. */
 
 import { version } from "../../package.json";
+import { exportTo } from "./export";
 import { open } from "./open";
 import { publish } from "./publish";
 import { report } from "./report";
@@ -19,7 +20,7 @@ callscope publish INPUT... --out DIR
   --no-source                     Leave out the source files that a database holds
 
 callscope report INPUT...         Print the rows of a view
-  --view top-down|bottom-up|flat
+  --view top-down|bottom-up|flat|inlining
   --depth N                       Stop N levels below the root
   --format text|json|csv
   --metric NAME                   The metric that sorts the rows and leads the hot path
@@ -29,13 +30,21 @@ callscope report INPUT...         Print the rows of a view
   --scaling strong|weak           Add the scaling loss of the last input against the first
   --derive 'NAME=FORMULA'         Add a derived metric; may be repeated
   --formulas FILE                 Add the formulas that the page has saved
+  --hide GLOB                     Hide functions, and give their cost to their callers; may be repeated
+  --query PATTERN                 Keep only the matches, with their callers and their subtrees
+  --prune PERCENT                 Remove each subtree below this share of the total
   --state LINK                    Print the view of a link; without INPUT, of its hosted data
+
+callscope export INPUT... --to FORMAT --out FILE
+                                  Write xml, folded, pprof, speedscope, csv, svg or dot. It takes
+                                  the flags of report. With --out -, it prints
 `;
 
 const COMMANDS = new Map([
   ["open", open],
   ["publish", publish],
   ["report", report],
+  ["export", exportTo],
 ]);
 
 async function main([name, ...args]: string[]): Promise<void> {

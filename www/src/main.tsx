@@ -11,6 +11,7 @@ import "./styles/flame.css";
 import "./styles/runs.css";
 import "./styles/formulas.css";
 import "./styles/code.css";
+import "./styles/questions.css";
 
 render(<App />, document.getElementById("app") ?? document.body);
 listenToDrops();

@@ -69,10 +69,7 @@ impl Quantity {
         sides: [Calculation; 2],
         metrics: &[Metric],
     ) -> Self {
-        let total = sides[0].program.run_once(&|term| match sides[0].terms[term].reading {
-            Reading::Cost(metric, side) => metrics[metric].column(side).get(NodeId::ROOT),
-            Reading::OverSources(..) => f64::NAN,
-        });
+        let total = sides[0].at_nodes(metrics, &[NodeId::ROOT])[0];
         let read = sides[0].metrics();
         let reads_values = read.iter().any(|&metric| metrics[metric].has_values());
         Self {

@@ -11,8 +11,11 @@ use tsify::Tsify;
 
 use super::state::ColumnKey;
 use super::{Explorer, Gauge, Measure, View, cost};
-use crate::analysis::{Catalogue, Definition, LOSS, Origin, Quantity, Scaling, formula_file};
+use crate::analysis::{
+    Catalogue, Definition, LOSS, Operation, Origin, Quantity, Scaling, Transform, formula_file,
+};
 use crate::error::{Defect, Error, Result};
+use crate::pattern::quoted_glob;
 use crate::profile::{Profile, Side};
 use crate::statistics::Statistic;
 use crate::views::{RowId, Rows};
@@ -56,6 +59,39 @@ pub struct ReportOptions {
     pub derive: Vec<String>,
     /// The content of a file of formulas, as the page saves it.
     pub formulas: Option<String>,
+    /// Globs of functions to hide. Their cost moves to their callers.
+    pub hide: Vec<String>,
+    /// A pattern. After hiding, only its matches stay, with their callers and their subtrees.
+    pub query: Option<String>,
+    /// Last, each subtree below this percent of the leading metric's total is removed.
+    pub prune: Option<f64>,
+}
+
+impl ReportOptions {
+    /// Those of `formulas`, and those of `derive`.
+    fn definitions(&self) -> Result<[Vec<Definition>; 2]> {
+        let typed = self.derive.iter().map(|text| {
+            let (name, formula) = text.split_once('=').ok_or_else(|| Error::request("--derive needs a name and a formula, as in --derive 'CPI=cycles / instructions'."))?;
+            Ok(Definition { name: name.trim().to_owned(), formula: formula.to_owned(), ..Definition::default() })
+        });
+        Ok([
+            self.formulas.as_deref().map(formula_file::read).transpose()?.unwrap_or_default(),
+            typed.collect::<Result<_>>()?,
+        ])
+    }
+
+    /// Without metrics and formulas, which only the view knows.
+    pub(crate) fn transforms(&self) -> Vec<Transform> {
+        let step = |operation, pattern| Transform { operation, pattern, ..Transform::default() };
+        let hidden = self.hide.iter().map(|glob| step(Operation::Hide, quoted_glob(glob)));
+        let pruned = self
+            .prune
+            .map(|percent| Transform { percent, ..step(Operation::Prune, String::new()) });
+        hidden
+            .chain(self.query.clone().map(|pattern| step(Operation::Filter, pattern)))
+            .chain(pruned)
+            .collect()
+    }
 }
 
 /// Text with no depth leaves out the rows below this share of the total.
@@ -73,7 +109,7 @@ struct Report<'a> {
 
 struct Reported<'a> {
     quantity: &'a Quantity,
-    /// Inclusive, exclusive, and then those of `STATISTICS` if they are wanted.
+    /// Inclusive, exclusive, and then those of `STATISTICS` if they are wanted. Or one column of the table.
     gauges: Vec<Gauge<'a>>,
 }
 
@@ -92,7 +128,7 @@ impl Reported<'_> {
     }
 
     fn statistics(&self, rows: &Rows, row: RowId) -> impl Iterator<Item = (&'static str, f64)> {
-        let gauges = STATISTICS.iter().zip(&self.gauges[Side::BOTH.len()..]);
+        let gauges = STATISTICS.iter().zip(self.gauges.iter().skip(Side::BOTH.len()));
         gauges.map(move |((name, _), gauge)| (*name, gauge.value(rows, row).unwrap_or(f64::NAN)))
     }
 }
@@ -109,6 +145,9 @@ fn keys_of(quantity: &Quantity, has_statistics: bool) -> impl Iterator<Item = Co
 impl Explorer {
     /// The columns of each quantity that is printed. Text has the leading one, and the user's formulas.
     fn reported(&self, options: &ReportOptions) -> Vec<Vec<ColumnKey>> {
+        if self.reports_table {
+            return self.settings.columns.iter().map(|column| vec![column.key.clone()]).collect();
+        }
         let (all, is_leading) =
             (self.catalogue.quantities.iter(), |own: &Quantity| own.name == self.settings.metric);
         if options.format == ReportFormat::Text {
@@ -133,23 +172,15 @@ impl Explorer {
         printed.map(|own| keys_of(own, options.stats).collect()).collect()
     }
 
-    fn derive(&mut self, options: &ReportOptions) -> Result<()> {
-        let mut definitions =
-            options.formulas.as_deref().map(formula_file::read).transpose()?.unwrap_or_default();
-        let first_typed = definitions.len();
-        for text in &options.derive {
-            let (name, formula) = text.split_once('=').ok_or_else(|| Error::request("--derive needs a name and a formula, as in --derive 'CPI=cycles / instructions'."))?;
-            definitions.push(Definition {
-                name: name.trim().to_owned(),
-                formula: formula.to_owned(),
-                ..Definition::default()
-            });
-        }
+    /// Adds the formulas, and lets the wanted metric lead. Doing it again changes nothing.
+    pub fn prepare_metrics(&mut self, options: &ReportOptions) -> Result<()> {
+        let [loaded, typed] = options.definitions()?;
+        let definitions = [loaded, typed.clone()].concat();
         // All are added at once, so that one may use a later one.
         if !definitions.is_empty() {
             self.add_formulas(&definitions);
         }
-        for definition in &definitions[first_typed..] {
+        for definition in &typed {
             if let Some(fault) = self.fault_of(definition) {
                 return Err(Error::request(format!(
                     "--derive {}: {}",
@@ -158,14 +189,6 @@ impl Explorer {
                 )));
             }
         }
-        Ok(())
-    }
-
-    /// `as_shown` prints the rows that are open now, unless the options ask for others. The report
-    /// can be written once there is no more work.
-    pub fn prepare_report(&mut self, options: &ReportOptions, as_shown: bool) -> Result<()> {
-        self.is_reporting = true;
-        self.derive(options)?;
         if let Some(name) = &options.metric {
             let metric =
                 self.catalogue.get(name).or_else(|| self.catalogue.namesakes(name).next_back());
@@ -173,6 +196,14 @@ impl Explorer {
                 metric.ok_or_else(|| no_such_metric(&self.catalogue, name))?.name.clone(),
             );
         }
+        Ok(())
+    }
+
+    /// `as_shown` prints the rows that are open now, unless the options ask for others. The report
+    /// can be written once there is no more work.
+    pub fn prepare_report(&mut self, options: &ReportOptions, as_shown: bool) -> Result<()> {
+        self.is_reporting = true;
+        self.prepare_metrics(options)?;
         let as_shown = as_shown && options.view.is_none_or(|view| view == self.settings.view);
         self.settings.view = options.view.unwrap_or(self.settings.view);
         let (top, flattened) = (self.table().zoom(), self.table().flattened());
@@ -185,6 +216,7 @@ impl Explorer {
                 return Err(Error::request("This view has too many rows. Give a smaller --depth."));
             }
         }
+        self.remarks.extend(self.step_notices());
         let (shape, mut keys) = (self.table_shape(), self.reported(options).concat());
         keys.retain(|key| self.gauge(shape, key).is_some_and(|gauge| !gauge.needs.is_empty()));
         if !keys.is_empty() {
@@ -219,11 +251,13 @@ impl Explorer {
                 keys.iter().filter_map(|key| self.gauge(rows.shape(), key)).collect();
             Reported { quantity: gauges[0].quantity, gauges }
         });
+        let steps = self.step_notices();
         let notices = profile
             .notices
             .iter()
             .chain(&self.catalogue.notices)
             .chain(&self.measuring.shortfall)
+            .chain(&steps)
             .collect();
         let report = Report {
             profile,
@@ -272,6 +306,8 @@ pub fn inert_cell(text: &str) -> String {
     format!("{quote}{text}")
 }
 
-pub fn column_title(metric: &str, side: Side) -> String {
-    inert_cell(&printable(&format!("{metric} {}", side.name())))
+pub fn column_title(Gauge { quantity, side, measure, .. }: &Gauge<'_>) -> String {
+    inert_cell(&printable(
+        format!("{} {} {}", quantity.name, side.name(), measure.title()).trim_end(),
+    ))
 }

@@ -14,8 +14,8 @@ use crate::profile::{Kind, Mark, MemoryAccess, NameId, NodeId, Profile, Scope, S
 /// Bit of `t` on a `PF` in a data-centric profile.
 const ARTIFICIAL_ROOT: u32 = 16;
 /// Values of `f` on a `Procedure`.
-const SHOWN_APART: u8 = 2;
-const TOP_LEVEL: u8 = 4;
+pub const SHOWN_APART: u8 = 2;
+pub const TOP_LEVEL: u8 = 4;
 
 const FAILED_UNWINDS: [&str; 2] = ["<partial call paths>", "Partial Call Paths"];
 const THREAD_STARTS: [&str; 3] = ["<program root>", "<thread root>", "<no activity>"];
@@ -97,6 +97,9 @@ impl Contexts {
             "S" => self.add_access(inner.node, allocator, address)?,
             _ => {}
         }
+        if self.header.is_exact && element.attributes(["str"])? == [super::INCOMPLETE] {
+            self.header.tree.mark(inner.node, Mark::Incomplete);
+        }
         let ids = if kind.is_some() { &mut self.ids } else { &mut self.call_ids };
         ids.extend(id.parse().ok().map(|id| (id, inner.node)));
         self.open.push(inner);
@@ -171,9 +174,9 @@ impl Contexts {
 
     /// Also returns the `i` of each node.
     pub fn finish(self, default_title: &str) -> (Profile, Vec<(u32, NodeId)>) {
-        let Header { title, tree, .. } = self.header;
+        let Header { title, tree, is_exact, .. } = self.header;
         let title = if title.is_empty() { default_title.to_owned() } else { title };
-        let mut profile = self.values.finish(title, tree.finish_preorder());
+        let mut profile = self.values.finish(title, tree.finish_preorder(), is_exact);
         if !self.accesses.is_empty() {
             let nodes: FxHashMap<_, _> = self.ids.iter().copied().chain(self.call_ids).collect();
             let resolved = self.accesses.into_iter().map(|(access, id)| MemoryAccess {

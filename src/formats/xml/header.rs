@@ -11,6 +11,7 @@ use crate::profile::{NameId, Scopes, Side, TreeBuilder};
 #[derive(Default)]
 pub struct Header {
     pub title: String,
+    pub is_exact: bool,
     pub tree: TreeBuilder,
     pub metrics: MetricTable,
     pub thread_columns: Columns,
@@ -29,6 +30,13 @@ impl Header {
             "Header" => self.title = unescape(element.attributes(["n"])?[0]).into_owned(),
             "Metric" => self.metrics.declare(element)?,
             "MetricFormula" => self.metrics.add_formula(element)?,
+            "NV" => match (element.attributes(["n", "v"])?, self.metrics.0.last_mut()) {
+                ([super::EXPORT_VERSION, _], _) => self.is_exact = true,
+                ([super::EXPORT_UNIT, unit], Some(metric)) => {
+                    metric.unit = Some(unescape(unit).into_owned())
+                }
+                _ => {}
+            },
             "MetricDB" => {
                 let [name, column] = element.attributes(["n", "db-id"])?;
                 let name = unescape(name);

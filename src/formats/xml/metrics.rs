@@ -32,6 +32,8 @@ pub struct Declaration {
     pub has_formula: bool,
     /// By side.
     pub shown: [bool; 2],
+    /// Only Callscope states it apart from the name.
+    pub unit: Option<String>,
     /// Its `o`.
     order: Option<u32>,
     description: String,
@@ -78,6 +80,7 @@ impl MetricTable {
             description: quoted.unwrap_or(&description).to_owned(),
             format: unescape(format).into_owned(),
             view: None,
+            unit: None,
             combine: None,
         });
         Ok(())

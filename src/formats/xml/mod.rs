@@ -12,6 +12,7 @@ use crate::error::{Defect, Result};
 use crate::profile::{NodeId, Profile, StoredStatistics};
 use crate::storage::WHOLE;
 use contexts::Contexts;
+pub use contexts::{SHOWN_APART, TOP_LEVEL};
 use elements::{Elements, Tag};
 use header::Header;
 
@@ -23,6 +24,11 @@ pub const FORMAT: Format = Format {
     },
     read: |found| Box::pin(read(found)),
 };
+
+// What the files that Callscope writes have beyond hpcprof's: two names of an `NV`, and a value of `str`.
+pub const EXPORT_VERSION: &str = "callscope-export";
+pub const EXPORT_UNIT: &str = "callscope-unit";
+pub const INCOMPLETE: &str = "incomplete";
 
 async fn read(found: &Found) -> Result<Profile> {
     found.main.fetch(WHOLE).await;

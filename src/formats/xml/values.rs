@@ -9,8 +9,8 @@ use super::elements::number;
 use super::metrics::{Declaration, MetricTable};
 use crate::error::Defect;
 use crate::profile::{
-    Column, ColumnBuilder, Held, HeldValues, Kind, Mark, Metric, NodeId, Profile, Source, Sources,
-    StoredFormula, StoredStatistics, Taxonomy, Tree,
+    Column, ColumnBuilder, Held, HeldValues, Kind, Mark, Metric, NodeId, Profile, SIX_DIGITS,
+    Source, Sources, StoredFormula, StoredStatistics, Taxonomy, Tree,
 };
 
 pub struct Values {
@@ -65,8 +65,9 @@ impl Values {
         Ok(())
     }
 
-    pub fn finish(self, title: String, mut tree: Tree) -> Profile {
-        let mut stored = StoredStatistics::default();
+    /// `is_exact` says that Callscope wrote the file: with all digits, and with its own marks.
+    pub fn finish(self, title: String, mut tree: Tree, is_exact: bool) -> Profile {
+        let (mut stored, mut units) = (StoredStatistics::default(), FxHashMap::default());
         let mut threads = IndexSet::<_, FxBuildHasher>::default();
 
         // For each metric: whether it is shown, and its columns by thread, with `None` for their sum.
@@ -77,6 +78,7 @@ impl Values {
         >::default();
         for (declared, values) in self.columns {
             let values = values.finish(tree.len());
+            units.extend(declared.unit.clone().map(|unit| (declared.name.clone(), unit)));
             if let Some(((metric, statistic), side)) = declared.statistic().zip(declared.side) {
                 let text = declared.finalize.clone().unwrap_or_else(|| format!("${}", declared.id));
                 stored.formulas.push(StoredFormula {
@@ -109,8 +111,11 @@ impl Values {
                 Held::Own(own) => Metric::from_own_costs(&name, &tree, &own),
                 Held::Stored(inclusive, exclusive) => Metric::new(&name, inclusive, exclusive),
             };
-            mark_pruned(&metric.inclusive, &mut tree);
-            metrics.push(Metric { shown, ..metric });
+            if !is_exact {
+                mark_pruned(&metric.inclusive, &mut tree);
+            }
+            let unit = units.remove(&name).or(metric.unit.clone());
+            metrics.push(Metric { shown, unit, ..metric });
             held.insert(
                 name,
                 by_thread
@@ -128,6 +133,9 @@ impl Values {
         }
         (profile.sources.stored, profile.sources.are_only_summed) = (stored, threads.is_empty());
         profile.taxonomy = self.taxonomy;
+        if !is_exact {
+            profile.rounding = SIX_DIGITS;
+        }
         profile
     }
 }
@@ -181,7 +189,7 @@ fn with_total(inclusive: Column, tree: &Tree) -> Column {
 fn exclusive_of(inclusive: &Column, tree: &Tree) -> Column {
     let mut own = ColumnBuilder::for_nodes(tree.len());
     for (node, _) in inclusive.entries() {
-        own.add(node, Metric::beyond_children(inclusive, tree, node));
+        own.add(node, Metric::beyond_children(inclusive, tree, node, SIX_DIGITS).max(0.0));
     }
     Metric::from_own_costs("", tree, &own.finish(tree.len())).exclusive
 }
@@ -189,7 +197,9 @@ fn exclusive_of(inclusive: &Column, tree: &Tree) -> Column {
 /// All cost is measured on statements, so what any other node has beyond its children was pruned.
 fn mark_pruned(inclusive: &Column, tree: &mut Tree) {
     for (node, _) in inclusive.entries() {
-        if tree.kind(node) != Kind::Line && Metric::beyond_children(inclusive, tree, node) > 0.0 {
+        if tree.kind(node) != Kind::Line
+            && Metric::beyond_children(inclusive, tree, node, SIX_DIGITS) > 0.0
+        {
             tree.mark(node, Mark::Incomplete);
         }
     }

@@ -20,6 +20,7 @@ const PATHS = {
   save: "M8 2.5v7.5M5 7l3 3 3-3M3 11v2.5h10V11",
   bars: "M3.5 13V8M6.5 13V3M9.5 13V6M12.5 13V9",
   code: "M5.5 4.5L2 8l3.5 3.5M10.5 4.5L14 8l-3.5 3.5",
+  filter: "M2.5 3.5h11L9.3 8.6V13L6.7 11.5V8.6z",
   root: "M12 4V3H4l4.5 5L4 13h8v-1",
   entry: "M5 3.5v9L12 8z",
   function: "M11.5 3C8 2.5 8 4.5 7.7 8s-.2 5.5-3.2 5M5.5 7h5",

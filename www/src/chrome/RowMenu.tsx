@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { COMMANDS } from "../page/commands";
+import { FOR_SELECTION } from "../questions/transforms";
 import { Menu, type Point, Popup } from "./controls";
 
 const { zoom, hotPath, expand, copyRow, copyPath } = COMMANDS;
@@ -20,7 +21,7 @@ function close(): void {
 export function RowMenu() {
   return openAt.value ? (
     <Popup at={openAt.value} onClose={close}>
-      <Menu commands={ROW_COMMANDS} onClose={close} />
+      <Menu commands={[...ROW_COMMANDS, ...FOR_SELECTION]} onClose={close} />
     </Popup>
   ) : null;
 }

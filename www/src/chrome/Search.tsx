@@ -3,15 +3,27 @@ import type { Screen } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
 import { act } from "../page/store";
 import { counted } from "../page/wording";
-import { CommandButton } from "./controls";
+import { FOR_MATCHES } from "../questions/transforms";
+import { CommandButton, Menu, PopupButton } from "./controls";
+import { FaultView } from "./FaultView";
 import { Icon } from "./Icon";
 
-export function Search({ screen: { search, matches } }: { screen: Screen }) {
+const HELP = `A part of a name, or a pattern:
+main > solve: a direct call.  main >> MPI_*: at any depth
+loop [inclusive > 5%] (>> "<gpu copyin>", >> "<gpu kernel>")
+* @x >> * @x: recursion.  function /^Calc/ [callers = 1]`;
+
+export function Search({
+  screen: { search, matches, searchFault, isPattern },
+}: {
+  screen: Screen;
+}) {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     // While the user types, the core's echo lags behind the field.
-    if (input.current && document.activeElement !== input.current) input.current.value = search;
-  }, [search]);
+    if (input.current && document.activeElement !== input.current)
+      input.current.value = searchFault?.[0] ?? search;
+  }, [search, searchFault?.[0]]);
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Enter") act({ type: "nextMatch", backwards: event.shiftKey });
     if (event.key === "ArrowDown" || (event.key === "Escape" && !search))
@@ -36,7 +48,10 @@ export function Search({ screen: { search, matches } }: { screen: Screen }) {
           id="search"
           type="search"
           aria-label="Search"
-          placeholder="Search  /"
+          placeholder="Search, or a > b  /"
+          title={HELP}
+          aria-invalid={!!searchFault}
+          class={isPattern || searchFault ? "pattern" : undefined}
           autocomplete="off"
           spellcheck={false}
           onInput={({ currentTarget }) => act({ type: "search", text: currentTarget.value })}
@@ -45,6 +60,20 @@ export function Search({ screen: { search, matches } }: { screen: Screen }) {
       </label>
       <CommandButton command={COMMANDS.previousMatch} icon="up" disabled={!matches?.count} />
       <CommandButton command={COMMANDS.nextMatch} icon="down" disabled={!matches?.count} />
+      {!!matches?.count && (
+        <PopupButton title="Transform the matches" label={<Icon name="filter" />}>
+          {(close) => <Menu commands={FOR_MATCHES} onClose={close} />}
+        </PopupButton>
+      )}
+      {searchFault && (
+        <div class="pattern-fault" role="status">
+          <FaultView
+            text={searchFault[0]}
+            fault={searchFault[1]}
+            onFix={(head, tail) => act({ type: "search", text: head + tail })}
+          />
+        </div>
+      )}
     </div>
   );
 }

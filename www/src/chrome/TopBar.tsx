@@ -1,4 +1,5 @@
 import { COMMANDS } from "../page/commands";
+import { EXPORTS } from "../page/exports";
 import { canRedo, canUndo, goHome } from "../page/navigation";
 import { opened } from "../page/store";
 import { summary } from "../page/wording";
@@ -42,6 +43,17 @@ export function TopBar() {
                 onClose={close}
               />
             )}
+          </PopupButton>
+          <PopupButton
+            id="export"
+            title="Export what is shown (E)"
+            label={
+              <>
+                Export <Icon name="down" />
+              </>
+            }
+          >
+            {(close) => <Menu commands={EXPORTS} onClose={close} />}
           </PopupButton>
           <CommandButton command={COMMANDS.copyLink} icon="link">
             Copy link

@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Screen } from "../../pkg/callscope";
 import { CodePane } from "../code/CodePane";
-import { FlameGraph } from "../flame/FlameGraph";
-import { FlameTools } from "../flame/FlameTools";
 import { linkNotices, type Opened } from "../page/store";
+import { TransformBar } from "../questions/TransformBar";
 import { RunBar } from "../runs/RunBar";
 import { SourcesPane } from "../runs/SourcesPane";
 import { StackLegend } from "../table/Stack";
@@ -13,6 +12,7 @@ import { DetailsView } from "./details";
 import { Notices } from "./messages";
 import { RowMenu } from "./RowMenu";
 import { Splitter } from "./Splitter";
+import { UpperPane } from "./UpperPane";
 
 export interface PaneProps {
   opened: Opened;
@@ -20,7 +20,7 @@ export interface PaneProps {
 }
 
 export function Workspace({ opened, screen }: PaneProps) {
-  const [flamePercent, setFlamePercent] = useState(38);
+  const [heights, setHeights] = useState({ flame: 38, graph: 58, information: 38 });
   const [codePercent, setCodePercent] = useState(40);
 
   return (
@@ -29,20 +29,14 @@ export function Workspace({ opened, screen }: PaneProps) {
         notices={[...linkNotices.value, ...opened.overview.notices, ...screen.sourceNotices]}
       />
       <RunBar opened={opened} screen={screen} />
+      <TransformBar opened={opened} screen={screen} />
       <div class="views-and-code">
         <div class="views">
-          <FlameTools opened={opened} screen={screen} />
-          <section
-            class="flame-pane"
-            aria-label="Flame graph"
-            style={{ height: `${flamePercent}%` }}
-          >
-            <FlameGraph opened={opened} screen={screen} />
-          </section>
+          <UpperPane opened={opened} screen={screen} percent={heights[screen.pane]} />
           <Splitter
             label="Height of the flame graph"
-            percent={flamePercent}
-            onResize={setFlamePercent}
+            percent={heights[screen.pane]}
+            onResize={(percent) => setHeights({ ...heights, [screen.pane]: percent })}
           />
           <TableTools opened={opened} screen={screen} />
           <div class="table-and-sources">

@@ -8,10 +8,11 @@ import type { PaneProps } from "../chrome/Workspace";
 import { COMMANDS, setCode } from "../page/commands";
 import { dropTarget, pickedFiles, SOURCE_DROP } from "../page/drop";
 import { useAnswer } from "../page/hooks";
+import { loadModule } from "../page/modules";
 import { act, fail } from "../page/store";
 import { counted } from "../page/wording";
 import type { CodeView } from "./editor";
-import { addSources, loadEditor, sourceFolder } from "./loading";
+import { addSources, sourceFolder } from "./source-folder";
 
 const CELL_WIDTH = 68;
 
@@ -211,7 +212,7 @@ function Code({
   view: { current: CodeView | undefined };
 }) {
   const host = useRef<HTMLDivElement>(null);
-  const editor = useAnswer(loadEditor, []);
+  const editor = useAnswer(() => loadModule("editor"), []);
   const [lineCount, setLineCount] = useState(Number.POSITIVE_INFINITY);
   useLayoutEffect(() => {
     view.current =

@@ -1,7 +1,4 @@
-/**
- * Shows source code, with costs beside it. This is loaded when it is first needed. It must import
- * nothing of the page, since an offline copy runs it from an address that has no neighbours.
- */
+/** Shows source code, with costs beside it. It is one of the modules in page/modules.ts. */
 
 import {
   HighlightStyle,

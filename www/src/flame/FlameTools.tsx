@@ -1,19 +1,17 @@
 import { signal } from "@preact/signals";
 import type { ColumnKey, Legend } from "../../pkg/callscope";
 import { CommandButton } from "../chrome/controls";
-import { Search } from "../chrome/Search";
 import type { PaneProps } from "../chrome/Workspace";
 import { COMMANDS, setFlame } from "../page/commands";
-import { act } from "../page/store";
 import { isDark } from "../page/theme";
-import { shadeOf } from "./paint";
+import { css, shadeOf } from "./colours";
 
 /** Of the graph that was drawn last. */
 export const legend = signal<Legend | undefined>(undefined);
 
 function Scale({ low, high, signed }: Legend) {
   const stops = (signed ? [-1, -0.5, -0.1, 0, 0.1, 0.5, 1] : [0, 0.1, 0.5, 1]).map(
-    (shade) => `${shadeOf(shade, isDark.value)} ${100 * (signed ? (shade + 1) / 2 : shade)}%`,
+    (shade) => `${css(shadeOf(shade, isDark.value))} ${100 * (signed ? (shade + 1) / 2 : shade)}%`,
   );
   return (
     <span class="scale" role="img" aria-label={`Colours from ${low} to ${high}`}>
@@ -67,26 +65,8 @@ function ColourChooser({
 
 export function FlameTools({ opened, screen }: PaneProps) {
   const { overview } = opened;
-  const metrics = overview.metrics.filter(
-    ({ name, hasValues }) => hasValues || name === screen.metric,
-  );
   return (
-    <div class="toolbar">
-      {metrics.length > 0 && (
-        <select
-          class="metric"
-          aria-label="Metric"
-          title="The metric that sorts the table and gives the flame graph its widths. A ratio leaves the widths to its first metric."
-          value={screen.metric}
-          onChange={({ currentTarget }) => act({ type: "metric", name: currentTarget.value })}
-        >
-          {metrics.map(({ name }) => (
-            <option key={name} value={name}>
-              {name}
-            </option>
-          ))}
-        </select>
-      )}
+    <>
       {screen.unmatched && (
         <CommandButton command={COMMANDS.bothRuns} pressed={screen.flame.bothRuns}>
           Both runs
@@ -102,8 +82,6 @@ export function FlameTools({ opened, screen }: PaneProps) {
       )}
       <ColourChooser opened={opened} screen={screen} />
       {legend.value && <Scale {...legend.value} />}
-      <span class="spring" />
-      <Search screen={screen} />
-    </div>
+    </>
   );
 }

@@ -3,6 +3,7 @@
 import type { Caption } from "../../pkg/callscope";
 import { fitted, fontOfSize } from "../page/names";
 import { type Box, LEVEL_HEIGHT } from "./boxes";
+import { colourOf, css, shadeOf } from "./colours";
 
 export interface Scene {
   boxes: Box[];
@@ -14,36 +15,8 @@ export interface Scene {
   isSearching: boolean;
 }
 
-const HUES = [25, 45, 62, 80, 105, 140, 168, 195, 225, 252, 280, 315, 355];
 const PADDING = 5;
 const NARROWEST_LABEL = 22;
-
-function hash(text: string): number {
-  let value = 2166136261;
-  for (let i = 0; i < text.length; i++) value = Math.imul(value ^ text.charCodeAt(i), 16777619);
-  return (value ^ (value >>> 15)) >>> 0;
-}
-
-/** Functions have a colour of their own. All else is grey, so that they stand out. */
-function colourOf({ kind, family }: Caption, isDark: boolean): string {
-  const oklch = (light: number, dark: number, chroma: number, hue: number) =>
-    `oklch(${isDark ? dark : light} ${chroma} ${hue})`;
-  if (kind === "loop") return oklch(0.83, 0.43, 0.025, 255);
-  if (kind === "line" || kind === "scope") return oklch(0.94, 0.3, 0.006, 255);
-  if (kind === "root" || kind === "entry") return oklch(0.9, 0.34, 0.01, 255);
-  const value = hash(family);
-  const [hue, shade] = [HUES[value % HUES.length] ?? 0, ((value >>> 8) % 3) * 0.025];
-  return kind === "inlined"
-    ? oklch(0.91, 0.37, 0.045, hue)
-    : oklch(0.82 + shade, 0.43 + shade, isDark ? 0.07 : 0.08, hue);
-}
-
-/** From blue through grey to orange, which stay apart in the common forms of colour blindness. */
-export function shadeOf(shade: number, isDark: boolean): string {
-  const strength = Math.sqrt(Math.abs(shade || 0));
-  const lightness = isDark ? 0.32 + 0.2 * strength : 0.93 - 0.2 * strength;
-  return `oklch(${lightness.toFixed(3)} ${(0.15 * strength).toFixed(3)} ${shade < 0 ? 250 : 55})`;
-}
 
 export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   const context = canvas.getContext("2d");
@@ -76,9 +49,9 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   for (const box of seen) {
     const [left, top, width, height] = rectangleOf(box);
     const isFaded = box.isAboveZoom || (scene.isSearching && !box.isMatch);
-    const own = colours.get(box.caption) ?? colourOf(box.caption, scene.isDark);
+    const own = colours.get(box.caption) ?? css(colourOf(box.caption, scene.isDark));
     colours.set(box.caption, own);
-    const colour = box.shade === undefined ? own : shadeOf(box.shade, scene.isDark);
+    const colour = box.shade === undefined ? own : css(shadeOf(box.shade, scene.isDark));
     context.fillStyle = box.isMatch
       ? styles.getPropertyValue("--match-box")
       : isFaded

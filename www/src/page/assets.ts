@@ -63,9 +63,3 @@ export async function embedded(key: string): Promise<Blob> {
     throw new Error("This file is damaged or cut short. Ask for it again.");
   }
 }
-
-/** A script that an offline copy holds. The nonce of the page's own script covers what that imports. */
-export async function embeddedModule<Module>(key: string): Promise<Module> {
-  const source = new Blob([await embedded(key)], { type: "text/javascript" });
-  return await import(/* @vite-ignore */ URL.createObjectURL(source));
-}

@@ -68,6 +68,12 @@ export const COMMANDS = {
   topDown: command("Views", "Top-down", ["1"], () => act({ type: "view", view: "top-down" })),
   bottomUp: command("Views", "Bottom-up", ["2"], () => act({ type: "view", view: "bottom-up" })),
   flat: command("Views", "Flat", ["3"], () => act({ type: "view", view: "flat" })),
+  inlining: command("Views", "Inlining", ["4"], () => act({ type: "view", view: "inlining" })),
+  flameGraph: command("Views", "Flame graph", ["7"], () => act({ type: "pane", pane: "flame" })),
+  callGraph: command("Views", "Call graph", ["8"], () => act({ type: "pane", pane: "graph" })),
+  information: command("Views", "Info", ["9"], () => act({ type: "pane", pane: "information" })),
+  transform: command("Rows", "Transform the tree", ["x"], () => element("transform")?.click()),
+  export: command("General", "Export", ["e"], () => element("export")?.click()),
   metric: command("Views", "Next metric", ["m"], withScreen(nextMetric)),
   sort: command(
     "Views",

@@ -1,7 +1,7 @@
 /** Files and folders that are dropped on the page or picked in a dialog. */
 
 import { signal } from "@preact/signals";
-import { addSources } from "../code/loading";
+import { addSources } from "../code/source-folder";
 import type { LocalFile } from "../host/blob-file";
 import { openAnew } from "./navigation";
 import { fail } from "./store";

@@ -49,6 +49,15 @@ export function spellings(name: string): string[] {
   ];
 }
 
+/** For where nothing can be measured: the longest spelling of no more than `most` letters. */
+export function shortened(name: string, most: number): string {
+  const choices = name.length <= most ? [name] : spellings(name);
+  return (
+    choices.find((text) => text.length <= most) ??
+    `${[...(choices.at(-1) ?? "")].slice(0, most - 1).join("")}…`
+  );
+}
+
 const widths = new Map<string, number>();
 let ruler: CanvasRenderingContext2D | null = null;
 let rulerFont = "";

@@ -25,6 +25,8 @@ const SMALL_STEPS: Step[] = [
   "resize",
   "nextMatch",
   "selectLine",
+  "selectMatch",
+  "selectNode",
 ];
 /** These come in bursts. A burst is one step, and browsers limit how often the address changes. */
 const REPEATED_STEPS: Step[] = ["move", "search", "resize"];

@@ -1,10 +1,10 @@
 /** One HTML file with the viewer, the data and the view, which opens from disk. */
 
-import { loadEditor } from "../code/loading";
 import type { LocalFile } from "../host/blob-file";
 import type { Inputs } from "../worker/worker";
-import { embed, embedded, fetchOwn, offlineCopy, script, styles, wasm } from "./assets";
+import { embed, embedded, offlineCopy, script, styles, wasm } from "./assets";
 import { download } from "./download";
+import { MODULE_NAMES, moduleSource } from "./modules";
 import { fail, opened, say } from "./store";
 
 const LARGEST_MB = 500;
@@ -59,12 +59,11 @@ async function page(files: LocalFile[], state: string): Promise<Blob> {
 <script type="application/json" id="offline-copy">${JSON.stringify(description).replaceAll("<", "\\u003c")}</script>
 <script type="module" nonce="${nonce}">${code}</script>
 `;
-  const editor = await (offlineCopy ? embedded("editor") : fetchOwn((await loadEditor()).address));
   const parts = [
     await embed("first", await wasm("first")),
     await embed("rest", await wasm("rest")),
-    await embed("editor", editor),
   ];
+  for (const name of MODULE_NAMES) parts.push(await embed(name, await moduleSource(name)));
   for (const [index, { blob }] of files.entries()) parts.push(await embed(String(index), blob));
   return new Blob([head, ...parts], { type: "text/html" });
 }

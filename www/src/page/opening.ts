@@ -1,7 +1,7 @@
 /** Opens inputs in a worker of their own, so that what is open stays so until they are read. */
 
 import { batch } from "@preact/signals";
-import type { Fit, Overview, Screen, Setup } from "../../pkg/callscope";
+import type { Fit, Operation, Overview, Screen, Setup, Target } from "../../pkg/callscope";
 import { Core, fetchRest } from "../worker/core";
 import type { Inputs } from "../worker/worker";
 import {
@@ -73,17 +73,31 @@ export async function restore(view: View): Promise<void> {
 }
 
 /** Changes how the inputs are put together. Until that is done, the view stays as it is. */
-export async function configure(change: Partial<Setup>): Promise<void> {
-  const current = opened.value;
-  if (!current) return;
-  const { setup } = current.overview;
-  // One input leaves the mode open, to be decided when more are added.
-  const mode = setup.inputs.length > 1 ? setup.mode : undefined;
-  failure.value = undefined;
-  const next = await current.core.call("configure", { ...setup, mode, ...change }).catch(fail);
-  if (!next) return;
-  show(current, next);
-  lastAction.value = { type: "configure" };
+export function configure(change: Partial<Setup>): Promise<void> {
+  return rebuild(({ core, overview: { setup } }) => {
+    // One input leaves the mode open, to be decided when more are added.
+    const mode = setup.inputs.length > 1 ? setup.mode : undefined;
+    return core.call("configure", { ...setup, mode, ...change });
+  });
+}
+
+export function transform(operation: Operation, target: Target): Promise<void> {
+  return rebuild(({ core }) => core.call("transform", operation, target));
+}
+
+let rebuilding = Promise.resolve();
+
+/** One at a time, so that each starts from what the one before has left. */
+function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<void> {
+  rebuilding = rebuilding.then(async () => {
+    const current = opened.value;
+    failure.value = undefined;
+    const next = current && (await ask(current).catch(fail));
+    if (!next) return;
+    show(current, next);
+    lastAction.value = { type: "configure" };
+  });
+  return rebuilding;
 }
 
 type Shown = { overview: Overview; screen: Screen };

@@ -45,6 +45,8 @@ const LEAVE_SCROLL_ALONE: Action["type"][] = [
   "sort",
   "sourcesPane",
   "code",
+  "pane",
+  "graph",
   ...CHANGE_METRICS,
 ];
 

@@ -13,6 +13,7 @@ const NAME_HEADINGS = {
   "top-down": "Calling context",
   "bottom-up": "Function, and its callers",
   flat: "Module, file, function",
+  inlining: "Function, and what was inlined into it",
 };
 
 export function isSameColumn(a: ColumnKey, b: Partial<ColumnKey>): boolean {
@@ -78,6 +79,15 @@ export function Heading({ screen, column, words, width, onPreview }: HeadingProp
           {isSorted && <Icon name={sort.ascending ? "up" : "down"} />}
         </span>
       </button>
+      {!column && screen.view === "inlining" && (
+        <span
+          class="node-counts"
+          title="Nodes in all contexts: the function with its loops and lines, and those with the inlined code"
+        >
+          <span>Nodes</span>
+          <span>With inlined</span>
+        </span>
+      )}
       <hr
         class="resizer"
         tabIndex={0}

@@ -13,6 +13,7 @@ import { Stack } from "./Stack";
 /** The twisty, the icon and the padding around them. */
 const NAME_FURNITURE = 50;
 const BADGE = 56;
+const NODE_COUNTS = 168;
 const ROOM_FOR_PERCENT = 120;
 
 interface RowProps {
@@ -47,7 +48,13 @@ export function TableRow({
     line.sketch.length,
   ].filter(Boolean).length;
   const callWidth = callLine ? textWidth(String(callLine), font) + 12 : 0;
-  const room = nameWidth - indent - NAME_FURNITURE - badges * BADGE - callWidth;
+  const room =
+    nameWidth -
+    indent -
+    NAME_FURNITURE -
+    badges * BADGE -
+    callWidth -
+    (line.nodeCounts ? NODE_COUNTS : 0);
   const name = fitted(line.name, room, font);
   const hasRoomForPlace = name.width + textWidth(line.place, font) + 12 < room;
   const select = () => act({ type: "select", shape: view, row });
@@ -113,7 +120,15 @@ export function TableRow({
         )}
         {line.change && <span class={`badge ${line.change}`}>{line.change}</span>}
         {hasRoomForPlace && <span class="place">{line.place}</span>}
-        {line.sketch.length > 0 && <Sketch heights={line.sketch} />}
+        {line.nodeCounts ? (
+          <span class="node-counts">
+            {line.nodeCounts.map((count, column) => (
+              <span key={column}>{count.toLocaleString("en")}</span>
+            ))}
+          </span>
+        ) : (
+          line.sketch.length > 0 && <Sketch heights={line.sketch} />
+        )}
       </div>
       {line.cells.map((cell, column) => (
         <div

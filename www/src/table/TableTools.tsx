@@ -2,52 +2,23 @@ import type { Screen, View } from "../../pkg/callscope";
 import { CommandButton, Menu, PopupButton } from "../chrome/controls";
 import { Icon } from "../chrome/Icon";
 import { ROW_COMMANDS } from "../chrome/RowMenu";
+import { Tabs } from "../chrome/Tabs";
 import type { PaneProps } from "../chrome/Workspace";
 import { COMMANDS, type Command, tooltip } from "../page/commands";
-import { spellings } from "../page/names";
+import { shortened } from "../page/names";
 import { act, working } from "../page/store";
+import { TransformMenu } from "../questions/TransformBar";
 import { ColumnChooser } from "./ColumnChooser";
 
 const TABS: [View, Command][] = [
   ["top-down", COMMANDS.topDown],
   ["bottom-up", COMMANDS.bottomUp],
   ["flat", COMMANDS.flat],
+  ["inlining", COMMANDS.inlining],
 ];
 
 const ALL_LEVELS = 2 ** 32 - 1;
 const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30];
-
-function Tabs({ current }: { current: View }) {
-  const step = (event: KeyboardEvent) => {
-    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const position = TABS.findIndex(
-      ([view]) => event.target === document.getElementById(`tab-${view}`),
-    );
-    const [view, command] = (direction && TABS.at((position + direction) % TABS.length)) || [];
-    document.getElementById(`tab-${view}`)?.focus();
-    command?.run();
-  };
-  return (
-    <div class="tabs" role="tablist" aria-label="Views" onKeyDown={step}>
-      {TABS.map(([view, command]) => (
-        <button
-          type="button"
-          role="tab"
-          class="tab"
-          key={view}
-          id={`tab-${view}`}
-          title={tooltip(command)}
-          aria-selected={view === current}
-          aria-controls="view"
-          tabIndex={view === current ? 0 : -1}
-          onClick={command.run}
-        >
-          {command.label}
-        </button>
-      ))}
-    </div>
-  );
-}
 
 function depthCommand(depth: number): Command {
   const label =
@@ -58,7 +29,14 @@ function depthCommand(depth: number): Command {
 export function TableTools({ opened, screen }: PaneProps) {
   return (
     <div class="toolbar">
-      <Tabs current={screen.view} />
+      <Tabs
+        label="Views"
+        controls="view"
+        tabs={TABS.filter(
+          ([view]) => view !== "inlining" || view === screen.view || opened.overview.hasInlining,
+        )}
+        current={screen.view}
+      />
       <CommandButton command={COMMANDS.hotPath} icon="fire">
         Hot path
       </CommandButton>
@@ -70,8 +48,7 @@ export function TableTools({ opened, screen }: PaneProps) {
         title={tooltip(COMMANDS.depth)}
         label={
           <>
-            Expand to depth
-            <Icon name="down" />
+            Expand to depth <Icon name="down" />
           </>
         }
       >
@@ -87,6 +64,7 @@ export function TableTools({ opened, screen }: PaneProps) {
           </CommandButton>
         </>
       )}
+      <TransformMenu />
       <PopupButton title="More for the selected row" label={<Icon name="more" />}>
         {(close) => <Menu commands={ROW_COMMANDS} onClose={close} />}
       </PopupButton>
@@ -139,7 +117,7 @@ export function Crumbs({ screen: { crumbs, view } }: { screen: Screen }) {
       aria-current={row === crumbs.at(-1)?.row ? "location" : undefined}
       onClick={() => act({ type: "zoom", shape: view, row })}
     >
-      {spellings(name).find((text) => text.length <= 36) ?? name}
+      {shortened(name, 36)}
     </button>
   );
   return (

@@ -5,15 +5,18 @@ import {
   type Definition,
   type Fit,
   type FlameRequest,
+  type Operation,
   readFormulaFile,
   type Screen,
   type Session,
   type Setup,
   type Shape,
+  type Target,
   type Work,
 } from "../../pkg/callscope";
 import { DATABASE_FILES, filesAtAll, unlistedFile } from "../host/address";
 import { BlobFile, type LocalFile } from "../host/blob-file";
+import { exportView, type Format } from "../host/export";
 import type { HostedFile } from "../host/hosted-file";
 import { startCore } from "../host/linking";
 import { load, release, workStep } from "../host/load";
@@ -85,6 +88,30 @@ const methods = {
     session.configure(setup);
     return this.shown();
   },
+  transform(operation: Operation, target: Target) {
+    session.transform(operation, target);
+    return this.shown();
+  },
+
+  async export(format: Format) {
+    const [own, pieces] = [session.fork(), [] as Blob[]];
+    const finish = async (working: Session) => {
+      while ((await step(working)) !== "idle");
+    };
+    try {
+      const notices = await exportView(own, format, {}, finish, (bytes) =>
+        pieces.push(new Blob([bytes as BlobPart])),
+      );
+      return { content: new Blob(pieces), notices };
+    } finally {
+      own.free();
+      reply({ news: {} });
+    }
+  },
+
+  matchList: () => session.matchList(),
+  callGraph: () => session.callGraph(),
+  information: () => session.information(),
   plot: () => session.plot(),
   curve: () => session.curve(),
   overview: () => session.overview(),
@@ -150,11 +177,11 @@ let hasNewCalls = false;
 let busySince: number | undefined;
 let stepCount = 0;
 
-async function step(): Promise<Work> {
-  const work = await workStep(session, files, traffic, ++stepCount);
+async function step(working = session): Promise<Work> {
+  const work = await workStep(working, files, traffic, ++stepCount);
   busySince = work === "busy" ? (busySince ?? performance.now()) : undefined;
   if (busySince !== undefined && performance.now() - busySince > LONG_WORK_MS) {
-    reply({ news: { progress: session.progress() } });
+    reply({ news: { progress: working.progress() } });
   }
   // A worker hears the page only between macrotasks.
   const { port1, port2 } = new MessageChannel();

@@ -1,0 +1,177 @@
+//! What a step asks of a node by itself: its kind, its name, and the conditions in brackets.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{CONDITION, FITS, KIND, NAME, Verdict};
+use crate::analysis::{Catalogue, Combination, Definition, Quantity};
+use crate::formula::spelled;
+use crate::pattern::{Comparison, Condition, Name, Pattern, Step, StepKind, Subject};
+use crate::profile::{Kind, NodeId, Scope, Scopes, Side, Tree, base_name};
+use crate::syntax::{Fault, Span};
+
+pub struct Conditions {
+    tree: Rc<Tree>,
+    /// With the formula of each condition in it, under the name that `label` gives.
+    catalogue: Option<Catalogue>,
+    /// Among runs that are compared, a bare name means the metric of this one.
+    run: usize,
+    /// For each scope, if a condition asks for it.
+    caller_counts: Vec<u32>,
+}
+
+fn label(condition: &Condition) -> String {
+    format!("\0{}", condition.span.start)
+}
+
+impl Conditions {
+    pub fn new(
+        pattern: &Pattern,
+        combination: &Rc<Combination>,
+        formulas: &[Definition],
+        leading: &str,
+    ) -> Result<Self, Fault> {
+        let (all, tree) = (
+            || pattern.steps.iter().flat_map(|step| &step.conditions),
+            combination.profile.tree.clone(),
+        );
+        let valued = all().filter_map(|condition| match &condition.subject {
+            Subject::Value { formula, .. } => Some((condition, formula.clone())),
+            _ => None,
+        });
+        let valued: Vec<_> = valued.collect();
+        let added = valued.iter().map(|(condition, place)| {
+            let formula = match &pattern.text[place.clone()] {
+                side @ ("inclusive" | "exclusive") => format!("{side}({})", spelled(leading)),
+                formula => formula.to_owned(),
+            };
+            Definition { name: label(condition), formula, ..Definition::default() }
+        });
+        let definitions: Vec<_> = formulas.iter().cloned().chain(added).collect();
+        let catalogue =
+            (!valued.is_empty()).then(|| Catalogue::new(combination.clone(), &definitions));
+        let run = catalogue
+            .as_ref()
+            .and_then(|catalogue| catalogue.get(leading))
+            .map_or(combination.runs.len() - 1, |leading| leading.run);
+        let counts_callers =
+            all().any(|condition| matches!(condition.subject, Subject::Callers(_)));
+        let caller_counts = if counts_callers { caller_counts(&tree) } else { Vec::new() };
+        let conditions = Self { tree, catalogue, run, caller_counts };
+        let faults =
+            conditions.catalogue.iter().flat_map(|catalogue| &catalogue.faults[formulas.len()..]);
+        for ((condition, place), fault) in valued.into_iter().zip(faults) {
+            let whole = |message: &str| Fault::at(&pattern.text, &Span(place.clone()), message);
+            if let Some(fault) = fault.clone() {
+                let is_placed = fault.column > 0
+                    && !matches!(&pattern.text[place.clone()], "inclusive" | "exclusive");
+                return Err(if is_placed {
+                    Fault { column: whole("").column + fault.column - 1, ..fault }
+                } else {
+                    whole(&fault.message)
+                });
+            } else if conditions
+                .quantity(condition)
+                .is_some_and(|own| own.on(Side::Inclusive).inner().count() > 0)
+            {
+                return Err(whole("A condition can't use a statistic over the sources."));
+            }
+        }
+        Ok(conditions)
+    }
+
+    pub fn quantity(&self, condition: &Condition) -> Option<&Quantity> {
+        let catalogue = self.catalogue.as_ref()?;
+        catalogue.namesakes(&label(condition)).min_by_key(|quantity| quantity.run != self.run)
+    }
+
+    /// As the condition compares them: in percent of the total, if it says so and they add up.
+    pub fn values(&self, condition: &Condition, nodes: &[NodeId]) -> Vec<f64> {
+        let scope = |node| self.tree.scope(node);
+        match (&condition.subject, self.catalogue.as_ref().zip(self.quantity(condition))) {
+            (Subject::Value { is_percent, .. }, Some((catalogue, quantity))) => {
+                let calculation = quantity.on(Side::Inclusive);
+                let mut values = calculation.at_nodes(catalogue.metrics(), nodes);
+                if let Some(total) = calculation.whole(catalogue.metrics()).filter(|_| *is_percent)
+                {
+                    values.iter_mut().for_each(|value| *value = 100.0 * *value / total);
+                }
+                values
+            }
+            (Subject::Callers(_), _) => nodes
+                .iter()
+                .map(|&node| self.caller_counts[self.tree.scope_id(node).index()].into())
+                .collect(),
+            _ => nodes.iter().map(|&node| scope(node).line.into()).collect(),
+        }
+    }
+
+    /// For each node.
+    pub fn verdicts(&self, pattern: &Pattern, index: usize) -> Vec<Verdict> {
+        let (step, scopes) = (&pattern.steps[index], self.tree.scopes());
+        let fails = |reason| Verdict { step: index as u8, reason };
+        let mut verdicts =
+            self.tree.by_node(&|scope| first_failure(step, scopes, scope).map_or(FITS, fails));
+        for (number, condition) in (CONDITION..).zip(&step.conditions) {
+            let (Subject::Line(limit) | Subject::Callers(limit) | Subject::Value { limit, .. }) =
+                condition.subject
+            else {
+                continue;
+            };
+            let nodes: Vec<_> =
+                self.tree.descendants().filter(|node| verdicts[node.index()] == FITS).collect();
+            for (node, value) in nodes.iter().zip(self.values(condition, &nodes)) {
+                if !condition.comparison.holds(value, limit) {
+                    verdicts[node.index()] = fails(number);
+                }
+            }
+        }
+        verdicts
+    }
+}
+
+/// Of what depends on the scope alone.
+fn first_failure(step: &Step, scopes: &Scopes, scope: Scope) -> Option<u8> {
+    let has_kind = match step.kind {
+        None => scope.kind.is_function() || scope.kind == Kind::Entry,
+        Some(StepKind::Function) => scope.kind == Kind::Function,
+        Some(StepKind::Inlined) => scope.kind == Kind::Inlined,
+        Some(StepKind::Loop) => scope.kind == Kind::Loop,
+        Some(StepKind::Line) => scope.kind == Kind::Line,
+    };
+    let has_name = |name: &Name| match scope.kind.is_lexical() {
+        true => name.matches(&scopes.location(scope)) || name.matches(&scopes.label(scope)),
+        false => name.matches_function(scopes.name(scope.name)),
+    };
+    if !has_kind {
+        return Some(KIND);
+    } else if !step.name.as_ref().is_none_or(has_name) {
+        return Some(NAME);
+    }
+    let failed = step.conditions.iter().position(|condition| {
+        let (name, path) = match &condition.subject {
+            Subject::File(name) => (name, scopes.name(scope.file)),
+            Subject::Module(name) => (name, scopes.name(scope.module)),
+            _ => return false,
+        };
+        (name.matches(path) || name.matches(base_name(path)))
+            != (condition.comparison == Comparison::Equal)
+    });
+    failed.map(|number| CONDITION + number as u8)
+}
+
+/// For each function, how many different functions call it anywhere in the tree.
+fn caller_counts(tree: &Tree) -> Vec<u32> {
+    let (callers, is_function) = (tree.callers(), tree.by_node(&|scope| scope.kind.is_function()));
+    let (mut counts, mut seen) = (vec![0; tree.scopes().len()], FxHashSet::default());
+    for node in tree
+        .descendants()
+        .filter(|node| is_function[node.index()] && is_function[callers[node.index()].index()])
+    {
+        let callee = tree.scope_id(node);
+        counts[callee.index()] +=
+            u32::from(seen.insert((callee, tree.scope_id(callers[node.index()]))));
+    }
+    counts
+}

@@ -1,0 +1,196 @@
+//! Steps that reshape the tree, for every view at once.
+
+mod fates;
+mod rebuilding;
+mod reshaping;
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+pub use reshaping::Reshaping;
+
+use super::scaling::compare;
+use super::{Catalogue, Combination, Definition, LOSS, Matcher, Run};
+use crate::profile::{MemoryAccess, NodeId, Profile, Side};
+use crate::syntax::Fault;
+use fates::Fate;
+
+/// Each takes a pass over the tree, and a link may be written by anyone.
+const MOST_STEPS: usize = 100;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operation {
+    /// The match's own cost moves to its caller, which takes over its calls.
+    #[default]
+    Hide,
+    /// All cost below the match becomes its own.
+    Collapse,
+    HideSubtree,
+    Drop,
+    /// The outermost matches become the top rows.
+    Focus,
+    /// The matches stay, with their callers and their subtrees.
+    Filter,
+    CollapseRecursion,
+    /// Of matches that call each other, the first stands for all.
+    CollapseModule,
+    FoldInlined,
+    Prune,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(default)]
+pub struct Transform {
+    pub operation: Operation,
+    /// Pruning has a percent instead.
+    pub pattern: String,
+    pub percent: f64,
+    /// Those that prune. The first is also what a pattern's `inclusive` is of.
+    pub metrics: Vec<String>,
+    /// The user's, as they were when the step was made: it must mean the same when they change.
+    pub formulas: Vec<Definition>,
+}
+
+/// What a step did.
+#[derive(Clone)]
+pub struct Outcome {
+    /// A step with a fault does nothing.
+    pub fault: Option<Fault>,
+    /// If it matched nothing: why, with counts.
+    pub reasons: Vec<(String, usize)>,
+    pub match_count: usize,
+    /// For each metric, before the step.
+    pub totals: Vec<f64>,
+}
+
+impl Combination {
+    /// With one more step.
+    pub fn transformed(self: &Rc<Self>, step: &Transform) -> Self {
+        let totals = self.profile.metrics.iter().map(|metric| metric.total()).collect();
+        let mut outcome = Outcome { fault: None, reasons: Vec::new(), match_count: 0, totals };
+        let mut result = match self.matches_of(step, &mut outcome.reasons) {
+            Ok(is_match) if is_match.contains(&true) => {
+                outcome.match_count = is_match.iter().filter(|&&is_match| is_match).count();
+                self.reshaped(&fates::decide(&self.profile, step.operation, is_match))
+            }
+            unmatched => {
+                outcome.fault = unmatched.err();
+                let keeps_nothing = matches!(step.operation, Operation::Focus | Operation::Filter)
+                    && outcome.fault.is_none();
+                if keeps_nothing {
+                    self.reshaped(&vec![Fate::Dropped; self.profile.tree.len()])
+                } else {
+                    Self::clone(self)
+                }
+            }
+        };
+        result.setup.transforms.push(step.clone());
+        result.outcomes.push(outcome);
+        result
+    }
+
+    /// The subtrees of ascending `nodes` alone.
+    pub fn extracted(&self, nodes: &[NodeId]) -> Self {
+        let mut is_match = vec![false; self.profile.tree.len()];
+        nodes.iter().for_each(|node| is_match[node.index()] = true);
+        self.reshaped(&fates::decide(&self.profile, Operation::Focus, is_match))
+    }
+
+    fn matches_of(
+        self: &Rc<Self>,
+        step: &Transform,
+        reasons: &mut Vec<(String, usize)>,
+    ) -> Result<Vec<bool>, Fault> {
+        let leading = step.metrics.first().map_or("", String::as_str);
+        if self.outcomes.len() >= MOST_STEPS {
+            return Err(Fault::whole(format!("There may be {MOST_STEPS} transforms.")));
+        } else if step.operation != Operation::Prune {
+            let matcher = Matcher::new(&step.pattern, self, &step.formulas, leading)?;
+            if !matcher.is_match.contains(&true) {
+                *reasons = matcher.reasons();
+            }
+            return Ok(matcher.is_match);
+        }
+        if !(0.0..=100.0).contains(&step.percent) {
+            return Err(Fault::whole("The percent to prune below must be from 0 to 100."));
+        }
+        let (catalogue, mut is_small) =
+            (Catalogue::new(self.clone(), &step.formulas), vec![true; self.profile.tree.len()]);
+        for name in step.metrics.iter().collect::<rustc_hash::FxHashSet<_>>() {
+            let quantities: Vec<_> =
+                catalogue.get(name).into_iter().chain(catalogue.namesakes(name)).collect();
+            if quantities.is_empty() {
+                return Err(Fault::whole(format!("There is no metric {name}.")));
+            }
+            for metric in quantities
+                .into_iter()
+                .filter_map(|quantity| catalogue.cost_behind(quantity))
+                .map(|cost| catalogue.columns(cost))
+            {
+                let least = (metric.total() * step.percent / 100.0).abs();
+                metric
+                    .column(Side::Inclusive)
+                    .entries()
+                    .filter(|entry| entry.1.abs() >= least)
+                    .for_each(|(node, _)| is_small[node.index()] = false);
+            }
+        }
+        is_small[0] = false;
+        Ok(if step.percent > 0.0 && !step.metrics.is_empty() { is_small } else { Vec::new() })
+    }
+
+    fn reshaped(&self, fates: &[Fate]) -> Self {
+        let old = &self.profile;
+        let (tree, targets) = rebuilding::rebuild(old, fates);
+        let step = Reshaping {
+            from: old.tree.clone(),
+            to: Rc::new(tree),
+            targets,
+            rounding: old.rounding,
+        };
+        let mut scratch = step.scratch();
+        let costs = old.metrics.iter().filter(|metric| metric.name != LOSS);
+        let mut metrics: Vec<_> = costs.map(|metric| step.metric(metric, &mut scratch)).collect();
+        let tree = step.to.clone();
+        if let Some(scaled) = &self.scaled {
+            compare(
+                &mut metrics,
+                &self.runs,
+                self.setup.scaling,
+                scaled,
+                tree.len(),
+                &mut Vec::new(),
+            );
+        }
+        let same =
+            |node: NodeId| step.target(node).filter(|&new| tree.scope(new) == old.tree.scope(node));
+        let accesses = old.accesses.iter().filter_map(|access| {
+            Some(MemoryAccess {
+                node: same(access.node)?,
+                allocator: access.allocator.and_then(same),
+                ..*access
+            })
+        });
+        let mut profile =
+            Profile { accesses: accesses.collect(), ..old.with_tree(tree.clone(), metrics) };
+        crate::sorting::CompactSort::order_by(&mut profile.accesses[..], |access| access.node);
+        let whole = Rc::new(match self.reshaping() {
+            Some(earlier) => earlier.followed_by(&step),
+            None => step,
+        });
+        let runs = self
+            .runs
+            .iter()
+            .map(|run| Run { reshaping: Some(whole.clone()), ..run.clone() })
+            .collect();
+        Self { profile: Rc::new(profile), runs, ..self.clone() }
+    }
+
+    /// From the merged tree to the transformed one, if they differ.
+    pub fn reshaping(&self) -> Option<&Reshaping> {
+        self.runs[0].reshaping.as_deref()
+    }
+}

@@ -1,0 +1,144 @@
+//! Makes the tree that the nodes' fates lead to. Nodes that become equal siblings are merged.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::fates::Fate;
+use crate::analysis::merge::UNPLACED;
+use crate::profile::{Kind, Mark, NodeId, Profile, ScopeId, Tree, TreeBuilder};
+
+/// An old node on the way from the root to the one at hand.
+#[derive(Clone, Copy)]
+struct Open {
+    end: NodeId,
+    /// Where its children go, how deep that is, and where own cost that they give up goes.
+    host: NodeId,
+    depth: usize,
+    payee: NodeId,
+    /// For what a hidden or dropped function calls: the call site instead of their own.
+    site: Option<Option<ScopeId>>,
+    /// What it has replaced in `path` and in `latest`.
+    replaced: Option<(NodeId, ScopeId, (NodeId, usize))>,
+}
+
+struct Builder {
+    tree: TreeBuilder,
+    /// With the old parent of the node that it was first made for.
+    children: FxHashMap<(NodeId, ScopeId, ScopeId), (NodeId, NodeId)>,
+}
+
+impl Builder {
+    /// Siblings that were alike before, such as two calls on one line, stay two.
+    fn child(
+        &mut self,
+        host: NodeId,
+        scope: ScopeId,
+        site: Option<ScopeId>,
+        old_parent: NodeId,
+    ) -> NodeId {
+        match self.children.entry((host, scope, site.unwrap_or(ScopeId::ROOT))) {
+            Entry::Occupied(known) if known.get().1 != old_parent => known.get().0,
+            Entry::Occupied(_) => self.tree.push(host, scope, site),
+            Entry::Vacant(unknown) => {
+                unknown.insert((self.tree.push(host, scope, site), old_parent)).0
+            }
+        }
+    }
+}
+
+/// Also returns, for each old node, the new one that gets its own cost.
+pub fn rebuild(profile: &Profile, fates: &[Fate]) -> (Tree, Vec<NodeId>) {
+    let old = &*profile.tree;
+    let mut new = Builder { tree: TreeBuilder::default(), children: FxHashMap::default() };
+    new.tree.scopes = old.scopes().clone();
+    new.children.reserve(
+        fates
+            .iter()
+            .filter(|fate| matches!(fate, Fate::Kept | Fate::Emptied | Fate::Recursive))
+            .count(),
+    );
+    let mut targets = vec![UNPLACED; old.len()];
+    targets[0] = if fates[0] == Fate::Kept { NodeId::ROOT } else { UNPLACED };
+    // The new nodes above the host by their depth, and for each scope the last new node and its depth.
+    let (mut path, mut latest) = (vec![NodeId::ROOT], vec![(NodeId::ROOT, 0); old.scopes().len()]);
+    let root = Open {
+        end: UNPLACED,
+        host: NodeId::ROOT,
+        depth: 0,
+        payee: NodeId::ROOT,
+        site: None,
+        replaced: None,
+    };
+    let (mut open, mut is_called_from) = (vec![root], Vec::new());
+    for node in old.descendants() {
+        while let Some(closed) = open.pop_if(|open| open.end <= node) {
+            if let Some((earlier, scope, last)) = closed.replaced {
+                (path[closed.depth], latest[scope.index()]) = (earlier, last);
+            }
+        }
+        let (outer, scope, fate) = (open[open.len() - 1], old.scope_id(node), fates[node.index()]);
+        let site = old.call_site(node).and(outer.site.unwrap_or(old.call_site(node)));
+        let mut own = Open { end: old.subtree_end(node), replaced: None, ..outer };
+        let (above, depth) = latest[scope.index()];
+        match fate {
+            Fate::Dropped => (own.host, own.depth, own.site) = (NodeId::ROOT, 0, Some(None)),
+            Fate::Dissolved => {}
+            Fate::Pruned => new.tree.mark(outer.host, Mark::Incomplete),
+            Fate::Hidden => {
+                own.site = Some(site);
+                if let Some(line) = site
+                    .filter(|&line| old.scopes().get(line).line > 0 && outer.host != NodeId::ROOT)
+                {
+                    own.payee = new.child(outer.host, line, None, node);
+                    is_called_from.push(own.payee);
+                }
+            }
+            Fate::Recursive if depth > 0 && depth <= outer.depth && path[depth] == above => {
+                own = Open { host: above, depth, payee: above, site: None, ..own };
+            }
+            Fate::Kept | Fate::Emptied | Fate::Recursive => {
+                let is_unmoved = outer.replaced.is_some() || open.len() == 1;
+                let host = new.child(
+                    outer.host,
+                    scope,
+                    site,
+                    if is_unmoved { old.parent(node) } else { node },
+                );
+                own = Open { host, depth: outer.depth + 1, payee: host, site: None, ..own };
+                path.resize(path.len().max(own.depth + 1), NodeId::ROOT);
+                let earlier = std::mem::replace(&mut path[own.depth], host);
+                own.replaced = Some((
+                    earlier,
+                    scope,
+                    std::mem::replace(&mut latest[scope.index()], (host, own.depth)),
+                ));
+                [Mark::Incomplete, Mark::Apart]
+                    .into_iter()
+                    .filter(|&mark| old.has(node, mark))
+                    .for_each(|mark| new.tree.mark(host, mark));
+            }
+        }
+        targets[node.index()] =
+            if matches!(fate, Fate::Dropped | Fate::Emptied) { UNPLACED } else { own.payee };
+        open.push(own);
+    }
+    let mut stays = vec![true; new.tree.len()];
+    is_called_from.iter().for_each(|line| stays[line.index()] = false);
+    // A line is added only for a hidden function that brings cost to it.
+    for node in old
+        .descendants()
+        .filter(|node| !is_called_from.is_empty() && targets[node.index()] != UNPLACED)
+    {
+        let stays = &mut stays[targets[node.index()].index()];
+        *stays = *stays
+            || (fates[node.index()] == Fate::Kept && old.kind(node) == Kind::Line)
+            || profile.metrics.iter().any(|metric| metric.exclusive.get(node) != 0.0);
+    }
+    let (tree, new_id) = new.tree.finish(|node| stays[node.index()]);
+    targets
+        .iter_mut()
+        .filter(|target| **target != UNPLACED)
+        .for_each(|target| *target = new_id[target.index()]);
+    (tree, targets)
+}

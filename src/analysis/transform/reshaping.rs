@@ -1,0 +1,172 @@
+//! Carries costs from one tree to another, in which nodes have moved, merged or gone.
+//!
+//! Inclusive and exclusive values are each taken apart into what single nodes contribute, moved,
+//! and added up again. So where nothing has changed, a file's stored values stay the truth. The work
+//! follows the number of values, since this is also done for every source.
+
+use std::rc::Rc;
+
+use crate::analysis::merge::UNPLACED;
+use crate::profile::{ColumnBuilder, Cost, Kind, Mark, Metric, NodeId, Side, Tree};
+
+pub struct Reshaping {
+    pub from: Rc<Tree>,
+    pub to: Rc<Tree>,
+    /// For each old node, the new one that gets its own cost. Traces and the selection follow it too.
+    pub targets: Vec<NodeId>,
+    /// The relative error of a difference between the profile's values.
+    pub rounding: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    inclusive: f64,
+    exclusive: f64,
+    /// In the old tree, what the children's inclusive values add up to.
+    in_children: f64,
+    /// The exclusive cost below a node, outside and inside loops.
+    in_statements: f64,
+    in_loops: f64,
+}
+
+/// Sums for some of a tree's nodes, to be taken out from the last to the first.
+struct Ledger {
+    sums: Vec<Sums>,
+    touched: Vec<u64>,
+    kinds: Vec<Kind>,
+}
+
+impl Ledger {
+    fn new(tree: &Tree) -> Self {
+        Self {
+            sums: vec![Sums::default(); tree.len()],
+            touched: vec![0; tree.len().div_ceil(64)],
+            kinds: tree.by_node(&|scope| scope.kind),
+        }
+    }
+
+    #[inline]
+    fn at(&mut self, node: NodeId) -> &mut Sums {
+        self.touched[node.index() / 64] |= 1 << (node.0 % 64);
+        &mut self.sums[node.index()]
+    }
+
+    /// `visit` may touch nodes before the one that it gets.
+    fn drain(&mut self, mut visit: impl FnMut(&mut Self, NodeId, Sums)) {
+        for word in (0..self.touched.len()).rev() {
+            while let Some(bit) = self.touched[word].checked_ilog2() {
+                self.touched[word] ^= 1 << bit;
+                let node = NodeId(word as u32 * 64 + bit);
+                let sums = std::mem::take(&mut self.sums[node.index()]);
+                visit(self, node, sums);
+            }
+        }
+    }
+}
+
+pub struct Scratch([Ledger; 2]);
+
+impl Reshaping {
+    pub fn target(&self, node: NodeId) -> Option<NodeId> {
+        Some(self.targets[node.index()]).filter(|&target| target != UNPLACED)
+    }
+
+    pub fn followed_by(&self, next: &Self) -> Self {
+        let targets = self
+            .targets
+            .iter()
+            .map(|&target| next.targets.get(target.index()).copied().unwrap_or(UNPLACED));
+        Self {
+            from: self.from.clone(),
+            to: next.to.clone(),
+            targets: targets.collect(),
+            rounding: self.rounding,
+        }
+    }
+
+    pub fn scratch(&self) -> Scratch {
+        Scratch([Ledger::new(&self.from), Ledger::new(&self.to)])
+    }
+
+    /// `costs` must be all of one source, or of the sum. They are emitted by descending node.
+    pub fn apply(
+        &self,
+        costs: &mut dyn Iterator<Item = Cost>,
+        Scratch([old, new]): &mut Scratch,
+        mut emit: impl FnMut(Cost),
+    ) {
+        for cost in costs {
+            let sums = old.at(cost.node);
+            (sums.inclusive, sums.exclusive) =
+                (sums.inclusive + cost.inclusive, sums.exclusive + cost.exclusive);
+        }
+        old.drain(|old, node, sums| {
+            let kind = old.kinds[node.index()];
+            let own = sums.exclusive
+                - sums.in_statements
+                - if kind == Kind::Loop { 0.0 } else { sums.in_loops };
+            if let Some(target) = self.target(node) {
+                let target = new.at(target);
+                target.inclusive += sums.inclusive - sums.in_children;
+                target.exclusive += own;
+                // Here it holds the largest value that anything was taken from.
+                target.in_children = target.in_children.max(sums.inclusive.abs());
+            }
+            if node != NodeId::ROOT {
+                let parent = old.at(self.from.parent(node));
+                parent.in_children +=
+                    if self.from.has(node, Mark::Apart) { 0.0 } else { sums.inclusive };
+                pass_up(kind, own, &sums, parent);
+            }
+        });
+        new.drain(|new, node, sums| {
+            let kind = new.kinds[node.index()];
+            let exclusive = sums.exclusive
+                + sums.in_statements
+                + if kind == Kind::Loop { 0.0 } else { sums.in_loops };
+            if node != NodeId::ROOT {
+                let parent = new.at(self.to.parent(node));
+                parent.inclusive +=
+                    if self.to.has(node, Mark::Apart) { 0.0 } else { sums.inclusive };
+                pass_up(kind, sums.exclusive, &sums, parent);
+            }
+            let cleaned = |value: f64, rounding: f64| {
+                if value.abs() > sums.in_children * rounding { value } else { 0.0 }
+            };
+            // A tiny exclusive value that a file stores is real. Only what went below zero is residue.
+            let exclusive = cleaned(
+                exclusive,
+                if exclusive < 0.0 { self.rounding } else { f64::EPSILON * 4.0 },
+            );
+            let inclusive = cleaned(
+                sums.inclusive,
+                if sums.inclusive < 0.0 { self.rounding } else { f64::EPSILON * 4.0 },
+            );
+            emit(Cost { node, inclusive, exclusive });
+        });
+    }
+
+    pub fn metric(&self, metric: &Metric, scratch: &mut Scratch) -> Metric {
+        let count = self.to.len();
+        let mut costs = Side::BOTH.into_iter().flat_map(|side| {
+            metric.column(side).entries().map(move |(node, value)| Cost::on(side, node, value))
+        });
+        let mut columns = [(); 2].map(|()| ColumnBuilder::for_nodes(count));
+        self.apply(&mut costs, scratch, |cost| {
+            for side in Side::BOTH.into_iter().filter(|&side| cost.side(side) != 0.0) {
+                columns[side as usize].add(cost.node, cost.side(side));
+            }
+        });
+        let [inclusive, exclusive] = columns.map(|column| column.finish(count));
+        metric.with_columns(inclusive, exclusive)
+    }
+}
+
+fn pass_up(kind: Kind, own: f64, sums: &Sums, parent: &mut Sums) {
+    if kind == Kind::Loop {
+        parent.in_loops += own + sums.in_statements + sums.in_loops;
+    } else if kind.is_lexical() {
+        parent.in_statements += own + sums.in_statements;
+        parent.in_loops += sums.in_loops;
+    }
+}

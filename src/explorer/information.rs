@@ -1,0 +1,100 @@
+//! What the profile is, and how many nodes of each kind it has.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::Explorer;
+use crate::profile::{Kind, Mark, NodeId};
+use crate::views::Shape;
+
+const MOST_LISTED_INPUTS: usize = 500;
+
+#[derive(Serialize, Tsify)]
+pub struct Information {
+    inputs: Vec<InputFacts>,
+    /// Sources by the kinds of their ids, such as `rank, thread`.
+    sources: Vec<(String, usize)>,
+    /// In the whole tree, and at and below the selected row.
+    kinds: Vec<(Kind, [usize; 2])>,
+    incomplete: [usize; 2],
+    depth: [u32; 2],
+}
+
+#[derive(Serialize, Tsify)]
+struct InputFacts {
+    name: String,
+    title: String,
+    format: &'static str,
+    contexts: usize,
+    sources: usize,
+}
+
+impl Explorer {
+    pub fn information(&mut self) -> Information {
+        let (shape, row) = self.selection;
+        let (members, tree) = (self.outline(shape).rows.members(row).to_vec(), &self.profile.tree);
+        let kind_of = tree.by_node(&|scope| scope.kind);
+        let mut kinds =
+            [Kind::Entry, Kind::Function, Kind::Inlined, Kind::Loop, Kind::Line, Kind::Scope]
+                .map(|kind| (kind, [0; 2]));
+        let (mut incomplete, mut depth, mut levels) = ([0; 2], [0; 2], vec![0; tree.len()]);
+        tree.descendants()
+            .for_each(|node| levels[node.index()] = levels[tree.parent(node).index()] + 1);
+        for (column, tops) in [&[NodeId::ROOT][..], &members].into_iter().enumerate() {
+            for top in tree.outermost(tops) {
+                for node in top.index()..tree.subtree_end(top).index() {
+                    kinds
+                        .iter_mut()
+                        .filter(|count| count.0 == kind_of[node])
+                        .for_each(|count| count.1[column] += 1);
+                    incomplete[column] +=
+                        usize::from(tree.has(NodeId(node as u32), Mark::Incomplete));
+                    depth[column] = depth[column].max(levels[node] - levels[top.index()]);
+                }
+            }
+        }
+        let runs = &self.combination.runs;
+        let mut sources = indexmap::IndexMap::<String, usize, rustc_hash::FxBuildHasher>::default();
+        for (run, member) in
+            runs.iter().flat_map(|run| run.members.iter().map(move |member| (run, member)))
+        {
+            for source in member
+                .sources
+                .iter()
+                .map(|&source| &run.parts[member.part].profile.sources.list[source])
+            {
+                *sources
+                    .entry(Vec::from_iter(source.0.iter().map(|id| &*id.0)).join(", "))
+                    .or_default() += 1;
+            }
+        }
+        let distinct = if self.combination.setup.singled_out.is_some() { &runs[..1] } else { runs };
+        let inputs =
+            distinct.iter().flat_map(|run| &run.parts).take(MOST_LISTED_INPUTS).map(|part| {
+                InputFacts {
+                    name: part.name.clone(),
+                    title: part.profile.title.clone(),
+                    format: part.profile.format,
+                    contexts: part.profile.tree.len() - 1,
+                    sources: part.profile.sources.list.len(),
+                }
+            });
+        Information {
+            inputs: inputs.collect(),
+            sources: sources.into_iter().collect(),
+            kinds: kinds.into_iter().filter(|count| count.1[0] > 0).collect(),
+            incomplete,
+            depth,
+        }
+    }
+
+    /// In the inlining view: the nodes of a row's contexts, without and with the code that was inlined into them.
+    pub(super) fn node_counts(&self, row: crate::views::RowId) -> Option<[u32; 2]> {
+        let rows = &self
+            .outlines
+            .get(&Shape::Inlining)
+            .filter(|_| self.table_shape() == Shape::Inlining)?
+            .rows;
+        Some(rows.node_counts(row))
+    }
+}

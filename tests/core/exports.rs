@@ -1,0 +1,193 @@
+use callscope::{Experiment, ExportFormat, ReportOptions, View};
+use serde_json::Value;
+
+use crate::corpus::corpus;
+use crate::formulas::sides;
+use crate::merging::open_all;
+use crate::support::*;
+
+pub fn exported(
+    experiment: &Experiment,
+    format: ExportFormat,
+    choose: impl FnOnce(&mut ReportOptions),
+) -> Vec<u8> {
+    let (mut options, mut out) = (ReportOptions::default(), Vec::new());
+    choose(&mut options);
+    experiment.export(format, &options, &mut out).unwrap();
+    out
+}
+
+fn text(experiment: &Experiment, format: ExportFormat) -> String {
+    String::from_utf8(exported(experiment, format, |_| {})).unwrap()
+}
+
+pub fn profiles() -> Vec<Experiment> {
+    let own = ["solver.xml", "solver.folded", "synthetic-v4", "synthetic-xml"].map(fixture);
+    let real = [
+        "v4-lulesh-mpi",
+        "v4-gpu-mpi-derived",
+        "xml21-flash-pruned",
+        "xml22-lulesh-raw",
+        "../other/caliper-lulesh-8-ranks",
+    ];
+    let real = corpus()
+        .into_iter()
+        .flat_map(|corpus| real.map(|case| corpus.join("hpctoolkit").join(case)));
+    own.into_iter().chain(real).map(|path| Experiment::open(files_at(&path)).unwrap()).collect()
+}
+
+#[test]
+fn xml_reads_back_with_the_same_rows_to_the_last_digit() {
+    let choose = |options: &mut ReportOptions| {
+        (options.hide, options.prune, options.derive) =
+            (vec!["*a".into()], Some(0.1), vec!["x (B)=-sqrt($0 + 1) / 7 ^ 2".into()])
+    };
+    for (index, profile) in profiles().into_iter().enumerate() {
+        let choose = |options: &mut ReportOptions| {
+            if index == 3 {
+                choose(options)
+            }
+        };
+        let bytes = exported(&profile, ExportFormat::Xml, choose);
+        let again = open("experiment.xml", &bytes);
+        let (mut ours, mut theirs) = (json(&profile, choose), json(&again, |_| {}));
+        for row in [&mut ours, &mut theirs]
+            .into_iter()
+            .flat_map(|report| report["rows"].as_array_mut().unwrap())
+        {
+            // The format gives a loop or a line no module of its own.
+            row.as_object_mut().unwrap().retain(|key, _| key != "module");
+        }
+        assert!(
+            ours["rows"] == theirs["rows"],
+            "{}: {:?}",
+            ours["title"],
+            rows(&ours).iter().zip(rows(&theirs)).find(|(a, b)| a != b)
+        );
+        let units = |report: &Value| {
+            Vec::from_iter(
+                report["metrics"].as_array().unwrap().iter().map(|metric| metric["unit"].clone()),
+            )
+        };
+        assert_eq!(units(&ours), units(&theirs));
+        assert!(index == 3 || index > 4 || exported(&again, ExportFormat::Xml, |_| {}) == bytes);
+    }
+}
+
+/// Each function's name with its inclusive and exclusive cost, in the first metric.
+pub fn assert_same_functions(ours: &Experiment, theirs: &Experiment, factor: f64, tolerance: f64) {
+    let [ours, theirs] =
+        [ours, theirs].map(|profile| json(profile, |options| options.view = Some(View::BottomUp)));
+    let [own, other] =
+        [&ours, &theirs].map(|report| report["metrics"][0]["name"].as_str().unwrap());
+    let total = sides(&ours, "<total>", own)[0];
+    for row in rows(&ours).iter().filter(|row| row["values"][own]["inclusive"] != 0) {
+        let name = row["name"].as_str().unwrap();
+        if rows(&ours).iter().filter(|row| row["name"] == name).count() == 1
+            && !name.contains(';')
+            && name.trim() == name
+        {
+            for (a, b) in sides(&ours, name, own).into_iter().zip(sides(&theirs, name, other)) {
+                assert!(
+                    (a - b * factor).abs() <= tolerance * total,
+                    "{}, {name}: {a} and {b}",
+                    ours["title"]
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn folded_stacks_read_back_with_the_same_functions() {
+    // In a pruned file, what a function has beyond its children is not all exclusive.
+    for profile in profiles().iter().filter(|profile| !print(profile, |_| {}).contains("flash")) {
+        assert_same_functions(profile, &open("a", text(profile, ExportFormat::Folded)), 1.0, 1e-5);
+    }
+    let runs = open_all(&["main;old 9\n".to_owned(), "main;young 4\n".to_owned()]);
+    assert_eq!(
+        exported(&runs, ExportFormat::Folded, |options| options.compare = true),
+        b"main;old 9 0\nmain;young 0 4\n"
+    );
+}
+
+#[test]
+fn a_merge_is_written_the_same_whatever_the_order() {
+    let texts = ["b;x 1\na 2\n", "a;y 4\n", "c 8\n"].map(String::from);
+    let [forwards, backwards] = [texts.to_vec(), texts.into_iter().rev().collect()]
+        .map(|texts| text(&open_all(&texts), ExportFormat::Xml));
+    assert_eq!(forwards, backwards);
+}
+
+#[test]
+fn names_stay_text() {
+    let names = [
+        "=1+1",
+        "a;b",
+        "&quot;] ; x -&gt; y [\\",
+        "&lt;svg&gt;&amp;amp;",
+        "# 1",
+        "line&#10;break",
+        "rank 7",
+    ];
+    let frames: String = names
+        .iter()
+        .map(|name| format!("<PF n=\"{name}\"><S><M n=\"0\" v=\"2\"/></S></PF>"))
+        .collect();
+    let profile = open("a", crate::xml::document(crate::xml::RAW, &frames));
+    let expected =
+        "=1+1 2\na:b 2\n\"] : x -> y [\\ 2\n<svg>&amp: 2\n'# 1; 2\nline break 2\nrank 7; 2\n";
+    assert_eq!(text(&profile, ExportFormat::Folded), expected);
+    assert_eq!(rows(&json(&open("a", expected), |_| {})).len(), 1 + names.len());
+    assert_mentions(&text(&profile, ExportFormat::Csv), &[",'=1+1,"]);
+    assert_mentions(
+        &text(&profile, ExportFormat::Dot),
+        &[r#"label="\"] ; x -> y [\\\n"#, "<svg>&amp;amp;", r"line\\nbreak"],
+    );
+    let names_of = |profile: &Experiment| {
+        Vec::from_iter(rows(&json(profile, |_| {})).iter().map(|row| row["name"].clone()))
+    };
+    assert_eq!(names_of(&open("a", text(&profile, ExportFormat::Xml))), names_of(&profile));
+    let speedscope: Value =
+        serde_json::from_str(&text(&profile, ExportFormat::Speedscope)).unwrap();
+    assert_eq!(speedscope["shared"]["frames"][2]["name"], "\"] ; x -> y [\\");
+}
+
+#[test]
+fn the_call_graph_counts_a_recursion_once_and_groups_its_cycle() {
+    let dot = text(&open("a", "main;f;g;f;g;h 6\nmain;f 3\nmain;h 1\n"), ExportFormat::Dot);
+    let lines: Vec<_> = dot
+        .lines()
+        .filter(|line| line.contains("label"))
+        .map(|line| line.split(", fill").next().unwrap().split(", pen").next().unwrap().trim())
+        .collect();
+    let cycle = "subgraph cluster_1 { label=\"cycle 1\"; style=\"rounded,dashed\";";
+    let expected = [
+        r#"n1 [id=n1, label="main\n10 (100.0%)""#.to_owned(),
+        format!(r#"{cycle} n2 [id=n2, label="f\n9 (90.0%)\nown 3 (30.0%)""#),
+        format!(r#"{cycle} n3 [id=n3, label="g\n6 (60.0%)""#),
+        r#"n6 [id=n6, label="h\n7 (70.0%)\nown 7 (70.0%)""#.to_owned(),
+    ];
+    assert_eq!(lines[..4], expected);
+    assert_eq!(
+        lines[4..],
+        [
+            "n1 -> n2 [label=\"  9\"",
+            "n2 -> n3 [label=\"  6\"",
+            "n3 -> n2 [label=\"  6\"",
+            "n3 -> n6 [label=\"  6\"",
+            "n1 -> n6 [label=\"  1\""
+        ]
+    );
+}
+
+/// `leaf` is the costliest after `main`, but its only callers are too cheap to be drawn.
+#[test]
+fn a_function_that_became_unreachable_is_left_out() {
+    let fillers = (0..30).map(|n| format!("main;big{n} 10\nmain;small{n};leaf 1\n"));
+    let dot = text(&open("a", String::from_iter(fillers)), ExportFormat::Dot);
+    assert_eq!(
+        [dot.contains("leaf"), dot.contains("small"), dot.contains("big1")],
+        [false, false, true]
+    );
+}

@@ -1,0 +1,76 @@
+/** What `report` and `export` share: the flags that choose a view, and opening the inputs. */
+
+import { readFileSync } from "node:fs";
+import type { parseArgs } from "node:util";
+import type { ReportOptions, Session } from "../pkg/callscope";
+import { filesAtAll } from "../src/host/address";
+import { readLink } from "../src/host/link";
+import { load, workStep } from "../src/host/load";
+import { Traffic } from "../src/host/traffic";
+import { filesOnDisk } from "./disk";
+import { startCore } from "./site";
+import { oneOf, warn, wholeNumber } from "./terminal";
+
+export const VIEW_FLAGS = {
+  view: { type: "string" },
+  depth: { type: "string" },
+  metric: { type: "string" },
+  "hot-path": { type: "boolean" },
+  state: { type: "string" },
+  stats: { type: "boolean" },
+  compare: { type: "boolean" },
+  scaling: { type: "string" },
+  derive: { type: "string", multiple: true },
+  formulas: { type: "string" },
+  hide: { type: "string", multiple: true },
+  query: { type: "string" },
+  prune: { type: "string" },
+} as const;
+
+type Flags = ReturnType<typeof parseArgs<{ options: typeof VIEW_FLAGS }>>["values"];
+
+export function viewOptions(flags: Flags): Partial<ReportOptions> {
+  if (flags.prune !== undefined && !/^\d*\.?\d+(e-?\d+)?%?$/.test(flags.prune)) {
+    throw new Error(`--prune is "${flags.prune}", but must be a percent, such as 0.5.`);
+  }
+  return {
+    view: oneOf("--view", flags.view, ["top-down", "bottom-up", "flat", "inlining"]),
+    depth: wholeNumber("--depth", flags.depth, 2 ** 32 - 1),
+    metric: flags.metric,
+    stats: flags.stats,
+    compare: flags.compare,
+    scaling: oneOf("--scaling", flags.scaling, ["strong", "weak"]),
+    hotPath: flags["hot-path"],
+    derive: flags.derive,
+    formulas: flags.formulas === undefined ? undefined : readFileSync(flags.formulas, "utf8"),
+    hide: flags.hide,
+    query: flags.query,
+    prune: flags.prune === undefined ? undefined : Number.parseFloat(flags.prune),
+  };
+}
+
+/** `finish` works until a session is idle, and then prints its notices, each once. */
+export async function openView(command: string, inputs: string[], { state }: Flags) {
+  const link = readLink(state ?? "");
+  if (inputs.length + link.addresses.length === 0) {
+    throw new Error(`Name a profile: callscope ${command} INPUT`);
+  }
+  if (state !== undefined && link.state === undefined && link.addresses.length === 0) {
+    throw new Error("--state needs a link from the page, with all that follows its #.");
+  }
+  startCore();
+  const [traffic, said] = [new Traffic(), new Set<string>()];
+  const files =
+    inputs.length > 0 ? filesOnDisk(inputs) : await filesAtAll(link.addresses, state, traffic);
+  const session = await load(files, traffic);
+  if (link.state !== undefined) session.restore(link.state, "exact");
+  const finish = async (own: Session) => {
+    for (let count = 1; (await workStep(own, files, traffic, count)) !== "idle"; count++);
+    const { remarks, sourceNotices } = own.screen();
+    for (const notice of [...own.overview().notices, ...remarks, ...sourceNotices]) {
+      if (!said.has(notice)) warn(notice);
+      said.add(notice);
+    }
+  };
+  return { session, finish };
+}

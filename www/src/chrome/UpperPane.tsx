@@ -1,0 +1,63 @@
+/** What is above the table: the flame graph, the call graph or the information, and the search. */
+
+import type { Pane } from "../../pkg/callscope";
+import { FlameGraph } from "../flame/FlameGraph";
+import { FlameTools } from "../flame/FlameTools";
+import { CallGraphPane, GraphTools } from "../graph/CallGraphPane";
+import { COMMANDS, type Command } from "../page/commands";
+import { act } from "../page/store";
+import { InformationPane } from "../questions/InformationPane";
+import { MatchPane } from "../questions/MatchPane";
+import { Search } from "./Search";
+import { Tabs } from "./Tabs";
+import type { PaneProps } from "./Workspace";
+
+const TABS: [Pane, Command][] = [
+  ["flame", COMMANDS.flameGraph],
+  ["graph", COMMANDS.callGraph],
+  ["information", COMMANDS.information],
+];
+const PANES = { flame: FlameGraph, graph: CallGraphPane, information: InformationPane };
+
+export function UpperPane({ opened, screen, percent }: PaneProps & { percent: number }) {
+  const metrics = opened.overview.metrics.filter(
+    ({ name, hasValues }) => hasValues || name === screen.metric,
+  );
+  const Content = PANES[screen.pane];
+  return (
+    <>
+      <div class="toolbar">
+        <Tabs label="Pictures" controls="upper-pane" tabs={TABS} current={screen.pane} />
+        {metrics.length > 0 && (
+          <select
+            class="metric"
+            aria-label="Metric"
+            title="The metric that sorts the table and weighs the graphs. A ratio leaves the weights to its first metric."
+            value={screen.metric}
+            onChange={({ currentTarget }) => act({ type: "metric", name: currentTarget.value })}
+          >
+            {metrics.map(({ name }) => (
+              <option key={name} value={name}>
+                {name}
+              </option>
+            ))}
+          </select>
+        )}
+        {screen.pane === "flame" && <FlameTools opened={opened} screen={screen} />}
+        {screen.pane === "graph" && <GraphTools screen={screen} />}
+        <span class="spring" />
+        <Search screen={screen} />
+      </div>
+      <div
+        id="upper-pane"
+        class="flame-pane"
+        role="tabpanel"
+        aria-labelledby={`tab-${screen.pane}`}
+        style={{ height: `${percent}%` }}
+      >
+        <Content opened={opened} screen={screen} />
+        {screen.isPattern && <MatchPane opened={opened} screen={screen} />}
+      </div>
+    </>
+  );
+}

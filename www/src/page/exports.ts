@@ -1,0 +1,21 @@
+import { FORMATS, type Format } from "../host/export";
+import type { Command } from "./commands";
+import { download } from "./download";
+import { fail, opened, say } from "./store";
+
+async function exportAs(format: Format): Promise<void> {
+  if (!opened.value) return;
+  const { core, overview } = opened.value;
+  const { content, notices } = await core.call("export", format);
+  download(content, overview.title, FORMATS[format].ending);
+  if (notices.length > 0) say(notices.join(" "));
+}
+
+export const EXPORTS = (Object.keys(FORMATS) as Format[]).map(
+  (format): Command => ({
+    label: FORMATS[format].label,
+    keys: [],
+    group: "General",
+    run: () => exportAs(format).catch(fail),
+  }),
+);

@@ -1,0 +1,39 @@
+/** The large parts of the page, which are loaded when they are first needed. */
+
+import { embedded, fetchOwn, offlineCopy } from "./assets";
+
+/** They must import nothing of the page: an offline copy runs them from an address that has no neighbours. */
+const MODULES = {
+  editor: () => import("../code/editor"),
+  graphviz: () => import("../graph/graphviz"),
+};
+
+type Name = keyof typeof MODULES;
+type Module<Own extends Name> = Awaited<ReturnType<(typeof MODULES)[Own]>>;
+
+export const MODULE_NAMES = Object.keys(MODULES) as Name[];
+
+const loaded = new Map<Name, Promise<unknown>>();
+
+/** The nonce of an offline copy's own script covers what that imports. */
+async function fromOfflineCopy(name: Name): Promise<unknown> {
+  const source = new Blob([await embedded(name)], { type: "text/javascript" });
+  return await import(/* @vite-ignore */ URL.createObjectURL(source));
+}
+
+export function loadModule<Own extends Name>(name: Own): Promise<Module<Own>> {
+  const module =
+    loaded.get(name) ??
+    (offlineCopy ? fromOfflineCopy(name) : MODULES[name]()).catch(() => {
+      loaded.delete(name);
+      throw new Error(
+        "A part of Callscope could not be loaded. Check the connection, and reload the page.",
+      );
+    });
+  loaded.set(name, module);
+  return module as Promise<Module<Own>>;
+}
+
+export async function moduleSource(name: Name): Promise<Blob> {
+  return await (offlineCopy ? embedded(name) : fetchOwn((await loadModule(name)).address));
+}
