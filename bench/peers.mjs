@@ -1,6 +1,7 @@
 // Times the other tools on the same files.
 
 import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../scripts/run.mjs";
 import { inFreshTab } from "./tab.mjs";
@@ -60,4 +61,19 @@ export function hatchet(python, ...args) {
   const printed = execFileSync(python, [script, ...args], { encoding: "utf8" });
   const peakMiB = Number(/peak MiB: (\d+)/.exec(printed)?.[1]);
   return { seconds: Number(printed.trim().split("\n").at(-1)), peakMiB };
+}
+
+/**
+ * Seconds that Go's pprof, which must be on the PATH, takes to merge a folder's files and list the top.
+ * @param {string} folder
+ */
+export function goPprof(folder) {
+  const top = (/** @type {string[]} */ files) =>
+    execFileSync("go", ["tool", "pprof", "-top", ...files], { cwd: folder, stdio: "ignore" });
+  const files = readdirSync(folder);
+  // Go compiles the tool when it is first used.
+  top(files.slice(0, 1));
+  const start = performance.now();
+  top(files);
+  return { seconds: (performance.now() - start) / 1000 };
 }

@@ -11,7 +11,7 @@ import { pythonEnvironment } from "../scripts/setup.mjs";
 import { deriveMetrics } from "./formulas.mjs";
 import { openHosted } from "./hosted.mjs";
 import { openLocal, respond, servePage } from "./page.mjs";
-import { hatchet, speedscope } from "./peers.mjs";
+import { goPprof, hatchet, speedscope } from "./peers.mjs";
 import { askQuestions } from "./questions.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
@@ -52,7 +52,7 @@ async function repeated(measure) {
 }
 
 /**
- * @typedef {{ seconds: number, peakMiB: number }} Timing
+ * @typedef {{ seconds: number, peakMiB?: number }} Timing
  * @param {string} name
  * @param {string} input
  * @param {string} peerName
@@ -68,8 +68,9 @@ async function firstView(name, input, peerName, timePeer) {
   if (flags["no-peers"]) return;
   const peer = await timePeer();
   const ratio = (peer.seconds / seconds).toFixed(1);
+  const peerMemory = peer.peakMiB ? `, ${peer.peakMiB.toFixed(0)} MiB in all` : "";
   console.log(
-    `  ${ratio} times faster than ${peerName}: ${peer.seconds.toFixed(1)} s, ${peer.peakMiB.toFixed(0)} MiB in all`,
+    `  ${ratio} times faster than ${peerName}: ${peer.seconds.toFixed(1)} s${peerMemory}`,
   );
 }
 
@@ -113,6 +114,12 @@ const PARTS = {
   async folded() {
     const file = join(workload("folded-1m"), "profile.folded");
     await firstView("folded-1m", file, "speedscope", () => speedscope(file));
+  },
+  async pprof() {
+    const file = join(workload("pprof-1m"), "profile.pb.gz");
+    await firstView("pprof-1m", file, "speedscope", () => speedscope(file));
+    const folder = join(workload("merge-256"), "pprof");
+    await firstView("merge-256, pprof", folder, "go tool pprof", () => goPprof(folder));
   },
   async xml() {
     const folder = workload("xml-1m");

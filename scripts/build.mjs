@@ -1,6 +1,6 @@
 // Builds the static site into dist/ and the command into bin/.
 
-import { chmodSync } from "node:fs";
+import { chmodSync, copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeExample } from "./example.mjs";
 import { ROOT, run } from "./run.mjs";
@@ -10,6 +10,7 @@ import { buildWasm } from "./wasm.mjs";
 setUp();
 await buildWasm();
 writeExample(join(ROOT, "www/public/example"));
+copyFileSync(join(ROOT, "example/primes.perf.gz"), join(ROOT, "www/public/example/primes.perf.gz"));
 run("vite", ["build", "www", "--logLevel", "warn"]);
 run("vite", ["build", "www", "--logLevel", "warn", "--ssr", "cli/callscope.ts"]);
 chmodSync(join(ROOT, "bin/callscope.js"), 0o755);

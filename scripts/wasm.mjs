@@ -32,7 +32,7 @@ export async function buildWasm() {
   });
   const { names, callees } = callGraph(readFileSync(graph, "utf8"));
   // These name a type, but serve wherever it is held.
-  const forTypes = "drop_in_place|core::clone|core::cmp|serde_core::de";
+  const forTypes = "drop_in_place<(?!.*_demangle)|core::clone|core::cmp|serde_core::de";
   const deferred = new RegExp(`^(?!.*(${forTypes})).*(${options.split.deferred.join("|")})`);
   const parts = split(readFileSync(wasm), callees, (index) => deferred.test(names[index] ?? ""));
   writeFileSync(built("first.wasm"), parts.first);

@@ -73,10 +73,23 @@ impl Error {
         Defect::Request(message.into()).into()
     }
 
+    /// Whether it says what to do with a file that is known, but not read.
+    pub(crate) fn is_advice(&self) -> bool {
+        matches!(self.0.defect, Defect::Unsupported(_))
+    }
+
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.0.place = Some(place);
         self
     }
+}
+
+/// Notices for files that were left out. Of many, only the first are named.
+pub(crate) fn skipped(failures: &[Error]) -> Vec<String> {
+    const MOST_NAMED: usize = 20;
+    let more = (failures.len() > MOST_NAMED)
+        .then(|| format!("{} more files were skipped.", failures.len() - MOST_NAMED));
+    failures.iter().take(MOST_NAMED).map(|error| format!("Skipped {error}")).chain(more).collect()
 }
 
 impl From<Defect> for Error {

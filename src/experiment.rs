@@ -4,16 +4,15 @@ use std::io::Write;
 use std::rc::Rc;
 
 use crate::analysis::Input;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, skipped};
 use crate::explorer::{ExportFormat, ReportOptions, Work};
 use crate::formats::discover;
 use crate::profile::make_unique;
 use crate::session::Session;
 use crate::storage::{InputFile, Task, WHOLE, fetch};
 
-/// So many files are fetched at once, and so many skipped ones are named.
+/// So many files are fetched at once.
 const FILES_AHEAD: usize = 8;
-const MOST_NAMED: usize = 20;
 
 /// One or more profiles that have been read.
 #[derive(Clone)]
@@ -58,13 +57,13 @@ impl Experiment {
             return Err(failures.remove(0));
         }
         make_unique(inputs.iter_mut().map(|input| &mut input.id));
-        let mut notices: Vec<_> =
-            failures.iter().take(MOST_NAMED).map(|error| format!("Skipped {error}")).collect();
-        notices.extend(
-            (failures.len() > MOST_NAMED)
-                .then(|| format!("{} more files were skipped.", failures.len() - MOST_NAMED)),
-        );
-        notices.extend(inputs.iter().flat_map(|input| input.profile.notices.clone()));
+        // Many inputs of one format would all say the same.
+        let notices = skipped(&failures)
+            .into_iter()
+            .chain(inputs.iter().flat_map(|input| input.profile.notices.clone()));
+        let notices = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(notices)
+            .into_iter()
+            .collect();
         Ok(Self { inputs: inputs.into(), origins, notices })
     }
 

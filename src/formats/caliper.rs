@@ -1,24 +1,21 @@
 //! Caliper's json-split. Its records hold exclusive values of a region or call path, for one rank.
 
-use std::io::Read;
-
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::lines::without_byte_order_mark;
-use super::{Format, Found, contains};
-use crate::error::{Defect, Place, Result};
+use super::{Format, Found, Layout, contains, json};
+use crate::error::{Defect, Result};
 use crate::profile::{
     ColumnBuilder, Held, HeldValues, Kind, Metric, NodeId, Profile, Scope, Source, Sources,
     TreeBuilder,
 };
-use crate::storage::WHOLE;
 
 pub const FORMAT: Format = Format {
     description: "Caliper's json-split",
-    main_file: None,
+    layout: Layout::File,
     recognises,
     read: |found| Box::pin(read(found)),
 };
@@ -57,15 +54,7 @@ fn recognises(head: &[u8]) -> bool {
 
 async fn read(found: &Found) -> Result<Profile> {
     let file = &found.main;
-    file.fetch(WHOLE).await;
-    let mut text = Vec::new();
-    file.stream().read_to_end(&mut text).map_err(|error| file.error(error))?;
-    let document = serde_json::from_slice(without_byte_order_mark(&text)).map_err(|error| {
-        let place = Place::Line(error.line() as u64);
-        let defect =
-            if error.is_eof() { Defect::Truncated } else { Defect::Damaged(error.to_string()) };
-        file.error(defect).at(place)
-    })?;
+    let document = json::read(file).await?;
     profile_of(&document, found.name()).map_err(|defect| file.error(defect))
 }
 

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::gathering::gather;
+use super::relatives::advice;
 use super::unpack::unpacked;
 use super::{FORMATS, Format, Found, HEAD, contains, v4};
 use crate::error::{Defect, Error, Result};
@@ -37,6 +39,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let mut index_of_folder = FxHashMap::default();
     let order: FxHashMap<_, _> = files.iter().map(InputFile::path).zip(0usize..).collect();
     mains.order_by(|(file, _)| order[file.path()]);
+    discovery.profiles = gather(&mut mains, &files);
     let database_files = mains
         .iter()
         .map(|(file, _)| *file)
@@ -51,12 +54,17 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
         match format {
             // A folder is one database, even if it holds both forms of it.
             Ok(_) if file.name() == "experiment.xml" && with_meta_db.contains(file.folder()) => {}
-            Ok(format) if format.main_file.is_some() || is_meant => {
-                if format.main_file.is_some() {
+            Ok(format) if format.main_file().is_some() || is_meant => {
+                if format.main_file().is_some() {
                     index_of_folder.entry(file.folder()).or_insert(discovery.profiles.len());
                 }
                 let (main, companions) = (file.clone(), Vec::new());
-                discovery.profiles.push(Found { format, main, companions });
+                discovery.profiles.push(Found {
+                    format,
+                    folder: file.folder().to_owned(),
+                    main,
+                    companions,
+                });
             }
             Ok(_) => {}
             Err(error) if has_usual_name(file) => discovery.failures.push(error),
@@ -73,6 +81,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
             found.companions.push(file.clone());
         }
     }
+    discovery.profiles.order_by(|found| order[found.main.path()]);
     if discovery.profiles.is_empty() {
         let first = discovery.failures.into_iter().next();
         return Err(first.unwrap_or_else(|| nothing_found(&files, passed_over)));
@@ -84,10 +93,10 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
 }
 
 pub fn has_usual_name(file: &InputFile) -> bool {
-    FORMATS.iter().any(|format| format.main_file == Some(file.name()))
+    FORMATS.iter().any(|format| format.main_file() == Some(file.name()))
 }
 
-type Recognised<'a> = (&'a InputFile, Result<&'static Format>);
+pub type Recognised<'a> = (&'a InputFile, Result<&'static Format>);
 
 async fn recognise<'a>(files: impl Iterator<Item = &'a InputFile>) -> Vec<Recognised<'a>> {
     let files: Vec<_> = files.collect();
@@ -97,7 +106,9 @@ async fn recognise<'a>(files: impl Iterator<Item = &'a InputFile>) -> Vec<Recogn
 
 fn format_of(file: &InputFile) -> Result<&'static Format> {
     let head = file.head(HEAD)?;
-    if let Some(format) = FORMATS.iter().find(|format| (format.recognises)(&head)) {
+    if let Some(advice) = advice(&head) {
+        return Err(file.error(Defect::Unsupported(advice)));
+    } else if let Some(format) = FORMATS.iter().find(|format| (format.recognises)(&head)) {
         return Ok(format);
     }
     Err(file.error(if head.trim_ascii().is_empty() {
@@ -125,7 +136,7 @@ fn known_formats() -> String {
 type Folders<'a> = rustc_hash::FxHashSet<&'a str>;
 
 fn database_folders<'a>(files: &[Recognised<'a>]) -> Folders<'a> {
-    let is_database = |format: &Format| format.main_file.is_some();
+    let is_database = |format: &Format| format.main_file().is_some();
     let mains = files.iter().filter(|(_, format)| format.as_ref().is_ok_and(|f| is_database(f)));
     mains.map(|(file, _)| file.folder()).collect()
 }
@@ -159,7 +170,9 @@ pub fn is_hidden(file: &InputFile) -> bool {
 fn nothing_found(files: &[InputFile], passed_over: Vec<(&InputFile, Error)>) -> Error {
     let is_alone = passed_over.len() == 1;
     let mut telling = passed_over.into_iter();
-    if let Some((_, error)) = telling.find(|(file, _)| is_alone || file.name() == "profile.db") {
+    if let Some((_, error)) =
+        telling.find(|(file, error)| is_alone || file.name() == "profile.db" || error.is_advice())
+    {
         return error;
     }
     let folder = files.iter().map(InputFile::folder).min_by_key(|folder| folder.len());

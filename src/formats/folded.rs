@@ -8,14 +8,14 @@
 use rustc_hash::FxHashMap;
 
 use super::lines::{DamagedLines, for_each_piece, lines, without_byte_order_mark};
-use super::{Format, Found, HEAD};
+use super::{Format, Found, HEAD, Layout};
 use crate::error::{Defect, Place, Result};
 use crate::profile::{Column, Kind, Metric, NodeId, Profile, Scope, ScopeId, TreeBuilder};
 use crate::storage::WHOLE;
 
 pub const FORMAT: Format = Format {
     description: "folded stacks",
-    main_file: None,
+    layout: Layout::File,
     recognises,
     read: |found| Box::pin(read(found)),
 };

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::piece_size;
 use crate::error::{Defect, Place, Result};
-use crate::storage::InputFile;
+use crate::storage::{InputFile, WHOLE};
 
 /// A stack of a million frames fits.
 const LONGEST_LINE: usize = 256 << 20;
@@ -59,6 +59,20 @@ pub async fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> R
             return Ok(());
         }
     }
+}
+
+/// Each with its number, from 1.
+pub async fn for_each_line(file: &InputFile, visit: &mut dyn FnMut(u64, &[u8])) -> Result<()> {
+    file.fetch(WHOLE).await;
+    let mut numbers = 1..;
+    for_each_piece(file, |piece| {
+        lines(piece).zip(&mut numbers).for_each(|(line, number)| visit(number, line))
+    })
+    .await
+}
+
+pub fn number<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
+    str::from_utf8(text).ok()?.parse().ok()
 }
 
 #[derive(Default)]

@@ -1,9 +1,23 @@
 //! One module a format, each turning bytes into a [`Profile`], and the writers.
 
 mod caliper;
+mod callgrind;
+mod cpuprofile;
 mod discover;
+mod elements;
 mod folded;
+mod gathering;
+mod hpcrun;
+mod json;
 mod lines;
+mod perf;
+mod pprof;
+mod protobuf;
+mod relatives;
+mod samples;
+mod speedscope;
+mod tau;
+mod unfolding;
 mod unpack;
 mod v4;
 pub mod writers;
@@ -18,7 +32,19 @@ use crate::profile::{Profile, base_name};
 use crate::storage::InputFile;
 
 /// In the order in which they are tried: the loosest comes last.
-const FORMATS: &[&Format] = &[&v4::FORMAT, &xml::FORMAT, &caliper::FORMAT, &folded::FORMAT];
+const FORMATS: &[&Format] = &[
+    &v4::FORMAT,
+    &xml::FORMAT,
+    &hpcrun::FORMAT,
+    &caliper::FORMAT,
+    &cpuprofile::FORMAT,
+    &speedscope::FORMAT,
+    &tau::FORMAT,
+    &callgrind::FORMAT,
+    &pprof::FORMAT,
+    &perf::FORMAT,
+    &folded::FORMAT,
+];
 
 /// The bytes that a format sees to know its files. An experiment.xml opens with 9 KB of DTD.
 const HEAD: u64 = 16 << 10;
@@ -28,15 +54,34 @@ type Reading<'a> = Pin<Box<dyn Future<Output = Result<Profile>> + 'a>>;
 pub struct Format {
     /// As in "Callscope opens …".
     description: &'static str,
-    /// For a database, which is a folder: what its main file is usually called.
-    main_file: Option<&'static str>,
+    layout: Layout,
     recognises: fn(head: &[u8]) -> bool,
     read: fn(&Found) -> Reading<'_>,
+}
+
+enum Layout {
+    File,
+    /// A folder, with what its main file is usually called.
+    Database(&'static str),
+    /// A folder with one file a thread. `parts` are the endings of its files, or what their names
+    /// have before a number. A name in `subfolders` that ends in `_` is the start of one.
+    Gathered {
+        parts: &'static [&'static str],
+        subfolders: &'static [&'static str],
+    },
+}
+
+impl Format {
+    fn main_file(&self) -> Option<&'static str> {
+        if let Layout::Database(name) = self.layout { Some(name) } else { None }
+    }
 }
 
 /// The files of one profile.
 pub struct Found {
     format: &'static Format,
+    /// With its closing `/`, or empty.
+    pub folder: String,
     pub main: InputFile,
     /// The rest of a database's folder, at any depth.
     pub companions: Vec<InputFile>,
@@ -49,14 +94,16 @@ impl Found {
 
     /// What the user knows it by: a database's folder, or else the file.
     pub fn name(&self) -> &str {
-        let folder = base_name(self.main.folder().trim_end_matches('/'));
-        let goes_by_folder = self.format.main_file == Some(self.main.name());
+        let folder = base_name(self.folder.trim_end_matches('/'));
+        let goes_by_folder =
+            self.is_gathered() || self.format.main_file() == Some(self.main.name());
         if goes_by_folder && !matches!(folder, "" | "." | "..") { folder } else { self.main.name() }
     }
 
     /// The main file and what belongs to it, without the strays that lie in the same folder.
     pub fn files(&self) -> impl Iterator<Item = &InputFile> {
-        let belongs = |file: &&InputFile| match &file.folder()[self.main.folder().len()..] {
+        let belongs = |file: &&InputFile| match &file.folder()[self.folder.len()..] {
+            _ if self.is_gathered() => true,
             "" | "metrics/" => discover::is_database_part(file.name()),
             folder => folder.starts_with("src/"),
         };
@@ -71,12 +118,16 @@ impl Found {
     }
 
     pub fn is_database(&self) -> bool {
-        self.format.main_file.is_some()
+        !matches!(self.format.layout, Layout::File)
+    }
+
+    fn is_gathered(&self) -> bool {
+        matches!(self.format.layout, Layout::Gathered { .. })
     }
 
     /// The path of a companion within the database's folder.
     pub fn inner_path<'a>(&self, file: &'a InputFile) -> &'a str {
-        &file.path()[self.main.folder().len()..]
+        &file.path()[self.folder.len()..]
     }
 
     fn siblings(&self) -> impl Iterator<Item = &InputFile> {

@@ -146,6 +146,12 @@ impl ColumnBuilder {
         }
     }
 
+    /// For a builder that was told no node count.
+    pub fn renumbered(mut self, new_id: &[NodeId]) -> Self {
+        self.nodes.iter_mut().for_each(|node| *node = new_id[node.index()]);
+        self
+    }
+
     pub fn finish(mut self, node_count: usize) -> Column {
         self.turn_dense_if_full(node_count);
         if let Some(dense) = self.dense {

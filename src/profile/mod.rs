@@ -1,6 +1,7 @@
 //! Plain data: names, scopes, the tree and its metric columns.
 
 mod column;
+mod demangling;
 mod metric;
 mod scope;
 mod source;

@@ -1,9 +1,11 @@
 //! Places in a program, whatever called them, and their interned names.
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
+
+use super::demangling::{demangled, may_be_mangled};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Tsify,
@@ -78,6 +80,7 @@ impl Scope {
 #[derive(Clone)]
 pub struct Scopes {
     names: IndexSet<Box<str>, FxBuildHasher>,
+    mangled: FxHashMap<Box<str>, NameId>,
     scopes: IndexSet<Scope, FxBuildHasher>,
 }
 
@@ -85,13 +88,26 @@ impl Default for Scopes {
     fn default() -> Self {
         Self {
             names: IndexSet::from_iter([Box::from("")]),
+            mangled: FxHashMap::default(),
             scopes: IndexSet::from_iter([Scope::named(Kind::Root, NameId::NONE)]),
         }
     }
 }
 
 impl Scopes {
+    /// A mangled name is stored in its readable form.
     pub fn intern_name(&mut self, name: &str) -> NameId {
+        if !may_be_mangled(name) {
+            return self.intern_as_it_is(name);
+        }
+        self.mangled.get(name).copied().unwrap_or_else(|| {
+            let id = self.intern_as_it_is(demangled(name).as_deref().unwrap_or(name));
+            self.mangled.insert(name.into(), id);
+            id
+        })
+    }
+
+    fn intern_as_it_is(&mut self, name: &str) -> NameId {
         let known = self.names.get_index_of(name);
         NameId(known.unwrap_or_else(|| self.names.insert_full(name.into()).0) as u32)
     }

@@ -1,11 +1,12 @@
 //! Ranks, threads and streams. Their values stay in the file until a view asks for them.
 
+use std::collections::BTreeMap;
 use std::pin::Pin;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Column, Metric, NodeId, Side, Tree};
+use super::{Column, Kind, Mark, Metric, NodeId, Side, Tree};
 use crate::error::Result;
 
 /// Kinds and values, from the largest unit to the smallest: `node 0`, `rank 3`, `thread 1`.
@@ -152,6 +153,7 @@ impl SourceValues for HeldValues {
                     let costs = match self.columns.get(name).and_then(|held| held.get(&source)) {
                         None => continue,
                         Some(Held::Stored(inclusive, exclusive)) => costs_of(inclusive, exclusive),
+                        Some(Held::Own(own @ Column::Sparse { .. })) => propagated(&self.tree, own),
                         Some(Held::Own(own)) => {
                             let metric = Metric::from_own_costs(name, &self.tree, own);
                             costs_of(&metric.inclusive, &metric.exclusive)
@@ -165,9 +167,43 @@ impl SourceValues for HeldValues {
     }
 
     fn size(&self) -> u64 {
-        let sources = self.columns.values().map(FxHashMap::len).max().unwrap_or(0);
-        sources as u64 * self.tree.len() as u64
+        let of_metric = |held: &FxHashMap<usize, Held>| {
+            let size = |held: &Held| match held {
+                Held::Own(Column::Sparse { nodes, .. }) => 64 * nodes.len() as u64,
+                _ => self.tree.len() as u64,
+            };
+            held.values().map(size).sum()
+        };
+        self.columns.values().map(of_metric).max().unwrap_or(0)
     }
+}
+
+/// As [`Metric::from_own_costs`], but in time that follows the values: a thread has few of a tree's nodes.
+fn propagated(tree: &Tree, own: &Column) -> Vec<Cost> {
+    // For each node: inclusive cost, exclusive cost outside loops below it, and within those.
+    let mut pending: BTreeMap<_, _> =
+        own.entries().map(|(node, value)| (node, [value, value, 0.0])).collect();
+    let mut costs = Vec::new();
+    while let Some((node, [inclusive, outside, within])) = pending.pop_last() {
+        let kind = tree.kind(node);
+        costs.push(Cost {
+            node,
+            inclusive,
+            exclusive: if kind == Kind::Loop { outside } else { outside + within },
+        });
+        if node != NodeId::ROOT {
+            let parent = pending.entry(tree.parent(node)).or_default();
+            parent[0] += if tree.has(node, Mark::Apart) { 0.0 } else { inclusive };
+            match kind {
+                Kind::Loop => parent[2] += outside + within,
+                _ if kind.is_lexical() => {
+                    (parent[1], parent[2]) = (parent[1] + outside, parent[2] + within)
+                }
+                _ => {}
+            }
+        }
+    }
+    costs
 }
 
 pub fn costs_of(inclusive: &Column, exclusive: &Column) -> Vec<Cost> {

@@ -14,6 +14,8 @@ use crate::storage::{InputFile, Task};
 struct FoundProfile {
     name: String,
     is_database: bool,
+    /// Of a database, with its closing `/`.
+    folder: String,
     /// Indexes for the methods of `FoundProfiles`. The main file comes first.
     files: Vec<usize>,
 }
@@ -38,7 +40,12 @@ impl FoundProfiles {
             let first = files.len();
             files.extend(found.files().cloned());
             let (name, is_database) = (found.name().to_owned(), found.is_database());
-            FoundProfile { name, is_database, files: (first..files.len()).collect() }
+            FoundProfile {
+                name,
+                is_database,
+                folder: found.folder.clone(),
+                files: (first..files.len()).collect(),
+            }
         });
         Ok(Self { profiles: profiles.collect(), files, skipped })
     }

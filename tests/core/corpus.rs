@@ -90,7 +90,7 @@ fn generated_databases_agree_with_their_model() {
 fn real_profiles_agree_with_other_tools() {
     let Some(corpus) = corpus() else { return };
     for (folder, prefix) in
-        [("hpctoolkit", "xml"), ("hpctoolkit", "v4"), ("other", "folded"), ("other", "caliper")]
+        [("hpctoolkit", "xml"), ("hpctoolkit", "v4"), ("hpctoolkit", "raw"), ("other", "")]
     {
         let cases = corpus.join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
         let cases = cases.filter(|path| {

@@ -87,7 +87,15 @@ pub fn assert_same_functions(ours: &Experiment, theirs: &Experiment, factor: f64
             && !name.contains(';')
             && name.trim() == name
         {
-            for (a, b) in sides(&ours, name, own).into_iter().zip(sides(&theirs, name, other)) {
+            // pprof puts inlined code in its host's module, so one function may come back as several.
+            let parts = Vec::from_iter(rows(&theirs).iter().filter(|row| row["name"] == name));
+            let sum = |side| {
+                parts.iter().map(|row| row["values"][other][side].as_f64().unwrap()).sum::<f64>()
+            };
+            let is_split = parts.len() > 1 && row["kind"] == "inlined";
+            let pairs =
+                sides(&ours, name, own).into_iter().zip(["inclusive", "exclusive"].map(sum));
+            for (a, b) in pairs.skip(usize::from(is_split)) {
                 assert!(
                     (a - b * factor).abs() <= tolerance * total,
                     "{}, {name}: {a} and {b}",
@@ -109,6 +117,26 @@ fn folded_stacks_read_back_with_the_same_functions() {
         exported(&runs, ExportFormat::Folded, |options| options.compare = true),
         b"main;old 9 0\nmain;young 0 4\n"
     );
+}
+
+#[test]
+fn pprof_and_speedscope_read_back_with_the_same_functions() {
+    for profile in profiles().iter().filter(|profile| !print(profile, |_| {}).contains("flash")) {
+        for format in [ExportFormat::Pprof, ExportFormat::Speedscope] {
+            let again = open("a", exported(profile, format, |_| {}));
+            let [own, other] = [profile, &again].map(|profile| {
+                json(profile, |options| options.depth = Some(0))["metrics"][0].clone()
+            });
+            // pprof has only whole numbers, so times go to it in nanoseconds.
+            let factor =
+                match [&own, &other].map(|metric| metric["unit"].as_str().unwrap_or_default()) {
+                    ["s" | "sec" | "seconds", "nanoseconds"] => 1e-9,
+                    ["us" | "usec" | "microseconds", "nanoseconds"] => 1e-3,
+                    _ => 1.0,
+                };
+            assert_same_functions(profile, &again, factor, 1e-5);
+        }
+    }
 }
 
 #[test]

@@ -9,7 +9,8 @@ import { report } from "./report";
 import { warn } from "./terminal";
 
 const USAGE = `Callscope opens and explains the calling-context profiles of parallel programs.
-An INPUT is an HPCToolkit database folder, folded stacks or Caliper's json-split, or an archive.
+An INPUT is a folder of HPCToolkit or TAU; a file of perf script, pprof, speedscope, .cpuprofile,
+callgrind, Caliper's json-split or folded stacks; or an archive of these.
 
 callscope open [INPUT...]         Serve the page and the inputs on 127.0.0.1
   --port N                        Listen on this port; 0, the default, picks a free one

@@ -26,11 +26,10 @@ export function sharedFiles(files: DiskFile[]): SharedFile[] {
     };
   };
   const taken = new Set<string>();
-  return found.profiles().flatMap(({ name, isDatabase, files }) => {
+  return found.profiles().flatMap(({ name, isDatabase, folder, files }) => {
     let unique = name;
     for (let count = 2; taken.has(unique); count++) unique = `${name} (${count})`;
     taken.add(unique);
-    const folderLength = found.path(files[0] ?? 0).lastIndexOf("/") + 1;
     return files.flatMap((index) => {
       const path = found.path(index);
       const file = onDisk.get(path) ?? onDisk.get(`${path}.gz`);
@@ -40,7 +39,7 @@ export function sharedFiles(files: DiskFile[]): SharedFile[] {
         );
         return [];
       }
-      const [inside, ending] = [path.slice(folderLength), file?.path.slice(path.length) ?? ""];
+      const [inside, ending] = [path.slice(folder.length), file?.path.slice(path.length) ?? ""];
       const isSource = isDatabase && inside.startsWith("src/");
       return [
         {

@@ -11,7 +11,7 @@ mod symbols;
 mod taxonomy;
 mod yaml;
 
-use super::{Format, Found, HEAD};
+use super::{Format, Found, HEAD, Layout};
 use crate::error::{Defect, Result};
 use crate::profile::{NumberedColumn, Profile, Side, Sources, is_gpu_metric};
 use crate::storage::{InputFile, WHOLE, fetch};
@@ -21,7 +21,7 @@ use section::{Header, MAGIC, Section};
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with meta.db and profile.db",
-    main_file: Some("meta.db"),
+    layout: Layout::Database("meta.db"),
     recognises: |head| has_format(head, b"meta"),
     read: |found| Box::pin(read(found)),
 };

@@ -5,10 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::elements::{Element, number};
 use super::header::Header;
 use super::values::Values;
 use crate::error::Defect;
+use crate::formats::elements::{Element, number};
 use crate::profile::{Kind, Mark, MemoryAccess, NameId, NodeId, Profile, Scope, ScopeId};
 
 /// Bit of `t` on a `PF` in a data-centric profile.

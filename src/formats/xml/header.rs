@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::elements::{Element, number, unescape};
 use super::metrics::MetricTable;
 use super::sources::Columns;
 use crate::error::Defect;
+use crate::formats::elements::{Element, number, unescape};
 use crate::profile::{NameId, Scopes, Side, TreeBuilder};
 
 #[derive(Default)]

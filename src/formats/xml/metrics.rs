@@ -3,8 +3,8 @@
 //! One metric can be spread over many columns: an inclusive and an exclusive sum, stored at every
 //! node; such a pair for each thread; or a raw column for each thread, stored on statements only.
 
-use super::elements::{Element, number, unescape};
 use crate::error::Defect;
+use crate::formats::elements::{Element, number, unescape};
 use crate::profile::{NumberedColumn, Side, Taxon, Taxonomy};
 use crate::statistics::Statistic;
 

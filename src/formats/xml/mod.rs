@@ -1,24 +1,23 @@
 //! HPCToolkit's `experiment.xml`, versions 2.0 to 2.2, read as a stream.
 
 mod contexts;
-mod elements;
 mod header;
 mod metrics;
 mod sources;
 mod values;
 
-use super::{Format, Found, contains};
+use super::elements::{Elements, Tag};
+use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{NodeId, Profile, StoredStatistics};
 use crate::storage::WHOLE;
 use contexts::Contexts;
 pub use contexts::{SHOWN_APART, TOP_LEVEL};
-use elements::{Elements, Tag};
 use header::Header;
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with experiment.xml",
-    main_file: Some("experiment.xml"),
+    layout: Layout::Database("experiment.xml"),
     recognises: |head| {
         contains(head, "<!DOCTYPE HPCToolkitExperiment") || contains(head, "<HPCToolkitExperiment")
     },

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::elements::number;
 use super::metrics::{Declaration, MetricTable};
 use crate::error::Defect;
+use crate::formats::elements::number;
 use crate::profile::{
     Column, ColumnBuilder, Held, HeldValues, Kind, Mark, Metric, NodeId, Profile, SIX_DIGITS,
     Source, Sources, StoredFormula, StoredStatistics, Taxonomy, Tree,

@@ -8,7 +8,8 @@ import { fetchRest } from "../worker/core";
 import { AddressForm } from "./AddressForm";
 import { Notices } from "./messages";
 
-const EXAMPLE = "example/heat3d.xml";
+const RECORDING = `perf record -e cpu-clock:u -F 199 -g ./primes
+perf script -F +srcline | gzip > primes.perf.gz`;
 
 const AWAITING_FILES =
   "This address holds a view of local files, and a link can't carry those. Open the same files " +
@@ -47,6 +48,15 @@ function Experiments({ list }: { list: SiteEntry[] }) {
   );
 }
 
+function Example({ file, children }: { file: string; children: string }) {
+  const open = () => openAnew({ files: [], addresses: [`example/${file}`] });
+  return (
+    <button type="button" class="link" onClick={open}>
+      {children}
+    </button>
+  );
+}
+
 function Introduction() {
   // The user needs a while to find a file.
   useEffect(() => {
@@ -72,23 +82,26 @@ function Introduction() {
           </button>
         </div>
         <AddressForm />
-        <p hidden={!!offlineCopy}>
-          <button
-            type="button"
-            class="link"
-            onClick={() => openAnew({ files: [], addresses: [EXAMPLE] })}
-          >
-            Open the example
-          </button>
-          : a synthetic profile of a heat solver on 16 ranks
-        </p>
+        {!offlineCopy && (
+          <div class="examples">
+            <p>
+              <Example file="primes.perf.gz">Open a real recording</Example>: four threads count
+              primes, and the first keeps waiting for the last
+            </p>
+            <pre>{RECORDING}</pre>
+            <p>
+              <Example file="heat3d.xml">Open the example</Example> in HPCToolkit's format: a
+              synthetic heat solver on 16 ranks
+            </p>
+          </div>
+        )}
       </div>
       <dl class="formats">
         <div>
-          <dt>HPCToolkit v4</dt>
+          <dt>HPCToolkit</dt>
           <dd>
-            The folder with <code>meta.db</code> and <code>profile.db</code>. Only the parts that
-            are needed are read.
+            The folder with <code>meta.db</code> and <code>profile.db</code>, or hpcrun's
+            measurements as they are.
           </dd>
         </div>
         <div>
@@ -98,10 +111,10 @@ function Introduction() {
           </dd>
         </div>
         <div>
-          <dt>Folded stacks</dt>
+          <dt>Other profilers</dt>
           <dd>
-            Lines like <code>main;solve 42</code>, from perf, py-spy and many more. Caliper's
-            json-split opens too.
+            <code>perf script</code>, pprof, speedscope, <code>.cpuprofile</code>, TAU, callgrind,
+            Caliper's json-split and folded stacks.
           </dd>
         </div>
       </dl>

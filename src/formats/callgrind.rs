@@ -1,0 +1,239 @@
+//! Valgrind's callgrind format. It is a call graph: costs of lines and of calls, but of no longer path.
+//!
+//! ```text
+//! fn=(312) main
+//! 16 20 3
+//! cfn=(314) malloc
+//! calls=1 2916
+//! +2 59533 40
+//! ```
+
+use rustc_hash::FxHashMap;
+
+use super::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
+use super::samples::Samples;
+use super::unfolding::CallGraph;
+use super::{Format, Found, Layout};
+use crate::error::{Defect, Result};
+use crate::profile::{Kind, NameId, Profile, make_unique};
+
+pub const FORMAT: Format = Format {
+    description: "callgrind",
+    layout: Layout::File,
+    recognises: |head| {
+        let has_line =
+            |start: &[u8]| lines(without_byte_order_mark(head)).any(|line| line.starts_with(start));
+        has_line(b"# callgrind format")
+            || (has_line(b"events:") && (has_line(b"fn=") || has_line(b"version:")))
+    },
+    read: |found| Box::pin(read(found)),
+};
+
+const ESTIMATES: &str = "A callgrind file holds a call graph. The totals of functions, lines and calls are exact; deeper paths are estimates.";
+const CYCLES: &str = " Functions that call each other in a cycle stand side by side below the one that was entered, so their inclusive costs are estimates too.";
+
+/// Names are numbered apart for each of these.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Table {
+    Function,
+    File,
+    Module,
+}
+
+#[derive(Default)]
+struct Reader {
+    samples: Samples,
+    graph: CallGraph,
+    names: FxHashMap<(Table, u64), NameId>,
+    /// By name, file and module. `f'2`, a deeper level of the recursion of `f`, is apart from it here.
+    functions: FxHashMap<[NameId; 3], usize>,
+    /// The metric of each cost column, and a buffer for one line's costs by metric.
+    columns: Vec<usize>,
+    metric_count: usize,
+    costs: Vec<f64>,
+    /// How many position columns there are, which is the line, and the last value of that.
+    position_count: Option<usize>,
+    line_column: Option<usize>,
+    line: u64,
+    module: NameId,
+    file: NameId,
+    /// Another than `file` within inlined code.
+    line_file: NameId,
+    function: Option<usize>,
+    /// The name, file and module of the next callee, as far as they were given.
+    callee: [Option<NameId>; 3],
+    /// The function that the next cost line is a call of.
+    call: Option<usize>,
+    title: Option<String>,
+    stated_total: Option<f64>,
+}
+
+fn whole_number(text: &[u8]) -> Option<u64> {
+    text.strip_prefix(b"0x").map_or_else(
+        || number(text),
+        |digits| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
+    )
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+impl Reader {
+    /// `(12) name` the first time, and `(12)` afterwards.
+    fn name(&mut self, table: Table, text: &[u8]) -> Option<NameId> {
+        let text = text.trim_ascii();
+        let numbered = text.strip_prefix(b"(").and_then(|rest| {
+            let closer = rest.iter().position(|&byte| byte == b')')?;
+            Some((number::<u64>(&rest[..closer])?, rest[closer + 1..].trim_ascii()))
+        });
+        let mut intern = |name: &[u8]| {
+            if name == b"???" && table != Table::Function {
+                NameId::NONE
+            } else {
+                self.samples.name(name)
+            }
+        };
+        match numbered {
+            None => Some(intern(text)),
+            Some((id, [])) => self.names.get(&(table, id)).copied(),
+            Some((id, name)) => {
+                Some(*self.names.entry((table, id)).insert_entry(intern(name)).get())
+            }
+        }
+    }
+
+    fn function(&mut self, key @ [name, file, module]: [NameId; 3]) -> usize {
+        *self.functions.entry(key).or_insert_with(|| {
+            let whole = self.samples.tree.scopes.name(name).to_owned();
+            let plain = whole
+                .rsplit_once('\'')
+                .filter(|(_, level)| level.parse::<u32>().is_ok())
+                .map_or(&*whole, |pair| pair.0);
+            let name = self.samples.name(plain.as_bytes());
+            self.graph.functions.push(self.samples.scope(Kind::Function, [name, file, module], 0));
+            self.graph.functions.len() - 1
+        })
+    }
+
+    /// `None` if the line makes no sense.
+    fn take(&mut self, line: &[u8]) -> Option<()> {
+        if matches!(line.first(), None | Some(b'#')) {
+            return Some(());
+        } else if matches!(line[0], b'0'..=b'9' | b'+' | b'-' | b'*') {
+            return self.take_costs(line);
+        }
+        let (key, value) =
+            line.split_at(line.iter().position(|&byte| byte == b'=' || byte == b':')? + 1);
+        match key {
+            b"ob=" => self.module = self.name(Table::Module, value)?,
+            b"fl=" => [self.file, self.line_file] = [self.name(Table::File, value)?; 2],
+            b"fi=" | b"fe=" => self.line_file = self.name(Table::File, value)?,
+            b"fn=" => {
+                // If the name is damaged, its costs must not go to the function before.
+                self.function = None;
+                let name = self.name(Table::Function, value)?;
+                (self.function, self.line_file) =
+                    (Some(self.function([name, self.file, self.module])), self.file);
+            }
+            b"cfn=" => self.callee[0] = self.name(Table::Function, value),
+            b"cfi=" | b"cfl=" => self.callee[1] = Some(self.name(Table::File, value)?),
+            b"cob=" => self.callee[2] = Some(self.name(Table::Module, value)?),
+            b"calls=" => {
+                let [name, file, module] = self.callee;
+                let known = name.unwrap_or_else(|| self.samples.name(b"???"));
+                (self.call, self.callee) = (
+                    Some(self.function([
+                        known,
+                        file.unwrap_or(self.line_file),
+                        module.unwrap_or(self.module),
+                    ])),
+                    [name, None, None],
+                );
+                name?;
+            }
+            b"jfi=" => drop(self.name(Table::File, value)?),
+            b"jfn=" => drop(self.name(Table::Function, value)?),
+            b"positions:" => {
+                (self.position_count, self.line_column) =
+                    (Some(words(value).count()), words(value).position(|word| word == b"line"))
+            }
+            b"events:" => {
+                let mut names: Vec<_> =
+                    words(value).map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+                make_unique(&mut names);
+                self.columns = names.iter().map(|name| self.samples.metric(name, None)).collect();
+                self.metric_count = self
+                    .columns
+                    .iter()
+                    .fold(self.metric_count, |count, &metric| count.max(metric + 1));
+            }
+            b"cmd:" => self.title = Some(String::from_utf8_lossy(value.trim_ascii()).into_owned()),
+            b"totals:" => {
+                *self.stated_total.get_or_insert(0.0) +=
+                    words(value).next().and_then(whole_number)? as f64
+            }
+            b"jump=" | b"jcnd=" | b"rec=" => {}
+            _ if key.ends_with(b":") && key[..key.len() - 1].iter().all(u8::is_ascii_lowercase) => {
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn take_costs(&mut self, text: &[u8]) -> Option<()> {
+        let (mut words, callee) = (words(text), self.call.take());
+        let line_column = if self.position_count.is_none() { Some(0) } else { self.line_column };
+        for column in 0..self.position_count.unwrap_or(1) {
+            let earlier = if Some(column) == line_column { self.line } else { 0 };
+            let position = match words.next()? {
+                b"*" => earlier,
+                [b'+', step @ ..] => earlier.wrapping_add(whole_number(step)?),
+                [b'-', step @ ..] => earlier.wrapping_sub(whole_number(step)?),
+                position => whole_number(position)?,
+            };
+            self.line = if Some(column) == line_column { position } else { self.line };
+        }
+        self.costs.clear();
+        self.costs.resize(self.metric_count, 0.0);
+        for (column, word) in words.enumerate() {
+            self.costs[*self.columns.get(column)?] = whole_number(word)? as f64;
+        }
+        let line = u32::try_from(self.line).ok().filter(|&line| line > 0);
+        let line = line.map(|line| {
+            self.samples.scope(Kind::Line, [NameId::NONE, self.line_file, self.module], line)
+        });
+        self.graph.add((self.function?, line, callee), &self.costs);
+        Some(())
+    }
+}
+
+async fn read(found: &Found) -> Result<Profile> {
+    let (file, mut reader, mut damaged) = (&found.main, Reader::default(), DamagedLines::default());
+    for_each_line(file, &mut |number, line| {
+        reader.take(line.trim_ascii_start()).unwrap_or_else(|| damaged.add(number))
+    })
+    .await?;
+    let Reader { mut samples, graph, metric_count, title, stated_total, .. } = reader;
+    if metric_count == 0 {
+        return Err(file.error(Defect::Truncated));
+    }
+    let has_cycles = graph
+        .unfold(&mut samples, &Vec::from_iter(0..metric_count), 0)
+        .map_err(|defect| file.error(defect))?;
+    let mut profile = samples
+        .finish(title.as_deref().unwrap_or(found.name()), "callgrind")
+        .map_err(|defect| file.error(defect))?;
+    profile.notices.push(format!("{ESTIMATES}{}", if has_cycles { CYCLES } else { "" }));
+    profile
+        .notices
+        .extend(damaged.notice(file, "a name such as fn=main, or a position and its costs"));
+    let total = profile.metrics[0].total();
+    if let Some(stated) = stated_total.filter(|stated| (stated - total).abs() > 1e-9 * stated) {
+        profile.notices.push(format!(
+            "{}: its costs add up to {total}, but it states a total of {stated}.",
+            file.path()
+        ));
+    }
+    Ok(profile)
+}

@@ -1,0 +1,185 @@
+//! One `.hpcrun` file, version 4. Its layout is that of HPCToolkit's `hpcrun-fmt.c`, in big-endian.
+
+use rustc_hash::FxHashMap;
+
+use crate::error::{Defect, Result};
+use crate::profile::make_unique;
+use crate::storage::InputFile;
+
+pub const MAGIC: &[u8] = b"HPCRUN-profile____";
+const FOOTER_SIZE: usize = 112;
+const LARGEST_FILE: u64 = 1 << 30;
+const IS_REAL: u8 = 2;
+
+pub struct Node {
+    /// An earlier node.
+    pub parent: Option<usize>,
+    pub module: u64,
+    pub address: u64,
+}
+
+#[derive(Default)]
+pub struct Thread {
+    pub program: String,
+    pub host: Option<u64>,
+    pub rank: Option<u64>,
+    pub thread: Option<u64>,
+    pub is_gpu_stream: bool,
+    /// By id. Module 0 has the placeholders, and no path.
+    pub modules: FxHashMap<u64, String>,
+    pub nodes: Vec<Node>,
+    pub metrics: Vec<String>,
+    /// A node, a metric, and the node's own cost.
+    pub values: Vec<(usize, usize, f64)>,
+}
+
+struct Section<'a>(&'a [u8]);
+
+fn damaged(what: &str) -> Defect {
+    Defect::Damaged(what.to_owned())
+}
+
+impl<'a> Section<'a> {
+    fn bytes(&mut self, count: u64) -> Result<&'a [u8], Defect> {
+        usize::try_from(count)
+            .ok()
+            .and_then(|count| self.0.split_off(..count))
+            .ok_or_else(|| damaged("a section is shorter than its content"))
+    }
+
+    fn number(&mut self, size: u64) -> Result<u64, Defect> {
+        Ok(self.bytes(size)?.iter().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+    }
+
+    fn text(&mut self) -> Result<String, Defect> {
+        let length = self.number(4)?;
+        Ok(String::from_utf8_lossy(self.bytes(length)?).into_owned())
+    }
+}
+
+pub fn read(file: &InputFile) -> Result<Thread> {
+    parse(&file.whole(LARGEST_FILE)?).map_err(|defect| file.error(defect))
+}
+
+fn parse(bytes: &[u8]) -> Result<Thread, Defect> {
+    match bytes.strip_prefix(MAGIC).and_then(|rest| rest.get(..5)) {
+        Some([b'0', b'4', ..]) => {}
+        Some(version) => {
+            return Err(Defect::Version {
+                found: String::from_utf8_lossy(version).into_owned(),
+                known: "04.00",
+            });
+        }
+        None if bytes.is_empty() => return Err(Defect::Empty),
+        None => return Err(damaged("it doesn't start as hpcrun's files do")),
+    }
+    let footer = bytes.len().checked_sub(FOOTER_SIZE).filter(|_| bytes.ends_with(b"HPCRUNsm"));
+    let mut footer = Section(&bytes[footer.ok_or(Defect::Truncated)?..]);
+    let mut section = || {
+        let [start, end] = [footer.number(8)?, footer.number(8)?]
+            .map(|offset| usize::try_from(offset).unwrap_or(usize::MAX));
+        bytes.get(start..end).map(Section).ok_or_else(|| damaged("a section lies outside the file"))
+    };
+    let [mut header, mut modules, tree, metrics, _, mut values] =
+        [section()?, section()?, section()?, section()?, section()?, section()?];
+    let mut thread = Thread::default();
+    header.bytes(MAGIC.len() as u64 + 6)?;
+    for _ in 0..header.number(4)? {
+        if let ("program-name", name) = (&*header.text()?, header.text()?) {
+            thread.program = name;
+        }
+    }
+    thread.modules.insert(0, String::new());
+    for _ in 0..modules.number(4)? {
+        thread.modules.insert(modules.number(2)?, modules.text()?);
+        modules.number(8)?;
+    }
+    let (positions, scales) = (thread.read_tree(tree)?, thread.read_metrics(metrics)?);
+    thread.read_ids(&mut values)?;
+    thread.read_values(values, &positions, &scales)?;
+    Ok(thread)
+}
+
+impl Thread {
+    /// Returns each id's position.
+    fn read_tree(&mut self, mut tree: Section<'_>) -> Result<FxHashMap<u64, usize>, Defect> {
+        let mut positions = FxHashMap::default();
+        for _ in 0..tree.number(8)? {
+            let [id, parent, module, address, _flags] = [
+                tree.number(4)?,
+                tree.number(4)?,
+                tree.number(2)?,
+                tree.number(8)?,
+                tree.number(1)?,
+            ];
+            let position = positions.get(&parent).copied();
+            if (position.is_none() && parent != 0) || !self.modules.contains_key(&module) {
+                return Err(damaged("a node has an unknown parent or module"));
+            }
+            positions.insert(id, self.nodes.len());
+            self.nodes.push(Node { parent: position, module, address });
+        }
+        Ok(positions)
+    }
+
+    /// Returns for each whether its values are real numbers, and its period.
+    fn read_metrics(&mut self, mut table: Section<'_>) -> Result<Vec<(bool, f64)>, Defect> {
+        let mut scales = Vec::new();
+        for _ in 0..table.number(4)? {
+            self.metrics.push(table.text()?);
+            let (_description, flags, period) = (table.text()?, table.bytes(16)?, table.number(8)?);
+            let (_formula, _format, _sampling) = (table.text()?, table.text()?, table.bytes(20)?);
+            scales.push((flags[2] == IS_REAL, period as f64));
+        }
+        make_unique(&mut self.metrics);
+        Ok(scales)
+    }
+
+    fn read_ids(&mut self, values: &mut Section<'_>) -> Result<(), Defect> {
+        for _ in 0..values.number(2)? {
+            // The two highest bits say which of the numbers is meant.
+            match [values.number(2)? & 0x3fff, values.number(8)?, values.number(8)?] {
+                [1, physical, _] => self.host = Some(physical),
+                [2, _, logical] => self.rank = Some(logical),
+                [3, _, logical] => self.thread = Some(logical),
+                [4..=6, ..] => self.is_gpu_stream = true,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn read_values(
+        &mut self,
+        mut section: Section<'_>,
+        positions: &FxHashMap<u64, usize>,
+        scales: &[(bool, f64)],
+    ) -> Result<(), Defect> {
+        let (value_count, node_count) = (section.number(8)?, section.number(4)?);
+        if value_count == 0 {
+            return Ok(());
+        }
+        let mut records = Section(section.bytes(value_count.saturating_mul(10))?);
+        let (mut id, mut first) = (section.number(4)?, section.number(8)?);
+        for _ in 0..node_count {
+            let (next_id, end) = (section.number(4)?, section.number(8)?);
+            for _ in first..end {
+                let (bits, metric) = (records.number(8)?, records.number(2)? as usize);
+                let (&node, &(is_real, period)) = positions
+                    .get(&id)
+                    .zip(scales.get(metric))
+                    .ok_or_else(|| damaged("a value has an unknown node or metric"))?;
+                let value = period * if is_real { f64::from_bits(bits) } else { bits as f64 };
+                self.values.push((
+                    node,
+                    metric,
+                    Some(value)
+                        .filter(|value| value.is_finite())
+                        .ok_or_else(|| damaged("a value is no number"))?,
+                ));
+            }
+            (id, first) = (next_id, end);
+        }
+        if records.0.is_empty() { Ok(()) } else { Err(damaged("some values belong to no node")) }
+    }
+}

@@ -1,0 +1,262 @@
+//! Google's `profile.proto`. It has no loops, and its labels are not threads.
+//!
+//! Samples mostly come before the locations, functions and strings that they name.
+
+use rustc_hash::FxHashMap;
+
+use super::protobuf::{Field, Misread, field, for_each_field, numbers, varint};
+use super::samples::{Position, Samples, Trie};
+use super::{Format, Found, Layout};
+use crate::error::{Defect, Result};
+use crate::profile::{Kind, NameId, Profile, ScopeId, base_name, make_unique};
+
+pub const FORMAT: Format = Format {
+    description: "pprof",
+    layout: Layout::File,
+    recognises,
+    read: |found| Box::pin(read(found)),
+};
+
+// The fields of a `Profile`.
+const SAMPLE_TYPE: u64 = 1;
+const SAMPLE: u64 = 2;
+const MAPPING: u64 = 3;
+const LOCATION: u64 = 4;
+const FUNCTION: u64 = 5;
+const STRING: u64 = 6;
+const PERIOD_TYPE: u64 = 11;
+const DEFAULT_SAMPLE_TYPE: u64 = 14;
+
+/// It has no magic number, but text doesn't pass for several well-formed messages in a row.
+fn recognises(mut head: &[u8]) -> bool {
+    let mut message_count = 0;
+    loop {
+        match field(&mut head) {
+            Ok((
+                SAMPLE_TYPE..=FUNCTION | PERIOD_TYPE,
+                Field::Bytes(message @ [0x08..=0x28, ..]),
+            )) if numbers::<0>(message).is_ok() => {
+                message_count +=
+                    usize::from(message.iter().any(|&byte| byte < 9 || (14..32).contains(&byte)));
+            }
+            Ok((STRING, Field::Bytes(text))) => message_count += usize::from(text.is_empty()),
+            Ok(
+                (SAMPLE_TYPE, Field::Bytes([]))
+                | (13, _)
+                | (7..=10 | 12 | 14 | 15, Field::Number(_)),
+            ) => {}
+            Err(Misread::Short) => return message_count > 0,
+            _ => return message_count > 3,
+        }
+    }
+}
+
+struct Location {
+    mapping: u64,
+    address: u64,
+    /// Functions and lines, the innermost first.
+    lines: Vec<[u64; 2]>,
+}
+
+#[derive(Default)]
+struct Document {
+    /// Positions among the strings: a name and a unit.
+    sample_types: Vec<[u64; 2]>,
+    default_type: u64,
+    stacks: Trie,
+    /// For each sample: its stack, and then in `values` its values.
+    samples: Vec<u32>,
+    values: Vec<i64>,
+    /// By id: start, file offset and file name.
+    mappings: FxHashMap<u64, [u64; 3]>,
+    locations: FxHashMap<u64, Location>,
+    /// By id: name, system name, file and first line.
+    functions: FxHashMap<u64, [u64; 4]>,
+    strings: Vec<Box<[u8]>>,
+    /// The last sample's locations as packed, and for each frame from the root: how many of those
+    /// bytes lead to it, and its stack.
+    previous: Vec<u8>,
+    path: Vec<(usize, u32)>,
+    scratch: (Vec<u8>, Vec<(usize, u64)>),
+}
+
+impl Document {
+    fn take(&mut self, id: u64, content: Field<'_>) -> Result<(), Defect> {
+        match (id, content) {
+            (SAMPLE, Field::Bytes(message)) => self.add_sample(message)?,
+            (SAMPLE_TYPE, Field::Bytes(message)) => self.sample_types.push(numbers(message)?),
+            (MAPPING, Field::Bytes(message)) => {
+                let [id, start, _, offset, name] = numbers(message)?;
+                self.mappings.insert(id, [start, offset, name]);
+            }
+            (LOCATION, Field::Bytes(mut message)) => {
+                let ([id, mapping, address], mut lines) = (numbers(message)?, Vec::new());
+                while !message.is_empty() {
+                    if let (4, Field::Bytes(line)) = field(&mut message)? {
+                        lines.push(numbers(line)?);
+                    }
+                }
+                self.locations.insert(id, Location { mapping, address, lines });
+            }
+            (FUNCTION, Field::Bytes(message)) => {
+                let [id, rest @ ..] = numbers::<5>(message)?;
+                self.functions.insert(id, rest);
+            }
+            (STRING, Field::Bytes(text)) => self.strings.push(text.into()),
+            (DEFAULT_SAMPLE_TYPE, Field::Number(name)) => self.default_type = name,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A list may be packed or not, even within one sample.
+    fn add_sample(&mut self, mut message: &[u8]) -> Result<(), Defect> {
+        let ((packed, frames), value_count) = (&mut self.scratch, self.values.len());
+        packed.clear();
+        while !message.is_empty() {
+            let before = message;
+            match field(&mut message)? {
+                (1, Field::Bytes(ids)) => packed.extend_from_slice(ids),
+                (1, Field::Number(_)) => {
+                    packed.extend_from_slice(&before[1..before.len() - message.len()])
+                }
+                (2, Field::Number(value)) => self.values.push(value as i64),
+                (2, Field::Bytes(mut values)) => {
+                    while !values.is_empty() {
+                        self.values.push(varint(&mut values)? as i64);
+                    }
+                }
+                _ => {}
+            }
+        }
+        if (self.values.len() - value_count) * self.samples.len() != value_count {
+            return Err(Defect::Damaged(
+                "a sample has another number of values than those before".to_owned(),
+            ));
+        }
+        // Samples are mostly in order, so the callers that this one shares with the last aren't decoded.
+        let shared =
+            packed.iter().rev().zip(self.previous.iter().rev()).take_while(|(a, b)| a == b).count();
+        self.path.truncate(self.path.partition_point(|&(length, _)| length <= shared));
+        self.path.pop_if(|&mut (length, _)| {
+            packed[..packed.len() - length].last().is_some_and(|&byte| byte >= 0x80)
+        });
+        let (known, mut stack) = self.path.last().copied().unwrap_or((0, Trie::EMPTY));
+        let mut rest = &packed[..packed.len() - known];
+        while !rest.is_empty() {
+            frames.push((known + rest.len(), varint(&mut rest)?));
+        }
+        for (length, location) in frames.drain(..).rev() {
+            stack = self.stacks.push(stack, location);
+            self.path.push((length, stack));
+        }
+        self.samples.push(stack);
+        std::mem::swap(packed, &mut self.previous);
+        Ok(())
+    }
+
+    fn string(&self, index: u64) -> Result<&[u8], Defect> {
+        let text = usize::try_from(index).ok().and_then(|index| self.strings.get(index));
+        // The strings come last, so this is how a file that lost its end shows.
+        text.map(|text| &**text).ok_or(Defect::Truncated)
+    }
+
+    /// Each frame with its line, the outermost first.
+    fn frames(
+        &self,
+        id: u64,
+        samples: &mut Samples,
+    ) -> Result<Vec<(ScopeId, Option<ScopeId>)>, Defect> {
+        let missing =
+            |what: &str, id| Defect::Damaged(format!("{what} {id} is used but not described"));
+        let location = self.locations.get(&id).ok_or_else(|| missing("location", id))?;
+        let [start, offset, path] =
+            self.mappings.get(&location.mapping).copied().unwrap_or_default();
+        let (path, mut frames) = (self.string(path)?, Vec::new());
+        let module = samples.name(path);
+        for &[function, line] in location.lines.iter().rev().filter(|line| line[0] != 0) {
+            let &[name, system_name, file, first_line] =
+                self.functions.get(&function).ok_or_else(|| missing("function", function))?;
+            let name = [self.string(name)?, self.string(system_name)?]
+                .into_iter()
+                .find(|name| !name.is_empty());
+            let names = [
+                samples.name(name.unwrap_or(b"<unknown>")),
+                samples.name(self.string(file)?),
+                module,
+            ];
+            let scope = samples.scope(
+                if frames.is_empty() { Kind::Function } else { Kind::Inlined },
+                names,
+                first_line.try_into().unwrap_or(0),
+            );
+            frames.push((scope, samples.line_in(scope, line.try_into().unwrap_or(0))));
+        }
+        if frames.is_empty() {
+            let name = format!(
+                "{}@{:#x}",
+                base_name(&String::from_utf8_lossy(path)),
+                location.address.wrapping_sub(start).wrapping_add(offset)
+            );
+            let names =
+                [samples.name(name.trim_start_matches('@').as_bytes()), NameId::NONE, module];
+            frames.push((samples.scope(Kind::Function, names, 0), None));
+        }
+        Ok(frames)
+    }
+
+    fn into_profile(mut self, title: &str) -> Result<Profile, Defect> {
+        let (mut samples, width) = (Samples::default(), self.sample_types.len());
+        let text =
+            |index| self.string(index).map(|text| String::from_utf8_lossy(text).into_owned());
+        let mut types = self
+            .sample_types
+            .iter()
+            .map(|&[name, unit]| Ok((text(name)?, text(unit)?)))
+            .collect::<Result<Vec<_>, Defect>>()?;
+        if self.values.len() != width * self.samples.len() || width == 0 {
+            return Err(Defect::Damaged(
+                "the samples don't have one value for each sample type".to_owned(),
+            ));
+        }
+        make_unique(types.iter_mut().map(|pair| &mut pair.0));
+        // Without a default, pprof shows the last.
+        let leading = self
+            .sample_types
+            .iter()
+            .position(|pair| pair[0] == self.default_type && pair[0] != 0)
+            .unwrap_or(width - 1);
+        let mut metric_of = |position: usize| {
+            samples.metric(
+                &types[position].0,
+                Some(&*types[position].1).filter(|unit| !unit.is_empty()),
+            )
+        };
+        let metrics: Vec<_> = [leading].into_iter().chain(0..width).map(&mut metric_of).collect();
+        let mut frames = FxHashMap::<u64, Vec<_>>::default();
+        let positions = std::mem::take(&mut self.stacks).positions(|caller, id| {
+            let frames = match frames.entry(id) {
+                std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+                unknown => unknown.or_insert(self.frames(id, &mut samples)?),
+            };
+            Ok(frames.iter().fold(caller, |caller, &(function, line)| {
+                Position(samples.call(caller, function), line)
+            }))
+        })?;
+        for (&stack, values) in self.samples.iter().zip(self.values.chunks(width)) {
+            let node = samples.statement(positions[stack as usize]);
+            metrics[1..]
+                .iter()
+                .zip(values)
+                .for_each(|(&metric, &value)| samples.add(metric, 0, node, value as f64));
+        }
+        drop((self, positions));
+        samples.finish(title, "pprof")
+    }
+}
+
+async fn read(found: &Found) -> Result<Profile> {
+    let mut document = Document::default();
+    for_each_field(&found.main, |id, content| document.take(id, content)).await?;
+    document.into_profile(found.name()).map_err(|defect| found.main.error(defect))
+}
