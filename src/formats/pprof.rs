@@ -2,10 +2,12 @@
 //!
 //! Samples mostly come before the locations, functions and strings that they name.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::protobuf::{Field, Misread, field, for_each_field, numbers, varint};
-use super::samples::{Position, Samples, Trie};
+use super::samples::{Position, Samples};
 use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
 use crate::profile::{Kind, NameId, Profile, ScopeId, base_name, make_unique};
@@ -54,8 +56,54 @@ fn recognises(mut head: &[u8]) -> bool {
 struct Location {
     mapping: u64,
     address: u64,
-    /// Functions and lines, the innermost first.
-    lines: Vec<[u64; 2]>,
+    /// Among all locations' lines.
+    lines: Range<usize>,
+}
+
+/// Ids may be any numbers, but nearly always count from 1, and those need no hashing.
+struct ById<T> {
+    items: Vec<T>,
+    counted: usize,
+    others: FxHashMap<u64, usize>,
+}
+
+impl<T> Default for ById<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), counted: 0, others: FxHashMap::default() }
+    }
+}
+
+impl<T> ById<T> {
+    fn insert(&mut self, id: u64, item: T) {
+        if self.others.is_empty() && id == self.counted as u64 + 1 {
+            self.counted += 1;
+        } else {
+            self.others.insert(id, self.items.len());
+        }
+        self.items.push(item);
+    }
+
+    fn position(&self, id: u64, what: &str) -> Result<usize, Defect> {
+        if (1..=self.counted as u64).contains(&id) {
+            return Ok(id as usize - 1);
+        }
+        self.others
+            .get(&id)
+            .copied()
+            .ok_or_else(|| Defect::Damaged(format!("{what} {id} is used but not described")))
+    }
+}
+
+/// What has been made of the file's strings, functions and locations, each by its position.
+struct Made {
+    samples: Samples,
+    names: Vec<Option<NameId>>,
+    /// With the kind and module that it had last.
+    functions: Vec<Option<(Kind, NameId, ScopeId)>>,
+    /// Among `frames`, and empty until it is made.
+    locations: Vec<Range<usize>>,
+    /// Each with its line, a location's outermost first.
+    frames: Vec<(ScopeId, Option<ScopeId>)>,
 }
 
 #[derive(Default)]
@@ -63,16 +111,22 @@ struct Document {
     /// Positions among the strings: a name and a unit.
     sample_types: Vec<[u64; 2]>,
     default_type: u64,
-    stacks: Trie,
+    /// For each stack but the empty one, 0: its callers' stack, and its last location. One may recur.
+    callers: Vec<u32>,
+    leaves: Vec<u64>,
     /// For each sample: its stack, and then in `values` its values.
     samples: Vec<u32>,
     values: Vec<i64>,
     /// By id: start, file offset and file name.
     mappings: FxHashMap<u64, [u64; 3]>,
-    locations: FxHashMap<u64, Location>,
+    locations: ById<Location>,
+    /// Functions and lines, a location's innermost first.
+    lines: Vec<[u64; 2]>,
     /// By id: name, system name, file and first line.
-    functions: FxHashMap<u64, [u64; 4]>,
-    strings: Vec<Box<[u8]>>,
+    functions: ById<[u64; 4]>,
+    /// Among the bytes of `text`.
+    strings: Vec<Range<usize>>,
+    text: Vec<u8>,
     /// The last sample's locations as packed, and for each frame from the root: how many of those
     /// bytes lead to it, and its stack.
     previous: Vec<u8>,
@@ -90,19 +144,26 @@ impl Document {
                 self.mappings.insert(id, [start, offset, name]);
             }
             (LOCATION, Field::Bytes(mut message)) => {
-                let ([id, mapping, address], mut lines) = (numbers(message)?, Vec::new());
+                let (mut head, first) = ([0; 3], self.lines.len());
                 while !message.is_empty() {
-                    if let (4, Field::Bytes(line)) = field(&mut message)? {
-                        lines.push(numbers(line)?);
+                    match field(&mut message)? {
+                        (id @ 1..=3, Field::Number(value)) => head[id as usize - 1] = value,
+                        (4, Field::Bytes(line)) => self.lines.push(numbers(line)?),
+                        _ => {}
                     }
                 }
-                self.locations.insert(id, Location { mapping, address, lines });
+                let [id, mapping, address] = head;
+                self.locations
+                    .insert(id, Location { mapping, address, lines: first..self.lines.len() });
             }
             (FUNCTION, Field::Bytes(message)) => {
                 let [id, rest @ ..] = numbers::<5>(message)?;
                 self.functions.insert(id, rest);
             }
-            (STRING, Field::Bytes(text)) => self.strings.push(text.into()),
+            (STRING, Field::Bytes(text)) => {
+                self.strings.push(self.text.len()..self.text.len() + text.len());
+                self.text.extend_from_slice(text);
+            }
             (DEFAULT_SAMPLE_TYPE, Field::Number(name)) => self.default_type = name,
             _ => {}
         }
@@ -141,13 +202,15 @@ impl Document {
         self.path.pop_if(|&mut (length, _)| {
             packed[..packed.len() - length].last().is_some_and(|&byte| byte >= 0x80)
         });
-        let (known, mut stack) = self.path.last().copied().unwrap_or((0, Trie::EMPTY));
+        let (known, mut stack) = self.path.last().copied().unwrap_or_default();
         let mut rest = &packed[..packed.len() - known];
         while !rest.is_empty() {
             frames.push((known + rest.len(), varint(&mut rest)?));
         }
         for (length, location) in frames.drain(..).rev() {
-            stack = self.stacks.push(stack, location);
+            self.callers.push(stack);
+            self.leaves.push(location);
+            stack = self.leaves.len() as u32;
             self.path.push((length, stack));
         }
         self.samples.push(stack);
@@ -158,54 +221,96 @@ impl Document {
     fn string(&self, index: u64) -> Result<&[u8], Defect> {
         let text = usize::try_from(index).ok().and_then(|index| self.strings.get(index));
         // The strings come last, so this is how a file that lost its end shows.
-        text.map(|text| &**text).ok_or(Defect::Truncated)
+        text.map(|range| &self.text[range.clone()]).ok_or(Defect::Truncated)
     }
 
-    /// Each frame with its line, the outermost first.
-    fn frames(
+    fn name(&self, index: u64, made: &mut Made) -> Result<NameId, Defect> {
+        let text = self.string(index)?;
+        Ok(*made.names[index as usize].get_or_insert_with(|| made.samples.name(text)))
+    }
+
+    fn function(
         &self,
         id: u64,
-        samples: &mut Samples,
-    ) -> Result<Vec<(ScopeId, Option<ScopeId>)>, Defect> {
-        let missing =
-            |what: &str, id| Defect::Damaged(format!("{what} {id} is used but not described"));
-        let location = self.locations.get(&id).ok_or_else(|| missing("location", id))?;
+        kind: Kind,
+        module: NameId,
+        made: &mut Made,
+    ) -> Result<ScopeId, Defect> {
+        let position = self.functions.position(id, "function")?;
+        if let Some(known) =
+            made.functions[position].filter(|known| (known.0, known.1) == (kind, module))
+        {
+            return Ok(known.2);
+        }
+        let [name, system_name, file, first_line] = self.functions.items[position];
+        let name = match self
+            .name(if self.string(name)?.is_empty() { system_name } else { name }, made)?
+        {
+            NameId::NONE => made.samples.name(b"<unknown>"),
+            name => name,
+        };
+        let names = [name, self.name(file, made)?, module];
+        let scope = made.samples.scope(kind, names, first_line.try_into().unwrap_or(0));
+        made.functions[position] = Some((kind, module, scope));
+        Ok(scope)
+    }
+
+    /// Where a location's frames are among those made.
+    fn frames(&self, id: u64, made: &mut Made) -> Result<Range<usize>, Defect> {
+        let (position, first) = (self.locations.position(id, "location")?, made.frames.len());
+        if !made.locations[position].is_empty() {
+            return Ok(made.locations[position].clone());
+        }
+        let location = &self.locations.items[position];
         let [start, offset, path] =
             self.mappings.get(&location.mapping).copied().unwrap_or_default();
-        let (path, mut frames) = (self.string(path)?, Vec::new());
-        let module = samples.name(path);
-        for &[function, line] in location.lines.iter().rev().filter(|line| line[0] != 0) {
-            let &[name, system_name, file, first_line] =
-                self.functions.get(&function).ok_or_else(|| missing("function", function))?;
-            let name = [self.string(name)?, self.string(system_name)?]
-                .into_iter()
-                .find(|name| !name.is_empty());
-            let names = [
-                samples.name(name.unwrap_or(b"<unknown>")),
-                samples.name(self.string(file)?),
-                module,
-            ];
-            let scope = samples.scope(
-                if frames.is_empty() { Kind::Function } else { Kind::Inlined },
-                names,
-                first_line.try_into().unwrap_or(0),
-            );
-            frames.push((scope, samples.line_in(scope, line.try_into().unwrap_or(0))));
+        let module = self.name(path, made)?;
+        for &[function, line] in
+            self.lines[location.lines.clone()].iter().rev().filter(|line| line[0] != 0)
+        {
+            let kind = if made.frames.len() == first { Kind::Function } else { Kind::Inlined };
+            let scope = self.function(function, kind, module, made)?;
+            made.frames.push((scope, made.samples.line_in(scope, line.try_into().unwrap_or(0))));
         }
-        if frames.is_empty() {
+        if made.frames.len() == first {
             let name = format!(
                 "{}@{:#x}",
-                base_name(&String::from_utf8_lossy(path)),
+                base_name(&String::from_utf8_lossy(self.string(path)?)),
                 location.address.wrapping_sub(start).wrapping_add(offset)
             );
             let names =
-                [samples.name(name.trim_start_matches('@').as_bytes()), NameId::NONE, module];
-            frames.push((samples.scope(Kind::Function, names, 0), None));
+                [made.samples.name(name.trim_start_matches('@').as_bytes()), NameId::NONE, module];
+            made.frames.push((made.samples.scope(Kind::Function, names, 0), None));
         }
-        Ok(frames)
+        made.locations[position] = first..made.frames.len();
+        Ok(first..made.frames.len())
     }
 
-    fn into_profile(mut self, title: &str) -> Result<Profile, Defect> {
+    /// The position of each stack.
+    fn place_stacks(&self, samples: Samples) -> Result<(Samples, Vec<Position>), Defect> {
+        let mut made = Made {
+            samples,
+            names: vec![None; self.strings.len()],
+            functions: vec![None; self.functions.items.len()],
+            locations: vec![0..0; self.locations.items.len()],
+            frames: Vec::new(),
+        };
+        let mut positions = Vec::with_capacity(self.leaves.len() + 1);
+        positions.push(Position::TOP);
+        for (&callers, &leaf) in self.callers.iter().zip(&self.leaves) {
+            let frames = self.frames(leaf, &mut made)?;
+            positions.push(
+                made.frames[frames]
+                    .iter()
+                    .fold(positions[callers as usize], |caller, &(function, line)| {
+                        Position(made.samples.call(caller, function), line)
+                    }),
+            );
+        }
+        Ok((made.samples, positions))
+    }
+
+    fn into_profile(self, title: &str) -> Result<Profile, Defect> {
         let (mut samples, width) = (Samples::default(), self.sample_types.len());
         let text =
             |index| self.string(index).map(|text| String::from_utf8_lossy(text).into_owned());
@@ -233,16 +338,7 @@ impl Document {
             )
         };
         let metrics: Vec<_> = [leading].into_iter().chain(0..width).map(&mut metric_of).collect();
-        let mut frames = FxHashMap::<u64, Vec<_>>::default();
-        let positions = std::mem::take(&mut self.stacks).positions(|caller, id| {
-            let frames = match frames.entry(id) {
-                std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-                unknown => unknown.or_insert(self.frames(id, &mut samples)?),
-            };
-            Ok(frames.iter().fold(caller, |caller, &(function, line)| {
-                Position(samples.call(caller, function), line)
-            }))
-        })?;
+        let (mut samples, positions) = self.place_stacks(samples)?;
         for (&stack, values) in self.samples.iter().zip(self.values.chunks(width)) {
             let node = samples.statement(positions[stack as usize]);
             metrics[1..]

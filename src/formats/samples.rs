@@ -18,10 +18,20 @@ struct Costs {
     by_source: Vec<[ColumnBuilder; 2]>,
 }
 
+/// Most nodes have few children, and walking a short list of recent nodes is faster than hashing.
+#[derive(Default)]
+struct Children {
+    /// By node: the last of its listed children, and the one listed before itself. The root ends a list.
+    links: Vec<[NodeId; 2]>,
+    unlisted: FxHashMap<(NodeId, ScopeId, Option<ScopeId>), NodeId>,
+}
+
+const MOST_LISTED: usize = 8;
+
 #[derive(Default)]
 pub struct Samples {
     pub tree: TreeBuilder,
-    children: FxHashMap<(NodeId, ScopeId, ScopeId), NodeId>,
+    children: Children,
     metrics: IndexMap<String, Costs, FxBuildHasher>,
     /// Without any, the profile is source 0.
     pub sources: Vec<Source>,
@@ -52,9 +62,23 @@ impl Samples {
 
     /// The node that `scope` has when it is called from `caller`.
     pub fn call(&mut self, Position(parent, site): Position, scope: ScopeId) -> NodeId {
-        *self
-            .children
-            .entry((parent, scope, site.unwrap_or(ScopeId::ROOT)))
+        let Children { links, unlisted } = &mut self.children;
+        // With room for the node that may be made.
+        links.resize(links.len().max(self.tree.len() + 1), [NodeId::ROOT; 2]);
+        let last = links[parent.index()][0];
+        let mut child = last;
+        for _ in 0..MOST_LISTED {
+            if child == NodeId::ROOT {
+                let new = self.tree.push(parent, scope, site);
+                (links[parent.index()][0], links[new.index()][1]) = (new, last);
+                return new;
+            } else if self.tree.is_call(child, scope, site) {
+                return child;
+            }
+            child = links[child.index()][1];
+        }
+        *unlisted
+            .entry((parent, scope, site))
             .or_insert_with(|| self.tree.push(parent, scope, site))
     }
 

@@ -69,6 +69,11 @@ impl TreeBuilder {
         self.scopes.get(self.scope[node.index()])
     }
 
+    pub fn is_call(&self, node: NodeId, scope: ScopeId, call_site: Option<ScopeId>) -> bool {
+        self.scope[node.index()] == scope
+            && self.call_site[node.index()] == call_site.unwrap_or(ScopeId::ROOT)
+    }
+
     /// For nodes that were pushed in preorder. They keep their ids.
     pub fn finish_preorder(self) -> Tree {
         let mut subtree_end: Vec<_> = (1..=self.len() as u32).map(NodeId).collect();
