@@ -13,6 +13,7 @@ use crate::storage::{InputFile, Task, WHOLE, fetch};
 
 /// So many files are fetched at once.
 const FILES_AHEAD: usize = 8;
+const HEADROOM: usize = 32 << 20;
 
 /// One or more profiles that have been read.
 #[derive(Clone)]
@@ -38,6 +39,12 @@ impl Experiment {
             )
             .await;
             for found in batch {
+                // Each growth of wasm's memory makes the browser collect garbage. This has it grow in few steps.
+                drop(std::hint::black_box(Vec::<u8>::with_capacity(if inputs.is_empty() {
+                    0
+                } else {
+                    HEADROOM
+                })));
                 match found.read().await {
                     Ok(profile) => {
                         inputs.push(Input {

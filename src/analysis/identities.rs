@@ -27,14 +27,27 @@ impl Identities {
     /// Loops and lines get the identity of their file: their line is matched among their siblings.
     pub fn find(trees: &[&Tree], across_builds: bool, merged: &mut Scopes) -> Self {
         let mut by_name = FxHashMap::<(u8, &str), Vec<Variant>>::default();
+        // Most scopes are lines. The first of each file stands in for the others.
+        let mut all_stand_ins = Vec::new();
         for (input, tree) in (0..).zip(trees) {
-            for (index, scope) in (0..).zip(tree.scopes().iter()) {
-                by_name.entry(name_of(tree.scopes(), scope)).or_default().push(Variant {
-                    input,
-                    index,
-                    scope,
-                });
+            let (mut firsts, mut stand_ins) =
+                (FxHashMap::default(), Vec::with_capacity(tree.scopes().len()));
+            for (index, mut scope) in (0..).zip(tree.scopes().iter()) {
+                let mut stand_in = index;
+                if scope.kind.is_lexical() {
+                    scope.line = 0;
+                    stand_in = *firsts.entry(scope).or_insert(index);
+                }
+                stand_ins.push(stand_in);
+                if stand_in == index {
+                    by_name.entry(name_of(tree.scopes(), scope)).or_default().push(Variant {
+                        input,
+                        index,
+                        scope,
+                    });
+                }
             }
+            all_stand_ins.push(stand_ins);
         }
         let (unsorted, mut by_name) = (by_name, BTreeMap::new());
         by_name.extend(unsorted);
@@ -81,6 +94,11 @@ impl Identities {
                         .intern_name(paths.get(base_name(path)).copied().flatten().unwrap_or(path))
                 });
                 identities.scopes.push(Scope { name, file, module, ..best.scope });
+            }
+        }
+        for (of_input, stand_ins) in identities.of_scope.iter_mut().zip(all_stand_ins) {
+            for (index, stand_in) in stand_ins.into_iter().enumerate() {
+                of_input[index] = of_input[stand_in as usize];
             }
         }
         identities

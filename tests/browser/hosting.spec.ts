@@ -36,6 +36,21 @@ test("a published site opens under a sub-path, by range, from its own origin alo
   expect(nginx.bytesSent("trace.db")).toBe(0);
 });
 
+test("a folder with one file a rank is published as one profile", async ({
+  page,
+  viewer,
+  hosts,
+}) => {
+  for (const rank of [0, 1])
+    scratch(
+      `tau/MULTI__TIME/profile.${rank}.0.0`,
+      `1 templated_functions_MULTI_TIME\n"main" 1 0 2E6 2E6 0\n`,
+    );
+  publish(scratch("tau"));
+  await page.goto(await hosts.python(scratch("site")));
+  await expect(viewer.row("main")).toContainText("4.00 s");
+});
+
 test("publishing again makes a list, and keeps the older link", async ({ page, viewer, hosts }) => {
   publish(fixture("solver.xml"));
   const site = await hosts.python(scratch("site"));

@@ -9,6 +9,15 @@ test("the first screen explains itself and opens the example", async ({ page, vi
   await expect(viewer.row("main")).toContainText("100.0%");
 });
 
+test("the first screen opens a real recording, and says how it was made", async ({
+  page,
+  viewer,
+}) => {
+  await expect(page.getByRole("main")).toContainText("perf record");
+  await viewer.opens(() => viewer.button("Open a real recording").click());
+  await expect(viewer.row("work")).toContainText("100.0%");
+});
+
 test("the folder above a database can be dropped", async ({ page, viewer }) => {
   cpSync(fixture("synthetic-v4"), scratch("job/database"), { recursive: true });
   // More than one batch of directory entries comes before the database.

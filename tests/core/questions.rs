@@ -128,7 +128,7 @@ proptest! {
 
     #[test]
     fn the_sources_follow_a_transform(files in prop::collection::vec(stacks(), 2..4)) {
-        let texts = Vec::from_iter(files.iter().map(|stacks| folded(stacks)));
+        let texts = Vec::from_iter(files.iter().map(folded));
         let hidden = texts[0].split([';', ' ']).next().unwrap().to_owned();
         let without = |text: &String| {
             let lines = text.lines().map(|line| line.rsplit_once(' ').unwrap());

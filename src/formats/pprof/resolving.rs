@@ -1,0 +1,154 @@
+//! Turns the ids of a decoded pprof file into names, scopes and a tree.
+
+use std::ops::Range;
+
+use super::Document;
+use crate::error::Defect;
+use crate::formats::samples::{Position, Samples};
+use crate::profile::{Kind, NameId, Profile, ScopeId, base_name, make_unique};
+
+/// What has been made of the file's strings, functions and locations, each by its position.
+struct Made {
+    samples: Samples,
+    names: Vec<Option<NameId>>,
+    /// With the kind and module that it had last.
+    functions: Vec<Option<(Kind, NameId, ScopeId)>>,
+    /// Among `frames`, and empty until it is made.
+    locations: Vec<Range<usize>>,
+    /// Each with its line, a location's outermost first.
+    frames: Vec<(ScopeId, Option<ScopeId>)>,
+}
+
+impl Document {
+    fn string(&self, index: u64) -> Result<&[u8], Defect> {
+        let text = usize::try_from(index).ok().and_then(|index| self.strings.get(index));
+        // The strings come last, so this is how a file that lost its end shows.
+        text.map(|range| &self.text[range.clone()]).ok_or(Defect::Truncated)
+    }
+
+    fn name(&self, index: u64, made: &mut Made) -> Result<NameId, Defect> {
+        let text = self.string(index)?;
+        Ok(*made.names[index as usize].get_or_insert_with(|| made.samples.name(text)))
+    }
+
+    fn function(
+        &self,
+        id: u64,
+        kind: Kind,
+        module: NameId,
+        made: &mut Made,
+    ) -> Result<ScopeId, Defect> {
+        let position = self.functions.position(id, "function")?;
+        if let Some(known) =
+            made.functions[position].filter(|known| (known.0, known.1) == (kind, module))
+        {
+            return Ok(known.2);
+        }
+        let [name, system_name, file, first_line] = self.functions.items[position];
+        let name = match self
+            .name(if self.string(name)?.is_empty() { system_name } else { name }, made)?
+        {
+            NameId::NONE => made.samples.name(b"<unknown>"),
+            name => name,
+        };
+        let names = [name, self.name(file, made)?, module];
+        let scope = made.samples.scope(kind, names, first_line.try_into().unwrap_or(0));
+        made.functions[position] = Some((kind, module, scope));
+        Ok(scope)
+    }
+
+    /// Where a location's frames are among those made.
+    fn frames(&self, id: u64, made: &mut Made) -> Result<Range<usize>, Defect> {
+        let (position, first) = (self.locations.position(id, "location")?, made.frames.len());
+        if !made.locations[position].is_empty() {
+            return Ok(made.locations[position].clone());
+        }
+        let location = &self.locations.items[position];
+        let [start, offset, path] =
+            self.mappings.get(&location.mapping).copied().unwrap_or_default();
+        let module = self.name(path, made)?;
+        for &[function, line] in
+            self.lines[location.lines.clone()].iter().rev().filter(|line| line[0] != 0)
+        {
+            let kind = if made.frames.len() == first { Kind::Function } else { Kind::Inlined };
+            let scope = self.function(function, kind, module, made)?;
+            made.frames.push((scope, made.samples.line_in(scope, line.try_into().unwrap_or(0))));
+        }
+        if made.frames.len() == first {
+            let name = format!(
+                "{}@{:#x}",
+                base_name(&String::from_utf8_lossy(self.string(path)?)),
+                location.address.wrapping_sub(start).wrapping_add(offset)
+            );
+            let names =
+                [made.samples.name(name.trim_start_matches('@').as_bytes()), NameId::NONE, module];
+            made.frames.push((made.samples.scope(Kind::Function, names, 0), None));
+        }
+        made.locations[position] = first..made.frames.len();
+        Ok(first..made.frames.len())
+    }
+
+    /// The position of each stack.
+    fn place_stacks(&self, samples: Samples) -> Result<(Samples, Vec<Position>), Defect> {
+        let mut made = Made {
+            samples,
+            names: vec![None; self.strings.len()],
+            functions: vec![None; self.functions.items.len()],
+            locations: vec![0..0; self.locations.items.len()],
+            frames: Vec::new(),
+        };
+        let mut positions = Vec::with_capacity(self.leaves.len() + 1);
+        positions.push(Position::TOP);
+        for (&callers, &leaf) in self.callers.iter().zip(&self.leaves) {
+            let frames = self.frames(leaf, &mut made)?;
+            positions.push(
+                made.frames[frames]
+                    .iter()
+                    .fold(positions[callers as usize], |caller, &(function, line)| {
+                        Position(made.samples.call(caller, function), line)
+                    }),
+            );
+        }
+        Ok((made.samples, positions))
+    }
+
+    pub fn into_profile(self, title: &str) -> Result<Profile, Defect> {
+        let (mut samples, width) = (Samples::default(), self.sample_types.len());
+        let text =
+            |index| self.string(index).map(|text| String::from_utf8_lossy(text).into_owned());
+        let mut types = self
+            .sample_types
+            .iter()
+            .map(|&[name, unit]| Ok((text(name)?, text(unit)?)))
+            .collect::<Result<Vec<_>, Defect>>()?;
+        if self.values.len() != width * self.samples.len() || width == 0 {
+            return Err(Defect::Damaged(
+                "the samples don't have one value for each sample type".to_owned(),
+            ));
+        }
+        make_unique(types.iter_mut().map(|pair| &mut pair.0));
+        // Without a default, pprof shows the last.
+        let leading = self
+            .sample_types
+            .iter()
+            .position(|pair| pair[0] == self.default_type && pair[0] != 0)
+            .unwrap_or(width - 1);
+        let mut metric_of = |position: usize| {
+            samples.metric(
+                &types[position].0,
+                Some(&*types[position].1).filter(|unit| !unit.is_empty()),
+            )
+        };
+        let metrics: Vec<_> = [leading].into_iter().chain(0..width).map(&mut metric_of).collect();
+        let (mut samples, positions) = self.place_stacks(samples)?;
+        for (&stack, values) in self.samples.iter().zip(self.values.chunks(width)) {
+            let node = samples.statement(positions[stack as usize]);
+            metrics[1..]
+                .iter()
+                .zip(values)
+                .for_each(|(&metric, &value)| samples.add(metric, 0, node, value as f64));
+        }
+        drop((self, positions));
+        samples.finish(title, "pprof")
+    }
+}
