@@ -13,7 +13,16 @@ use crate::storage::{InputFile, Task, WHOLE, fetch};
 
 /// So many files are fetched at once.
 const FILES_AHEAD: usize = 8;
-const HEADROOM: usize = 32 << 20;
+
+/// Each growth of wasm's memory makes the browser collect garbage, so it should grow in few steps.
+fn make_headroom() {
+    const HEADROOM: usize = 32 << 20;
+    let mut room = Vec::<u8>::new();
+    // Near the limit, the next input may fit even if this doesn't.
+    if room.try_reserve_exact(HEADROOM).is_ok() {
+        std::hint::black_box(&room);
+    }
+}
 
 /// One or more profiles that have been read.
 #[derive(Clone)]
@@ -39,12 +48,9 @@ impl Experiment {
             )
             .await;
             for found in batch {
-                // Each growth of wasm's memory makes the browser collect garbage. This has it grow in few steps.
-                drop(std::hint::black_box(Vec::<u8>::with_capacity(if inputs.is_empty() {
-                    0
-                } else {
-                    HEADROOM
-                })));
+                if !inputs.is_empty() {
+                    make_headroom();
+                }
                 match found.read().await {
                     Ok(profile) => {
                         inputs.push(Input {
