@@ -1,11 +1,9 @@
 //! Makes new profiles and statistics out of loaded ones, which never change.
 
-mod alignment;
 mod calculation;
 mod catalogue;
 mod combination;
 mod distribution;
-mod identities;
 mod matching;
 mod merge;
 mod run;

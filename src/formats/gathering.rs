@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::discover::{Recognised, is_hidden};
-use super::{Found, Layout};
+use super::{FORMATS, Found, Layout};
 use crate::profile::base_name;
 use crate::storage::InputFile;
 
@@ -34,9 +34,7 @@ fn join<'a>(recognised: &mut Vec<Recognised<'a>>, files: &'a [InputFile]) -> Vec
             taken.insert(file.path());
         }
     }
-    let formats: indexmap::IndexMap<_, _, FxBuildHasher> =
-        profiles.values().map(|found| (found.format.description, found.format)).collect();
-    for format in formats.into_values() {
+    for format in FORMATS {
         let Layout::Gathered { parts, subfolders } = format.layout else { continue };
         for file in files.iter().filter(|file| !is_hidden(file)) {
             let folder = above_subfolder(file.folder(), subfolders);
@@ -44,11 +42,11 @@ fn join<'a>(recognised: &mut Vec<Recognised<'a>>, files: &'a [InputFile]) -> Vec
             // A part that is empty or damaged is known by its name, and the reader says what is wrong with it.
             let is_numbered =
                 |rest: &str| rest.split('.').all(|number| number.parse::<u32>().is_ok());
-            let is_part = parts.iter().any(|part| {
+            let is_part = parts.iter().any(|&part| {
                 file.name().ends_with(part)
                     || file.name().strip_prefix(part).is_some_and(is_numbered)
+                    || file.folder()[folder.len()..] == *part
             });
-            let is_part = is_part || file.folder()[folder.len()..].starts_with("kernel_symbols/");
             let is_new = (is_part || !file.chosen) && taken.insert(file.path());
             found.companions.extend((is_new && is_part).then(|| file.clone()));
         }

@@ -26,7 +26,8 @@ pub async fn read<T: DeserializeOwned>(file: &InputFile) -> Result<T> {
         let defect = match error.classify() {
             serde_json::error::Category::Eof => Defect::Truncated,
             serde_json::error::Category::Io => std::io::Error::from(error).into(),
-            _ => Defect::Damaged(error.to_string()),
+            // Its text names the line and the column.
+            _ => return file.error(Defect::Damaged(error.to_string())),
         };
         file.error(defect).at(place)
     })

@@ -63,8 +63,9 @@ enum Layout {
     File,
     /// A folder, with what its main file is usually called.
     Database(&'static str),
-    /// A folder with one file a thread. `parts` are the endings of its files, or what their names
-    /// have before a number. A name in `subfolders` that ends in `_` is the start of one.
+    /// A folder with one file a thread. `parts` are the endings of its files, what their names
+    /// have before a number, or a subfolder with its `/`. A name in `subfolders` that ends in `_` is
+    /// the start of one.
     Gathered {
         parts: &'static [&'static str],
         subfolders: &'static [&'static str],

@@ -26,7 +26,7 @@ impl From<Misread> for Defect {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn varint(rest: &mut &[u8]) -> Result<u64, Misread> {
     let mut value = 0;
     for shift in (0..70).step_by(7) {
@@ -39,7 +39,7 @@ pub fn varint(rest: &mut &[u8]) -> Result<u64, Misread> {
     Err(Misread::Invalid)
 }
 
-#[inline]
+#[inline(always)]
 pub fn field<'a>(rest: &mut &'a [u8]) -> Result<(u64, Field<'a>), Misread> {
     let key = varint(rest)?;
     let length = match key & 7 {
@@ -78,6 +78,7 @@ pub async fn for_each_field(
     loop {
         // A field that is longer than a piece must not be looked at anew for each.
         let wanted = piece_size(file).max(buffer.len()) as u64;
+        buffer.reserve(wanted as usize + 1);
         let count = stream
             .by_ref()
             .take(wanted)

@@ -107,7 +107,7 @@ impl Scopes {
         })
     }
 
-    fn intern_as_it_is(&mut self, name: &str) -> NameId {
+    pub fn intern_as_it_is(&mut self, name: &str) -> NameId {
         let known = self.names.get_index_of(name);
         NameId(known.unwrap_or_else(|| self.names.insert_full(name.into()).0) as u32)
     }
@@ -126,6 +126,17 @@ impl Scopes {
 
     pub fn len(&self) -> usize {
         self.scopes.len()
+    }
+
+    /// In the order of their ids.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|name| &**name)
+    }
+
+    /// Makes room for so many more. Growing step by step would hash all anew each time.
+    pub fn reserve(&mut self, names: usize, scopes: usize) {
+        self.names.reserve(names);
+        self.scopes.reserve(scopes);
     }
 
     /// In the order of their ids.

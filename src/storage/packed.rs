@@ -92,7 +92,8 @@ impl Compressed {
 
     fn decoder(&self) -> Decoder {
         Decoder {
-            inner: flate2::CrcReader::new((self.decode)(self.packed.stream())),
+            inner: (self.decode)(self.packed.stream()),
+            crc: flate2::Crc::new(),
             expected: self.expected,
             budget: self.budget.clone(),
             paid: self.paid.clone(),
@@ -130,7 +131,8 @@ impl Bytes for Compressed {
 }
 
 struct Decoder {
-    inner: flate2::CrcReader<Box<dyn Read>>,
+    inner: Box<dyn Read>,
+    crc: flate2::Crc,
     expected: Option<(u64, u32)>,
     budget: Budget,
     paid: Rc<Cell<u64>>,
@@ -143,12 +145,14 @@ impl Read for Decoder {
             self.budget.check(size.saturating_sub(self.paid.get()))?;
         }
         let count = self.inner.read(buffer)?;
+        if self.expected.is_some() {
+            self.crc.update(&buffer[..count]);
+        }
         self.position += count as u64;
         self.budget.spend(self.position.saturating_sub(self.paid.get()))?;
         self.paid.set(self.paid.get().max(self.position));
         let is_at_end = count == 0 && !buffer.is_empty();
-        if is_at_end && self.expected.is_some_and(|e| e != (self.position, self.inner.crc().sum()))
-        {
+        if is_at_end && self.expected.is_some_and(|e| e != (self.position, self.crc.sum())) {
             return Err(io::Error::new(io::ErrorKind::InvalidData, "its checksum is wrong"));
         }
         Ok(count)

@@ -22,7 +22,7 @@ use thread::{MAGIC, Thread};
 pub const FORMAT: Format = Format {
     description: "HPCToolkit measurements with .hpcrun files",
     layout: Layout::Gathered {
-        parts: &[".hpcrun", ".hpctrace", ".hpcstruct"],
+        parts: &[".hpcrun", ".hpctrace", ".hpcstruct", "kernel_symbols/"],
         subfolders: &["structs", "kernel_symbols", "gpubins", "cubins", "vdso"],
     },
     recognises: |head| head.starts_with(MAGIC),

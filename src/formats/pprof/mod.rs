@@ -61,36 +61,42 @@ struct Location {
     lines: Range<usize>,
 }
 
-/// Ids may be any numbers, but nearly always count from 1, and those need no hashing.
+/// Ids may be any numbers, but nearly always count from 1, if with gaps. Those need no hashing.
 struct ById<T> {
     items: Vec<T>,
-    counted: usize,
-    others: FxHashMap<u64, usize>,
+    /// By id: one more than the position, or 0.
+    small: Vec<u32>,
+    others: FxHashMap<u64, u32>,
 }
 
 impl<T> Default for ById<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), counted: 0, others: FxHashMap::default() }
+        Self { items: Vec::new(), small: Vec::new(), others: FxHashMap::default() }
     }
 }
 
 impl<T> ById<T> {
     fn insert(&mut self, id: u64, item: T) {
-        if self.others.is_empty() && id == self.counted as u64 + 1 {
-            self.counted += 1;
-        } else {
-            self.others.insert(id, self.items.len());
-        }
         self.items.push(item);
+        let count = self.items.len() as u32;
+        if id < 1024 + 16 * u64::from(count) {
+            self.small.resize(self.small.len().max(id as usize + 1), 0);
+            self.small[id as usize] = count;
+        } else {
+            self.others.insert(id, count);
+        }
     }
 
+    #[inline]
+    fn find(&self, id: u64) -> Option<usize> {
+        let small =
+            usize::try_from(id).ok().and_then(|id| self.small.get(id)).filter(|&&count| count > 0);
+        small.or_else(|| self.others.get(&id)).map(|&count| count as usize - 1)
+    }
+
+    #[inline]
     fn position(&self, id: u64, what: &str) -> Result<usize, Defect> {
-        if (1..=self.counted as u64).contains(&id) {
-            return Ok(id as usize - 1);
-        }
-        self.others
-            .get(&id)
-            .copied()
+        self.find(id)
             .ok_or_else(|| Defect::Damaged(format!("{what} {id} is used but not described")))
     }
 }
@@ -107,7 +113,7 @@ struct Document {
     samples: Vec<u32>,
     values: Vec<i64>,
     /// By id: start, file offset and file name.
-    mappings: FxHashMap<u64, [u64; 3]>,
+    mappings: ById<[u64; 3]>,
     locations: ById<Location>,
     /// Functions and lines, a location's innermost first.
     lines: Vec<[u64; 2]>,

@@ -65,7 +65,7 @@ impl Document {
         }
         let location = &self.locations.items[position];
         let [start, offset, path] =
-            self.mappings.get(&location.mapping).copied().unwrap_or_default();
+            self.mappings.find(location.mapping).map_or([0; 3], |at| self.mappings.items[at]);
         let module = self.name(path, made)?;
         for &[function, line] in
             self.lines[location.lines.clone()].iter().rev().filter(|line| line[0] != 0)
@@ -89,7 +89,11 @@ impl Document {
     }
 
     /// The position of each stack.
-    fn place_stacks(&self, samples: Samples) -> Result<(Samples, Vec<Position>), Defect> {
+    fn place_stacks(&self, mut samples: Samples) -> Result<(Samples, Vec<Position>), Defect> {
+        samples
+            .tree
+            .scopes
+            .reserve(self.strings.len(), self.functions.items.len() + self.lines.len());
         let mut made = Made {
             samples,
             names: vec![None; self.strings.len()],

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::alignment::align;
 use crate::profile::{Kind, Scope, Scopes, Tree, base_name};
 use crate::sorting::CompactSort;
 
-/// One scope of one input.
+/// A scope of one build, with names among those of all inputs.
 #[derive(Clone, Copy)]
 struct Variant {
     input: u32,
@@ -23,108 +24,103 @@ pub struct Identities {
     pub scopes: Vec<Scope>,
 }
 
-impl Identities {
-    /// Loops and lines get the identity of their file: their line is matched among their siblings.
-    pub fn find(trees: &[&Tree], across_builds: bool, merged: &mut Scopes) -> Self {
-        let mut by_name = FxHashMap::<(u8, &str), Vec<Variant>>::default();
-        // Most scopes are lines. The first of each file stands in for the others.
-        let mut all_stand_ins = Vec::new();
-        for (input, tree) in (0..).zip(trees) {
-            let (mut firsts, mut stand_ins) =
-                (FxHashMap::default(), Vec::with_capacity(tree.scopes().len()));
-            for (index, mut scope) in (0..).zip(tree.scopes().iter()) {
-                let mut stand_in = index;
-                if scope.kind.is_lexical() {
-                    scope.line = 0;
-                    stand_in = *firsts.entry(scope).or_insert(index);
-                }
-                stand_ins.push(stand_in);
-                if stand_in == index {
-                    by_name.entry(name_of(tree.scopes(), scope)).or_default().push(Variant {
-                        input,
-                        index,
-                        scope,
-                    });
-                }
-            }
-            all_stand_ins.push(stand_ins);
+/// What the inputs have to say about scopes, each thing once.
+#[derive(Default)]
+struct Variants<'a> {
+    names: Scopes,
+    distinct: IndexSet<(u32, Scope), FxBuildHasher>,
+    /// One path for each base name of a file or module, so that two build folders make one row in
+    /// the flat view. `None` where a single input has two files of that name.
+    paths: FxHashMap<&'a str, Option<&'a str>>,
+}
+
+impl<'a> Variants<'a> {
+    /// Returns the variant of each scope. Loops and lines get that of their file: their line is
+    /// matched among their siblings.
+    fn add(&mut self, build: u32, scopes: &'a Scopes) -> Vec<u32> {
+        let names: Vec<_> = scopes.names().map(|name| self.names.intern_as_it_is(name)).collect();
+        let mut is_path = vec![false; names.len()];
+        let variants = scopes.iter().map(|scope| {
+            (is_path[scope.file.index()], is_path[scope.module.index()]) = (true, true);
+            let [name, file, module] =
+                [scope.name, scope.file, scope.module].map(|id| names[id.index()]);
+            let line = if scope.kind.is_lexical() { 0 } else { scope.line };
+            self.distinct
+                .insert_full((build, Scope { kind: scope.kind, name, file, module, line }))
+                .0 as u32
+        });
+        let (variants, mut seen) = (variants.collect(), FxHashSet::default());
+        for (path, _) in scopes.names().zip(is_path).filter(|name| name.1) {
+            let least = self.paths.entry(base_name(path)).or_insert(Some(path));
+            *least = least.map(|least| least.min(path)).filter(|_| seen.insert(base_name(path)));
         }
-        let (unsorted, mut by_name) = (by_name, BTreeMap::new());
-        by_name.extend(unsorted);
+        variants
+    }
+}
+
+impl Identities {
+    pub fn find(trees: &[&Tree], across_builds: bool, merged: &mut Scopes) -> Self {
+        let mut variants = Variants::default();
+        let builds =
+            (0..).zip(trees).map(|(input, tree)| (if across_builds { input } else { 0 }, tree));
+        let mut of_scope: Vec<_> =
+            builds.map(|(build, tree)| variants.add(build, tree.scopes())).collect();
+        let Variants { names, distinct, paths } = variants;
+        let mut by_name = BTreeMap::<_, Vec<_>>::new();
+        for (index, &(input, scope)) in (0..).zip(&distinct) {
+            by_name.entry(name_of(&names, scope)).or_default().push(Variant {
+                input,
+                index,
+                scope,
+            });
+        }
         if across_builds {
             join_inlined_names(&mut by_name);
         }
-
-        let paths = common_paths(trees);
-        let of_scope = trees.iter().map(|tree| vec![0; tree.scopes().len()]).collect();
-        let mut identities = Self { of_scope, scopes: Vec::new() };
-        let text = |variant: &Variant, name| trees[variant.input as usize].scopes().name(name);
+        let (mut of_variant, mut scopes, text) =
+            (vec![0; distinct.len()], Vec::new(), |id| names.name(id));
         for variants in by_name.values() {
             let keys = match variants[0].scope.kind.is_function() {
                 true => function_keys(variants, across_builds, |v| {
-                    (known(text(v, v.scope.file)), known(text(v, v.scope.module)))
+                    (known(text(v.scope.file)), known(text(v.scope.module)))
                 }),
                 false => vec![("", 0); variants.len()],
             };
             let mut keyed: Vec<_> = keys.into_iter().zip(variants).collect();
             keyed.order_by(|&(key, _)| key);
             for same in keyed.chunk_by(|a, b| a.0 == b.0) {
-                for (_, variant) in same {
-                    identities.of_scope[variant.input as usize][variant.index as usize] =
-                        identities.scopes.len() as u32;
-                }
+                same.iter().for_each(|(_, variant)| {
+                    of_variant[variant.index as usize] = scopes.len() as u32
+                });
                 // The one that tells the most, chosen without regard to the inputs' order.
-                let best = same.iter().map(|(_, variant)| *variant).min_by_key(|v| {
-                    let Scope { kind, name, file, module, line } = v.scope;
+                let best = same.iter().map(|(_, variant)| variant.scope).min_by_key(|scope| {
+                    let Scope { kind, name, file, module, line } = *scope;
                     (
                         line == 0,
-                        text(v, module).is_empty(),
-                        text(v, module),
-                        text(v, file),
+                        text(module).is_empty(),
+                        text(module),
+                        text(file),
                         kind,
-                        text(v, name),
+                        text(name),
                         line,
                     )
                 });
-                let best = best.unwrap_or(same[0].1);
-                let name = merged.intern_name(text(best, best.scope.name));
-                let [file, module] = [best.scope.file, best.scope.module].map(|path| {
-                    let path = text(best, path);
+                let best = best.unwrap_or(same[0].1.scope);
+                let [file, module] = [best.file, best.module].map(text).map(|path| {
                     merged
                         .intern_name(paths.get(base_name(path)).copied().flatten().unwrap_or(path))
                 });
-                identities.scopes.push(Scope { name, file, module, ..best.scope });
+                scopes.push(Scope {
+                    name: merged.intern_name(text(best.name)),
+                    file,
+                    module,
+                    ..best
+                });
             }
         }
-        for (of_input, stand_ins) in identities.of_scope.iter_mut().zip(all_stand_ins) {
-            for (index, stand_in) in stand_ins.into_iter().enumerate() {
-                of_input[index] = of_input[stand_in as usize];
-            }
-        }
-        identities
+        of_scope.iter_mut().flatten().for_each(|variant| *variant = of_variant[*variant as usize]);
+        Self { of_scope, scopes }
     }
-}
-
-/// One path for each base name of a file or module, so that two build folders make one row in the
-/// flat view. `None` where a single input has two files of that name.
-fn common_paths<'a>(trees: &[&'a Tree]) -> FxHashMap<&'a str, Option<&'a str>> {
-    let mut common = FxHashMap::<_, Option<&str>>::default();
-    for scopes in trees.iter().map(|tree| tree.scopes()) {
-        let ids: FxHashSet<_> =
-            scopes.iter().flat_map(|scope| [scope.file, scope.module]).collect();
-        let mut seen = FxHashSet::default();
-        for path in ids.into_iter().map(|id| scopes.name(id)) {
-            let (base, least) = (base_name(path), common.get(base_name(path)).copied());
-            common.insert(
-                base,
-                least
-                    .unwrap_or(Some(path))
-                    .map(|least| least.min(path))
-                    .filter(|_| seen.insert(base)),
-            );
-        }
-    }
-    common
 }
 
 /// A class of kinds, and a name that doesn't depend on the format or the build folder.
