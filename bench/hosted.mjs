@@ -17,8 +17,9 @@ const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "t
  * The database is a bare folder with no manifest, which is the slower case.
  * @param {import("./tab.mjs").Page} page
  * @param {string} database
+ * @param {() => Promise<unknown>} [goOn] what to do after the first view
  */
-export async function openHosted(page, database) {
+export async function openHosted(page, database, goOn) {
   const sent = { dataBytes: 0, roundTrips: 0 };
   /** @type {{ askedAt: number, size: number }[]} */
   const assets = [];
@@ -60,6 +61,8 @@ export async function openHosted(page, database) {
   await markEvents(page);
   await page.goto(`http://127.0.0.1:${port}/index.html#url=db/`);
   await firstViewDrawn(page);
+  const first = { ...sent };
+  await goOn?.();
   server.close();
   const drawn = await page.evaluate(() => performance.getEntriesByName("drawn")[0]?.startTime);
   const markedAt = await page.evaluate(
@@ -69,5 +72,10 @@ export async function openHosted(page, database) {
   );
   const before = assets.filter(({ askedAt }) => askedAt < Math.floor(markedAt));
   const pageBytes = before.reduce((sum, { size }) => sum + size, 0);
-  return { ...sent, pageBytes, seconds: (drawn ?? Number.NaN) / 1000 };
+  return {
+    ...first,
+    laterBytes: sent.dataBytes - first.dataBytes,
+    pageBytes,
+    seconds: (drawn ?? Number.NaN) / 1000,
+  };
 }

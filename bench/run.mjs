@@ -16,6 +16,8 @@ import { askQuestions } from "./questions.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 
+import { exploreTrace, hostedTraceBytes } from "./trace.mjs";
+
 const REPEATS = 3;
 
 const { values: flags, positionals: wanted } = parseArgs({
@@ -100,16 +102,20 @@ async function interactions(page) {
   return times;
 }
 
-/** @param {(page: import("./tab.mjs").Page) => Promise<Map<string, number>>} measure */
+/**
+ * Also returns the peak memory.
+ * @param {(page: import("./tab.mjs").Page) => Promise<Map<string, number>>} measure
+ */
 async function steps(measure) {
   const runs = await repeated(() => inFreshTab(measure));
   for (const name of runs[0]?.result.keys() ?? []) {
     const time = median(runs.map(({ result }) => result.get(name) ?? Number.NaN));
     console.log(`v4-1m-x1024, ${name}: ${time.toFixed(0)} ms`);
   }
+  return median(runs.map(({ peakMiB }) => peakMiB));
 }
 
-/** @type {Record<string, () => Promise<void>>} */
+/** @type {Record<string, () => Promise<unknown>>} */
 const PARTS = {
   async folded() {
     const file = join(workload("folded-1m"), "profile.folded");
@@ -169,6 +175,16 @@ const PARTS = {
     );
     console.log(
       `page and wasm before the first view: ${(of("pageBytes") / 1e3).toFixed(0)} KB gzipped`,
+    );
+  },
+  async trace() {
+    const folder = workload("v4-1m-x1024");
+    const withTrace = await steps((page) => exploreTrace(page, address, folder));
+    const without = await repeated(() => inFreshTab((page) => openLocal(page, address, folder)));
+    const more = withTrace - median(without.map(({ peakMiB }) => peakMiB));
+    const { result: bytes } = await inFreshTab((page) => hostedTraceBytes(page, folder));
+    console.log(
+      `v4-1m-x1024, trace: ${more.toFixed(0)} MiB more memory; hosted, ${(bytes / 1e6).toFixed(1)} MB`,
     );
   },
   interaction: () => steps(interactions),

@@ -215,7 +215,7 @@ impl Session {
     }
 
     fn show(&mut self, combination: Rc<Combination>, view: NextView) {
-        self.explorer = match view {
+        let next = match view {
             NextView::First => Explorer::new(combination),
             NextView::Current => {
                 Explorer::adapted(combination, self.explorer.state(), &self.explorer)
@@ -225,6 +225,8 @@ impl Session {
             }
             NextView::Stored(state, _) => Explorer::restored(combination, *state),
         };
+        let earlier = std::mem::replace(&mut self.explorer, next);
+        self.explorer.inherit(earlier);
     }
 
     /// One step of putting the inputs together, or else of reading sources for the view.

@@ -8,6 +8,7 @@ use super::run::Part;
 use super::scaling::compare;
 use super::setup::InputSetup;
 use super::sums::sums;
+use super::trace::excerpted;
 use super::{Mode, Outcome, Run, Setup};
 use crate::error::{Error, Result};
 use crate::profile::{Profile, Tree, make_unique};
@@ -55,7 +56,16 @@ impl Combination {
             .map(|(input, _)| input.name.clone().unwrap_or_else(|| input.id.clone()))
             .collect();
         make_unique(&mut names);
-        let profiles: Vec<_> = chosen.iter().map(|(_, profile)| Rc::clone(profile)).collect();
+        let mut profiles: Vec<_> = chosen.iter().map(|(_, profile)| Rc::clone(profile)).collect();
+        // An excerpt has only the chosen sources, and they are no longer at their positions.
+        let choice = if setup.excerpt.is_some() { "" } else { &setup.sources };
+        if let Some(excerpt) = &setup.excerpt {
+            let flaws;
+            (profiles, flaws) =
+                excerpted(names.iter().cloned().zip(profiles).collect(), &setup, excerpt, done)
+                    .await?;
+            notices.extend(flaws);
+        }
         let (tree, parts) = join(names, &profiles, &setup, &mut notices);
 
         let mut runs = match setup.mode {
@@ -63,14 +73,14 @@ impl Combination {
                 .iter()
                 .zip(&chosen)
                 .map(|(part, (input, _))| {
-                    let run = Run::new(part.name.clone(), vec![part.clone()], &setup);
+                    let run = Run::new(part.name.clone(), vec![part.clone()], choice, &setup);
                     Run {
                         ranks: input.ranks.filter(|&ranks| ranks > 0).unwrap_or(run.ranks),
                         ..run
                     }
                 })
                 .collect(),
-            _ => vec![Run::new(String::new(), parts.clone(), &setup)],
+            _ => vec![Run::new(String::new(), parts.clone(), choice, &setup)],
         };
         if runs.iter().all(|run| run.members.is_empty() && !run.is_whole) {
             return Err(Error::request("No source fits this choice. Try 0-7, rank 3 or thread 0."));
@@ -130,6 +140,12 @@ impl Combination {
     pub fn follows(&self, setup: &Setup) -> bool {
         let mode = setup.mode.or((setup.inputs.len() == 1).then_some(Mode::Pool));
         self.setup == Setup { mode, ..setup.clone() }
+    }
+
+    /// Each input that takes part, once.
+    pub fn parts(&self) -> impl Iterator<Item = &Rc<Part>> {
+        let distinct = if self.setup.singled_out.is_some() { &self.runs[..1] } else { &self.runs };
+        distinct.iter().flat_map(|run| &run.parts)
     }
 
     pub fn source_count(&self) -> usize {

@@ -15,6 +15,7 @@ mod sums;
 mod tally;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
+mod trace;
 mod transform;
 
 pub use calculation::{Calculation, Reading, Term};
@@ -28,4 +29,5 @@ pub use run::Run;
 pub use scaling::LOSS;
 pub use setup::{Grouping, Mode, Scaling, Setup};
 pub use tally::Distributions;
+pub use trace::{Excerpt, Lane, REQUEST_BYTES, Traces, nanoseconds, nodes_at};
 pub use transform::{Operation, Outcome, Reshaping, Transform};

@@ -65,17 +65,14 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(name: String, parts: Vec<Rc<Part>>, setup: &Setup) -> Self {
-        let selection = Selection::parse(&setup.sources);
+    /// `choice` is as `Setup::sources`.
+    pub fn new(name: String, parts: Vec<Rc<Part>>, choice: &str, setup: &Setup) -> Self {
+        let selection = Selection::parse(choice);
         let excluded: rustc_hash::FxHashSet<_> = setup.excluded.iter().collect();
         let mut members = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
         let (mut listed, mut position, mut is_whole) = (Vec::new(), 0, true);
         for (part, Part { name, profile, .. }) in parts.iter().map(|part| &**part).enumerate() {
-            let label_of = |source: &Source| match source.label() {
-                label if label.is_empty() => name.clone(),
-                label if parts.len() > 1 => format!("{name} {label}"),
-                label => label,
-            };
+            let label_of = |source: &Source| label_in_run(name, source, parts.len() > 1);
             let mut sources: Vec<_> = profile.sources.list.iter().enumerate().collect();
             sources.order_by(|&(_, source)| (source.id("rank"), source));
             for (index, source) in sources {
@@ -180,6 +177,15 @@ impl Run {
             }
         }
         Ok(())
+    }
+}
+
+/// Among the sources of several inputs, it starts with the name of its own.
+pub fn label_in_run(input: &str, source: &Source, is_one_of_several: bool) -> String {
+    match source.label() {
+        label if label.is_empty() => input.to_owned(),
+        label if is_one_of_several => format!("{input} {label}"),
+        label => label,
     }
 }
 

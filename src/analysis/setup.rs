@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::Transform;
+use super::{Excerpt, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "lowercase")]
@@ -64,6 +64,9 @@ pub struct Setup {
     pub counts_idle: bool,
     /// The label of a source or group that is compared with the mean of the others.
     pub singled_out: Option<String>,
+    /// The part of the trace that the costs are computed from, instead of the measured ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<Excerpt>,
     /// They apply in their order, after all of the above.
     pub transforms: Vec<Transform>,
 }

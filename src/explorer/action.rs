@@ -5,7 +5,7 @@ use tsify::Tsify;
 
 use super::defaults::both_sides;
 use super::state::{
-    CodeSettings, ColumnKey, ColumnSetting, FlameSettings, GraphSettings, Pane, Sort,
+    CodeSettings, ColumnKey, ColumnSetting, FlameSettings, GraphSettings, Pane, Sort, TraceSettings,
 };
 use super::{Explorer, Measure, View};
 use crate::analysis::{Definition, Origin};
@@ -94,7 +94,7 @@ pub enum Action {
     SelectMatch {
         position: usize,
     },
-    /// One that the call graph names.
+    /// One that the call graph or the trace names.
     SelectNode {
         node: u32,
     },
@@ -103,6 +103,9 @@ pub enum Action {
     },
     Graph {
         settings: GraphSettings,
+    },
+    Trace {
+        settings: TraceSettings,
     },
     Code {
         settings: CodeSettings,
@@ -143,6 +146,7 @@ impl Explorer {
                 self.select_node(NodeId(node))
             }
             Action::Pane { pane } => self.settings.pane = pane,
+            Action::Trace { settings } => self.settings.trace = settings,
             Action::Graph { settings } => self.settings.graph = settings,
             Action::NextMatch { backwards } => self.select_next_match(backwards),
             Action::Select { shape, row } if self.exists(shape, row) => self.select(shape, row),

@@ -68,17 +68,13 @@ impl Explorer {
                     .or_default() += 1;
             }
         }
-        let distinct = if self.combination.setup.singled_out.is_some() { &runs[..1] } else { runs };
-        let inputs =
-            distinct.iter().flat_map(|run| &run.parts).take(MOST_LISTED_INPUTS).map(|part| {
-                InputFacts {
-                    name: part.name.clone(),
-                    title: part.profile.title.clone(),
-                    format: part.profile.format,
-                    contexts: part.profile.tree.len() - 1,
-                    sources: part.profile.sources.list.len(),
-                }
-            });
+        let inputs = self.combination.parts().take(MOST_LISTED_INPUTS).map(|part| InputFacts {
+            name: part.name.clone(),
+            title: part.profile.title.clone(),
+            format: part.profile.format,
+            contexts: part.profile.tree.len() - 1,
+            sources: part.profile.sources.list.len(),
+        });
         Information {
             inputs: inputs.collect(),
             sources: sources.into_iter().collect(),

@@ -102,8 +102,11 @@ pub enum Work {
 }
 
 impl Explorer {
-    /// One step of reading sources.
+    /// One step of reading the trace, or else sources.
     pub fn work(&mut self) -> Work {
+        if let work @ (Work::Busy | Work::Changed) = self.work_on_trace() {
+            return work;
+        }
         let wanted = self.wanted_subjects();
         let job = self
             .measuring

@@ -25,6 +25,7 @@ mod state;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod timeline;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -72,6 +73,7 @@ pub struct Explorer {
     /// What the rows of [`Shape::Lines`] are of.
     listed: Option<listing::Listed>,
     measuring: Measuring,
+    timeline: timeline::Timeline,
     /// A report needs no plots and sketches.
     is_reporting: bool,
     /// Whether it has the columns that are shown, instead of every metric.
@@ -112,9 +114,15 @@ impl Explorer {
             own_costs: None,
             unmatched: None,
             measuring: Measuring::default(),
+            timeline: Default::default(),
             is_reporting: false,
             remarks: Vec::new(),
         }
+    }
+
+    /// For when this takes the place of `earlier`: the trace needn't be read again.
+    pub fn inherit(&mut self, earlier: Self) {
+        self.timeline.samplers = earlier.timeline.samplers;
     }
 
     pub fn combination(&self) -> Rc<Combination> {

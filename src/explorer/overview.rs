@@ -6,7 +6,7 @@ use tsify::Tsify;
 use super::Explorer;
 use crate::analysis::{Listed, Origin, Setup};
 use crate::profile::{Kind, NameId, Side};
-use crate::views::formatted;
+use crate::views::{formatted, readable};
 
 /// The user narrows a longer list by typing.
 const MOST_LISTED_SOURCES: usize = 200;
@@ -26,6 +26,8 @@ pub struct Overview {
     lacks_taxonomy: bool,
     has_files: bool,
     has_inlining: bool,
+    /// What the costs are of, if they are computed from the trace.
+    excerpt: Option<String>,
     notices: Vec<String>,
     /// With its mode decided and all inputs listed.
     #[tsify(
@@ -57,6 +59,23 @@ struct MetricSummary {
 }
 
 impl Explorer {
+    pub(super) fn excerpt_text(&self) -> Option<String> {
+        let excerpt = self.combination.setup.excerpt.as_ref()?;
+        let traced = self.combination.parts().filter(|part| !part.profile.metrics.is_empty());
+        let count: usize = traced.map(|part| part.profile.sources.list.len()).sum();
+        let [from, length] =
+            [excerpt.from, excerpt.to - excerpt.from].map(|time| readable(time, Some("s")));
+        let lines = if count == 1 { "line" } else { "lines" };
+        let counted = if excerpt.while_gpus_idle {
+            "Only what the CPUs did while their rank's GPUs were idle counts"
+        } else {
+            "Idle time is left out"
+        };
+        Some(format!(
+            "Computed from the trace: {count} {lines} for {length}, starting at {from}. {counted}."
+        ))
+    }
+
     pub fn overview(&self) -> Overview {
         let (profile, combination) = (&self.profile, &self.combination);
         let mut parts =
@@ -92,6 +111,7 @@ impl Explorer {
                 .iter()
                 .flat_map(|run| &run.parts)
                 .any(|part| part.profile.taxonomy.is_missing),
+            excerpt: self.excerpt_text(),
             has_inlining: scopes().any(|scope| scope.kind == Kind::Inlined),
             has_files: scopes().any(|scope| scope.file != NameId::NONE),
             notices: profile.notices.iter().chain(&catalogue.notices).cloned().collect(),

@@ -4,7 +4,6 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::comparison::Pair;
-use super::screen::name_of;
 use super::state::{Colouring, ColumnKey, Settings};
 use super::{Explorer, Gauge, cost};
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Scope, Side, base_name};
@@ -151,7 +150,7 @@ impl Explorer {
         let Some(flame) = self.lay_out_flame(request) else { return Picture::default() };
         let is_selected = self.selection_in_flame();
         self.found();
-        let (rows, scopes) = (&self.outlines[&shape].rows, self.profile.tree.scopes());
+        let rows = &self.outlines[&shape].rows;
 
         let mut picture = Picture { level_count: flame.level_count, ..Picture::default() };
         let colour_by = self.settings.flame.colour_by.as_ref().map(|key| self.as_drawn(key));
@@ -171,12 +170,7 @@ impl Explorer {
             let scope = rows.label(flame_box.row).scope;
             let (caption, is_new) = captions.insert_full(scope);
             if is_new {
-                let family = match self.settings.flame.colouring {
-                    Colouring::Module => base_name(scopes.name(scope.module)),
-                    Colouring::Name => scopes.name(scope.name),
-                };
-                let (name, family) = (name_of(rows, flame_box.row), family.to_owned());
-                picture.captions.push(Caption { name, kind: scope.kind, family });
+                picture.captions.push(self.caption(scope));
             }
             let is_match =
                 self.is_match().is_some_and(|is_match| is_marked(rows, flame_box.row, is_match));
@@ -188,6 +182,15 @@ impl Explorer {
             picture.boxes.extend([flame_box.row.0, flame_box.level, caption as u32, flags]);
         }
         picture
+    }
+
+    pub(super) fn caption(&self, scope: Scope) -> Caption {
+        let scopes = self.profile.tree.scopes();
+        let family = match self.settings.flame.colouring {
+            Colouring::Module => base_name(scopes.name(scope.module)),
+            Colouring::Name => scopes.name(scope.name),
+        };
+        Caption { name: scopes.label(scope), kind: scope.kind, family: family.to_owned() }
     }
 
     /// Ascending. A top-down graph lights up every context of a selected bottom-up or flat row.

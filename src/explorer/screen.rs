@@ -7,7 +7,9 @@ use super::cell::Cell;
 use super::comparison::Change;
 use super::headings::Heading;
 use super::searching::Found;
-use super::state::{CodeSettings, ColumnSetting, FlameSettings, GraphSettings, Pane, Sort};
+use super::state::{
+    CodeSettings, ColumnSetting, FlameSettings, GraphSettings, Pane, Sort, TraceSettings,
+};
 use super::steps::StepSummary;
 use super::{Explorer, View, cost};
 use crate::profile::{Kind, Mark, Scope, Scopes, Side, base_name};
@@ -42,6 +44,7 @@ pub struct Screen {
     steps: Vec<StepSummary>,
     pane: Pane,
     graph: GraphSettings,
+    trace: TraceSettings,
     flame: FlameSettings,
     flame_shape: Shape,
     /// While this stays the same, so does the flame graph.
@@ -128,6 +131,7 @@ impl Explorer {
             code: settings.code,
             pane: settings.pane,
             graph: settings.graph,
+            trace: settings.trace.clone(),
             steps: self.steps(),
             is_pattern: matches!(self.found(), Some(Found::Pattern(_))),
             search_fault: self.search_fault.clone(),

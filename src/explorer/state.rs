@@ -120,6 +120,23 @@ pub enum Pane {
     Flame,
     Graph,
     Information,
+    Trace,
+}
+
+/// Times are seconds since the trace's start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TraceSettings {
+    pub range: Option<[f64; 2]>,
+    /// The first of the chosen lines that is in the picture, and the first after it that is not.
+    pub lanes: Option<[u32; 2]>,
+    /// Without one, a telling one is taken.
+    pub depth: Option<u32>,
+    /// A line's title, and a time.
+    pub crosshair: Option<(String, f64)>,
+    /// As for `Setup::sources`.
+    pub filter: String,
+    pub with_empty: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
@@ -154,6 +171,7 @@ pub struct Settings {
     pub code: CodeSettings,
     pub pane: Pane,
     pub graph: GraphSettings,
+    pub trace: TraceSettings,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

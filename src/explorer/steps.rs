@@ -177,13 +177,13 @@ impl Explorer {
         steps.iter().zip(outcomes).enumerate().map(summary).collect()
     }
 
-    /// For a report, which has no stack to look at.
+    /// For a report, which has no bars above the table to look at.
     pub(super) fn step_notices(&self) -> Vec<String> {
         let notices =
             self.steps().into_iter().filter_map(|StepSummary { title, detail, change, idle }| {
                 Some(format!("{title}: {}", if idle { detail } else { change? }))
             });
-        notices.collect()
+        self.excerpt_text().into_iter().chain(notices).collect()
     }
 
     /// Opens, zooms to and selects what `earlier` does, wherever other transforms have moved it.

@@ -7,7 +7,7 @@ use super::json::{self, Text};
 use super::samples::{Position, Samples};
 use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
-use crate::profile::{Kind, NameId, NodeId, Profile};
+use crate::profile::{IDLE, Kind, NameId, NodeId, Profile};
 
 pub const FORMAT: Format = Format {
     description: ".cpuprofile",
@@ -113,9 +113,13 @@ fn profile_of(document: &Document, title: &str) -> Result<Profile, Defect> {
         }
         // A sample lasts until the next. Where the clock steps back, time stands still until it has caught up.
         let (time, mut behind) = (samples.metric("time", Some("microseconds")), 0.0);
-        for (id, delta) in ids.iter().zip(&document.time_deltas[1..]) {
-            samples.add(time, 0, node(id)?, (delta + behind).max(0.0));
-            behind = (delta + behind).min(0.0);
+        let (mut now, deltas) = (0.0, document.time_deltas[1..].iter().chain(&[0.0]));
+        for (id, delta) in ids.iter().zip(deltas) {
+            let (node, length) = (node(id)?, (delta + behind).max(0.0));
+            let is_idle = samples.tree.scopes.name(samples.tree.scope(node).name) == "(idle)";
+            samples.add(time, 0, node, length);
+            samples.moments.add(0, now / 1e6, if is_idle { IDLE } else { node });
+            (now, behind) = (now + length, (delta + behind).min(0.0));
         }
     }
     let count = samples.metric("samples", None);

@@ -43,6 +43,7 @@ struct Heading<'a> {
     command: &'a [u8],
     process: Option<u64>,
     thread: u64,
+    seconds: Option<f64>,
     period: Option<u64>,
     event: &'a [u8],
     /// Without call stacks, the only frame. Or what a tracepoint has to say.
@@ -73,7 +74,8 @@ fn heading(line: &[u8]) -> Option<Heading<'_>> {
             let mut after = rest;
             Some(next_word(&mut after)).filter(|word| is_it(word)).inspect(|_| rest = after)
         };
-        let is_time = |word: &[u8]| word.strip_suffix(b":").and_then(number::<f64>).is_some();
+        let seconds = |word: &[u8]| word.strip_suffix(b":").and_then(number::<f64>);
+        let is_time = |word: &[u8]| seconds(word).is_some();
         optional(&|word| word.starts_with(b"[") && word.ends_with(b"]"));
         let time = optional(&is_time);
         let period = optional(&|word| number::<u64>(word).is_some()).and_then(number);
@@ -81,7 +83,15 @@ fn heading(line: &[u8]) -> Option<Heading<'_>> {
         let event = event.map(|word| &word[..word.len() - 1]).or(time.map(|_| &b"samples"[..]))?;
         // A thread that has ended is -1.
         let [process, thread] = [process, Some(thread)].map(|id| id.map(|id| id as u32 as u64));
-        Some(Heading { command, process, thread: thread?, period, event, rest })
+        Some(Heading {
+            command,
+            process,
+            thread: thread?,
+            seconds: time.and_then(seconds),
+            period,
+            event,
+            rest,
+        })
     })
 }
 
@@ -130,8 +140,8 @@ struct Reader {
     samples: Samples,
     /// With its process and its latest command.
     threads: IndexMap<u64, (Option<u64>, Vec<u8>), FxBuildHasher>,
-    /// The metric, source and weight of the sample at hand, and its frames, the leaf first.
-    open: Option<(usize, usize, f64)>,
+    /// The metric, source, weight and time of the sample at hand, and its frames, the leaf first.
+    open: Option<(usize, usize, f64, Option<f64>)>,
     stack: Vec<Frame>,
     /// A function's file is that of the first line that is known of it.
     files: FxHashMap<(NameId, NameId), NameId>,
@@ -157,6 +167,7 @@ impl Reader {
                 self.samples.metric(&event, is_time.then_some("ns")),
                 source,
                 heading.period.unwrap_or(1) as f64,
+                heading.seconds,
             ));
             let only = frame(heading.rest)
                 .filter(|(.., module)| module.is_some_and(|module| !module.is_empty()));
@@ -192,7 +203,7 @@ impl Reader {
     }
 
     fn close(&mut self) {
-        let Some((metric, source, weight)) = self.open.take() else { return };
+        let Some((metric, source, weight, seconds)) = self.open.take() else { return };
         let (mut position, mut module, mut address) = (Position::TOP, NameId::NONE, 0);
         for frame in self.stack.drain(..).rev() {
             // perf may leave out the host of inlined code. Only a frame at the same address is it.
@@ -219,6 +230,7 @@ impl Reader {
         }
         let node = self.samples.statement(position);
         self.samples.add(metric, source, node, weight);
+        seconds.into_iter().for_each(|seconds| self.samples.moments.add(source, seconds, node));
     }
 }
 
@@ -250,6 +262,7 @@ async fn read(found: &Found) -> Result<Profile> {
                 .collect(),
         )
     };
+    reader.samples.moments.add_pauses();
     reader.samples.sources = reader.threads.into_iter().map(source).collect();
     let mut profile =
         reader.samples.finish(found.name(), "perf script").map_err(|defect| file.error(defect))?;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::trace::Moments;
 use crate::error::Defect;
 use crate::profile::{
     Column, ColumnBuilder, Held, HeldValues, Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId,
@@ -35,6 +36,7 @@ pub struct Samples {
     metrics: IndexMap<String, Costs, FxBuildHasher>,
     /// Without any, the profile is source 0.
     pub sources: Vec<Source>,
+    pub moments: Moments,
 }
 
 /// A place on a stack: a node, and the line that it is at, if that is known.
@@ -119,6 +121,15 @@ impl Samples {
     }
 
     pub fn finish(self, title: &str, format: &'static str) -> Result<Profile, Defect> {
+        Ok(self.finish_with_ids(title, format)?.0)
+    }
+
+    /// Also returns the id that each node has in the finished tree.
+    pub fn finish_with_ids(
+        self,
+        title: &str,
+        format: &'static str,
+    ) -> Result<(Profile, Vec<NodeId>), Defect> {
         drop(self.children);
         let count = self.tree.len();
         let (tree, new_id) = self.tree.finish(|_| true);
@@ -171,7 +182,8 @@ impl Samples {
                 )
             }
         }
-        Ok(profile)
+        profile.trace = self.moments.finish(title, &profile.sources.list, &new_id);
+        Ok((profile, new_id))
     }
 }
 

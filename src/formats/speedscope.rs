@@ -9,7 +9,7 @@ use super::json::{self, Text};
 use super::samples::{Position, Samples, Trie};
 use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
-use crate::profile::{Kind, NameId, Profile, Source, seconds_in};
+use crate::profile::{IDLE, Kind, NameId, Profile, Source, seconds_in};
 
 pub const FORMAT: Format = Format {
     description: "speedscope's JSON",
@@ -48,12 +48,18 @@ struct Frame {
 struct Thread {
     name: Option<Text>,
     unit: Option<String>,
+    /// dotnet-trace writes it as a string.
+    #[serde(default, rename = "startValue")]
+    start: serde_json::Value,
     #[serde(default)]
     samples: Stacks,
     #[serde(default)]
     weights: Vec<f64>,
     #[serde(default)]
     events: Vec<Event>,
+    /// For each sample that was made from events, when it starts.
+    #[serde(skip)]
+    starts: Vec<f64>,
 }
 
 #[derive(Deserialize)]
@@ -101,6 +107,7 @@ impl Thread {
             if stack != Trie::EMPTY {
                 self.samples.1.push(stack);
                 self.weights.push(at - since);
+                self.starts.push(since);
             }
             stack = match (kind, self.samples.0.pop(stack)) {
                 _ if at < since => {
@@ -172,9 +179,27 @@ fn profile_of(
             })?;
             Ok(Position(samples.call(caller, function), line))
         })?;
-        for (stack, weight) in stacks.into_iter().zip(thread.weights) {
+        // Samples follow each other without a gap. Between events, no frame may be open.
+        let stated = thread.start.as_f64().or_else(|| thread.start.as_str()?.parse().ok());
+        let (mut now, mut starts) = (
+            thread.starts.first().copied().or(stated).unwrap_or(0.0),
+            thread.starts.into_iter().skip(1),
+        );
+        let (unit, count) = (thread.unit.as_deref().and_then(seconds_in), stacks.len());
+        for (number, (stack, weight)) in (1..).zip(stacks.into_iter().zip(thread.weights)) {
             let node = samples.statement(positions[stack as usize]);
             samples.add(metric, source, node, weight * factor);
+            let Some(seconds) = unit else { continue };
+            let (end, next) = (now + weight, starts.next().unwrap_or(now + weight));
+            samples.moments.add(
+                source,
+                now * seconds,
+                if stack == Trie::EMPTY { IDLE } else { node },
+            );
+            if number == count || (next - end) * seconds >= 1e-9 {
+                samples.moments.add(source, end * seconds, IDLE);
+            }
+            now = next;
         }
     }
     let name = name

@@ -6,6 +6,7 @@ mod metric;
 mod scope;
 mod source;
 mod taxonomy;
+mod trace;
 mod tree;
 
 use std::rc::Rc;
@@ -17,9 +18,13 @@ pub use metric::{
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
 pub use source::{
     ByNode, Cost, Held, HeldValues, Pending, Source, SourceValues, Sources, StoredFormula,
-    StoredStatistics, Visit, costs_of,
+    StoredStatistics, Visit, costs_from_own, costs_of,
 };
 pub use taxonomy::{NumberedColumn, Taxon, Taxonomy, is_gpu_metric};
+pub use trace::{
+    ABSENT, IDLE, NO_ACTIVITY, Record, Records, Span, TakeRecords, Trace, TraceFile, TraceLine,
+    Traced, UNKNOWN,
+};
 pub use tree::{Mark, NodeId, Tree, TreeBuilder};
 
 /// What a reader makes of one input. It never changes afterwards.
@@ -31,6 +36,7 @@ pub struct Profile {
     pub metrics: Vec<Metric>,
     pub sources: Sources,
     pub taxonomy: Taxonomy,
+    pub trace: Option<Rc<Traced>>,
     /// The relative error of a difference between its values.
     pub rounding: f64,
     /// Ascending by node.
@@ -52,14 +58,25 @@ impl Profile {
         make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
         let (tree, accesses, notices) = (Rc::new(tree), Vec::new(), Vec::new());
         let (sources, taxonomy) = Default::default();
-        Self { title, format, tree, metrics, sources, taxonomy, rounding: NOISE, accesses, notices }
+        Self {
+            title,
+            format,
+            tree,
+            metrics,
+            sources,
+            taxonomy,
+            trace: None,
+            rounding: NOISE,
+            accesses,
+            notices,
+        }
     }
 
-    /// A profile that is made from this one. Its sources are those of a run.
+    /// A profile that is made from this one. Its sources and traces are those of a run.
     pub fn with_tree(&self, tree: Rc<Tree>, metrics: Vec<Metric>) -> Self {
         let (title, notices, (sources, taxonomy, accesses)) =
             (self.title.clone(), self.notices.clone(), Default::default());
-        Self { title, tree, metrics, sources, taxonomy, accesses, notices, ..*self }
+        Self { title, tree, metrics, sources, taxonomy, trace: None, accesses, notices, ..*self }
     }
 
     pub fn rank_count(&self) -> u32 {

@@ -153,11 +153,7 @@ impl SourceValues for HeldValues {
                     let costs = match self.columns.get(name).and_then(|held| held.get(&source)) {
                         None => continue,
                         Some(Held::Stored(inclusive, exclusive)) => costs_of(inclusive, exclusive),
-                        Some(Held::Own(own @ Column::Sparse { .. })) => propagated(&self.tree, own),
-                        Some(Held::Own(own)) => {
-                            let metric = Metric::from_own_costs(name, &self.tree, own);
-                            costs_of(&metric.inclusive, &metric.exclusive)
-                        }
+                        Some(Held::Own(own)) => costs_from_own(&self.tree, own),
                     };
                     visit(source, position, &costs);
                 }
@@ -179,7 +175,11 @@ impl SourceValues for HeldValues {
 }
 
 /// As [`Metric::from_own_costs`], but in time that follows the values: a thread has few of a tree's nodes.
-fn propagated(tree: &Tree, own: &Column) -> Vec<Cost> {
+pub fn costs_from_own(tree: &Tree, own: &Column) -> Vec<Cost> {
+    if let Column::Dense(_) = own {
+        let metric = Metric::from_own_costs("", tree, own);
+        return costs_of(&metric.inclusive, &metric.exclusive);
+    }
     // For each node: inclusive cost, exclusive cost outside loops below it, and within those.
     let mut pending: BTreeMap<_, _> =
         own.entries().map(|(node, value)| (node, [value, value, 0.0])).collect();

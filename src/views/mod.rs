@@ -8,6 +8,7 @@ mod order;
 mod outline;
 mod rows;
 mod search;
+pub mod trace;
 mod units;
 
 pub use flame::{Flame, FlameRequest};

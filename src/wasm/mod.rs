@@ -6,6 +6,7 @@ mod found;
 mod host;
 mod questions;
 mod source_code;
+mod trace;
 
 use js_sys::{Float32Array, Function, Object, Reflect, Uint32Array};
 use serde::Serialize;

@@ -12,6 +12,7 @@ import "./styles/runs.css";
 import "./styles/formulas.css";
 import "./styles/code.css";
 import "./styles/questions.css";
+import "./styles/trace.css";
 
 render(<App />, document.getElementById("app") ?? document.body);
 listenToDrops();

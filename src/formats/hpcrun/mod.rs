@@ -8,6 +8,7 @@ mod kernel;
 mod placeholders;
 mod structure;
 mod thread;
+mod trace;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -15,9 +16,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::samples::{Position, Samples, Trie};
 use super::{Format, Found, Layout};
 use crate::error::{Error, Result, skipped};
-use crate::profile::{Kind, Mark, NameId, Profile, ScopeId, Source, base_name, is_gpu_metric};
-use crate::storage::{WHOLE, fetch};
-use thread::{MAGIC, Thread};
+use crate::profile::{
+    IDLE, Kind, Mark, NameId, Profile, ScopeId, Source, Traced, base_name, is_gpu_metric,
+};
+use crate::storage::{InputFile, WHOLE, fetch};
+use thread::{MAGIC, Node, Thread};
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit measurements with .hpcrun files",
@@ -53,11 +56,14 @@ struct Measurements {
     /// Metric, source, stack and value.
     costs: Vec<(u32, u32, u32, f64)>,
     hosts: IndexSet<u64, FxBuildHasher>,
+    traces: Vec<(Source, InputFile)>,
+    /// What they may name, as in `trace::Traces`, with its stack unless it is idle.
+    traced: Vec<(u64, Option<u32>)>,
     has_gpu_data: bool,
 }
 
 impl Measurements {
-    fn add(&mut self, thread: Thread) {
+    fn add(&mut self, thread: Thread, trace: Option<&InputFile>) {
         self.has_gpu_data |= thread.is_gpu_stream
             || thread.values.iter().any(|value| is_gpu_metric(&thread.metrics[value.1]));
         if thread.is_gpu_stream {
@@ -73,13 +79,9 @@ impl Measurements {
             .into_iter()
             .map(|(id, path)| (id, self.modules.insert_full(path).0))
             .collect();
-        // Only the nodes on the way to a value are made.
+        // Only the nodes on the way to a value or a trace record are made.
         let (mut stacks, mut unmade) = (vec![None; thread.nodes.len()], Vec::new());
-        for (node, metric, value) in thread
-            .values
-            .into_iter()
-            .filter_map(|(node, metric, value)| Some((node, metrics[metric]?, value)))
-        {
+        let mut stack_of = |node: usize| {
             let mut next = Some(node);
             while let Some(own) = next.filter(|&own| stacks[own].is_none()) {
                 unmade.push(own);
@@ -87,20 +89,38 @@ impl Measurements {
             }
             let mut stack = next.and_then(|own| stacks[own]).unwrap_or(Trie::EMPTY);
             for own in unmade.drain(..).rev() {
-                let address = self
-                    .addresses
-                    .insert_full((modules[&thread.nodes[own].module], thread.nodes[own].address))
-                    .0;
-                stack = self.stacks.push(stack, address as u64);
+                let Node { module, address, .. } = thread.nodes[own];
+                stack = self
+                    .stacks
+                    .push(stack, self.addresses.insert_full((modules[&module], address)).0 as u64);
                 stacks[own] = Some(stack);
             }
-            self.costs.push((metric, self.samples.sources.len() as u32, stack, value));
+            stack
+        };
+        for (node, metric, value) in thread.values {
+            self.costs.extend(
+                metrics[metric].map(|metric| {
+                    (metric, self.samples.sources.len() as u32, stack_of(node), value)
+                }),
+            );
+        }
+        // hpcrun gives an odd id to each node that its trace names.
+        for (position, node) in
+            thread.nodes.iter().enumerate().filter(|(_, node)| trace.is_some() && node.id % 2 == 1)
+        {
+            let is_idle = (node.module, node.address) == (0, placeholders::NO_ACTIVITY);
+            self.traced.push((
+                (self.traces.len() as u64) << 32 | u64::from(node.id),
+                (!is_idle).then(|| stack_of(position)),
+            ));
         }
         let node = thread.host.map(|host| ("node".into(), self.hosts.insert_full(host).0 as u64));
         let ids = [("rank", thread.rank), ("thread", thread.thread)]
             .into_iter()
             .filter_map(|(kind, id)| Some((kind.into(), id?)));
-        self.samples.sources.push(Source(node.into_iter().chain(ids).collect()));
+        let source = Source(node.into_iter().chain(ids).collect());
+        self.traces.extend(trace.map(|file| (source.clone(), file.clone())));
+        self.samples.sources.push(source);
         self.title = thread.program;
     }
 
@@ -153,8 +173,10 @@ impl Measurements {
             }
             Ok(position)
         })?;
+        let mut nodes: Vec<_> = positions.iter().map(|position| position.0).collect();
         for (metric, source, stack, value) in self.costs {
             let node = samples.statement(positions[stack as usize]);
+            nodes[stack as usize] = node;
             samples.add(metric as usize, source as usize, node, value);
         }
         let is_bare = |path: &&String| {
@@ -167,13 +189,18 @@ impl Measurements {
             .filter(is_bare)
             .map(|path| base_name(path).to_owned())
             .collect();
-        Ok((
-            self.samples.finish(
-                if self.title.is_empty() { title } else { &self.title },
-                "HPCToolkit measurements",
-            )?,
-            bare,
-        ))
+        let title = if self.title.is_empty() { title } else { &self.title };
+        let (mut profile, new_id) =
+            self.samples.finish_with_ids(title, "HPCToolkit measurements")?;
+        if let Some((_, first)) = self.traces.first() {
+            let node = |stack: u32| new_id[nodes[stack as usize].index()];
+            let ids =
+                self.traced.into_iter().map(|(id, stack)| (id, stack.map_or(IDLE, node))).collect();
+            let (name, tree) = (format!("{}*.hpctrace", first.folder()), profile.tree.clone());
+            profile.trace =
+                Some(Traced::new(trace::Traces { name, tree, threads: self.traces, ids }));
+        }
+        Ok((profile, bare))
     }
 }
 
@@ -185,11 +212,19 @@ async fn read(found: &Found) -> Result<Profile> {
         .files()
         .filter(|file| !found.inner_path(file).contains('/') && !is_part(file.name()))
         .collect();
+    let traces: FxHashMap<_, _> = found
+        .files()
+        .filter_map(|file| Some((file.path().strip_suffix(".hpctrace")?, file)))
+        .collect();
     for batch in threads.chunks(FILES_AHEAD) {
         fetch(batch.iter().map(|&file| (file, WHOLE))).await;
         for file in batch {
-            thread::read(file)
-                .map_or_else(|error| failures.push(error), |thread| measurements.add(thread));
+            let trace =
+                file.path().strip_suffix(".hpcrun").and_then(|stem| traces.get(stem).copied());
+            thread::read(file).map_or_else(
+                |error| failures.push(error),
+                |thread| measurements.add(thread, trace),
+            );
         }
     }
     if failures.len() == threads.len() {

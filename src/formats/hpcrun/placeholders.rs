@@ -6,6 +6,8 @@ use crate::profile::{Kind, NameId};
 
 pub const FAILED_UNWINDS: &str = "unknown entry";
 
+pub const NO_ACTIVITY: u64 = u64::from_be_bytes(*b"NoActvty");
+
 /// Without their blanks, and with the names that hpcprof gives them.
 const ENTRIES: [(&str, &str); 3] =
     [("|Main", "main thread"), ("|Thread", "application thread"), ("^Partial", FAILED_UNWINDS)];

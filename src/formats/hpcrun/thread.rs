@@ -12,6 +12,7 @@ const LARGEST_FILE: u64 = 1 << 30;
 const IS_REAL: u8 = 2;
 
 pub struct Node {
+    pub id: u32,
     /// An earlier node.
     pub parent: Option<usize>,
     pub module: u64,
@@ -117,7 +118,7 @@ impl Thread {
                 return Err(damaged("a node has an unknown parent or module"));
             }
             positions.insert(id, self.nodes.len());
-            self.nodes.push(Node { parent: position, module, address });
+            self.nodes.push(Node { id: id as u32, parent: position, module, address });
         }
         Ok(positions)
     }

@@ -6,8 +6,7 @@ mod resolving;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
+use super::ids::IdMap;
 use super::protobuf::{Field, Misread, field, for_each_field, numbers, varint};
 use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
@@ -61,43 +60,27 @@ struct Location {
     lines: Range<usize>,
 }
 
-/// Ids may be any numbers, but nearly always count from 1, if with gaps. Those need no hashing.
 struct ById<T> {
     items: Vec<T>,
-    /// By id: one more than the position, or 0.
-    small: Vec<u32>,
-    others: FxHashMap<u64, u32>,
+    positions: IdMap,
 }
 
 impl<T> Default for ById<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), small: Vec::new(), others: FxHashMap::default() }
+        Self { items: Vec::new(), positions: IdMap::default() }
     }
 }
 
 impl<T> ById<T> {
     fn insert(&mut self, id: u64, item: T) {
+        self.positions.insert(id, self.items.len() as u32);
         self.items.push(item);
-        let count = self.items.len() as u32;
-        if id < 1024 + 16 * u64::from(count) {
-            self.small.resize(self.small.len().max(id as usize + 1), 0);
-            self.small[id as usize] = count;
-        } else {
-            self.others.insert(id, count);
-        }
-    }
-
-    #[inline]
-    fn find(&self, id: u64) -> Option<usize> {
-        let small =
-            usize::try_from(id).ok().and_then(|id| self.small.get(id)).filter(|&&count| count > 0);
-        small.or_else(|| self.others.get(&id)).map(|&count| count as usize - 1)
     }
 
     #[inline]
     fn position(&self, id: u64, what: &str) -> Result<usize, Defect> {
-        self.find(id)
-            .ok_or_else(|| Defect::Damaged(format!("{what} {id} is used but not described")))
+        let position = self.positions.get(id).map(|position| position as usize);
+        position.ok_or_else(|| Defect::Damaged(format!("{what} {id} is used but not described")))
     }
 }
 

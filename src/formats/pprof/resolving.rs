@@ -64,8 +64,11 @@ impl Document {
             return Ok(made.locations[position].clone());
         }
         let location = &self.locations.items[position];
-        let [start, offset, path] =
-            self.mappings.find(location.mapping).map_or([0; 3], |at| self.mappings.items[at]);
+        let [start, offset, path] = self
+            .mappings
+            .positions
+            .get(location.mapping)
+            .map_or([0; 3], |at| self.mappings.items[at as usize]);
         let module = self.name(path, made)?;
         for &[function, line] in
             self.lines[location.lines.clone()].iter().rev().filter(|line| line[0] != 0)

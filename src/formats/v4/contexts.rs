@@ -18,6 +18,8 @@ pub struct Contexts {
     /// Pairs of an outer and an inner node. The `function` value of the outer includes that of
     /// the inner, but its exclusive cost doesn't: a loop in a loop, or anything lifted off a line.
     pub nested: Vec<(NodeId, NodeId)>,
+    /// The `ctxId`s that are no node, each with the node around it. A trace may name them.
+    pub unmade: Vec<(u32, NodeId)>,
 }
 
 /// Contexts with one parent that have yet to be read.
@@ -43,7 +45,8 @@ impl Contexts {
     ) -> Result<Self> {
         let mut tree = TreeBuilder::default();
         let symbols = Symbols::read(strings, tables, &mut tree.scopes)?;
-        let contexts = Self { tree, ids: vec![(0, NodeId::ROOT)], nested: Vec::new() };
+        let contexts =
+            Self { tree, ids: vec![(0, NodeId::ROOT)], nested: Vec::new(), unmade: Vec::new() };
         let mut reader = Reader { section, symbols, contexts, pending: Vec::new() };
 
         let at = section.start();
@@ -116,14 +119,18 @@ impl Reader<'_> {
             (0, 0) => Kind::Scope,
             (0, 1) => Kind::Loop,
             // An instruction adds nothing to the line around it, which already has its cost.
-            (0, 3) if line.is_some() => return self.queue_children(at, parent, line),
+            (0, 3) if line.is_some() => {
+                let id = self.section.u32(at + 0x10)?;
+                self.contexts.unmade.extend(line.map(|(line, _)| (id, line)));
+                return self.queue_children(at, parent, line);
+            }
             (0, 2 | 3) => Kind::Line,
             _ => return Err(self.section.fault(at, "a context is of an unknown kind")),
         };
         let outer = self.contexts.tree.scope(parent);
         let scope = self.read_scope(at + CONTEXT_SIZE, flags, kind, outer)?;
 
-        let Contexts { tree, ids, nested } = &mut self.contexts;
+        let Contexts { tree, ids, nested, .. } = &mut self.contexts;
         let scope = tree.scopes.intern(scope);
         let call_site = line.filter(|_| kind.is_function()).map(|(_, site)| site);
         let node = tree.push(parent, scope, call_site);

@@ -9,11 +9,12 @@ mod sources;
 mod summary;
 mod symbols;
 mod taxonomy;
+mod trace;
 mod yaml;
 
 use super::{Format, Found, HEAD, Layout};
 use crate::error::{Defect, Result};
-use crate::profile::{NumberedColumn, Profile, Side, Sources, is_gpu_metric};
+use crate::profile::{NumberedColumn, Profile, Side, Sources, Traced, is_gpu_metric};
 use crate::storage::{InputFile, WHOLE, fetch};
 use contexts::Contexts;
 use profiles::Profiles;
@@ -70,6 +71,15 @@ async fn read(found: &Found) -> Result<Profile> {
         summary::read(profile_db, &profiles.summary, contexts, &metrics).await?;
     let title = if title.is_empty() { found.name().to_owned() } else { title };
     let mut profile = Profile::new(title, "HPCToolkit v4", tree, sums);
+    profile.trace = found.siblings().find(|file| file.name() == "trace.db").map(|file| {
+        let indexes = profiles.of_sources.iter().map(|profile| profile.index);
+        Traced::new(trace::TraceDb {
+            file: file.clone(),
+            tree: profile.tree.clone(),
+            ids: [map.ids.clone(), map.unmade.clone()],
+            sources: indexes.zip(profiles.sources.iter().cloned()).collect(),
+        })
+    });
     let values = sources::Values {
         tree: profile.tree.clone(),
         map,

@@ -16,7 +16,9 @@ use crate::storage::{InputFile, fetch};
 /// How the contexts of `meta.db` became the nodes of the finished tree.
 pub struct NodeMap {
     /// By ascending `ctxId`.
-    pub ids: Vec<(u32, NodeId)>,
+    pub ids: Rc<Vec<(u32, NodeId)>>,
+    /// Those that are no node, with the node around them.
+    pub unmade: Rc<Vec<(u32, NodeId)>>,
     /// Outer and inner nodes, as in `Contexts`, by ascending inner node.
     pub nested: Vec<(NodeId, NodeId)>,
 }
@@ -97,7 +99,7 @@ impl Values {
         targets: &[Option<(usize, Side)>],
         costs: &mut [Vec<Cost>],
     ) -> Result<()> {
-        let NodeMap { ids, nested } = &self.map;
+        let NodeMap { ids, nested, .. } = &self.map;
         let mut rest = &ids[..];
         block.for_each(&self.profile_db, |context, id, value| {
             let Some(&Some((metric, side))) = targets.get(usize::from(id)) else { return };

@@ -16,7 +16,7 @@ const SUMMATION_NOISE: f64 = 1e-12;
 pub async fn read(
     file: &InputFile,
     summary: &ValueBlock,
-    Contexts { tree, mut ids, mut nested }: Contexts,
+    Contexts { tree, mut ids, mut nested, mut unmade }: Contexts,
     descriptions: &[MetricDescription],
 ) -> Result<(Tree, Vec<Metric>, NodeMap)> {
     let summed: Vec<_> = descriptions.iter().filter_map(|m| Some((&m.name, m.sums?))).collect();
@@ -68,12 +68,13 @@ pub async fn read(
         Metric { shown, ..Metric::new(name, renumber(inclusive), renumber(exclusive)) }
     });
     let metrics = metrics.collect();
+    unmade.extend(ids.iter().filter(|(_, node)| !keep[node.index()]));
     ids.retain(|(_, node)| keep[node.index()]);
-    ids.iter_mut().for_each(|(_, node)| *node = new_id[node.index()]);
+    ids.iter_mut().chain(&mut unmade).for_each(|(_, node)| *node = new_id[node.index()]);
     nested.retain(|(outer, inner)| keep[outer.index()] && keep[inner.index()]);
     nested.iter_mut().for_each(|pair| *pair = (new_id[pair.0.index()], new_id[pair.1.index()]));
     nested.order_by(|&(_, inner)| inner);
-    Ok((tree, metrics, NodeMap { ids, nested }))
+    Ok((tree, metrics, NodeMap { ids: ids.into(), unmade: unmade.into(), nested }))
 }
 
 /// The exclusive cost of each outer node. This equals the scope `lex_aware`, which older files lack.

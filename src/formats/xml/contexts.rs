@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::header::Header;
+use super::trace::Declared;
 use super::values::Values;
 use crate::error::Defect;
 use crate::formats::elements::{Element, number};
@@ -62,8 +63,8 @@ impl Contexts {
             let [metric, value] = element.attributes(["n", "v"])?;
             return self.values.add(metric, value, outer.node, outer.call_site.is_some());
         }
-        let [id, line, name, file, module, traits, allocator, address] =
-            element.attributes(["i", "l", "n", "f", "lm", "t", "d", "m"])?;
+        let [id, line, name, file, module, traits, allocator, address, traced] =
+            element.attributes(["i", "l", "n", "f", "lm", "t", "d", "m", "it"])?;
         let mut scope = self.place(outer, line, file, module)?;
         if matches!(tag, "PF" | "Pr") {
             let Header { procedures, tree, .. } = &mut self.header;
@@ -102,6 +103,7 @@ impl Contexts {
         }
         let ids = if kind.is_some() { &mut self.ids } else { &mut self.call_ids };
         ids.extend(id.parse().ok().map(|id| (id, inner.node)));
+        self.header.trace.ids.extend(traced.parse().ok().map(|id| (id, inner.node)));
         self.open.push(inner);
         Ok(())
     }
@@ -170,6 +172,10 @@ impl Contexts {
         let access = MemoryAccess { node, allocator: None, address: address.transpose()? };
         self.accesses.push((access, allocator.transpose()?));
         Ok(())
+    }
+
+    pub fn take_trace(&mut self) -> Declared {
+        std::mem::take(&mut self.header.trace)
     }
 
     /// Also returns the `i` of each node.

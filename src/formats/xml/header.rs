@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::metrics::MetricTable;
 use super::sources::Columns;
+use super::trace::Declared;
 use crate::error::Defect;
 use crate::formats::elements::{Element, number, unescape};
 use crate::profile::{NameId, Scopes, Side, TreeBuilder};
@@ -15,6 +16,7 @@ pub struct Header {
     pub tree: TreeBuilder,
     pub metrics: MetricTable,
     pub thread_columns: Columns,
+    pub trace: Declared,
     pub modules: NameTable,
     pub files: NameTable,
     pub procedures: NameTable,
@@ -44,6 +46,12 @@ impl Header {
                     let key = name.strip_suffix(suffix).map(|name| (name.to_owned(), side));
                     self.thread_columns.extend(key.zip(column.parse().ok()));
                 }
+            }
+            "TraceDB" => {
+                let [unit, range @ ..] = element
+                    .attributes(["u", "db-min-time", "db-max-time"])?
+                    .map(|text| text.parse().ok());
+                (self.trace.ticks_a_second, self.trace.range) = (unit, range);
             }
             "LoadModule" => drop(self.modules.declare(element, scopes)?),
             "File" => drop(self.files.declare(element, scopes)?),

@@ -4,6 +4,8 @@ mod contexts;
 mod header;
 mod metrics;
 mod sources;
+mod threads;
+mod trace;
 mod values;
 
 use super::elements::{Elements, Tag};
@@ -66,6 +68,7 @@ async fn read(found: &Found) -> Result<Profile> {
 
     elements.finish()?;
 
+    let declared = contexts.take_trace();
     let (mut profile, ids) = contexts.finish(found.name());
     let path = found.main.path();
     if further_sections > 0 {
@@ -79,9 +82,10 @@ async fn read(found: &Found) -> Result<Profile> {
                 .max(thread_count(&sources.stored).saturating_sub(sources.list.len()));
             profile.sources = sources;
         }
-        Ok(None) => profile.sources.least_rank_count = sources::traced_rank_count(found).await,
+        Ok(None) => profile.sources.least_rank_count = threads::traced_rank_count(found).await,
         Err(error) => profile.notices.push(format!("Only sums are shown. {error}")),
     }
+    profile.trace = trace::traced(found, declared, &profile);
     if let (present, missing @ 1..) = (profile.sources.list.len(), profile.sources.missing) {
         profile.notices.push(format!(
             "{path}: {present} threads have their .metric-db file, and at least {missing} don't. The \

@@ -1,16 +1,15 @@
 //! The values of single threads beside an `experiment.xml`: `*.metric-db` files, or one `*.mdb`
 //! that holds them all. Each is a big-endian table with a row for each element of the tree.
 
-use std::ops::Range;
-
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::threads::{Table, number, threads_in};
 use crate::error::{Defect, Place, Result};
 use crate::formats::Found;
-use crate::profile::{Cost, NodeId, Pending, Side, Source, SourceValues, Sources, Visit};
+use crate::profile::{Cost, NodeId, Pending, Side, SourceValues, Sources, Visit};
 use crate::sorting::CompactSort;
-use crate::storage::{InputFile, WHOLE, fetch};
+use crate::storage::fetch;
 
 const MAGIC: &[u8] = b"HPCPROF-metricdb";
 /// The XML says 24.
@@ -18,13 +17,6 @@ const HEADER_SIZE: usize = 32;
 
 /// From a metric and its side to its column in the tables.
 pub type Columns = FxHashMap<(String, Side), usize>;
-
-struct Table {
-    file: InputFile,
-    range: Range<u64>,
-    /// The id of the thread's machine, where a file name tells it.
-    host: Option<String>,
-}
 
 struct Tables {
     tables: Vec<Table>,
@@ -67,48 +59,6 @@ pub async fn read(
     }
     let (list, tables) = threads.into_iter().unzip();
     Ok(Some(Sources { missing, ..Sources::new(list, Tables { tables, columns, ids }) }))
-}
-
-/// A database with no values for single threads may still have a trace of each.
-pub async fn traced_rank_count(found: &Found) -> usize {
-    let threads = threads_in(found, ".mt", ".hpctrace").await.unwrap_or_default();
-    threads.iter().map(|(source, _)| source.id("rank")).collect::<FxHashSet<_>>().len().max(1)
-}
-
-/// From the file that holds them all, or else from one file each.
-async fn threads_in(found: &Found, merged: &str, single: &str) -> Result<Vec<(Source, Table)>> {
-    match found.siblings().find(|file| file.name().ends_with(merged)) {
-        Some(merged) => tables_in(merged).await,
-        None => Ok(found.siblings().filter_map(|file| table_of(file, single)).collect()),
-    }
-}
-
-/// The name is `1.PROGRAM-RANK-THREAD-HOST-PID-N.metric-db`, and the program's may have dashes.
-fn table_of(file: &InputFile, ending: &str) -> Option<(Source, Table)> {
-    let mut fields = file.name().strip_suffix(ending)?.rsplit('-').skip(2);
-    let host = fields.next().map(str::to_owned);
-    let (thread, rank) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-    Some((Source::of_thread(rank, thread), Table { file: file.clone(), range: WHOLE, host }))
-}
-
-async fn tables_in(file: &InputFile) -> Result<Vec<(Source, Table)>> {
-    file.fetch(0..8).await;
-    let index = 8..8 + 16 * number(&file.read(4..8)?);
-    file.fetch(index.clone()).await;
-    let index = file.read(index)?;
-    let starts = index.chunks(16).map(|entry| number(&entry[8..]));
-    let ends = starts.clone().skip(1).chain([file.size().unwrap_or(u64::MAX)]);
-    let tables = index.chunks(16).zip(starts.zip(ends)).map(|(entry, (start, end))| {
-        (
-            Source::of_thread(number(&entry[..4]), number(&entry[4..8])),
-            Table { file: file.clone(), range: start..end, host: None },
-        )
-    });
-    Ok(tables.collect())
-}
-
-fn number(big_endian: &[u8]) -> u64 {
-    big_endian.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
 impl Table {

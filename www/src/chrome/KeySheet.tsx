@@ -4,7 +4,7 @@ import { Dialog } from "./Dialog";
 import { KIND_NAMES } from "./details";
 import { Icon } from "./Icon";
 
-/** Keys that the table and the flame graph handle themselves. */
+/** Keys that the table, the flame graph and the trace handle themselves. */
 const LOCAL_KEYS: Omit<Command, "run">[] = [
   { group: "Rows", label: "Move", keys: ["↑", "↓", "PgUp", "PgDn", "Home", "End"] },
   { group: "Rows", label: "Collapse, expand", keys: ["←", "→", "Space"] },
@@ -12,9 +12,15 @@ const LOCAL_KEYS: Omit<Command, "run">[] = [
   { group: "Rows", label: "Row menu", keys: ["Shift+F10"] },
   { group: "Flame graph", label: "Move between boxes", keys: ["←", "↑", "↓", "→"] },
   { group: "Flame graph", label: "Zoom in, and out again", keys: ["Enter", "Esc"] },
+  { group: "Trace", label: "Pan", keys: ["←", "↑", "↓", "→"] },
+  { group: "Trace", label: "Zoom the time", keys: ["+", "-", "Wheel"] },
+  { group: "Trace", label: "Zoom the lines", keys: ["PgUp", "PgDn", "Alt+Wheel"] },
+  { group: "Trace", label: "Zoom to an area, and out again", keys: ["Shift+Drag", "Esc"] },
+  { group: "Trace", label: "Set and move the crosshair", keys: ["Enter", "Shift+Arrows"] },
+  { group: "Trace", label: "Change the depth", keys: ["[", "]"] },
 ];
 
-const GROUPS: Command["group"][] = ["Views", "Rows", "Flame graph", "General"];
+const GROUPS: Command["group"][] = ["Views", "Rows", "Flame graph", "Trace", "General"];
 const KINDS: Kind[] = ["entry", "function", "inlined", "loop", "line", "scope"];
 
 export function KeySheet() {

@@ -1,4 +1,4 @@
-/** What is above the table: the flame graph, the call graph or the information, and the search. */
+/** What is above the table: the flame graph, the trace, the call graph or the information, and the search. */
 
 import type { Pane } from "../../pkg/callscope";
 import { FlameGraph } from "../flame/FlameGraph";
@@ -8,16 +8,24 @@ import { COMMANDS, type Command } from "../page/commands";
 import { act } from "../page/store";
 import { InformationPane } from "../questions/InformationPane";
 import { MatchPane } from "../questions/MatchPane";
+import { TracePane } from "../trace/TracePane";
+import { TraceTools } from "../trace/TraceTools";
 import { Search } from "./Search";
 import { Tabs } from "./Tabs";
 import type { PaneProps } from "./Workspace";
 
 const TABS: [Pane, Command][] = [
   ["flame", COMMANDS.flameGraph],
+  ["trace", COMMANDS.trace],
   ["graph", COMMANDS.callGraph],
   ["information", COMMANDS.information],
 ];
-const PANES = { flame: FlameGraph, graph: CallGraphPane, information: InformationPane };
+const PANES = {
+  flame: FlameGraph,
+  trace: TracePane,
+  graph: CallGraphPane,
+  information: InformationPane,
+};
 
 export function UpperPane({ opened, screen, percent }: PaneProps & { percent: number }) {
   const metrics = opened.overview.metrics.filter(
@@ -45,6 +53,7 @@ export function UpperPane({ opened, screen, percent }: PaneProps & { percent: nu
         )}
         {screen.pane === "flame" && <FlameTools opened={opened} screen={screen} />}
         {screen.pane === "graph" && <GraphTools screen={screen} />}
+        {screen.pane === "trace" && <TraceTools />}
         <span class="spring" />
         <Search screen={screen} />
       </div>

@@ -8,6 +8,7 @@ import { SourcesPane } from "../runs/SourcesPane";
 import { StackLegend } from "../table/Stack";
 import { Crumbs, TableTools } from "../table/TableTools";
 import { TreeTable } from "../table/TreeTable";
+import { ExcerptBar, TraceNotices } from "../trace/TraceTools";
 import { DetailsView } from "./details";
 import { Notices } from "./messages";
 import { RowMenu } from "./RowMenu";
@@ -20,7 +21,7 @@ export interface PaneProps {
 }
 
 export function Workspace({ opened, screen }: PaneProps) {
-  const [heights, setHeights] = useState({ flame: 38, graph: 58, information: 38 });
+  const [heights, setHeights] = useState({ flame: 38, trace: 60, graph: 58, information: 38 });
   const [codePercent, setCodePercent] = useState(40);
 
   return (
@@ -28,6 +29,8 @@ export function Workspace({ opened, screen }: PaneProps) {
       <Notices
         notices={[...linkNotices.value, ...opened.overview.notices, ...screen.sourceNotices]}
       />
+      <TraceNotices />
+      <ExcerptBar opened={opened} />
       <RunBar opened={opened} screen={screen} />
       <TransformBar opened={opened} screen={screen} />
       <div class="views-and-code">

@@ -23,6 +23,11 @@ export function colourOf({ kind, family }: Caption, isDark: boolean): Colour {
   return isDark ? [0.43 + shade, 0.07, hue] : [0.82 + shade, 0.08, hue];
 }
 
+/** For what a search or a zoom leaves aside. */
+export function fadedColour(isDark: boolean): Colour {
+  return isDark ? [0.28, 0.006, 255] : [0.945, 0.004, 255];
+}
+
 /** From blue through grey to orange, which stay apart in the common forms of colour blindness. */
 export function shadeOf(shade: number, isDark: boolean): Colour {
   const strength = Math.sqrt(Math.abs(shade || 0));

@@ -3,7 +3,7 @@
 import type { Caption } from "../../pkg/callscope";
 import { fitted, fontOfSize } from "../page/names";
 import { type Box, LEVEL_HEIGHT } from "./boxes";
-import { colourOf, css, shadeOf } from "./colours";
+import { colourOf, css, fadedColour, shadeOf } from "./colours";
 
 export interface Scene {
   boxes: Box[];
@@ -28,7 +28,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   ];
   const styles = getComputedStyle(canvas);
   const [ink, muted] = [styles.getPropertyValue("--text"), styles.getPropertyValue("--muted")];
-  const faded = scene.isDark ? "oklch(0.28 0.006 255)" : "oklch(0.945 0.004 255)";
+  const faded = css(fadedColour(scene.isDark));
   const [font, gap] = [fontOfSize(12), Math.max(Math.round(ratio), 1)];
   const colours = new Map<Caption, string>();
   context.font = fontOfSize(12 * ratio);
@@ -83,7 +83,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   }
 }
 
-function label(name: string, room: number, font: string): string {
+export function label(name: string, room: number, font: string): string {
   const { text, width } = fitted(name, room, font);
   if (width <= room) return text;
   return `${text.slice(0, Math.max(Math.floor((text.length * room) / width) - 2, 1))}…`;

@@ -4,7 +4,7 @@ import { about, HostedFile } from "./hosted-file";
 import { HEAD, HostedObject } from "./hosted-object";
 import { encodePath, kindOfList, MANIFEST_NAME, partsOf, readManifest, readSite } from "./manifest";
 import type { Traffic } from "./traffic";
-import { HostError, hasCause, httpAddress } from "./transfer";
+import { HostError, hasCause, httpAddress, mayBeAbsent } from "./transfer";
 
 /** Without a manifest, these are all that can be found in a folder. */
 const MAIN_FILES = ["meta.db", "experiment.xml"];
@@ -103,19 +103,21 @@ async function databaseAt(url: URL, search: Search, named?: string): Promise<Hos
   }
   const files = [...answers, await taxonomy].filter((answer) => answer instanceof HostedFile);
   if (files[0]) bareFolders.set(files[0], url);
+  // A first view needs no trace, so nobody asks for it yet.
+  const trace = beside(url, hasTree("meta.db") ? "trace.db" : "experiment.mt");
+  files.push(
+    new HostedFile(
+      displayed(trace),
+      false,
+      [new HostedObject(trace, undefined, search.traffic, "optional")],
+      search.traffic,
+    ),
+  );
   return files;
 }
 
-/**
- * S3 answers 403 for a missing file, some hosts their front page, and many leave the CORS header
- * off their 404.
- */
-function mayBeAbsent(error: Error): boolean {
-  return hasCause(error, "absent", "refused", "web-page", "silent");
-}
-
 async function probe(url: URL, { traffic, isThorough }: Search): Promise<HostedFile | Error> {
-  const object = new HostedObject(url, undefined, traffic, !isThorough);
+  const object = new HostedObject(url, undefined, traffic, isThorough ? "expected" : "guessed");
   const file = new HostedFile(displayed(url), true, [object], traffic);
   return await file.blob(HEAD).then(
     () => file,

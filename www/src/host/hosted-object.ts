@@ -1,7 +1,15 @@
 /** The bytes at one address, fetched by range where the host allows it, and kept for reading. */
 
 import type { Traffic } from "./traffic";
-import { type Answer, explainSilence, HostError, hasCause, type Span, transfer } from "./transfer";
+import {
+  type Answer,
+  explainSilence,
+  HostError,
+  hasCause,
+  mayBeAbsent,
+  type Span,
+  transfer,
+} from "./transfer";
 
 /** The most that is downloaded of a file that can't be read by range. */
 const LARGEST_DOWNLOAD = 2 * 2 ** 30;
@@ -32,8 +40,11 @@ export class HostedObject {
     readonly url: URL,
     public size: number | undefined,
     private readonly traffic: Traffic,
-    /** If the first request gets no answer, give up at once: the file may well not exist. */
-    private readonly isGuess = false,
+    /**
+     * Unless it is expected, a first request that gets no answer is not repeated: the file may well
+     * not exist. An optional one is then empty.
+     */
+    private readonly presence: "expected" | "guessed" | "optional" = "expected",
   ) {}
 
   /** A failure counts as an answer: `read` throws it, and the core says which file it was. */
@@ -87,7 +98,7 @@ export class HostedObject {
 
   async #fetch(span: Span): Promise<void> {
     const range = span.end === Number.POSITIVE_INFINITY ? undefined : span;
-    const isFirst = !this.#hasAnswered;
+    const [isFirst, isGuess] = [!this.#hasAnswered, this.presence !== "expected"];
     const ask = (range: Span | undefined, attemptsOnSilence?: number) =>
       transfer(this.url, {
         range,
@@ -98,20 +109,19 @@ export class HostedObject {
       });
     // A range of a file that is stored compressed fails, or comes back in another length.
     const askForWhole = async (error: Error) => {
-      if (this.isGuess && hasCause(error, "silent")) throw error;
+      if (isGuess && hasCause(error, "silent")) throw error;
       if (!isFirst || !hasCause(error, "silent", "broken")) throw error;
       return await ask(undefined, 1).catch(async () => {
         throw hasCause(error, "silent") ? await explainSilence(this.url, error) : error;
       });
     };
     try {
-      const answer = await ask(range, isFirst ? (this.isGuess ? 1 : 2) : undefined).catch(
-        askForWhole,
-      );
+      const answer = await ask(range, isFirst ? (isGuess ? 1 : 2) : undefined).catch(askForWhole);
       this.#hasAnswered = true;
       this.#keep(answer.status === 206 && isDecoded(answer) ? await ask(undefined) : answer, range);
     } catch (error) {
-      this.failure = error as Error;
+      if (this.presence === "optional" && !this.#hasAnswered && mayBeAbsent(error)) this.size = 0;
+      else this.failure = error as Error;
     } finally {
       this.#underWay = this.#underWay.filter((other) => other !== span);
     }

@@ -22,6 +22,14 @@ export function hasCause(error: unknown, ...causes: Cause[]): boolean {
   return error instanceof HostError && causes.includes(error.reason);
 }
 
+/**
+ * S3 answers 403 for a missing file, some hosts their front page, and many leave the CORS header
+ * off their 404.
+ */
+export function mayBeAbsent(error: unknown): boolean {
+  return hasCause(error, "absent", "refused", "web-page", "silent");
+}
+
 export interface Span {
   start: number;
   end: number;

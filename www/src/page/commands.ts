@@ -11,7 +11,7 @@ export interface Command {
   label: string;
   /** As `KeyboardEvent.key` spells them, after `Ctrl+` and `Shift+`. Ctrl stands for ⌘ too. */
   keys: string[];
-  group: "Views" | "Rows" | "Flame graph" | "General";
+  group: "Views" | "Rows" | "Flame graph" | "Trace" | "General";
   run(): void;
 }
 
@@ -69,6 +69,7 @@ export const COMMANDS = {
   bottomUp: command("Views", "Bottom-up", ["2"], () => act({ type: "view", view: "bottom-up" })),
   flat: command("Views", "Flat", ["3"], () => act({ type: "view", view: "flat" })),
   inlining: command("Views", "Inlining", ["4"], () => act({ type: "view", view: "inlining" })),
+  trace: command("Views", "Trace", ["6"], () => act({ type: "pane", pane: "trace" })),
   flameGraph: command("Views", "Flame graph", ["7"], () => act({ type: "pane", pane: "flame" })),
   callGraph: command("Views", "Call graph", ["8"], () => act({ type: "pane", pane: "graph" })),
   information: command("Views", "Info", ["9"], () => act({ type: "pane", pane: "information" })),

@@ -27,9 +27,10 @@ const SMALL_STEPS: Step[] = [
   "selectLine",
   "selectMatch",
   "selectNode",
+  "trace",
 ];
 /** These come in bursts. A burst is one step, and browsers limit how often the address changes. */
-const REPEATED_STEPS: Step[] = ["move", "search", "resize"];
+const REPEATED_STEPS: Step[] = ["move", "search", "resize", "trace"];
 const BURST_MS = 120;
 const MOST_UNDOS = 200;
 

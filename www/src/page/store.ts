@@ -47,6 +47,7 @@ const LEAVE_SCROLL_ALONE: Action["type"][] = [
   "code",
   "pane",
   "graph",
+  "trace",
   ...CHANGE_METRICS,
 ];
 

@@ -12,12 +12,14 @@ import {
   type Setup,
   type Shape,
   type Target,
+  type TraceRequest,
   type Work,
 } from "../../pkg/callscope";
 import { DATABASE_FILES, filesAtAll, unlistedFile } from "../host/address";
 import { BlobFile, type LocalFile } from "../host/blob-file";
 import { exportView, type Format } from "../host/export";
 import type { HostedFile } from "../host/hosted-file";
+import { HEAD } from "../host/hosted-object";
 import { startCore } from "../host/linking";
 import { load, release, workStep } from "../host/load";
 import { type Progress, Traffic } from "../host/traffic";
@@ -44,6 +46,7 @@ export interface News {
 
 const PROGRESS_EVERY_MS = 60;
 
+let hosted: HostedFile[];
 let files: (BlobFile | HostedFile)[];
 let session: Session;
 let linkRest: (rest: WebAssembly.Module) => void;
@@ -67,7 +70,7 @@ const methods = {
   },
 
   async open(inputs: Inputs, page: string) {
-    const hosted = await filesAtAll(inputs.addresses, page, traffic);
+    hosted = await filesAtAll(inputs.addresses, page, traffic);
     files = [...hosted, ...inputs.files.map((file) => new BlobFile(file, traffic))];
     const hasDatabase = files.some(({ path }) =>
       DATABASE_FILES.some((name) => path.endsWith(name)),
@@ -111,6 +114,7 @@ const methods = {
 
   matchList: () => session.matchList(),
   callGraph: () => session.callGraph(),
+  trace: (request: TraceRequest) => session.trace(request),
   information: () => session.information(),
   plot: () => session.plot(),
   curve: () => session.curve(),
@@ -139,6 +143,8 @@ const methods = {
     const used = files.filter(({ path }) => origins.has(path));
     const fits = (sizes: { size: number | undefined }[]) =>
       sizes.reduce((sum, { size }) => sum + (size ?? 0), 0) <= limit;
+    const unasked = hosted.filter((file) => used.includes(file) && file.size === undefined);
+    await Promise.all(unasked.map((file) => file.blob(HEAD)));
     if (!fits(used)) return undefined;
     const blobs = used.map(async (file) => ({
       path: file.path,
@@ -220,7 +226,7 @@ addEventListener("message", async ({ data: { id, method, args } }: MessageEvent<
     if (
       isLinked &&
       hasView &&
-      ["link", "lines", "picture", "plot", "listing", "preview"].includes(method)
+      ["link", "lines", "picture", "plot", "listing", "preview", "trace"].includes(method)
     )
       await workInBackground();
   } catch (error) {

@@ -1,0 +1,57 @@
+//! Finds when a trace starts and ends. What its header says may be wrong.
+
+use super::search::read;
+use crate::error::Result;
+use crate::profile::{Span, Trace};
+
+/// A time that is further than this from the others is garbage.
+pub const YEAR: i64 = 365 * 24 * 3600 * 1_000_000_000;
+/// The ends of every line are two reads each. Of many lines, so many vouch for the header.
+const WITNESSES: usize = 12;
+/// A run may idle before its first sample, but a range this much too long is wrong.
+const MOST_SLACK: i64 = 4;
+
+pub async fn settle(trace: &Trace) -> Result<()> {
+    if trace.extent.get().is_some() {
+        return Ok(());
+    }
+    let lines: Vec<_> =
+        (0..trace.lines.len()).filter(|&line| trace.lines[line].count > 0).collect();
+    let fits = |stated: [i64; 2], seen: [i64; 2]| {
+        stated[0] <= seen[0]
+            && seen[1] <= stated[1]
+            && (stated[1] - stated[0]) / MOST_SLACK <= seen[1] - seen[0]
+    };
+    if let Some(stated) =
+        trace.stated.filter(|_| lines.len() > 3 * WITNESSES && !trace.records.are_held())
+    {
+        let witnesses: Vec<_> =
+            (0..WITNESSES).map(|i| lines[i * (lines.len() - 1) / (WITNESSES - 1)]).collect();
+        if of_lines(trace, &witnesses).await?.is_some_and(|seen| fits(stated, seen)) {
+            trace.extent.get_or_init(|| stated);
+            return Ok(());
+        }
+    }
+    let seen = of_lines(trace, &lines).await?;
+    trace.flaws.borrow_mut().has_wrong_range =
+        trace.stated.zip(seen).is_some_and(|(stated, seen)| !fits(stated, seen));
+    trace.extent.get_or_init(|| seen.unwrap_or_default());
+    Ok(())
+}
+
+async fn of_lines(trace: &Trace, lines: &[usize]) -> Result<Option<[i64; 2]>> {
+    /// More than one, in case that the outermost are out of order.
+    const AT_AN_END: u64 = 4;
+    let ends = |&line: &usize| {
+        let count = trace.lines[line].count;
+        [(line, 0..count.min(AT_AN_END)), (line, count.saturating_sub(AT_AN_END)..count)]
+    };
+    let (spans, mut times): (Vec<Span>, _) = (lines.iter().flat_map(ends).collect(), Vec::new());
+    read(trace, &spans, &mut |_, records| times.extend(records.iter().map(|record| record.time)))
+        .await?;
+    times.sort_unstable();
+    // Of two equal halves, the earlier is zeros in a file that was not written to its end.
+    let Some(&middle) = times.get(times.len() / 2) else { return Ok(None) };
+    times.retain(|time| (time - middle).abs() <= YEAR);
+    Ok(Some([times[0], times[times.len() - 1]]))
+}

@@ -1,0 +1,288 @@
+//! The trace, ready to be drawn. Nothing here is larger than the screen.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::sampler::{Columns, Sampler};
+use crate::analysis::{Lane, Traces, nanoseconds};
+use crate::explorer::picture::Caption;
+use crate::explorer::{Explorer, Work};
+use crate::profile::{ABSENT, NodeId};
+use crate::views::trace::{Painter, Raster, frames, shares, stacked, telling_depth};
+use crate::views::{RowId, Shape};
+
+/// The overview is the same in every window, and so is the depth that is chosen from it.
+const OVERVIEW: (usize, usize, f64) = (256, 64, 4e6);
+const MOST_PIXELS: u32 = 8192;
+const MOST_FRAMES: usize = 200;
+const MOST_SHARES: usize = 30;
+
+#[derive(Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct TraceRequest {
+    width: u32,
+    height: u32,
+    /// About how many bytes may be read for it, if they come from afar.
+    #[tsify(optional)]
+    budget: Option<f64>,
+    /// Whether the selection is about to follow the crosshair, and so lights nothing.
+    is_pointing: bool,
+}
+
+#[derive(Default, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct TraceFacts {
+    /// Whether more is being read for it.
+    is_busy: bool,
+    /// Of all traces, whatever is chosen. With no lines and nothing being read, there is no trace.
+    line_count: usize,
+    empty_count: usize,
+    record_count: f64,
+    has_gpu: bool,
+    /// In seconds, as all times are.
+    duration: f64,
+    range: [f64; 2],
+    /// The lines that are chosen, which of them are in the picture, and the titles of its ends.
+    lane_count: usize,
+    window: [usize; 2],
+    ends: [String; 2],
+    /// The lanes and times of the profile that is computed from the trace.
+    excerpt: Option<([usize; 2], [f64; 2])>,
+    /// One for each row of `lines`. There are none until a first pass is done.
+    rows: Vec<TraceRow>,
+    /// Whether each pixel has been looked up.
+    is_complete: bool,
+    depth: u32,
+    /// Those of the cells from 6 on. Before them come absent, idle and unknown.
+    captions: Vec<Caption>,
+    is_lit: bool,
+    /// Half of a cell, and its share of the picture.
+    shares: Vec<(u32, f64)>,
+    /// The line of `stacks`, and the level of its first row.
+    stacks_title: String,
+    first_level: u32,
+    crosshair: Option<Crosshair>,
+    notices: Vec<String>,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+struct TraceRow {
+    is_gpu: bool,
+    lane: usize,
+    group: String,
+    name: String,
+}
+
+#[derive(Serialize, Tsify)]
+struct Crosshair {
+    lane: usize,
+    time: f64,
+    /// Half of a cell, once it is known. For a function, there is a node too.
+    state: Option<u32>,
+    node: Option<u32>,
+    place: String,
+    /// From the outside in: level, node, and half of a cell.
+    frames: Vec<[u32; 3]>,
+}
+
+/// At most `most` of them, evenly spaced.
+fn spread(lanes: Range<usize>, most: usize) -> Vec<usize> {
+    let count = lanes.len().min(most) as u64;
+    (0..count).map(|row| lanes.start + (row * lanes.len() as u64 / count) as usize).collect()
+}
+
+impl Explorer {
+    /// What is known so far, and the rasters of lines, stacks, shares and overview. The rest is read
+    /// by [`Self::work`].
+    pub fn trace(&mut self, request: &TraceRequest) -> (TraceFacts, [Raster; 4]) {
+        let Some(traces) = self.traces() else {
+            return (TraceFacts { is_busy: true, ..TraceFacts::default() }, Default::default());
+        };
+        let lanes = self.lanes(&traces);
+        let mut facts = self.frame_of(&traces, &lanes);
+        let shown =
+            spread(facts.window[0]..facts.window[1], request.height.min(MOST_PIXELS) as usize);
+        let overview = spread(0..lanes.len(), OVERVIEW.1);
+        let pointed = facts
+            .crosshair
+            .as_ref()
+            .map(|crosshair| (&lanes[crosshair.lane], nanoseconds(crosshair.time)));
+        let fullest = lanes[facts.window[0]..facts.window[1]]
+            .iter()
+            .rev()
+            .max_by_key(|lane| lane.own().count.max(1).ilog2() / 4);
+        let stacked_lane = pointed.map(|pointed| pointed.0).or(fullest);
+
+        let ([from, to], budget) =
+            (facts.range.map(nanoseconds), request.budget.unwrap_or(f64::INFINITY));
+        let (columns, samplers) = (
+            Columns { from, to, count: request.width.clamp(1, MOST_PIXELS) as usize },
+            &mut self.timeline.samplers,
+        );
+        let (time, half) = (pointed.map_or(0, |pointed| pointed.1), columns.step() / 2);
+        samplers.crosshair.want(
+            Columns { from: time - half, to: time + half, count: 1 },
+            &mut pointed.iter().map(|pointed| pointed.0),
+            budget,
+        );
+        samplers.stacks.want(
+            columns,
+            &mut stacked_lane.into_iter(),
+            budget.min(OVERVIEW.2).max(budget / 4.0),
+        );
+        let whole = Columns { from: 0, to: traces.duration(), count: OVERVIEW.0 };
+        samplers.overview.want(whole, &mut overview.iter().map(|&lane| &lanes[lane]), OVERVIEW.2);
+        samplers.lines.want(columns, &mut shown.iter().map(|&lane| &lanes[lane]), budget);
+        // What is in memory is done at once. What isn't is on its way by the time of the answer.
+        for _ in 0..4 {
+            if self.timeline.samplers.all().any(Sampler::is_blank) {
+                self.work_on_trace();
+            }
+        }
+
+        let samplers = &self.timeline.samplers;
+        facts.is_busy = samplers.all().any(Sampler::is_busy);
+        facts.notices = traces.notices().into_iter().chain(self.timeline.failure.clone()).collect();
+        if samplers.overview.is_blank() || samplers.lines.is_blank() {
+            return (facts, Default::default());
+        }
+        let pointed =
+            pointed.and_then(|(lane, _)| self.timeline.nodes(&samplers.crosshair, lane)?.next());
+        let is_lit = self.lit(pointed, request.is_pointing);
+        let rasters =
+            self.paint(&mut facts, &lanes, [&shown, &overview], stacked_lane, pointed, &is_lit);
+        (facts, rasters)
+    }
+
+    /// All that needs no record. The settings may be from a link to another trace.
+    fn frame_of(&self, traces: &Traces, lanes: &[Lane]) -> TraceFacts {
+        let (settings, duration) = (&self.settings.trace, traces.duration() as f64 / 1e9);
+        let lines = || traces.all().flat_map(|trace| &trace.lines);
+        let range = settings.range.map(|range| range.map(|time| time.clamp(0.0, duration)));
+        let window = settings
+            .lanes
+            .map(|lanes_shown| lanes_shown.map(|lane| (lane as usize).min(lanes.len())));
+        let window = window.filter(|window| window[0] < window[1]).unwrap_or([0, lanes.len()]);
+        let find = |title: &str| lanes.iter().position(|lane| lane.title == title);
+        let excerpt = self.combination.setup.excerpt.as_ref().map(|excerpt| {
+            let end = find(&excerpt.last).map_or(lanes.len(), |last| last + 1);
+            ([find(&excerpt.first).unwrap_or(0), end], [excerpt.from, excerpt.to])
+        });
+        let crosshair = settings.crosshair.as_ref().and_then(|(title, time)| {
+            Some(Crosshair {
+                lane: find(title)?,
+                time: *time,
+                state: None,
+                node: None,
+                place: String::new(),
+                frames: Vec::new(),
+            })
+        });
+        TraceFacts {
+            line_count: lines().count(),
+            empty_count: lines().filter(|line| line.count == 0).count(),
+            record_count: lines().fold(0.0, |sum, line| sum + line.count as f64),
+            has_gpu: lines().any(|line| line.is_gpu),
+            duration,
+            range: range.filter(|range| range[0] < range[1]).unwrap_or([0.0, duration]),
+            lane_count: lanes.len(),
+            window,
+            ends: [window[0], window[1].saturating_sub(1)]
+                .map(|lane| lanes.get(lane).map(|lane| lane.title.clone()).unwrap_or_default()),
+            excerpt,
+            crosshair,
+            ..TraceFacts::default()
+        }
+    }
+
+    /// For each node, whether it is at or below a match of the search, or else the selected row.
+    /// The row that the crosshair has selected lights nothing, or every click would dim the picture.
+    fn lit(&mut self, pointed: Option<NodeId>, is_pointing: bool) -> Vec<bool> {
+        let (tree, (shape, row)) = (self.profile.tree.clone(), self.selection);
+        let mut is_lit = match self.found() {
+            Some(found) => found.is_match().to_vec(),
+            None => {
+                let pointed = pointed.filter(|&node| node < ABSENT && shape != Shape::Lines);
+                if is_pointing
+                    || row == RowId::ROOT
+                    || pointed.is_some_and(|node| self.outline(shape).rows.locate(node) == row)
+                {
+                    return Vec::new();
+                }
+                let mut is_lit = vec![false; tree.len()];
+                self.outline(shape)
+                    .rows
+                    .members(row)
+                    .iter()
+                    .for_each(|node| is_lit[node.index()] = true);
+                is_lit
+            }
+        };
+        tree.descendants()
+            .for_each(|node| is_lit[node.index()] |= is_lit[tree.parent(node).index()]);
+        is_lit
+    }
+
+    fn paint(
+        &mut self,
+        facts: &mut TraceFacts,
+        lanes: &[Lane],
+        [shown, overview]: [&[usize]; 2],
+        stacked_lane: Option<&Lane>,
+        pointed: Option<NodeId>,
+        is_lit: &[bool],
+    ) -> [Raster; 4] {
+        let (tree, timeline) = (&*self.profile.tree, &self.timeline);
+        let (samplers, levels) = (&timeline.samplers, &*timeline.levels);
+        let nodes_of = |sampler: &Sampler, chosen: &[usize]| {
+            let mut nodes = Vec::with_capacity(chosen.len() * sampler.columns.count);
+            chosen
+                .iter()
+                .filter_map(|&lane| timeline.nodes(sampler, &lanes[lane]))
+                .for_each(|row| nodes.extend(row));
+            nodes
+        };
+        let overview = nodes_of(&samplers.overview, overview);
+        let telling = timeline.depth.unwrap_or_else(|| telling_depth(tree, levels, &overview));
+        facts.depth = self.settings.trace.depth.unwrap_or(telling).max(1);
+        let mut painter = Painter::new(tree, levels, facts.depth, is_lit);
+        let lines = painter.lines(samplers.lines.columns.count, nodes_of(&samplers.lines, shown));
+        let stacks = stacked_lane.and_then(|lane| timeline.nodes(&samplers.stacks, lane));
+        let (stacks, first_level) =
+            painter.stacks(&Vec::from_iter(stacks.into_iter().flatten()), facts.depth);
+        facts.shares = shares(&lines);
+        let by_share = stacked(&lines, &facts.shares);
+        facts.shares.truncate(MOST_SHARES);
+        let rasters = [lines, stacks, by_share, painter.lines(OVERVIEW.0, overview)];
+
+        if let Some((crosshair, node)) = facts.crosshair.as_mut().zip(pointed) {
+            let describe = |frame: NodeId| [levels[frame.index()], frame.0, painter.number(frame)];
+            crosshair.frames = frames(tree, node).take(MOST_FRAMES).map(describe).collect();
+            crosshair.frames.reverse();
+            crosshair.state = Some(painter.lines(1, vec![node]).cells[0] / 2);
+            crosshair.node = (node < ABSENT).then_some(node.0);
+            let statement =
+                crosshair.node.map(|_| tree.scope(node)).filter(|scope| scope.kind.is_lexical());
+            crosshair.place = statement.map(|scope| tree.scopes().label(scope)).unwrap_or_default();
+        }
+        let row = |&lane: &usize| {
+            let (group, name) = lanes[lane].title.split_at(lanes[lane].group_len);
+            samplers.lines.row(&lanes[lane]).map(|_| TraceRow {
+                lane,
+                is_gpu: lanes[lane].own().is_gpu,
+                group: group.trim_end().to_owned(),
+                name: name.to_owned(),
+            })
+        };
+        facts.rows = shown.iter().filter_map(row).collect();
+        facts.captions = painter.functions.iter().map(|&scope| self.caption(scope)).collect();
+        facts.stacks_title = stacked_lane.map(|lane| lane.title.clone()).unwrap_or_default();
+        (facts.first_level, facts.is_lit, facts.is_complete) =
+            (first_level, !is_lit.is_empty(), samplers.lines.is_complete());
+        self.timeline.depth = Some(telling);
+        rasters
+    }
+}

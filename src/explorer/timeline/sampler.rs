@@ -1,0 +1,185 @@
+//! Finds the nodes behind the pixels of some lines: a few lines first, and then more and more.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Lane, REQUEST_BYTES, nodes_at};
+use crate::error::Result;
+use crate::explorer::Work;
+use crate::profile::NodeId;
+use crate::sorting::CompactSort;
+use crate::storage::Task;
+
+/// About so many bytes are read before a first picture. Each later pass reads three times as much.
+const FIRST_PASS_BYTES: f64 = 10e6;
+/// Where even so few lines cost more than that, columns are left out too.
+const FEWEST_LINES: usize = 8;
+const FEWEST_COLUMNS: usize = 16;
+
+/// Equal stretches of time, in nanoseconds since a trace's start. Each shows its middle.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Columns {
+    pub from: i64,
+    pub to: i64,
+    pub count: usize,
+}
+
+impl Columns {
+    pub fn step(self) -> i64 {
+        (self.to - self.from) / self.count as i64
+    }
+
+    fn times(self, origin: i64, stride: usize) -> Vec<i64> {
+        let middle = |first: usize| {
+            (first + (first + stride).min(self.count)) as f64 / 2.0 / self.count as f64
+        };
+        (0..self.count)
+            .step_by(stride)
+            .map(|first| origin + self.from + ((self.to - self.from) as f64 * middle(first)) as i64)
+            .collect()
+    }
+
+    /// About how many bytes it takes to look up every `stride`th in a line.
+    fn cost(self, lane: &Lane, stride: usize) -> f64 {
+        let [start, end] = lane.trace.extent();
+        let share = ((self.to - self.from) as f64 / (end - start).max(1) as f64).min(1.0);
+        let bytes = (12.0 * lane.own().count as f64 * share)
+            .min((self.count / stride) as f64 * REQUEST_BYTES as f64);
+        if lane.trace.records.are_held() { 0.0 } else { bytes + REQUEST_BYTES as f64 }
+    }
+}
+
+/// A trace, which lives as long as the experiment, and a line of it.
+type Key = (usize, usize);
+
+fn key(lane: &Lane) -> Key {
+    (Rc::as_ptr(&lane.trace) as usize, lane.line)
+}
+
+/// The nodes of a line, in its input's own tree.
+pub struct Row {
+    stride: usize,
+    nodes: Vec<NodeId>,
+}
+
+impl Row {
+    pub fn nodes(&self, count: usize) -> impl Iterator<Item = NodeId> {
+        self.nodes.iter().flat_map(|&node| std::iter::repeat_n(node, self.stride)).take(count)
+    }
+}
+
+type Rows = FxHashMap<Key, Row>;
+
+#[derive(Default)]
+pub struct Sampler {
+    pub columns: Columns,
+    budget: f64,
+    /// In an order in which those at the start are spread evenly.
+    lanes: Vec<Lane>,
+    /// Those yet to do, the next one last: how many of the lanes, and every how manyth column.
+    passes: Vec<(usize, usize)>,
+    job: Option<Task<Result<Rows>>>,
+    rows: Rows,
+}
+
+impl Sampler {
+    /// Work for an earlier wish is dropped. No pass is made that reads more than `budget` bytes.
+    pub fn want(&mut self, columns: Columns, lanes: &mut dyn Iterator<Item = &Lane>, budget: f64) {
+        let mut lanes: Vec<_> = (0u32..).zip(lanes).collect();
+        lanes.order_by(|(position, _)| position.reverse_bits());
+        let keys = || lanes.iter().map(|(_, lane)| key(lane));
+        if (columns, budget) == (self.columns, self.budget) && keys().eq(self.lanes.iter().map(key))
+        {
+            return;
+        }
+        let rows = keys()
+            .filter_map(|key| self.rows.remove_entry(&key))
+            .filter(|_| columns == self.columns)
+            .collect();
+        let lanes = lanes.into_iter().map(|(_, lane)| lane.clone()).collect();
+        *self = Self { columns, budget, lanes, passes: Vec::new(), job: None, rows };
+        self.plan();
+    }
+
+    fn plan(&mut self) {
+        let (count, mut bytes) = (self.lanes.len(), FIRST_PASS_BYTES.min(self.budget));
+        let cost = |stride| {
+            self.lanes.iter().map(|lane| self.columns.cost(lane, stride)).sum::<f64>()
+                / count.max(1) as f64
+        };
+        let (fewest, widest) =
+            (count.min(FEWEST_LINES), (self.columns.count / FEWEST_COLUMNS).max(1));
+        loop {
+            let mut strides = (0..=widest.ilog2()).map(|power| 1 << power);
+            let affordable = (bytes / fewest as f64).max(2.0 * cost(widest));
+            let stride = strides.find(|&stride| cost(stride) <= affordable).unwrap_or(widest);
+            let lanes = if cost(stride) > 0.0 {
+                ((bytes / cost(stride)) as usize).clamp(fewest, count)
+            } else {
+                count
+            };
+            self.passes.insert(0, (lanes, stride));
+            if (lanes, stride) == (count, 1) || bytes >= self.budget {
+                return;
+            }
+            bytes = (bytes * 3.0).min(self.budget);
+        }
+    }
+
+    pub fn row(&self, lane: &Lane) -> Option<&Row> {
+        self.rows.get(&key(lane))
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.passes.is_empty()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.is_busy() && self.rows.is_empty()
+    }
+
+    /// Whether every pixel that was wished for is known.
+    pub fn is_complete(&self) -> bool {
+        self.lanes.iter().all(|lane| self.row(lane).is_some_and(|row| row.stride == 1))
+    }
+
+    /// After an error, nothing more is read until something else is wished for.
+    pub fn work(&mut self) -> Result<Work> {
+        let Some(&(count, stride)) = self.passes.last() else { return Ok(Work::Idle) };
+        let mut job = self.job.take().unwrap_or_else(|| {
+            let is_missing = |lane: &&Lane| self.row(lane).is_none_or(|row| row.stride > stride);
+            Task::new(sample(
+                self.lanes[..count].iter().filter(is_missing).cloned().collect(),
+                self.columns,
+                stride,
+            ))
+        });
+        let Some(rows) = job.step() else {
+            self.job = Some(job);
+            return Ok(Work::Busy);
+        };
+        self.passes.pop();
+        self.rows.extend(rows.inspect_err(|_| self.passes.clear())?);
+        Ok(Work::Changed)
+    }
+}
+
+async fn sample(mut lanes: Vec<Lane>, columns: Columns, stride: usize) -> Result<Rows> {
+    lanes.order_by(key);
+    let mut rows = Rows::default();
+    for lanes in lanes.chunk_by(|a, b| Rc::ptr_eq(&a.trace, &b.trace)) {
+        let (trace, lines) = (&lanes[0].trace, Vec::from_iter(lanes.iter().map(|lane| lane.line)));
+        let nodes = nodes_at(
+            trace,
+            &lines,
+            &columns.times(trace.extent()[0], stride),
+            columns.step() * stride as i64,
+        )
+        .await?;
+        rows.extend(
+            lanes.iter().zip(nodes).map(|(lane, nodes)| (key(lane), Row { stride, nodes })),
+        );
+    }
+    Ok(rows)
+}

@@ -1,0 +1,97 @@
+//! The trace of a format whose samples carry times, and are all read anyway.
+
+use std::rc::Rc;
+
+use crate::profile::{
+    IDLE, NodeId, Pending, Record, Records, Source, Span, TakeRecords, Trace, TraceFile, TraceLine,
+    Traced,
+};
+
+/// For each source, its records. Their ids are nodes.
+#[derive(Default)]
+pub struct Moments(Vec<Vec<Record>>);
+
+impl Moments {
+    /// From `seconds` on, `source` is at `node`, which may be [`IDLE`].
+    pub fn add(&mut self, source: usize, seconds: f64, node: NodeId) {
+        self.0.resize_with(self.0.len().max(source + 1), Vec::new);
+        self.0[source]
+            .push(Record { time: (seconds * 1e9).round().clamp(-2e18, 2e18) as i64, id: node.0 });
+    }
+
+    /// For a sampler that records nothing while a thread sleeps. A sample that is followed by
+    /// several usual gaps lasts for one, and so does a line's last.
+    pub fn add_pauses(&mut self) {
+        const GAPS_IN_A_PAUSE: i64 = 4;
+        let pairs = self.0.iter().flat_map(|line| line.windows(2));
+        let mut gaps: Vec<_> =
+            pairs.map(|pair| pair[1].time.saturating_sub(pair[0].time)).collect();
+        gaps.retain(|&gap| gap > 0);
+        let middle = gaps.len() / 2;
+        let usual = if gaps.is_empty() { return } else { *gaps.select_nth_unstable(middle).1 };
+        for line in &mut self.0 {
+            let next_times = line.iter().skip(1).map(|next| next.time).chain([i64::MAX]);
+            let with_pause = |(&record, next): (&Record, i64)| {
+                let is_paused = next.saturating_sub(record.time) / GAPS_IN_A_PAUSE > usual;
+                let pause = Record { time: record.time.saturating_add(usual), id: IDLE.0 };
+                [record].into_iter().chain(is_paused.then_some(pause))
+            };
+            *line = line.iter().zip(next_times).flat_map(with_pause).collect();
+        }
+    }
+
+    pub fn finish(
+        mut self,
+        file: &str,
+        sources: &[Source],
+        new_id: &[NodeId],
+    ) -> Option<Rc<Traced>> {
+        if self.0.is_empty() {
+            return None;
+        }
+        self.0.resize_with(sources.len(), Vec::new);
+        for record in self.0.iter_mut().flatten() {
+            record.id = new_id.get(record.id as usize).unwrap_or(&IDLE).0;
+        }
+        Some(Traced::new(Held {
+            file: file.to_owned(),
+            sources: sources.to_vec(),
+            lines: Rc::new(self),
+        }))
+    }
+}
+
+struct Held {
+    file: String,
+    sources: Vec<Source>,
+    lines: Rc<Moments>,
+}
+
+impl TraceFile for Held {
+    fn open(&self) -> Pending<'_, Option<Trace>> {
+        let line = |(source, records): (&Source, &Vec<Record>)| TraceLine {
+            source: source.clone(),
+            is_gpu: false,
+            count: records.len() as u64,
+        };
+        let lines = self.sources.iter().zip(&self.lines.0).map(line).collect();
+        Box::pin(std::future::ready(Ok(Some(Trace::new(&self.file, lines, self.lines.clone())))))
+    }
+}
+
+impl Records for Rc<Moments> {
+    fn read<'a>(&'a self, spans: &'a [Span], visit: &'a mut TakeRecords<'_>) -> Pending<'a, ()> {
+        for (position, (line, range)) in spans.iter().enumerate() {
+            visit(position, &mut self.0[*line][range.start as usize..range.end as usize].to_vec());
+        }
+        Box::pin(std::future::ready(Ok(())))
+    }
+
+    fn node(&self, _line: usize, id: u32) -> NodeId {
+        NodeId(id)
+    }
+
+    fn are_held(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,109 @@
+//! Where each source was over time. The records stay in the file until a view asks for them.
+
+use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{NodeId, Pending, Source};
+use crate::error::Result;
+
+/// What a line has in place of a node: before its first record and after its last,
+pub const ABSENT: NodeId = NodeId(u32::MAX - 3);
+/// while its source doesn't run,
+pub const IDLE: NodeId = NodeId(u32::MAX - 2);
+/// and for an id that the tree lacks.
+pub const UNKNOWN: NodeId = NodeId(u32::MAX - 1);
+
+/// HPCToolkit's frame for idle time.
+pub const NO_ACTIVITY: &str = "<no activity>";
+
+/// It holds until the next record of its line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Record {
+    /// In nanoseconds. Those since the epoch don't fit a double.
+    pub time: i64,
+    pub id: u32,
+}
+
+pub struct TraceLine {
+    pub source: Source,
+    pub is_gpu: bool,
+    pub count: u64,
+}
+
+/// A line, and some of its records.
+pub type Span = (usize, Range<u64>);
+
+/// Takes a span's position and its records, which it may change.
+pub type TakeRecords<'a> = dyn FnMut(usize, &mut Vec<Record>) + 'a;
+
+pub trait Records {
+    /// Visits `spans` in their order. They are all fetched at once.
+    fn read<'a>(&'a self, spans: &'a [Span], visit: &'a mut TakeRecords<'_>) -> Pending<'a, ()>;
+
+    fn node(&self, line: usize, id: u32) -> NodeId;
+
+    /// Whether they are in memory, so that reading costs next to nothing.
+    fn are_held(&self) -> bool;
+}
+
+/// What has turned out to be wrong, in the records that were read so far.
+#[derive(Default)]
+pub struct Flaws {
+    pub disordered_lines: FxHashSet<usize>,
+    pub least_unknown_id: Option<u32>,
+    pub has_wrong_range: bool,
+    pub exceeds_range: bool,
+}
+
+pub struct Trace {
+    /// What to call it in a notice.
+    pub file: String,
+    pub lines: Vec<TraceLine>,
+    pub records: Box<dyn Records>,
+    /// The first and the last time, as a header states them.
+    pub stated: Option<[i64; 2]>,
+    pub notices: Vec<String>,
+    /// The first and the last time, once they have been checked against the records.
+    pub extent: OnceCell<[i64; 2]>,
+    pub flaws: RefCell<Flaws>,
+}
+
+impl Trace {
+    pub fn new(file: &str, lines: Vec<TraceLine>, records: impl Records + 'static) -> Self {
+        let (file, records, (stated, notices, extent, flaws)) =
+            (file.to_owned(), Box::new(records), Default::default());
+        Self { file, lines, records, stated, notices, extent, flaws }
+    }
+
+    pub fn extent(&self) -> [i64; 2] {
+        self.extent.get().copied().unwrap_or_default()
+    }
+}
+
+pub trait TraceFile {
+    /// `None` if there turns out to be none.
+    fn open(&self) -> Pending<'_, Option<Trace>>;
+}
+
+/// A trace that is opened when it is first needed.
+pub struct Traced {
+    file: Box<dyn TraceFile>,
+    opened: OnceCell<Option<Rc<Trace>>>,
+}
+
+impl Traced {
+    pub fn new(file: impl TraceFile + 'static) -> Rc<Self> {
+        Rc::new(Self { file: Box::new(file), opened: OnceCell::new() })
+    }
+
+    pub async fn open(&self) -> Result<Option<Rc<Trace>>> {
+        if let Some(trace) = self.opened.get() {
+            return Ok(trace.clone());
+        }
+        let trace = self.file.open().await?;
+        Ok(self.opened.get_or_init(|| trace.map(Rc::new)).clone())
+    }
+}
