@@ -55,6 +55,8 @@ pub(crate) enum Defect {
     MissingSibling(&'static str),
     #[error("it is larger than the limit of {0} MiB for such a file.")]
     TooLarge(u64),
+    #[error("it has {count} {what}, and Callscope's limit is {limit}.")]
+    TooMany { count: usize, limit: usize, what: &'static str },
     #[error("{0}")]
     Unsupported(&'static str),
     #[error("{0}")]

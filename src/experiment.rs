@@ -6,8 +6,9 @@ use std::rc::Rc;
 use crate::analysis::Input;
 use crate::error::{Error, Result, skipped};
 use crate::explorer::{ExportFormat, ReportOptions, Work};
-use crate::formats::discover;
-use crate::profile::make_unique;
+use crate::formats::index::{self, Index, preview};
+use crate::formats::{Found, discover};
+use crate::profile::{Profile, make_unique};
 use crate::session::Session;
 use crate::storage::{InputFile, Task, WHOLE, fetch};
 
@@ -24,6 +25,48 @@ fn make_headroom() {
     }
 }
 
+fn input_of(found: &Found, profile: Profile) -> Input {
+    Input {
+        id: found.name().to_owned(),
+        is_database: found.is_database(),
+        profile: Rc::new(profile),
+        copies: found.source_files().collect(),
+    }
+}
+
+/// What `callscope publish` has written beside some of the profiles.
+#[derive(Default)]
+pub(crate) struct Indexes {
+    pub files: Vec<InputFile>,
+    /// Whether the first screen will do for now.
+    pub previews: bool,
+}
+
+impl Indexes {
+    /// Why an index could not be used is added to `unused`.
+    async fn read(&self, found: &Found, unused: &mut Vec<Error>) -> Result<Profile> {
+        if let Some(file) = self
+            .files
+            .iter()
+            .find(|file| file.path().strip_suffix(index::ENDING) == Some(found.main.path()))
+        {
+            let read = async {
+                let index = Index::open(file, found).await?;
+                if self.previews {
+                    index.decode(preview::SECTION, preview::read).await
+                } else {
+                    found.read(Some(index)).await
+                }
+            };
+            match read.await {
+                Ok(profile) => return Ok(profile),
+                Err(error) => unused.push(error),
+            }
+        }
+        found.read(None).await
+    }
+}
+
 /// One or more profiles that have been read.
 #[derive(Clone)]
 pub struct Experiment {
@@ -36,29 +79,33 @@ impl Experiment {
     /// Reads the profiles among `files`. For a database, give all files of its folder. One that is
     /// broken is skipped, with a notice, unless all are.
     pub fn open(files: Vec<InputFile>) -> Result<Self, Error> {
-        Task::new(Self::load(files)).finish()
+        Task::new(Self::load(files, Indexes::default())).finish()
     }
 
-    pub(crate) async fn load(files: Vec<InputFile>) -> Result<Self> {
+    pub(crate) fn of(found: &Found, profile: Profile) -> Self {
+        Self { inputs: [input_of(found, profile)].into(), origins: Vec::new(), notices: Vec::new() }
+    }
+
+    pub(crate) async fn load(files: Vec<InputFile>, mut indexes: Indexes) -> Result<Self> {
         let discovery = discover(files).await?;
         let (mut inputs, mut origins, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        indexes.previews &= discovery.profiles.len() == 1;
+        let mut unused = Vec::new();
         for batch in discovery.profiles.chunks(FILES_AHEAD) {
             fetch(
-                batch.iter().filter(|found| !found.is_database()).map(|found| (&found.main, WHOLE)),
+                batch
+                    .iter()
+                    .filter(|found| !found.is_database() && !indexes.previews)
+                    .map(|found| (&found.main, WHOLE)),
             )
             .await;
             for found in batch {
                 if !inputs.is_empty() {
                     make_headroom();
                 }
-                match found.read().await {
+                match indexes.read(found, &mut unused).await {
                     Ok(profile) => {
-                        inputs.push(Input {
-                            id: found.name().to_owned(),
-                            is_database: found.is_database(),
-                            profile: Rc::new(profile),
-                            copies: found.source_files().collect(),
-                        });
+                        inputs.push(input_of(found, profile));
                         origins.extend(found.files().map(|file| file.origin.clone()));
                     }
                     Err(error) => failures.push(error),
@@ -71,8 +118,12 @@ impl Experiment {
         }
         make_unique(inputs.iter_mut().map(|input| &mut input.id));
         // Many inputs of one format would all say the same.
+        let unused = unused
+            .iter()
+            .map(|error| format!("The index is not used, so opening takes longer. {error}"));
         let notices = skipped(&failures)
             .into_iter()
+            .chain(unused)
             .chain(inputs.iter().flat_map(|input| input.profile.notices.clone()));
         let notices = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(notices)
             .into_iter()

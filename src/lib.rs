@@ -18,13 +18,18 @@
 //! ```
 
 // Each module imports only those before it in: error, sorting, statistics, syntax, formula, pattern,
-// profile, storage, formats, analysis, views, explorer, experiment with session, wasm.
+// profile, storage, formats, analysis, views, explorer, experiment with session, indexing, wasm.
 mod analysis;
 mod error;
 mod experiment;
 mod explorer;
 mod formats;
 mod formula;
+#[cfg(any(fuzzing, all(test, not(target_arch = "wasm32"))))]
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod fuzzing;
+mod indexing;
 mod pattern;
 mod profile;
 mod session;

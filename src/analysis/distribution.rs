@@ -10,6 +10,7 @@ use super::tally::{Distributions, Tally};
 use super::{Calculation, Run};
 use crate::error::Result;
 use crate::profile::{Metric, NodeId, Side};
+use crate::statistics::Accumulator;
 
 /// Up to this many nodes are looked up one by one. For more, reading every source is quicker.
 const MOST_LOOK_UPS: usize = 400;
@@ -83,6 +84,9 @@ impl Request<'_> {
     pub async fn measure(self, mut sets: Sets, done: &Cell<f64>) -> Result<Distributions> {
         if let Some(stored) = self.stored(&sets) {
             return Ok(stored);
+        }
+        if let Some(indexed) = self.indexed(&sets).await {
+            return Ok(indexed);
         }
         let mut tally =
             Tally::new(self.calculation, sets.count as usize, self.counts_idle, self.keeps_values);
@@ -188,6 +192,41 @@ impl Request<'_> {
         Ok(())
     }
 
+    /// Where an index has them for single nodes, and reading the sources would take long.
+    async fn indexed(&self, sets: &Sets) -> Option<Distributions> {
+        let ([part], Some((metric, side))) = (&self.run.parts[..], self.calculation.as_cost())
+        else {
+            return None;
+        };
+        let (metric, sources, nodes) =
+            (&self.metrics[metric], &part.profile.sources, &sets.nodes[side as usize]);
+        let are_single = nodes.len() == sets.count as usize
+            && nodes.iter().zip(0..).all(|(node, set)| node.1 == set);
+        if !self.is_as_loaded()
+            || part.map.is_some()
+            || self.counts_idle
+            || self.keeps_values
+            || !are_single
+            || self.can_look_up(nodes.len())
+        {
+            return None;
+        }
+        let of_node = sources
+            .values
+            .as_ref()?
+            .statistics(&part.counterpart(metric)?.0.name, side)?
+            .await
+            .ok()?;
+        let statistics = nodes.iter().map(|&(node, _)| of_node(node)).collect();
+        Some(Distributions { statistics, total: metric.total(), ..Distributions::default() })
+    }
+
+    /// Whether the members are the first input's sources, and no transform has moved their costs.
+    fn is_as_loaded(&self) -> bool {
+        let Run { is_whole, reshaping, members, parts, .. } = self.run;
+        *is_whole && reshaping.is_none() && members.len() == parts[0].profile.sources.list.len()
+    }
+
     /// For a run of which a file has statistics, but not all sources.
     fn stored(&self, sets: &Sets) -> Option<Distributions> {
         let ([part], Some((metric, side))) = (&self.run.parts[..], self.calculation.as_cost())
@@ -195,12 +234,9 @@ impl Request<'_> {
             return None;
         };
         let (metric, sources) = (&self.metrics[metric], &part.profile.sources);
-        let is_ungrouped = self.run.is_whole
-            && self.run.reshaping.is_none()
-            && self.run.members.len() == sources.list.len();
         let (own, _) = part
             .counterpart(metric)
-            .filter(|_| is_ungrouped && (sources.values.is_none() || sources.missing > 0))?;
+            .filter(|_| self.is_as_loaded() && (sources.values.is_none() || sources.missing > 0))?;
         let count = Finisher::new(&sources.stored, &own.name, Side::Inclusive)?.count();
         let finisher = Finisher::new(&sources.stored, &own.name, side)?;
         let mut nodes = sets.nodes[side as usize].clone();
@@ -212,6 +248,38 @@ impl Request<'_> {
         let statistics = by_set.iter().map(|nodes| finisher.over(nodes, count)).collect();
         Some(Distributions { statistics, total: metric.total(), ..Distributions::default() })
     }
+}
+
+/// For each metric and within it each side, the statistics of every node. It is one pass over the sources.
+pub async fn statistics_of_nodes(
+    run: &Run,
+    metrics: &[&Metric],
+    node_count: usize,
+) -> Result<Vec<Vec<Accumulator>>> {
+    let calculations = Side::BOTH.map(|side| Calculation::of_cost(0, side));
+    let of_metric = |_| {
+        calculations.each_ref().map(|calculation| Tally::new(calculation, node_count, false, false))
+    };
+    let mut tallies: Vec<_> = metrics.iter().map(of_metric).collect();
+    run.scan(metrics, &Cell::default(), |member, metric, costs| {
+        tallies[metric].iter_mut().for_each(|tally| tally.advance_to(member));
+        for cost in costs {
+            for (tally, side) in tallies[metric].iter_mut().zip(Side::BOTH) {
+                if cost.node == NodeId::ROOT {
+                    tally.inputs[0].total += cost.inclusive;
+                }
+                if cost.side(side) != 0.0 {
+                    tally.add(cost.node.0, 0, cost.side(side));
+                }
+            }
+        }
+    })
+    .await?;
+    Ok(tallies
+        .into_iter()
+        .flatten()
+        .map(|tally| tally.finish(run.members.len()).statistics)
+        .collect())
 }
 
 /// The nodes of `part` that the merged nodes in sorted `sets` stand for, each with its set.

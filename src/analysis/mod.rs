@@ -23,7 +23,7 @@ pub use catalogue::{
     Catalogue, Completions, Definition, Listed, Origin, Quantity, Recipe, formula_file,
 };
 pub use combination::{Combination, Input};
-pub use distribution::{Request, Sets};
+pub use distribution::{Request, Sets, statistics_of_nodes};
 pub use matching::Matcher;
 pub use run::Run;
 pub use scaling::LOSS;

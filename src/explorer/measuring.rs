@@ -24,20 +24,24 @@ pub struct Subject {
 
 #[derive(Default)]
 pub struct Measured {
+    /// Those of the first rows, after a pass over all that there were, and those of single others.
+    complete: Vec<Accumulator>,
     rows: FxHashMap<RowId, Accumulator>,
     pub sketches: FxHashMap<RowId, Vec<f32>>,
-    /// Every row before this one is measured.
-    complete_until: usize,
+
     has_failed: bool,
 }
 
 impl Measured {
     pub fn has_had_a_pass(&self) -> bool {
-        self.complete_until > 0
+        !self.complete.is_empty()
     }
 
     pub fn statistics(&self, row: RowId) -> Option<&Accumulator> {
-        self.rows.get(&row).or(self.has_failed.then_some(&Accumulator::EMPTY))
+        self.complete
+            .get(row.index())
+            .or_else(|| self.rows.get(&row))
+            .or(self.has_failed.then_some(&Accumulator::EMPTY))
     }
 }
 
@@ -143,11 +147,20 @@ impl Explorer {
         let table = tables.entry(job.subject.clone()).or_default();
         match result {
             Err(error) => (table.has_failed, *failure) = (true, Some(error.to_string())),
-            Ok(found) => {
-                table.rows.extend(job.rows.iter().copied().zip(found.statistics.iter().copied()));
+            Ok(mut found) => {
+                if job.purpose != Purpose::AllRows {
+                    table
+                        .rows
+                        .extend(job.rows.iter().copied().zip(found.statistics.iter().copied()));
+                }
                 match job.purpose {
                     Purpose::AllRows => {
-                        table.complete_until += job.rows.len() - 1;
+                        found.statistics.pop();
+                        table.complete = if table.has_had_a_pass() {
+                            [&table.complete[..], &found.statistics].concat()
+                        } else {
+                            found.statistics
+                        };
                         *passes += 1;
                     }
                     Purpose::Cells | Purpose::Root => {}
@@ -244,12 +257,12 @@ impl Explorer {
         };
         let mut missing: Vec<_> = match purpose {
             Purpose::AllRows => {
-                (table.complete_until as u32..rows.len() as u32).map(RowId).collect()
+                (table.complete.len() as u32..rows.len() as u32).map(RowId).collect()
             }
             Purpose::Root => {
-                Vec::from_iter(Some(RowId::ROOT).filter(|row| !table.rows.contains_key(row)))
+                Vec::from_iter(Some(RowId::ROOT).filter(|row| table.statistics(*row).is_none()))
             }
-            Purpose::Cells => window.filter(|row| !table.rows.contains_key(row)).collect(),
+            Purpose::Cells => window.filter(|row| table.statistics(*row).is_none()).collect(),
             Purpose::Plot => {
                 let is_current = plotted
                     .as_ref()

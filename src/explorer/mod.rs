@@ -138,6 +138,14 @@ impl Explorer {
         &self.settings.metric
     }
 
+    /// Those that have a column.
+    pub fn shown_metrics(&self) -> Vec<&str> {
+        let mut names: Vec<_> =
+            self.settings.columns.iter().map(|column| &*column.key.metric).collect();
+        names.dedup();
+        names
+    }
+
     pub fn bare_metric_name(&self) -> &str {
         self.leading().map_or("", Quantity::bare_name)
     }

@@ -17,6 +17,8 @@ pub struct Overview {
     title: String,
     format: &'static str,
     context_count: usize,
+    /// Whether only the costliest of those have been read so far.
+    is_preview: bool,
     source_count: usize,
     has_loops_or_lines: bool,
     has_modules: bool,
@@ -100,7 +102,9 @@ impl Explorer {
         Overview {
             title: profile.title.clone(),
             format: profile.format,
-            context_count: profile.tree.len() - 1,
+            context_count: (profile.tree.len() - 1)
+                .saturating_add(profile.unread.unwrap_or(0) as usize),
+            is_preview: profile.unread.is_some(),
             source_count: combination.source_count(),
             has_loops_or_lines: scopes().any(|scope| scope.kind.is_lexical()),
             has_modules: scopes().any(|scope| scope.module != NameId::NONE),

@@ -9,6 +9,7 @@ mod folded;
 mod gathering;
 mod hpcrun;
 mod ids;
+pub mod index;
 mod json;
 mod lines;
 mod perf;
@@ -26,8 +27,10 @@ pub mod writers;
 mod xml;
 
 use std::pin::Pin;
+use std::rc::Rc;
 
 pub use discover::discover;
+pub use v4::write_sections as write_v4_sections;
 
 use crate::error::Result;
 use crate::profile::{Profile, base_name};
@@ -91,8 +94,13 @@ pub struct Found {
 }
 
 impl Found {
-    pub async fn read(&self) -> Result<Profile> {
-        (self.format.read)(self).await
+    pub async fn read(&self, index: Option<Rc<index::Index>>) -> Result<Profile> {
+        let profile = match index.filter(|index| v4::is_in(index)) {
+            Some(index) => Box::pin(v4::read(self, Some(index))).await?,
+            None => (self.format.read)(self).await?,
+        };
+        profile.check_limits().map_err(|defect| self.main.error(defect))?;
+        Ok(profile)
     }
 
     /// What the user knows it by: a database's folder, or else the file.

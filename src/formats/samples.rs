@@ -9,7 +9,7 @@ use super::trace::Moments;
 use crate::error::Defect;
 use crate::profile::{
     Column, ColumnBuilder, Held, HeldValues, Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId,
-    Source, Sources, TreeBuilder,
+    Source, Sources, TreeBuilder, check_metric_count,
 };
 
 #[derive(Default)]
@@ -130,6 +130,7 @@ impl Samples {
         title: &str,
         format: &'static str,
     ) -> Result<(Profile, Vec<NodeId>), Defect> {
+        check_metric_count(self.metrics.len())?;
         drop(self.children);
         let count = self.tree.len();
         let (tree, new_id) = self.tree.finish(|_| true);

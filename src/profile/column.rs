@@ -33,6 +33,13 @@ impl Column {
         Self::Sparse { nodes, values }
     }
 
+    /// `nodes` must be ascending.
+    pub fn from_sparse(nodes: Vec<NodeId>, values: Vec<f64>, node_count: usize) -> Self {
+        let (is_full, sparse) =
+            (nodes.len() * DENSE_FROM_ONE_IN >= node_count, Self::Sparse { nodes, values });
+        if is_full { Self::Dense(sparse.to_dense(node_count)) } else { sparse }
+    }
+
     pub fn get(&self, node: NodeId) -> f64 {
         match self {
             Self::Dense(values) => values[node.index()],

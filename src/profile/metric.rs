@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::{Column, Kind, Mark, NodeId, Tree};
+use super::{Column, Kind, Mark, NodeId, Tree, costs_from_own};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "lowercase")]
@@ -51,8 +51,20 @@ impl Metric {
 
     /// From costs that are each recorded at one node alone.
     pub fn from_own_costs(name: &str, tree: &Tree, own: &Column) -> Self {
-        if own.is_empty() {
-            return Self::new(name, Column::default(), Column::default());
+        // A profile may have a thousand metrics with few values each.
+        if matches!(own, Column::Sparse { nodes, .. } if nodes.len() * 256 < tree.len() || nodes.is_empty())
+        {
+            let costs = costs_from_own(tree, own);
+            let [inclusive, exclusive] = Side::BOTH.map(|side| {
+                let (nodes, values) = costs
+                    .iter()
+                    .rev()
+                    .map(|cost| (cost.node, cost.side(side)))
+                    .filter(|entry| entry.1 != 0.0)
+                    .unzip();
+                Column::from_sparse(nodes, values, tree.len())
+            });
+            return Self::new(name, inclusive, exclusive);
         }
         let mut inclusive = own.to_dense(tree.len());
         let mut exclusive = inclusive.clone();

@@ -2,6 +2,7 @@
 
 mod column;
 mod demangling;
+mod limits;
 mod metric;
 mod scope;
 mod source;
@@ -12,12 +13,13 @@ mod tree;
 use std::rc::Rc;
 
 pub use column::{Column, ColumnBuilder};
+pub use limits::{MOST_SOURCES, check_metric_count};
 pub use metric::{
     Metric, NOISE, SIX_DIGITS, Side, conversion, in_run, seconds_in, unit_in, without_residue,
 };
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
 pub use source::{
-    ByNode, Cost, Held, HeldValues, Pending, Source, SourceValues, Sources, StoredFormula,
+    ByNode, Cost, Held, HeldValues, OfNodes, Pending, Source, SourceValues, Sources, StoredFormula,
     StoredStatistics, Visit, costs_from_own, costs_of,
 };
 pub use taxonomy::{NumberedColumn, Taxon, Taxonomy, is_gpu_metric};
@@ -37,6 +39,8 @@ pub struct Profile {
     pub sources: Sources,
     pub taxonomy: Taxonomy,
     pub trace: Option<Rc<Traced>>,
+    /// For the first screen of an index: how many contexts it leaves out.
+    pub unread: Option<u32>,
     /// The relative error of a difference between its values.
     pub rounding: f64,
     /// Ascending by node.
@@ -66,6 +70,7 @@ impl Profile {
             sources,
             taxonomy,
             trace: None,
+            unread: None,
             rounding: NOISE,
             accesses,
             notices,

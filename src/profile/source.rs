@@ -1,6 +1,5 @@
 //! Ranks, threads and streams. Their values stay in the file until a view asks for them.
 
-use std::collections::BTreeMap;
 use std::pin::Pin;
 use std::rc::Rc;
 
@@ -8,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Column, Kind, Mark, Metric, NodeId, Side, Tree};
 use crate::error::Result;
+use crate::statistics::Accumulator;
 
 /// Kinds and values, from the largest unit to the smallest: `node 0`, `rank 3`, `thread 1`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,7 +55,9 @@ pub type Visit<'a> = dyn FnMut(usize, usize, &[Cost]) + 'a;
 /// For each node that was asked for, sources and their values. A source may come more than once.
 pub type ByNode = Vec<Vec<(usize, f64)>>;
 
-pub trait SourceValues {
+pub type OfNodes = Box<dyn Fn(NodeId) -> Accumulator>;
+
+pub trait SourceValues: std::any::Any {
     /// Visits `sources` in their order. They are all fetched at once.
     fn scan<'a>(
         &'a self,
@@ -66,6 +68,11 @@ pub trait SourceValues {
 
     /// About how many bytes a scan of all sources reads.
     fn size(&self) -> u64;
+
+    /// Where they were computed in advance: those of each node, over the sources that are not idle.
+    fn statistics<'a>(&'a self, _metric: &str, _side: Side) -> Option<Pending<'a, OfNodes>> {
+        None
+    }
 
     /// For a format that also stores its values by node.
     fn look_up<'a>(
@@ -180,11 +187,18 @@ pub fn costs_from_own(tree: &Tree, own: &Column) -> Vec<Cost> {
         let metric = Metric::from_own_costs("", tree, own);
         return costs_of(&metric.inclusive, &metric.exclusive);
     }
-    // For each node: inclusive cost, exclusive cost outside loops below it, and within those.
-    let mut pending: BTreeMap<_, _> =
-        own.entries().map(|(node, value)| (node, [value, value, 0.0])).collect();
+    // For each node: inclusive cost, exclusive cost outside loops below it, and within those. From the
+    // last node to the first, those that wait for their children are ancestors of the one at hand.
+    let (mut entries, mut above) =
+        (Vec::from_iter(own.entries()), Vec::<(NodeId, [f64; 3])>::new());
     let mut costs = Vec::new();
-    while let Some((node, [inclusive, outside, within])) = pending.pop_last() {
+    while let Some(node) =
+        entries.last().map(|entry| entry.0).max(above.last().map(|entry| entry.0))
+    {
+        let value = entries.pop_if(|entry| entry.0 == node).map_or(0.0, |entry| entry.1);
+        let [inclusive, outside, within] =
+            above.pop_if(|entry| entry.0 == node).unwrap_or((node, [0.0; 3])).1;
+        let (inclusive, outside) = (inclusive + value, outside + value);
         let kind = tree.kind(node);
         costs.push(Cost {
             node,
@@ -192,7 +206,8 @@ pub fn costs_from_own(tree: &Tree, own: &Column) -> Vec<Cost> {
             exclusive: if kind == Kind::Loop { outside } else { outside + within },
         });
         if node != NodeId::ROOT {
-            let parent = pending.entry(tree.parent(node)).or_default();
+            let id = tree.parent(node);
+            let mut parent = above.pop_if(|entry| entry.0 == id).unwrap_or((id, [0.0; 3])).1;
             parent[0] += if tree.has(node, Mark::Apart) { 0.0 } else { inclusive };
             match kind {
                 Kind::Loop => parent[2] += outside + within,
@@ -201,6 +216,7 @@ pub fn costs_from_own(tree: &Tree, own: &Column) -> Vec<Cost> {
                 }
                 _ => {}
             }
+            above.push((id, parent));
         }
     }
     costs

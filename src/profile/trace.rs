@@ -69,13 +69,15 @@ pub struct Trace {
     /// The first and the last time, once they have been checked against the records.
     pub extent: OnceCell<[i64; 2]>,
     pub flaws: RefCell<Flaws>,
+    /// The same lines with few records each, where an index has them.
+    pub coarse: Option<Rc<Traced>>,
 }
 
 impl Trace {
     pub fn new(file: &str, lines: Vec<TraceLine>, records: impl Records + 'static) -> Self {
         let (file, records, (stated, notices, extent, flaws)) =
             (file.to_owned(), Box::new(records), Default::default());
-        Self { file, lines, records, stated, notices, extent, flaws }
+        Self { file, lines, records, stated, notices, extent, flaws, coarse: None }
     }
 
     pub fn extent(&self) -> [i64; 2] {

@@ -21,6 +21,10 @@ pub enum Mark {
     Apart = 2,
 }
 
+impl Mark {
+    pub const ALL: [Self; 2] = [Self::Incomplete, Self::Apart];
+}
+
 /// A tree in the making. Nodes may come in any order that has parents before their children.
 pub struct TreeBuilder {
     pub scopes: Scopes,

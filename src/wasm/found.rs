@@ -1,12 +1,16 @@
 //! For the commands that pass profiles on without reading them.
 
+use std::rc::Rc;
+
+use js_sys::Function;
 use serde::Serialize;
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
-use super::host::HostFile;
+use super::host::{HostFile, Sink};
 use super::to_js;
-use crate::formats::discover;
+use crate::formats::{Found, discover};
+use crate::indexing::write_index;
 use crate::storage::{InputFile, Task};
 
 #[derive(Serialize, Tsify)]
@@ -25,6 +29,7 @@ struct FoundProfile {
 pub struct FoundProfiles {
     profiles: Vec<FoundProfile>,
     files: Vec<InputFile>,
+    found: Vec<Rc<Found>>,
     skipped: Vec<String>,
 }
 
@@ -47,12 +52,34 @@ impl FoundProfiles {
                 files: (first..files.len()).collect(),
             }
         });
-        Ok(Self { profiles: profiles.collect(), files, skipped })
+        let profiles = profiles.collect();
+        Ok(Self {
+            profiles,
+            files,
+            found: discovery.profiles.into_iter().map(Rc::new).collect(),
+            skipped,
+        })
     }
 
     #[wasm_bindgen(unchecked_return_type = "FoundProfile[]")]
     pub fn profiles(&self) -> Result<JsValue, JsError> {
         to_js(&self.profiles)
+    }
+
+    /// Writes the index of one of the profiles. It belongs beside its main file, with `.index` after that name.
+    #[wasm_bindgen(js_name = writeIndex)]
+    pub fn write_index(
+        &self,
+        profile: usize,
+        #[wasm_bindgen(unchecked_param_type = "(bytes: Uint8Array) => void")] write: Function,
+    ) -> Result<(), JsError> {
+        let found = self
+            .found
+            .get(profile)
+            .cloned()
+            .ok_or_else(|| JsError::new("There is no such profile."))?;
+        Ok(Task::new(async move { write_index(&found, &mut Sink::buffered(write)).await })
+            .finish()?)
     }
 
     pub fn skipped(&self) -> Vec<String> {

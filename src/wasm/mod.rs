@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 use crate::error::Result;
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Indexes};
 use crate::storage::Task;
 use crate::views::RowId;
 use host::{HostFile, Sink};
@@ -39,10 +39,19 @@ pub struct Loader(Task<Result<Experiment>>);
 
 #[wasm_bindgen]
 impl Loader {
+    /// `indexes` are those that `callscope publish` wrote. With `previews`, the session may hold only
+    /// an index's first screen.
     #[wasm_bindgen(constructor)]
-    pub fn new(files: Vec<HostFile>) -> Self {
+    pub fn new(
+        files: Vec<HostFile>,
+        indexes: Option<Vec<HostFile>>,
+        previews: Option<bool>,
+    ) -> Self {
         console_error_panic_hook::set_once();
-        Self(Task::new(Experiment::load(files.into_iter().map(Into::into).collect())))
+        let [files, indexes] = [files, indexes.unwrap_or_default()]
+            .map(|files| Vec::from_iter(files.into_iter().map(Into::into)));
+        let previews = previews == Some(true) && !indexes.is_empty();
+        Self(Task::new(Experiment::load(files, Indexes { files: indexes, previews })))
     }
 
     /// Returns nothing while requested bytes are missing. After a result or an error, it is spent.
@@ -148,6 +157,12 @@ impl Session {
     ) -> Result<(), JsError> {
         self.0.configure(from_js(setup)?);
         Ok(())
+    }
+
+    /// Whether it holds only the first screen of an index.
+    #[wasm_bindgen(js_name = isPreview)]
+    pub fn is_preview(&self) -> bool {
+        self.0.experiment.inputs[0].profile.unread.is_some()
     }
 
     #[wasm_bindgen(js_name = isRebuilding)]

@@ -4,17 +4,7 @@ use callscope::{Experiment, InputFile};
 
 use crate::support::*;
 
-const STRUCTURE: &str = r#"<?xml version="1.0"?>
-<HPCToolkitStructure i="0" version="4.9" n="">
-<LM i="1" n="/bin/app"><F i="2" n="a.c">
-<P i="3" n="main" l="3"><C i="4" l="5" v="{[0x100-0x110)}"/></P>
-<P i="5" n="solve" l="10"><L i="6" l="12" f="a.c">
-  <S i="7" l="13" v="{[0x200-0x210) [0x230-0x240)}"/>
-  <A i="8" l="14" f="a.c" n=""><A i="9" l="20" f="dot.h" n="dot"><S i="10" l="21" v="{[0x210-0x230)}"/></A></A>
-</L></P>
-</F></LM>
-</HPCToolkitStructure>
-"#;
+const STRUCTURE: &str = include_str!("../fixtures/seeds/hpcrun/structs/app.hpcstruct");
 
 /// Pairs of a size in bytes and a value.
 fn numbers(fields: &[(usize, u64)]) -> Vec<u8> {

@@ -7,75 +7,11 @@ use callscope::{Experiment, View};
 use crate::formulas::sides;
 use crate::support::*;
 
-const PERF: &str = "\
-my app 2 70/71 [001] 5.000001:        300 cycles:u:
-\t    4011a0 dot(int, int)+0x10 (inlined)
-\t    4011a0 solvé+0x20 (/bin/app (deleted))
-\t    401000 main+0x8 (/bin/app (deleted))
-
-my app 2 70/72 [000] 5.000002:         50 cycles:u:
-\t    401190 solvé+0x10 (/bin/app (deleted))
-  solve.c:12
-\t    401000 main+0x8 (/bin/app (deleted))
-
-my app 2 70/71 [001] 5.000003:          7 cache-misses:
-\t    401000 main+0x8 (/bin/app (deleted))
-";
-
-const CALLGRIND: &str = "\
-version: 1
-positions: line
-events: Ir Dr
-
-fl=(1) a.c
-fn=(1) main
-3 10 1
-cfn=(2) solvé
-calls=1 20
-+1 90 6
-cfn=(3) dot
-calls=1 30
-+1 20
-
-fn=(2)
-20 30 6
-cfn=(3)
-calls=3 30
-* 60
-
-fn=(3)
-30 80
-totals: 120 7
-";
-
-const TAU: &str = r#"5 templated_functions_MULTI_TIME
-# Name Calls Subrs Excl Incl ProfileCalls #
-"main [{a.c} {3,1}-{9,1}]" 1 1 10 100 0 GROUP="TAU_USER"
-"solvé" 1 2 30 90 0 GROUP="TAU_USER"
-"dot" 2 0 60 60 0 GROUP="TAU_USER"
-"main [{a.c} {3,1}-{9,1}] => solvé" 1 2 30 90 0 GROUP="TAU_CALLPATH"
-"solvé => dot" 2 0 60 60 0 GROUP="TAU_CALLPATH"
-0 aggregates
-1 userevents
-# eventname numevents max min mean sumsqr
-"Message size" 2 8 8 8 128
-"#;
-
-const SPEEDSCOPE: &str = r#"{"$schema": "https://www.speedscope.app/file-format-schema.json",
-"shared": {"frames": [{"name": "main", "file": "a.py", "line": 3}, {"name": "solvé"}]},
-"profiles": [
-  {"type": "sampled", "name": "first", "unit": "milliseconds", "samples": [[0], [0, 1], [0, 1]], "weights": [1, 2, 4]},
-  {"type": "evented", "name": "second", "unit": "seconds", "events": [
-    {"type": "O", "frame": 0, "at": 1}, {"type": "O", "frame": 1, "at": 1.5},
-    {"type": "C", "frame": 1, "at": 3.5}, {"type": "C", "frame": 0, "at": 4}]}]}
-"#;
-
-const CPUPROFILE: &str = r#"{"nodes": [
-  {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
-  {"id": 2, "callFrame": {"functionName": "", "url": "file:///a.js", "lineNumber": 0}, "hitCount": 9, "children": [3]},
-  {"id": 3, "callFrame": {"functionName": "solvé", "url": "file:///a.js", "lineNumber": 11}}],
-"samples": [2, 3, 3, 2], "timeDeltas": [999, 10, 20, 40]}
-"#;
+const PERF: &str = include_str!("../fixtures/seeds/perf/a.txt");
+const CALLGRIND: &str = include_str!("../fixtures/seeds/callgrind/a.out");
+const TAU: &str = include_str!("../fixtures/seeds/tau/profile.0.0.0");
+const SPEEDSCOPE: &str = include_str!("../fixtures/seeds/speedscope/a.json");
+const CPUPROFILE: &str = include_str!("../fixtures/seeds/cpuprofile/a.json");
 
 const TEXTS: [&str; 5] = [PERF, CALLGRIND, TAU, SPEEDSCOPE, CPUPROFILE];
 

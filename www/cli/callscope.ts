@@ -65,6 +65,10 @@ async function main([name, ...args]: string[]): Promise<void> {
 
 main(process.argv.slice(2)).catch((error: Error) => {
   const isTrap = error instanceof WebAssembly.RuntimeError;
-  warn(isTrap ? "The profile needs more than the 4 GiB that WebAssembly has." : error.message);
+  warn(
+    isTrap
+      ? "The core stopped, most likely because the profile needs more than the 4 GiB that WebAssembly has."
+      : error.message,
+  );
   process.exitCode = 1;
 });

@@ -19,6 +19,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { parseArgs } from "node:util";
+import type { HostFile } from "../pkg/callscope";
 import { writeFragment } from "../src/host/link";
 import { load } from "../src/host/load";
 import {
@@ -34,6 +35,7 @@ import {
 import { Traffic } from "../src/host/traffic";
 import { counted, summary } from "../src/page/wording";
 import { filesOnDisk } from "./disk";
+import { indexesOf } from "./indexes";
 import { pieces } from "./server";
 import { type SharedFile, sharedFiles } from "./shared-files";
 import { siteFiles, startCore } from "./site";
@@ -62,7 +64,8 @@ export async function publish(args: string[]): Promise<void> {
     (file) => file.chosen || !file.location.startsWith(site + sep),
   );
   const files = sharedFiles(inputs).filter(({ isSource }) => !(isSource && values["no-source"]));
-  const overview = await check(files);
+  const overview = await check(asPublished(files));
+  const indexes = indexesOf(asPublished(files));
   const sourceCount = files.filter(({ isSource }) => isSource).length;
   if (sourceCount > 0) {
     console.log(
@@ -78,7 +81,7 @@ export async function publish(args: string[]): Promise<void> {
   try {
     const names = [...new Set(files.map(({ path }) => path.split("/")[0] ?? ""))];
     const slug = names[0]?.replace(/[^\w-]+/g, "-").slice(0, 40);
-    const folder = `data/${slug}-${copyExperiment(files, join(workshop, "experiment"))}`;
+    const folder = `data/${slug}-${copyExperiment(files, indexes, join(workshop, "experiment"))}`;
     if (!existsSync(join(site, folder))) move(join(workshop, "experiment"), join(site, folder));
 
     const viewer = siteFiles();
@@ -109,19 +112,23 @@ export async function publish(args: string[]): Promise<void> {
   }
 }
 
-/** Reads the very files that will be copied, as the page will. */
-async function check(files: SharedFile[]) {
-  const asPublished = files.map(({ path, file }) => ({
+/** The very files that will be copied, as the page will see them. */
+function asPublished(files: SharedFile[]): HostFile[] {
+  return files.map(({ path, file }) => ({
     path,
     chosen: !path.includes("/"),
     size: file.size,
     request: () => true,
     read: (start: number, length: number) => file.read(start, length),
   }));
-  const session = await load(asPublished, new Traffic());
+}
+
+async function check(files: HostFile[]) {
+  const session = await load(files, new Traffic());
   while (session.isRebuilding()) session.work();
   const overview = session.overview();
   for (const notice of overview.notices) warn(notice);
+  session.free();
   return overview;
 }
 
@@ -161,9 +168,9 @@ function move(from: string, to: string): void {
 }
 
 /** Returns a digest of the content, so that other data never gets the same address. */
-function copyExperiment(files: SharedFile[], folder: string): string {
+function copyExperiment(files: SharedFile[], indexes: SharedFile[], folder: string): string {
   const digest = createHash("sha256");
-  const listed = files.map(({ path, file }) => {
+  const copy = ({ path, file }: SharedFile) => {
     const entry: ManifestFile = {
       path,
       size: file.size,
@@ -179,8 +186,11 @@ function copyExperiment(files: SharedFile[], folder: string): string {
       closeSync(descriptor);
     }
     return entry;
-  });
-  const manifest = writeManifest(listed);
+  };
+  const manifest = writeManifest(
+    files.map(copy),
+    indexes.length > 0 ? indexes.map(copy) : undefined,
+  );
   writeFileSync(join(folder, MANIFEST_NAME), manifest, { flag: "wx" });
   return digest.update(manifest).digest("hex").slice(0, 10);
 }

@@ -42,8 +42,6 @@ struct Traits {
     marks: [bool; 2],
 }
 
-const MARKS: [Mark; 2] = [Mark::Incomplete, Mark::Apart];
-
 impl Traits {
     fn joined(self, other: Self) -> Self {
         Self {
@@ -117,7 +115,7 @@ impl Merger<'_> {
             kind: scope.kind,
             line,
             site: site.map(|site| identities[site.index()]),
-            marks: MARKS.map(|mark| tree.has(node, mark)),
+            marks: Mark::ALL.map(|mark| tree.has(node, mark)),
         })
     }
 
@@ -135,7 +133,7 @@ impl Merger<'_> {
         let site = site.map(|file| merged.scopes.intern(Scope { line, ..known[file as usize] }));
         let scope = merged.scopes.intern(scope);
         let node = merged.push(parent, scope, site);
-        MARKS
+        Mark::ALL
             .into_iter()
             .zip(marks)
             .filter(|mark| mark.1)

@@ -113,7 +113,7 @@ pub fn rebuild(profile: &Profile, fates: &[Fate]) -> (Tree, Vec<NodeId>) {
                     scope,
                     std::mem::replace(&mut latest[scope.index()], (host, own.depth)),
                 ));
-                [Mark::Incomplete, Mark::Apart]
+                Mark::ALL
                     .into_iter()
                     .filter(|&mark| old.has(node, mark))
                     .for_each(|mark| new.tree.mark(host, mark));

@@ -7,8 +7,8 @@ use tsify::Tsify;
 
 use super::sampler::{Columns, Sampler};
 use crate::analysis::{Lane, Traces, nanoseconds};
+use crate::explorer::Explorer;
 use crate::explorer::picture::Caption;
-use crate::explorer::{Explorer, Work};
 use crate::profile::{ABSENT, NodeId};
 use crate::views::trace::{Painter, Raster, frames, shares, stacked, telling_depth};
 use crate::views::{RowId, Shape};
@@ -54,6 +54,8 @@ pub struct TraceFacts {
     rows: Vec<TraceRow>,
     /// Whether each pixel has been looked up.
     is_complete: bool,
+    /// Whether some pixel shows another time than its own.
+    is_coarse: bool,
     depth: u32,
     /// Those of the cells from 6 on. Before them come absent, idle and unknown.
     captions: Vec<Caption>,
@@ -282,6 +284,7 @@ impl Explorer {
         facts.stacks_title = stacked_lane.map(|lane| lane.title.clone()).unwrap_or_default();
         (facts.first_level, facts.is_lit, facts.is_complete) =
             (first_level, !is_lit.is_empty(), samplers.lines.is_complete());
+        facts.is_coarse = samplers.lines.is_coarse();
         self.timeline.depth = Some(telling);
         rasters
     }

@@ -17,6 +17,11 @@ const FIRST_PASS_BYTES: f64 = 10e6;
 const FEWEST_LINES: usize = 8;
 const FEWEST_COLUMNS: usize = 16;
 
+/// In place of a stride: every column, but from an index's coarse trace.
+const COARSE: usize = usize::MAX;
+/// A coarse trace serves for down to this share of its time.
+const LEAST_COARSE_SHARE: f64 = 0.1;
+
 /// Equal stretches of time, in nanoseconds since a trace's start. Each shows its middle.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Columns {
@@ -40,11 +45,14 @@ impl Columns {
             .collect()
     }
 
+    fn share_of(self, lane: &Lane) -> f64 {
+        let [start, end] = lane.trace.extent();
+        ((self.to - self.from) as f64 / (end - start).max(1) as f64).min(1.0)
+    }
+
     /// About how many bytes it takes to look up every `stride`th in a line.
     fn cost(self, lane: &Lane, stride: usize) -> f64 {
-        let [start, end] = lane.trace.extent();
-        let share = ((self.to - self.from) as f64 / (end - start).max(1) as f64).min(1.0);
-        let bytes = (12.0 * lane.own().count as f64 * share)
+        let bytes = (12.0 * lane.own().count as f64 * self.share_of(lane))
             .min((self.count / stride) as f64 * REQUEST_BYTES as f64);
         if lane.trace.records.are_held() { 0.0 } else { bytes + REQUEST_BYTES as f64 }
     }
@@ -59,13 +67,15 @@ fn key(lane: &Lane) -> Key {
 
 /// The nodes of a line, in its input's own tree.
 pub struct Row {
+    /// Or `COARSE`.
     stride: usize,
     nodes: Vec<NodeId>,
 }
 
 impl Row {
     pub fn nodes(&self, count: usize) -> impl Iterator<Item = NodeId> {
-        self.nodes.iter().flat_map(|&node| std::iter::repeat_n(node, self.stride)).take(count)
+        let repeats = if self.stride == COARSE { 1 } else { self.stride };
+        self.nodes.iter().flat_map(move |&node| std::iter::repeat_n(node, repeats)).take(count)
     }
 }
 
@@ -100,6 +110,16 @@ impl Sampler {
         let lanes = lanes.into_iter().map(|(_, lane)| lane.clone()).collect();
         *self = Self { columns, budget, lanes, passes: Vec::new(), job: None, rows };
         self.plan();
+        let has_coarse = |lane: &Lane| {
+            lane.trace.coarse.is_some() && columns.share_of(lane) >= LEAST_COARSE_SHARE
+        };
+        if self.lanes.len() > 1 && self.lanes.iter().all(has_coarse) {
+            // A few exact lines among coarse ones are not worth their download.
+            if self.passes[0] != (self.lanes.len(), 1) {
+                self.passes.clear();
+            }
+            self.passes.push((self.lanes.len(), COARSE));
+        }
     }
 
     fn plan(&mut self) {
@@ -139,6 +159,10 @@ impl Sampler {
         self.is_busy() && self.rows.is_empty()
     }
 
+    pub fn is_coarse(&self) -> bool {
+        self.rows.values().any(|row| row.stride > 1)
+    }
+
     /// Whether every pixel that was wished for is known.
     pub fn is_complete(&self) -> bool {
         self.lanes.iter().all(|lane| self.row(lane).is_some_and(|row| row.stride == 1))
@@ -170,11 +194,20 @@ async fn sample(mut lanes: Vec<Lane>, columns: Columns, stride: usize) -> Result
     let mut rows = Rows::default();
     for lanes in lanes.chunk_by(|a, b| Rc::ptr_eq(&a.trace, &b.trace)) {
         let (trace, lines) = (&lanes[0].trace, Vec::from_iter(lanes.iter().map(|lane| lane.line)));
+        let coarse = match trace.coarse.as_ref().filter(|_| stride == COARSE) {
+            Some(coarse) => coarse.open().await?,
+            None => None,
+        };
+        let coarse = coarse.filter(|coarse| coarse.lines.len() == trace.lines.len());
+        // Where a coarse trace is damaged, the records themselves are read.
+        let stride = if stride == COARSE && coarse.is_none() { 1 } else { stride };
+        let step = if stride == COARSE { 1 } else { stride };
+        let times = columns.times(trace.extent()[0], step);
         let nodes = nodes_at(
-            trace,
+            coarse.as_ref().unwrap_or(trace),
             &lines,
-            &columns.times(trace.extent()[0], stride),
-            columns.step() * stride as i64,
+            &times,
+            columns.step() * step as i64,
         )
         .await?;
         rows.extend(

@@ -6,16 +6,7 @@ use crate::session::{Fit, Session};
 use crate::{Experiment, InputFile, ReportFormat, ReportOptions};
 
 /// Its trace ids: 1 idle, 2 in `work`, 3 in `progress` below `MPI_Wait`, 4 a kernel, 5 a stream's wait.
-const XML: &str = r#"<HPCToolkitExperiment version="2.2"><SecCallPathProfile><SecHeader>
-<Metric i="0" n="GKER (sec)" v="raw" t="nil"/><TraceDB u="1000" db-min-time="5000" db-max-time="15000"/>
-</SecHeader><SecCallPathProfileData>
-<PF n="&lt;no activity&gt;"><S it="1"/></PF>
-<PF n="main" f="a.c">
-  <C l="1"><PF n="work"><S l="7" it="2"><M n="0" v="1"/></S></PF></C>
-  <C l="2"><PF n="MPI_Wait"><C><PF n="progress"><S it="3"/></PF></C></PF></C>
-  <C l="3"><PF n="kernel"><S it="4"/></PF></C>
-  <C l="4"><PF n="&lt;gpu sync&gt;"><S it="5"/></PF></C>
-</PF></SecCallPathProfileData></SecCallPathProfile></HPCToolkitExperiment>"#;
+const XML: &str = include_str!("../../../tests/fixtures/seeds/traced/experiment.xml");
 
 /// Rank, thread, and records of seconds and id.
 type Line = (u32, u32, &'static [(u64, u32)]);

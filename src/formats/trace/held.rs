@@ -9,7 +9,7 @@ use crate::profile::{
 
 /// For each source, its records. Their ids are nodes.
 #[derive(Default)]
-pub struct Moments(Vec<Vec<Record>>);
+pub struct Moments(pub Vec<Vec<Record>>);
 
 impl Moments {
     /// From `seconds` on, `source` is at `node`, which may be [`IDLE`].
@@ -38,6 +38,15 @@ impl Moments {
             };
             *line = line.iter().zip(next_times).flat_map(with_pause).collect();
         }
+    }
+
+    pub fn into_trace(self: Rc<Self>, file: &str, sources: &[Source]) -> Trace {
+        let line = |(position, records): (usize, &Vec<Record>)| TraceLine {
+            source: sources.get(position).cloned().unwrap_or_default(),
+            is_gpu: false,
+            count: records.len() as u64,
+        };
+        Trace::new(file, self.0.iter().enumerate().map(line).collect(), self)
     }
 
     pub fn finish(
@@ -69,13 +78,7 @@ struct Held {
 
 impl TraceFile for Held {
     fn open(&self) -> Pending<'_, Option<Trace>> {
-        let line = |(source, records): (&Source, &Vec<Record>)| TraceLine {
-            source: source.clone(),
-            is_gpu: false,
-            count: records.len() as u64,
-        };
-        let lines = self.sources.iter().zip(&self.lines.0).map(line).collect();
-        Box::pin(std::future::ready(Ok(Some(Trace::new(&self.file, lines, self.lines.clone())))))
+        Box::pin(async { Ok(Some(Rc::clone(&self.lines).into_trace(&self.file, &self.sources))) })
     }
 }
 

@@ -2,6 +2,7 @@
 //! `profile.db`. Field names and offsets are those of HPCToolkit's `doc/FORMATS.md`.
 
 mod contexts;
+mod indexed;
 mod metrics;
 mod profiles;
 mod section;
@@ -12,6 +13,11 @@ mod taxonomy;
 mod trace;
 mod yaml;
 
+use std::rc::Rc;
+
+pub use indexed::write as write_sections;
+
+use super::index::Index;
 use super::{Format, Found, HEAD, Layout};
 use crate::error::{Defect, Result};
 use crate::profile::{NumberedColumn, Profile, Side, Sources, Traced, is_gpu_metric};
@@ -24,7 +30,7 @@ pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with meta.db and profile.db",
     layout: Layout::Database("meta.db"),
     recognises: |head| has_format(head, b"meta"),
-    read: |found| Box::pin(read(found)),
+    read: |found| Box::pin(read(found, None)),
 };
 
 const TAXONOMY: &str = "metrics/default.yaml";
@@ -42,7 +48,11 @@ pub fn is_cut_in_its_magic(head: &[u8]) -> bool {
     b"HPCTOOLKITmeta".starts_with(head)
 }
 
-async fn read(found: &Found) -> Result<Profile> {
+pub fn is_in(index: &Index) -> bool {
+    index.has(indexed::TREE)
+}
+
+pub async fn read(found: &Found, index: Option<Rc<Index>>) -> Result<Profile> {
     let meta_db = &found.main;
     let profile_db = sibling(found, "profile.db", b"prof").await?;
     let profile_db =
@@ -52,8 +62,12 @@ async fn read(found: &Found) -> Result<Profile> {
     let is_taxonomy =
         |file: &&InputFile| matches!(found.inner_path(file), TAXONOMY | "default.yaml");
     let yaml = found.companions.iter().find(is_taxonomy);
-    let parts = [meta.extent(), meta.footer(), values.extent(), values.footer()];
-    fetch(parts.into_iter().chain(yaml.map(|file| (file, WHOLE)))).await;
+    let described = match index {
+        Some(_) => Vec::from_iter(meta.sections[..3].iter().map(|range| (meta_db, range.clone()))),
+        None => vec![meta.extent()],
+    };
+    let parts = [meta.footer(), values.extent(), values.footer()];
+    fetch(described.into_iter().chain(parts).chain(yaml.map(|file| (file, WHOLE)))).await;
     meta.check_footer(b"_meta.db")?;
     values.check_footer(b"_prof.db")?;
 
@@ -64,16 +78,20 @@ async fn read(found: &Found) -> Result<Profile> {
     let metrics = metrics::read(&section(metrics)?)?;
     let [infos, tuples] = values.sections.map(|range| Section::read(profile_db, range));
     let profiles = Profiles::read(&infos?, &tuples?, &section(kinds)?)?;
-    let tables = [section(modules)?, section(files)?, section(functions)?];
-    let contexts = Contexts::read(&section(contexts)?, &section(strings)?, &tables)?;
-
-    let (tree, sums, map) =
-        summary::read(profile_db, &profiles.summary, contexts, &metrics).await?;
+    let (tree, sums, map) = match &index {
+        Some(index) => (Box::pin(indexed::read(index)) as crate::profile::Pending<_>).await?,
+        None => {
+            let tables = [section(modules)?, section(files)?, section(functions)?];
+            let contexts = Contexts::read(&section(contexts)?, &section(strings)?, &tables)?;
+            summary::read(profile_db, &profiles.summary, contexts, &metrics).await?
+        }
+    };
     let title = if title.is_empty() { found.name().to_owned() } else { title };
     let mut profile = Profile::new(title, "HPCToolkit v4", tree, sums);
     profile.trace = found.siblings().find(|file| file.name() == "trace.db").map(|file| {
         let indexes = profiles.of_sources.iter().map(|profile| profile.index);
         Traced::new(trace::TraceDb {
+            index: index.clone(),
             file: file.clone(),
             tree: profile.tree.clone(),
             ids: [map.ids.clone(), map.unmade.clone()],
@@ -81,6 +99,8 @@ async fn read(found: &Found) -> Result<Profile> {
         })
     });
     let values = sources::Values {
+        index,
+        summary_start: profiles.summary.ranges(profile_db)[0].1.start,
         tree: profile.tree.clone(),
         map,
         metrics: metrics

@@ -10,7 +10,10 @@ use super::metrics::ScopeIds;
 use super::profiles::{SourceProfile, ValueBlock};
 use super::section::{Header, Section};
 use crate::error::Result;
-use crate::profile::{ByNode, Cost, Kind, NodeId, Pending, Side, SourceValues, Tree, Visit};
+use crate::formats::index::{Index, read_statistics, statistics_section};
+use crate::profile::{
+    ByNode, Cost, Kind, NodeId, OfNodes, Pending, Side, SourceValues, Tree, Visit,
+};
 use crate::storage::{InputFile, fetch};
 
 /// How the contexts of `meta.db` became the nodes of the finished tree.
@@ -30,7 +33,9 @@ pub struct Values {
     pub metrics: FxHashMap<String, ScopeIds>,
     pub profiles: Vec<SourceProfile>,
     pub profile_db: InputFile,
+    pub summary_start: u64,
     pub cct_db: Option<InputFile>,
+    pub index: Option<Rc<Index>>,
     /// Each node's `ctxId`, once one has been looked up.
     pub contexts: OnceCell<Vec<u32>>,
 }
@@ -74,6 +79,16 @@ impl SourceValues for Values {
         let ranges =
             self.profiles.iter().flat_map(|profile| profile.values.ranges(&self.profile_db));
         ranges.fold(0, |sum, (_, range)| sum.saturating_add(range.end - range.start))
+    }
+
+    fn statistics<'a>(&'a self, metric: &str, side: Side) -> Option<Pending<'a, OfNodes>> {
+        let name = statistics_section(metric, side);
+        let index = self.index.as_ref().filter(|index| index.has(&name))?;
+        Some(Box::pin(async move {
+            Ok(Box::new(
+                index.decode(&name, |section| read_statistics(section, self.tree.len())).await?,
+            ) as OfNodes)
+        }))
     }
 
     fn look_up<'a>(

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use super::HEAD;
 use super::section::{Header, Section};
 use crate::error::Result;
+use crate::formats::index::{COARSE_TRACE, Index, read_coarse_trace};
 use crate::formats::trace::{Encoding, Packed, Stretch, held_if_small, id_map};
-use crate::profile::{IDLE, NodeId, Pending, Source, Trace, TraceFile, Tree};
+use crate::profile::{IDLE, NodeId, Pending, Source, Trace, TraceFile, Traced, Tree};
 use crate::storage::InputFile;
 
 const ENCODING: Encoding =
@@ -14,6 +15,7 @@ const ENCODING: Encoding =
 
 pub struct TraceDb {
     pub file: InputFile,
+    pub index: Option<Rc<Index>>,
     pub tree: Rc<Tree>,
     /// The contexts that are nodes, and those that are not, with the node around them.
     pub ids: [Rc<Vec<(u32, NodeId)>>; 2],
@@ -63,6 +65,25 @@ impl TraceDb {
             .map(|ticks| ENCODING.nanoseconds(ticks));
         let trace =
             Packed { stretches, encoding: ENCODING, nodes, are_held }.into_trace(file.path());
-        Ok(Some(Trace { stated: Some(stated), ..trace }))
+        let index = self.index.clone().filter(|index| index.has(COARSE_TRACE));
+        let coarse = index.map(|index| Traced::new(Coarse { index, node_count: self.tree.len() }));
+        Ok(Some(Trace { stated: Some(stated), coarse, ..trace }))
+    }
+}
+
+struct Coarse {
+    index: Rc<Index>,
+    node_count: usize,
+}
+
+impl TraceFile for Coarse {
+    fn open(&self) -> Pending<'_, Option<Trace>> {
+        Box::pin(async {
+            Ok(self
+                .index
+                .decode(COARSE_TRACE, |section| read_coarse_trace(section, self.node_count))
+                .await
+                .ok())
+        })
     }
 }

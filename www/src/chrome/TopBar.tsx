@@ -18,7 +18,10 @@ export function TopBar() {
       ) : (
         <span class="brand">Callscope</span>
       )}
-      <span class="summary">{overview && summary(overview)}</span>
+      <span class="summary">
+        {overview && summary(overview)}
+        {overview?.isPreview && <i role="status"> · The small rows are still loading…</i>}
+      </span>
       {overview && (
         <>
           <CommandButton command={COMMANDS.undo} icon="undo" disabled={!canUndo.value} />

@@ -140,12 +140,21 @@ async function manifestFiles(
   }
   try {
     const folder = displayed(new URL(".", url));
-    return readManifest(text).map((entry) => {
+    const { files, indexes } = readManifest(text);
+    const indexed = new Set(indexes);
+    return [...files, ...indexes].map((entry) => {
       const parts = partsOf(entry).map(
         ({ path, size }) => new HostedObject(beside(url, path), size, search.traffic),
       );
       const chosen = !entry.path.includes("/");
-      return new HostedFile(folder + entry.path, chosen, parts, search.traffic, entry.partSize);
+      const file = new HostedFile(
+        folder + entry.path,
+        chosen,
+        parts,
+        search.traffic,
+        entry.partSize,
+      );
+      return Object.assign(file, { isIndex: indexed.has(entry) });
     });
   } catch (error) {
     throw about(file, error as Error);

@@ -4,6 +4,8 @@ import type { Traffic } from "./traffic";
 
 /** A file at one address, or one that `publish` split into parts of `partSize` bytes. */
 export class HostedFile implements HostFile {
+  isIndex = false;
+
   constructor(
     readonly path: string,
     readonly chosen: boolean,

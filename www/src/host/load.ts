@@ -4,10 +4,13 @@ import { type HostFile, Loader, type Session, type Work } from "../../pkg/callsc
 import type { Traffic } from "./traffic";
 
 /** `release` lets go of bytes that can be had again. */
-type File = HostFile & { release?(): void };
+type File = HostFile & { release?(): void; isIndex?: boolean };
 
-export async function load(files: File[], traffic: Traffic): Promise<Session> {
-  const loader = new Loader(files);
+/** With `previews`, the session may hold only the first screen of an index. */
+export async function load(files: File[], traffic: Traffic, previews = false): Promise<Session> {
+  const own = (areIndexes: boolean) =>
+    files.filter(({ isIndex = false }) => isIndex === areIndexes);
+  const loader = new Loader(own(false), own(true), previews);
   let session = loader.step();
   while (!session) {
     await traffic.settled();

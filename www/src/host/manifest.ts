@@ -27,8 +27,8 @@ export interface SiteEntry {
   published: string;
 }
 
-export function writeManifest(files: ManifestFile[]): string {
-  return JSON.stringify({ format: FORMATS.manifest, version: VERSION, files });
+export function writeManifest(files: ManifestFile[], indexes?: ManifestFile[]): string {
+  return JSON.stringify({ format: FORMATS.manifest, version: VERSION, files, indexes });
 }
 
 export function writeSite(experiments: SiteEntry[]): string {
@@ -40,15 +40,19 @@ export function kindOfList(head: string): keyof typeof FORMATS | undefined {
   return (["manifest", "site"] as const).find((kind) => head.includes(`"${FORMATS[kind]}"`));
 }
 
-export function readManifest(text: string): ManifestFile[] {
-  return readList<ManifestFile>(
-    text,
-    "files",
-    ({ path, size = -1, partSize = Number.MAX_SAFE_INTEGER }) => {
-      const hasSizes = [size, partSize].every(Number.isSafeInteger) && size >= 0 && partSize > 0;
-      return staysInside(path) && hasSizes && size / partSize < MOST_PARTS;
-    },
-  );
+export function readManifest(text: string): { files: ManifestFile[]; indexes: ManifestFile[] } {
+  const isSound = ({
+    path,
+    size = -1,
+    partSize = Number.MAX_SAFE_INTEGER,
+  }: Partial<ManifestFile>) => {
+    const hasSizes = [size, partSize].every(Number.isSafeInteger) && size >= 0 && partSize > 0;
+    return staysInside(path) && hasSizes && size / partSize < MOST_PARTS;
+  };
+  return {
+    files: readList(text, "files", isSound),
+    indexes: readList(text, "indexes", isSound, []),
+  };
 }
 
 export function readSite(text: string): SiteEntry[] {
@@ -61,7 +65,12 @@ export function readSite(text: string): SiteEntry[] {
   );
 }
 
-function readList<T>(text: string, key: string, isSound: (entry: Partial<T>) => boolean): T[] {
+function readList<T>(
+  text: string,
+  key: string,
+  isSound: (entry: Partial<T>) => boolean,
+  absent?: T[],
+): T[] {
   const damaged = new Error(`${MANIFEST_NAME} is damaged. Publish into a new folder.`);
   let list: Record<string, unknown>;
   try {
@@ -72,7 +81,7 @@ function readList<T>(text: string, key: string, isSound: (entry: Partial<T>) => 
   if (typeof list.version === "number" && list.version > VERSION) {
     throw new Error(`${MANIFEST_NAME} comes from a newer Callscope. Use that one.`);
   }
-  const entries = list[key];
+  const entries = list[key] ?? absent;
   if (list.version !== VERSION || !Array.isArray(entries)) throw damaged;
   if (!entries.every((entry) => isSound(entry ?? {}))) throw damaged;
   return entries;

@@ -12,7 +12,7 @@ import type { Inputs } from "../worker/worker";
 import { offlineCopy } from "./assets";
 import { readOfflineCopy } from "./offline-copy";
 import { cancelOpening, close, open, restore, type View } from "./opening";
-import { dialog, fail, failure, lastAction, type Opened, opened } from "./store";
+import { dialog, fail, failure, lastAction, type Opened, opened, trap } from "./store";
 
 type Step = Action["type"] | "open" | "configure";
 
@@ -48,6 +48,8 @@ export const canRedo = computed(() => undo.value.position < undo.value.states.le
 const localInputs = new Map<number, Inputs>();
 /** Counts the moves through the history. A view must not be written into an entry reached since. */
 let visits = 0;
+/** Since the user last did something. */
+let recoveries = 0;
 let lastStep: Step | undefined;
 let unrecorded: Step[] = [];
 let recording: Promise<void> = Promise.resolve();
@@ -57,12 +59,36 @@ export function followAddress(): void {
   addEventListener("popstate", () => follow(false));
   lastAction.subscribe((action) => {
     if (!action) return;
+    recoveries = 0;
     unrecorded.push(action.type);
     clearTimeout(timer);
     // Even without a pause, the table asks the core first: its answer is the more urgent.
     timer = setTimeout(updateAddress, REPEATED_STEPS.includes(action.type) ? BURST_MS : 0);
   });
+  trap.subscribe((explanation) => explanation && recover(explanation));
   follow(true);
+}
+
+/**
+ * Opens the same inputs in a new worker, with the last view. That view may be what stops the core,
+ * so the next time it is the one before, then the first view, and then the start page.
+ */
+async function recover(explanation: Error): Promise<void> {
+  const [inputs, { states, position }] = [opened.value?.inputs, undo.value];
+  const views = [states[position], states[position - 1], undefined];
+  while (inputs && recoveries < views.length) {
+    const state = views[recoveries++];
+    if (!(await open(inputs, state === undefined ? undefined : { state, fit: "exact" }))) {
+      if (opened.value?.inputs === inputs && failure.value) continue;
+      return;
+    }
+    failure.value = {
+      message: `${explanation.message} It was started again, without the last step.`,
+    };
+    return await record([]);
+  }
+  close();
+  fail(explanation);
 }
 
 export function addressOf(folder: string): string {
@@ -148,6 +174,7 @@ async function loadExperiments(skipsSingle = false): Promise<SiteEntry[]> {
 }
 
 function begin(...steps: Step[]): Promise<void> {
+  recoveries = 0;
   undo.value = { states: [], position: -1 };
   [awaitedView.value, unrecorded, lastStep] = [undefined, [], undefined];
   return record(steps);

@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import type { Fit, Operation, Overview, Screen, Setup, Target } from "../../pkg/callscope";
 import { Core, fetchRest } from "../worker/core";
-import type { Inputs } from "../worker/worker";
+import type { Inputs, News } from "../worker/worker";
 import {
   fail,
   failure,
@@ -15,6 +15,7 @@ import {
   rebuilds,
   screen,
   selectionMoves,
+  trap,
   working,
 } from "./store";
 
@@ -51,9 +52,9 @@ export async function open(
     const first = await viewOf(core, view);
     opened.value?.core.stop();
     undrawn.add("table").add("flame");
-    core.onWork = ({ screen: next, progress }) => {
-      working.value = progress;
-      if (next) screen.value = { ...next, remarks: [] };
+    core.onWork = (news) => hear(core, news);
+    core.onTrap = (explanation) => {
+      trap.value = explanation;
     };
     show({ id: ++lastId, core, inputs }, first);
     return true;
@@ -64,6 +65,19 @@ export async function open(
   } finally {
     if (opening === core) [opening, loading.value] = [undefined, undefined];
   }
+}
+
+function hear(core: Core, { screen: next, progress, whole, failure: message }: News): void {
+  const current = opened.value;
+  if (current?.core !== core) return;
+  batch(() => {
+    working.value = progress;
+    if (next) screen.value = { ...next, remarks: [] };
+    if (message) fail(new Error(message));
+    if (!whole) return;
+    [opened.value, screen.value] = [{ ...current, overview: whole.overview }, whole.screen];
+    rebuilds.value++;
+  });
 }
 
 export async function restore(view: View): Promise<void> {

@@ -18,6 +18,8 @@ export const opened = signal<Opened | undefined>(undefined);
 export const screen = signal<Screen | undefined>(undefined);
 export const loading = signal<{ name: string; progress?: Progress } | undefined>(undefined);
 export const failure = signal<{ message: string; retry?: () => void } | undefined>(undefined);
+/** Set whenever the core of what is open has stopped. */
+export const trap = signal<Error | undefined>(undefined);
 /** What was missing when the view of a link was restored. */
 export const linkNotices = signal<string[]>([]);
 export const dialog = signal<"keys" | "address" | "share" | "inputs" | "formulas" | undefined>(
@@ -60,7 +62,7 @@ export async function act(action: Action): Promise<Screen | undefined> {
   if (!next) return undefined;
   lastAction.value = action;
   batch(() => {
-    if (current && overview) opened.value = { ...current, overview };
+    if (opened.value && overview) opened.value = { ...opened.value, overview };
     screen.value = next;
     if (!LEAVE_SCROLL_ALONE.includes(action.type)) selectionMoves.value++;
   });

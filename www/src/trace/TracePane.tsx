@@ -164,11 +164,7 @@ export function TracePane({ opened, screen }: PaneProps) {
           />
           {!picture && <NoTrace picture={latest} />}
         </div>
-        <TraceStatus
-          picture={latest}
-          height={lines.height}
-          onDrawAll={() => setBudget(undefined)}
-        />
+        <TraceStatus picture={latest} onDrawAll={() => setBudget(undefined)} />
       </div>
       {palette && frame && !screen.isPattern && <TraceSide palette={palette} frame={frame} />}
       {pointer && picture && frame && hovered?.number !== undefined && (

@@ -44,25 +44,27 @@ export function TraceTools() {
 
 interface StatusProps {
   picture: TracePicture | undefined;
-  height: number;
   onDrawAll(): void;
 }
 
-export function TraceStatus({ picture, height, onDrawAll }: StatusProps) {
+export function TraceStatus({ picture, onDrawAll }: StatusProps) {
   if (!picture?.lineCount) return <div class="trace-status" />;
   const { lineCount, recordCount, emptyCount, window, rows, range, isBusy, isComplete } = picture;
   const inWindow = window[1] - window[0];
   const isShort = !isBusy && !isComplete && rows.length > 0;
   const { withEmpty, range: zoomed, lanes } = settings();
-  const sampling = `Sampled: ${rows.length} of ${counted(inWindow, "line")}`;
+  const words = [
+    rows.length < inWindow && `Sampled: ${rows.length} of ${counted(inWindow, "line")}`,
+    picture.isCoarse && "Coarse in time",
+  ];
+  const shortcuts = words.filter(Boolean).join(" · ");
+  const why = isComplete ? "" : isBusy ? " so far…" : ", to save downloads";
   return (
     <div class="trace-status">
       <p role="status">
         {counted(lineCount, "line")}, {counted(recordCount, "record")} · {timeIn(range, range[0])}{" "}
         to {timeIn(range, range[1])}
-        {!isComplete && isBusy && <b> · {rows.length > 0 ? `${sampling} so far…` : "Reading…"}</b>}
-        {isShort && <b> · {rows.length < inWindow ? sampling : "Coarse"}, to save downloads</b>}
-        {isComplete && inWindow > height && <b> · {sampling}</b>}
+        {rows.length > 0 ? shortcuts && <b> · {shortcuts + why}</b> : isBusy && <b> · Reading…</b>}
       </p>
       {isShort && (
         <button type="button" class="tool link" onClick={onDrawAll}>

@@ -43,6 +43,8 @@ export function fetchRest(): void {
 export class Core {
   onProgress: (progress: Progress) => void = () => {};
   onWork: (news: News) => void = () => {};
+  /** Without a handler, the calls that wait are rejected with an explanation. */
+  onTrap: ((explanation: Error) => void) | undefined;
   readonly #worker = new CoreWorker();
   readonly #waiting = new Map<
     number,
@@ -108,7 +110,8 @@ export class Core {
     } else if ("result" in reply) {
       this.#waiting.get(reply.id)?.resolve(reply.result);
     } else if (reply.isTrap) {
-      this.stop(new Error(TRAPPED));
+      this.stop(this.onTrap ? new Stopped() : new Error(TRAPPED));
+      this.onTrap?.(new Error(TRAPPED));
     } else {
       this.#waiting.get(reply.id)?.reject(new Error(reply.error));
     }

@@ -6,6 +6,7 @@ import {
   type Fit,
   type FlameRequest,
   type Operation,
+  type Overview,
   readFormulaFile,
   type Screen,
   type Session,
@@ -23,6 +24,7 @@ import { HEAD } from "../host/hosted-object";
 import { startCore } from "../host/linking";
 import { load, release, workStep } from "../host/load";
 import { type Progress, Traffic } from "../host/traffic";
+import { canAnswer, isExact } from "./preview";
 
 export interface Inputs {
   files: LocalFile[];
@@ -42,6 +44,9 @@ export type Reply =
 export interface News {
   screen?: Screen;
   progress?: number;
+  /** It has taken the place of an index's first screen. */
+  whole?: { overview: Overview; screen: Screen };
+  failure?: string;
 }
 
 const PROGRESS_EVERY_MS = 60;
@@ -49,6 +54,10 @@ const PROGRESS_EVERY_MS = 60;
 let hosted: HostedFile[];
 let files: (BlobFile | HostedFile)[];
 let session: Session;
+/** While the session is only an index's first screen. The view is `asked` until the user changes it. */
+let preview:
+  | { asked?: { state: string | undefined; fit: Fit }; completion?: Promise<void> }
+  | undefined;
 let linkRest: (rest: WebAssembly.Module) => void;
 let isLinked = false;
 let progressSentAt = 0;
@@ -76,15 +85,18 @@ const methods = {
       DATABASE_FILES.some((name) => path.endsWith(name)),
     );
     if (!hasDatabase) traffic.expect(files.reduce((sum, { size }) => sum + (size ?? 0), 0));
-    session = await load(files, traffic);
+    session = await load(files, traffic, true);
+    preview = session.isPreview() ? { asked: { state: undefined, fit: "exact" } } : undefined;
   },
   async shown() {
     while (session.isRebuilding()) await step();
     return { overview: session.overview(), screen: session.screen() };
   },
-  state: () => session.state(),
-  restore(state: string | undefined, fit: Fit) {
+  state: () => preview?.asked?.state ?? session.state(),
+  async restore(state: string | undefined, fit: Fit) {
     session.restore(state, fit);
+    if (preview) preview.asked = { state, fit };
+    if (preview && (session.isRebuilding() || !isExact(session.screen()))) await complete();
     return this.shown();
   },
   configure(setup: Setup) {
@@ -156,6 +168,7 @@ const methods = {
   },
   apply(action: Action) {
     session.apply(action);
+    if (preview) preview.asked = undefined;
     return session.screen();
   },
   lines: (first: number, count: number) => session.lines(first, count),
@@ -174,6 +187,23 @@ function fetchAtOnce(address: string): WebAssembly.Module {
   if (request.status !== 200)
     throw new Error(`A part of Callscope is missing on this site: ${address}`);
   return new WebAssembly.Module(request.response);
+}
+
+/** Puts the whole profile in the place of its first screen. After a failure, the next call tries again. */
+function complete(): Promise<void> | undefined {
+  const own = preview;
+  if (!own) return undefined;
+  own.completion ??= (async () => {
+    const whole = await load(files, traffic);
+    const { state, fit } = own.asked ?? { state: session.state(), fit: "exact" };
+    whole.restore(state, fit);
+    session.free();
+    [session, preview] = [whole, undefined];
+    reply({ news: { whole: await methods.shown() } });
+  })().finally(() => {
+    own.completion = undefined;
+  });
+  return own.completion;
 }
 
 const LONG_WORK_MS = 250;
@@ -204,36 +234,51 @@ async function workInBackground(): Promise<void> {
   hasNewCalls = true;
   if (isWorking) return;
   isWorking = true;
+  try {
+    await complete();
+    await readForView();
+  } finally {
+    isWorking = false;
+  }
+  reply({ news: {} });
+}
+
+async function readForView(): Promise<void> {
   for (let work: Work = "busy"; (work !== "idle" || hasNewCalls) && !session.isRebuilding(); ) {
     hasNewCalls = false;
     work = await step();
     if (work === "changed" && !session.isRebuilding())
       reply({ news: { screen: session.screen() } });
   }
-  isWorking = false;
-  reply({ news: {} });
 }
 
 function reply(message: Reply): void {
   postMessage(message);
 }
 
+/** The last things that a view asks for. */
+const BEFORE_WORK = ["link", "lines", "picture", "plot", "listing", "preview", "trace"];
+
+/** After either, the core's memory is in no known state. A stack that overflows is a `RangeError`. */
+function isTrap(error: unknown): boolean {
+  return error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+}
+
 addEventListener("message", async ({ data: { id, method, args } }: MessageEvent<Call>) => {
+  let isAnswered = false;
   try {
+    if (preview && !canAnswer(method, args)) await complete();
     reply({ id, result: await Reflect.apply(methods[method], methods, args) });
-    // The first view comes first. These are the last things that a view asks for.
+    isAnswered = true;
+    // The first view comes first.
     hasView ||= ["lines", "picture"].includes(method);
-    if (
-      isLinked &&
-      hasView &&
-      ["link", "lines", "picture", "plot", "listing", "preview", "trace"].includes(method)
-    )
-      await workInBackground();
+    if (isLinked && hasView && BEFORE_WORK.includes(method)) await workInBackground();
   } catch (error) {
-    reply({
-      id,
-      error: (error as Error).message,
-      isTrap: error instanceof WebAssembly.RuntimeError,
-    });
+    const { message } = error as Error;
+    reply(
+      isAnswered && !isTrap(error)
+        ? { news: { failure: message } }
+        : { id, error: message, isTrap: isTrap(error) },
+    );
   }
 });

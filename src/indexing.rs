@@ -1,0 +1,95 @@
+//! Makes the index of a profile. All of its files must be at hand.
+
+use std::io::Write;
+use std::rc::Rc;
+
+use crate::analysis::{Combination, Traces, nodes_at, statistics_of_nodes};
+use crate::error::{Defect, Result};
+use crate::experiment::Experiment;
+use crate::formats::index::{
+    self, Encoder, IndexWriter, preview, statistics_section, write_coarse_trace, write_statistics,
+};
+use crate::formats::{Found, write_v4_sections};
+use crate::profile::{Metric, Profile, Side};
+use crate::session::Session;
+
+/// Each costs about 30 bytes a context, and time for every value of every source.
+const METRICS_WITH_STATISTICS: usize = 8;
+/// So many nodes and metrics are tallied in one pass over the sources. Each takes 140 bytes.
+const TALLIED_AT_ONCE: usize = 4_000_000;
+/// The cells of a coarse trace, and the fewest and most of them in a line.
+const COARSE_CELLS: (usize, usize, usize) = (1 << 19, 16, 1024);
+
+pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
+    let session = Session::new(Experiment::of(found, found.read(None).await?))?;
+    let (profile, combination) =
+        (&session.experiment.inputs[0].profile, session.explorer.combination());
+    let shown = session.explorer.shown_metrics();
+    let mut metrics: Vec<_> =
+        profile.metrics.iter().filter(|metric| metric.total() != 0.0).collect();
+    crate::sorting::CompactSort::order_by(&mut metrics[..], |metric| {
+        !shown.contains(&&*metric.name)
+    });
+
+    let mut index = IndexWriter::default();
+    index.depend_on(found, &found.main, None)?;
+    index.add(
+        preview::SECTION,
+        &preview::write(profile, &metrics[..shown.len().min(metrics.len())]),
+    );
+    // Statistics and traces name nodes, so they need the tree to be in the index too.
+    if write_v4_sections(found, profile, &mut index)? {
+        metrics.truncate(METRICS_WITH_STATISTICS);
+        add_statistics(&combination, &metrics, &mut index).await?;
+        add_coarse_trace(found, profile.clone(), &mut index).await?;
+    }
+    Ok(index.finish(out).map_err(Defect::Io)?)
+}
+
+async fn add_statistics(
+    combination: &Combination,
+    metrics: &[&Metric],
+    index: &mut IndexWriter,
+) -> Result<()> {
+    let node_count = combination.profile.tree.len();
+    for metrics in metrics.chunks((TALLIED_AT_ONCE / node_count).max(1)) {
+        let all = statistics_of_nodes(&combination.runs[0], metrics, node_count).await?;
+        let keys = metrics
+            .iter()
+            .flat_map(|metric| Side::BOTH.map(|side| statistics_section(&metric.name, side)));
+        for (name, statistics) in keys.zip(all).filter(|(_, statistics)| statistics[0].count > 1.0)
+        {
+            let mut section = Encoder::default();
+            write_statistics(&statistics, &mut section);
+            index.add(&name, &section);
+        }
+    }
+    Ok(())
+}
+
+async fn add_coarse_trace(
+    found: &Found,
+    profile: Rc<Profile>,
+    index: &mut IndexWriter,
+) -> Result<()> {
+    let traces = Traces::open(vec![(String::new(), profile)]).await;
+    let Some(trace) = traces.all().next().filter(|trace| !trace.records.are_held()) else {
+        return Ok(());
+    };
+    let ([start, end], lines) = (trace.extent(), Vec::from_iter(0..trace.lines.len()));
+    let count = (COARSE_CELLS.0 / lines.len().max(1)).clamp(COARSE_CELLS.1, COARSE_CELLS.2);
+    let step = (end - start) as f64 / count as f64;
+    let times: Vec<_> =
+        (0..count).map(|column| start + (step * (column as f64 + 0.5)) as i64).collect();
+    let mut section = Encoder::default();
+    write_coarse_trace(
+        [start, end],
+        &nodes_at(trace, &lines, &times, step as i64).await?,
+        &mut section,
+    );
+    index.add(index::COARSE_TRACE, &section);
+    found
+        .files()
+        .filter(|file| file.path() == trace.file)
+        .try_for_each(|file| index.depend_on(found, file, None))
+}

@@ -1,0 +1,33 @@
+/** The indexes that `publish` writes beside the profiles. */
+
+import { FoundProfiles, type HostFile } from "../pkg/callscope";
+import type { SharedFile } from "./shared-files";
+import { warn } from "./terminal";
+
+/** A smaller profile opens as fast without one. */
+const SMALLEST_INDEXED = 1e6;
+
+export function indexesOf(files: HostFile[]): SharedFile[] {
+  const found = new FoundProfiles(files);
+  const sizes = new Map(files.map(({ path, size }) => [path.replace(/\.gz$/, ""), size ?? 0]));
+  const profiles = found.profiles();
+  return profiles.flatMap(({ name, files: own }, position) => {
+    const paths = own.map((file) => found.path(file));
+    const size = paths.reduce((sum, path) => sum + (sizes.get(path) ?? 0), 0);
+    // Of several profiles, no first screen is shown. Only a version 4 database has more in its index.
+    const isUseful = profiles.length === 1 || paths[0]?.endsWith("meta.db");
+    if (size < SMALLEST_INDEXED || !isUseful) return [];
+    const pieces: Uint8Array[] = [];
+    try {
+      console.log(`Writing an index of ${name}.`);
+      found.writeIndex(position, (bytes) => pieces.push(bytes));
+    } catch (error) {
+      if (error instanceof WebAssembly.RuntimeError) throw error;
+      warn(`${name} is published without an index. ${(error as Error).message}`);
+      return [];
+    }
+    const bytes = Buffer.concat(pieces);
+    const read = (start: number, length: number) => bytes.subarray(start, start + length);
+    return [{ path: `${paths[0]}.index`, file: { size: bytes.length, read }, isSource: false }];
+  });
+}
