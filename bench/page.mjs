@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../scripts/run.mjs";
+import { settledMiB } from "./tab.mjs";
 
 /** @typedef {import("./tab.mjs").Page} Page */
 
@@ -100,4 +101,52 @@ export async function respond(page, selector, instead = {}, watched = "#table .r
       },
       { ...instead, watched },
     );
+}
+
+/**
+ * Milliseconds from a key that zooms the flame graph until it is drawn, as the median of nine.
+ * @param {Page} page
+ */
+export async function zoomFlame(page) {
+  await page.waitForTimeout(500);
+  await page.focus("#flame");
+  const times = [];
+  for (let step = 0; step < 9; step++) {
+    await page.keyboard.press("ArrowDown");
+    await page.waitForTimeout(300);
+    const time = page.locator("#flame canvas").evaluate(async (canvas) => {
+      // Painting begins with setting its size.
+      const painted = new Promise((resolve) =>
+        new MutationObserver(resolve).observe(canvas, { attributeFilter: ["width"] }),
+      );
+      const start = performance.now();
+      canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+      await painted;
+      return performance.now() - start;
+    });
+    times.push(await time);
+    await page.waitForTimeout(300);
+  }
+  await page.keyboard.press("Escape");
+  await page.locator(".row").first().click();
+  return times.toSorted((a, b) => a - b)[4] ?? Number.NaN;
+}
+
+/**
+ * The tab's memory on the start page: at first, after one visit to the input, and after all.
+ * @param {Page} page
+ * @param {string} address
+ * @param {string} input
+ * @param {number} visits
+ */
+export async function openAndClose(page, address, input, visits) {
+  await page.goto(address, { waitUntil: "networkidle" });
+  const figures = [await settledMiB(page)];
+  for (let visit = 1; visit <= visits; visit++) {
+    await page.setInputFiles("#pick-folder", input);
+    await page.locator(".row").first().waitFor();
+    await page.getByTitle("Start page").click();
+    if (visit === 1 || visit === visits) figures.push(await settledMiB(page));
+  }
+  return figures;
 }

@@ -2,7 +2,16 @@
 //
 //   npm run bench -- [--no-peers] [PART...]
 
-import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -10,8 +19,9 @@ import { CACHE, ROOT, run } from "../scripts/run.mjs";
 import { pythonEnvironment } from "../scripts/setup.mjs";
 import { deriveMetrics } from "./formulas.mjs";
 import { openHosted } from "./hosted.mjs";
-import { openLocal, respond, servePage } from "./page.mjs";
+import { openAndClose, openLocal, respond, servePage, zoomFlame } from "./page.mjs";
 import { goPprof, hatchet, speedscope } from "./peers.mjs";
+import { explorePublished } from "./published.mjs";
 import { askQuestions } from "./questions.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
@@ -53,6 +63,15 @@ async function repeated(measure) {
   return results;
 }
 
+/** @param {string} input */
+async function opening(input) {
+  const runs = await repeated(() => inFreshTab((page) => openLocal(page, address, input)));
+  return {
+    seconds: median(runs.map(({ result }) => result)),
+    memory: median(runs.map(({ peakMiB }) => peakMiB)) - emptyTab,
+  };
+}
+
 /**
  * @typedef {{ seconds: number, peakMiB?: number }} Timing
  * @param {string} name
@@ -61,9 +80,7 @@ async function repeated(measure) {
  * @param {() => Timing | Promise<Timing>} timePeer
  */
 async function firstView(name, input, peerName, timePeer) {
-  const runs = await repeated(() => inFreshTab((page) => openLocal(page, address, input)));
-  const seconds = median(runs.map(({ result }) => result));
-  const memory = median(runs.map(({ peakMiB }) => peakMiB)) - emptyTab;
+  const { seconds, memory } = await opening(input);
   console.log(
     `${name}: first view in ${seconds.toFixed(2)} s, ${memory.toFixed(0)} MiB above an empty tab`,
   );
@@ -87,6 +104,7 @@ async function interactions(page) {
   /** @type {(name: string, selector: string, share?: number) => Promise<unknown>} */
   const time = async (name, selector, share) =>
     times.set(name, await respond(page, selector, { share }));
+  times.set("flame graph: zoom", await zoomFlame(page));
   await time("to bottom-up", "#tab-bottom-up");
   await time("bottom-up: expand a row", closedRow);
   await time("bottom-up: sort", exclusive);
@@ -175,6 +193,56 @@ const PARTS = {
     );
     console.log(
       `page and wasm before the first view: ${(of("pageBytes") / 1e3).toFixed(0)} KB gzipped`,
+    );
+  },
+  async published() {
+    const [site, folder] = [join(CACHE, "workloads/site"), workload("v4-1m-x1024")];
+    rmSync(site, { recursive: true, force: true });
+    run("node", [join(ROOT, "bin/callscope.js"), "publish", folder, "--out", site]);
+    const data = join(site, "data", readdirSync(join(site, "data"))[0] ?? "");
+    const runs = await repeated(() => inFreshTab((page) => explorePublished(page, data)));
+    rmSync(site, { recursive: true });
+    for (const name of runs[0]?.result.keys() ?? []) {
+      console.log(
+        `published v4-1m-x1024, ${name}: ${median(runs.map(({ result }) => result.get(name) ?? Number.NaN)).toFixed(2)}`,
+      );
+    }
+  },
+  async growth() {
+    const [few, many] = [
+      join(workload("merge-256"), "folded"),
+      join(CACHE, "workloads/merge-2560"),
+    ];
+    rmSync(many, { recursive: true, force: true });
+    mkdirSync(many);
+    for (const name of readdirSync(few))
+      for (let copy = 0; copy < 10; copy++)
+        linkSync(join(few, name), join(many, `${copy}-${name}`));
+    const [small = "", large = ""] = ["folded-1m", "folded-10m"].map((name) =>
+      join(workload(name), "profile.folded"),
+    );
+    for (const [name, ...inputs] of [
+      ["folded-10m", small, large],
+      ["merge-2560", few, many],
+    ]) {
+      const [one, ten] = [await opening(inputs[0] ?? ""), await opening(inputs[1] ?? "")];
+      console.log(
+        `${name}: ${ten.seconds.toFixed(1)} s and ${ten.memory.toFixed(0)} MiB, ${(ten.seconds / one.seconds).toFixed(1)} and ${(ten.memory / one.memory).toFixed(1)} times a tenth of it`,
+      );
+    }
+  },
+  async limits() {
+    for (const name of ["v4-1k-x100k", "v4-10k-m1000"]) {
+      const { seconds, memory } = await opening(workload(name));
+      console.log(
+        `${name}: first view in ${seconds.toFixed(2)} s, ${memory.toFixed(0)} MiB above an empty tab`,
+      );
+    }
+    const { result } = await inFreshTab((page) =>
+      openAndClose(page, address, workload("v4-1m-x1024"), 20),
+    );
+    console.log(
+      `v4-1m-x1024, MiB on the start page before, and after 1 and 20 visits: ${result.map((mebibytes) => mebibytes.toFixed(0)).join(", ")}`,
     );
   },
   async trace() {

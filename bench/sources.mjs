@@ -20,7 +20,14 @@ export async function plotRow(page, address, input) {
  * @type {Measurement}
  */
 export async function sortByImbalance(page, address, input) {
-  const opening = await openLocal(page, address, input);
+  return (await openLocal(page, address, input)) + (await sortingByImbalance(page));
+}
+
+/**
+ * Seconds from a click on the heading until the rows have their new order.
+ * @param {import("./tab.mjs").Page} page
+ */
+export async function sortingByImbalance(page) {
   await page.click("#columns");
   await page.getByLabel("What the columns measure").selectOption("Imbalance: max / mean");
   await page.getByRole("checkbox", { name: "inclusive" }).first().check();
@@ -37,5 +44,5 @@ export async function sortByImbalance(page, address, input) {
       while (names() === before) await new Promise(requestAnimationFrame);
       return performance.now() - start;
     });
-  return opening + sorting / 1000;
+  return sorting / 1000;
 }

@@ -17,10 +17,7 @@ export async function inFreshTab(work) {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     page.setDefaultTimeout(180_000);
     const result = await work(page);
-    const devtools = await browser.newBrowserCDPSession();
-    const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
-    const tabs = processInfo.filter(({ type }) => type === "renderer");
-    return { result, peakMiB: Math.max(...tabs.map(({ id }) => peakMiB(id))) };
+    return { result, peakMiB: await tabMiB(page, "VmHWM") };
   } finally {
     await browser.close();
   }
@@ -28,11 +25,27 @@ export async function inFreshTab(work) {
 
 /**
  * Linux only. Workers run in their tab's process.
- * @param {number} pid
+ * @param {Page} page
+ * @param {"VmHWM" | "VmRSS"} field the peak, or what it has now
  */
-function peakMiB(pid) {
-  if (process.platform !== "linux") return Number.NaN;
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+async function tabMiB(page, field) {
+  const devtools = await page.context().browser()?.newBrowserCDPSession();
+  if (process.platform !== "linux" || !devtools) return Number.NaN;
+  const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
+  const statuses = processInfo
+    .filter(({ type }) => type === "renderer")
+    .map(({ id }) => readFileSync(`/proc/${id}/status`, "utf8"));
+  return Math.max(
+    ...statuses.map((status) => Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) / 1024),
+  );
+}
+
+/** @param {Page} page */
+export async function settledMiB(page) {
+  await page.waitForTimeout(3000);
+  await page.requestGC();
+  await page.waitForTimeout(1000);
+  return await tabMiB(page, "VmRSS");
 }
 
 export async function emptyTabMiB() {

@@ -9,7 +9,7 @@ import { openLocal } from "./page.mjs";
  * @param {import("./tab.mjs").Page} page
  * @param {string} [key] for the trace. Without one, its tab is clicked.
  */
-async function redraw(page, key) {
+export async function redraw(page, key) {
   await page.waitForTimeout(500);
   return await page.evaluate(async (key) => {
     const status = () => document.querySelector(".trace-status")?.textContent ?? "";

@@ -91,14 +91,16 @@ impl Experiment {
         let (mut inputs, mut origins, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         indexes.previews &= discovery.profiles.len() == 1;
         let mut unused = Vec::new();
-        for batch in discovery.profiles.chunks(FILES_AHEAD) {
-            fetch(
-                batch
-                    .iter()
-                    .filter(|found| !found.is_database() && !indexes.previews)
-                    .map(|found| (&found.main, WHOLE)),
-            )
-            .await;
+        let batches: Vec<_> = discovery.profiles.chunks(FILES_AHEAD).collect();
+        let single_files = |batch: usize| {
+            let profiles = batches.get(batch).into_iter().copied().flatten();
+            profiles
+                .filter(|found| !found.is_database() && !indexes.previews)
+                .map(|found| (&found.main, WHOLE))
+        };
+        for (position, &batch) in batches.iter().enumerate() {
+            fetch(single_files(position)).await;
+            single_files(position + 1).for_each(|(file, range)| file.announce(range));
             for found in batch {
                 if !inputs.is_empty() {
                     make_headroom();

@@ -28,23 +28,35 @@ impl<'a> Element<'a> {
     #[inline]
     pub fn attributes<const N: usize>(&self, keys: [&str; N]) -> Result<[&'a str; N], Defect> {
         let mut values = [""; N];
-        for attribute in self.0.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|_| {
+        let mut rest = self.0.attributes_raw().trim_ascii();
+        while !rest.is_empty() {
+            let (key, value) = next_attribute(&mut rest).ok_or_else(|| {
                 Defect::Damaged(format!("an attribute of <{}> is malformed", self.name()))
             })?;
             // Nearly all keys are one letter, and a call to `memcmp` costs more than comparing that.
-            let is_it = |key: &&str| match (key.as_bytes(), attribute.key.0.as_bytes()) {
+            let is_it = |own: &&str| match (own.as_bytes(), key) {
                 ([letter], [other]) => letter == other,
-                (key, other) => key == other,
+                (own, other) => own == other,
             };
-            if let Some(index) = keys.iter().position(is_it)
-                && let Cow::Borrowed(value) = attribute.value
-            {
+            if let Some(index) = keys.iter().position(is_it) {
                 values[index] = value;
             }
         }
         Ok(values)
     }
+}
+
+/// `key="value"`. With quick-xml's general iterator, attributes take a fifth of the time of opening.
+#[inline(always)]
+fn next_attribute<'a>(rest: &mut &'a str) -> Option<(&'a [u8], &'a str)> {
+    let bytes = rest.as_bytes();
+    let opening = bytes.iter().position(|&byte| byte == b'"' || byte == b'\'')?;
+    let closing =
+        opening + 1 + bytes[opening + 1..].iter().position(|&byte| byte == bytes[opening])?;
+    let key = bytes[..opening].trim_ascii().strip_suffix(b"=")?.trim_ascii_end();
+    let value = rest.get(opening + 1..closing)?;
+    *rest = rest.get(closing + 1..)?;
+    (!key.iter().any(|&byte| byte == b'=' || byte.is_ascii_whitespace())).then_some((key, value))
 }
 
 /// An attribute's text. Entities that a DTD defines stay as they are written.

@@ -31,7 +31,8 @@ pub struct TreeBuilder {
     parent: Vec<NodeId>,
     scope: Vec<ScopeId>,
     call_site: Vec<ScopeId>,
-    marks: Vec<u8>,
+    /// With its scope's kind: passes over the tree ask for that alone, and scopes lie scattered.
+    marks: Vec<(Kind, u8)>,
 }
 
 pub struct Tree {
@@ -46,7 +47,7 @@ impl Default for TreeBuilder {
             parent: vec![NodeId::ROOT],
             scope: vec![ScopeId::ROOT],
             call_site: vec![ScopeId::ROOT],
-            marks: vec![0],
+            marks: vec![(Kind::Root, 0)],
         }
     }
 }
@@ -61,16 +62,20 @@ impl TreeBuilder {
         self.parent.push(parent);
         self.scope.push(scope);
         self.call_site.push(call_site.unwrap_or(ScopeId::ROOT));
-        self.marks.push(0);
+        self.marks.push((self.scopes.get(scope).kind, 0));
         NodeId(self.len() as u32 - 1)
     }
 
     pub fn mark(&mut self, node: NodeId, mark: Mark) {
-        self.marks[node.index()] |= mark as u8;
+        self.marks[node.index()].1 |= mark as u8;
     }
 
     pub fn scope(&self, node: NodeId) -> Scope {
         self.scopes.get(self.scope[node.index()])
+    }
+
+    pub fn kind(&self, node: NodeId) -> Kind {
+        self.marks[node.index()].0
     }
 
     pub fn is_call(&self, node: NodeId, scope: ScopeId, call_site: Option<ScopeId>) -> bool {
@@ -175,7 +180,7 @@ impl Tree {
     }
 
     pub fn kind(&self, node: NodeId) -> Kind {
-        self.scope(node).kind
+        self.nodes.kind(node)
     }
 
     pub fn call_site(&self, node: NodeId) -> Option<ScopeId> {
@@ -183,7 +188,7 @@ impl Tree {
     }
 
     pub fn has(&self, node: NodeId, mark: Mark) -> bool {
-        self.nodes.marks[node.index()] & mark as u8 != 0
+        self.nodes.marks[node.index()].1 & mark as u8 != 0
     }
 
     pub fn mark(&mut self, node: NodeId, mark: Mark) {

@@ -168,6 +168,13 @@ impl InputFile {
         self.bytes.request(range)
     }
 
+    /// Has the host start on what will be needed soon.
+    pub(crate) fn announce(&self, range: Range<u64>) {
+        if !range.is_empty() {
+            self.bytes.request(range);
+        }
+    }
+
     pub(crate) async fn fetch(&self, range: Range<u64>) {
         fetch([(self, range)]).await;
     }

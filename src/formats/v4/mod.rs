@@ -81,6 +81,12 @@ pub async fn read(found: &Found, index: Option<Rc<Index>>) -> Result<Profile> {
     let (tree, sums, map) = match &index {
         Some(index) => (Box::pin(indexed::read(index)) as crate::profile::Pending<_>).await?,
         None => {
+            // They arrive while the tree is read.
+            profiles
+                .summary
+                .ranges(profile_db)
+                .into_iter()
+                .for_each(|(file, range)| file.announce(range));
             let tables = [section(modules)?, section(files)?, section(functions)?];
             let contexts = Contexts::read(&section(contexts)?, &section(strings)?, &tables)?;
             summary::read(profile_db, &profiles.summary, contexts, &metrics).await?

@@ -27,7 +27,7 @@ pub async fn read(
     }
     let node_count = tree.len();
     let is_line: Vec<_> =
-        (0..node_count as u32).map(|node| tree.scope(NodeId(node)).kind == Kind::Line).collect();
+        (0..node_count as u32).map(|node| tree.kind(NodeId(node)) == Kind::Line).collect();
     let mut keep: Vec<_> = is_line.iter().map(|is_line| !is_line).collect();
     let mut columns = vec![[(); 2].map(|()| ColumnBuilder::for_nodes(node_count)); summed.len()];
 

@@ -1,5 +1,6 @@
 /** The page's handle on a worker. */
 
+import { serveBlobs } from "../host/blob-reading";
 import type { Progress } from "../host/traffic";
 import { offlineCopy, WASM, wasm } from "../page/assets";
 import type { Call, Methods, News, Reply } from "./worker";
@@ -46,6 +47,7 @@ export class Core {
   /** Without a handler, the calls that wait are rejected with an explanation. */
   onTrap: ((explanation: Error) => void) | undefined;
   readonly #worker = new CoreWorker();
+  readonly #blobs = new MessageChannel();
   readonly #waiting = new Map<
     number,
     { resolve(result: unknown): void; reject(error: Error): void }
@@ -59,8 +61,13 @@ export class Core {
     this.#worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#receive(data);
     this.#worker.onerror = () =>
       this.stop(new Error("The browser didn't start Callscope's worker."));
+    serveBlobs(this.#blobs.port1);
     this.#started = compile("first").then((module) =>
-      this.#send("start", [module, new URL(WASM.rest, location.href).href]),
+      this.#send(
+        "start",
+        [module, new URL(WASM.rest, location.href).href, this.#blobs.port2],
+        [this.#blobs.port2],
+      ),
     );
     // The first call that needs them reports a failure.
     this.#link().catch(() => {});
@@ -90,15 +97,16 @@ export class Core {
   /** Takes effect at once, also in the middle of a long read, and gives all memory back. */
   stop(reason: Error = new Stopped()): void {
     this.#worker.terminate();
+    this.#blobs.port1.close();
     this.#end = reason;
     for (const { reject } of this.#waiting.values()) reject(reason);
     this.#waiting.clear();
   }
 
-  #send(method: keyof Methods, args: unknown[]): Promise<unknown> {
+  #send(method: keyof Methods, args: unknown[], transfer: Transferable[] = []): Promise<unknown> {
     if (this.#end) return Promise.reject(this.#end);
     const call: Call = { id: ++this.#lastId, method, args };
-    this.#worker.postMessage(call);
+    this.#worker.postMessage(call, transfer);
     return new Promise((resolve, reject) => this.#waiting.set(call.id, { resolve, reject }));
   }
 

@@ -18,6 +18,7 @@ import {
 } from "../../pkg/callscope";
 import { DATABASE_FILES, filesAtAll, unlistedFile } from "../host/address";
 import { BlobFile, type LocalFile } from "../host/blob-file";
+import { type BlobReader, blobReaderAt } from "../host/blob-reading";
 import { exportView, type Format } from "../host/export";
 import type { HostedFile } from "../host/hosted-file";
 import { HEAD } from "../host/hosted-object";
@@ -58,6 +59,7 @@ let session: Session;
 let preview:
   | { asked?: { state: string | undefined; fit: Fit }; completion?: Promise<void> }
   | undefined;
+let readOnPage: BlobReader;
 let linkRest: (rest: WebAssembly.Module) => void;
 let isLinked = false;
 let progressSentAt = 0;
@@ -69,7 +71,8 @@ const traffic = new Traffic((progress) => {
 });
 
 const methods = {
-  start(first: WebAssembly.Module, restAddress: string): void {
+  start(first: WebAssembly.Module, restAddress: string, port: MessagePort): void {
+    readOnPage = blobReaderAt(port);
     linkRest = startCore(first, () => fetchAtOnce(restAddress));
   },
 
@@ -80,7 +83,7 @@ const methods = {
 
   async open(inputs: Inputs, page: string) {
     hosted = await filesAtAll(inputs.addresses, page, traffic);
-    files = [...hosted, ...inputs.files.map((file) => new BlobFile(file, traffic))];
+    files = [...hosted, ...inputs.files.map((file) => new BlobFile(file, traffic, readOnPage))];
     const hasDatabase = files.some(({ path }) =>
       DATABASE_FILES.some((name) => path.endsWith(name)),
     );
@@ -138,7 +141,7 @@ const methods = {
     session.preview(definition, replaces, beforeCaret),
   listing: () => session.listing(),
   setSourceFolder: (folder: LocalFile[]) =>
-    session.setSourceFolder(folder.map((file) => new BlobFile(file, traffic))),
+    session.setSourceFolder(folder.map((file) => new BlobFile(file, traffic, readOnPage))),
 
   async sourceFile(path: string, copyPath: string | undefined) {
     const unlisted = copyPath && (await unlistedFile(files, copyPath, traffic));
