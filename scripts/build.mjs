@@ -11,6 +11,7 @@ setUp();
 await buildWasm();
 writeExample(join(ROOT, "www/public/example"));
 copyFileSync(join(ROOT, "example/primes.perf.gz"), join(ROOT, "www/public/example/primes.perf.gz"));
+run("vite", ["build", "www", "--logLevel", "warn", "--mode", "offline"]);
 run("vite", ["build", "www", "--logLevel", "warn"]);
 run("vite", ["build", "www", "--logLevel", "warn", "--ssr", "cli/callscope.ts"]);
 chmodSync(join(ROOT, "bin/callscope.js"), 0o755);

@@ -73,6 +73,8 @@ pub struct Experiment {
     pub(crate) inputs: Rc<[Input]>,
     pub(crate) origins: Vec<Rc<str>>,
     notices: Vec<String>,
+    /// Those of the notices that are about inputs that were left out.
+    pub(crate) skipped: Vec<String>,
 }
 
 impl Experiment {
@@ -83,7 +85,12 @@ impl Experiment {
     }
 
     pub(crate) fn of(found: &Found, profile: Profile) -> Self {
-        Self { inputs: [input_of(found, profile)].into(), origins: Vec::new(), notices: Vec::new() }
+        Self {
+            inputs: [input_of(found, profile)].into(),
+            origins: Vec::new(),
+            notices: Vec::new(),
+            skipped: Vec::new(),
+        }
     }
 
     pub(crate) async fn load(files: Vec<InputFile>, mut indexes: Indexes) -> Result<Self> {
@@ -130,7 +137,7 @@ impl Experiment {
         let notices = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(notices)
             .into_iter()
             .collect();
-        Ok(Self { inputs: inputs.into(), origins, notices })
+        Ok(Self { inputs: inputs.into(), origins, notices, skipped: skipped(&failures) })
     }
 
     /// What the readers skipped or doubted, as sentences for the user.

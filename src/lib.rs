@@ -18,11 +18,13 @@
 //! ```
 
 // Each module imports only those before it in: error, sorting, statistics, syntax, formula, pattern,
-// profile, storage, formats, analysis, views, explorer, experiment with session, indexing, wasm.
+// profile, storage, formats, analysis, views, findings, explorer, experiment with session,
+// indexing, wasm.
 mod analysis;
 mod error;
 mod experiment;
 mod explorer;
+mod findings;
 mod formats;
 mod formula;
 #[cfg(any(fuzzing, all(test, not(target_arch = "wasm32"))))]

@@ -1,6 +1,6 @@
 import { defineConfig } from "vite";
 
-export default defineConfig(({ isSsrBuild }) => ({
+export default defineConfig(({ isSsrBuild, mode }) => ({
   // The site must work from any sub-path.
   base: "./",
   build: {
@@ -11,5 +11,13 @@ export default defineConfig(({ isSsrBuild }) => ({
     // Graphviz, which is loaded only for the call graph.
     chunkSizeWarningLimit: 1400,
     target: "es2023",
+    ...(mode === "offline" && {
+      outDir: "pkg/offline",
+      rolldownOptions: {
+        input: `${import.meta.dirname}/src/offline.ts`,
+        output: { entryFileNames: "offline.js" },
+        checks: { ineffectiveDynamicImport: false },
+      },
+    }),
   },
 }));

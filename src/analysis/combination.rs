@@ -57,8 +57,7 @@ impl Combination {
             .collect();
         make_unique(&mut names);
         let mut profiles: Vec<_> = chosen.iter().map(|(_, profile)| Rc::clone(profile)).collect();
-        // An excerpt has only the chosen sources, and they are no longer at their positions.
-        let choice = if setup.excerpt.is_some() { "" } else { &setup.sources };
+        let choice = setup.chosen_sources();
         if let Some(excerpt) = &setup.excerpt {
             let flaws;
             (profiles, flaws) =

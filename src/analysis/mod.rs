@@ -25,9 +25,9 @@ pub use catalogue::{
 pub use combination::{Combination, Input};
 pub use distribution::{Request, Sets, statistics_of_nodes};
 pub use matching::Matcher;
-pub use run::Run;
+pub use run::{Member, Run};
 pub use scaling::LOSS;
 pub use setup::{Grouping, Mode, Scaling, Setup};
 pub use tally::Distributions;
-pub use trace::{Excerpt, Lane, REQUEST_BYTES, Traces, nanoseconds, nodes_at};
+pub use trace::{Excerpt, Lane, REQUEST_BYTES, TRACE_TIME, Traces, nanoseconds, nodes_at};
 pub use transform::{Operation, Outcome, Reshaping, Transform};

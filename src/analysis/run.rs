@@ -154,6 +154,7 @@ impl Run {
                         &costs_of(&metric.inclusive, &metric.exclusive),
                     );
                 }
+                pause().await;
                 continue;
             };
             let names: Vec<_> = own.iter().map(|(_, (metric, _))| &*metric.name).collect();

@@ -70,3 +70,10 @@ pub struct Setup {
     /// They apply in their order, after all of the above.
     pub transforms: Vec<Transform>,
 }
+
+impl Setup {
+    /// An excerpt has only the chosen sources, and they are no longer at their positions.
+    pub fn chosen_sources(&self) -> &str {
+        if self.excerpt.is_some() { "" } else { &self.sources }
+    }
+}

@@ -119,6 +119,7 @@ pub enum Action {
 impl Explorer {
     pub fn apply(&mut self, action: Action) {
         self.remarks.clear();
+        self.settings.finding = None;
         let table = self.table_shape();
         match action {
             Action::View { view } => self.set_view(view),

@@ -11,6 +11,7 @@ mod formulas;
 mod gauge;
 mod headings;
 mod information;
+mod leads;
 mod listing;
 mod measuring;
 mod overview;
@@ -148,6 +149,11 @@ impl Explorer {
 
     pub fn bare_metric_name(&self) -> &str {
         self.leading().map_or("", Quantity::bare_name)
+    }
+
+    /// For other work that reads sources, to show its progress in.
+    pub fn done(&self) -> Rc<std::cell::Cell<f64>> {
+        self.measuring.done.clone()
     }
 
     pub fn progress(&self) -> f64 {

@@ -55,6 +55,7 @@ impl Explorer {
             (names, combination.runs[combination.baseline].name.clone())
         };
         let catalogue = Catalogue::new(combination.clone(), &state.settings.formulas);
+        state.settings.finding = None;
         let lacks_metric = catalogue.get(&state.settings.metric).is_none();
         let shown = state
             .settings

@@ -55,6 +55,8 @@ pub struct Screen {
     /// What is wrong with the values of the sources.
     source_notices: Vec<String>,
     remarks: Vec<String>,
+    /// The sentence of the finding that this view shows.
+    finding: Option<String>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -165,6 +167,7 @@ impl Explorer {
             name_width: settings.name_width,
             search: settings.search,
             flame: settings.flame,
+            finding: settings.finding,
         }
     }
 

@@ -172,6 +172,9 @@ pub struct Settings {
     pub pane: Pane,
     pub graph: GraphSettings,
     pub trace: TraceSettings,
+    /// The sentence of the finding that this view shows, until the user changes the view.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finding: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

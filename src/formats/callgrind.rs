@@ -15,7 +15,7 @@ use super::samples::Samples;
 use super::unfolding::CallGraph;
 use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
-use crate::profile::{Kind, NameId, Profile, make_unique};
+use crate::profile::{Doubt, Kind, NameId, Profile, make_unique};
 
 pub const FORMAT: Format = Format {
     description: "callgrind",
@@ -225,15 +225,17 @@ async fn read(found: &Found) -> Result<Profile> {
         .finish(title.as_deref().unwrap_or(found.name()), "callgrind")
         .map_err(|defect| file.error(defect))?;
     profile.notices.push(format!("{ESTIMATES}{}", if has_cycles { CYCLES } else { "" }));
-    profile
-        .notices
-        .extend(damaged.notice(file, "a name such as fn=main, or a position and its costs"));
+    profile.doubt(
+        Doubt::SkippedLines,
+        damaged.notice(file, "a name such as fn=main, or a position and its costs"),
+    );
     let total = profile.metrics[0].total();
     if let Some(stated) = stated_total.filter(|stated| (stated - total).abs() > 1e-9 * stated) {
-        profile.notices.push(format!(
+        let notice = format!(
             "{}: its costs add up to {total}, but it states a total of {stated}.",
             file.path()
-        ));
+        );
+        profile.doubt(Doubt::Totals, [notice]);
     }
     Ok(profile)
 }

@@ -14,7 +14,7 @@ use super::lines::{DamagedLines, for_each_line, lines, number, without_byte_orde
 use super::samples::{Position, Samples};
 use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
-use crate::profile::{Kind, NameId, Profile, Source};
+use crate::profile::{Doubt, Kind, NameId, Profile, Source};
 
 pub const FORMAT: Format = Format {
     description: "the text of perf script",
@@ -138,6 +138,7 @@ struct Frame {
 #[derive(Default)]
 struct Reader {
     samples: Samples,
+    sample_count: f64,
     /// With its process and its latest command.
     threads: IndexMap<u64, (Option<u64>, Vec<u8>), FxBuildHasher>,
     /// The metric, source, weight and time of the sample at hand, and its frames, the leaf first.
@@ -230,6 +231,7 @@ impl Reader {
         }
         let node = self.samples.statement(position);
         self.samples.add(metric, source, node, weight);
+        self.sample_count += 1.0;
         seconds.into_iter().for_each(|seconds| self.samples.moments.add(source, seconds, node));
     }
 }
@@ -266,6 +268,7 @@ async fn read(found: &Found) -> Result<Profile> {
     reader.samples.sources = reader.threads.into_iter().map(source).collect();
     let mut profile =
         reader.samples.finish(found.name(), "perf script").map_err(|defect| file.error(defect))?;
-    profile.notices.extend(damaged.notice(file, EXPECTED));
+    profile.sample_count = (profile.metrics.len() == 1).then_some(reader.sample_count);
+    profile.doubt(Doubt::SkippedLines, damaged.notice(file, EXPECTED));
     Ok(profile)
 }

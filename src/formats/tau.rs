@@ -17,7 +17,7 @@ use super::samples::{Position, Samples};
 use super::unfolding::CallGraph;
 use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
-use crate::profile::{Kind, Mark, NameId, Profile, ScopeId, Source};
+use crate::profile::{Doubt, Kind, Mark, NameId, Profile, ScopeId, Source};
 use crate::storage::InputFile;
 
 pub const FORMAT: Format = Format {
@@ -189,6 +189,7 @@ fn source_of(file: &InputFile, position: usize) -> Source {
 
 async fn read(found: &Found) -> Result<Profile> {
     let (mut samples, mut notices, mut failures) = (Samples::default(), Vec::new(), Vec::new());
+    let mut repeated = Vec::new();
     let (mut sources, mut caveats) = (
         IndexMap::<_, FxHashSet<usize>, FxBuildHasher>::default(),
         IndexSet::<_, FxBuildHasher>::default(),
@@ -209,7 +210,7 @@ async fn read(found: &Found) -> Result<Profile> {
             (samples.metric(&name, unit), sources.entry(source_of(file, position)));
         let source = entry.index();
         if !entry.or_default().insert(metric) {
-            notices
+            repeated
                 .push(format!("Skipped {}: another file has this thread's {name}.", file.path()));
             continue;
         }
@@ -239,11 +240,8 @@ async fn read(found: &Found) -> Result<Profile> {
     samples.sources = sources.into_keys().collect();
     let mut profile =
         samples.finish(found.name(), "TAU").map_err(|defect| found.main.error(defect))?;
-    profile.notices = caveats
-        .into_iter()
-        .map(str::to_owned)
-        .chain(crate::error::skipped(&failures))
-        .chain(notices)
-        .collect();
+    profile.notices = caveats.into_iter().map(str::to_owned).collect();
+    profile.doubt(Doubt::MissingFiles, [crate::error::skipped(&failures), repeated].concat());
+    profile.doubt(Doubt::SkippedLines, notices);
     Ok(profile)
 }

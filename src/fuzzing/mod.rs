@@ -188,6 +188,11 @@ fn explore(experiment: Experiment) {
         );
     }
     drop(experiment.export(ExportFormat::Xml, &ReportOptions::default(), &mut std::io::sink()));
+    if let Ok(mut session) = Session::new(experiment.clone()) {
+        session.findings(Default::default());
+        settle(&mut session);
+        (0..3).for_each(|position| drop(session.finding_state(position)));
+    }
     let state = json!({ "settings": { "pane": "trace", "sources_pane": true } });
     follow_link(&experiment, state.to_string().as_bytes());
     follow_link(&experiment, json!({ "setup": { "excerpt": { "to": 9 } } }).to_string().as_bytes());

@@ -13,6 +13,7 @@ mod tree;
 use std::rc::Rc;
 
 pub use column::{Column, ColumnBuilder};
+pub use demangling::demangled;
 pub use limits::{MOST_SOURCES, check_metric_count};
 pub use metric::{
     Metric, NOISE, SIX_DIGITS, Side, conversion, in_run, seconds_in, unit_in, without_residue,
@@ -47,6 +48,17 @@ pub struct Profile {
     pub accesses: Vec<MemoryAccess>,
     /// What the user should know before trusting the numbers.
     pub notices: Vec<String>,
+    /// Those of the notices that mean that numbers are wrong or missing.
+    pub doubts: Vec<(Doubt, String)>,
+    /// Of its only metric, where the reader has counted them.
+    pub sample_count: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    MissingFiles,
+    SkippedLines,
+    Totals,
 }
 
 /// What a data-centric profile knows about the memory that a statement touches.
@@ -74,6 +86,8 @@ impl Profile {
             rounding: NOISE,
             accesses,
             notices,
+            doubts: Vec::new(),
+            sample_count: None,
         }
     }
 
@@ -81,7 +95,25 @@ impl Profile {
     pub fn with_tree(&self, tree: Rc<Tree>, metrics: Vec<Metric>) -> Self {
         let (title, notices, (sources, taxonomy, accesses)) =
             (self.title.clone(), self.notices.clone(), Default::default());
-        Self { title, tree, metrics, sources, taxonomy, trace: None, accesses, notices, ..*self }
+        Self {
+            title,
+            tree,
+            metrics,
+            sources,
+            taxonomy,
+            trace: None,
+            accesses,
+            notices,
+            doubts: self.doubts.clone(),
+            ..*self
+        }
+    }
+
+    pub fn doubt(&mut self, doubt: Doubt, notices: impl IntoIterator<Item = String>) {
+        for notice in notices {
+            self.notices.push(notice.clone());
+            self.doubts.push((doubt, notice));
+        }
     }
 
     pub fn rank_count(&self) -> u32 {

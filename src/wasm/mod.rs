@@ -1,6 +1,7 @@
 //! The boundary to JavaScript. The page's worker and the `callscope` command both drive a
 //! [`Session`].
 
+mod findings;
 mod formulas;
 mod found;
 mod host;

@@ -3,6 +3,7 @@
 
 import { version } from "../../package.json";
 import { exportTo } from "./export";
+import { findings } from "./findings";
 import { open } from "./open";
 import { publish } from "./publish";
 import { report } from "./report";
@@ -36,6 +37,11 @@ callscope report INPUT...         Print the rows of a view
   --prune PERCENT                 Remove each subtree below this share of the total
   --state LINK                    Print the view of a link; without INPUT, of its hosted data
 
+callscope findings INPUT...       Say where to look, and how far the data can be trusted
+  --format text|json
+  --fail-above PERCENT            Compare, and exit with 3 on a larger regression
+                                  It also takes --compare, --scaling, --metric, --hide and --state
+
 callscope export INPUT... --to FORMAT --out FILE
                                   Write xml, folded, pprof, speedscope, csv, svg or dot. It takes
                                   the flags of report. With --out -, it prints
@@ -46,6 +52,7 @@ const COMMANDS = new Map([
   ["publish", publish],
   ["report", report],
   ["export", exportTo],
+  ["findings", findings],
 ]);
 
 async function main([name, ...args]: string[]): Promise<void> {

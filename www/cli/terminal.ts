@@ -2,10 +2,14 @@
 
 import { writeSync } from "node:fs";
 
-/** Messages quote names from profiles, which must not be able to command the terminal. */
-export function warn(message: string): void {
+/** Text from a profile must not be able to command the terminal. */
+export function printable(text: string): string {
   const escaped = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  console.error(`callscope: ${message.replace(/(?!\n)\p{Cc}/gu, escaped)}`);
+  return text.replace(/\p{Cc}/gu, escaped);
+}
+
+export function warn(message: string): void {
+  console.error(`callscope: ${message.split("\n").map(printable).join("\n")}`);
 }
 
 /** Blocks until all is written, so that a large report never piles up in memory. */
@@ -41,4 +45,10 @@ export function wholeNumber(
   if (value === undefined) return undefined;
   if (/^\d+$/.test(value) && Number(value) <= most) return Number(value);
   throw new Error(`${flag} is "${value}", but must be a whole number from 0 to ${most}.`);
+}
+
+export function percentOf(flag: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (/^\d*\.?\d+(e-?\d+)?%?$/.test(value)) return Number.parseFloat(value);
+  throw new Error(`${flag} is "${value}", but must be a percent, such as 0.5.`);
 }

@@ -1,4 +1,4 @@
-/** What `report` and `export` share: the flags that choose a view, and opening the inputs. */
+/** What `report`, `export` and `findings` share: the flags that choose a view, and opening the inputs. */
 
 import { readFileSync } from "node:fs";
 import type { parseArgs } from "node:util";
@@ -9,7 +9,7 @@ import { load, workStep } from "../src/host/load";
 import { Traffic } from "../src/host/traffic";
 import { filesOnDisk } from "./disk";
 import { startCore } from "./site";
-import { oneOf, warn, wholeNumber } from "./terminal";
+import { oneOf, percentOf, warn, wholeNumber } from "./terminal";
 
 export const VIEW_FLAGS = {
   view: { type: "string" },
@@ -30,9 +30,6 @@ export const VIEW_FLAGS = {
 type Flags = ReturnType<typeof parseArgs<{ options: typeof VIEW_FLAGS }>>["values"];
 
 export function viewOptions(flags: Flags): Partial<ReportOptions> {
-  if (flags.prune !== undefined && !/^\d*\.?\d+(e-?\d+)?%?$/.test(flags.prune)) {
-    throw new Error(`--prune is "${flags.prune}", but must be a percent, such as 0.5.`);
-  }
   return {
     view: oneOf("--view", flags.view, ["top-down", "bottom-up", "flat", "inlining"]),
     depth: wholeNumber("--depth", flags.depth, 2 ** 32 - 1),
@@ -45,7 +42,7 @@ export function viewOptions(flags: Flags): Partial<ReportOptions> {
     formulas: flags.formulas === undefined ? undefined : readFileSync(flags.formulas, "utf8"),
     hide: flags.hide,
     query: flags.query,
-    prune: flags.prune === undefined ? undefined : Number.parseFloat(flags.prune),
+    prune: percentOf("--prune", flags.prune),
   };
 }
 

@@ -13,6 +13,7 @@ import "./styles/formulas.css";
 import "./styles/code.css";
 import "./styles/questions.css";
 import "./styles/trace.css";
+import "./styles/findings.css";
 
 render(<App />, document.getElementById("app") ?? document.body);
 listenToDrops();

@@ -18,8 +18,9 @@ use crate::profile::{
 };
 use crate::storage::pause;
 
+pub const TRACE_TIME: &str = "trace time (sec)";
 /// For the CPUs' lines and for the GPUs'. They run side by side, and their sum would mean nothing.
-const METRICS: [&str; 2] = ["trace time (sec)", "GPU trace time (sec)"];
+const METRICS: [&str; 2] = [TRACE_TIME, "GPU trace time (sec)"];
 /// A stream that waits here does no work.
 const GPU_SYNC: &str = "<gpu sync>";
 /// About so many records are read between two pauses.

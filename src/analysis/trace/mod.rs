@@ -7,7 +7,7 @@ mod search;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 
-pub use excerpt::{Excerpt, excerpted};
+pub use excerpt::{Excerpt, TRACE_TIME, excerpted};
 pub use lanes::{Lane, Traces};
 pub use search::{REQUEST_BYTES, nodes_at};
 

@@ -1,21 +1,19 @@
-import { FormulasDialog } from "../formulas/FormulasDialog";
 import { dropTarget, openPicked } from "../page/drop";
 import { dialog, opened, screen } from "../page/store";
-import { InputsDialog } from "../runs/InputsDialog";
 import { AddressDialog } from "./AddressForm";
-import { KeySheet } from "./KeySheet";
+import { later } from "./later";
 import { Failure, Loading, Toast } from "./messages";
-import { ShareDialog } from "./ShareDialog";
 import { TopBar } from "./TopBar";
 import { Welcome } from "./Welcome";
 import { Workspace } from "./Workspace";
 
 const DIALOGS = {
-  keys: KeySheet,
+  keys: later("KeySheet"),
+  palette: later("Palette"),
   address: AddressDialog,
-  share: ShareDialog,
-  inputs: InputsDialog,
-  formulas: FormulasDialog,
+  share: later("ShareDialog"),
+  inputs: later("InputsDialog"),
+  formulas: later("FormulasDialog"),
 };
 
 export function App() {

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { dialog } from "../page/store";
 import { Icon } from "./Icon";
 
@@ -9,13 +9,15 @@ export function closeDialog(): void {
 
 export function Dialog({ title, children }: { title: string; children: ComponentChildren }) {
   const ref = useRef<HTMLDialogElement>(null);
+  const [own] = useState(dialog.peek());
   useLayoutEffect(() => ref.current?.showModal(), []);
   return (
     <dialog
       ref={ref}
       aria-label={title}
       onClose={() => {
-        dialog.value = undefined;
+        // The event comes late, and another dialog may have opened by then.
+        if (dialog.value === own) dialog.value = undefined;
       }}
       onPointerDown={({ target }) => target === ref.current && closeDialog()}
     >

@@ -66,6 +66,9 @@ export function TopBar() {
           </CommandButton>
         </>
       )}
+      <CommandButton command={COMMANDS.palette} icon="prompt">
+        Commands
+      </CommandButton>
       <CommandButton command={COMMANDS.theme} icon="theme" />
       <CommandButton command={COMMANDS.keys} icon="help" />
     </header>

@@ -1,15 +1,13 @@
-/** What is above the table: the flame graph, the trace, the call graph or the information, and the search. */
+/** What is above the table: the flame graph, the trace, the call graph or the information, the findings and the search. */
 
 import type { Pane } from "../../pkg/callscope";
+import { areFindingsShown } from "../findings/showing";
 import { FlameGraph } from "../flame/FlameGraph";
 import { FlameTools } from "../flame/FlameTools";
-import { CallGraphPane, GraphTools } from "../graph/CallGraphPane";
 import { COMMANDS, type Command } from "../page/commands";
 import { act } from "../page/store";
-import { InformationPane } from "../questions/InformationPane";
-import { MatchPane } from "../questions/MatchPane";
-import { TracePane } from "../trace/TracePane";
-import { TraceTools } from "../trace/TraceTools";
+import { CommandButton } from "./controls";
+import { later } from "./later";
 import { Search } from "./Search";
 import { Tabs } from "./Tabs";
 import type { PaneProps } from "./Workspace";
@@ -22,15 +20,18 @@ const TABS: [Pane, Command][] = [
 ];
 const PANES = {
   flame: FlameGraph,
-  trace: TracePane,
-  graph: CallGraphPane,
-  information: InformationPane,
+  trace: later("TracePane"),
+  graph: later("CallGraphPane"),
+  information: later("InformationPane"),
 };
+const [GraphTools, TraceTools] = [later("GraphTools"), later("TraceTools")];
+const [MatchPane, FindingList] = [later("MatchPane"), later("FindingList", false)];
 
 export function UpperPane({ opened, screen, percent }: PaneProps & { percent: number }) {
   const metrics = opened.overview.metrics.filter(
     ({ name, hasValues }) => hasValues || name === screen.metric,
   );
+  const hasFindings = areFindingsShown(screen);
   const Content = PANES[screen.pane];
   return (
     <>
@@ -56,6 +57,9 @@ export function UpperPane({ opened, screen, percent }: PaneProps & { percent: nu
         {screen.pane === "trace" && <TraceTools />}
         <span class="spring" />
         <Search screen={screen} />
+        <CommandButton command={COMMANDS.findings} icon="bulb" pressed={hasFindings}>
+          Findings
+        </CommandButton>
       </div>
       <div
         id="upper-pane"
@@ -66,6 +70,11 @@ export function UpperPane({ opened, screen, percent }: PaneProps & { percent: nu
       >
         <Content opened={opened} screen={screen} />
         {screen.isPattern && <MatchPane opened={opened} screen={screen} />}
+        {hasFindings && (
+          <aside class="side-list findings" aria-label="Findings">
+            <FindingList opened={opened} screen={screen} />
+          </aside>
+        )}
       </div>
     </>
   );

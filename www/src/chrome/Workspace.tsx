@@ -1,19 +1,21 @@
 import { useState } from "preact/hooks";
 import type { Screen } from "../../pkg/callscope";
-import { CodePane } from "../code/CodePane";
 import { linkNotices, type Opened } from "../page/store";
 import { TransformBar } from "../questions/TransformBar";
+import { ExcerptBar } from "../runs/ExcerptBar";
 import { RunBar } from "../runs/RunBar";
-import { SourcesPane } from "../runs/SourcesPane";
 import { StackLegend } from "../table/Stack";
 import { Crumbs, TableTools } from "../table/TableTools";
 import { TreeTable } from "../table/TreeTable";
-import { ExcerptBar, TraceNotices } from "../trace/TraceTools";
 import { DetailsView } from "./details";
+import { later } from "./later";
 import { Notices } from "./messages";
 import { RowMenu } from "./RowMenu";
 import { Splitter } from "./Splitter";
 import { UpperPane } from "./UpperPane";
+
+const [CodePane, SourcesPane] = [later("CodePane"), later("SourcesPane")];
+const TraceNotices = later("TraceNotices", false);
 
 export interface PaneProps {
   opened: Opened;

@@ -1,9 +1,10 @@
 import { signal } from "@preact/signals";
-import type { ColumnKey, Legend } from "../../pkg/callscope";
+import type { Colouring, ColumnKey, Legend, Overview, Screen } from "../../pkg/callscope";
 import { CommandButton } from "../chrome/controls";
 import type { PaneProps } from "../chrome/Workspace";
 import { COMMANDS, setFlame } from "../page/commands";
 import { isDark } from "../page/theme";
+import { isSameColumn } from "../table/Heading";
 import { css, shadeOf } from "./colours";
 
 /** Of the graph that was drawn last. */
@@ -22,41 +23,53 @@ function Scale({ low, high, signed }: Legend) {
   );
 }
 
+interface ColourChoice {
+  title: string;
+  isChosen: boolean;
+  choose(): void;
+}
+
 /** By name, by module, or by any column of the table. */
-function ColourChooser({
-  opened: { overview },
-  screen: { columns, headings, flame, metric },
-}: PaneProps) {
-  const choices = new Map<string, string>();
-  const offer = (key: ColumnKey, title: string) =>
-    choices.set(JSON.stringify([key.metric, key.side, key.measure ?? "sum"]), title);
-  if (flame.colourBy) offer(flame.colourBy, flame.colourBy.metric);
-  const current = [...choices.keys()][0];
-  for (const [index, { key }] of columns.entries()) {
+export function colourChoices(
+  overview: Overview,
+  { columns, headings, flame, metric }: Screen,
+): ColourChoice[] {
+  const titles: [ColumnKey, string][] = columns.map(({ key }, index) => {
     const { run, metric, measure } = headings[index] ?? {};
-    offer(key, [measure, run, metric, `(${key.side})`].filter(Boolean).join(" "));
-  }
-  if (overview.metrics.some(({ name, hasStatistics }) => name === metric && hasStatistics)) {
+    return [key, [measure, run, metric, `(${key.side})`].filter(Boolean).join(" ")];
+  });
+  const offer = (key: ColumnKey, title: string) =>
+    titles.some(([known]) => isSameColumn(known, key)) || titles.push([key, title]);
+  if (overview.metrics.some(({ name, hasStatistics }) => name === metric && hasStatistics))
     offer({ metric, side: "inclusive", measure: { of: "imbalance" } }, "imbalance (max / mean)");
-  }
-  const choose = (value: string) => {
-    if (value === "name" || value === "module")
-      return setFlame({ colouring: value, colourBy: undefined });
-    const [metric, side, measure] = JSON.parse(value);
-    setFlame({ colourBy: { metric, side, measure } });
-  };
+  if (flame.colourBy) offer(flame.colourBy, flame.colourBy.metric);
+  const plain: Colouring[] = overview.hasModules ? ["name", "module"] : ["name"];
+  return [
+    ...plain.map((colouring) => ({
+      title: `Colour by ${colouring}`,
+      isChosen: !flame.colourBy && flame.colouring === colouring,
+      choose: () => setFlame({ colouring, colourBy: undefined }),
+    })),
+    ...titles.map(([colourBy, title]) => ({
+      title: `Colour by ${title}`,
+      isChosen: isSameColumn(colourBy, flame.colourBy ?? {}),
+      choose: () => setFlame({ colourBy }),
+    })),
+  ];
+}
+
+function ColourChooser({ opened, screen }: PaneProps) {
+  const choices = colourChoices(opened.overview, screen);
   return (
     <select
       class="colours"
       aria-label="Colour"
-      value={current ?? flame.colouring}
-      onChange={({ currentTarget }) => choose(currentTarget.value)}
+      value={choices.findIndex(({ isChosen }) => isChosen)}
+      onChange={({ currentTarget }) => choices[currentTarget.selectedIndex]?.choose()}
     >
-      <option value="name">Colour by name</option>
-      {overview.hasModules && <option value="module">Colour by module</option>}
-      {[...choices].map(([value, title]) => (
-        <option key={value} value={value}>
-          Colour by {title}
+      {choices.map(({ title }, index) => (
+        <option key={index} value={index}>
+          {title}
         </option>
       ))}
     </select>

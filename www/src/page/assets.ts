@@ -23,8 +23,9 @@ export function wasm(part: keyof typeof WASM): Promise<Blob> {
 }
 
 export async function script(): Promise<string> {
-  const element = document.querySelector<HTMLScriptElement>("script[type=module]");
-  return offlineCopy ? (element?.text ?? "") : await (await fetchOwn(element?.src ?? "")).text();
+  if (offlineCopy) return document.querySelector("script[type=module]")?.textContent ?? "";
+  const link = document.querySelector<HTMLLinkElement>("#offline-script");
+  return await (await fetchOwn(link?.href ?? "")).text();
 }
 
 export async function styles(): Promise<string> {

@@ -1,6 +1,7 @@
-/** Every command with its keys. The key sheet, the row menu and the tooltips are made from this. */
+/** Every command with its keys. The palette, the key sheet, the row menu and the tooltips are made from this. */
 
 import type { CodeSettings, FlameSettings, Screen } from "../../pkg/callscope";
+import { toggleFindings } from "../findings/showing";
 import { copy } from "./clipboard";
 import { travel, updateAddress } from "./navigation";
 import { saveOfflineCopy } from "./offline-copy";
@@ -15,7 +16,7 @@ export interface Command {
   run(): void;
 }
 
-function command(
+export function command(
   group: Command["group"],
   label: string,
   keys: string[],
@@ -73,6 +74,7 @@ export const COMMANDS = {
   flameGraph: command("Views", "Flame graph", ["7"], () => act({ type: "pane", pane: "flame" })),
   callGraph: command("Views", "Call graph", ["8"], () => act({ type: "pane", pane: "graph" })),
   information: command("Views", "Info", ["9"], () => act({ type: "pane", pane: "information" })),
+  findings: command("Views", "Show or hide the findings", ["w"], withScreen(toggleFindings)),
   transform: command("Rows", "Transform the tree", ["x"], () => element("transform")?.click()),
   export: command("General", "Export", ["e"], () => element("export")?.click()),
   metric: command("Views", "Next metric", ["m"], withScreen(nextMetric)),
@@ -180,6 +182,7 @@ export const COMMANDS = {
   copyLink: command("General", "Copy link", ["Shift+C"], withScreen(copyLink)),
   save: command("General", "Save as one HTML file", ["Ctrl+s"], withScreen(saveOfflineCopy)),
   theme: command("General", "Light or dark", ["t"], toggleTheme),
+  palette: command("General", "Find a command", ["Ctrl+k"], () => showDialog("palette")),
   keys: command("General", "Keyboard shortcuts", ["?"], () => showDialog("keys")),
 };
 
@@ -198,10 +201,11 @@ export function listenToKeys(): void {
     const isTyping = target.matches?.(
       "input:not([type=checkbox], [type=radio]), select, dialog *, dialog, [contenteditable], .cm-panel *",
     );
-    if (event.defaultPrevented || event.altKey || isTyping) return;
+    if (event.defaultPrevented || event.altKey) return;
     const isLetter = /^[a-z]$/i.test(event.key);
     const letter = event.shiftKey ? `Shift+${event.key.toUpperCase()}` : event.key.toLowerCase();
     const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (isLetter ? letter : event.key);
+    if (isTyping && (dialog.value || !COMMANDS.palette.keys.includes(key))) return;
     if (key === "Ctrl+c" && getSelection()?.toString()) return;
     const found = Object.values(COMMANDS).find(({ keys }) => keys.includes(key));
     if (!found || (!opened.value && found.group !== "General")) return;

@@ -3,7 +3,7 @@ import type { Command } from "./commands";
 import { download } from "./download";
 import { fail, opened, say } from "./store";
 
-async function exportAs(format: Format): Promise<void> {
+export async function exportAs(format: Format): Promise<void> {
   if (!opened.value) return;
   const { core, overview } = opened.value;
   const { content, notices } = await core.call("export", format);

@@ -13,6 +13,9 @@ type Module<Own extends Name> = Awaited<ReturnType<(typeof MODULES)[Own]>>;
 
 export const MODULE_NAMES = Object.keys(MODULES) as Name[];
 
+export const NOT_LOADED =
+  "A part of Callscope could not be loaded. Check the connection, and reload the page.";
+
 const loaded = new Map<Name, Promise<unknown>>();
 
 /** The nonce of an offline copy's own script covers what that imports. */
@@ -26,9 +29,7 @@ export function loadModule<Own extends Name>(name: Own): Promise<Module<Own>> {
     loaded.get(name) ??
     (offlineCopy ? fromOfflineCopy(name) : MODULES[name]()).catch(() => {
       loaded.delete(name);
-      throw new Error(
-        "A part of Callscope could not be loaded. Check the connection, and reload the page.",
-      );
+      throw new Error(NOT_LOADED);
     });
   loaded.set(name, module);
   return module as Promise<Module<Own>>;

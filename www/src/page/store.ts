@@ -22,9 +22,9 @@ export const failure = signal<{ message: string; retry?: () => void } | undefine
 export const trap = signal<Error | undefined>(undefined);
 /** What was missing when the view of a link was restored. */
 export const linkNotices = signal<string[]>([]);
-export const dialog = signal<"keys" | "address" | "share" | "inputs" | "formulas" | undefined>(
-  undefined,
-);
+export const dialog = signal<
+  "keys" | "palette" | "address" | "share" | "inputs" | "formulas" | undefined
+>(undefined);
 /** A short confirmation. A new object shows it anew, even if the text is the same. */
 export const toast = signal<{ text: string } | undefined>(undefined);
 /** Counts the actions after which the table should bring the selected row into view. */

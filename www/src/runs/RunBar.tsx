@@ -1,35 +1,38 @@
 /** How several inputs are put together. */
 
-import type { InputSetup, Mode, Scaling } from "../../pkg/callscope";
+import type { InputSetup, Mode, Overview, Scaling, Screen } from "../../pkg/callscope";
 import { CommandButton } from "../chrome/controls";
 import type { PaneProps } from "../chrome/Workspace";
 import { COMMANDS } from "../page/commands";
 import { configure } from "../page/opening";
 
-const MODES: [Mode, string, string][] = [
+export const MODES: [Mode, string, string][] = [
   ["pool", "Pool", "Add the inputs up, as the sources of one run"],
   ["compare", "Compare", "Give each input its own columns"],
 ];
 
+/** A study runs from the fewest ranks to the most. */
+export function study(
+  { setup, measuredRanks }: Overview,
+  { metric }: Screen,
+  scaling: Scaling | undefined,
+): void {
+  const ranksOf = (input: InputSetup) =>
+    input.ranks ?? measuredRanks[setup.inputs.indexOf(input)] ?? 0;
+  const inputs = scaling ? setup.inputs.toSorted((a, b) => ranksOf(a) - ranksOf(b)) : setup.inputs;
+  configure({
+    scaling,
+    inputs,
+    baseline: undefined,
+    scaled: setup.scaling ? setup.scaled : metric,
+  });
+}
+
 export function RunBar({ opened: { overview }, screen }: PaneProps) {
-  const { setup, measuredRanks } = overview;
+  const { setup } = overview;
   const inputs = setup.inputs.filter(({ removed }) => !removed);
   if (setup.inputs.length < 2 && !setup.singledOut) return null;
 
-  /** A study runs from the fewest ranks to the most. */
-  const study = (scaling: Scaling | undefined) => {
-    const ranksOf = (input: InputSetup) =>
-      input.ranks ?? measuredRanks[setup.inputs.indexOf(input)] ?? 0;
-    const ordered = scaling
-      ? setup.inputs.toSorted((a, b) => ranksOf(a) - ranksOf(b))
-      : setup.inputs;
-    configure({
-      scaling,
-      inputs: ordered,
-      baseline: undefined,
-      scaled: setup.scaling ? setup.scaled : screen.metric,
-    });
-  };
   return (
     <div class="toolbar run-bar">
       {setup.inputs.length > 1 && (
@@ -71,7 +74,7 @@ export function RunBar({ opened: { overview }, screen }: PaneProps) {
             <select
               value={setup.scaling ?? ""}
               onChange={({ currentTarget }) =>
-                study((currentTarget.value || undefined) as Scaling | undefined)
+                study(overview, screen, (currentTarget.value || undefined) as Scaling | undefined)
               }
             >
               <option value="">none</option>

@@ -1,6 +1,7 @@
 import type { Screen, View } from "../../pkg/callscope";
 import { CommandButton, Menu, PopupButton } from "../chrome/controls";
 import { Icon } from "../chrome/Icon";
+import { later } from "../chrome/later";
 import { ROW_COMMANDS } from "../chrome/RowMenu";
 import { Tabs } from "../chrome/Tabs";
 import type { PaneProps } from "../chrome/Workspace";
@@ -8,7 +9,6 @@ import { COMMANDS, type Command, tooltip } from "../page/commands";
 import { shortened } from "../page/names";
 import { act, working } from "../page/store";
 import { TransformMenu } from "../questions/TransformBar";
-import { ColumnChooser } from "./ColumnChooser";
 
 const TABS: [View, Command][] = [
   ["top-down", COMMANDS.topDown],
@@ -16,6 +16,8 @@ const TABS: [View, Command][] = [
   ["flat", COMMANDS.flat],
   ["inlining", COMMANDS.inlining],
 ];
+
+const ColumnChooser = later("ColumnChooser");
 
 const ALL_LEVELS = 2 ** 32 - 1;
 const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30];
@@ -25,6 +27,8 @@ function depthCommand(depth: number): Command {
     { 1: "1 level (collapse all)", [ALL_LEVELS]: "All levels" }[depth] ?? `${depth} levels`;
   return { label, keys: [], group: "Rows", run: () => act({ type: "expandToDepth", depth }) };
 }
+
+export const DEPTH_COMMANDS = [...DEPTHS, ALL_LEVELS].map(depthCommand);
 
 export function TableTools({ opened, screen }: PaneProps) {
   return (
@@ -52,7 +56,7 @@ export function TableTools({ opened, screen }: PaneProps) {
           </>
         }
       >
-        {(close) => <Menu commands={[...DEPTHS, ALL_LEVELS].map(depthCommand)} onClose={close} />}
+        {(close) => <Menu commands={DEPTH_COMMANDS} onClose={close} />}
       </PopupButton>
       {screen.view === "flat" && (
         <>

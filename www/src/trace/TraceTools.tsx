@@ -3,8 +3,6 @@
 import type { TracePicture } from "../../pkg/callscope";
 import { CommandButton } from "../chrome/controls";
 import { Notices } from "../chrome/messages";
-import type { PaneProps } from "../chrome/Workspace";
-import { configure } from "../page/opening";
 import { counted } from "../page/wording";
 import { timeIn } from "./axis";
 import { TRACE_COMMANDS } from "./commands";
@@ -124,20 +122,4 @@ export function NoTrace({ picture }: { picture: TracePicture | undefined }) {
 
 export function TraceNotices() {
   return <Notices notices={facts.value?.notices ?? []} />;
-}
-
-export function ExcerptBar({ opened: { overview } }: Pick<PaneProps, "opened">) {
-  if (!overview.excerpt) return null;
-  return (
-    <div class="toolbar excerpt-bar">
-      <span role="note">{overview.excerpt}</span>
-      <button
-        type="button"
-        class="tool link"
-        onClick={() => configure({ excerpt: undefined, singledOut: undefined })}
-      >
-        Back to the measured profile
-      </button>
-    </div>
-  );
 }

@@ -32,7 +32,7 @@ function compile(part: keyof typeof WASM): Promise<WebAssembly.Module> {
 }
 
 let release = () => {};
-const isRestDue = new Promise<void>((resolve) => {
+export const isRestDue = new Promise<void>((resolve) => {
   release = resolve;
 });
 

@@ -3,6 +3,7 @@
 import {
   type Action,
   type Definition,
+  type FindingsRequest,
   type Fit,
   type FlameRequest,
   type Operation,
@@ -127,6 +128,8 @@ const methods = {
     }
   },
 
+  findings: (request: FindingsRequest) => session.findings(request),
+  findingState: (position: number) => session.findingState(position),
   matchList: () => session.matchList(),
   callGraph: () => session.callGraph(),
   trace: (request: TraceRequest) => session.trace(request),
@@ -260,7 +263,7 @@ function reply(message: Reply): void {
 }
 
 /** The last things that a view asks for. */
-const BEFORE_WORK = ["link", "lines", "picture", "plot", "listing", "preview", "trace"];
+const BEFORE_WORK = ["link", "lines", "picture", "plot", "listing", "preview", "trace", "findings"];
 
 /** After either, the core's memory is in no known state. A stack that overflows is a `RangeError`. */
 function isTrap(error: unknown): boolean {

@@ -1,6 +1,8 @@
 //! An experiment and its current view. Where the inputs must be put together anew, which can take
 //! long, the old view stays until the new one is ready.
 
+mod findings;
+
 use std::cell::Cell;
 use std::io::Write;
 use std::rc::Rc;
@@ -71,6 +73,7 @@ pub struct Session {
     is_table: bool,
     /// What is left to do for it.
     preparation: Preparation,
+    inquest: Option<findings::Inquest>,
 }
 
 impl Session {
@@ -108,6 +111,7 @@ impl Session {
             report,
             is_table: false,
             preparation: Preparation::Done,
+            inquest: None,
         }
     }
 
@@ -229,7 +233,7 @@ impl Session {
         self.explorer.inherit(earlier);
     }
 
-    /// One step of putting the inputs together, or else of reading sources for the view.
+    /// One step of putting the inputs together, or else of reading sources for the view, or else of the findings.
     pub fn work(&mut self) -> Result<Work> {
         if let Some(mut rebuild) = self.rebuild.take() {
             let Some([merged, combination]) = rebuild.task.step().transpose()? else {
@@ -288,7 +292,10 @@ impl Session {
                 self.explorer.prepare_report(&self.report, self.is_restored)?;
             }
         }
-        Ok(self.explorer.work())
+        Ok(match self.explorer.work() {
+            Work::Idle => self.work_on_findings(),
+            work => work,
+        })
     }
 
     /// The file that a path in the profile stands for, and how many others fit as well.

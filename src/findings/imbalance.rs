@@ -1,0 +1,179 @@
+//! Functions that take longer on some ranks or threads than on the others.
+
+use super::inquiry::{Inquiry, amount, costliest};
+use super::peers::{Peers, Spread};
+use super::{Aspect, Finding, FindingKind, Gain, trust};
+use crate::profile::{NodeId, Side};
+use crate::sorting::{CompactSort, descending};
+use crate::statistics::{Accumulator, Statistic};
+
+/// Of max − mean, as a share of the busiest source's whole cost.
+const LEAST_SHARE: f64 = 0.05;
+/// Of max / mean.
+const LEAST_RATIO: f64 = 1.1;
+/// What waits for more than this share of its time is uneven because something else is.
+const MOST_WAITING: f64 = 0.05;
+/// A program's own ways to wait.
+const WAITS: [&str; 4] = ["wait", "barrier", "idle", "yield"];
+/// So many of the most uneven functions are searched for the deepest.
+const MOST_SUSPECTS: usize = 200;
+const MOST_LISTED: usize = 3;
+
+struct Suspect {
+    contexts: Vec<NodeId>,
+    /// The costliest of those.
+    node: NodeId,
+    excess: f64,
+}
+
+pub async fn find(
+    inquiry: &Inquiry<'_>,
+    all_peers: &[Peers],
+    is_partial: &mut bool,
+) -> Vec<Finding> {
+    let mut findings = Vec::<Finding>::new();
+    for peers in all_peers {
+        let mut culprits = deepest(inquiry, suspects(inquiry, peers, is_partial).await);
+        // What is uneven over the ranks is so over their threads too.
+        culprits.retain(|culprit| findings.iter().all(|known| known.lead.node != culprit.node));
+        culprits.truncate(MOST_LISTED - findings.len());
+        if culprits.is_empty() {
+            continue;
+        }
+        let sets = Vec::from_iter(culprits.iter().map(|culprit| &culprit.contexts[..]));
+        let spreads = peers.spreads(inquiry, &sets).await;
+        let first = findings.len();
+        findings.extend(
+            culprits
+                .iter()
+                .zip(spreads)
+                .map(|(culprit, spread)| worded(inquiry, peers, culprit, &spread)),
+        );
+        let Some(baseline) = peers.in_baseline(inquiry).await else { continue };
+        for (finding, before) in
+            findings[first..].iter_mut().zip(baseline.spreads(inquiry, &sets).await)
+        {
+            let ratio =
+                Some(before.all.get(Statistic::Imbalance)).filter(|ratio| ratio.is_finite());
+            finding.evidence.extend(ratio.map(|ratio| {
+                format!("In {}, it is {ratio:.2} times the mean.", baseline.run_name())
+            }));
+        }
+    }
+    findings
+}
+
+/// For each node, its inclusive cost that is spent waiting.
+fn waiting_costs(inquiry: &Inquiry<'_>) -> Vec<f64> {
+    let (metric, tree) = (inquiry.metric(), inquiry.tree());
+    let is_named_so = tree.by_node(&|scope| {
+        let name = tree
+            .scopes()
+            .name(scope.name)
+            .split('(')
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        WAITS.iter().any(|word| name.contains(word))
+    });
+    let mut waiting = vec![0.0; tree.len()];
+    for node in tree.descendants().rev() {
+        if inquiry.is_waiting[node.index()] || is_named_so[node.index()] {
+            waiting[node.index()] = metric.inclusive.get(node);
+        }
+        waiting[tree.parent(node).index()] += waiting[node.index()];
+    }
+    waiting
+}
+
+async fn suspects(inquiry: &Inquiry<'_>, peers: &Peers, is_partial: &mut bool) -> Vec<Suspect> {
+    let (metric, tree, least) = (inquiry.metric(), inquiry.tree(), LEAST_SHARE * peers.totals.max);
+    let (waiting, cost) = (waiting_costs(inquiry), |node| metric.inclusive.get(node));
+    let works = |node: NodeId| {
+        tree.kind(node).is_function() && !inquiry.is_waiting[node.index()] && cost(node) > 0.0
+    };
+    let candidates = inquiry.functions(&works).into_iter().filter_map(|all| {
+        let contexts: Vec<_> = tree.outermost(&all).collect();
+        let sum = metric.inclusive.sum(contexts.iter().copied());
+        let waited: f64 = contexts.iter().map(|node| waiting[node.index()]).sum();
+        let is_leaf = metric.over(tree, &all, Side::Exclusive) >= sum / 2.0;
+        (sum >= least && waited <= MOST_WAITING * sum).then_some((contexts, sum, is_leaf))
+    });
+    let (mut candidates, mut node_count) = (Vec::from_iter(candidates), 0);
+    candidates.order_by(|candidate| descending(candidate.1));
+    candidates.retain(|(contexts, ..)| {
+        let fits = peers.affords(inquiry, node_count + contexts.len());
+        node_count += if fits { contexts.len() } else { 0 };
+        *is_partial |= !fits;
+        fits
+    });
+    let sets = Vec::from_iter(candidates.iter().map(|candidate| &candidate.0[..]));
+    let statistics = peers.measure(inquiry, &sets, false).await.unwrap_or_default().statistics;
+    let sample = trust::sample_size(inquiry).unwrap_or(0.0);
+    let suspects =
+        candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
+            let Accumulator { count, mean, min, max, .. } = all;
+            // The largest of so many equal counts of samples lies about this far above their mean.
+            let chance = (2.0 * count.ln() * mean * sample).sqrt();
+            // Only one thread of a team has `main` on its stack.
+            let is_comparable = peers.noun != "threads" || min > 0.0 || is_leaf;
+            let is_uneven = max - mean >= least.max(chance) && max >= LEAST_RATIO * mean;
+            (is_comparable && is_uneven).then(|| Suspect {
+                node: costliest(&contexts, &cost),
+                contexts,
+                excess: max - mean,
+            })
+        });
+    suspects.collect()
+}
+
+/// Without those of whose excess half is in functions below them. The largest comes first.
+fn deepest(inquiry: &Inquiry<'_>, mut suspects: Vec<Suspect>) -> Vec<Suspect> {
+    suspects.order_by(|suspect| (descending(suspect.excess), std::cmp::Reverse(suspect.node)));
+    suspects.truncate(MOST_SUSPECTS);
+    suspects.order_by(|suspect| inquiry.tree().subtree_end(suspect.node).0 - suspect.node.0);
+    let mut culprits = Vec::<Suspect>::new();
+    for suspect in suspects {
+        let is_below = |other: &&Suspect| {
+            let before = suspect.contexts
+                [..suspect.contexts.partition_point(|&node| node < other.node)]
+                .last();
+            before.is_some_and(|&node| other.node < inquiry.tree().subtree_end(node))
+        };
+        if culprits.iter().filter(is_below).map(|other| other.excess).sum::<f64>()
+            < suspect.excess / 2.0
+        {
+            culprits.push(suspect);
+        }
+    }
+    culprits.order_by(|culprit| descending(culprit.excess));
+    culprits
+}
+
+fn worded(inquiry: &Inquiry<'_>, peers: &Peers, culprit: &Suspect, spread: &Spread) -> Finding {
+    let (metric, Accumulator { count, min, mean, max, .. }) = (inquiry.metric(), spread.all);
+    let late = spread.near(max).map_or(String::new(), |names| format!(", on {names}"));
+    let message = format!(
+        "{} is uneven over {count} {}: it costs up to {:.2} times the mean{late}.",
+        inquiry.name(culprit.node),
+        peers.noun,
+        max / mean
+    );
+    let mut finding =
+        inquiry.finding(FindingKind::Imbalance, culprit.node, Side::Inclusive, message);
+    let least =
+        Some(amount(metric, min)).filter(|text| !text.is_empty()).map(|min| format!("min {min}, "));
+    let [mean, max] = [mean, max].map(|value| amount(metric, value));
+    finding.evidence.push(format!(
+        "{}: {}mean {mean}, max {max}.",
+        metric.bare_name(),
+        least.unwrap_or_default()
+    ));
+    finding
+        .evidence
+        .extend(spread.active_count().map(|count| format!("It runs on only {count} of them.")));
+    finding.evidence.extend(inquiry.callers(&culprit.contexts, &|node| metric.inclusive.get(node)));
+    finding.gain = Gain::new(metric, culprit.excess, peers.totals.max, "the busiest one's total");
+    (finding.lead.aspect, finding.lead.setup.grouping) = (Aspect::OverSources, peers.grouping);
+    finding
+}

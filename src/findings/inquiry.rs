@@ -1,0 +1,261 @@
+//! What all rules share: the functions, the waiting, and the way to word a finding.
+
+use std::rc::Rc;
+
+use super::{Aspect, Case, Finding, FindingKind, Gain, Lead, waiting};
+use crate::analysis::{Combination, Matcher, Setup};
+use crate::profile::{Metric, NodeId, Side, Tree, base_name, demangled};
+use crate::sorting::{CompactSort, descending};
+use crate::storage::pause;
+use crate::views::{RowId, Rows, Shape, percent, readable};
+
+/// A longer name goes without what it has in brackets.
+const LONGEST_NAME: usize = 28;
+/// The user can't change these, and wants to know what called them.
+const RUNTIMES: [&str; 13] = [
+    "<",
+    "MPI_",
+    "PMPI_",
+    "GOMP_",
+    "gomp_",
+    "__kmp",
+    "kmp_",
+    "cuda",
+    "cuMem",
+    "cuCtx",
+    "hipMem",
+    "__device_stub",
+    "__pgi_",
+];
+
+const SYSTEM_MODULES: [&str; 10] = [
+    "libc.",
+    "libc-",
+    "libm.",
+    "libm-",
+    "libstdc++",
+    "libpthread",
+    "libcuda",
+    "libomp",
+    "libgomp",
+    "vmlinux",
+];
+
+pub struct Inquiry<'a> {
+    pub case: &'a Case,
+    pub combination: Rc<Combination>,
+    pub setup: Setup,
+    /// By its position in the combined profile.
+    pub metric: usize,
+    /// The outermost calls that wait, for each of `waiting::FAMILIES`.
+    pub waits: Vec<Vec<NodeId>>,
+    /// For each node: whether it is such a call, or below one.
+    pub is_waiting: Vec<bool>,
+    rows: Rows,
+    function_rows: Vec<RowId>,
+}
+
+impl<'a> Inquiry<'a> {
+    pub async fn new(
+        case: &'a Case,
+        combination: Rc<Combination>,
+        setup: Setup,
+        metric: usize,
+    ) -> Self {
+        let mut rows = Rows::new(&combination.profile, Shape::BottomUp);
+        let function_rows = rows.children(RowId::ROOT);
+        let is_waiting = vec![false; rows.tree().len()];
+        let mut inquiry = Self {
+            case,
+            combination,
+            setup,
+            metric,
+            waits: Vec::new(),
+            is_waiting,
+            rows,
+            function_rows,
+        };
+        for family in &waiting::FAMILIES {
+            pause().await;
+            let calls = family.calls(&inquiry);
+            for &call in &calls {
+                let end = inquiry.tree().subtree_end(call);
+                inquiry.is_waiting[call.index()..end.index()].fill(true);
+            }
+            inquiry.waits.push(calls);
+        }
+        inquiry
+    }
+
+    pub fn tree(&self) -> &Tree {
+        self.rows.tree()
+    }
+
+    pub fn metric(&self) -> &Metric {
+        &self.combination.profile.metrics[self.metric]
+    }
+
+    /// Those of the run that is examined.
+    pub fn metrics(&self) -> impl Iterator<Item = &Metric> {
+        self.combination.profile.metrics.iter().filter(|metric| metric.run == self.metric().run)
+    }
+
+    /// The examined metric in another run, by its position, and the factor to its own unit.
+    pub fn counterpart(&self, run: usize) -> Option<(usize, f64)> {
+        let metrics = self.combination.profile.metrics.iter().enumerate();
+        let mut of_run = metrics.filter(|(_, own)| own.run == run && own.total() > 0.0);
+        of_run.find_map(|(position, own)| Some((position, own.factor_to(self.metric())?)))
+    }
+
+    /// For each function, the contexts for which `keeps` holds. One that has none is left out.
+    pub fn functions(&self, keeps: &dyn Fn(NodeId) -> bool) -> Vec<Vec<NodeId>> {
+        let kept = |&row: &RowId| {
+            Vec::from_iter(self.rows.members(row).iter().copied().filter(|&node| keeps(node)))
+        };
+        self.function_rows.iter().map(kept).filter(|contexts| !contexts.is_empty()).collect()
+    }
+
+    /// Ascending, and without those below an artificial root.
+    pub fn matches(&self, pattern: &str) -> Vec<NodeId> {
+        let matcher = Matcher::new(pattern, &self.combination, &[], &self.metric().name)
+            .expect("the rules' patterns are sound");
+        self.tree().counted().filter(|node| matcher.is_match[node.index()]).collect()
+    }
+
+    pub fn full_name(&self, node: NodeId) -> String {
+        self.tree().scopes().label(self.tree().scope(node))
+    }
+
+    /// To stand in a sentence.
+    pub fn name(&self, node: NodeId) -> String {
+        shortened(&self.full_name(node))
+    }
+
+    /// The nearest function above `node` that is the program's own, or else the root.
+    pub fn caller(&self, mut node: NodeId) -> NodeId {
+        let tree = self.tree();
+        loop {
+            node = tree.frame(tree.parent(node));
+            let name = tree.scopes().name(tree.scope(node).name);
+            let module =
+                base_name(tree.scopes().name(tree.scope(node).module)).trim_start_matches('<');
+            let is_foreign = name.contains("@0x")
+                || RUNTIMES.iter().any(|start| name.starts_with(start))
+                || SYSTEM_MODULES.iter().any(|start| module.starts_with(start));
+            if node == NodeId::ROOT || (tree.kind(node).is_function() && !is_foreign) {
+                return node;
+            }
+        }
+    }
+
+    /// Adds up `nodes` by the name of what `key` gives for each. The largest comes first, each with one such node.
+    pub fn ranked(
+        &self,
+        nodes: &[NodeId],
+        key: &dyn Fn(NodeId) -> NodeId,
+        value: &dyn Fn(NodeId) -> f64,
+    ) -> Vec<(NodeId, f64)> {
+        let mut sums = indexmap::IndexMap::<_, _, rustc_hash::FxBuildHasher>::default();
+        for &node in nodes {
+            let (own, value) = (key(node), value(node));
+            let (best, most, sum) =
+                sums.entry(self.tree().scope_id(own)).or_insert((own, value, 0.0));
+            *sum += value;
+            if value > *most {
+                (*best, *most) = (own, value);
+            }
+        }
+        let mut ranked: Vec<_> = sums
+            .into_values()
+            .map(|(node, _, sum)| (node, sum))
+            .filter(|pair| pair.1 > 0.0)
+            .collect();
+        ranked.order_by(|pair| descending(pair.1));
+        ranked
+    }
+
+    /// `Called from a (80.0%), b (20.0%).`, with a `title` of `Called from`. The root has no name.
+    pub fn listed(&self, title: &str, ranked: &[(NodeId, f64)]) -> Option<String> {
+        let named: Vec<_> = ranked.iter().filter(|pair| pair.0 != NodeId::ROOT).collect();
+        let sum: f64 = named.iter().map(|pair| pair.1).sum();
+        let with_share = |&&(node, value): &&(NodeId, f64)| match named.len() {
+            1 => self.name(node),
+            _ => format!("{} ({})", self.name(node), percent(value / sum)),
+        };
+        let list = Vec::from_iter(named.iter().take(3).map(with_share)).join(", ");
+        (!named.is_empty()).then(|| format!("{title} {list}."))
+    }
+
+    pub fn callers(&self, nodes: &[NodeId], value: &dyn Fn(NodeId) -> f64) -> Option<String> {
+        self.listed("Called from", &self.ranked(nodes, &|node| self.caller(node), value))
+    }
+
+    /// About the function of `node`, in the examined metric.
+    pub fn finding(&self, kind: FindingKind, node: NodeId, side: Side, message: String) -> Finding {
+        let (combination, setup) = (self.combination.clone(), self.setup.clone());
+        let (is_function, metric) =
+            (self.tree().kind(node).is_function(), self.metric().name.clone());
+        let lead =
+            Lead { combination, setup, node, is_function, metric, side, aspect: Aspect::Cost };
+        let function = (node != NodeId::ROOT).then(|| self.full_name(self.tree().frame(node)));
+        Finding { kind, function, message, evidence: Vec::new(), gain: None, lead }
+    }
+}
+
+/// Without arguments, template arguments and module.
+fn shortened(name: &str) -> String {
+    // A device function is called `$KERNEL$FUNCTION`, both mangled.
+    let device_function =
+        name.strip_prefix('$').and_then(|both| demangled(both.split_once('$')?.1));
+    let name = device_function.as_deref().map_or(name, |own| {
+        own.strip_prefix("_INTERNAL_")
+            .and_then(|own| own.split_once("::"))
+            .map_or(own, |pair| pair.1)
+    });
+    if name.len() <= LONGEST_NAME {
+        return name.to_owned();
+    }
+    // What GCC makes of a parallel region is called as the function around it, but for this.
+    let (name, mut depth) = (name.replace(" [clone .", "."), 0);
+    let outside = name.char_indices().filter(|&(at, letter)| {
+        depth += i32::from(at > 0 && "(<[".contains(letter) && !name[..at].ends_with('.'));
+        let is_outside = depth == 0 && letter != ']';
+        depth -= i32::from(depth > 0 && ")>]".contains(letter));
+        is_outside
+    });
+    String::from_iter(outside.map(|pair| pair.1).take(3 * LONGEST_NAME)).trim().to_owned()
+}
+
+pub fn costliest(nodes: &[NodeId], value: &dyn Fn(NodeId) -> f64) -> NodeId {
+    nodes
+        .iter()
+        .copied()
+        .rev()
+        .max_by(|&a, &b| value(a).total_cmp(&value(b)))
+        .unwrap_or(NodeId::ROOT)
+}
+
+pub fn amount(metric: &Metric, value: f64) -> String {
+    readable(value, metric.unit.as_deref())
+}
+
+/// `29.0% of CPUTIME (sec)`.
+pub fn share_of(metric: &Metric, value: f64) -> String {
+    format!("{} of {}", percent(value / metric.total()), metric.bare_name())
+}
+
+impl Gain {
+    /// `whole` is what `title` names.
+    pub fn new(metric: &Metric, value: f64, whole: f64, title: &str) -> Option<Self> {
+        let text = format!(
+            "At most {} to gain, {} of {title}.",
+            amount(metric, value),
+            percent(value / whole)
+        );
+        Some(Self { metric: metric.name.clone(), value, percent: 100.0 * value / whole, text })
+    }
+
+    pub fn of_total(metric: &Metric, value: f64) -> Option<Self> {
+        Self::new(metric, value, metric.total(), "the total")
+    }
+}

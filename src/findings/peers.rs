@@ -1,0 +1,283 @@
+//! The sources that should have equal work: the ranks, or the threads without the helpers.
+
+use std::rc::Rc;
+
+use super::inquiry::Inquiry;
+use super::{Finding, imbalance, trust, waiting};
+use crate::analysis::{
+    Calculation, Combination, Distributions, Excerpt, Grouping, Member, Request, Run, Sets, Setup,
+    TRACE_TIME, Traces,
+};
+use crate::profile::{NodeId, Side};
+use crate::sorting::{CompactSort, descending};
+use crate::statistics::Accumulator;
+
+/// A thread with less than this share of the busiest one's cost is a helper.
+const HELPER_BELOW: f64 = 0.02;
+/// Unasked, no more values are looked up, and no more records of a trace are read.
+const MOST_VALUES: usize = 500_000;
+const MOST_RECORDS: u64 = 1_000_000;
+const MOST_NAMED: usize = 3;
+
+pub struct Peers {
+    run: Run,
+    /// By its position in the combined profile.
+    metric: usize,
+    pub noun: &'static str,
+    pub grouping: Option<Grouping>,
+    /// Of their whole costs.
+    pub totals: Accumulator,
+}
+
+/// The inclusive cost of some contexts, for each peer.
+pub struct Spread {
+    pub all: Accumulator,
+    /// Empty where a file has only statistics.
+    values: Vec<(String, f64)>,
+}
+
+impl Spread {
+    /// How many have any of it, if that is known and some have none.
+    pub fn active_count(&self) -> Option<usize> {
+        Some(self.values.iter().filter(|pair| pair.1 > 0.0).count())
+            .filter(|&count| count < self.values.len())
+    }
+
+    /// The names of those in the last quarter of the way from the mean to `extreme`.
+    pub fn near(&self, extreme: f64) -> Option<String> {
+        let distance = |value: f64| (value - extreme).abs();
+        let mut near: Vec<_> = self
+            .values
+            .iter()
+            .filter(|pair| distance(pair.1) <= distance(self.all.mean) / 4.0)
+            .collect();
+        near.order_by(|pair| descending(-distance(pair.1)));
+        let names = Vec::from_iter(near.iter().take(MOST_NAMED).map(|pair| &*pair.0)).join(", ");
+        match near.len() {
+            0 => None,
+            1..=MOST_NAMED => Some(names),
+            count => Some(format!("{names} and {} more", count - MOST_NAMED)),
+        }
+    }
+}
+
+impl Peers {
+    fn request<'a>(
+        &'a self,
+        inquiry: &'a Inquiry<'_>,
+        calculation: &'a Calculation,
+        keeps_values: bool,
+    ) -> Request<'a> {
+        let metrics = &inquiry.combination.profile.metrics;
+        Request {
+            run: &self.run,
+            metrics,
+            calculation,
+            counts_idle: inquiry.setup.counts_idle,
+            keeps_values,
+        }
+    }
+
+    /// Whether the values of so many nodes may be read.
+    pub fn affords(&self, inquiry: &Inquiry<'_>, node_count: usize) -> bool {
+        let calculation = Calculation::of_cost(self.metric, Side::Inclusive);
+        let request = self.request(inquiry, &calculation, false);
+        inquiry.case.request.is_thorough
+            || request.is_cheap(usize::MAX)
+            || (request.is_cheap(node_count) && node_count * self.run.members.len() <= MOST_VALUES)
+    }
+
+    /// The view reports a source that can't be read. Here it only means that nothing is found.
+    pub async fn measure(
+        &self,
+        inquiry: &Inquiry<'_>,
+        sets: &[&[NodeId]],
+        keeps_values: bool,
+    ) -> Option<Distributions> {
+        let (calculation, mut all) =
+            (Calculation::of_cost(self.metric, Side::Inclusive), Sets::default());
+        sets.iter()
+            .for_each(|set| all.push(&calculation, &|_| inquiry.tree().outermost(set).collect()));
+        if !self.affords(inquiry, all.node_count()) {
+            return None;
+        }
+        self.request(inquiry, &calculation, keeps_values)
+            .measure(all, &inquiry.case.done)
+            .await
+            .ok()
+    }
+
+    pub async fn spreads(&self, inquiry: &Inquiry<'_>, sets: &[&[NodeId]]) -> Vec<Spread> {
+        let Distributions { statistics, population, values, .. } =
+            self.measure(inquiry, sets, true).await.unwrap_or_default();
+        let labels = || population.iter().map(|&member| self.run.members[member].label.clone());
+        let values =
+            |set: usize| labels().zip(values.get(set).into_iter().flatten().copied()).collect();
+        statistics
+            .into_iter()
+            .enumerate()
+            .map(|(set, all)| Spread { all, values: values(set) })
+            .collect()
+    }
+
+    pub async fn spread(&self, inquiry: &Inquiry<'_>, contexts: &[NodeId]) -> Option<Spread> {
+        self.spreads(inquiry, &[contexts]).await.pop()
+    }
+
+    /// `None` unless two or more have cost. Also returns the cost of all sources together.
+    async fn new(
+        inquiry: &Inquiry<'_>,
+        run: Run,
+        metric: usize,
+        grouping: Option<Grouping>,
+    ) -> Option<(Self, f64)> {
+        let noun = match grouping {
+            Some(Grouping::Node) => "nodes",
+            _ if run.parts.len() > 1 => "sources",
+            _ if has_ranks(&run)
+                && (grouping.is_some() || run.members.len() <= run.ranks as usize) =>
+            {
+                "ranks"
+            }
+            _ => "threads",
+        };
+        let mut peers = Self { run, metric, noun, grouping, totals: Accumulator::EMPTY };
+        let found = peers.measure(inquiry, &[&[NodeId::ROOT]], true).await?;
+        peers.totals = found.statistics[0];
+        if let Some(totals) = found.values.first().filter(|_| noun == "threads") {
+            let members = found.population.iter().map(|&member| peers.run.members[member].clone());
+            peers.keep_workers(members.zip(totals.iter().copied()).collect());
+        }
+        (peers.totals.count > 1.0).then_some((peers, found.total))
+    }
+
+    /// Leaves out the helpers, and the threads that are called otherwise than the busiest.
+    fn keep_workers(&mut self, mut members: Vec<(Member, f64)>) {
+        let role =
+            |member: &Member| member.label.replace(|letter: char| letter.is_ascii_digit(), "");
+        let (count, most) = (members.len(), self.totals.max);
+        let leading = members.iter().find(|pair| pair.1 == most).map(|pair| role(&pair.0));
+        members.retain(|(member, total)| {
+            *total >= HELPER_BELOW * most && Some(role(member)) == leading
+        });
+        if members.len() < count {
+            self.totals = Accumulator::EMPTY;
+            members
+                .iter()
+                .for_each(|pair| self.totals.combine(Accumulator::repeating(pair.1, 1.0)));
+            (self.run.members, self.run.is_whole) =
+                (members.into_iter().map(|pair| pair.0).collect(), false);
+        }
+    }
+
+    /// The same kind of peers in the baseline, if that is another run.
+    pub async fn in_baseline(&self, inquiry: &Inquiry<'_>) -> Option<Self> {
+        let baseline =
+            Some(inquiry.combination.baseline).filter(|&run| run != inquiry.metric().run)?;
+        let run = grouped(inquiry, baseline, self.grouping);
+        Some(Self::new(inquiry, run, inquiry.counterpart(baseline)?.0, self.grouping).await?.0)
+    }
+
+    pub fn run_name(&self) -> &str {
+        &self.run.name
+    }
+}
+
+pub fn has_ranks(run: &Run) -> bool {
+    let mut all = run.parts.iter().map(|part| &part.profile.sources);
+    all.any(|sources| {
+        sources.least_rank_count > 1
+            || sources.list.iter().any(|source| source.id("rank").is_some())
+    })
+}
+
+fn grouped(inquiry: &Inquiry<'_>, run: usize, grouping: Option<Grouping>) -> Run {
+    let (run, setup) =
+        (&inquiry.combination.runs[run], Setup { grouping, ..inquiry.combination.setup.clone() });
+    Run {
+        reshaping: run.reshaping.clone(),
+        ..Run::new(run.name.clone(), run.parts.clone(), setup.chosen_sources(), &setup)
+    }
+}
+
+/// The ranks, and then the threads if several work in a rank. Also returns what all sources cost together.
+async fn all_peers(inquiry: &Inquiry<'_>) -> (Vec<Peers>, Option<f64>) {
+    let (index, chosen) = (inquiry.metric().run, inquiry.setup.grouping);
+    let run = &inquiry.combination.runs[index];
+    let has_all = run.parts.iter().all(|part| part.profile.sources.missing == 0);
+    let is_hybrid = chosen.is_none()
+        && has_all
+        && has_ranks(run)
+        && run.ranks > 1
+        && run.members.len() > run.ranks as usize;
+    let (mut all, mut sum) = (Vec::<Peers>::new(), None);
+    for grouping in is_hybrid.then_some(Some(Grouping::Rank)).into_iter().chain([chosen]) {
+        if let Some((peers, total)) =
+            Peers::new(inquiry, grouped(inquiry, index, grouping), inquiry.metric, grouping).await
+            && all.iter().all(|coarser| coarser.totals.count < peers.totals.count)
+        {
+            all.push(peers);
+            sum = Some(total);
+        }
+    }
+    (all, sum)
+}
+
+/// The findings that need, or gain by, the values of single sources.
+pub async fn over_sources(inquiry: &Inquiry<'_>, is_partial: &mut bool) -> Vec<Finding> {
+    let run = &inquiry.combination.runs[inquiry.metric().run];
+    if inquiry.setup.singled_out.is_some() {
+        return waiting::find(inquiry, None).await;
+    }
+    let (peers, sum) = all_peers(inquiry).await;
+    let mut findings = waiting::find(inquiry, peers.first()).await;
+    findings.extend(sum.and_then(|sum| trust::of_sources(inquiry, sum)));
+    findings.extend(imbalance::find(inquiry, &peers, is_partial).await);
+    if run.members.len() > 1 {
+        let calculation = Calculation::of_cost(inquiry.metric, Side::Inclusive);
+        let metrics = &inquiry.combination.profile.metrics;
+        let request = Request {
+            run,
+            metrics,
+            calculation: &calculation,
+            counts_idle: false,
+            keeps_values: false,
+        };
+        *is_partial |= !inquiry.case.request.is_thorough && !request.is_cheap(1);
+    } else if let Some(traced) = from_trace(inquiry, is_partial).await {
+        findings.extend(imbalance::find(&traced, &all_peers(&traced).await.0, is_partial).await);
+    }
+    findings
+}
+
+/// For a profile that has only sums: the same inquiry into the costs that its trace gives.
+async fn from_trace<'a>(inquiry: &Inquiry<'a>, is_partial: &mut bool) -> Option<Inquiry<'a>> {
+    let (case, combination, run) = (inquiry.case, &inquiry.combination, inquiry.metric().run);
+    let is_summed = combination.runs[run].parts[0].profile.sources.values.is_none();
+    if !is_summed || inquiry.setup.excerpt.is_some() {
+        return None;
+    }
+    let traces = Traces::open(
+        combination.parts().map(|part| (part.name.clone(), part.profile.clone())).collect(),
+    )
+    .await;
+    let counts = || traces.all().flat_map(|trace| &trace.lines).map(|line| line.count);
+    if counts().filter(|&count| count > 0).count() < 2 {
+        return None;
+    } else if !case.request.is_thorough && counts().fold(0, u64::saturating_add) > MOST_RECORDS {
+        *is_partial = true;
+        return None;
+    }
+    let excerpt = Excerpt { to: traces.duration() as f64 / 1e9, ..Excerpt::default() };
+    let setup = Setup { excerpt: Some(excerpt), ..inquiry.setup.clone() };
+    let merged =
+        Combination::new(&case.inputs, setup.clone(), Vec::new(), &case.done).await.ok()?;
+    let traced =
+        setup.transforms.iter().fold(Rc::new(merged), |last, step| Rc::new(last.transformed(step)));
+    let metric = traced
+        .profile
+        .metrics
+        .iter()
+        .position(|own| own.run == run && own.bare_name() == TRACE_TIME)?;
+    Some(Inquiry::new(case, traced, setup, metric).await)
+}

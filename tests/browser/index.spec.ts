@@ -1,0 +1,128 @@
+// Published experiments with an index.
+
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { callscope, corpus } from "../support/command";
+import { link, serveBytes, test } from "../support/hosts";
+import { expect, scratch } from "../support/page";
+
+const STILL_LOADING = "The small rows are still loading";
+
+/** Returns the folder that has the experiment's manifest. */
+function publish(input) {
+  expect(callscope("publish", input, "--out", scratch("site")).stdout).toContain("an index");
+  return join(scratch("site/data"), readdirSync(scratch("site/data"))[0]);
+}
+
+/** One costly function, and 60,000 contexts of one sample each. */
+function manyStacks() {
+  const small = Array.from({ length: 60_000 }, (_, n) => `main;cold;f${n % 50};function_${n} 1\n`);
+  return scratch("run.folded", `${small.join("")}main;hot 9940000\n`);
+}
+
+/** A host that holds back the profile itself, beyond its first bytes, until it is released. */
+async function slowHost(hosts, folder) {
+  const held = [];
+  let isReleased = false;
+  const origin = await hosts.faulty(folder, (request, response, bytes) => {
+    const [start, last] = request.headers.range?.match(/\d+/g).map(Number) ?? [0, bytes?.length];
+    const isLarge = request.url.endsWith(".folded") && !(last - start < 200_000);
+    return isLarge && !isReleased && held.push(() => serveBytes(request, response, bytes));
+  });
+  const release = () => {
+    isReleased = true;
+    for (const answer of held) answer();
+  };
+  return { origin, release };
+}
+
+test("the first screen comes before the data, says so, and keeps what the user did", async ({
+  page,
+  viewer,
+  site,
+  hosts,
+}) => {
+  const { origin, release } = await slowHost(hosts, publish(manyStacks()));
+  await viewer.opens(() => page.goto(link(site, origin)));
+  await expect(page.getByRole("banner")).toContainText(`60,053 contexts · ${STILL_LOADING}`);
+  await expect(viewer.row("hot")).toContainText("99.4%");
+  await viewer.row("cold").dblclick();
+  await viewer.row("f1").click();
+  await expect(viewer.details).toContainText("inclusive 1200");
+
+  // These rows would lack the small contexts, so they wait.
+  await viewer.tab("Bottom-up").click();
+  await expect(viewer.tab("Top-down")).toHaveAttribute("aria-selected", "true");
+  release();
+  await expect(viewer.tab("Bottom-up")).toHaveAttribute("aria-selected", "true");
+  await expect(page.getByRole("banner")).not.toContainText(STILL_LOADING);
+  await expect(viewer.selected).toHaveText("f1");
+  await page.getByRole("searchbox").fill("function_59999");
+  await expect(page.getByText("1 match")).toBeVisible();
+});
+
+test("a link to a row that the first screen lacks opens on that row", async ({
+  page,
+  viewer,
+  site,
+  hosts,
+}) => {
+  const origin = await hosts.faulty(publish(manyStacks()), () => false);
+  await viewer.opens(() => page.goto(link(site, origin)));
+  await page.getByRole("searchbox").fill("function_59999");
+  await page.getByRole("searchbox").press("Enter");
+  await expect(viewer.selected).toHaveText("function_59999");
+  await page.getByRole("searchbox").fill("");
+  await viewer.button("Copy link").click();
+  await expect(page.getByText("Link copied")).toBeVisible();
+  const address = await viewer.clipboard();
+  await page.goto("about:blank");
+  await viewer.opens(() => page.goto(address));
+  await expect(viewer.selected).toHaveText("function_59999");
+  await expect(page.getByText("no longer exists")).toBeHidden();
+});
+
+test("a site opens with a stale index, and without its index", async ({
+  page,
+  viewer,
+  site,
+  hosts,
+}) => {
+  const folder = publish(manyStacks());
+  const data = join(folder, "run.folded");
+  writeFileSync(data, readFileSync(data, "utf8").replace("hot 9940000", "hot 1940000"));
+  const origin = await hosts.faulty(folder, () => false);
+  for (const cause of [/made from other files/, /404/]) {
+    await viewer.opens(() => page.goto(link(site, origin)));
+    await expect(viewer.row("hot")).toContainText("97.0%");
+    await expect(page.getByText("The index is not used")).toHaveText(cause);
+    rmSync(`${data}.index`, { force: true });
+    await page.goto("about:blank");
+  }
+});
+
+test("a database's index gives its rows and its statistics", async ({
+  page,
+  viewer,
+  site,
+  hosts,
+}) => {
+  cpSync(corpus("hpctoolkit/v4-lulesh-mpi"), scratch("db"), { recursive: true });
+  const origin = await hosts.faulty(publish(scratch("db")), () => false);
+  const sortedByImbalance = async () => {
+    await expect(page.getByRole("banner")).not.toContainText(STILL_LOADING);
+    await viewer.button("Columns").click();
+    await page.getByLabel("What the columns measure").selectOption("Imbalance: max − mean");
+    await page.getByRole("checkbox", { name: "inclusive" }).first().check();
+    await viewer.press("Escape");
+    await page.getByRole("columnheader", { name: "max − mean" }).click();
+    await expect(viewer.labels.nth(1)).toHaveText("unknown entry");
+    await expect(viewer.rows.locator(".cell", { hasText: "…" })).toHaveCount(0);
+    return () => viewer.rows.allTextContents();
+  };
+  await viewer.open(scratch("db"));
+  const expected = await (await sortedByImbalance())();
+  await viewer.opens(() => page.goto(link(site, origin)));
+  await expect.poll(await sortedByImbalance()).toEqual(expected);
+  await expect(page.getByText("The index is not used")).toBeHidden();
+});

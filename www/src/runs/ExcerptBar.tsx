@@ -1,0 +1,19 @@
+import type { PaneProps } from "../chrome/Workspace";
+import { configure } from "../page/opening";
+
+/** Says that the costs are computed from the trace. */
+export function ExcerptBar({ opened: { overview } }: Pick<PaneProps, "opened">) {
+  if (!overview.excerpt) return null;
+  return (
+    <div class="toolbar excerpt-bar">
+      <span role="note">{overview.excerpt}</span>
+      <button
+        type="button"
+        class="tool link"
+        onClick={() => configure({ excerpt: undefined, singledOut: undefined })}
+      >
+        Back to the measured profile
+      </button>
+    </div>
+  );
+}
