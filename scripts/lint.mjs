@@ -7,6 +7,7 @@ import { buildWasm } from "./wasm.mjs";
 
 setUp();
 run("cargo", ["fmt", "--check"]);
+run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs"]);
 for (const target of [[], ["--target", "wasm32-unknown-unknown"]]) {
   run("cargo", ["clippy", "--locked", "--all-targets", ...target, "--", "-D", "warnings"]);
 }

@@ -2,7 +2,7 @@
 
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { callscope, corpus } from "../support/command";
+import { callscope, corpus, fixture } from "../support/command";
 import { link, serveBytes, test } from "../support/hosts";
 import { expect, scratch } from "../support/page";
 
@@ -125,4 +125,61 @@ test("a database's index gives its rows and its statistics", async ({
   await viewer.opens(() => page.goto(link(site, origin)));
   await expect.poll(await sortedByImbalance()).toEqual(expected);
   await expect(page.getByText("The index is not used")).toBeHidden();
+});
+
+/** Splits each record of a trace.db into `count` that hold as long together. */
+function lengthen(path, count) {
+  const file = readFileSync(path);
+  const number = (at) => Number(file.readBigUInt64LE(at));
+  const [section, pieces] = [number(0x18), [file.subarray(0, -8)]];
+  let end = file.length - 8;
+  for (let line = 0; line < file.readUInt32LE(section + 8); line++) {
+    const header = number(section) + 24 * line;
+    const [first, last] = [number(header + 8), number(header + 16) - 12];
+    file.writeBigUInt64LE(BigInt(end), header + 8);
+    for (let at = first; at <= last; at += 12) {
+      const records = Buffer.alloc(at < last ? 12 * count : 12, file.subarray(at, at + 12));
+      const time = file.readBigUInt64LE(at);
+      for (let part = 1; 12 * part < records.length; part++) {
+        const length = file.readBigUInt64LE(at + 12) - time;
+        records.writeBigUInt64LE(time + (length * BigInt(part)) / BigInt(count), 12 * part);
+      }
+      pieces.push(records);
+      end += records.length;
+    }
+    file.writeBigUInt64LE(BigInt(end), header + 16);
+  }
+  writeFileSync(path, Buffer.concat([...pieces, file.subarray(-8)]));
+}
+
+test("a long trace is first drawn from the index, and says so", async ({
+  page,
+  viewer,
+  site,
+  hosts,
+}) => {
+  cpSync(fixture("synthetic-v4"), scratch("db"), { recursive: true });
+  lengthen(scratch("db/trace.db"), 30_000);
+  const host = await hosts.nginx(publish(scratch("db")));
+  const [status, shares] = [
+    page.locator(".trace-status"),
+    page.getByRole("region", { name: "Functions in the picture" }),
+  ];
+  const drawn = async () => {
+    await expect(page.getByRole("application")).toHaveAttribute("aria-busy", "false");
+    await expect(shares).toContainText("%");
+    return (await shares.innerText()).match(/[\d.]+(?=%)/g).map(Number);
+  };
+  await viewer.open(fixture("synthetic-v4"));
+  await viewer.tab("Trace").click();
+  const exact = await drawn();
+
+  await viewer.opens(() => page.goto(link(site, host.withCors)));
+  await viewer.tab("Trace").click();
+  await expect(status).toContainText("Coarse in time");
+  for (const [position, share] of (await drawn()).entries())
+    expect(Math.abs(share - exact[position])).toBeLessThan(1);
+  expect(host.bytesSent("trace.db")).toBeLessThan(2e6);
+  await viewer.button("Draw all").click();
+  await expect(status).not.toContainText("Coarse in time");
 });

@@ -83,3 +83,32 @@ fn a_hundred_thousand_frames_deep_is_no_trouble() {
         );
     }
 }
+
+#[test]
+fn entities_are_not_expanded() {
+    let levels = (1..30).map(|n| format!(r#"<!ENTITY e{n} "&e{0};&e{0};">"#, n - 1));
+    let outside = fixture("solver.folded");
+    let dtd = format!(
+        r#"<!DOCTYPE HPCToolkitExperiment [<!ENTITY e0 "ha">{}<!ENTITY outside SYSTEM "{}">]>"#,
+        String::from_iter(levels),
+        outside.display()
+    );
+    for name in ["e29", "outside"] {
+        let tree = format!(r#"<PF n="&{name};"><S><M n="0" v="1"/></S></PF>"#);
+        let message = refusal(vec![file("run.xml", dtd.clone() + &document(RAW, &tree))]);
+        assert_mentions(&message, &["run.xml", name]);
+    }
+}
+
+#[test]
+fn a_thousand_metrics_open_and_too_many_are_refused() {
+    let with_metrics = |count: usize| {
+        let metrics = (0..count).map(|id| format!(r#"<Metric i="{id}" n="m{id}" v="raw"/>"#));
+        let values = (0..count).map(|id| format!(r#"<M n="{id}" v="{}"/>"#, id + 1));
+        let tree = format!(r#"<PF n="f"><S>{}</S></PF>"#, String::from_iter(values));
+        document(&String::from_iter(metrics), &tree)
+    };
+    let report = json(&open("a", with_metrics(1000)), |_| {});
+    assert_eq!(rows(&report)[1]["values"]["m999"]["inclusive"], 1000);
+    assert_mentions(&refusal(vec![file("a", with_metrics(10_001))]), &["10001 metrics", "10000"]);
+}
