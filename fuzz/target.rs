@@ -5,7 +5,10 @@
 use callscope::fuzzing::{Target, targets};
 
 fn own() -> Target {
-    targets().into_iter().find(|target| target.name == env!("CARGO_BIN_NAME")).expect("no such target")
+    targets()
+        .into_iter()
+        .find(|target| target.name == env!("CARGO_BIN_NAME"))
+        .expect("no such target")
 }
 
 thread_local!(static TARGET: Target = own());

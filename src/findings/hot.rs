@@ -6,7 +6,7 @@ use crate::profile::{Kind, NodeId, Side};
 use crate::sorting::{CompactSort, descending};
 
 const LEAST_SHARE: f64 = 0.1;
-/// Below half of the total, a hot spot must have this many times the cost of the median function.
+/// Below half of the total, a hot spot must have this many times the median cost of the others.
 const STANDS_OUT: f64 = 2.0;
 /// An inner loop stands for the one around it from this share of that one's cost.
 const EXPLAINS: f64 = 0.75;
@@ -15,7 +15,7 @@ const MOST_LOOPS: usize = 2;
 
 /// Of `ranked`, which has the largest first. Where all are alike, none is hot.
 fn outstanding<T>(ranked: &[(T, f64)], total: f64) -> impl Iterator<Item = &(T, f64)> {
-    let median = ranked.get(ranked.len() / 2).map_or(0.0, |pair| pair.1);
+    let median = ranked.get(ranked.len().div_ceil(2)).map_or(0.0, |pair| pair.1);
     ranked.iter().take_while(move |&&(_, cost)| {
         cost >= LEAST_SHARE * total && (cost >= STANDS_OUT * median || cost > total / 2.0)
     })

@@ -56,7 +56,7 @@ test("colours follow the name, the module or the search", async ({ page, viewer 
     [4, 0.15],
   ].map((at) => () => colourAt(viewer, ...at));
   expect(await main()).not.toBe(await solve());
-  await page.getByLabel("Colour").selectOption("module");
+  await page.getByLabel("Colour").selectOption("Colour by module");
   await expect.poll(async () => (await main()) === (await solve())).toBe(true);
   expect(await wait()).not.toBe(await main());
   await page.getByRole("searchbox").fill("solve");

@@ -157,7 +157,7 @@ test("few samples, skipped lines, missing files and wrong totals are doubts", ()
 
   const functions = Array.from({ length: 20 }, (_, n) => `fn=f${n}\n1 50\n`).join("");
   const callgrind = (total) =>
-    scratch("callgrind.out", `# callgrind format\nevents: Ir\nsummary: ${total}\n${functions}`);
+    scratch("callgrind.out", `# callgrind format\nevents: Ir\n${functions}totals: ${total}\n`);
   expect(kinds(callgrind(2000))).toEqual(["totals"]);
   expect(kinds(callgrind(1000))).toEqual([]);
 });
