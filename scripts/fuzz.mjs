@@ -2,17 +2,15 @@
 //
 //   npm run fuzz -- [--seconds N] [TARGET...]
 
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { CACHE, findOnPath, output, putOnPath, run } from "./run.mjs";
+import { findOnPath, output, run } from "./run.mjs";
+import { cargoTool } from "./setup.mjs";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { seconds: { type: "string", default: "120" } },
 });
-const root = join(CACHE, "cargo-fuzz");
-putOnPath(join(root, "bin"));
-if (!findOnPath("cargo-fuzz")) run("cargo", ["install", "cargo-fuzz", "--debug", "--root", root]);
+cargoTool("cargo-fuzz", ["cargo-fuzz"], () => !!findOnPath("cargo-fuzz"));
 
 const limits = [`-max_total_time=${values.seconds}`, "-timeout=10", "-malloc_limit_mb=1100"];
 for (const target of positionals.length > 0

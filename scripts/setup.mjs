@@ -11,7 +11,7 @@ export function setUp() {
   installPackages();
   putOnPath(join(ROOT, "node_modules/.bin"));
   installTarget();
-  installWasmPack();
+  cargoTool("wasm-pack", ["wasm-pack"], () => !!findOnPath("wasm-pack"));
   installWasmBindgen();
 }
 
@@ -43,21 +43,27 @@ function installTarget() {
   putOnPath(join(prefix, "bin"));
 }
 
-function installWasmPack() {
-  const root = join(CACHE, "wasm-pack");
+/**
+ * @param {string} folder within the cache
+ * @param {string[]} which arguments to `cargo install`
+ * @param {() => boolean} isThere
+ */
+export function cargoTool(folder, which, isThere) {
+  const root = join(CACHE, folder);
   putOnPath(join(root, "bin"));
-  if (!findOnPath("wasm-pack")) run("cargo", ["install", "wasm-pack", "--debug", "--root", root]);
+  // The newest versions of its dependencies may need a newer Rust than this machine has.
+  if (!isThere()) run("cargo", ["install", ...which, "--locked", "--debug", "--root", root]);
 }
 
 /** The command must be of the very version of the crate. */
 function installWasmBindgen() {
   const lock = readFileSync(join(ROOT, "Cargo.lock"), "utf8");
   const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(lock)?.[1] ?? "";
-  const root = join(CACHE, `wasm-bindgen-${version}`);
-  putOnPath(join(root, "bin"));
-  if (output("wasm-bindgen", ["--version"]) === `wasm-bindgen ${version}`) return;
-  const which = ["wasm-bindgen-cli", "--version", version, "--bin", "wasm-bindgen"];
-  run("cargo", ["install", ...which, "--debug", "--root", root]);
+  cargoTool(
+    `wasm-bindgen-${version}`,
+    ["wasm-bindgen-cli", "--version", version, "--bin", "wasm-bindgen"],
+    () => output("wasm-bindgen", ["--version"]) === `wasm-bindgen ${version}`,
+  );
 }
 
 /**

@@ -63,7 +63,7 @@ impl Explorer {
     }
 
     fn label_of(&self, node: NodeId) -> String {
-        self.profile.tree.scopes().label(self.profile.tree.scope(node))
+        self.profile.tree.scopes().caption(self.profile.tree.scope(node))
     }
 
     /// Without `names`, the shell fills shortened ones in. Also returns the vertices.

@@ -190,7 +190,7 @@ impl Explorer {
             Colouring::Module => base_name(scopes.name(scope.module)),
             Colouring::Name => scopes.name(scope.name),
         };
-        Caption { name: scopes.label(scope), kind: scope.kind, family: family.to_owned() }
+        Caption { name: scopes.caption(scope), kind: scope.kind, family: family.to_owned() }
     }
 
     /// Ascending. A top-down graph lights up every context of a selected bottom-up or flat row.

@@ -264,7 +264,7 @@ impl Explorer {
 /// Files and modules go without their folders, which the details have.
 pub(super) fn name_of(rows: &Rows, row: RowId) -> String {
     let scope = rows.label(row).scope;
-    let name = rows.tree().scopes().label(scope);
+    let name = rows.tree().scopes().caption(scope);
     if matches!(scope.kind, Kind::File | Kind::Module) { base_name(&name).to_owned() } else { name }
 }
 

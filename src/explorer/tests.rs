@@ -119,6 +119,23 @@ fn flattening_lifts_one_level_at_a_time() {
 }
 
 #[test]
+fn lines_are_counted_and_found_after_any_toggles() {
+    for view in ["top-down", "bottom-up", "flat"] {
+        let mut explorer = Explorer::new(profile(SOLVER_XML));
+        explorer.act(json!({ "type": "view", "view": view }));
+        for step in 0..200 {
+            // From the top, a window is found without the rows' heights.
+            let (lines, names) = (explorer.lines(0, 999), explorer.names(0, 999));
+            assert_eq!(explorer.shown()["lineCount"], lines.len());
+            let line = (1 + step * step % 13) % lines.len();
+            assert_eq!(explorer.names(line as u32, 999), names[line..]);
+            explorer
+                .act(json!({ "type": "toggle", "row": to_value(&lines[line]).unwrap()["row"] }));
+        }
+    }
+}
+
+#[test]
 fn a_deep_recursion_can_be_explored_and_linked() {
     let deep = profile(&format!("{}f 7", "f;".repeat(99_999)));
     let mut explorer = Explorer::new(deep.clone());

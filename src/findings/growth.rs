@@ -156,7 +156,7 @@ fn worded(inquiry: &Inquiry<'_>, comparison: &Comparison<'_>, culprit: &Culprit)
     let mut finding = match comparison.scaling {
         None => {
             let message = format!(
-                "{name} costs {more} more in {} than in {}, {share} of that one's total.",
+                "{name} costs {more} more in {} than in {}, {share} of the baseline's total.",
                 last.name, first.name
             );
             let mut finding = inquiry.finding(FindingKind::Regression, node, side, message);

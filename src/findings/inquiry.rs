@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Aspect, Case, Finding, FindingKind, Gain, Lead, waiting};
 use crate::analysis::{Combination, Matcher, Setup};
-use crate::profile::{Metric, NodeId, Side, Tree, base_name, demangled};
+use crate::profile::{Metric, NodeId, Side, Tree, base_name};
 use crate::sorting::{CompactSort, descending};
 use crate::storage::pause;
 use crate::views::{RowId, Rows, Shape, percent, readable};
@@ -128,7 +128,7 @@ impl<'a> Inquiry<'a> {
 
     /// To stand in a sentence.
     pub fn name(&self, node: NodeId) -> String {
-        shortened(&self.full_name(node))
+        shortened(&self.tree().scopes().caption(self.tree().scope(node)))
     }
 
     /// The nearest function above `node` that is the program's own, or else the root.
@@ -204,14 +204,6 @@ impl<'a> Inquiry<'a> {
 
 /// Without arguments, template arguments and module.
 fn shortened(name: &str) -> String {
-    // A device function is called `$KERNEL$FUNCTION`, both mangled.
-    let device_function =
-        name.strip_prefix('$').and_then(|both| demangled(both.split_once('$')?.1));
-    let name = device_function.as_deref().map_or(name, |own| {
-        own.strip_prefix("_INTERNAL_")
-            .and_then(|own| own.split_once("::"))
-            .map_or(own, |pair| pair.1)
-    });
     if name.len() <= LONGEST_NAME {
         return name.to_owned();
     }

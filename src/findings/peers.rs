@@ -43,6 +43,14 @@ impl Spread {
             .filter(|&count| count < self.values.len())
     }
 
+    /// Without the node, if all are on one.
+    fn brief<'a>(&self, label: &'a str) -> &'a str {
+        let node = label.match_indices(' ').nth(1).map(|(end, _)| label.split_at(end + 1));
+        let is_shared = |node: &str| self.values.iter().all(|pair| pair.0.starts_with(node));
+        node.filter(|(node, _)| node.starts_with("node ") && is_shared(node))
+            .map_or(label, |pair| pair.1)
+    }
+
     /// The names of those in the last quarter of the way from the mean to `extreme`.
     pub fn near(&self, extreme: f64) -> Option<String> {
         let distance = |value: f64| (value - extreme).abs();
@@ -52,7 +60,8 @@ impl Spread {
             .filter(|pair| distance(pair.1) <= distance(self.all.mean) / 4.0)
             .collect();
         near.order_by(|pair| descending(-distance(pair.1)));
-        let names = Vec::from_iter(near.iter().take(MOST_NAMED).map(|pair| &*pair.0)).join(", ");
+        let names = near.iter().take(MOST_NAMED).map(|pair| self.brief(&pair.0));
+        let names = Vec::from_iter(names).join(", ");
         match near.len() {
             0 => None,
             1..=MOST_NAMED => Some(names),

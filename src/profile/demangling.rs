@@ -43,3 +43,12 @@ pub fn demangled(name: &str) -> Option<String> {
     }
     Some(text.0 + suffix)
 }
+
+/// NVIDIA's compiler calls a device function `$KERNEL$FUNCTION`, both mangled, and puts a static one
+/// in a namespace for its file.
+#[inline(never)]
+pub fn device_function(name: &str) -> Option<String> {
+    let own = demangled(name.strip_prefix('$')?.split_once('$')?.1)?;
+    let is_static = own.starts_with("_INTERNAL_");
+    Some(own.split_once("::").filter(|_| is_static).map_or(&*own, |pair| pair.1).to_owned())
+}

@@ -13,7 +13,6 @@ mod tree;
 use std::rc::Rc;
 
 pub use column::{Column, ColumnBuilder};
-pub use demangling::demangled;
 pub use limits::{MOST_SOURCES, check_metric_count};
 pub use metric::{
     Metric, NOISE, SIX_DIGITS, Side, conversion, in_run, seconds_in, unit_in, without_residue,

@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::demangling::{demangled, may_be_mangled};
+use super::demangling::{demangled, device_function, may_be_mangled};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Tsify,
@@ -154,6 +154,12 @@ impl Scopes {
             Kind::Module if scope.name == NameId::NONE => "<unknown module>".to_owned(),
             _ => self.name(scope.name).to_owned(),
         }
+    }
+
+    /// The label, for where it is only read. Two scopes may have the same.
+    pub fn caption(&self, scope: Scope) -> String {
+        let label = self.label(scope);
+        label.starts_with("$_Z").then(|| device_function(&label)).flatten().unwrap_or(label)
     }
 
     /// `file.c:12`, without the file's folder.

@@ -26,6 +26,8 @@ pub struct Outline {
     toggles: BTreeMap<RowId, bool>,
     /// For each row, the lines that it and its visible descendants take. Empty when out of date.
     heights: Vec<u32>,
+    /// Since they were last changed. One toggle mends them, but a hot path's many would take the square of its depth.
+    are_heights_read: bool,
     sorted: FxHashMap<RowId, Rc<[RowId]>>,
 }
 
@@ -39,6 +41,7 @@ impl Outline {
             spreads: Vec::new(),
             toggles: BTreeMap::new(),
             heights: Vec::new(),
+            are_heights_read: false,
             sorted: FxHashMap::default(),
         };
         outline.write_open(RowId::ROOT, true);
@@ -89,12 +92,18 @@ impl Outline {
     }
 
     fn write_open(&mut self, row: RowId, open: bool) {
-        if open {
-            self.rows.children(row);
-        }
+        let shown = if open { self.rows.children(row) } else { Vec::new() };
         self.open.resize(self.rows.len(), false);
         self.open[row.index()] = open;
-        self.heights.clear();
+        if !std::mem::take(&mut self.are_heights_read) || self.heights.is_empty() {
+            return self.heights.clear();
+        }
+        self.heights.resize(self.rows.len(), 1);
+        let new = 1 + shown.iter().map(|child| self.heights[child.index()]).sum::<u32>();
+        let old = std::mem::replace(&mut self.heights[row.index()], new);
+        for above in self.rows.ancestry(row).skip(1).take_while(|above| self.open[above.index()]) {
+            self.heights[above.index()] = self.heights[above.index()] - old + new;
+        }
     }
 
     /// Shows exactly `levels` levels below `top`. Returns false if it had to stop before that.
@@ -180,6 +189,7 @@ impl Outline {
                 }
             }
         }
+        self.are_heights_read = true;
         // Rows that were made since then are closed.
         self.heights.get(row.index()).copied().unwrap_or(1)
     }

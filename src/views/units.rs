@@ -76,6 +76,8 @@ pub fn percent(share: f64) -> String {
         percent if !percent.is_finite() || percent == 0.0 => String::new(),
         0.0..0.05 => "<0.1%".to_owned(),
         -0.05..0.0 => ">-0.1%".to_owned(),
+        // A cell has no room for more digits.
+        percent if percent.abs() >= 999.95 => format!("{percent:.0}%"),
         percent => format!("{percent:.1}%"),
     }
 }
@@ -108,5 +110,6 @@ mod tests {
     #[test]
     fn a_small_share_does_not_look_like_none() {
         assert_eq!([0.0, 1e-6, 0.125, f64::NAN].map(percent), ["", "<0.1%", "12.5%", ""]);
+        assert_eq!([9.999, 118.858].map(percent), ["999.9%", "11886%"]);
     }
 }

@@ -102,7 +102,8 @@ test("a regression is the function that grew, and --fail-above judges it", () =>
   const found = findings(before, after, "--compare");
   expect(brief(found)).toEqual(["regression solve"]);
   expect(found[0].gain.percent).toBeCloseTo(8);
-  const status = (limit, ...inputs) => callscope("findings", ...inputs, "--fail-above", limit).status;
+  const status = (limit, ...inputs) =>
+    callscope("findings", ...inputs, "--fail-above", limit).status;
   expect([status("7.9", before, after), status("8", before, after)]).toEqual([3, 0]);
   expect(status("0", after, before)).toBe(0);
   expect(status("0", before, run("again", 0.5, 4.5))).toBe(0);

@@ -39,7 +39,10 @@ export function planted(name, roots, ranks = RANKS) {
       return `<M n="${column(metric, rank)}" v="${cost[rank] ?? cost}"/>`;
     });
   const element = ({ tag, name, line = 1, below = [], byMetric = {} }, isRoot = false) => {
-    const inner = [...Object.entries(byMetric).flatMap(values), ...below.map((own) => element(own))];
+    const inner = [
+      ...Object.entries(byMetric).flatMap(values),
+      ...below.map((own) => element(own)),
+    ];
     const named = name ? ` n="${name.replaceAll("<", "&lt;")}" f="app.c" lm="app"` : "";
     const text = `<${tag}${named} l="${line}">${inner.join("")}</${tag}>`;
     return name && !isRoot ? `<C l="2">${text}</C>` : text;

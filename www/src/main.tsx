@@ -4,6 +4,7 @@ import { listenToKeys } from "./page/commands";
 import { listenToDrops } from "./page/drop";
 import { followAddress } from "./page/navigation";
 import "./styles/base.css";
+import "./styles/bars.css";
 import "./styles/chrome.css";
 import "./styles/welcome.css";
 import "./styles/table.css";
@@ -14,6 +15,7 @@ import "./styles/code.css";
 import "./styles/questions.css";
 import "./styles/trace.css";
 import "./styles/findings.css";
+import "./styles/palette.css";
 
 render(<App />, document.getElementById("app") ?? document.body);
 listenToDrops();

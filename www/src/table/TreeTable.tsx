@@ -4,7 +4,7 @@
 /** The tree table. It asks the core for the lines on screen, and draws no others. */
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Action, Line } from "../../pkg/callscope";
+import type { Action, Line, Heading as Words } from "../../pkg/callscope";
 import { openRowMenu } from "../chrome/RowMenu";
 import type { PaneProps } from "../chrome/Workspace";
 import { useAnswer, useSize } from "../page/hooks";
@@ -12,13 +12,15 @@ import { fontOfSize } from "../page/names";
 import { hasDrawn } from "../page/opening";
 import { act, selectionMoves } from "../page/store";
 import { Heading, NARROWEST, WIDEST } from "./Heading";
-import { LINE_HEIGHT, scrolling, scrollTopFor } from "./scrolling";
+import { LINE_HEIGHT, scrolling, scrollTopAround, scrollTopFor } from "./scrolling";
 import { TableRow } from "./TableRow";
 
 /** Lines are fetched in steps of this many, with as many to spare on either side. */
 const SPARE_LINES = 4;
 const COLUMN_WIDTH = 136;
 const WIDTH_WITHOUT_PERCENT = 118;
+/** So long a heading fits in that. */
+const LETTERS_WITHOUT_PERCENT = 19;
 const WIDTH_WITH_STACK = 260;
 const LEAST_NAME_WIDTH = 380;
 const INDENT = 12;
@@ -48,7 +50,12 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
   useLayoutEffect(() => scrollTo(0), [screen.view, JSON.stringify(screen.sort)]);
   useLayoutEffect(() => {
     const [line, current] = [screen.selectedLine, scroller.current?.scrollTop ?? 0];
-    if (line !== undefined && scroll.room > 0) scrollTo(scrollTopFor(line, current, scroll));
+    if (line === undefined || scroll.room === 0) return;
+    // A finding's row comes with its callers, which are above it or below.
+    const share = screen.view === "top-down" ? 0.6 : 0.3;
+    scrollTo(
+      screen.finding ? scrollTopAround(line, share, scroll) : scrollTopFor(line, current, scroll),
+    );
   }, [selectionMoves.value, scroll.room > 0]);
   useLayoutEffect(() => scroller.current?.focus(), []);
   useLayoutEffect(() => {
@@ -60,15 +67,7 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
     return Math.min(Math.max(dragged ?? stored ?? usual, NARROWEST), WIDEST);
   };
   const widths = shown.columns.map(({ width }, column) =>
-    widthOf(
-      column,
-      width,
-      shown.headings[column]?.parts.length
-        ? WIDTH_WITH_STACK
-        : shown.headings[column]?.hasPercent
-          ? COLUMN_WIDTH
-          : WIDTH_WITHOUT_PERCENT,
-    ),
+    widthOf(column, width, usualWidth(shown.headings[column])),
   );
   const valuesWidth = widths.reduce((sum, width) => sum + width, 0);
   const leastNameWidth = Math.min(LEAST_NAME_WIDTH, viewport.width * 0.6);
@@ -154,6 +153,12 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
       </div>
     </div>
   );
+}
+
+function usualWidth(words: Words | undefined): number {
+  if (words?.parts.length) return WIDTH_WITH_STACK;
+  const isLong = `${words?.run ?? ""} ${words?.metric}`.length > LETTERS_WITHOUT_PERCENT;
+  return words?.hasPercent || isLong ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT;
 }
 
 /** A row that scrolls out lends its elements to one that scrolls in. After a jump, none moves. */

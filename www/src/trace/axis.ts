@@ -9,7 +9,7 @@ const UNITS: [number, string][] = [
 ];
 
 /** `largest` picks the unit. */
-export function timeText(time: number, step: number, largest = time): string {
+function timeText(time: number, step: number, largest = time): string {
   const [size, unit] = UNITS.find(([size]) => largest >= size) ?? [1e-9, "ns"];
   const digits = Math.min(Math.max(Math.ceil(-Math.log10(step / size) - 1e-9), 0), 9);
   return time === 0 ? "0" : `${(time / size).toFixed(digits)} ${unit}`;
