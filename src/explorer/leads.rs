@@ -56,7 +56,7 @@ impl Explorer {
     }
 }
 
-/// The one that sorts, and all.
+/// The one that sorts, and all. Beside the plot, a small window has room for the first two.
 fn columns_for(Lead { metric, side, aspect, .. }: &Lead) -> (ColumnKey, Vec<ColumnKey>) {
     let key = |metric: &str, measure| ColumnKey { metric: metric.to_owned(), side: *side, measure };
     let (own, sides) = (key(metric, Measure::Sum), Vec::from(both_sides(metric, Measure::Sum)));
@@ -69,7 +69,7 @@ fn columns_for(Lead { metric, side, aspect, .. }: &Lead) -> (ColumnKey, Vec<Colu
         // Sorting by a statistic would have to read all sources.
         Aspect::OverSources => {
             let statistics =
-                [Statistic::Mean, Statistic::Max, Statistic::Imbalance].map(Measure::Of);
+                [Statistic::Imbalance, Statistic::Mean, Statistic::Max].map(Measure::Of);
             (
                 own,
                 [Measure::Sum]
@@ -85,9 +85,9 @@ fn columns_for(Lead { metric, side, aspect, .. }: &Lead) -> (ColumnKey, Vec<Colu
         ),
         Aspect::ScalingLoss(first) => (
             key(LOSS, Measure::Sum),
-            [key(first, Measure::Sum), own]
+            both_sides(LOSS, Measure::Sum)
                 .into_iter()
-                .chain(both_sides(LOSS, Measure::Sum))
+                .chain([key(first, Measure::Sum), own])
                 .collect(),
         ),
     }

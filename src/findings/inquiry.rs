@@ -128,7 +128,8 @@ impl<'a> Inquiry<'a> {
 
     /// To stand in a sentence.
     pub fn name(&self, node: NodeId) -> String {
-        shortened(&self.tree().scopes().caption(self.tree().scope(node)))
+        let caption = self.tree().scopes().caption(self.tree().scope(node));
+        if self.tree().kind(node).is_lexical() { caption } else { shortened(&caption) }
     }
 
     /// The nearest function above `node` that is the program's own, or else the root.

@@ -136,7 +136,7 @@ test("the call graph is linked to the selection, and names stay text in it", asy
   await expect(boxes(page)).toHaveCount(6);
   await expect(boxes(page).filter({ hasText: "img" })).toHaveText(odd.replace(";", ""));
   await expect(page.locator(".cluster text")).toHaveText("cycle 1");
-  await page.locator(".node[aria-label=h]").click();
+  await page.locator(".node").getByText("h", { exact: true }).click();
   await expect(viewer.selected).toHaveText("h");
   await expect(page.getByRole("region", { name: "Callers" }).getByRole("button")).toHaveText([
     /main3/,

@@ -1,6 +1,6 @@
 // Each rule finds a planted fault, and is silent on a like profile without it.
 
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { callscope, fixture, report } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 import { evenWork, fn, loop, planted } from "../support/planted";
@@ -38,6 +38,13 @@ test("the hot loop is the inner one, and not the one over the time steps", () =>
   expect(found[0].evidence).toContain("Called from main.");
   expect(found[0].gain.value).toBe(4 * 59);
   expect(findings(planted("app", [fn("main", 0, loop(10, 0, ...evenWork(100)))]))).toEqual([]);
+});
+
+test("a loop of an unknown file keeps its place in the sentence", () => {
+  const path = planted("app", main(fn("sweep", 0, loop(20, 60))));
+  writeFileSync(path, readFileSync(path, "utf8").replaceAll("app.c", "&lt;unknown file> [app]"));
+  const { message } = findings(path).find(({ kind }) => kind === "hot-loop");
+  expect(message).toContain("The loop at <unknown file> [app]:20, in sweep,");
 });
 
 test("imbalance names the deepest function and the late rank, and waiting the others", () => {

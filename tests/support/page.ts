@@ -20,6 +20,21 @@ export function viewerOf(page) {
     row: (name) => rows.filter({ has: page.getByText(name, { exact: true }) }).first(),
     tab: (name) => page.getByRole("tab", { name }),
     button: (name) => page.getByRole("button", { name, exact: true }),
+    findings: page.locator(".finding"),
+    /** Clicks the first finding with this text, and returns it once its view is shown. */
+    async showFinding(text) {
+      const finding = viewer.findings.filter({ hasText: text }).first();
+      await finding.getByTitle("Show it").click();
+      await expect(finding).toContainClass("open");
+      return finding;
+    },
+    /** Runs the palette's first command for these words, whose name must contain `name`. */
+    async command(words, name = words) {
+      await page.keyboard.press("Control+k");
+      await page.getByRole("combobox", { name: "Command" }).fill(words);
+      await expect(page.locator("#command-0")).toContainText(name);
+      await page.keyboard.press("Enter");
+    },
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
     pick: (...paths) =>
       page.setInputFiles(statSync(paths[0]).isDirectory() ? "#pick-folder" : "#pick-files", paths),

@@ -35,7 +35,7 @@ export function UpperPane({ opened, screen, percent }: PaneProps & { percent: nu
   const Content = PANES[screen.pane];
   return (
     <>
-      <div class="toolbar">
+      <div class={screen.unmatched || screen.flame.colourBy ? "toolbar crowded" : "toolbar"}>
         <Tabs label="Pictures" controls="upper-pane" tabs={TABS} current={screen.pane} />
         {metrics.length > 0 && (
           <select

@@ -143,7 +143,8 @@ function Headings({ listing: { headings, columns }, path }: { listing: Listing; 
           style={{ width: `${CELL_WIDTH}px` }}
           title={`${columns[index]?.metric} ${columns[index]?.side} ${measure}`}
         >
-          <span>{run || metric}</span>
+          {/* GPU metrics of one family differ only after its name. */}
+          <span>{run || metric.replace(/^G[A-Z]+:/, "")}</span>
           <b>
             {columns[index]?.side.slice(0, 4)}. {measure}
           </b>

@@ -8,7 +8,7 @@ import { colourOf, hex, shadeOf } from "./colours";
 const WIDTH = 1200;
 const MARGIN = 10;
 const HEADING = 32;
-const PLOT = 140;
+const PLOT = 160;
 const INK = "#1b2029";
 const MOST_LEVELS = 2000;
 /** A generous width of a letter of 12 pixels. The reader's font is unknown. */
@@ -50,12 +50,19 @@ function drawBox(session: Session, { flameShape, matches }: Screen, box: Box, to
 
 /** The selected row by source, with its mean as a dashed line. */
 function drawPlot({ title, bySource, mean, statistics }: Plot, name: string, top: number): string {
-  const [step, bottom] = [WIDTH / bySource.length, top + PLOT];
-  const height = (share: number) => (PLOT - HEADING) * share;
-  const bars = bySource.map(({ high, text }, index) => {
-    const place = `x="${(MARGIN + index * step).toFixed(1)}" y="${(bottom - height(high)).toFixed(1)}"`;
+  const [step, bottom] = [WIDTH / bySource.length, top + PLOT - LEVEL_HEIGHT];
+  const height = (share: number) => (PLOT - HEADING - LEVEL_HEIGHT) * share;
+  const longest = Math.max(...bySource.map(({ source = "" }) => source.length));
+  const stride = Math.ceil((longest * LETTER) / step) || 1;
+  const bars = bySource.map(({ high, text, source = "" }, index) => {
+    const left = (MARGIN + index * step).toFixed(1);
+    const label =
+      index % stride === 0 && index + stride <= bySource.length
+        ? `<text x="${left}" y="${bottom + 13}" font-size="11">${escaped(source)}</text>`
+        : "";
+    const place = `x="${left}" y="${(bottom - height(high)).toFixed(1)}"`;
     const size = `width="${(0.9 * step).toFixed(1)}" height="${height(high).toFixed(1)}"`;
-    return `<rect ${place} ${size} fill="#8fb0ee"><title>${escaped(text)}</title></rect>\n`;
+    return `<rect ${place} ${size} fill="#8fb0ee"><title>${escaped(text)}</title></rect>${label}\n`;
   });
   const figures = statistics.map((pair) => pair.join(" ")).join(", ");
   return `<text x="${MARGIN}" y="${top + 22}">${escaped(`${shortened(name, 50)} by source, ${title.trim()}: ${figures}`)}</text>

@@ -81,12 +81,8 @@ export function CallGraphPane({ opened: { core }, screen }: PaneProps) {
     for (const title of parsed.querySelectorAll("title")) title.textContent = "";
     for (const [node, name, costs] of graph?.vertices ?? []) {
       const vertex = parsed.querySelector(`#n${node}`);
-      for (const [key, value] of Object.entries({
-        role: "button",
-        tabindex: "0",
-        "aria-label": name,
-      }))
-        vertex?.setAttribute(key, value);
+      vertex?.setAttribute("role", "button");
+      vertex?.setAttribute("tabindex", "0");
       vertex?.querySelector("title")?.append(`${name}\n${costs}`);
     }
     scroller.current?.replaceChildren(parsed);

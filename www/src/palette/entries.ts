@@ -164,6 +164,11 @@ function ofPanes({ hasFiles }: Overview, { code, graph, selection }: Screen): Co
     ]),
     entry("Call graph: the costliest functions", () => showGraph(false)),
     entry("Call graph: around the selection", () => showGraph(true)),
+    fieldOf(
+      "Call graph: number of functions",
+      () => showGraph(graph.aroundSelection),
+      "[aria-label='Functions in the graph']",
+    ),
     ...(hasFiles ? ofCode : []),
     ...(selection.allocator
       ? [entry("Go to the allocator", () => act({ type: "goToAllocator" }))]

@@ -2,7 +2,7 @@ import type { Command } from "../page/commands";
 import { configure } from "../page/opening";
 import { act } from "../page/store";
 import { savePicture } from "./png";
-import { change, facts, settings } from "./view";
+import { change, facts, frameOf, moveTo, scaled, settings } from "./view";
 
 /** Where the trace isn't shown, a command shows it, so that the user sees what it would act on. */
 function command(
@@ -22,7 +22,16 @@ function profile(label: string, whileGpusIdle: boolean): Command {
   );
 }
 
+function zoom(label: string, factor: number): Command {
+  return command(label, (picture) => {
+    const frame = frameOf(picture);
+    moveTo({ ...frame, range: scaled(frame.range, factor) });
+  });
+}
+
 export const TRACE_COMMANDS = {
+  zoomIn: zoom("Zoom in", 0.5),
+  zoomOut: zoom("Zoom out", 2),
   whole: command("Show the whole trace", () => change({ range: undefined, lanes: undefined })),
   profile: profile("Compute the tables and graphs from the times and lines in the picture", false),
   gpusIdle: profile("Compute what the CPUs in the picture did while their GPUs were idle", true),
