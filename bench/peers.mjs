@@ -49,7 +49,7 @@ export async function speedscope(file) {
     await page.waitForFunction(() => performance.getEntriesByName("drawn").length > 0);
     return await page.evaluate(() => performance.measure("open", "chosen", "drawn").duration);
   });
-  return { seconds: result / 1000, peakMiB };
+  return { seconds: result / 1000, peakMiB, isTab: true };
 }
 
 /**

@@ -1,6 +1,6 @@
 // The benchmark: Callscope beside its peers, on synthetic workloads, in one run.
 //
-//   npm run bench -- [--no-peers] [PART...]
+//   npm run bench -- [--no-peers] [--profile] [PART...]
 
 import {
   appendFileSync,
@@ -21,6 +21,7 @@ import { deriveMetrics } from "./formulas.mjs";
 import { openHosted } from "./hosted.mjs";
 import { openAndClose, openLocal, respond, servePage, zoomFlame } from "./page.mjs";
 import { goPprof, hatchet, speedscope } from "./peers.mjs";
+import { profileOpening } from "./profile.mjs";
 import { explorePublished } from "./published.mjs";
 import { askQuestions } from "./questions.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
@@ -32,7 +33,7 @@ const REPEATS = 3;
 
 const { values: flags, positionals: wanted } = parseArgs({
   allowPositionals: true,
-  options: { "no-peers": { type: "boolean" } },
+  options: { "no-peers": { type: "boolean" }, profile: { type: "boolean" } },
 });
 const python = join(pythonEnvironment("bench", ["-r", "bench/requirements.txt"]), "python");
 const address = await servePage();
@@ -73,7 +74,7 @@ async function opening(input) {
 }
 
 /**
- * @typedef {{ seconds: number, peakMiB?: number }} Timing
+ * @typedef {{ seconds: number, peakMiB?: number, isTab?: boolean }} Timing
  * @param {string} name
  * @param {string} input
  * @param {string} peerName
@@ -84,10 +85,17 @@ async function firstView(name, input, peerName, timePeer) {
   console.log(
     `${name}: first view in ${seconds.toFixed(2)} s, ${memory.toFixed(0)} MiB above an empty tab`,
   );
+  if (flags.profile) {
+    const { result } = await inFreshTab((page) => profileOpening(page, address, input));
+    for (const [own, time] of result.slice(0, 25))
+      console.log(`${time.toFixed(0).padStart(7)} ms  ${own}`);
+  }
   if (flags["no-peers"]) return;
   const peer = await timePeer();
   const ratio = (peer.seconds / seconds).toFixed(1);
-  const peerMemory = peer.peakMiB ? `, ${peer.peakMiB.toFixed(0)} MiB in all` : "";
+  const peerMemory = peer.peakMiB
+    ? `, ${(peer.peakMiB - (peer.isTab ? emptyTab : 0)).toFixed(0)} MiB`
+    : "";
   console.log(
     `  ${ratio} times faster than ${peerName}: ${peer.seconds.toFixed(1)} s${peerMemory}`,
   );

@@ -145,7 +145,7 @@ test("the call graph is linked to the selection, and names stay text in it", asy
   await viewer.button("Around the selection").click();
   await expect(boxes(page)).toHaveCount(3);
   await viewer.row("g").click();
-  await expect(page.locator(".node.selected")).toHaveAttribute("aria-label", "g");
+  await expect(page.locator(".node.selected")).toHaveAccessibleName(/^g\s/);
 
   const download = page.waitForEvent("download");
   await viewer.button("Save as one HTML file").click();

@@ -5,6 +5,7 @@ import type { Finding, FindingKind } from "../../pkg/callscope";
 import { Icon } from "../chrome/Icon";
 import type { PaneProps } from "../chrome/Workspace";
 import { useAnswer } from "../page/hooks";
+import { settledId } from "../page/opening";
 import { rebuilds } from "../page/store";
 import {
   copyLinkTo,
@@ -35,10 +36,11 @@ const TITLES: Record<FindingKind, string> = {
 
 export function FindingList({ opened: { core, id }, screen }: PaneProps) {
   const isThorough = thoroughFor.value === id;
+  const isDue = settledId.value === id;
   // The core sends a new screen once it has found them.
   const found = useAnswer(
-    () => core.call("findings", { isThorough }),
-    [rebuilds.value, isThorough, findings.peek() ? undefined : screen],
+    () => (isDue ? core.call("findings", { isThorough }) : undefined),
+    [isDue, rebuilds.value, isThorough, findings.peek() ? undefined : screen],
   );
   const [chosen, setChosen] = useState(screen.finding);
   useLayoutEffect(() => {

@@ -1,6 +1,6 @@
 /** Opens inputs in a worker of their own, so that what is open stays so until they are read. */
 
-import { batch } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import type { Fit, Operation, Overview, Screen, Setup, Target } from "../../pkg/callscope";
 import { Core, fetchRest } from "../worker/core";
 import type { Inputs, News } from "../worker/worker";
@@ -24,6 +24,9 @@ let spare: Core | undefined = new Core();
 let opening: Core | undefined;
 let lastId = 0;
 const undrawn = new Set<"table" | "flame">();
+
+/** Of the last experiment whose first view is on screen. */
+export const settledId = signal<number | undefined>(undefined);
 
 export interface View {
   state: string | undefined;
@@ -148,6 +151,13 @@ export function hasDrawn(part: "table" | "flame"): void {
   if (!undrawn.delete(part) || undrawn.size > 0) return;
   performance.mark("callscope:first-view");
   fetchRest();
+  const id = opened.value?.id;
+  // After the frame that shows it.
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      settledId.value = id;
+    }),
+  );
 }
 
 function nameOf({ files, addresses }: Inputs): string {
