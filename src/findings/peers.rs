@@ -17,7 +17,8 @@ const HELPER_BELOW: f64 = 0.02;
 /// Unasked, no more values are looked up, and no more records of a trace are read.
 const MOST_VALUES: usize = 500_000;
 const MOST_RECORDS: u64 = 1_000_000;
-const MOST_NAMED: usize = 3;
+const MOST_NAMED: usize = 4;
+const FIRST_THREAD: &str = " thread 0";
 
 pub struct Peers {
     run: Run,
@@ -43,12 +44,15 @@ impl Spread {
             .filter(|&count| count < self.values.len())
     }
 
-    /// Without the node, if all are on one.
+    /// Without the node and the thread, where all have the same.
     fn brief<'a>(&self, label: &'a str) -> &'a str {
+        let all = |holds: &dyn Fn(&str) -> bool| self.values.iter().all(|pair| holds(&pair.0));
         let node = label.match_indices(' ').nth(1).map(|(end, _)| label.split_at(end + 1));
-        let is_shared = |node: &str| self.values.iter().all(|pair| pair.0.starts_with(node));
-        node.filter(|(node, _)| node.starts_with("node ") && is_shared(node))
-            .map_or(label, |pair| pair.1)
+        let label = node
+            .filter(|(node, _)| node.starts_with("node ") && all(&|own| own.starts_with(node)))
+            .map_or(label, |pair| pair.1);
+        let first = label.strip_suffix(FIRST_THREAD);
+        first.filter(|_| all(&|own| own.ends_with(FIRST_THREAD))).unwrap_or(label)
     }
 
     /// The names of those in the last quarter of the way from the mean to `extreme`.

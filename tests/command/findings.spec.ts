@@ -53,7 +53,7 @@ test("imbalance names the deepest function and the late rank, and waiting the ot
   expect(brief(found).toSorted()).toEqual(["imbalance refine", "waiting MPI_Allreduce"]);
   const [imbalance, waiting] = found.toSorted((a, b) => a.kind.localeCompare(b.kind));
   // The mean is 7, and the busiest rank has 122.
-  expect(imbalance.message).toMatch(/4 ranks.* 3\.14 times the mean, on rank 2\b/);
+  expect(imbalance.message).toMatch(/4 ranks.* 3\.14 times the mean, on rank 2\.$/);
   expect(imbalance.gain.value).toBeCloseTo(15);
   expect(imbalance.gain.percent).toBeCloseTo((100 * 15) / 122);
   expect(waiting.gain.value).toBe(60);
