@@ -95,8 +95,8 @@ fn entities_are_not_expanded() {
     );
     for name in ["e29", "outside"] {
         let tree = format!(r#"<PF n="&{name};"><S><M n="0" v="1"/></S></PF>"#);
-        let message = refusal(vec![file("run.xml", dtd.clone() + &document(RAW, &tree))]);
-        assert_mentions(&message, &["run.xml", name]);
+        let report = json(&open("run.xml", dtd.clone() + &document(RAW, &tree)), |_| {});
+        assert_eq!(rows(&report)[1]["name"], format!("&{name};"));
     }
 }
 
