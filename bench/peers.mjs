@@ -68,8 +68,10 @@ export function hatchet(python, ...args) {
  * @param {string} folder
  */
 export function goPprof(folder) {
+  // Some builds of Go name a C compiler that is not installed, and pprof needs none.
+  const env = { ...process.env, CGO_ENABLED: "0" };
   const top = (/** @type {string[]} */ files) =>
-    execFileSync("go", ["tool", "pprof", "-top", ...files], { cwd: folder, stdio: "ignore" });
+    execFileSync("go", ["tool", "pprof", "-top", ...files], { cwd: folder, env, stdio: "ignore" });
   const files = readdirSync(folder);
   // Go compiles the tool when it is first used.
   top(files.slice(0, 1));
