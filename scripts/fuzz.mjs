@@ -10,7 +10,8 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { seconds: { type: "string", default: "120" } },
 });
-cargoTool("cargo-fuzz", ["cargo-fuzz"], () => !!findOnPath("cargo-fuzz"));
+// The newest versions of its dependencies may need a newer Rust than this machine has.
+cargoTool("cargo-fuzz", ["cargo-fuzz", "--locked"], () => !!findOnPath("cargo-fuzz"));
 
 const limits = [`-max_total_time=${values.seconds}`, "-timeout=10", "-malloc_limit_mb=1100"];
 for (const target of positionals.length > 0

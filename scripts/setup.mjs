@@ -51,8 +51,7 @@ function installTarget() {
 export function cargoTool(folder, which, isThere) {
   const root = join(CACHE, folder);
   putOnPath(join(root, "bin"));
-  // The newest versions of its dependencies may need a newer Rust than this machine has.
-  if (!isThere()) run("cargo", ["install", ...which, "--locked", "--debug", "--root", root]);
+  if (!isThere()) run("cargo", ["install", ...which, "--debug", "--root", root]);
 }
 
 /** The command must be of the very version of the crate. */
