@@ -8,7 +8,7 @@
 mod codec;
 mod parts;
 pub mod preview;
-#[cfg(test)]
+#[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 
 use std::io::{self, Read, Write};
