@@ -39,6 +39,8 @@ pub fn readable(value: f64, unit: Option<&str>) -> String {
         return readable(value, Some("B")) + "/s";
     }
     if matches!(unit, "%" | "×") {
+        // What rounds to zero has no sign.
+        let value = if value.abs() < 0.005 { 0.0 } else { value };
         return format!("{value:.2}{unit}");
     }
     let (value, scales) = match seconds_in(unit) {
@@ -102,6 +104,8 @@ mod tests {
             (1.13528e11, None, "114 G"),
             (2e-5, None, "2.00e-5"),
             (0.0, Some("sec"), "0"),
+            (-0.004, Some("%"), "0.00%"),
+            (-0.006, Some("%"), "-0.01%"),
         ] {
             assert_eq!(readable(value, unit), expected);
         }
