@@ -26,7 +26,6 @@ import { explorePublished } from "./published.mjs";
 import { askQuestions } from "./questions.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
-
 import { exploreTrace, hostedTraceBytes } from "./trace.mjs";
 
 const REPEATS = 3;
@@ -231,6 +230,7 @@ const PARTS = {
     );
     for (const [name, ...inputs] of [
       ["folded-10m", small, large],
+      ["v4-10m-x8", workload("v4-1m-x8"), workload("v4-10m-x8")],
       ["merge-2560", few, many],
     ]) {
       const [one, ten] = [await opening(inputs[0] ?? ""), await opening(inputs[1] ?? "")];
