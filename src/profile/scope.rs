@@ -1,7 +1,5 @@
 //! Places in a program, whatever called them, and their interned names.
 
-use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
-
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
@@ -79,38 +77,11 @@ impl Scope {
     }
 }
 
-/// A file names the lines of a function one after the other. With their slots side by side in the
-/// table, a large profile waits far less for memory.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Neighbourly(Scope);
-
-impl Hash for Neighbourly {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let Self(scope) = *self;
-        let block = FxBuildHasher.hash_one(Scope { line: scope.line / 16, ..scope }) as u32;
-        // The table takes the slot from the low bits, and tells entries apart by the high ones.
-        hasher.write_u32(block.wrapping_add(scope.line % 16 * (1 << 25 | 2)));
-    }
-}
-
-#[derive(Default)]
-struct Prehashed(u64);
-
-impl Hasher for Prehashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.first_chunk().map_or(0, |&hash| u32::from_ne_bytes(hash).into());
-    }
-
-    fn finish(&self) -> u64 {
-        self.0 << 32 | self.0
-    }
-}
-
 #[derive(Clone)]
 pub struct Scopes {
     names: IndexSet<Box<str>, FxBuildHasher>,
     mangled: FxHashMap<Box<str>, NameId>,
-    scopes: IndexSet<Neighbourly, BuildHasherDefault<Prehashed>>,
+    scopes: IndexSet<Scope, FxBuildHasher>,
 }
 
 impl Default for Scopes {
@@ -118,7 +89,7 @@ impl Default for Scopes {
         Self {
             names: IndexSet::from_iter([Box::from("")]),
             mangled: FxHashMap::default(),
-            scopes: IndexSet::from_iter([Neighbourly(Scope::named(Kind::Root, NameId::NONE))]),
+            scopes: IndexSet::from_iter([Scope::named(Kind::Root, NameId::NONE)]),
         }
     }
 }
@@ -142,7 +113,7 @@ impl Scopes {
     }
 
     pub fn intern(&mut self, scope: Scope) -> ScopeId {
-        ScopeId(self.scopes.insert_full(Neighbourly(scope)).0 as u32)
+        ScopeId(self.scopes.insert_full(scope).0 as u32)
     }
 
     pub fn name(&self, id: NameId) -> &str {
@@ -150,7 +121,7 @@ impl Scopes {
     }
 
     pub fn get(&self, id: ScopeId) -> Scope {
-        self.scopes[id.index()].0
+        self.scopes[id.index()]
     }
 
     pub fn len(&self) -> usize {
@@ -170,7 +141,7 @@ impl Scopes {
 
     /// In the order of their ids.
     pub fn iter(&self) -> impl Iterator<Item = Scope> {
-        self.scopes.iter().map(|own| own.0)
+        self.scopes.iter().copied()
     }
 
     /// What a row for this scope is called.
