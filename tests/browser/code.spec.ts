@@ -130,9 +130,8 @@ test("source comes from a published site, a bare folder and an offline copy", as
     await viewer.press("v");
     await expect(focus(page)).toContainText("main20 ");
   }
-  const download = page.waitForEvent("download");
-  await viewer.button("Save as one HTML file").click();
-  await (await download).saveAs(scratch("copy.html"));
+  const download = await viewer.download(viewer.button("Save as one HTML file"));
+  await download.saveAs(scratch("copy.html"));
   const offline = await (await browser.newContext({ offline: true })).newPage();
   await offline.goto(pathToFileURL(scratch("copy.html")).href);
   await expect(focus(offline)).toContainText("main20 ");

@@ -101,9 +101,8 @@ test("formulas are renamed, saved, loaded, and compared between runs", async ({ 
   await viewer.button("Change").click();
   await expect(page.getByRole("columnheader").nth(1)).toContainText("my ratio");
   await viewer.press("=");
-  const download = page.waitForEvent("download");
-  await viewer.button("Save").click();
-  await (await download).saveAs(scratch("saved.json"));
+  const download = await viewer.download(viewer.button("Save"));
+  await download.saveAs(scratch("saved.json"));
   expect(JSON.parse(readFileSync(scratch("saved.json"), "utf8")).formulas[1].formula).toBe(
     "2 * {my ratio}",
   );

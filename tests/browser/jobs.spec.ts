@@ -122,9 +122,8 @@ for (const [width, height, colorScheme] of [
       await expect(colleague.locator(".finding.open")).toContainText(sentence);
       await expect(colleague.locator(".plot")).toBeVisible();
 
-      const saving = page.waitForEvent("download");
-      await viewer.button("Save as a figure").click();
-      const svg = readFileSync(await (await saving).path(), "utf8");
+      const download = await viewer.download(viewer.button("Save as a figure"));
+      const svg = readFileSync(await download.path(), "utf8");
       await colleague.goto("about:blank");
       await colleague.setContent(svg);
       for (const text of [sentence, "rank 0", "LagrangeNodal"])

@@ -145,9 +145,9 @@ test("an offline copy opens from disk with no network, and can be saved again", 
   site,
 }) => {
   const save = async (page, name) => {
-    const download = page.waitForEvent("download");
-    await viewerOf(page).button("Save as one HTML file").click();
-    await (await download).saveAs(scratch(name));
+    const own = viewerOf(page);
+    const download = await own.download(own.button("Save as one HTML file"));
+    await download.saveAs(scratch(name));
     return pathToFileURL(scratch(name)).href;
   };
   const offline = await (await browser.newContext({ offline: true })).newPage();

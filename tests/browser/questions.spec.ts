@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { callscope, fixture } from "../support/command";
 import { link, test } from "../support/hosts";
-import { expect, scratch } from "../support/page";
+import { expect, scratch, viewerOf } from "../support/page";
 
 const cells = (viewer, name) => viewer.row(name).locator(".cell");
 const matches = (page) => page.getByRole("complementary", { name: "Matches" });
@@ -15,10 +15,9 @@ async function fromMenu(page, viewer, row, name) {
 }
 
 async function exported(page, name) {
-  const download = page.waitForEvent("download");
   await page.getByRole("button", { name: "Export" }).click();
-  await page.getByRole("menuitem", { name }).click();
-  return await (await download).path();
+  const download = await viewerOf(page).download(page.getByRole("menuitem", { name }));
+  return await download.path();
 }
 
 test("a pattern marks and lists its matches, and says why a row is none", async ({
@@ -147,9 +146,8 @@ test("the call graph is linked to the selection, and names stay text in it", asy
   await viewer.row("g").click();
   await expect(page.locator(".node.selected")).toHaveAccessibleName(/^g\s/);
 
-  const download = page.waitForEvent("download");
-  await viewer.button("Save as one HTML file").click();
-  await (await download).saveAs(scratch("copy.html"));
+  const download = await viewer.download(viewer.button("Save as one HTML file"));
+  await download.saveAs(scratch("copy.html"));
   const offline = await (await browser.newContext({ offline: true })).newPage();
   await offline.goto(pathToFileURL(scratch("copy.html")).href);
   await expect(boxes(offline)).toHaveCount(4);

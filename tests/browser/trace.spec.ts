@@ -105,10 +105,7 @@ test("LULESH: zoom, crosshair, link, lighting, hiding, and a picture", async ({ 
   await page.getByRole("menuitem", { name: /^Hide/ }).first().click();
   await expect(trace.shares.locator(".label").first()).toHaveText("LagrangeNodal");
 
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    viewer.button("PNG").click(),
-  ]);
+  const download = await viewer.download(viewer.button("PNG"));
   const png = readFileSync(await download.path());
   expect([download.suggestedFilename(), png.toString("latin1", 1, 4)]).toEqual([
     "lulesh2.0-trace.png",

@@ -35,6 +35,11 @@ export function viewerOf(page) {
       await expect(page.locator("#command-0")).toContainText(name);
       await page.keyboard.press("Enter");
     },
+    /** Clicks a button or a menu's item, and returns the download that it starts. */
+    async download(control) {
+      const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
+      return download;
+    },
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
     pick: (...paths) =>
       page.setInputFiles(statSync(paths[0]).isDirectory() ? "#pick-folder" : "#pick-files", paths),
