@@ -18,6 +18,10 @@ const MOST_LOOK_UPS: usize = 400;
 const LOOK_UPS_AT_ONCE: usize = 12;
 /// A scan of no more than this happens unasked.
 const CHEAP_SCAN_BYTES: u64 = 32 << 20;
+/// A look-up is a few small reads, which take as long as this much of a scan.
+const BYTES_A_LOOK_UP: u64 = CHEAP_SCAN_BYTES / MOST_LOOK_UPS as u64;
+/// The rows of one screen are looked up even so: that downloads far less.
+const FEW_LOOK_UPS: usize = 48;
 
 /// Sets of nodes whose values are to be added up.
 #[derive(Default)]
@@ -81,6 +85,10 @@ impl Request<'_> {
             && self.run.parts.iter().all(|part| has_look_up(part))
     }
 
+    fn is_scan_quicker(&self, node_count: usize) -> bool {
+        node_count > FEW_LOOK_UPS && node_count as u64 * BYTES_A_LOOK_UP > self.run.size
+    }
+
     pub async fn measure(self, mut sets: Sets, done: &Cell<f64>) -> Result<Distributions> {
         if let Some(stored) = self.stored(&sets) {
             return Ok(stored);
@@ -94,7 +102,7 @@ impl Request<'_> {
             return Ok(tally.finish(0));
         }
         sets.nodes.iter_mut().for_each(|nodes| nodes.sort_unstable());
-        if self.can_look_up(sets.node_count()) {
+        if self.can_look_up(sets.node_count()) && !self.is_scan_quicker(sets.node_count()) {
             self.look_up(&mut tally, &sets).await?;
         } else {
             self.scan(&mut tally, &sets, done).await?;

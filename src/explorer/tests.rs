@@ -166,9 +166,14 @@ fn the_exclusive_means_of_a_database_s_sources_add_up_to_its_sums() {
         explorer
             .act(json!({ "type": "showColumns", "columns": [column], "shown": true }))
             .simply("expandSelection");
-        explorer.lines(0, 999);
-        while explorer.work() != Work::Idle {}
-        for line in explorer.lines(0, 999).into_iter().map(|line| to_value(line).unwrap()) {
+        // So few rows at a time are looked up in cct.db, where there is one.
+        let count = explorer.lines(0, 999).len();
+        let lines = (0..count).step_by(20).flat_map(|first| {
+            explorer.lines(first as u32, 20);
+            while explorer.work() != Work::Idle {}
+            explorer.lines(first as u32, 20)
+        });
+        for line in lines.map(|line| to_value(line).unwrap()) {
             let number = |column: usize| {
                 line["cells"][column]["exact"]
                     .as_str()

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, statSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { callscope, fixture } from "../support/command";
+import { callscope, corpus, fixture } from "../support/command";
 import { link, serveBytes, test } from "../support/hosts";
 import { expect, scratch } from "../support/page";
 
@@ -22,6 +22,8 @@ test("a published site opens under a sub-path, by range, from its own origin alo
   publish(fixture("synthetic-v4"));
   const nginx = await hosts.nginx(scratch("site"));
   const requests = [];
+  // The start page may still be fetching.
+  await page.goto("about:blank");
   page.on("request", (request) => requests.push(request.url()));
   await page.goto(nginx.site);
   await expect(viewer.row("<total>")).toHaveText(TOTAL);
@@ -34,6 +36,24 @@ test("a published site opens under a sub-path, by range, from its own origin alo
   await expect(viewer.row("<total>").locator(".sketch")).toBeVisible();
   expect(nginx.bytesSent("cct.db")).toBeLessThan(statSync(fixture("synthetic-v4/cct.db")).size / 2);
   expect(nginx.bytesSent("trace.db")).toBe(0);
+});
+
+test("findings on a small hosted database take few requests, and none twice", async ({
+  page,
+  viewer,
+  hosts,
+  site,
+}) => {
+  const requests = [];
+  const host = await hosts.faulty(corpus("hpctoolkit/v4-lulesh-mpi"), ({ url, headers }) => {
+    requests.push(`${url} ${headers.range}`);
+  });
+  await viewer.opens(() => page.goto(link(site, host)));
+  const afterOpening = requests.length;
+  await expect(viewer.findings.first()).toContainText("Waiting in OpenMP takes 31.8%");
+  expect(requests.length).toBeLessThan(200);
+  const later = requests.slice(afterOpening);
+  expect(later).toEqual([...new Set(later)]);
 });
 
 test("a folder with one file a rank is published as one profile", async ({

@@ -119,7 +119,8 @@ export class BlobFile implements HostFile {
     return this.#blob;
   }
 
-  release(): void {
+  release(): number {
     this.#ahead = this.#ahead.filter(({ bytes }) => bytes === undefined);
+    return 0;
   }
 }

@@ -52,8 +52,8 @@ export class HostedFile implements HostFile {
     return new Blob(chunks as BlobPart[]);
   }
 
-  release(): void {
-    for (const part of this.parts) part.release();
+  release(allowance: number): number {
+    return this.parts.reduce((kept, part) => kept + part.release(allowance - kept), 0);
   }
 }
 

@@ -1,5 +1,6 @@
 /** The bytes at one address, fetched by range where the host allows it, and kept for reading. */
 
+import { joinNeighbours, Pieces } from "./pieces";
 import type { Traffic } from "./traffic";
 import {
   type Answer,
@@ -20,13 +21,10 @@ const CHANGED =
   "it changed on the server while it was being read, or doesn't match its manifest. Reload the " +
   "page once it is complete.";
 
-interface Piece extends Span {
-  bytes: Uint8Array;
-}
-
 export class HostedObject {
-  /** Ascending, and none overlaps another. */
-  #pieces: Piece[] = [];
+  #pieces = new Pieces();
+  /** What the core's current step has asked for so far. */
+  #wanted: Span[] = [];
   #underWay: Span[] = [];
   #hasAnswered = false;
   #hasRanges: boolean | undefined;
@@ -49,51 +47,37 @@ export class HostedObject {
 
   /** A failure counts as an answer: `read` throws it, and the core says which file it was. */
   request(start: number, end: number): boolean {
-    const missing = this.#missing({ start, end: Math.min(end, this.size ?? this.#endsBy) });
+    const missing = this.#pieces.missing({ start, end: Math.min(end, this.size ?? this.#endsBy) });
     if (this.failure || !missing) return true;
     if (!this.#underWay.some((span) => span.start <= missing.start && missing.end <= span.end)) {
       const isWhole = this.#hasRanges === false || end === Number.POSITIVE_INFINITY;
-      const span = isWhole ? { start: 0, end: Number.POSITIVE_INFINITY } : missing;
-      this.#underWay.push(span);
-      this.traffic.track(this.#fetch(span), Math.min(span.end, this.size ?? span.end) - span.start);
+      this.#wanted.push(isWhole ? { start: 0, end: Number.POSITIVE_INFINITY } : missing);
+      if (this.#wanted.length === 1) this.traffic.afterStep(() => this.#fetchWanted());
     }
     return false;
   }
 
   read(start: number, length: number): Uint8Array {
     if (this.failure) throw this.failure;
-    const piece = this.#pieces[this.#firstEndingAfter(start)];
-    if (piece && piece.start <= start) {
-      return piece.bytes.subarray(start - piece.start, start - piece.start + length);
-    }
+    const bytes = this.#pieces.read(start, length);
+    if (bytes) return bytes;
     if (start >= (this.size ?? this.#endsBy)) return new Uint8Array();
     throw new Error(`byte ${start} was read before it was fetched. This is a fault in Callscope.`);
   }
 
-  /** Lets go of what can be fetched again. */
-  release(): void {
-    if (this.#hasRanges !== false) this.#pieces = [];
+  /** Lets go of what can be fetched again, unless it is within `allowance`. Returns what it used of that. */
+  release(allowance: number): number {
     this.failure = undefined;
+    if (this.#hasRanges === false) return 0;
+    if (this.#pieces.byteCount > allowance) this.#pieces = new Pieces();
+    return this.#pieces.byteCount;
   }
 
-  #firstEndingAfter(offset: number): number {
-    let [low, high] = [0, this.#pieces.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.#pieces[middle]?.end ?? 0) > offset) high = middle;
-      else low = middle + 1;
+  #fetchWanted(): void {
+    for (const span of joinNeighbours(this.#wanted.splice(0))) {
+      this.#underWay.push(span);
+      this.traffic.track(this.#fetch(span), Math.min(span.end, this.size ?? span.end) - span.start);
     }
-    return low;
-  }
-
-  /** What is left of `span` without the start that is at hand. */
-  #missing({ start, end }: Span): Span | undefined {
-    for (let index = this.#firstEndingAfter(start); start < end; index++) {
-      const piece = this.#pieces[index];
-      if (!piece || piece.start > start) return { start, end };
-      start = piece.end;
-    }
-    return undefined;
   }
 
   async #fetch(span: Span): Promise<void> {
@@ -152,31 +136,12 @@ export class HostedObject {
       return;
     }
     this.#lastModified = unchanged(this.#lastModified, headers.get("Last-Modified"));
-    this.#insert(start, answer);
+    this.#pieces.insert(start, answer.chunks);
   }
 
   #learnSize(size: number): void {
     if (this.size !== undefined && this.size !== size) throw new HostError("other", CHANGED);
     this.size = size;
-  }
-
-  #insert(start: number, { chunks, length }: Answer): void {
-    const end = start + length;
-    const clip = (piece: Piece, from: number, to: number): Piece[] => {
-      const [first, last] = [Math.max(piece.start, from), Math.min(piece.end, to)];
-      const bytes = piece.bytes.subarray(first - piece.start, last - piece.start);
-      return first < last ? [{ start: first, end: last, bytes }] : [];
-    };
-    let offset = start;
-    const added = chunks.map((bytes) => {
-      offset += bytes.length;
-      return { start: offset - bytes.length, end: offset, bytes };
-    });
-    this.#pieces = [
-      ...this.#pieces.flatMap((piece) => clip(piece, 0, start)),
-      ...added,
-      ...this.#pieces.flatMap((piece) => clip(piece, end, Number.POSITIVE_INFINITY)),
-    ];
   }
 }
 

@@ -3,8 +3,8 @@
 import { type HostFile, Loader, type Session, type Work } from "../../pkg/callscope";
 import type { Traffic } from "./traffic";
 
-/** `release` lets go of bytes that can be had again. */
-type File = HostFile & { release?(): void; isIndex?: boolean };
+/** `release` lets go of bytes that can be had again. It may keep `allowance`, and says how many it has. */
+type File = HostFile & { release?(allowance: number): number; isIndex?: boolean };
 
 /** With `previews`, the session may hold only the first screen of an index. */
 export async function load(files: File[], traffic: Traffic, previews = false): Promise<Session> {
@@ -23,6 +23,8 @@ export async function load(files: File[], traffic: Traffic, previews = false): P
 
 /** A pass over the sources reads gigabytes, so what it has fetched is let go this often. */
 const STEPS_KEPT = 8;
+/** Headers, and all sources of a small database, are needed again and again. */
+const BYTES_KEPT = 16 << 20;
 
 /** Does the session's `count`th step of work, and fetches what that asks for. */
 export async function workStep(
@@ -33,11 +35,11 @@ export async function workStep(
 ): Promise<Work> {
   const work = session.work();
   // What this step has requested is still under way, and so it stays.
-  if (count % STEPS_KEPT === 0) release(files);
+  if (count % STEPS_KEPT === 0) release(files, BYTES_KEPT);
   await traffic.settled();
   return work;
 }
 
-export function release(files: File[]): void {
-  for (const file of files) file.release?.();
+export function release(files: File[], allowance = 0): void {
+  for (const file of files) allowance -= file.release?.(allowance) ?? 0;
 }

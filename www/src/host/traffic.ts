@@ -9,6 +9,7 @@ export interface Progress {
 
 export class Traffic {
   #underWay = new Set<Promise<void>>();
+  #starts: (() => void)[] = [];
   #expected = 0;
   #download: Progress = { phase: "Downloading", done: 0, total: 0 };
   #reading: Progress = { phase: "Reading", done: 0, total: 0 };
@@ -23,7 +24,17 @@ export class Traffic {
     fetch.then(() => this.#underWay.delete(fetch));
   }
 
+  /** Runs once the core has asked for all that it needs next, and before anyone waits for that. */
+  afterStep(start: () => void): void {
+    if (this.#starts.push(start) === 1) queueMicrotask(() => this.#start());
+  }
+
+  #start(): void {
+    for (const start of this.#starts.splice(0)) start();
+  }
+
   async settled(): Promise<void> {
+    this.#start();
     await Promise.all(this.#underWay);
   }
 
