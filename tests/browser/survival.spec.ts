@@ -5,11 +5,10 @@ import { expect, scratch, test } from "../support/page";
 
 test("after a trap, the worker restarts and the view comes back", async ({ page, viewer }) => {
   await viewer.open(fixture("solver.xml"));
-  const first = page.url();
   await viewer.tab("Bottom-up").click();
   await viewer.row("MPI_Wait").click();
   await expect(viewer.selected).toHaveText("MPI_Wait");
-  await expect(page).not.toHaveURL(first);
+  await expect.poll(() => JSON.stringify(viewer.addressed())).toContain("MPI_Wait");
   await viewer.press("Shift+C", "Escape");
   const [worker] = page.workers();
   // The worker calls the core through this.

@@ -90,7 +90,7 @@ test("LULESH: zoom, crosshair, link, lighting, hiding, and a picture", async ({ 
     targetPosition: { x: 200, y: 60 },
   });
   await expect(trace.status).toContainText(/ [34]\.\d+ s to 5\.\d+ s/);
-  await page.waitForTimeout(400);
+  await expect.poll(() => viewer.addressed()?.settings.trace.range?.[1]).toBeGreaterThan(5);
   const [status, stack] = [await trace.status.innerText(), await trace.stack.innerText()];
   await page.reload();
   await viewer.open(database);
@@ -127,7 +127,7 @@ test("LULESH: the profile of the whole trace has the time of its records", async
   );
   const expected = length(busyTimes(database).flat());
   expect(await total(viewer)).toBeCloseTo(expected, 6);
-  await page.waitForTimeout(300);
+  await expect.poll(() => viewer.addressed()?.setup?.excerpt).toBeTruthy();
   const { metrics } = report(database, "--state", page.url());
   expect([metrics[0].name, metrics[0].total]).toEqual([
     "trace time (sec)",
@@ -250,7 +250,7 @@ test("a published trace opens from its link, and a hosted folder may have none",
   expect(callscope("publish", fixture("synthetic-v4"), "--out", scratch("site")).status).toBe(0);
   await page.goto(await hosts.python(scratch("site")));
   await trace.show();
-  await page.waitForTimeout(300);
+  await expect.poll(() => viewer.addressed()?.settings.pane).toBe("trace");
   await page.reload();
   await expect(trace.shares).toContainText("%");
   await expect

@@ -1,5 +1,6 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { inflateSync } from "node:zlib";
 import { test as base, expect } from "@playwright/test";
 import { startOpen } from "./command";
 
@@ -39,6 +40,11 @@ export function viewerOf(page) {
     async download(control) {
       const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
       return download;
+    },
+    /** The view in the address, which follows the page after a moment. */
+    addressed() {
+      const [, packed] = /state=1\.([\w-]+)/.exec(page.url()) ?? [];
+      return packed && JSON.parse(inflateSync(Buffer.from(packed, "base64url")));
     },
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
     pick: (...paths) =>
