@@ -5,6 +5,7 @@ use tsify::Tsify;
 
 use super::state::ColumnKey;
 use super::{Explorer, Measure};
+use crate::profile::is_gpu_metric;
 use crate::views::Shape;
 
 #[derive(Serialize, Tsify)]
@@ -18,6 +19,17 @@ pub struct Heading {
     has_percent: bool,
     /// Of a group that is drawn as a stack.
     parts: Vec<String>,
+}
+
+impl Heading {
+    /// For a narrow column. GPU metrics of one family differ only after its name.
+    pub fn brief(&self) -> &str {
+        match self.metric.split_once(':') {
+            _ if !self.run.is_empty() => &self.run,
+            Some((_, own)) if is_gpu_metric(&self.metric) => own,
+            _ => &self.metric,
+        }
+    }
 }
 
 impl Explorer {

@@ -27,6 +27,8 @@ pub struct Listing {
     has_call_site: bool,
     columns: Vec<ColumnKey>,
     headings: Vec<Heading>,
+    /// For each column, the few letters that tell it from the others.
+    titles: Vec<String>,
     /// Those with cost, ascending. Line 0 has what belongs to no known line.
     lines: Vec<ListedLine>,
 }
@@ -120,6 +122,7 @@ impl Explorer {
             }
         }
         let path = self.profile.tree.scopes().name(place.file);
+        let headings = self.headings(&mut columns.iter());
         Some(Listing {
             path: path.to_owned(),
             copy_path: copy_path(path),
@@ -127,7 +130,8 @@ impl Explorer {
             is_call_site,
             has_definition: definition.is_some(),
             has_call_site: call_site.is_some(),
-            headings: self.headings(&mut columns.iter()),
+            titles: headings.iter().map(|heading| heading.brief().to_owned()).collect(),
+            headings,
             columns,
             lines,
         })

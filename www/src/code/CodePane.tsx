@@ -133,18 +133,18 @@ export function CodePane({ opened: { core }, screen }: PaneProps) {
   );
 }
 
-function Headings({ listing: { headings, columns }, path }: { listing: Listing; path: string }) {
+function Headings({ listing, path }: { listing: Listing; path: string }) {
+  const { headings, titles, columns } = listing;
   return (
     <div class="code-headings">
-      {headings.map(({ run, metric, measure }, index) => (
+      {headings.map(({ measure }, index) => (
         <span
           key={index}
           class="code-heading"
           style={{ width: `${CELL_WIDTH}px` }}
           title={`${columns[index]?.metric} ${columns[index]?.side} ${measure}`}
         >
-          {/* GPU metrics of one family differ only after its name. */}
-          <span>{run || metric.replace(/^G[A-Z]+:/, "")}</span>
+          <span>{titles[index]}</span>
           <b>
             {columns[index]?.side.slice(0, 4)}. {measure}
           </b>
