@@ -92,7 +92,7 @@ for (const [width, height, colorScheme] of [
       await expect(viewer.rows.nth(2)).toContainText((100912883092 / 21997349920).toFixed(2));
     });
 
-    test("find why a kernel stalls", async ({ viewer }) => {
+    test("find why a kernel stalls", async ({ page, viewer }) => {
       await viewer.open(database("v4-gpu-pcsampling"));
       const finding = await viewer.showFinding("GPU stalls");
       await expect(finding).toContainText("stall on global memory, most of all in common1.");
@@ -100,6 +100,8 @@ for (const [width, height, colorScheme] of [
       await expect(viewer.selected).toHaveText("common1(double volatile*, int)");
       await expect(viewer.details).toContainText("recursion_cu_main7common1EPVdi");
       await expect(viewer.rows.nth(1)).toContainText("50.2 M");
+      await viewer.button("Code").click();
+      await expect(page.locator(".code-heading span").first()).toHaveText("STL_GMEM");
     });
 
     test("hand a finding on, as a link and as a figure", async ({

@@ -70,7 +70,7 @@ test("columns can be chosen and resized", async ({ page, viewer }) => {
 });
 
 test("expand to a depth, hot path, zoom and breadcrumbs", async ({ page, viewer }) => {
-  await viewer.button("Expand to depth").click();
+  await viewer.button("Expand").click();
   await page.getByRole("menuitem", { name: "2 levels" }).click();
   await expect(viewer.labels).toHaveText(["<total>", /program/, "main", /partial/, /unknown/]);
   await viewer.button("Hot path").click();

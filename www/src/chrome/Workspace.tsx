@@ -12,7 +12,7 @@ import { later } from "./later";
 import { Notices } from "./messages";
 import { RowMenu } from "./RowMenu";
 import { Splitter } from "./Splitter";
-import { UpperPane } from "./UpperPane";
+import { UpperPane, UpperTools } from "./UpperPane";
 
 const [CodePane, SourcesPane] = [later("CodePane"), later("SourcesPane")];
 const TraceNotices = later("TraceNotices", false);
@@ -23,7 +23,7 @@ export interface PaneProps {
 }
 
 export function Workspace({ opened, screen }: PaneProps) {
-  const [heights, setHeights] = useState({ flame: 38, trace: 60, graph: 58, information: 38 });
+  const [heights, setHeights] = useState({ flame: 40, trace: 63, graph: 61, information: 40 });
   const [codePercent, setCodePercent] = useState(40);
 
   return (
@@ -35,6 +35,7 @@ export function Workspace({ opened, screen }: PaneProps) {
       <ExcerptBar opened={opened} />
       <RunBar opened={opened} screen={screen} />
       <TransformBar opened={opened} screen={screen} />
+      <UpperTools opened={opened} screen={screen} />
       <div class="views-and-code">
         <div class="views">
           <UpperPane opened={opened} screen={screen} percent={heights[screen.pane]} />

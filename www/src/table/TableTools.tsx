@@ -52,7 +52,7 @@ export function TableTools({ opened, screen }: PaneProps) {
         title={tooltip(COMMANDS.depth)}
         label={
           <>
-            Expand to depth <Icon name="down" />
+            Expand <Icon name="down" />
           </>
         }
       >
