@@ -1,6 +1,8 @@
 //! Turns the nodes behind a trace's pixels into cells. A cell is twice the number of a function,
 //! and one more where that is lit.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use crate::profile::{ABSENT, NodeId, Scope, Tree};
@@ -59,25 +61,35 @@ pub fn telling_depth(tree: &Tree, levels: &[u32], nodes: &[NodeId]) -> u32 {
     notable.into_iter().position(|count| count * 5 >= most * 4).unwrap_or(0).max(1) as u32
 }
 
+/// For each node, its frame at `depth`, or its innermost if it has none that deep.
+pub fn at_depth(tree: &Tree, levels: &[u32], depth: u32) -> Rc<[NodeId]> {
+    let mut frames = vec![NodeId::ROOT; tree.len()];
+    for node in tree.descendants() {
+        let (parent, level) = (tree.parent(node).index(), levels[node.index()]);
+        frames[node.index()] =
+            if level <= depth && level > levels[parent] { node } else { frames[parent] };
+    }
+    frames.into()
+}
+
 pub struct Painter<'a> {
     tree: &'a Tree,
     levels: &'a [u32],
     /// For each node, or empty while nothing is lit.
     is_lit: &'a [bool],
-    at_depth: Vec<NodeId>,
+    at_depth: &'a [NodeId],
     /// For each scope, its function's number, or 0.
     numbers: Vec<u32>,
     pub functions: Vec<Scope>,
 }
 
 impl<'a> Painter<'a> {
-    pub fn new(tree: &'a Tree, levels: &'a [u32], depth: u32, is_lit: &'a [bool]) -> Self {
-        let mut at_depth = vec![NodeId::ROOT; tree.len()];
-        for node in tree.descendants() {
-            let (parent, level) = (tree.parent(node).index(), levels[node.index()]);
-            at_depth[node.index()] =
-                if level <= depth && level > levels[parent] { node } else { at_depth[parent] };
-        }
+    pub fn new(
+        tree: &'a Tree,
+        levels: &'a [u32],
+        at_depth: &'a [NodeId],
+        is_lit: &'a [bool],
+    ) -> Self {
         Self {
             tree,
             levels,
@@ -101,7 +113,7 @@ impl<'a> Painter<'a> {
         self.number(frame) * 2 + u32::from(self.is_lit.get(lit.index()) == Some(&true))
     }
 
-    /// Each by its function at the depth, or by its innermost if it has none that deep.
+    /// Each by its function at the depth.
     pub fn lines(&mut self, width: usize, nodes: Vec<NodeId>) -> Raster {
         let mut latest = (ABSENT, 0);
         let cell = |node: NodeId| {

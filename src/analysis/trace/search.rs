@@ -18,6 +18,8 @@ const MARGIN: u64 = 400;
 /// The most records and spans that are fetched at once.
 pub const LONGEST_SPAN: u64 = 500_000;
 const MOST_SPANS: usize = 256;
+/// A search serves a picture, and the host can't answer the user while it asks for spans.
+const MOST_SPANS_IN_SEARCH: usize = 24;
 
 struct Gap {
     /// Positions among the lines and the times that are searched for.
@@ -131,7 +133,10 @@ pub async fn search(
             }
             (gap.times.start, gap.records.start, gap.before) = (within.end, span.end, Some(last));
         };
-        read(trace, &spans, &mut take).await?;
+        for (batch, some) in spans.chunks(MOST_SPANS_IN_SEARCH).enumerate() {
+            let first = batch * MOST_SPANS_IN_SEARCH;
+            read(trace, some, &mut |position, records| take(first + position, records)).await?;
+        }
         gaps.append(&mut left_over);
     }
     Ok(())

@@ -41,6 +41,8 @@ pub struct Timeline {
     levels: Rc<[u32]>,
     /// While the user has chosen none.
     depth: Option<u32>,
+    /// The depth that was drawn last, and each node's frame at it.
+    at_depth: Option<(u32, Rc<[NodeId]>)>,
     pub samplers: Samplers,
     failure: Option<String>,
 }

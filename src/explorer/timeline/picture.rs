@@ -8,9 +8,8 @@ use tsify::Tsify;
 use super::sampler::{Columns, Sampler};
 use crate::analysis::{Lane, Traces, nanoseconds};
 use crate::explorer::Explorer;
-use crate::explorer::picture::Caption;
 use crate::profile::{ABSENT, NodeId};
-use crate::views::trace::{Painter, Raster, frames, shares, stacked, telling_depth};
+use crate::views::trace::{Painter, Raster, at_depth, frames, shares, stacked, telling_depth};
 use crate::views::{RowId, Shape};
 
 /// The overview is the same in every window, and so is the depth that is chosen from it.
@@ -57,8 +56,9 @@ pub struct TraceFacts {
     /// Whether some pixel shows another time than its own.
     is_coarse: bool,
     depth: u32,
-    /// Those of the cells from 6 on. Before them come absent, idle and unknown.
-    captions: Vec<Caption>,
+    /// The JSON of a `Caption` for each number from 3 on. Before them come absent, idle and unknown.
+    /// There may be ten thousand, which reach the page far sooner as one text than as objects.
+    captions: String,
     is_lit: bool,
     /// Half of a cell, and its share of the picture.
     shares: Vec<(u32, f64)>,
@@ -250,7 +250,9 @@ impl Explorer {
         let overview = nodes_of(&samplers.overview, overview);
         let telling = timeline.depth.unwrap_or_else(|| telling_depth(tree, levels, &overview));
         facts.depth = self.settings.trace.depth.unwrap_or(telling).max(1);
-        let mut painter = Painter::new(tree, levels, facts.depth, is_lit);
+        let known = timeline.at_depth.clone().filter(|known| known.0 == facts.depth);
+        let at_depth = known.map_or_else(|| at_depth(tree, levels, facts.depth), |known| known.1);
+        let mut painter = Painter::new(tree, levels, &at_depth, is_lit);
         let lines = painter.lines(samplers.lines.columns.count, nodes_of(&samplers.lines, shown));
         let stacks = stacked_lane.and_then(|lane| timeline.nodes(&samplers.stacks, lane));
         let (stacks, first_level) =
@@ -280,12 +282,14 @@ impl Explorer {
             })
         };
         facts.rows = shown.iter().filter_map(row).collect();
-        facts.captions = painter.functions.iter().map(|&scope| self.caption(scope)).collect();
+        let captions = Vec::from_iter(painter.functions.iter().map(|&scope| self.caption(scope)));
+        facts.captions = serde_json::to_string(&captions).expect("a caption has no map");
         facts.stacks_title = stacked_lane.map(|lane| lane.title.clone()).unwrap_or_default();
         (facts.first_level, facts.is_lit, facts.is_complete) =
             (first_level, !is_lit.is_empty(), samplers.lines.is_complete());
         facts.is_coarse = samplers.lines.is_coarse();
         self.timeline.depth = Some(telling);
+        self.timeline.at_depth = Some((facts.depth, at_depth));
         rasters
     }
 }

@@ -13,6 +13,8 @@ use crate::storage::Task;
 
 /// About so many bytes are read before a first picture. Each later pass reads three times as much.
 const FIRST_PASS_BYTES: f64 = 10e6;
+/// A read takes a while however short it is, so where many lines fit in those, so many come before.
+const FIRST_LINES: usize = 16;
 /// Where even so few lines cost more than that, columns are left out too.
 const FEWEST_LINES: usize = 8;
 const FEWEST_COLUMNS: usize = 16;
@@ -139,6 +141,9 @@ impl Sampler {
             } else {
                 count
             };
+            if self.passes.is_empty() && cost(stride) > 0.0 && lanes > FIRST_LINES * 3 / 2 {
+                self.passes.push((FIRST_LINES, stride));
+            }
             self.passes.insert(0, (lanes, stride));
             if (lanes, stride) == (count, 1) || bytes >= self.budget {
                 return;

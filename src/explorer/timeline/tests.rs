@@ -83,7 +83,8 @@ impl Session {
             from_value(json!({ "width": 10, "height": height, "isPointing": false })).unwrap();
         self.explorer.trace(&request);
         let (facts, rasters) = self.settle().explorer.trace(&request);
-        let facts = to_value(facts).unwrap();
+        let mut facts = to_value(facts).unwrap();
+        facts["captions"] = facts["captions"].as_str().unwrap().parse().unwrap_or_default();
         let letter = |&cell: &u32| match cell as usize / 2 {
             _ if cell % 2 == 1 => '#',
             number @ 0..3 => [' ', '.', '?'][number],

@@ -17,6 +17,8 @@ const LARGEST_KEPT = 64 << 10;
 /** A file that is streamed is read in pieces of this size, so many beyond what is asked for. */
 const PIECE = 4 << 20;
 const PIECES_AHEAD = 2;
+/** Slicing a blob is a blocking call to another process, so short ranges share blocks of this size. */
+const BLOCK = 16 << 10;
 
 interface Piece extends Span {
   /** Missing while they are under way, and null if reading them failed. */
@@ -77,7 +79,14 @@ export class BlobFile implements HostFile {
   #piece(start: number, end: number): Piece {
     const known = this.#find(start, end);
     if (known) return known;
-    const [piece, blob] = [{ start, end } as Piece, this.#blob.slice(start, end)];
+    const piece: Piece =
+      end - start < BLOCK / 4
+        ? {
+            start: start - (start % BLOCK),
+            end: Math.min(Math.ceil(end / BLOCK) * BLOCK, this.size),
+          }
+        : { start, end };
+    const blob = this.#blob.slice(piece.start, piece.end);
     const spare =
       blob.size > LARGEST_KEPT
         ? spares.find(({ byteLength }) => byteLength >= blob.size)

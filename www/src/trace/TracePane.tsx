@@ -11,7 +11,7 @@ import { timeIn } from "./axis";
 import { onKey, onWheel } from "./gestures";
 import { type Hit, hit, layOut } from "./layout";
 import { outline, paint, penFor } from "./paint";
-import { nameOf, Palette } from "./palette";
+import { Palette } from "./palette";
 import { drawn } from "./png";
 import { TraceSide } from "./TraceSide";
 import { NoTrace, TraceStatus } from "./TraceTools";
@@ -167,13 +167,13 @@ export function TracePane({ opened, screen }: PaneProps) {
         <TraceStatus picture={latest} onDrawAll={() => setBudget(undefined)} />
       </div>
       {palette && frame && !screen.isPattern && <TraceSide palette={palette} frame={frame} />}
-      {pointer && picture && frame && hovered?.number !== undefined && (
+      {pointer && picture && palette && frame && hovered?.number !== undefined && (
         <div
           role="tooltip"
           class="tooltip trace-tip"
           ref={(tip) => void (tip && placeAt(tip, { x: pointer.x + 14, y: pointer.y + 18 }))}
         >
-          <p class="details-name">{nameOf(picture, hovered.number)}</p>
+          <p class="details-name">{palette.name(hovered.number)}</p>
           <p class="fact-name">
             {[
               row && titleOf(row),

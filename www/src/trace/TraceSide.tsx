@@ -6,7 +6,7 @@ import { shortened } from "../page/names";
 import { act } from "../page/store";
 import { timeIn } from "./axis";
 import { outline, penFor } from "./paint";
-import { hatching, IDLE, nameOf, type Palette } from "./palette";
+import { hatching, IDLE, type Palette } from "./palette";
 import { change, type Frame, type Interval, moveTo } from "./view";
 
 interface SideProps {
@@ -69,8 +69,8 @@ export function TraceSide({ palette, frame }: SideProps) {
         class={number === IDLE ? "swatch idle" : "swatch"}
         style={{ backgroundColor: palette.colour(number) }}
       />
-      <span class="label" title={nameOf(picture, number)}>
-        {shortened(nameOf(picture, number), LONGEST_NAME)}
+      <span class="label" title={palette.name(number)}>
+        {shortened(palette.name(number), LONGEST_NAME)}
       </span>
     </>
   );

@@ -5,7 +5,7 @@ import { label } from "../flame/paint";
 import { fontOfSize, textWidth } from "../page/names";
 import { ticks } from "./axis";
 import type { Band, Layout } from "./layout";
-import { hatching, isFunction, nameOf, type Palette, styled } from "./palette";
+import { hatching, isFunction, type Palette, styled } from "./palette";
 import { type Frame, type Interval, shareOf } from "./view";
 
 export interface Scene {
@@ -138,12 +138,7 @@ function paintRows(pen: Pen, scene: Scene, raster: Raster, edges: number[]): voi
       start = column;
       if (room < NARROWEST_LABEL || !isFunction(cell >> 1)) continue;
       pen.fillStyle = palette.isFaded(cell) ? muted : ink;
-      pen.fillText(
-        label(nameOf(palette.picture, cell >> 1), room, font),
-        x,
-        top + height / 2 + 0.5,
-        room,
-      );
+      pen.fillText(label(palette.name(cell >> 1), room, font), x, top + height / 2 + 0.5, room);
     }
   }
 }

@@ -1,15 +1,11 @@
 /** The names and colours of a trace's cells, and rasters as images. */
 
-import type { Raster, TracePicture } from "../../pkg/callscope";
+import type { Caption, Raster, TracePicture } from "../../pkg/callscope";
 import { colourOf, fadedColour, hex } from "../flame/colours";
 
 /** The numbers before the first function's. */
 const SPECIAL = ["no record", "idle", "unknown context"];
 export const IDLE = 1;
-
-export function nameOf({ captions }: TracePicture, number: number): string {
-  return SPECIAL[number] ?? captions[number - SPECIAL.length]?.name ?? "";
-}
 
 export function isFunction(number: number): boolean {
   return number >= SPECIAL.length;
@@ -20,6 +16,7 @@ export function styled(name: string): string {
 }
 
 export class Palette {
+  readonly #captions: Caption[];
   readonly #shared = new Map<string, number>();
   readonly #pixels: Float64Array;
   readonly #images = new Map<Raster, HTMLCanvasElement>();
@@ -28,12 +25,17 @@ export class Palette {
     readonly picture: TracePicture,
     private readonly isDark: boolean,
   ) {
-    this.#pixels = new Float64Array(2 * (picture.captions.length + SPECIAL.length)).fill(-1);
+    this.#captions = JSON.parse(picture.captions);
+    this.#pixels = new Float64Array(2 * (this.#captions.length + SPECIAL.length)).fill(-1);
+  }
+
+  name(number: number): string {
+    return SPECIAL[number] ?? this.#captions[number - SPECIAL.length]?.name ?? "";
   }
 
   /** Idle time has none: the hatching behind the picture shows there. */
   colour(number: number): string {
-    const caption = this.picture.captions[number - SPECIAL.length];
+    const caption = this.#captions[number - SPECIAL.length];
     if (caption) return hex(colourOf(caption, this.isDark));
     return number === IDLE ? "#00000000" : styled(number === 0 ? "page" : "error");
   }
@@ -44,7 +46,7 @@ export class Palette {
 
   /** As the bytes of an `ImageData` read in little-endian. Thousands of functions share few colours. */
   #pixel(cell: number): number {
-    const caption = this.picture.captions[(cell >> 1) - SPECIAL.length];
+    const caption = this.#captions[(cell >> 1) - SPECIAL.length];
     const own =
       caption && (this.isFaded(cell) ? fadedColour(this.isDark) : colourOf(caption, this.isDark));
     const key = cell % 2 === 1 ? "lit" : `${own ?? cell}`;

@@ -4,7 +4,7 @@ import { label } from "../flame/paint";
 import { download } from "../page/download";
 import { opened } from "../page/store";
 import { paint, penFor, type Scene } from "./paint";
-import { hatching, IDLE, nameOf, styled } from "./palette";
+import { hatching, IDLE, styled } from "./palette";
 
 export const drawn: { scene?: Scene } = {};
 
@@ -31,11 +31,7 @@ export function savePicture(): void {
     pen.fillStyle = number === IDLE ? hatching(pen) : palette.colour(number);
     pen.fillRect(x, y, 12, 12);
     pen.fillStyle = styled("text");
-    pen.fillText(
-      label(nameOf(palette.picture, number), ENTRY_WIDTH - 26, pen.font),
-      x + 17,
-      y + 6.5,
-    );
+    pen.fillText(label(palette.name(number), ENTRY_WIDTH - 26, pen.font), x + 17, y + 6.5);
   }
   canvas.toBlob((blob) => blob && download(blob, `${opened.value?.overview.title} trace`, "png"));
 }
