@@ -1,7 +1,7 @@
 // Running other programs from the build scripts.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, openSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -15,13 +15,13 @@ export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"
  * Ends this process if the program fails.
  * @param {string} program
  * @param {string[]} args
- * @param {{ env?: NodeJS.ProcessEnv, cwd?: string, into?: string }} [options] `into` is a file for its output
+ * @param {{ env?: NodeJS.ProcessEnv, cwd?: string }} [options]
  */
-export function run(program, args, { env, cwd = ROOT, into } = {}) {
+export function run(program, args, { env, cwd = ROOT } = {}) {
   // Standard output is kept free: `npm pack --json` prints its result there.
   const done = spawnSync(program, args, {
     cwd,
-    stdio: [0, into ? openSync(into, "w") : 2, 2],
+    stdio: [0, 2, 2],
     env: { ...process.env, ...env },
   });
   if (done.status !== 0) {

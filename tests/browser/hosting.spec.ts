@@ -286,24 +286,16 @@ test("the page's policy lets no injected script run", async ({ page, site }) => 
   expect([blocked, await page.title()]).toEqual(["script-src-elem", "Callscope"]);
 });
 
-test("a first view needs only the first part of the core, and the rest comes when it is called", async ({
+test("a site that lacks its wasm says so, and opens once the wasm is back", async ({
   page,
   viewer,
   hosts,
   site,
 }) => {
   const host = await hosts.faulty(FIXTURES, () => false);
-  await page.context().route("**/rest-*.wasm", (route) => route.fulfill({ status: 404 }));
-  for (const input of ["synthetic-v4/", "synthetic-xml/", "solver.folded"]) {
-    await viewer.opens(() => page.goto(link(site, host + input)));
-  }
-  await viewer.press("2");
+  await page.context().route("**/*.wasm", (route) => route.fulfill({ status: 404 }));
+  await page.goto(link(site, `${host}solver.folded`));
   await expect(viewer.alert).toContainText("A part of Callscope is missing");
   await page.context().unrouteAll();
-  await viewer.press("2");
-  await expect(viewer.tab("Bottom-up")).toHaveAttribute("aria-selected", "true");
-
-  await page.goto("about:blank");
-  await page.goto(link(site, `${host}solver.xml`, `${host}solver.folded`));
-  await expect(viewer.button("Inputs (2)")).toBeVisible();
+  await viewer.opens(() => viewer.button("Try again").click());
 });

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { startCore as start } from "../src/host/linking";
+import { initSync } from "../pkg/callscope";
 
 const SITE = join(fileURLToPath(import.meta.url), "../../dist");
 
@@ -15,12 +15,7 @@ export function siteFiles(): Map<string, string> {
 }
 
 export function startCore(): void {
-  const compiled = (part: string) => {
-    const wasm = [...siteFiles()].find(([path]) =>
-      new RegExp(`^assets/${part}-.*\\.wasm$`).test(path),
-    );
-    if (!wasm) throw new Error(`${SITE} has no wasm. Install Callscope again.`);
-    return new WebAssembly.Module(readFileSync(wasm[1]));
-  };
-  start(compiled("first"), () => compiled("rest"));
+  const wasm = [...siteFiles().values()].find((file) => file.endsWith(".wasm"));
+  if (!wasm) throw new Error(`${SITE} has no wasm. Install Callscope again.`);
+  initSync({ module: readFileSync(wasm) });
 }

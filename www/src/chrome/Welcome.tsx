@@ -4,7 +4,7 @@ import { offlineCopy } from "../page/assets";
 import { COMMANDS } from "../page/commands";
 import { addressOf, awaitedView, experiments, openAnew } from "../page/navigation";
 import { loading } from "../page/store";
-import { fetchRest } from "../worker/core";
+import { loadLaterParts } from "./later";
 import { AddressForm } from "./AddressForm";
 import { Notices } from "./messages";
 
@@ -60,7 +60,7 @@ function Example({ file, children }: { file: string; children: string }) {
 function Introduction() {
   // The user needs a while to find a file.
   useEffect(() => {
-    if (!loading.value) fetchRest();
+    if (!loading.value) loadLaterParts();
   }, []);
   return (
     <>

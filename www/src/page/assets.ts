@@ -1,7 +1,6 @@
 /** The page's own parts: beside it on a site, and inside it in an offline copy. */
 
-import first from "../../pkg/first.wasm?url";
-import rest from "../../pkg/rest.wasm?url";
+import wasmAddress from "../../pkg/callscope_bg.wasm?url";
 
 /** The element that describes an offline copy, if this page is one. */
 export const offlineCopy = document.getElementById("offline-copy");
@@ -15,11 +14,8 @@ export async function fetchOwn(address: string): Promise<Blob> {
   return await response.blob();
 }
 
-/** The two parts of the core. */
-export const WASM = { first, rest };
-
-export function wasm(part: keyof typeof WASM): Promise<Blob> {
-  return offlineCopy ? embedded(part) : fetchOwn(WASM[part]);
+export function wasm(): Promise<Blob> {
+  return offlineCopy ? embedded("wasm") : fetchOwn(wasmAddress);
 }
 
 export async function script(): Promise<string> {

@@ -59,10 +59,7 @@ async function page(files: LocalFile[], state: string): Promise<Blob> {
 <script type="application/json" id="offline-copy">${JSON.stringify(description).replaceAll("<", "\\u003c")}</script>
 <script type="module" nonce="${nonce}">${code}</script>
 `;
-  const parts = [
-    await embed("first", await wasm("first")),
-    await embed("rest", await wasm("rest")),
-  ];
+  const parts = [await embed("wasm", await wasm())];
   for (const name of MODULE_NAMES) parts.push(await embed(name, await moduleSource(name)));
   for (const [index, { blob }] of files.entries()) parts.push(await embed(String(index), blob));
   return new Blob([head, ...parts], { type: "text/html" });

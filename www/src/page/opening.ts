@@ -2,7 +2,7 @@
 
 import { batch, signal } from "@preact/signals";
 import type { Fit, Operation, Overview, Screen, Setup, Target } from "../../pkg/callscope";
-import { Core, fetchRest } from "../worker/core";
+import { Core } from "../worker/core";
 import type { Inputs, News } from "../worker/worker";
 import {
   fail,
@@ -150,7 +150,6 @@ export function cancelOpening(): void {
 export function hasDrawn(part: "table" | "flame"): void {
   if (!undrawn.delete(part) || undrawn.size > 0) return;
   performance.mark("callscope:first-view");
-  fetchRest();
   const id = opened.value?.id;
   // After the frame that shows it.
   requestAnimationFrame(() =>

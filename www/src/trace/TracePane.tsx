@@ -6,7 +6,6 @@ import { drag, useAnswer, useSize } from "../page/hooks";
 import { hasDrawn } from "../page/opening";
 import { act } from "../page/store";
 import { isDark } from "../page/theme";
-import { fetchRest } from "../worker/core";
 import { timeIn } from "./axis";
 import { onKey, onWheel } from "./gestures";
 import { type Hit, hit, layOut } from "./layout";
@@ -62,7 +61,6 @@ function usePictures(
     if (kept.current) hasDrawn("flame");
   }, [latest]);
   useEffect(() => {
-    fetchRest();
     return () => {
       facts.value = undefined;
     };

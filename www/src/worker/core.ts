@@ -2,7 +2,7 @@
 
 import { serveBlobs } from "../host/blob-reading";
 import type { Progress } from "../host/traffic";
-import { offlineCopy, WASM, wasm } from "../page/assets";
+import { wasm } from "../page/assets";
 import type { Call, Methods, News, Reply } from "./worker";
 import CoreWorker from "./worker?worker&inline";
 
@@ -13,32 +13,18 @@ const TRAPPED =
 /** What a call is rejected with when its worker was stopped on purpose. */
 export class Stopped extends Error {}
 
-/** These need only the first part of the core. Other calls wait for the rest. */
-const FOR_FIRST_VIEW: (keyof Methods)[] = ["open", "restore", "shown", "lines", "picture"];
-/** If no view is drawn, the rest is fetched all the same after this. */
-const PATIENCE_MS = 1000;
-
-const compiled = new Map<keyof typeof WASM, Promise<WebAssembly.Module>>();
+let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** After a failure, the next call tries again. */
-function compile(part: keyof typeof WASM): Promise<WebAssembly.Module> {
+function compile(): Promise<WebAssembly.Module> {
   // Not compileStreaming: many static hosts don't know the media type that it insists on.
-  const module =
-    compiled.get(part) ??
-    wasm(part).then(async (blob) => WebAssembly.compile(await blob.arrayBuffer()));
-  compiled.set(part, module);
-  module.catch(() => compiled.delete(part));
-  return module;
-}
-
-let release = () => {};
-export const isRestDue = new Promise<void>((resolve) => {
-  release = resolve;
-});
-
-/** For when fetching the rest of the core can no longer delay a first view. */
-export function fetchRest(): void {
-  release();
+  compiled ??= wasm()
+    .then(async (blob) => WebAssembly.compile(await blob.arrayBuffer()))
+    .catch((error) => {
+      compiled = undefined;
+      throw error;
+    });
+  return compiled;
 }
 
 export class Core {
@@ -53,7 +39,6 @@ export class Core {
     { resolve(result: unknown): void; reject(error: Error): void }
   >();
   readonly #started: Promise<unknown>;
-  #linked: Promise<unknown> | undefined;
   #lastId = 0;
   #end: Error | undefined;
 
@@ -62,35 +47,18 @@ export class Core {
     this.#worker.onerror = () =>
       this.stop(new Error("The browser didn't start Callscope's worker."));
     serveBlobs(this.#blobs.port1);
-    this.#started = compile("first").then((module) =>
-      this.#send(
-        "start",
-        [module, new URL(WASM.rest, location.href).href, this.#blobs.port2],
-        [this.#blobs.port2],
-      ),
+    this.#started = compile().then((module) =>
+      this.#send("start", [module, this.#blobs.port2], [this.#blobs.port2]),
     );
-    // The first call that needs them reports a failure.
-    this.#link().catch(() => {});
-  }
-
-  #link(): Promise<unknown> {
-    this.#linked ??= Promise.all([isRestDue, this.#started])
-      .then(async () => this.#send("link", [await compile("rest")]))
-      .catch((error) => {
-        this.#linked = undefined;
-        throw error;
-      });
-    return this.#linked;
+    // The first call reports a failure.
+    this.#started.catch(() => {});
   }
 
   async call<Name extends keyof Methods>(
     method: Name,
     ...args: Parameters<Methods[Name]>
   ): Promise<Awaited<ReturnType<Methods[Name]>>> {
-    // An offline copy has no address where a worker could get the rest by itself.
-    const needsRest = offlineCopy || !FOR_FIRST_VIEW.includes(method);
-    if (needsRest) setTimeout(fetchRest, offlineCopy ? 0 : PATIENCE_MS);
-    await (needsRest ? this.#link() : this.#started);
+    await this.#started;
     return (await this.#send(method, args)) as Awaited<ReturnType<Methods[Name]>>;
   }
 

@@ -17,7 +17,6 @@ const ACTIONS: Action["type"][] = [
 ];
 
 const METHODS: (keyof Methods)[] = [
-  "link",
   "shown",
   "restore",
   "state",

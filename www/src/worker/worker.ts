@@ -6,6 +6,7 @@ import {
   type FindingsRequest,
   type Fit,
   type FlameRequest,
+  initSync,
   type Operation,
   type Overview,
   readFormulaFile,
@@ -23,7 +24,6 @@ import { type BlobReader, blobReaderAt } from "../host/blob-reading";
 import { exportView, type Format } from "../host/export";
 import type { HostedFile } from "../host/hosted-file";
 import { HEAD } from "../host/hosted-object";
-import { startCore } from "../host/linking";
 import { load, release, workStep } from "../host/load";
 import { type Progress, Traffic } from "../host/traffic";
 import { canAnswer, isExact } from "./preview";
@@ -61,8 +61,6 @@ let preview:
   | { asked?: { state: string | undefined; fit: Fit }; completion?: Promise<void> }
   | undefined;
 let readOnPage: BlobReader;
-let linkRest: (rest: WebAssembly.Module) => void;
-let isLinked = false;
 let progressSentAt = 0;
 
 const traffic = new Traffic((progress) => {
@@ -72,14 +70,9 @@ const traffic = new Traffic((progress) => {
 });
 
 const methods = {
-  start(first: WebAssembly.Module, restAddress: string, port: MessagePort): void {
+  start(module: WebAssembly.Module, port: MessagePort): void {
     readOnPage = blobReaderAt(port);
-    linkRest = startCore(first, () => fetchAtOnce(restAddress));
-  },
-
-  link(rest: WebAssembly.Module): void {
-    linkRest(rest);
-    isLinked = true;
+    initSync({ module });
   },
 
   async open(inputs: Inputs, page: string) {
@@ -184,17 +177,6 @@ const methods = {
   selectedPathText: () => session.selectedPathText(),
 };
 
-/** The core is in the middle of a call, and can't wait. A worker may block. */
-function fetchAtOnce(address: string): WebAssembly.Module {
-  const request = new XMLHttpRequest();
-  request.open("GET", address, false);
-  request.responseType = "arraybuffer";
-  request.send();
-  if (request.status !== 200)
-    throw new Error(`A part of Callscope is missing on this site: ${address}`);
-  return new WebAssembly.Module(request.response);
-}
-
 /** Puts the whole profile in the place of its first screen. After a failure, the next call tries again. */
 function complete(): Promise<void> | undefined {
   const own = preview;
@@ -263,7 +245,7 @@ function reply(message: Reply): void {
 }
 
 /** The last things that a view asks for. */
-const BEFORE_WORK = ["link", "lines", "picture", "plot", "listing", "preview", "trace", "findings"];
+const BEFORE_WORK = ["lines", "picture", "plot", "listing", "preview", "trace", "findings"];
 
 /** After either, the core's memory is in no known state. A stack that overflows is a `RangeError`. */
 function isTrap(error: unknown): boolean {
@@ -278,7 +260,7 @@ addEventListener("message", async ({ data: { id, method, args } }: MessageEvent<
     isAnswered = true;
     // The first view comes first.
     hasView ||= ["lines", "picture"].includes(method);
-    if (isLinked && hasView && BEFORE_WORK.includes(method)) await workInBackground();
+    if (hasView && BEFORE_WORK.includes(method)) await workInBackground();
   } catch (error) {
     const { message } = error as Error;
     reply(
