@@ -27,9 +27,7 @@ pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
     let shown = session.explorer.shown_metrics();
     let mut metrics: Vec<_> =
         profile.metrics.iter().filter(|metric| metric.total() != 0.0).collect();
-    crate::sorting::CompactSort::order_by(&mut metrics[..], |metric| {
-        !shown.contains(&&*metric.name)
-    });
+    metrics.sort_by_key(|metric| !shown.contains(&&*metric.name));
 
     let mut index = IndexWriter::default();
     index.depend_on(found, &found.main, None)?;

@@ -17,7 +17,7 @@
 //! # Ok::<(), callscope::Error>(())
 //! ```
 
-// Each module imports only those before it in: error, sorting, statistics, syntax, formula, pattern,
+// Each module imports only those before it in: error, statistics, syntax, formula, pattern,
 // profile, storage, formats, analysis, views, findings, explorer, experiment with session,
 // indexing, wasm.
 mod analysis;
@@ -35,7 +35,6 @@ mod indexing;
 mod pattern;
 mod profile;
 mod session;
-mod sorting;
 mod statistics;
 mod storage;
 mod syntax;

@@ -100,6 +100,12 @@ impl Accumulator {
     }
 }
 
+/// A key that sorts costs, which are never NaN, from the highest down.
+pub fn descending(value: f64) -> std::cmp::Reverse<i64> {
+    let bits = value.to_bits() as i64;
+    std::cmp::Reverse(if bits < 0 { bits ^ i64::MAX } else { bits })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -117,6 +123,13 @@ mod tests {
         all.combine(of(&values[3..]));
         assert!((all.get(Statistic::Stddev) - 2.0).abs() < 1e-3);
         assert!((all.get(Statistic::Excess) - 4.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn descending_puts_the_highest_first_whatever_the_sign() {
+        let mut values = [-4.5, 0.0, 2.0, -0.5, 1e300];
+        values.sort_by_key(|&value| descending(value));
+        assert_eq!(values, [1e300, 2.0, 0.0, -0.5, -4.5]);
     }
 
     #[test]

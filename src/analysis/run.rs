@@ -11,7 +11,6 @@ use super::selection::Selection;
 use super::{Grouping, Reshaping, Setup};
 use crate::error::Result;
 use crate::profile::{Cost, Metric, NodeId, Profile, Source, costs_of};
-use crate::sorting::CompactSort;
 use crate::storage::pause;
 
 /// A scan fetches about this much at a time, and then lets the host answer other questions.
@@ -74,7 +73,7 @@ impl Run {
         for (part, Part { name, profile, .. }) in parts.iter().map(|part| &**part).enumerate() {
             let label_of = |source: &Source| label_in_run(name, source, parts.len() > 1);
             let mut sources: Vec<_> = profile.sources.list.iter().enumerate().collect();
-            sources.order_by(|&(_, source)| (source.id("rank"), source));
+            sources.sort_by_cached_key(|&(_, source)| (source.id("rank"), source));
             for (index, source) in sources {
                 let label = label_of(source);
                 let is_listed = selection.admits(source, &label, position);

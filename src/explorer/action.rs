@@ -10,7 +10,6 @@ use super::state::{
 use super::{Explorer, Measure, View};
 use crate::analysis::{Definition, Origin};
 use crate::profile::{NodeId, Side};
-use crate::sorting::CompactSort;
 use crate::views::{Outline, RowId, Shape};
 
 #[derive(Debug, Deserialize, Tsify)]
@@ -262,7 +261,7 @@ impl Explorer {
         };
         let added = keys.into_iter().filter(|key| shown && position(key).is_some());
         columns.extend(added.map(|key| ColumnSetting { key, width: None }));
-        columns.order_by(|column| {
+        columns.sort_by_key(|column| {
             (position(&column.key), column.key.measure, column.key.side == Side::Exclusive)
         });
     }

@@ -4,7 +4,6 @@ use super::gauge::Measure;
 use super::state::{ColumnKey, ColumnSetting, Settings};
 use crate::analysis::{Catalogue, Combination, LOSS, Quantity};
 use crate::profile::Side;
-use crate::sorting::CompactSort;
 
 /// More than these at first would push each other off the screen.
 const METRICS_SHOWN: usize = 3;
@@ -13,7 +12,7 @@ const RUNS_SHOWN: usize = 4;
 pub fn first_settings(combination: &Combination, catalogue: &Catalogue) -> Settings {
     let is_shown = |metric: &Quantity| metric.shown != [false; 2];
     let mut metrics: Vec<_> = catalogue.quantities[..catalogue.metrics().len()].iter().collect();
-    metrics.order_by(|metric| (!metric.has_values, !is_shown(metric)));
+    metrics.sort_by_key(|metric| (!metric.has_values, !is_shown(metric)));
     let other_run = (0..combination.runs.len()).rfind(|&run| run != combination.baseline);
     let mut compared =
         metrics.iter().filter(|metric| Some(metric.run) == other_run && metric.has_values);
@@ -24,7 +23,7 @@ pub fn first_settings(combination: &Combination, catalogue: &Catalogue) -> Setti
         return for_comparing(combination, catalogue, metric);
     }
     if combination.runs.len() > 1 {
-        metrics.order_by(|metric| metric.run);
+        metrics.sort_by_key(|metric| metric.run);
         metrics.dedup_by_key(|metric| metric.run);
     }
     let worth_showing = metrics.iter().take_while(|metric| is_shown(metric) && metric.has_values);

@@ -7,7 +7,6 @@ use super::comparison::Pair;
 use super::state::{Colouring, ColumnKey, Settings};
 use super::{Explorer, Gauge, cost};
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Scope, Side, base_name};
-use crate::sorting::CompactSort;
 use crate::views::{Flame, FlameRequest, RowId, Rows, Shape, is_marked, readable};
 
 /// Bits of a box's flags.
@@ -206,7 +205,7 @@ impl Explorer {
         let mut nodes = self.outline(selected_shape).rows.members(row).to_vec();
         if !self.settings.flame.lexical {
             nodes.iter_mut().for_each(|node| *node = self.profile.tree.frame(*node));
-            nodes.order_by(|&node| node);
+            nodes.sort_unstable();
         }
         nodes.into_iter().map(|node| RowId(node.0)).collect()
     }

@@ -8,8 +8,8 @@ use super::gauge::Measure;
 use super::state::ColumnKey;
 use crate::analysis::{LOSS, Quantity, Scaling};
 use crate::profile::Side;
-use crate::sorting::{CompactSort, descending};
 use crate::statistics::Statistic;
+use crate::statistics::descending;
 use crate::views::{formatted, readable};
 
 /// However many sources there are, a plot has no more bars than this.
@@ -121,7 +121,7 @@ impl Explorer {
             values.chunks(values.len().div_ceil(MOST_BARS).max(1)).filter_map(bar).collect()
         };
         let by_source = bars(&values);
-        values.order_by(|value| descending(value.0));
+        values.sort_by_key(|value| descending(value.0));
 
         let (mut counts, step) = ([0usize; BINS], (all.max - all.min) / BINS as f64);
         values.iter().for_each(|(value, _)| {

@@ -7,7 +7,6 @@ use super::places::{PlaceReader, PlaceWriter};
 use super::state::{OutlineState, Settings};
 use super::{Explorer, View, ViewState};
 use crate::analysis::{Catalogue, Combination};
-use crate::sorting::CompactSort;
 use crate::views::{RowId, Shape};
 
 /// Each costs a pass over the view, and a link may be written by anyone.
@@ -51,7 +50,7 @@ impl Explorer {
         let names = |combination: &Combination| {
             let mut names: Vec<_> =
                 combination.profile.metrics.iter().map(|metric| metric.name.clone()).collect();
-            names.order_by(String::clone);
+            names.sort_unstable();
             (names, combination.runs[combination.baseline].name.clone())
         };
         let catalogue = Catalogue::new(combination.clone(), &state.settings.formulas);

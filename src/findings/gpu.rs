@@ -3,7 +3,7 @@
 use super::inquiry::{Inquiry, amount};
 use super::{Aspect, Finding, FindingKind, Gain};
 use crate::profile::{Kind, Metric, NodeId, Side};
-use crate::sorting::{CompactSort, descending};
+use crate::statistics::descending;
 use crate::views::percent;
 
 const KERNELS: &str = "GKER (sec)";
@@ -84,7 +84,7 @@ pub fn stalls(inquiry: &Inquiry<'_>) -> Vec<Finding> {
     let mut reasons: Vec<_> = reasons
         .filter(|(own, code)| own.total() > 0.0 && !["ANY", "NONE"].contains(code))
         .collect();
-    reasons.order_by(|reason| descending(reason.0.total()));
+    reasons.sort_by_key(|reason| descending(reason.0.total()));
     let (Some(all), Some(&(leading, code))) = (named(inquiry, "GINS"), reasons.first()) else {
         return Vec::new();
     };

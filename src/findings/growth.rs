@@ -5,7 +5,7 @@ use super::peers::has_ranks;
 use super::{Aspect, Finding, FindingKind, Gain};
 use crate::analysis::{Combination, Scaling, Setup};
 use crate::profile::{Metric, NodeId, Side};
-use crate::sorting::{CompactSort, descending};
+use crate::statistics::descending;
 use crate::views::percent;
 
 const LEAST_PERCENT: f64 = 2.0;
@@ -79,7 +79,7 @@ pub fn find(inquiry: &Inquiry<'_>, findings: &mut Vec<Finding>) -> Option<f64> {
         .least_growth
         .map_or(LEAST_PERCENT, |least| least.clamp(1e-6, LEAST_PERCENT));
     let mut culprits = culprits(inquiry, &comparison, least / 100.0 * comparison.whole());
-    culprits.order_by(|culprit| descending(culprit.growth));
+    culprits.sort_by_key(|culprit| descending(culprit.growth));
     findings.extend(
         culprits.iter().take(MOST_LISTED).map(|culprit| worded(inquiry, &comparison, culprit)),
     );
@@ -122,7 +122,7 @@ fn culprits(inquiry: &Inquiry<'_>, comparison: &Comparison<'_>, least: f64) -> V
         side: Side::Inclusive,
         growth,
     }));
-    spread.order_by(|culprit| descending(culprit.growth));
+    spread.sort_by_key(|culprit| descending(culprit.growth));
     for culprit in spread.into_iter().take(MOST_LISTED) {
         if culprits
             .iter()
@@ -194,7 +194,7 @@ fn as_study(inquiry: &Inquiry<'_>, scaling: Scaling, metric: &Metric) -> Setup {
     let combination = &inquiry.combination;
     let mut inputs: Vec<_> =
         combination.setup.inputs.iter().zip(&combination.measured_ranks).collect();
-    inputs.order_by(|&(input, &measured)| input.ranks.unwrap_or(measured));
+    inputs.sort_by_key(|&(input, &measured)| input.ranks.unwrap_or(measured));
     let inputs = inputs.into_iter().map(|pair| pair.0.clone()).collect();
     Setup {
         inputs,

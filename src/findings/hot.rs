@@ -3,7 +3,7 @@
 use super::inquiry::{Inquiry, costliest, share_of};
 use super::{Finding, FindingKind, Gain};
 use crate::profile::{Kind, NodeId, Side};
-use crate::sorting::{CompactSort, descending};
+use crate::statistics::descending;
 
 const LEAST_SHARE: f64 = 0.1;
 /// Below half of the total, a hot spot must have this many times the median cost of the others.
@@ -35,7 +35,7 @@ pub fn spots(inquiry: &Inquiry<'_>) -> Vec<Finding> {
         (contexts, cost)
     };
     let mut ranked: Vec<_> = inquiry.functions(&is_work).into_iter().map(with_cost).collect();
-    ranked.order_by(|pair| descending(pair.1));
+    ranked.sort_by_key(|pair| descending(pair.1));
     let finding = |(contexts, cost): &(Vec<NodeId>, f64)| {
         let node = costliest(contexts, &own);
         let message =

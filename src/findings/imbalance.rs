@@ -4,7 +4,7 @@ use super::inquiry::{Inquiry, amount, costliest};
 use super::peers::{Peers, Spread};
 use super::{Aspect, Finding, FindingKind, Gain, trust};
 use crate::profile::{NodeId, Side};
-use crate::sorting::{CompactSort, descending};
+use crate::statistics::descending;
 use crate::statistics::{Accumulator, Statistic};
 
 /// Of max − mean, as a share of the busiest source's whole cost.
@@ -100,7 +100,7 @@ async fn suspects(inquiry: &Inquiry<'_>, peers: &Peers, is_partial: &mut bool) -
         (sum >= least && waited <= MOST_WAITING * sum).then_some((contexts, sum, is_leaf))
     });
     let (mut candidates, mut node_count) = (Vec::from_iter(candidates), 0);
-    candidates.order_by(|candidate| descending(candidate.1));
+    candidates.sort_by_key(|candidate| descending(candidate.1));
     candidates.retain(|(contexts, ..)| {
         let fits = peers.affords(inquiry, node_count + contexts.len());
         node_count += if fits { contexts.len() } else { 0 };
@@ -129,9 +129,9 @@ async fn suspects(inquiry: &Inquiry<'_>, peers: &Peers, is_partial: &mut bool) -
 
 /// Without those of whose excess half is in functions below them. The largest comes first.
 fn deepest(inquiry: &Inquiry<'_>, mut suspects: Vec<Suspect>) -> Vec<Suspect> {
-    suspects.order_by(|suspect| (descending(suspect.excess), std::cmp::Reverse(suspect.node)));
+    suspects.sort_by_key(|suspect| (descending(suspect.excess), std::cmp::Reverse(suspect.node)));
     suspects.truncate(MOST_SUSPECTS);
-    suspects.order_by(|suspect| inquiry.tree().subtree_end(suspect.node).0 - suspect.node.0);
+    suspects.sort_by_key(|suspect| inquiry.tree().subtree_end(suspect.node).0 - suspect.node.0);
     let mut culprits = Vec::<Suspect>::new();
     for suspect in suspects {
         let is_below = |other: &&Suspect| {
@@ -146,7 +146,7 @@ fn deepest(inquiry: &Inquiry<'_>, mut suspects: Vec<Suspect>) -> Vec<Suspect> {
             culprits.push(suspect);
         }
     }
-    culprits.order_by(|culprit| descending(culprit.excess));
+    culprits.sort_by_key(|culprit| descending(culprit.excess));
     culprits
 }
 

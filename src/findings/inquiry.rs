@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Aspect, Case, Finding, FindingKind, Gain, Lead, waiting};
 use crate::analysis::{Combination, Matcher, Setup};
 use crate::profile::{Metric, NodeId, Side, Tree, base_name};
-use crate::sorting::{CompactSort, descending};
+use crate::statistics::descending;
 use crate::storage::pause;
 use crate::views::{RowId, Rows, Shape, percent, readable};
 
@@ -171,7 +171,7 @@ impl<'a> Inquiry<'a> {
             .map(|(node, _, sum)| (node, sum))
             .filter(|pair| pair.1 > 0.0)
             .collect();
-        ranked.order_by(|pair| descending(pair.1));
+        ranked.sort_by_key(|pair| descending(pair.1));
         ranked
     }
 

@@ -17,7 +17,7 @@ use tsify::Tsify;
 
 use crate::analysis::{Combination, Input, Setup};
 use crate::profile::{Metric, NodeId, Side};
-use crate::sorting::{CompactSort, descending};
+use crate::statistics::descending;
 use crate::storage::pause;
 use inquiry::Inquiry;
 
@@ -152,7 +152,7 @@ pub async fn find(case: Case) -> Findings {
         }
         findings.list.extend(of_run);
     }
-    findings.list.order_by(|finding| {
+    findings.list.sort_by_key(|finding| {
         let is_between_runs =
             matches!(finding.kind, FindingKind::Regression | FindingKind::ScalingLoss);
         (!is_between_runs, descending(finding.gain.as_ref().map_or(0.0, |gain| gain.percent)))

@@ -9,8 +9,8 @@ use crate::analysis::{
     TRACE_TIME, Traces,
 };
 use crate::profile::{NodeId, Side};
-use crate::sorting::{CompactSort, descending};
 use crate::statistics::Accumulator;
+use crate::statistics::descending;
 
 /// A thread with less than this share of the busiest one's cost is a helper.
 const HELPER_BELOW: f64 = 0.02;
@@ -63,7 +63,7 @@ impl Spread {
             .iter()
             .filter(|pair| distance(pair.1) <= distance(self.all.mean) / 4.0)
             .collect();
-        near.order_by(|pair| descending(-distance(pair.1)));
+        near.sort_by_key(|pair| descending(-distance(pair.1)));
         let names = near.iter().take(MOST_NAMED).map(|pair| self.brief(&pair.0));
         let names = Vec::from_iter(names).join(", ");
         match near.len() {

@@ -7,7 +7,6 @@ use super::relatives::advice;
 use super::unpack::unpacked;
 use super::{FORMATS, Format, Found, HEAD, contains, v4};
 use crate::error::{Defect, Error, Result};
-use crate::sorting::CompactSort;
 use crate::storage::{InputFile, fetch};
 
 #[derive(Default)]
@@ -38,7 +37,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let databases = database_folders(&mains);
     let mut index_of_folder = FxHashMap::default();
     let order: FxHashMap<_, _> = files.iter().map(InputFile::path).zip(0usize..).collect();
-    mains.order_by(|(file, _)| order[file.path()]);
+    mains.sort_by_cached_key(|(file, _)| order[file.path()]);
     discovery.profiles = gather(&mut mains, &files);
     let database_files = mains
         .iter()
@@ -81,7 +80,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
             found.companions.push(file.clone());
         }
     }
-    discovery.profiles.order_by(|found| order[found.main.path()]);
+    discovery.profiles.sort_by_cached_key(|found| order[found.main.path()]);
     if discovery.profiles.is_empty() {
         let first = discovery.failures.into_iter().next();
         return Err(first.unwrap_or_else(|| nothing_found(&files, passed_over)));

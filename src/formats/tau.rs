@@ -196,7 +196,7 @@ async fn read(found: &Found) -> Result<Profile> {
     );
     let mut files: Vec<_> = found.files().collect();
     // Time leads, whatever the folders are called.
-    crate::sorting::CompactSort::order_by(&mut files[..], |file| !file.folder().contains("TIME"));
+    files.sort_by_cached_key(|file| !file.folder().contains("TIME"));
     for (position, file) in files.into_iter().enumerate() {
         let (name, rows) = match read_rows(file, &mut samples, &mut notices).await {
             Ok(read) => read,

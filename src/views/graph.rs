@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::profile::{Mark, Metric, NodeId, Tree};
-use crate::sorting::{CompactSort, descending};
+use crate::statistics::descending;
 
 /// An inclusive cost in which a recursion counts once.
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ impl Graph {
             weight,
         });
         let mut graph = Self { vertices, edges: edges.collect(), vertex_of };
-        graph.edges.order_by(|edge| descending(edge.weight.cost));
+        graph.edges.sort_by_key(|edge| descending(edge.weight.cost));
         for (index, edge) in graph.edges.iter().enumerate() {
             graph.vertices[edge.caller].callees.push(index);
             graph.vertices[edge.callee].callers.push(index);
@@ -124,7 +124,7 @@ impl Graph {
         let mut cycles =
             petgraph::algo::kosaraju_scc(&petgraph::Graph::<(), ()>::from_edges(pairs));
         cycles.retain(|members| members.len() > 1);
-        cycles.order_by(|members| {
+        cycles.sort_by_key(|members| {
             members
                 .iter()
                 .map(|member| descending(self.vertices[member.index()].inclusive.cost))
@@ -148,7 +148,7 @@ impl Graph {
         let mut costliest: Vec<_> = (0..self.vertices.len())
             .filter(|&vertex| self.vertices[vertex].inclusive.cost > 0.0)
             .collect();
-        costliest.order_by(|&vertex| descending(self.vertices[vertex].inclusive.cost));
+        costliest.sort_by_key(|&vertex| descending(self.vertices[vertex].inclusive.cost));
         let mut is_allowed = vec![centre.is_some(); self.vertices.len()];
         costliest.iter().take(limit).for_each(|&vertex| is_allowed[vertex] = true);
         let starts: Vec<_> = match centre {
@@ -194,7 +194,7 @@ impl Graph {
                 && self.edges[edge].weight.cost > 0.0
         });
         edges.extend(others.take(EDGES_A_VERTEX * vertices.len()));
-        edges.order_by(|&edge| edge);
+        edges.sort_unstable();
         edges.dedup();
         (vertices, edges)
     }

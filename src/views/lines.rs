@@ -1,7 +1,6 @@
 //! Which contexts make up the cost of each line of a source file.
 
 use crate::profile::{Kind, NameId, NodeId, Profile, ScopeId};
-use crate::sorting::CompactSort;
 
 pub struct LineCost {
     pub line: u32,
@@ -38,6 +37,6 @@ pub fn costs_by_line(profile: &Profile, file: NameId, frames: Option<&[NodeId]>)
             (top.0..tree.subtree_end(top).0).for_each(|node| add(NodeId(node), node == top.0))
         }),
     }
-    costs.order_by(|cost| cost.line);
+    costs.sort_by_key(|cost| cost.line);
     costs
 }

@@ -2,7 +2,7 @@
 
 use super::{RowId, Rows, Shape};
 use crate::profile::{Kind, Metric, NodeId, Side, Tree};
-use crate::sorting::descending;
+use crate::statistics::descending;
 
 /// For each node, whether `text` is a part of its name, in any case.
 pub fn find_text(tree: &Tree, text: &str) -> Vec<bool> {

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::profile::{ABSENT, NodeId, Scope, Tree};
-use crate::sorting::CompactSort;
 
 /// The numbers before the first function's stand for `ABSENT`, `IDLE` and `UNKNOWN`.
 pub const FIRST_FUNCTION: u32 = 3;
@@ -162,7 +161,7 @@ pub fn shares(lines: &Raster) -> Vec<(u32, f64)> {
     let mut counts = vec![0u32; lines.cells.iter().max().map_or(0, |&most| most as usize / 2 + 1)];
     lines.cells.iter().for_each(|&cell| counts[cell as usize / 2] += 1);
     let mut counts: Vec<_> = (0..).zip(counts).skip(1).filter(|&(_, count)| count > 0).collect();
-    counts.order_by(|&(_, count)| std::cmp::Reverse(count));
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let total: f64 = counts.iter().map(|&(_, count)| f64::from(count)).sum();
     counts.into_iter().map(|(number, count)| (number, f64::from(count) / total)).collect()
 }

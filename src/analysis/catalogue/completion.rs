@@ -5,7 +5,6 @@ use tsify::Tsify;
 
 use super::{Catalogue, Origin};
 use crate::formula::{FUNCTIONS, is_word_character, spelled};
-use crate::sorting::CompactSort;
 
 const MOST_COMPLETIONS: usize = 40;
 
@@ -85,7 +84,7 @@ impl Catalogue {
         for entry in FUNCTIONS.iter().filter(|_| brace.is_none()) {
             offer(entry.name, format!("{}(", entry.name), entry.help, false);
         }
-        choices.order_by(|choice| choice.0);
+        choices.sort_by_key(|choice| choice.0);
         let mut choices: Vec<_> =
             choices.into_iter().map(|choice| choice.1).take(MOST_COMPLETIONS).collect();
         // A name that is complete needs no list in the way.

@@ -128,7 +128,7 @@ impl Matcher {
                 .and_then(|search| search.witness(node, true).ok())
                 .unwrap_or_default();
             let mut steps: Vec<_> = self.pattern.steps.iter().zip(found).collect();
-            crate::sorting::CompactSort::order_by(&mut steps[..], |(step, _)| step.span.start);
+            steps.sort_by_key(|(step, _)| step.span.start);
             for (name, node) in
                 steps.into_iter().filter_map(|(step, node)| Some((step.capture.as_deref()?, node)))
             {

@@ -6,7 +6,6 @@ use super::captures::Search;
 use super::{CONDITION, FITS, KIND, MISSING, Matcher, NAME, Verdict};
 use crate::pattern::{Condition, Subject};
 use crate::profile::{Kind, NodeId};
-use crate::sorting::CompactSort;
 
 impl Matcher {
     /// `Step 2, solve`, counted as they are written.
@@ -69,7 +68,7 @@ impl Matcher {
         });
         let mut way: Vec<_> =
             way.skip(usize::from(verdict.reason == MISSING)).filter(|&step| step > 0).collect();
-        way.order_by(|&step| step);
+        way.sort_unstable();
         let at = way.into_iter().fold(node, |from, step| {
             self.neighbours(step, from)
                 .find(|next| self.verdicts[step][next.index()] == verdict)

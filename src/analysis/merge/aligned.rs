@@ -7,7 +7,6 @@
 use super::alignment::align;
 use super::{Merger, Traits};
 use crate::profile::{Kind, Mark, NodeId};
-use crate::sorting::CompactSort;
 
 #[derive(Clone, Copy)]
 struct Member {
@@ -94,5 +93,5 @@ fn match_lines(same: &mut [Member]) {
     same.iter_mut()
         .zip(align(&mentions, by_order))
         .for_each(|(member, class)| member.class = class);
-    same.order_by(|member| member.class);
+    same.sort_by_key(|member| member.class);
 }

@@ -1,7 +1,5 @@
 //! Decides which of several inputs' line numbers stand for the same place.
 
-use crate::sorting::CompactSort;
-
 /// An input, and a line of it. Line 0 is unknown.
 pub type Mention = (u32, i64);
 
@@ -15,12 +13,12 @@ pub fn align(mentions: &[Mention], by_order: bool) -> Vec<i64> {
         return mentions.iter().map(|mention| mention.1).collect();
     }
     let mut distinct = mentions.to_vec();
-    distinct.order_by(|&mention| mention);
+    distinct.sort_unstable();
     distinct.dedup();
     let by_input: Vec<_> = distinct.chunk_by(|a, b| a.0 == b.0).collect();
     let are_equally_many = by_input.iter().all(|lines| lines.len() == by_input[0].len());
     let mut lines: Vec<_> = distinct.iter().map(|mention| mention.1).collect();
-    lines.order_by(|&line| line);
+    lines.sort_unstable();
     let is_shared =
         |line: i64| lines.get(lines.partition_point(|&other| other < line) + 1) == Some(&line);
 

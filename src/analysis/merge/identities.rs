@@ -7,7 +7,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::alignment::align;
 use crate::profile::{Kind, Scope, Scopes, Tree, base_name};
-use crate::sorting::CompactSort;
 
 /// A scope of one build, with names among those of all inputs.
 #[derive(Clone, Copy)]
@@ -87,7 +86,7 @@ impl Identities {
                 false => vec![("", 0); variants.len()],
             };
             let mut keyed: Vec<_> = keys.into_iter().zip(variants).collect();
-            keyed.order_by(|&(key, _)| key);
+            keyed.sort_by_key(|&(key, _)| key);
             for same in keyed.chunk_by(|a, b| a.0 == b.0) {
                 same.iter().for_each(|(_, variant)| {
                     of_variant[variant.index as usize] = scopes.len() as u32
@@ -204,7 +203,7 @@ fn function_keys<'a>(
     let mut keys: Vec<_> = places.into_iter().map(|both| (place(both), 0)).collect();
 
     let mut order: Vec<_> = (0..variants.len()).collect();
-    order.order_by(|&index| keys[index].0);
+    order.sort_by_key(|&index| keys[index].0);
     let groups: Vec<_> = order.chunk_by(|&a, &b| keys[a].0 == keys[b].0).collect();
     for group in groups {
         let mentions: Vec<_> =

@@ -10,7 +10,6 @@ use crate::analysis::selection::Selection;
 use crate::analysis::{Mode, Setup};
 use crate::error::{Result, skipped};
 use crate::profile::{Profile, Source, Trace, TraceLine, make_unique};
-use crate::sorting::CompactSort;
 
 pub struct TracedInput {
     name: String,
@@ -82,7 +81,7 @@ impl Traces {
                 continue;
             };
             let mut lines: Vec<_> = trace.lines.iter().enumerate().collect();
-            lines.order_by(|&(_, line)| (line.source.id("rank"), &line.source));
+            lines.sort_by_cached_key(|&(_, line)| (line.source.id("rank"), &line.source));
             lines.retain(|(_, line)| {
                 let label = label_in_run(name, &line.source, is_pool && self.inputs.len() > 1);
                 let is_chosen = selections
@@ -91,7 +90,7 @@ impl Traces {
                 position += 1;
                 is_chosen && !excluded.contains(&label) && (with_empty || line.count > 0)
             });
-            lines.order_by(|(_, TraceLine { source, is_gpu, .. })| {
+            lines.sort_by_key(|(_, TraceLine { source, is_gpu, .. })| {
                 (
                     ["node", "rank", "process"].map(|kind| source.id(kind)),
                     *is_gpu,

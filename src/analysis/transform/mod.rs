@@ -176,7 +176,7 @@ impl Combination {
         });
         let mut profile =
             Profile { accesses: accesses.collect(), ..old.with_tree(tree.clone(), metrics) };
-        crate::sorting::CompactSort::order_by(&mut profile.accesses[..], |access| access.node);
+        profile.accesses.sort_by_key(|access| access.node);
         let whole = Rc::new(match self.reshaping() {
             Some(earlier) => earlier.followed_by(&step),
             None => step,

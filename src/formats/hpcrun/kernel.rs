@@ -40,7 +40,7 @@ pub async fn resolve(
         ))
     });
     let mut symbols: Vec<_> = symbols.collect();
-    crate::sorting::CompactSort::order_by(&mut symbols[..], |symbol| symbol.0);
+    symbols.sort_by_key(|symbol| symbol.0);
     for (address, code) in addresses {
         if let Some((_, name, owner)) =
             symbols[..symbols.partition_point(|symbol| symbol.0 <= *address)].last()

@@ -2,7 +2,6 @@
 
 use super::section::Section;
 use crate::error::Result;
-use crate::sorting::CompactSort;
 
 /// The ids of a metric's two propagation scopes that we use. `point` is of no use: most of its
 /// values belong to instructions that are not in the tree.
@@ -63,7 +62,7 @@ pub fn read(section: &Section<'_>) -> Result<Vec<MetricDescription>> {
     };
     let metrics = section.array(at, count, stride, 0x1c)?.offsets().map(describe);
     let mut metrics = metrics.collect::<Result<Vec<_>>>()?;
-    metrics.order_by(|metric| (rank(&metric.name), metric.name.clone()));
+    metrics.sort_by_cached_key(|metric| (rank(&metric.name), metric.name.clone()));
     Ok(metrics)
 }
 

@@ -6,7 +6,6 @@ use super::profiles::ValueBlock;
 use super::sources::NodeMap;
 use crate::error::Result;
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Side, Tree, without_residue};
-use crate::sorting::CompactSort;
 use crate::storage::{InputFile, fetch};
 
 /// The relative error that sums of doubles, added up in different orders, may have.
@@ -52,7 +51,7 @@ pub async fn read(
         }
     })?;
 
-    nested.order_by(|&pair| pair);
+    nested.sort_unstable();
     let (tree, new_id) = tree.finish(|node| keep[node.index()]);
     let metrics = summed.iter().zip(columns).map(|((name, _), columns)| {
         let [mut inclusive, mut exclusive] = columns.map(|column| column.finish(node_count));
@@ -73,7 +72,7 @@ pub async fn read(
     ids.iter_mut().chain(&mut unmade).for_each(|(_, node)| *node = new_id[node.index()]);
     nested.retain(|(outer, inner)| keep[outer.index()] && keep[inner.index()]);
     nested.iter_mut().for_each(|pair| *pair = (new_id[pair.0.index()], new_id[pair.1.index()]));
-    nested.order_by(|&(_, inner)| inner);
+    nested.sort_by_key(|&(_, inner)| inner);
     Ok((tree, metrics, NodeMap { ids: ids.into(), unmade: unmade.into(), nested }))
 }
 

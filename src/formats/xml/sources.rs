@@ -8,7 +8,6 @@ use super::threads::{Table, number, threads_in};
 use crate::error::{Defect, Place, Result};
 use crate::formats::Found;
 use crate::profile::{Cost, NodeId, Pending, Side, SourceValues, Sources, Visit};
-use crate::sorting::CompactSort;
 use crate::storage::fetch;
 
 const MAGIC: &[u8] = b"HPCPROF-metricdb";
@@ -46,7 +45,7 @@ pub async fn read(
     threads.retain(|(_, table)| {
         table.file.size().is_none() || Some(size(table).saturating_add(8)) >= full_size
     });
-    threads.order_by(|thread| thread.0.clone());
+    threads.sort_by_cached_key(|thread| thread.0.clone());
 
     let mut ranks: Vec<_> = threads.iter().filter_map(|(source, _)| source.id("rank")).collect();
     ranks.dedup();
