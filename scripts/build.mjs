@@ -1,4 +1,6 @@
 // Builds the static site into dist/ and the command into bin/.
+//
+//   node scripts/build.mjs [--quick]
 
 import { chmodSync, copyFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,7 +10,7 @@ import { setUp } from "./setup.mjs";
 import { buildWasm } from "./wasm.mjs";
 
 setUp();
-await buildWasm();
+await buildWasm({ quick: process.argv.includes("--quick") });
 writeExample(join(ROOT, "www/public/example"));
 copyFileSync(join(ROOT, "example/primes.perf.gz"), join(ROOT, "www/public/example/primes.perf.gz"));
 run("vite", ["build", "www", "--logLevel", "warn", "--mode", "offline"]);

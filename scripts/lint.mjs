@@ -13,7 +13,7 @@ for (const target of [[], ["--target", "wasm32-unknown-unknown"]]) {
 }
 run("biome", ["ci", "--error-on-warnings"]);
 // The shell's types are generated from the Rust ones.
-await buildWasm();
+await buildWasm({ quick: true });
 run("tsc", []);
 
 const python = pythonEnvironment("lint", ["-r", "bench/requirements-lint.txt"]);

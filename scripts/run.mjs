@@ -12,6 +12,15 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "callscope");
 
 /**
+ * Says what a long step is, and how long it may take on two cores.
+ * @param {string} what
+ * @param {string} duration
+ */
+export function step(what, duration) {
+  console.error(`${what} (${duration})`);
+}
+
+/**
  * Ends this process if the program fails.
  * @param {string} program
  * @param {string[]} args

@@ -4,14 +4,13 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CACHE, findOnPath, output, putOnPath, ROOT, run } from "./run.mjs";
 
-const TARGET = "wasm32-unknown-unknown";
+export const WASM_TARGET = "wasm32-unknown-unknown";
 const CONDA_RUST = "1.96.0";
 
 export function setUp() {
   installPackages();
   putOnPath(join(ROOT, "node_modules/.bin"));
   installTarget();
-  cargoTool("wasm-pack", ["wasm-pack"], () => !!findOnPath("wasm-pack"));
   installWasmBindgen();
 }
 
@@ -28,17 +27,17 @@ function installPackages() {
 }
 
 function installTarget() {
-  if (existsSync(output("rustc", ["--print", "target-libdir", "--target", TARGET]))) return;
+  if (existsSync(output("rustc", ["--print", "target-libdir", "--target", WASM_TARGET]))) return;
   const prefix = join(CACHE, `rust-${CONDA_RUST}`);
-  const isInstalled = existsSync(join(prefix, "lib/rustlib", TARGET));
+  const isInstalled = existsSync(join(prefix, "lib/rustlib", WASM_TARGET));
   if (!isInstalled && !findOnPath("micromamba")) {
-    run("rustup", ["target", "add", TARGET]);
+    run("rustup", ["target", "add", WASM_TARGET]);
     return;
   }
   if (!isInstalled) {
-    const rust = [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`];
+    const rust = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`];
     const where = ["--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
-    run("micromamba", ["create", ...where, ...rust, "wasm-pack", "binaryen"]);
+    run("micromamba", ["create", ...where, ...rust, "binaryen"]);
   }
   putOnPath(join(prefix, "bin"));
 }

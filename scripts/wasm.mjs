@@ -3,26 +3,63 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { ROOT, run } from "./run.mjs";
+import { output, ROOT, run, step } from "./run.mjs";
+import { WASM_TARGET } from "./setup.mjs";
 
 /**
  * @typedef {{ flags: string[] }} Flags
- * @typedef {{ build: Record<string, string | true>, rustc: Flags, "wasm-opt": Flags }} Options
+ * @typedef {{ build: { "out-dir": string }, rustc: Flags, "wasm-opt": Flags }} Options
  */
 
-export async function buildWasm() {
+/** @param {{ quick: boolean }} how a quick build is incremental, and its wasm larger and slower */
+export async function buildWasm({ quick }) {
   // Set-up may have installed it only a moment ago.
   const { parse } = await import("smol-toml");
   const options = /** @type {Options} */ (
     parse(readFileSync(join(ROOT, "wasm-pack.toml"), "utf8"))
   );
-  const args = Object.entries(options.build).flatMap(([key, value]) =>
-    value === true ? [`--${key}`] : [`--${key}`, value],
-  );
-  // Panic messages hold source paths, and a published site shouldn't name its builder's home.
-  const flags = [...options.rustc.flags, `--remap-path-prefix=${homedir()}=~`];
-  const env = { CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
-  run("wasm-pack", ["--log-level", "warn", "build", ...args, "--", "--locked"], { env });
-  const wasm = join(ROOT, String(options.build["out-dir"]), "callscope_bg.wasm");
+  const folder = join(ROOT, options.build["out-dir"]);
+
+  if (quick) step("Compiling the quick wasm", "2 minutes at first, then seconds");
+  else step("Compiling the optimised wasm", "3 minutes");
+  const compiled = compile(quick, options.rustc.flags);
+  run("wasm-bindgen", [
+    compiled,
+    "--out-dir",
+    folder,
+    "--target",
+    "web",
+    "--omit-default-module-path",
+  ]);
+  if (quick) return;
+
+  step("Running wasm-opt", "a minute");
+  const wasm = join(folder, "callscope_bg.wasm");
   run("wasm-opt", [...options["wasm-opt"].flags, wasm, "--output", wasm]);
+}
+
+/**
+ * Returns the path of the wasm that cargo wrote.
+ * @param {boolean} quick
+ * @param {string[]} rustcFlags
+ */
+function compile(quick, rustcFlags) {
+  const flags = [
+    ...rustcFlags,
+    // Panic messages hold source paths, and a published site shouldn't name its builder's home.
+    `--remap-path-prefix=${homedir()}=~`,
+    // The quick wasm must behave as the optimised one does, which has no such assertions.
+    "-Cdebug-assertions=off",
+  ];
+  const what = ["--lib", "--crate-type", "cdylib", "--target", WASM_TARGET];
+  run("cargo", ["rustc", "--locked", "--quiet", ...what, ...(quick ? [] : ["--release"])], {
+    env: { CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") },
+  });
+  const metadata = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version", "1"]));
+  return join(
+    metadata.target_directory,
+    WASM_TARGET,
+    quick ? "debug" : "release",
+    "callscope.wasm",
+  );
 }

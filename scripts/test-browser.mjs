@@ -1,9 +1,9 @@
-// Builds everything, then runs the Rust tests and the tests of the command and the page.
+// Runs the tests of the page and the command on what is built. The arguments go to Playwright.
 
 import { CHROMIUM } from "./chromium.mjs";
 import { run } from "./run.mjs";
-import "./build.mjs";
+import { setUp } from "./setup.mjs";
 
-run("cargo", ["test", "--locked"]);
+setUp();
 if (!CHROMIUM) run("playwright", ["install", "chromium"]);
 run("playwright", ["test", "--config", "tests/playwright.config.ts", ...process.argv.slice(2)]);
