@@ -17,8 +17,8 @@
 //! # Ok::<(), callscope::Error>(())
 //! ```
 
-// Each module imports only those before it in: error, statistics, syntax, formula, pattern,
-// profile, storage, formats, analysis, views, findings, explorer, experiment with session,
+// Each module imports only those before it in: error, profile, storage, language, formats,
+// analysis, views, findings, explorer, experiment with session,
 // indexing, wasm.
 mod analysis;
 mod error;
@@ -26,18 +26,15 @@ mod experiment;
 mod explorer;
 mod findings;
 mod formats;
-mod formula;
 #[cfg(any(fuzzing, all(test, not(target_arch = "wasm32"))))]
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod fuzzing;
 mod indexing;
-mod pattern;
+mod language;
 mod profile;
 mod session;
-mod statistics;
 mod storage;
-mod syntax;
 mod views;
 mod wasm;
 

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::formula::{Program, ProgramBuilder};
+use crate::language::formula::{Program, ProgramBuilder};
+use crate::profile::statistics::Statistic;
 use crate::profile::{Metric, NodeId, Side};
-use crate::statistics::Statistic;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {

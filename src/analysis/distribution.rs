@@ -9,8 +9,8 @@ use super::stored::Finisher;
 use super::tally::{Distributions, Tally};
 use super::{Calculation, Run};
 use crate::error::Result;
+use crate::profile::statistics::Accumulator;
 use crate::profile::{Metric, NodeId, Side};
-use crate::statistics::Accumulator;
 
 /// Up to this many nodes are looked up one by one. For more, reading every source is quicker.
 const MOST_LOOK_UPS: usize = 400;

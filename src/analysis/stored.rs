@@ -1,9 +1,9 @@
 //! The statistics that an `experiment.xml` stores as accumulators, with formulas that join two nodes
 //! and that finish them: `sum($5, $5)`, `sqrt(($6 / $7) - pow($5 / $7, 2))`.
 
-use crate::formula::{Expression, Program, ProgramBuilder, Register, parse};
+use crate::language::formula::{Expression, Program, ProgramBuilder, Register, parse};
+use crate::profile::statistics::Accumulator;
 use crate::profile::{NodeId, Side, StoredStatistics};
-use crate::statistics::Accumulator;
 
 /// Each `$n` that is written is an input of its own: in `sum($5, $5)`, they are two nodes.
 struct Formula {

@@ -2,7 +2,7 @@
 
 use super::Calculation;
 use crate::profile::NOISE;
-use crate::statistics::Accumulator;
+use crate::profile::statistics::Accumulator;
 
 #[derive(Default)]
 pub struct Distributions {

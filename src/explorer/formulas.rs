@@ -10,9 +10,9 @@ use super::defaults::first_settings;
 use super::state::ColumnKey;
 use super::{Explorer, Gauge, Measure};
 use crate::analysis::{Catalogue, Completions, Definition, Origin, Recipe};
-use crate::formula::spelled;
+use crate::language::formula::spelled;
+use crate::language::syntax::Fault;
 use crate::profile::{Side, in_run};
-use crate::syntax::Fault;
 use crate::views::{Outline, RowId};
 
 /// More new formulas than these get one column each instead of two.

@@ -11,7 +11,7 @@ use super::measuring::{Measured, Measuring};
 use super::state::ColumnKey;
 use crate::analysis::{Calculation, Catalogue, LOSS, Quantity, Reading};
 use crate::profile::Side;
-use crate::statistics::Statistic;
+use crate::profile::statistics::Statistic;
 use crate::views::{RowId, Rows, Shape, percent};
 
 #[derive(

@@ -6,7 +6,7 @@ use super::{Explorer, Measure, View, ViewState};
 use crate::analysis::LOSS;
 use crate::findings::{Aspect, Finding, Lead};
 use crate::profile::Side;
-use crate::statistics::Statistic;
+use crate::profile::statistics::Statistic;
 use crate::views::RowId;
 
 impl Explorer {

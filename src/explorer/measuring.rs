@@ -11,7 +11,7 @@ use super::state::ColumnKey;
 use crate::analysis::{Calculation, Combination, Distributions, Request, Sets};
 use crate::error::Result;
 use crate::profile::Side;
-use crate::statistics::Accumulator;
+use crate::profile::statistics::Accumulator;
 use crate::storage::Task;
 use crate::views::{Outline, RowId, Shape};
 

@@ -38,8 +38,8 @@ pub use state::{View, ViewState};
 pub use steps::Target;
 
 use crate::analysis::{Catalogue, Combination, Definition, LOSS, Quantity};
+use crate::language::syntax::Fault;
 use crate::profile::{Column, Metric, NodeId, Profile, Side};
-use crate::syntax::Fault;
 use crate::views::{Graph, Matches, Order, Outline, RowId, Rows, Shape, hot_path};
 use gauge::{Gauge, Measure};
 use measuring::Measuring;

@@ -8,8 +8,8 @@ use super::gauge::Measure;
 use super::state::ColumnKey;
 use crate::analysis::{LOSS, Quantity, Scaling};
 use crate::profile::Side;
-use crate::statistics::Statistic;
-use crate::statistics::descending;
+use crate::profile::statistics::Statistic;
+use crate::profile::statistics::descending;
 use crate::views::{formatted, readable};
 
 /// However many sources there are, a plot has no more bars than this.

@@ -12,8 +12,8 @@ use super::state::{
 };
 use super::steps::StepSummary;
 use super::{Explorer, View, cost};
+use crate::language::syntax::Fault;
 use crate::profile::{Kind, Mark, Scope, Scopes, Side, base_name};
-use crate::syntax::Fault;
 use crate::views::{RowId, Rows, Shape, is_marked};
 
 /// A deep zoom shows the root and this many of the nearest rows.

@@ -7,9 +7,9 @@ use super::cell::Cell;
 use super::screen::short_place;
 use super::{Explorer, guide};
 use crate::analysis::Matcher;
-use crate::pattern::looks_like_pattern;
+use crate::language::pattern::looks_like_pattern;
+use crate::language::syntax::Fault;
 use crate::profile::{Kind, NodeId};
-use crate::syntax::Fault;
 use crate::views::{Matches, find_text, names_places};
 
 const MOST_LISTED: usize = 100;

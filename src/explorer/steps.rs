@@ -6,7 +6,7 @@ use tsify::Tsify;
 use super::Explorer;
 use crate::analysis::{Operation, Transform};
 use crate::error::{Error, Result};
-use crate::pattern::{KINDS, Name, quoted};
+use crate::language::pattern::{KINDS, Name, quoted};
 use crate::profile::{Kind, NameId, NodeId, Scope, Scopes, Side, base_name};
 use crate::views::{RowId, Shape, percent, readable};
 

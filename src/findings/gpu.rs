@@ -2,8 +2,8 @@
 
 use super::inquiry::{Inquiry, amount};
 use super::{Aspect, Finding, FindingKind, Gain};
+use crate::profile::statistics::descending;
 use crate::profile::{Kind, Metric, NodeId, Side};
-use crate::statistics::descending;
 use crate::views::percent;
 
 const KERNELS: &str = "GKER (sec)";

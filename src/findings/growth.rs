@@ -4,8 +4,8 @@ use super::inquiry::{Inquiry, amount, costliest};
 use super::peers::has_ranks;
 use super::{Aspect, Finding, FindingKind, Gain};
 use crate::analysis::{Combination, Scaling, Setup};
+use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side};
-use crate::statistics::descending;
 use crate::views::percent;
 
 const LEAST_PERCENT: f64 = 2.0;

@@ -2,8 +2,8 @@
 
 use super::inquiry::{Inquiry, costliest, share_of};
 use super::{Finding, FindingKind, Gain};
+use crate::profile::statistics::descending;
 use crate::profile::{Kind, NodeId, Side};
-use crate::statistics::descending;
 
 const LEAST_SHARE: f64 = 0.1;
 /// Below half of the total, a hot spot must have this many times the median cost of the others.

@@ -3,9 +3,9 @@
 use super::inquiry::{Inquiry, amount, costliest};
 use super::peers::{Peers, Spread};
 use super::{Aspect, Finding, FindingKind, Gain, trust};
+use crate::profile::statistics::descending;
+use crate::profile::statistics::{Accumulator, Statistic};
 use crate::profile::{NodeId, Side};
-use crate::statistics::descending;
-use crate::statistics::{Accumulator, Statistic};
 
 /// Of max − mean, as a share of the busiest source's whole cost.
 const LEAST_SHARE: f64 = 0.05;

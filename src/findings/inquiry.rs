@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Aspect, Case, Finding, FindingKind, Gain, Lead, waiting};
 use crate::analysis::{Combination, Matcher, Setup};
+use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side, Tree, base_name};
-use crate::statistics::descending;
 use crate::storage::pause;
 use crate::views::{RowId, Rows, Shape, percent, readable};
 

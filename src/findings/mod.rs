@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::analysis::{Combination, Input, Setup};
+use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side};
-use crate::statistics::descending;
 use crate::storage::pause;
 use inquiry::Inquiry;
 

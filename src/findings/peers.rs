@@ -8,9 +8,9 @@ use crate::analysis::{
     Calculation, Combination, Distributions, Excerpt, Grouping, Member, Request, Run, Sets, Setup,
     TRACE_TIME, Traces,
 };
+use crate::profile::statistics::Accumulator;
+use crate::profile::statistics::descending;
 use crate::profile::{NodeId, Side};
-use crate::statistics::Accumulator;
-use crate::statistics::descending;
 
 /// A thread with less than this share of the busiest one's cost is a helper.
 const HELPER_BELOW: f64 = 0.02;

@@ -6,6 +6,7 @@ mod limits;
 mod metric;
 mod scope;
 mod source;
+pub mod statistics;
 mod taxonomy;
 mod trace;
 mod tree;

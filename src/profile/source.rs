@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Column, Kind, Mark, Metric, NodeId, Side, Tree};
 use crate::error::Result;
-use crate::statistics::Accumulator;
+use crate::profile::statistics::Accumulator;
 
 /// Kinds and values, from the largest unit to the smallest: `node 0`, `rank 3`, `thread 1`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Side;
-use crate::statistics::Statistic;
+use crate::profile::statistics::Statistic;
 
 #[derive(Default)]
 pub struct Taxonomy {

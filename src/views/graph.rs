@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::profile::statistics::descending;
 use crate::profile::{Mark, Metric, NodeId, Tree};
-use crate::statistics::descending;
 
 /// An inclusive cost in which a recursion counts once.
 #[derive(Clone, Copy)]

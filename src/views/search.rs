@@ -1,8 +1,8 @@
 //! Finds nodes by a part of their name, and ranks what a search or a pattern has found.
 
 use super::{RowId, Rows, Shape};
+use crate::profile::statistics::descending;
 use crate::profile::{Kind, Metric, NodeId, Side, Tree};
-use crate::statistics::descending;
 
 /// For each node, whether `text` is a part of its name, in any case.
 pub fn find_text(tree: &Tree, text: &str) -> Vec<bool> {

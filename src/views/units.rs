@@ -1,6 +1,6 @@
 //! Numbers as people read them: `1.24 s`, `3.1 GB`.
 
-use crate::formula::NumberFormat;
+use crate::language::formula::NumberFormat;
 use crate::profile::seconds_in;
 
 const TIMES: [(f64, &str); 5] =

@@ -8,10 +8,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::names::{Meaning, Names};
 use crate::analysis::calculation::Term;
 use crate::analysis::{Calculation, LOSS, Reading};
-use crate::formula::{Expression, Function, Modifier, ProgramBuilder, Register, spelled};
+use crate::language::formula::{Expression, Function, Modifier, ProgramBuilder, Register, spelled};
+use crate::language::syntax::{Fault, Span, nearest};
+use crate::profile::statistics::Statistic;
 use crate::profile::{Metric, Side};
-use crate::statistics::Statistic;
-use crate::syntax::{Fault, Span, nearest};
 
 /// Over all formulas that use each other, and for all formulas together.
 const DEEPEST_NESTING: usize = 500;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{Catalogue, Origin};
-use crate::formula::{FUNCTIONS, is_word_character, spelled};
+use crate::language::formula::{FUNCTIONS, is_word_character, spelled};
 
 const MOST_COMPLETIONS: usize = 40;
 

@@ -5,8 +5,8 @@ use tsify::Tsify;
 
 use super::Catalogue;
 use super::names::{first_input, named};
-use crate::formula::{Expression, NumberFormat, parse};
-use crate::syntax::Fault;
+use crate::language::formula::{Expression, NumberFormat, parse};
+use crate::language::syntax::Fault;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
 pub struct Definition {

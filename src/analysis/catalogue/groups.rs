@@ -7,7 +7,7 @@ use tsify::Tsify;
 use super::names::Names;
 use super::{Catalogue, Definition, Origin, Taxa};
 use crate::analysis::Combination;
-use crate::formula::spelled;
+use crate::language::formula::spelled;
 use crate::profile::{Taxon, is_gpu_metric, unit_in};
 
 const USERS: &str = "Your formulas";

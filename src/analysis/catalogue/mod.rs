@@ -20,8 +20,8 @@ pub use quantity::{Origin, Quantity};
 pub use recipes::Recipe;
 
 use super::{Calculation, Combination, LOSS};
+use crate::language::syntax::Fault;
 use crate::profile::{Metric, Side, Taxon, conversion, seconds_in, unit_in};
-use crate::syntax::Fault;
 use names::Names;
 
 type Taxa = IndexMap<String, Taxon, FxBuildHasher>;

@@ -7,9 +7,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Definition, Origin, Taxa};
 use crate::analysis::Combination;
-use crate::formula::{Expression, Function, Modifier, Sigil, parse};
+use crate::language::formula::{Expression, Function, Modifier, Sigil, parse};
+use crate::language::syntax::{Fault, Span};
 use crate::profile::{Profile, Side, Taxon, conversion, unit_in};
-use crate::syntax::{Fault, Span};
 
 /// A link can be written by anyone, and each formula is compiled with all that it uses.
 const MOST_FORMULAS: usize = 25_000;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{Catalogue, Definition};
-use crate::formula::spelled;
+use crate::language::formula::spelled;
 use crate::profile::unit_in;
 
 #[derive(Serialize, Tsify)]

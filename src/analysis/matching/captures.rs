@@ -8,8 +8,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{FITS, Matcher};
+use crate::language::syntax::{Fault, Span};
 use crate::profile::{NodeId, ScopeId};
-use crate::syntax::{Fault, Span};
 
 const MOST_REPEATED: usize = 4;
 const MOST_WORK: u64 = 150_000_000;

@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::{CONDITION, FITS, KIND, NAME, Verdict};
 use crate::analysis::{Catalogue, Combination, Definition, Quantity};
-use crate::formula::spelled;
-use crate::pattern::{Comparison, Condition, Name, Pattern, Step, StepKind, Subject};
+use crate::language::formula::spelled;
+use crate::language::pattern::{Comparison, Condition, Name, Pattern, Step, StepKind, Subject};
+use crate::language::syntax::{Fault, Span};
 use crate::profile::{Kind, NodeId, Scope, Scopes, Side, Tree, base_name};
-use crate::syntax::{Fault, Span};
 
 pub struct Conditions {
     tree: Rc<Tree>,

@@ -10,9 +10,9 @@ mod reasons;
 use std::rc::Rc;
 
 use super::{Combination, Definition};
-use crate::pattern::{Link, Pattern, parse};
+use crate::language::pattern::{Link, Pattern, parse};
+use crate::language::syntax::Fault;
 use crate::profile::{NodeId, Tree};
-use crate::syntax::Fault;
 use conditions::Conditions;
 
 /// Why a step fails at a node, ordered by how near it came: the later the step, the nearer.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::captures::Search;
 use super::{CONDITION, FITS, KIND, MISSING, Matcher, NAME, Verdict};
-use crate::pattern::{Condition, Subject};
+use crate::language::pattern::{Condition, Subject};
 use crate::profile::{Kind, NodeId};
 
 impl Matcher {

@@ -13,8 +13,8 @@ pub use reshaping::Reshaping;
 
 use super::scaling::compare;
 use super::{Catalogue, Combination, Definition, LOSS, Matcher, Run};
+use crate::language::syntax::Fault;
 use crate::profile::{MemoryAccess, NodeId, Profile, Side};
-use crate::syntax::Fault;
 use fates::Fate;
 
 /// Each takes a pass over the tree, and a link may be written by anyone.

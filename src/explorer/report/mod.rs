@@ -15,9 +15,9 @@ use crate::analysis::{
     Catalogue, Definition, LOSS, Operation, Origin, Quantity, Scaling, Transform, formula_file,
 };
 use crate::error::{Defect, Error, Result};
-use crate::pattern::quoted_glob;
+use crate::language::pattern::quoted_glob;
+use crate::profile::statistics::Statistic;
 use crate::profile::{Profile, Side};
-use crate::statistics::Statistic;
 use crate::views::{RowId, Rows};
 
 /// How a report is written.

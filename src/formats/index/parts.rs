@@ -2,10 +2,10 @@
 
 use super::{Decoded, Decoder, Encoder, malformed};
 use crate::formats::trace::Moments;
+use crate::profile::statistics::Accumulator;
 use crate::profile::{
     ABSENT, Column, Kind, Mark, Metric, NodeId, Record, Scope, ScopeId, Trace, Tree, TreeBuilder,
 };
-use crate::statistics::Accumulator;
 
 const KINDS: [Kind; 7] =
     [Kind::Root, Kind::Entry, Kind::Function, Kind::Inlined, Kind::Loop, Kind::Line, Kind::Scope];

@@ -5,7 +5,7 @@
 
 use super::yaml::{Document, Value};
 use crate::formats::lines::without_byte_order_mark;
-use crate::formula::spelled;
+use crate::language::formula::spelled;
 use crate::profile::{Side, Taxon};
 
 /// Through aliases, a small file can stand for an endless tree. Real ones need a few thousand steps.

@@ -5,8 +5,8 @@
 
 use crate::error::Defect;
 use crate::formats::elements::{Element, number, unescape};
+use crate::profile::statistics::Statistic;
 use crate::profile::{NumberedColumn, Side, Taxon, Taxonomy};
-use crate::statistics::Statistic;
 
 /// What follows a metric's name in a column that holds a statistic over threads. An accumulator
 /// for one has `:accum2` or `:num-src` after that.

@@ -3,7 +3,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::function::OPERATORS;
 use super::*;
-use crate::syntax::Span;
+use crate::language::syntax::Span;
 
 fn expression() -> impl Strategy<Value = Expression> {
     let leaf = prop_oneof![

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::function::{FUNCTIONS, Function, OPERATORS};
-use crate::syntax::Span;
+use crate::language::syntax::Span;
 
 /// The ways in which HPCToolkit names a column by a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

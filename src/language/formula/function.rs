@@ -1,6 +1,6 @@
 //! The operators and functions, and what each computes. NaN stands for undefined.
 
-use crate::statistics::{Accumulator, Statistic};
+use crate::profile::statistics::{Accumulator, Statistic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {

@@ -1,8 +1,8 @@
 //! From text to a [`Pattern`]: `main >> loop [inclusive > 5%] (>> "<gpu copyin>") > /^MPI_/ @call`.
 
 use super::{Comparison, Condition, KINDS, Link, Name, Pattern, Step, Subject};
-use crate::formula::{is_word_character, parse_sum};
-use crate::syntax::{Cursor, Fault};
+use crate::language::formula::{is_word_character, parse_sum};
+use crate::language::syntax::{Cursor, Fault};
 
 /// Each step costs a pass over the tree, and two bytes for each of its nodes.
 const MOST_STEPS: usize = 24;

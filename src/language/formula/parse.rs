@@ -2,7 +2,7 @@
 
 use super::expression::{Expression, Sigil, is_word_character, starts_word};
 use super::function::{FUNCTIONS, Function, OPERATORS};
-use crate::syntax::{Cursor, Fault, Span, nearest};
+use crate::language::syntax::{Cursor, Fault, Span, nearest};
 
 type Parsed = Result<Expression, Fault>;
 
