@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::rc::Rc;
 
-use crate::analysis::{Combination, Traces, nodes_at, statistics_of_nodes};
+use crate::analysis::{MergedProfile, Traces, nodes_at, statistics_of_nodes};
 use crate::error::{Defect, Result};
 use crate::experiment::Experiment;
 use crate::formats::index::{
@@ -22,8 +22,7 @@ const COARSE_CELLS: (usize, usize, usize) = (1 << 19, 16, 1024);
 
 pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
     let session = Session::new(Experiment::of(found, found.read(None).await?))?;
-    let (profile, combination) =
-        (&session.experiment.inputs[0].profile, session.explorer.combination());
+    let (profile, merged) = (&session.experiment.inputs[0].profile, session.explorer.merged());
     let shown = session.explorer.shown_metrics();
     let mut metrics: Vec<_> =
         profile.metrics.iter().filter(|metric| metric.total() != 0.0).collect();
@@ -38,20 +37,20 @@ pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
     // Statistics and traces name nodes, so they need the tree to be in the index too.
     if write_v4_sections(found, profile, &mut index)? {
         metrics.truncate(METRICS_WITH_STATISTICS);
-        add_statistics(&combination, &metrics, &mut index).await?;
+        add_statistics(&merged, &metrics, &mut index).await?;
         add_coarse_trace(found, profile.clone(), &mut index).await?;
     }
     Ok(index.finish(out).map_err(Defect::Io)?)
 }
 
 async fn add_statistics(
-    combination: &Combination,
+    merged: &MergedProfile,
     metrics: &[&Metric],
     index: &mut IndexWriter,
 ) -> Result<()> {
-    let node_count = combination.profile.tree.len();
+    let node_count = merged.profile.tree.len();
     for metrics in metrics.chunks((TALLIED_AT_ONCE / node_count).max(1)) {
-        let all = statistics_of_nodes(&combination.runs[0], metrics, node_count).await?;
+        let all = statistics_of_nodes(&merged.runs[0], metrics, node_count).await?;
         let keys = metrics
             .iter()
             .flat_map(|metric| Side::BOTH.map(|side| statistics_section(&metric.name, side)));

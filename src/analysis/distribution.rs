@@ -5,8 +5,8 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 use super::run::Part;
+use super::source_reducer::{Distributions, SourceReducer};
 use super::stored::Finisher;
-use super::tally::{Distributions, Tally};
 use super::{Calculation, Run};
 use crate::error::Result;
 use crate::profile::statistics::Accumulator;
@@ -80,7 +80,7 @@ impl Request<'_> {
                 })
             })
         };
-        self.run.reshaping.is_none()
+        self.run.node_map.is_none()
             && node_count.saturating_mul(self.calculation.terms.len()) <= MOST_LOOK_UPS
             && self.run.parts.iter().all(|part| has_look_up(part))
     }
@@ -96,21 +96,30 @@ impl Request<'_> {
         if let Some(indexed) = self.indexed(&sets).await {
             return Ok(indexed);
         }
-        let mut tally =
-            Tally::new(self.calculation, sets.count as usize, self.counts_idle, self.keeps_values);
+        let mut reducer = SourceReducer::new(
+            self.calculation,
+            sets.count as usize,
+            self.counts_idle,
+            self.keeps_values,
+        );
         if matches!(&self.run.parts[..], [part] if part.profile.sources.are_only_summed) {
-            return Ok(tally.finish(0));
+            return Ok(reducer.finish(0));
         }
         sets.nodes.iter_mut().for_each(|nodes| nodes.sort_unstable());
         if self.can_look_up(sets.node_count()) && !self.is_scan_quicker(sets.node_count()) {
-            self.look_up(&mut tally, &sets).await?;
+            self.look_up(&mut reducer, &sets).await?;
         } else {
-            self.scan(&mut tally, &sets, done).await?;
+            self.scan(&mut reducer, &sets, done).await?;
         }
-        Ok(tally.finish(self.run.members.len()))
+        Ok(reducer.finish(self.run.members.len()))
     }
 
-    async fn scan(&self, tally: &mut Tally<'_>, sets: &Sets, done: &Cell<f64>) -> Result<()> {
+    async fn scan(
+        &self,
+        reducer: &mut SourceReducer<'_>,
+        sets: &Sets,
+        done: &Cell<f64>,
+    ) -> Result<()> {
         // Where the sets of each node start in the sorted list.
         let starts = sets.nodes.each_ref().map(|nodes| {
             let mut starts = vec![0u32; nodes.last().map_or(0, |last| last.0.index() + 2)];
@@ -119,13 +128,13 @@ impl Request<'_> {
             starts
         });
         let metrics: Vec<_> =
-            tally.inputs.iter().map(|input| &self.metrics[input.metric]).collect();
+            reducer.inputs.iter().map(|input| &self.metrics[input.metric]).collect();
         let scan = self.run.scan(&metrics, done, |member, input, costs| {
-            tally.advance_to(member);
-            let terms = tally.inputs[input].terms;
+            reducer.advance_to(member);
+            let terms = reducer.inputs[input].terms;
             for cost in costs {
                 if cost.node == NodeId::ROOT {
-                    tally.inputs[input].total += cost.inclusive;
+                    reducer.inputs[input].total += cost.inclusive;
                 }
                 for (side, term, value) in
                     [(0, terms[0], cost.inclusive), (1, terms[1], cost.exclusive)]
@@ -136,7 +145,7 @@ impl Request<'_> {
                     {
                         sets.nodes[side][start as usize..end as usize]
                             .iter()
-                            .for_each(|&(_, set)| tally.add(set, term, value));
+                            .for_each(|&(_, set)| reducer.add(set, term, value));
                     }
                 }
             }
@@ -144,7 +153,7 @@ impl Request<'_> {
         scan.await
     }
 
-    async fn look_up(&self, tally: &mut Tally<'_>, sets: &Sets) -> Result<()> {
+    async fn look_up(&self, reducer: &mut SourceReducer<'_>, sets: &Sets) -> Result<()> {
         // For each member: an input, and a value for a set and a term, or else a part of its total.
         let mut found = vec![Vec::new(); self.run.members.len()];
         for (index, part) in self.run.parts.iter().enumerate() {
@@ -154,7 +163,7 @@ impl Request<'_> {
                 .flat_map(|(i, member)| member.sources.iter().map(move |&source| (source, i)))
                 .collect();
             let placed = sets.nodes.each_ref().map(|sets| in_own_tree(part, sets));
-            for (position, input) in tally.inputs.iter().enumerate() {
+            for (position, input) in reducer.inputs.iter().enumerate() {
                 let counterpart = part.counterpart(&self.metrics[input.metric]);
                 let Some((values, (own, factor))) =
                     part.profile.sources.values.as_ref().zip(counterpart)
@@ -189,11 +198,11 @@ impl Request<'_> {
             }
         }
         for (member, found) in found.into_iter().enumerate() {
-            tally.advance_to(member);
+            reducer.advance_to(member);
             for (input, target, value) in found {
                 match target {
-                    Some((set, term)) => tally.add(set, term, value),
-                    None => tally.inputs[input].total += value,
+                    Some((set, term)) => reducer.add(set, term, value),
+                    None => reducer.inputs[input].total += value,
                 }
             }
         }
@@ -231,8 +240,8 @@ impl Request<'_> {
 
     /// Whether the members are the first input's sources, and no transform has moved their costs.
     fn is_as_loaded(&self) -> bool {
-        let Run { is_whole, reshaping, members, parts, .. } = self.run;
-        *is_whole && reshaping.is_none() && members.len() == parts[0].profile.sources.list.len()
+        let Run { is_whole, node_map, members, parts, .. } = self.run;
+        *is_whole && node_map.is_none() && members.len() == parts[0].profile.sources.list.len()
     }
 
     /// For a run of which a file has statistics, but not all sources.
@@ -266,27 +275,29 @@ pub async fn statistics_of_nodes(
 ) -> Result<Vec<Vec<Accumulator>>> {
     let calculations = Side::BOTH.map(|side| Calculation::of_cost(0, side));
     let of_metric = |_| {
-        calculations.each_ref().map(|calculation| Tally::new(calculation, node_count, false, false))
+        calculations
+            .each_ref()
+            .map(|calculation| SourceReducer::new(calculation, node_count, false, false))
     };
-    let mut tallies: Vec<_> = metrics.iter().map(of_metric).collect();
+    let mut reducers: Vec<_> = metrics.iter().map(of_metric).collect();
     run.scan(metrics, &Cell::default(), |member, metric, costs| {
-        tallies[metric].iter_mut().for_each(|tally| tally.advance_to(member));
+        reducers[metric].iter_mut().for_each(|reducer| reducer.advance_to(member));
         for cost in costs {
-            for (tally, side) in tallies[metric].iter_mut().zip(Side::BOTH) {
+            for (reducer, side) in reducers[metric].iter_mut().zip(Side::BOTH) {
                 if cost.node == NodeId::ROOT {
-                    tally.inputs[0].total += cost.inclusive;
+                    reducer.inputs[0].total += cost.inclusive;
                 }
                 if cost.side(side) != 0.0 {
-                    tally.add(cost.node.0, 0, cost.side(side));
+                    reducer.add(cost.node.0, 0, cost.side(side));
                 }
             }
         }
     })
     .await?;
-    Ok(tallies
+    Ok(reducers
         .into_iter()
         .flatten()
-        .map(|tally| tally.finish(run.members.len()).statistics)
+        .map(|reducer| reducer.finish(run.members.len()).statistics)
         .collect())
 }
 

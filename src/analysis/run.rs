@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::merge::UNPLACED;
 use super::selection::Selection;
-use super::{Grouping, Reshaping, Setup};
+use super::{Grouping, NodeMap, Setup};
 use crate::error::Result;
 use crate::profile::{Cost, Metric, NodeId, Profile, Source, costs_of};
 use crate::storage::pause;
@@ -60,7 +60,7 @@ pub struct Run {
     /// About how many bytes [`Self::scan`] reads.
     pub size: u64,
     /// From the merged tree to the one that is shown.
-    pub reshaping: Option<Rc<Reshaping>>,
+    pub node_map: Option<Rc<NodeMap>>,
 }
 
 impl Run {
@@ -98,17 +98,7 @@ impl Run {
         let ranks = parts.iter().map(|part| part.profile.rank_count()).sum();
         let values = parts.iter().filter_map(|part| part.profile.sources.values.as_ref());
         let size = values.fold(0, |sum: u64, values| sum.saturating_add(values.size()));
-        Self {
-            name,
-            ranks,
-            parts,
-            members,
-            is_whole,
-            is_mean: false,
-            listed,
-            size,
-            reshaping: None,
-        }
+        Self { name, ranks, parts, members, is_whole, is_mean: false, listed, size, node_map: None }
     }
 
     /// Visits the members in their order, with a position among `metrics` and costs in the shown
@@ -120,8 +110,8 @@ impl Run {
         mut visit: impl FnMut(usize, usize, &mut dyn Iterator<Item = Cost>),
     ) -> Result<()> {
         let members: Vec<_> = self.members.iter().enumerate().collect();
-        let mut reshaping =
-            self.reshaping.as_ref().map(|reshaping| (reshaping, reshaping.scratch(), Vec::new()));
+        let mut node_map =
+            self.node_map.as_ref().map(|node_map| (node_map, node_map.scratch(), Vec::new()));
         for of_part in members.chunk_by(|a, b| a.1.part == b.1.part) {
             let part = &self.parts[of_part[0].1.part];
             let own: Vec<_> = metrics
@@ -139,10 +129,10 @@ impl Run {
                     })
                 };
                 let mut costs = costs.iter().filter_map(placed);
-                let Some((reshaping, scratch, moved)) = &mut reshaping else {
+                let Some((node_map, scratch, moved)) = &mut node_map else {
                     return visit(member, metric, &mut costs);
                 };
-                reshaping.apply(&mut costs, scratch, |cost| moved.push(cost));
+                node_map.apply(&mut costs, scratch, |cost| moved.push(cost));
                 visit(member, metric, &mut moved.drain(..));
             };
             let Some(values) = &part.profile.sources.values else {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::{Excerpt, Transform};
+use super::{TimeRangeProfile, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "lowercase")]
@@ -66,7 +66,8 @@ pub struct Setup {
     pub singled_out: Option<String>,
     /// The part of the trace that the costs are computed from, instead of the measured ones.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub excerpt: Option<Excerpt>,
+    #[tsify(type = "Excerpt")]
+    pub excerpt: Option<TimeRangeProfile>,
     /// They apply in their order, after all of the above.
     pub transforms: Vec<Transform>,
 }

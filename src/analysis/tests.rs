@@ -20,7 +20,7 @@ fn recipe() -> impl Strategy<Value = Recipe> {
     vec((0..5u8, 0..7u8, 0..3usize, 0..4u8), 1..22)
 }
 
-fn combination(recipe: &Recipe) -> Rc<Combination> {
+fn merged(recipe: &Recipe) -> Rc<MergedProfile> {
     let (mut tree, mut path, mut own) = (TreeBuilder::default(), vec![NodeId::ROOT], vec![0.0]);
     for &(up, kind, name, cost) in recipe {
         path.truncate(path.len().saturating_sub(up.saturating_sub(2).into()).max(1));
@@ -52,7 +52,7 @@ fn combination(recipe: &Recipe) -> Rc<Combination> {
     combined(Profile::new(String::new(), "", tree, vec![metric]))
 }
 
-fn combined(profile: Profile) -> Rc<Combination> {
+fn combined(profile: Profile) -> Rc<MergedProfile> {
     let input = Input {
         id: "x".into(),
         is_database: false,
@@ -61,7 +61,7 @@ fn combined(profile: Profile) -> Rc<Combination> {
     };
     Rc::new(
         Task::new(async {
-            Combination::new(&[input], Setup::default(), Vec::new(), &Default::default()).await
+            MergedProfile::new(&[input], Setup::default(), Vec::new(), &Default::default()).await
         })
         .finish()
         .unwrap(),
@@ -282,10 +282,10 @@ proptest! {
 
     #[test]
     fn the_matcher_finds_what_trying_everything_does(recipe in recipe(), steps in steps()) {
-        let (combination, (text, last)) = (combination(&recipe), written(&steps, 0));
-        let (tree, matcher) = (&combination.profile.tree, Matcher::new(&text, &combination, &[], "m").unwrap());
+        let (merged, (text, last)) = (merged(&recipe), written(&steps, 0));
+        let (tree, matcher) = (&merged.profile.tree, Matcher::new(&text, &merged, &[], "m").unwrap());
         let mut expected = vec![false; tree.len()];
-        try_everything(&combination.profile, &steps, &mut Vec::new(), last, &mut expected);
+        try_everything(&merged.profile, &steps, &mut Vec::new(), last, &mut expected);
         prop_assert_eq!(&matcher.is_match, &expected, "{}", text);
         for node in tree.descendants() {
             prop_assert_eq!(matcher.why_not(node).is_none(), expected[node.index()]);
@@ -294,7 +294,7 @@ proptest! {
 
     #[test]
     fn each_transform_does_to_the_tree_what_it_does_to_each_stack(recipe in recipe(), operations in vec(prop::sample::select(&OPERATIONS[..]), 1..4)) {
-        let first = combination(&recipe);
+        let first = merged(&recipe);
         let mut before = first.clone();
         for operation in operations {
             let after = Rc::new(before.transformed(&step(operation)));
@@ -313,7 +313,7 @@ proptest! {
             before = after;
         }
         // The map through all steps at once is what the sources and traces follow.
-        if let Some(whole) = before.reshaping() {
+        if let Some(whole) = before.node_map() {
             let direct = whole.metric(&first.profile.metrics[0], &mut whole.scratch());
             prop_assert!(direct.inclusive.entries().eq(before.profile.metrics[0].inclusive.entries()));
             prop_assert!(direct.exclusive.entries().eq(before.profile.metrics[0].exclusive.entries()));
@@ -322,7 +322,7 @@ proptest! {
 }
 
 /// A chain of `depth` functions, with `distinct` names in turn.
-fn chain(depth: usize, distinct: usize) -> Rc<Combination> {
+fn chain(depth: usize, distinct: usize) -> Rc<MergedProfile> {
     let (mut tree, mut node) = (TreeBuilder::default(), NodeId::ROOT);
     for level in 0..depth {
         let name = tree.scopes.intern_name(&format!("{}{}", "a".repeat(40), level % distinct));
@@ -334,7 +334,7 @@ fn chain(depth: usize, distinct: usize) -> Rc<Combination> {
 
 #[test]
 fn patterns_that_would_backtrack_for_ever_end() {
-    let count = |text: &str, tree: &Rc<Combination>| {
+    let count = |text: &str, tree: &Rc<MergedProfile>| {
         Matcher::new(text, tree, &[], "")
             .map(|matcher| matcher.is_match.iter().filter(|&&is| is).count())
     };

@@ -225,7 +225,7 @@ impl Explorer {
     }
 
     pub(super) fn set_metric(&mut self, name: String) {
-        if self.settings.metric != name && self.catalogue.get(&name).is_some() {
+        if self.settings.metric != name && self.registry.get(&name).is_some() {
             self.settings.metric = name;
             self.forget_costs();
         }
@@ -256,8 +256,8 @@ impl Explorer {
         let columns = &mut self.settings.columns;
         columns.retain(|column| !keys.contains(&column.key));
         let position = |key: &ColumnKey| {
-            let position = self.catalogue.position(&key.metric)?;
-            Some((self.catalogue.quantities[position].origin != Origin::User, position))
+            let position = self.registry.position(&key.metric)?;
+            Some((self.registry.all[position].origin != Origin::User, position))
         };
         let added = keys.into_iter().filter(|key| shown && position(key).is_some());
         columns.extend(added.map(|key| ColumnSetting { key, width: None }));

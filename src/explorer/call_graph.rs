@@ -8,7 +8,7 @@ use tsify::Tsify;
 use super::Explorer;
 use super::cell::Cell;
 use super::report::printable;
-use crate::analysis::Quantity;
+use crate::analysis::MetricDefinition;
 use crate::profile::{Kind, NodeId};
 use crate::views::{Graph, Weight};
 
@@ -42,7 +42,7 @@ fn dot_text(text: &str) -> String {
     printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
-fn described(quantity: &Quantity, value: f64) -> String {
+fn described(quantity: &MetricDefinition, value: f64) -> String {
     let Cell { text, percent, .. } = Cell::new(quantity, value);
     if percent.is_empty() { text } else { format!("{text} ({percent})") }
 }

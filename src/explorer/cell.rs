@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use crate::analysis::Quantity;
+use crate::analysis::MetricDefinition;
 use crate::views::{exact, formatted, percent};
 
 #[derive(Serialize, Tsify)]
@@ -22,7 +22,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub fn new(quantity: &Quantity, value: f64) -> Self {
+    pub fn new(quantity: &MetricDefinition, value: f64) -> Self {
         let cell = Self::plain(value, quantity.unit.as_deref(), &quantity.format);
         if quantity.has_share() { cell.with_share(value / quantity.total) } else { cell }
     }

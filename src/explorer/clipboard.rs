@@ -14,10 +14,10 @@ impl Explorer {
         let mut heading = vec!["name".to_owned()];
         let mut values = vec![inert_cell(&printable(&name_of(rows, row)))];
         for ColumnSetting { key, .. } in &self.settings.columns {
-            let Some(gauge) = self.gauge(rows.shape(), key) else { continue };
-            heading.push(column_title(&gauge));
+            let Some(evaluator) = self.evaluator(rows.shape(), key) else { continue };
+            heading.push(column_title(&evaluator));
             values.push(
-                gauge
+                evaluator
                     .value(rows, row)
                     .filter(|value| !value.is_nan())
                     .map(|value| value.to_string())

@@ -37,12 +37,12 @@ impl Pair<'_> {
 impl Explorer {
     /// While the baseline's own metric leads, it is compared with the last other run.
     pub(super) fn pair(&self) -> Option<Pair<'_>> {
-        let (catalogue, cost) = (&self.catalogue, self.cost_quantity()?);
-        let mut others = std::iter::once(cost.run).chain((0..self.combination.runs.len()).rev());
+        let (registry, cost) = (&self.registry, self.cost_quantity()?);
+        let mut others = std::iter::once(cost.run).chain((0..self.merged.runs.len()).rev());
         let (after, _) =
-            catalogue.counterpart(cost, others.find(|&run| run != self.combination.baseline)?)?;
-        let (before, factor) = catalogue.in_baseline(after)?;
-        Some(Pair { before: catalogue.columns(before), factor, after: catalogue.columns(after) })
+            registry.counterpart(cost, others.find(|&run| run != self.merged.baseline)?)?;
+        let (before, factor) = registry.in_baseline(after)?;
+        Some(Pair { before: registry.columns(before), factor, after: registry.columns(after) })
     }
 
     /// The cost in contexts that only one of the two runs has.

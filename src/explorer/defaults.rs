@@ -2,27 +2,27 @@
 
 use super::gauge::Measure;
 use super::state::{ColumnKey, ColumnSetting, Settings};
-use crate::analysis::{Catalogue, Combination, LOSS, Quantity};
+use crate::analysis::{LOSS, MergedProfile, MetricDefinition, MetricRegistry};
 use crate::profile::Side;
 
 /// More than these at first would push each other off the screen.
 const METRICS_SHOWN: usize = 3;
 const RUNS_SHOWN: usize = 4;
 
-pub fn first_settings(combination: &Combination, catalogue: &Catalogue) -> Settings {
-    let is_shown = |metric: &Quantity| metric.shown != [false; 2];
-    let mut metrics: Vec<_> = catalogue.quantities[..catalogue.metrics().len()].iter().collect();
+pub fn first_settings(merged: &MergedProfile, registry: &MetricRegistry) -> Settings {
+    let is_shown = |metric: &MetricDefinition| metric.shown != [false; 2];
+    let mut metrics: Vec<_> = registry.all[..registry.metrics().len()].iter().collect();
     metrics.sort_by_key(|metric| (!metric.has_values, !is_shown(metric)));
-    let other_run = (0..combination.runs.len()).rfind(|&run| run != combination.baseline);
+    let other_run = (0..merged.runs.len()).rfind(|&run| run != merged.baseline);
     let mut compared =
         metrics.iter().filter(|metric| Some(metric.run) == other_run && metric.has_values);
-    let scaled = combination.scaled.as_ref().and_then(|name| catalogue.get(name));
+    let scaled = merged.scaled.as_ref().and_then(|name| registry.get(name));
     let compared =
-        scaled.or_else(|| compared.find(|metric| catalogue.in_baseline(metric).is_some()).copied());
+        scaled.or_else(|| compared.find(|metric| registry.in_baseline(metric).is_some()).copied());
     if let Some(metric) = compared {
-        return for_comparing(combination, catalogue, metric);
+        return for_comparing(merged, registry, metric);
     }
-    if combination.runs.len() > 1 {
+    if merged.runs.len() > 1 {
         metrics.sort_by_key(|metric| metric.run);
         metrics.dedup_by_key(|metric| metric.run);
     }
@@ -36,25 +36,28 @@ pub fn first_settings(combination: &Combination, catalogue: &Catalogue) -> Setti
     with_columns(metrics.first().map_or("", |metric| &metric.name), columns)
 }
 
-fn for_comparing(combination: &Combination, catalogue: &Catalogue, metric: &Quantity) -> Settings {
+fn for_comparing(
+    merged: &MergedProfile,
+    registry: &MetricRegistry,
+    metric: &MetricDefinition,
+) -> Settings {
     // A study's other runs are in its curve.
-    let shown = if combination.scaled.is_some() { 2 } else { RUNS_SHOWN };
-    let last_runs = combination.runs.len().saturating_sub(shown - 1);
-    let runs =
-        (0..combination.runs.len()).filter(|&run| run == combination.baseline || run >= last_runs);
+    let shown = if merged.scaled.is_some() { 2 } else { RUNS_SHOWN };
+    let last_runs = merged.runs.len().saturating_sub(shown - 1);
+    let runs = (0..merged.runs.len()).filter(|&run| run == merged.baseline || run >= last_runs);
     let sums = runs
-        .filter_map(|run| catalogue.counterpart(metric, run))
+        .filter_map(|run| registry.counterpart(metric, run))
         .map(|(own, _)| inclusive(&own.name, Measure::Sum));
-    let (leading, measure) = if combination.scaled.is_some() {
+    let (leading, measure) = if merged.scaled.is_some() {
         (LOSS, Measure::Sum)
     } else {
         (&*metric.name, Measure::Difference)
     };
-    let ratio = combination.scaled.is_none().then(|| inclusive(leading, Measure::Ratio));
+    let ratio = merged.scaled.is_none().then(|| inclusive(leading, Measure::Ratio));
     let mut settings = with_columns(leading, sums.chain(both_sides(leading, measure)).chain(ratio));
     settings.flame.colour_by = Some(inclusive(leading, measure));
-    settings.flame.both_runs = combination.scaled.is_none();
-    settings.sources_pane = combination.scaled.is_some();
+    settings.flame.both_runs = merged.scaled.is_none();
+    settings.sources_pane = merged.scaled.is_some();
     settings
 }
 

@@ -46,11 +46,8 @@ impl Explorer {
             let members = self.table().rows.members(zoom).to_vec();
             let mut state = self.state();
             state.outlines.retain(|_| format == ExportFormat::Dot);
-            state
-                .outlines
-                .iter_mut()
-                .for_each(|outline| outline.zoom = super::places::PlaceId::ROOT);
-            return Self::restored(Rc::new(self.combination.extracted(&members)), state)
+            state.outlines.iter_mut().for_each(|outline| outline.zoom = super::paths::PathId::ROOT);
+            return Self::restored(Rc::new(self.merged.extracted(&members)), state)
                 .export(format, options, as_shown, out);
         }
         let no_metric = || Error::request("This profile has no metric to export.");
@@ -78,7 +75,7 @@ impl Explorer {
             ),
             ExportFormat::Pprof => {
                 let leading = self.cost_quantity().ok_or_else(no_metric)?;
-                let wanted = self.catalogue.quantities.iter().filter(|own| {
+                let wanted = self.registry.all.iter().filter(|own| {
                     own.name == leading.name
                         || (own.has_values && matches!(own.origin, Origin::Measured | Origin::User))
                 });
@@ -87,7 +84,7 @@ impl Explorer {
                     format!("{} is left out: pprof would add its values up.", own.name)
                 }));
                 let metrics: Vec<_> =
-                    sums.into_iter().map(|own| self.catalogue.columns(own)).collect();
+                    sums.into_iter().map(|own| self.registry.columns(own)).collect();
                 writers::pprof(&self.profile, &metrics, &leading.name, &mut notices, out)
             }
         };
@@ -101,8 +98,8 @@ impl Explorer {
         notices: &mut Vec<String>,
     ) -> (Vec<(&Metric, [bool; 2])>, Vec<DerivedColumn<'_>>) {
         let derived = self
-            .catalogue
-            .quantities
+            .registry
+            .all
             .iter()
             .filter(|own| own.has_values && matches!(own.origin, Origin::File | Origin::User));
         let used: rustc_hash::FxHashSet<_> =
@@ -141,9 +138,7 @@ impl Explorer {
         (
             measured
                 .iter()
-                .map(|&index| {
-                    (&self.profile.metrics[index], self.catalogue.quantities[index].shown)
-                })
+                .map(|&index| (&self.profile.metrics[index], self.registry.all[index].shown))
                 .collect(),
             columns,
         )

@@ -8,8 +8,8 @@ use tsify::Tsify;
 use super::cell::Cell;
 use super::defaults::first_settings;
 use super::state::ColumnKey;
-use super::{Explorer, Gauge, Measure};
-use crate::analysis::{Catalogue, Completions, Definition, Origin, Recipe};
+use super::{ColumnEvaluator, Explorer, Measure};
+use crate::analysis::{Completions, Definition, MetricRegistry, Origin, Recipe};
 use crate::language::formula::spelled;
 use crate::language::syntax::Fault;
 use crate::profile::{Side, in_run};
@@ -45,19 +45,19 @@ impl Explorer {
 
     pub fn formula_list(&self) -> FormulaList {
         let faults = self
-            .catalogue
+            .registry
             .faults
             .iter()
             .map(|fault| fault.as_ref().map(|fault| fault.message.clone()));
         FormulaList {
             formulas: self.formulas().iter().cloned().zip(faults).collect(),
-            recipes: self.catalogue.recipes(),
+            recipes: self.registry.recipes(),
         }
     }
 
     /// The new name for a name in a formula or a column, if it stands for the formula `old`.
     fn renamed(&self, name: &str, old: &str, new: &str) -> Option<String> {
-        let mut runs = self.combination.runs.iter().map(|run| &*run.name).chain([""]);
+        let mut runs = self.merged.runs.iter().map(|run| &*run.name).chain([""]);
         runs.find(|run| in_run(run, old).0 == name)
             .map(|run| in_run(run, new).0)
             .filter(|_| old != new)
@@ -68,7 +68,7 @@ impl Explorer {
         &self,
         definition: &Definition,
         replaces: Option<&str>,
-    ) -> (Vec<Definition>, Catalogue, Option<Fault>) {
+    ) -> (Vec<Definition>, MetricRegistry, Option<Fault>) {
         let mut formulas = self.settings.formulas.clone();
         let position = formulas
             .iter()
@@ -82,15 +82,15 @@ impl Explorer {
             .enumerate()
             .any(|(index, other)| index != position && other.name == definition.name);
         formulas.splice(position..formulas.len().min(position + 1), [definition.clone()]);
-        let catalogue = Catalogue::new(self.combination.clone(), &formulas);
-        let fault = match catalogue.faults[position].clone() {
+        let registry = MetricRegistry::new(self.merged.clone(), &formulas);
+        let fault = match registry.faults[position].clone() {
             _ if is_taken => Some(Fault::whole(format!(
                 "The name {} is taken. Choose another.",
                 definition.name
             ))),
-            fault => fault.map(|fault| with_braces(&catalogue, &definition.formula, fault)),
+            fault => fault.map(|fault| with_braces(&registry, &definition.formula, fault)),
         };
-        (formulas, catalogue, fault)
+        (formulas, registry, fault)
     }
 
     /// `caret` counts the bytes before it. Sources that the value needs are read by [`Self::work`].
@@ -101,7 +101,7 @@ impl Explorer {
         caret: usize,
     ) -> Preview {
         let name = Some(definition.name.trim()).filter(|name| !name.is_empty()).unwrap_or(UNNAMED);
-        let (_, catalogue, fault) =
+        let (_, registry, fault) =
             self.trial(&Definition { name: name.to_owned(), ..definition.clone() }, replaces);
         let (before, after) =
             definition.formula.split_at_checked(caret).unwrap_or((&definition.formula, ""));
@@ -109,25 +109,25 @@ impl Explorer {
         self.table();
         let (mut totals, mut needs) = (Vec::new(), Vec::new());
         for quantity in
-            catalogue.namesakes(name).filter(|_| fault.is_none()).take(MOST_PREVIEWED_RUNS)
+            registry.namesakes(name).filter(|_| fault.is_none()).take(MOST_PREVIEWED_RUNS)
         {
             let key = ColumnKey {
                 metric: quantity.name.clone(),
                 side: Side::Inclusive,
                 measure: Measure::Sum,
             };
-            if let Some(gauge) = Gauge::new(&catalogue, &self.measuring, shape, &key) {
+            if let Some(evaluator) = ColumnEvaluator::new(&registry, &self.measuring, shape, &key) {
                 let run = if quantity.name == name {
                     String::new()
                 } else {
                     labels[quantity.run].clone()
                 };
-                totals.push((run, gauge.cell(&self.outlines[&shape].rows, RowId::ROOT)));
-                needs.extend(gauge.needs.iter().map(|need| need.0.clone()));
+                totals.push((run, evaluator.cell(&self.outlines[&shape].rows, RowId::ROOT)));
+                needs.extend(evaluator.needs.iter().map(|need| need.0.clone()));
             }
         }
         self.measuring.previewed = needs;
-        Preview { fault, totals, completions: catalogue.completions(before, after, name) }
+        Preview { fault, totals, completions: registry.completions(before, after, name) }
     }
 
     /// With a fault, nothing changes.
@@ -136,8 +136,8 @@ impl Explorer {
         definition: &Definition,
         replaces: Option<&str>,
     ) -> Result<(), Fault> {
-        let definition = self.catalogue.stored_form(definition);
-        let (formulas, catalogue, fault) = self.trial(&definition, replaces);
+        let definition = self.registry.stored_form(definition);
+        let (formulas, registry, fault) = self.trial(&definition, replaces);
         fault.map_or(Ok(()), Err)?;
         let mut settings = self.settings.clone();
         let keys = settings
@@ -151,7 +151,7 @@ impl Explorer {
             }
         }
         self.settings = settings;
-        self.adopt(formulas, catalogue);
+        self.adopt(formulas, registry);
         self.show_formulas(&[definition.name]);
         Ok(())
     }
@@ -159,7 +159,7 @@ impl Explorer {
     /// They replace their namesakes. One that can't be computed here is kept for other inputs.
     pub(super) fn add_formulas(&mut self, definitions: &[Definition]) {
         let added: Vec<_> =
-            definitions.iter().map(|definition| self.catalogue.stored_form(definition)).collect();
+            definitions.iter().map(|definition| self.registry.stored_form(definition)).collect();
         let names: Vec<_> = added.iter().map(|definition| definition.name.clone()).collect();
         let all = self
             .formulas()
@@ -171,8 +171,8 @@ impl Explorer {
             indexmap::IndexMap::<_, _, rustc_hash::FxBuildHasher>::from_iter(all)
                 .into_values()
                 .collect();
-        let catalogue = Catalogue::new(self.combination.clone(), &formulas);
-        self.adopt(formulas, catalogue);
+        let registry = MetricRegistry::new(self.merged.clone(), &formulas);
+        self.adopt(formulas, registry);
         self.show_formulas(&names);
         self.remark_on_faults();
     }
@@ -188,20 +188,20 @@ impl Explorer {
                 .remarks
                 .push(format!("{} uses {name}. Change or remove that first.", user.name));
         }
-        let catalogue = Catalogue::new(self.combination.clone(), &formulas);
-        self.adopt(formulas, catalogue);
+        let registry = MetricRegistry::new(self.merged.clone(), &formulas);
+        self.adopt(formulas, registry);
     }
 
-    fn adopt(&mut self, formulas: Vec<Definition>, catalogue: Catalogue) {
+    fn adopt(&mut self, formulas: Vec<Definition>, registry: MetricRegistry) {
         let settings = &mut self.settings;
         settings.formulas = formulas;
-        settings.columns.retain(|column| catalogue.get(&column.key.metric).is_some());
-        settings.flame.colour_by.take_if(|key| catalogue.get(&key.metric).is_none());
-        if catalogue.get(&settings.metric).is_none() {
-            let first = first_settings(&self.combination, &catalogue);
+        settings.columns.retain(|column| registry.get(&column.key.metric).is_some());
+        settings.flame.colour_by.take_if(|key| registry.get(&key.metric).is_none());
+        if registry.get(&settings.metric).is_none() {
+            let first = first_settings(&self.merged, &registry);
             (settings.metric, settings.sort) = (first.metric, first.sort);
         }
-        self.catalogue = Rc::new(catalogue);
+        self.registry = Rc::new(registry);
         self.forget_costs();
         self.measuring.previewed.clear();
         self.measuring.passes += 1;
@@ -210,23 +210,18 @@ impl Explorer {
 
     /// Gives columns to those that have none. A mere constant gets none, unless it is alone.
     pub(super) fn show_formulas(&mut self, names: &[String]) {
-        let catalogue = self.catalogue.clone();
-        let quantities =
-            names.iter().flat_map(|name| catalogue.namesakes(name)).filter(|quantity| {
-                let is_shown =
-                    self.settings.columns.iter().any(|column| column.key.metric == quantity.name);
-                quantity.origin == Origin::User
-                    && !is_shown
-                    && (names.len() == 1 || !quantity.on(Side::Inclusive).terms.is_empty())
-            });
-        let quantities: Vec<_> = quantities.take(MOST_SHOWN_AT_ONCE).collect();
+        let registry = self.registry.clone();
+        let all = names.iter().flat_map(|name| registry.namesakes(name)).filter(|quantity| {
+            let is_shown =
+                self.settings.columns.iter().any(|column| column.key.metric == quantity.name);
+            quantity.origin == Origin::User
+                && !is_shown
+                && (names.len() == 1 || !quantity.on(Side::Inclusive).terms.is_empty())
+        });
+        let all: Vec<_> = all.take(MOST_SHOWN_AT_ONCE).collect();
         let side_count =
-            if quantities.len() > MOST_WITH_BOTH_SIDES || self.combination.runs.len() > 1 {
-                1
-            } else {
-                2
-            };
-        let keys = quantities.iter().flat_map(|quantity| {
+            if all.len() > MOST_WITH_BOTH_SIDES || self.merged.runs.len() > 1 { 1 } else { 2 };
+        let keys = all.iter().flat_map(|quantity| {
             let sides = Side::BOTH
                 .into_iter()
                 .filter(|&side| quantity.shown[side as usize])
@@ -248,12 +243,12 @@ impl Explorer {
     fn first_fault(&self) -> Option<(&Definition, &Fault)> {
         self.formulas()
             .iter()
-            .zip(&self.catalogue.faults)
+            .zip(&self.registry.faults)
             .find_map(|(definition, fault)| Some((definition, fault.as_ref()?)))
     }
 
     pub(super) fn remark_on_faults(&mut self) {
-        let others = self.catalogue.faults.iter().flatten().count().saturating_sub(1);
+        let others = self.registry.faults.iter().flatten().count().saturating_sub(1);
         if let Some((Definition { name, .. }, Fault { message, .. })) = self.first_fault() {
             let more = if others > 0 { format!(" Nor can {others} more.") } else { String::new() };
             self.remarks
@@ -263,9 +258,9 @@ impl Explorer {
 }
 
 /// `CPUTIME (sec)` reads as a call, and `task-clock` as a difference.
-fn with_braces(catalogue: &Catalogue, formula: &str, fault: Fault) -> Fault {
+fn with_braces(registry: &MetricRegistry, formula: &str, fault: Fault) -> Fault {
     let start = formula.char_indices().nth(fault.column.wrapping_sub(1)).map(|(start, _)| start);
-    match start.and_then(|start| catalogue.unbraced_name(&formula[start..])) {
+    match start.and_then(|start| registry.unbraced_name(&formula[start..])) {
         Some(name) => Fault {
             message: "A name that is not one word needs braces.".to_owned(),
             length: name.chars().count(),

@@ -9,7 +9,7 @@ use super::cell::Cell;
 use super::cost;
 use super::measuring::{Measured, Measuring};
 use super::state::ColumnKey;
-use crate::analysis::{Calculation, Catalogue, LOSS, Quantity, Reading};
+use crate::analysis::{Calculation, LOSS, MetricDefinition, MetricRegistry, Reading};
 use crate::profile::Side;
 use crate::profile::statistics::Statistic;
 use crate::views::{RowId, Rows, Shape, percent};
@@ -56,37 +56,37 @@ impl Measure {
     }
 }
 
-pub struct Gauge<'a> {
-    pub quantity: &'a Quantity,
+pub struct ColumnEvaluator<'a> {
+    pub quantity: &'a MetricDefinition,
     pub side: Side,
     pub measure: Measure,
-    catalogue: &'a Catalogue,
+    registry: &'a MetricRegistry,
     /// With the factor to `quantity`'s unit.
-    baseline: Option<(&'a Quantity, f64)>,
+    baseline: Option<(&'a MetricDefinition, f64)>,
     /// What must be computed for each source, and as much of it as has been.
     pub needs: Vec<(&'a Rc<Calculation>, Option<&'a Measured>)>,
 }
 
-impl<'a> Gauge<'a> {
+impl<'a> ColumnEvaluator<'a> {
     pub fn new(
-        catalogue: &'a Catalogue,
+        registry: &'a MetricRegistry,
         measuring: &'a Measuring,
         shape: Shape,
         key: &ColumnKey,
     ) -> Option<Self> {
-        let quantity = catalogue.get(&key.metric)?;
+        let quantity = registry.get(&key.metric)?;
         let (own, is_compared) =
             (quantity.on(key.side), !matches!(key.measure, Measure::Sum | Measure::Of(_)));
-        let baseline = is_compared.then(|| catalogue.in_baseline(quantity)).flatten();
+        let baseline = is_compared.then(|| registry.in_baseline(quantity)).flatten();
         let needs: Vec<_> = match key.measure {
-            Measure::Of(_) => catalogue.sole_run(own).map(|_| own).into_iter().collect(),
+            Measure::Of(_) => registry.sole_run(own).map(|_| own).into_iter().collect(),
             _ => own
                 .inner()
                 .chain(baseline.iter().flat_map(|base| base.0.on(key.side).inner()))
                 .collect(),
         };
         let needs = needs.into_iter().map(|need| (need, measuring.table(shape, need))).collect();
-        Some(Self { quantity, side: key.side, measure: key.measure, catalogue, baseline, needs })
+        Some(Self { quantity, side: key.side, measure: key.measure, registry, baseline, needs })
     }
 
     fn statistic(&self, of: &Rc<Calculation>, statistic: Statistic, row: RowId) -> f64 {
@@ -95,14 +95,14 @@ impl<'a> Gauge<'a> {
     }
 
     /// The formula comes after the sums, so a ratio is never added up.
-    fn compute(&self, quantity: &Quantity, rows: &Rows, wanted: &[RowId]) -> Vec<f64> {
+    fn compute(&self, quantity: &MetricDefinition, rows: &Rows, wanted: &[RowId]) -> Vec<f64> {
         let Calculation { program, terms } = &**quantity.on(self.side);
         program.run(wanted.len(), &mut |term, first, target| {
             for (value, &row) in target.iter_mut().zip(&wanted[first..]) {
                 let row = if terms[term].at_root { RowId::ROOT } else { row };
                 *value = match &terms[term].reading {
                     Reading::Cost(metric, side) => {
-                        cost(&self.catalogue.metrics()[*metric], rows, row, *side)
+                        cost(&self.registry.metrics()[*metric], rows, row, *side)
                     }
                     Reading::OverSources(statistic, of) => self.statistic(of, *statistic, row),
                 };
@@ -151,7 +151,7 @@ impl<'a> Gauge<'a> {
         if let Some((metric, side)) =
             self.quantity.on(self.side).as_cost().filter(|_| self.measure.is_sum())
         {
-            return Some(cost(&self.catalogue.metrics()[metric], rows, row, side));
+            return Some(cost(&self.registry.metrics()[metric], rows, row, side));
         }
         let has = |table: &Measured| {
             [row, RowId::ROOT].into_iter().all(|row| table.statistics(row).is_some())
@@ -205,13 +205,9 @@ impl<'a> Gauge<'a> {
         }
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = &Quantity> {
+    pub fn parts(&self) -> impl Iterator<Item = &MetricDefinition> {
         let is_stack = self.measure.is_sum() && !self.quantity.parts.is_empty();
-        self.quantity
-            .parts
-            .iter()
-            .filter(move |_| is_stack)
-            .map(|&part| &self.catalogue.quantities[part])
+        self.quantity.parts.iter().filter(move |_| is_stack).map(|&part| &self.registry.all[part])
     }
 
     fn stacked(&self, mut cell: Cell, whole: f64, rows: &Rows, row: RowId) -> Cell {

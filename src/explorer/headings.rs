@@ -36,8 +36,8 @@ impl Explorer {
     pub(super) fn headings(&self, keys: &mut dyn Iterator<Item = &ColumnKey>) -> Vec<Heading> {
         let labels = self.run_labels();
         let headings = keys.filter_map(|key| {
-            let gauge = self.gauge(Shape::TopDown, key)?;
-            let quantity = gauge.quantity;
+            let evaluator = self.evaluator(Shape::TopDown, key)?;
+            let quantity = evaluator.quantity;
             Some(Heading {
                 run: if quantity.name == quantity.bare_name() {
                     String::new()
@@ -48,14 +48,14 @@ impl Explorer {
                 measure: key.measure.title(),
                 has_percent: quantity.has_share()
                     && matches!(key.measure, Measure::Sum | Measure::Difference),
-                parts: gauge.parts().map(|part| part.bare_name().to_owned()).collect(),
+                parts: evaluator.parts().map(|part| part.bare_name().to_owned()).collect(),
             })
         });
         headings.collect()
     }
 
     pub(super) fn run_labels(&self) -> Vec<String> {
-        telling_parts(&Vec::from_iter(self.combination.runs.iter().map(|run| &*run.name)))
+        telling_parts(&Vec::from_iter(self.merged.runs.iter().map(|run| &*run.name)))
     }
 }
 

@@ -53,7 +53,7 @@ impl Explorer {
                 }
             }
         }
-        let runs = &self.combination.runs;
+        let runs = &self.merged.runs;
         let mut sources = indexmap::IndexMap::<String, usize, rustc_hash::FxBuildHasher>::default();
         for (run, member) in
             runs.iter().flat_map(|run| run.members.iter().map(move |member| (run, member)))
@@ -68,7 +68,7 @@ impl Explorer {
                     .or_default() += 1;
             }
         }
-        let inputs = self.combination.parts().take(MOST_LISTED_INPUTS).map(|part| InputFacts {
+        let inputs = self.merged.parts().take(MOST_LISTED_INPUTS).map(|part| InputFacts {
             name: part.name.clone(),
             title: part.profile.title.clone(),
             format: part.profile.format,

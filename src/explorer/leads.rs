@@ -4,7 +4,7 @@ use super::defaults::both_sides;
 use super::state::{ColumnKey, ColumnSetting, Sort};
 use super::{Explorer, Measure, View, ViewState};
 use crate::analysis::LOSS;
-use crate::findings::{Aspect, Finding, Lead};
+use crate::findings::{Aspect, Finding, FindingTarget};
 use crate::profile::Side;
 use crate::profile::statistics::Statistic;
 use crate::views::RowId;
@@ -17,12 +17,12 @@ impl Explorer {
 
     /// The same in a first view.
     pub fn usual_metric(&self) -> Option<usize> {
-        Self::closed(self.combination(), &[]).examined_metric()
+        Self::closed(self.merged(), &[]).examined_metric()
     }
 
     /// The user's formulas and the source pane stay as they are here.
     pub fn view_of(&self, Finding { lead, message, .. }: &Finding) -> ViewState {
-        let mut shown = Self::closed(lead.combination.clone(), self.formulas());
+        let mut shown = Self::closed(lead.merged.clone(), self.formulas());
         if lead.is_function {
             shown.settings.view = View::BottomUp;
         }
@@ -57,7 +57,9 @@ impl Explorer {
 }
 
 /// The one that sorts, and all. Beside the plot, a small window has room for the first two.
-fn columns_for(Lead { metric, side, aspect, .. }: &Lead) -> (ColumnKey, Vec<ColumnKey>) {
+fn columns_for(
+    FindingTarget { metric, side, aspect, .. }: &FindingTarget,
+) -> (ColumnKey, Vec<ColumnKey>) {
     let key = |metric: &str, measure| ColumnKey { metric: metric.to_owned(), side: *side, measure };
     let (own, sides) = (key(metric, Measure::Sum), Vec::from(both_sides(metric, Measure::Sum)));
     match aspect {

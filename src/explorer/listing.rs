@@ -112,12 +112,12 @@ impl Explorer {
                 heat: Vec::new(),
             })
             .collect();
-        for gauge in columns.iter().filter_map(|key| self.gauge(Shape::Lines, key)) {
-            let values = gauge.values(rows, &all);
+        for evaluator in columns.iter().filter_map(|key| self.evaluator(Shape::Lines, key)) {
+            let values = evaluator.values(rows, &all);
             let highest =
                 values.iter().fold(f64::MIN_POSITIVE, |highest, value| highest.max(value.abs()));
             for ((line, &row), value) in lines.iter_mut().zip(&all).zip(values) {
-                line.cells.push(gauge.cell(rows, row));
+                line.cells.push(evaluator.cell(rows, row));
                 line.heat.push((value.abs() / highest).max(0.0) as f32);
             }
         }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Explorer;
 use super::plot::sketch;
 use super::state::ColumnKey;
-use crate::analysis::{Calculation, Combination, Distributions, Request, Sets};
+use crate::analysis::{Calculation, Distributions, MergedProfile, Request, Sets};
 use crate::error::Result;
 use crate::profile::Side;
 use crate::profile::statistics::Accumulator;
@@ -189,7 +189,7 @@ impl Explorer {
     fn shortfall(&self, subject: &Subject, found: &Distributions) -> Option<String> {
         let metric = &self.profile.metrics[subject.calculation.costs().next()?.0];
         let covered = 100.0 * found.total / metric.total();
-        let is_short = covered < 99.9 && self.combination.runs[metric.run].is_whole;
+        let is_short = covered < 99.9 && self.merged.runs[metric.run].is_whole;
         is_short.then(|| match found.population.len() {
             0 => format!("{} has no statistics: no source's own values are at hand.", metric.name),
             count => format!("Some sources are missing. Statistics are over the {count} at hand, which have {covered:.1}% of {}.", metric.name),
@@ -205,7 +205,8 @@ impl Explorer {
     fn wanted_subjects(&self) -> Vec<(Subject, Purpose)> {
         let (table, mut wanted) = (self.table_shape(), Vec::new());
         let add = |wanted: &mut Vec<_>, shape, key: &ColumnKey, purpose| {
-            let needs = self.gauge(shape, key).into_iter().flat_map(|gauge| gauge.needs);
+            let needs =
+                self.evaluator(shape, key).into_iter().flat_map(|evaluator| evaluator.needs);
             wanted.extend(
                 needs.map(|need| (Subject { shape, calculation: need.0.clone() }, purpose)),
             );
@@ -240,9 +241,9 @@ impl Explorer {
     fn job_for(&mut self, subject: Subject, purpose: Purpose) -> Option<Job> {
         let selected = self.selected_row(self.table_shape());
         self.outline(subject.shape).rows.children(RowId::ROOT);
-        let (combination, rows) = (self.combination.clone(), &self.outlines[&subject.shape].rows);
+        let (merged, rows) = (self.merged.clone(), &self.outlines[&subject.shape].rows);
         let (calculation, run) =
-            (subject.calculation.clone(), self.catalogue.sole_run(&subject.calculation)?);
+            (subject.calculation.clone(), self.registry.sole_run(&subject.calculation)?);
         let Measuring { tables, window, plotted, done, .. } = &mut self.measuring;
         let table = tables.entry(subject.clone()).or_default();
         let window = window
@@ -271,8 +272,7 @@ impl Explorer {
             }
             Purpose::Sketches => {
                 // Nobody asked for these, so a row that would take long goes without.
-                let (request, mut node_count) =
-                    (request(&combination, run, &calculation, purpose), 1);
+                let (request, mut node_count) = (request(&merged, run, &calculation, purpose), 1);
                 let fits = |&row: &RowId| {
                     let mut sets = Sets::default();
                     add(&mut sets, row);
@@ -292,23 +292,23 @@ impl Explorer {
         missing.iter().for_each(|&row| add(&mut sets, row));
         done.set(0.0);
         let task = Task::new(async move {
-            request(&combination, run, &calculation, purpose).measure(sets, &done).await
+            request(&merged, run, &calculation, purpose).measure(sets, &done).await
         });
         Some(Job { subject, purpose, rows: missing, task })
     }
 }
 
 fn request<'a>(
-    combination: &'a Combination,
+    merged: &'a MergedProfile,
     run: usize,
     calculation: &'a Calculation,
     purpose: Purpose,
 ) -> Request<'a> {
     Request {
-        run: &combination.runs[run],
-        metrics: &combination.profile.metrics,
+        run: &merged.runs[run],
+        metrics: &merged.profile.metrics,
         calculation,
-        counts_idle: combination.setup.counts_idle,
+        counts_idle: merged.setup.counts_idle,
         keeps_values: matches!(purpose, Purpose::Sketches | Purpose::Plot),
     }
 }

@@ -15,8 +15,8 @@ mod leads;
 mod listing;
 mod measuring;
 mod overview;
+mod paths;
 mod picture;
-mod places;
 mod plot;
 mod report;
 mod restoring;
@@ -37,11 +37,11 @@ pub use report::{ReportFormat, ReportOptions};
 pub use state::{View, ViewState};
 pub use steps::Target;
 
-use crate::analysis::{Catalogue, Combination, Definition, LOSS, Quantity};
+use crate::analysis::{Definition, LOSS, MergedProfile, MetricDefinition, MetricRegistry};
 use crate::language::syntax::Fault;
 use crate::profile::{Column, Metric, NodeId, Profile, Side};
 use crate::views::{Graph, Matches, Order, Outline, RowId, Rows, Shape, hot_path};
-use gauge::{Gauge, Measure};
+use gauge::{ColumnEvaluator, Measure};
 use measuring::Measuring;
 use state::{ColumnKey, Settings};
 
@@ -49,11 +49,11 @@ use state::{ColumnKey, Settings};
 const LEVELS_OPEN_AT_FIRST: usize = 40;
 
 pub struct Explorer {
-    combination: Rc<Combination>,
+    merged: Rc<MergedProfile>,
     /// The combination's.
     profile: Rc<Profile>,
     /// For the formulas in the settings.
-    catalogue: Rc<Catalogue>,
+    registry: Rc<MetricRegistry>,
     settings: Settings,
     /// Each is made when it is first looked at.
     outlines: BTreeMap<Shape, Outline>,
@@ -85,8 +85,8 @@ pub struct Explorer {
 
 impl Explorer {
     /// With the hot path open.
-    pub fn new(combination: Rc<Combination>) -> Self {
-        let mut explorer = Self::closed(combination, &[]);
+    pub fn new(merged: Rc<MergedProfile>) -> Self {
+        let mut explorer = Self::closed(merged, &[]);
         explorer.open_hot_path();
         explorer
     }
@@ -97,14 +97,14 @@ impl Explorer {
         }
     }
 
-    fn closed(combination: Rc<Combination>, formulas: &[Definition]) -> Self {
-        let catalogue = Rc::new(Catalogue::new(combination.clone(), formulas));
+    fn closed(merged: Rc<MergedProfile>, formulas: &[Definition]) -> Self {
+        let registry = Rc::new(MetricRegistry::new(merged.clone(), formulas));
         Self {
-            settings: defaults::first_settings(&combination, &catalogue),
-            catalogue,
+            settings: defaults::first_settings(&merged, &registry),
+            registry,
             listed: None,
-            profile: combination.profile.clone(),
-            combination,
+            profile: merged.profile.clone(),
+            merged,
             outlines: BTreeMap::new(),
             selection: (Shape::TopDown, RowId::ROOT),
             matches: None,
@@ -126,13 +126,13 @@ impl Explorer {
         self.timeline.samplers = earlier.timeline.samplers;
     }
 
-    pub fn combination(&self) -> Rc<Combination> {
-        self.combination.clone()
+    pub fn merged(&self) -> Rc<MergedProfile> {
+        self.merged.clone()
     }
 
     /// The input whose metric leads.
     pub fn leading_input(&self) -> &Rc<Profile> {
-        &self.combination.runs[self.leading().map_or(0, |leading| leading.run)].parts[0].profile
+        &self.merged.runs[self.leading().map_or(0, |leading| leading.run)].parts[0].profile
     }
 
     pub fn metric_name(&self) -> &str {
@@ -148,7 +148,7 @@ impl Explorer {
     }
 
     pub fn bare_metric_name(&self) -> &str {
-        self.leading().map_or("", Quantity::bare_name)
+        self.leading().map_or("", MetricDefinition::bare_name)
     }
 
     /// For other work that reads sources, to show its progress in.
@@ -160,8 +160,8 @@ impl Explorer {
         self.measuring.done.get()
     }
 
-    fn gauge(&self, shape: Shape, key: &ColumnKey) -> Option<Gauge<'_>> {
-        Gauge::new(&self.catalogue, &self.measuring, shape, key)
+    fn evaluator(&self, shape: Shape, key: &ColumnKey) -> Option<ColumnEvaluator<'_>> {
+        ColumnEvaluator::new(&self.registry, &self.measuring, shape, key)
     }
 
     /// `None` while the table is sorted by name.
@@ -197,12 +197,16 @@ impl Explorer {
             let side = if key.measure.is_sum() { other_side } else { key.side };
             let tie_break = ColumnKey { side, measure: Measure::Sum, ..key.clone() };
             let keys = [key, tie_break].into_iter().chain(cost_key);
-            let gauges =
-                keys.filter_map(|key| Gauge::new(&self.catalogue, &self.measuring, shape, &key));
-            let gauges: Vec<_> = gauges.filter(Gauge::is_complete).collect();
+            let evaluators = keys.filter_map(|key| {
+                ColumnEvaluator::new(&self.registry, &self.measuring, shape, &key)
+            });
+            let evaluators: Vec<_> = evaluators.filter(ColumnEvaluator::is_complete).collect();
             Box::new(move |rows: &Rows, siblings: &[RowId]| {
                 [0, 1].map(|index| {
-                    gauges.get(index).map(|gauge| gauge.values(rows, siblings)).unwrap_or_default()
+                    evaluators
+                        .get(index)
+                        .map(|evaluator| evaluator.values(rows, siblings))
+                        .unwrap_or_default()
                 })
             }) as Box<_>
         });
@@ -211,28 +215,28 @@ impl Explorer {
     }
 
     /// What sorts the table.
-    fn leading(&self) -> Option<&Quantity> {
-        self.catalogue.get(&self.settings.metric)
+    fn leading(&self) -> Option<&MetricDefinition> {
+        self.registry.get(&self.settings.metric)
     }
 
     /// What gives the flame graph its widths: the leading quantity, or the cost behind it if that is
     /// a ratio or a scaling loss.
-    fn cost_quantity(&self) -> Option<&Quantity> {
-        let behind = self.catalogue.cost_behind(self.leading()?)?;
-        self.combination
+    fn cost_quantity(&self) -> Option<&MetricDefinition> {
+        let behind = self.registry.cost_behind(self.leading()?)?;
+        self.merged
             .scaled
             .as_ref()
             .filter(|_| behind.name == LOSS)
-            .map_or(Some(behind), |name| self.catalogue.get(name))
+            .map_or(Some(behind), |name| self.registry.get(name))
     }
 
     fn cost_metric(&self) -> Option<&Metric> {
-        Some(self.catalogue.columns(self.cost_quantity()?))
+        Some(self.registry.columns(self.cost_quantity()?))
     }
 
     fn hot_path_from(&mut self, start: RowId) -> Vec<RowId> {
-        let catalogue = self.catalogue.clone();
-        let metric = guide(&catalogue, &self.settings.metric);
+        let registry = self.registry.clone();
+        let metric = guide(&registry, &self.settings.metric);
         hot_path(&mut self.table().rows, start, |rows, row| {
             metric.map_or(0.0, |metric| cost(metric, rows, row, Side::Inclusive))
         })
@@ -240,8 +244,8 @@ impl Explorer {
 
     /// The costliest context of a row.
     fn representative(&mut self, shape: Shape, row: RowId) -> NodeId {
-        let catalogue = self.catalogue.clone();
-        let metric = guide(&catalogue, &self.settings.metric);
+        let registry = self.registry.clone();
+        let metric = guide(&registry, &self.settings.metric);
         let inclusive = |node| metric.map_or(0.0, |metric| metric.inclusive.get(node));
         let members = self.outline(shape).rows.members(row);
         let costliest =
@@ -266,8 +270,8 @@ impl Explorer {
 }
 
 /// What leads the hot path and ranks matches while `leading` sorts. Unlike a width, it can be a scaling loss.
-fn guide<'a>(catalogue: &'a Catalogue, leading: &str) -> Option<&'a Metric> {
-    Some(catalogue.columns(catalogue.cost_behind(catalogue.get(leading)?)?))
+fn guide<'a>(registry: &'a MetricRegistry, leading: &str) -> Option<&'a Metric> {
+    Some(registry.columns(registry.cost_behind(registry.get(leading)?)?))
 }
 
 fn cost(metric: &Metric, rows: &Rows, row: RowId, side: Side) -> f64 {

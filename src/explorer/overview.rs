@@ -62,8 +62,8 @@ struct MetricSummary {
 
 impl Explorer {
     pub(super) fn excerpt_text(&self) -> Option<String> {
-        let excerpt = self.combination.setup.excerpt.as_ref()?;
-        let traced = self.combination.parts().filter(|part| !part.profile.metrics.is_empty());
+        let excerpt = self.merged.setup.excerpt.as_ref()?;
+        let traced = self.merged.parts().filter(|part| !part.profile.metrics.is_empty());
         let count: usize = traced.map(|part| part.profile.sources.list.len()).sum();
         let [from, length] =
             [excerpt.from, excerpt.to - excerpt.from].map(|time| readable(time, Some("s")));
@@ -79,24 +79,23 @@ impl Explorer {
     }
 
     pub fn overview(&self) -> Overview {
-        let (profile, combination) = (&self.profile, &self.combination);
+        let (profile, merged) = (&self.profile, &self.merged);
         let mut parts =
-            combination.runs.iter().flat_map(|run| &run.parts).map(|part| &part.profile.sources);
-        let has_sources = combination.runs[0].parts.len() > 1
+            merged.runs.iter().flat_map(|run| &run.parts).map(|part| &part.profile.sources);
+        let has_sources = merged.runs[0].parts.len() > 1
             || parts.any(|sources| sources.list.len() > 1 || !sources.stored.formulas.is_empty());
-        let catalogue = &self.catalogue;
-        let metrics = catalogue.quantities.iter().map(|metric| MetricSummary {
+        let registry = &self.registry;
+        let metrics = registry.all.iter().map(|metric| MetricSummary {
             name: metric.name.clone(),
             total: formatted(metric.total, metric.unit.as_deref(), &metric.format),
             has_values: metric.has_values,
-            has_statistics: has_sources && catalogue.sole_run(metric.on(Side::Inclusive)).is_some(),
-            is_comparable: metric.run != combination.baseline
-                && catalogue.in_baseline(metric).is_some(),
+            has_statistics: has_sources && registry.sole_run(metric.on(Side::Inclusive)).is_some(),
+            is_comparable: metric.run != merged.baseline && registry.in_baseline(metric).is_some(),
             is_additive: metric.is_additive,
             is_stack: !metric.parts.is_empty(),
             origin: metric.origin,
         });
-        let listed = combination.runs.iter().flat_map(|run| &run.listed);
+        let listed = merged.runs.iter().flat_map(|run| &run.listed);
         let listed: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> = listed.collect();
         let scopes = || profile.tree.scopes().iter();
         Overview {
@@ -105,12 +104,12 @@ impl Explorer {
             context_count: (profile.tree.len() - 1)
                 .saturating_add(profile.unread.unwrap_or(0) as usize),
             is_preview: profile.unread.is_some(),
-            source_count: combination.source_count(),
+            source_count: merged.source_count(),
             has_loops_or_lines: scopes().any(|scope| scope.kind.is_lexical()),
             has_modules: scopes().any(|scope| scope.module != NameId::NONE),
             metrics: metrics.collect(),
-            hierarchy: catalogue.hierarchy(),
-            lacks_taxonomy: combination
+            hierarchy: registry.hierarchy(),
+            lacks_taxonomy: merged
                 .runs
                 .iter()
                 .flat_map(|run| &run.parts)
@@ -118,10 +117,10 @@ impl Explorer {
             excerpt: self.excerpt_text(),
             has_inlining: scopes().any(|scope| scope.kind == Kind::Inlined),
             has_files: scopes().any(|scope| scope.file != NameId::NONE),
-            notices: profile.notices.iter().chain(&catalogue.notices).cloned().collect(),
-            setup: combination.setup.clone(),
-            measured_ranks: combination.measured_ranks.clone(),
-            run_count: combination.runs.len(),
+            notices: profile.notices.iter().chain(&registry.notices).cloned().collect(),
+            setup: merged.setup.clone(),
+            measured_ranks: merged.measured_ranks.clone(),
+            run_count: merged.runs.len(),
             has_sources,
             listed_sources: listed
                 .iter()

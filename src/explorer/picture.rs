@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::comparison::Pair;
 use super::state::{Colouring, ColumnKey, Settings};
-use super::{Explorer, Gauge, cost};
+use super::{ColumnEvaluator, Explorer, cost};
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Scope, Side, base_name};
 use crate::views::{Flame, FlameRequest, RowId, Rows, Shape, is_marked, readable};
 
@@ -45,18 +45,21 @@ pub struct Legend {
 }
 
 /// The scale reaches as far as the values that are drawn. Ratios lie on it by their logarithm.
-fn shade(gauge: &Gauge<'_>, values: Vec<f64>) -> (Vec<f32>, Legend) {
+fn shade(evaluator: &ColumnEvaluator<'_>, values: Vec<f64>) -> (Vec<f32>, Legend) {
     // A formula can be negative too.
     let signed =
-        gauge.is_signed() || (!gauge.is_ratio() && values.iter().any(|&value| value < 0.0));
-    let values: Vec<_> =
-        values.into_iter().map(|value| if gauge.is_ratio() { value.ln() } else { value }).collect();
+        evaluator.is_signed() || (!evaluator.is_ratio() && values.iter().any(|&value| value < 0.0));
+    let values: Vec<_> = values
+        .into_iter()
+        .map(|value| if evaluator.is_ratio() { value.ln() } else { value })
+        .collect();
     let reach = values
         .iter()
         .filter(|value| value.is_finite())
         .fold(0.0, |reach: f64, value| reach.max(value.abs()));
-    let text =
-        |value: f64| readable(if gauge.is_ratio() { value.exp() } else { value }, gauge.unit());
+    let text = |value: f64| {
+        readable(if evaluator.is_ratio() { value.exp() } else { value }, evaluator.unit())
+    };
     let legend = Legend { low: text(if signed { -reach } else { 0.0 }), high: text(reach), signed };
     (
         values
@@ -153,16 +156,16 @@ impl Explorer {
 
         let mut picture = Picture { level_count: flame.level_count, ..Picture::default() };
         let colour_by = self.settings.flame.colour_by.as_ref().map(|key| self.as_drawn(key));
-        if let Some(gauge) = colour_by.and_then(|key| self.gauge(shape, &key)) {
-            let mut values = gauge
+        if let Some(evaluator) = colour_by.and_then(|key| self.evaluator(shape, &key)) {
+            let mut values = evaluator
                 .values(rows, &Vec::from_iter(flame.boxes.iter().map(|flame_box| flame_box.row)));
             for (value, flame_box) in values.iter_mut().zip(&flame.boxes) {
-                if flame_box.is_above_zoom || !gauge.is_complete() {
+                if flame_box.is_above_zoom || !evaluator.is_complete() {
                     *value = f64::NAN;
                 }
             }
-            let (shades, legend) = shade(&gauge, values);
-            (picture.shades, picture.legend) = (shades, gauge.is_complete().then_some(legend));
+            let (shades, legend) = shade(&evaluator, values);
+            (picture.shades, picture.legend) = (shades, evaluator.is_complete().then_some(legend));
         }
         let mut captions = IndexSet::<Scope, _>::with_hasher(FxBuildHasher);
         for flame_box in flame.boxes {

@@ -6,7 +6,7 @@ use tsify::Tsify;
 use super::Explorer;
 use super::gauge::Measure;
 use super::state::ColumnKey;
-use crate::analysis::{LOSS, Quantity, Scaling};
+use crate::analysis::{LOSS, MetricDefinition, Scaling};
 use crate::profile::Side;
 use crate::profile::statistics::Statistic;
 use crate::profile::statistics::descending;
@@ -67,17 +67,15 @@ pub fn sketch(values: &[f64]) -> Vec<f32> {
 impl Explorer {
     /// What sketches and the plot show: the sorting column, or the cost behind one that has no value
     /// for a single source.
-    pub(super) fn plotted(&self) -> Option<&Quantity> {
+    pub(super) fn plotted(&self) -> Option<&MetricDefinition> {
         let run_of =
-            |quantity: &Quantity| self.catalogue.sole_run(quantity.on(self.plotted_side()));
+            |quantity: &MetricDefinition| self.registry.sole_run(quantity.on(self.plotted_side()));
         let leading =
             self.leading().filter(|leading| run_of(leading).is_some()).or(self.cost_quantity())?;
-        let others = self
-            .catalogue
-            .in_baseline(leading)
-            .filter(|_| self.combination.setup.singled_out.is_some());
+        let others =
+            self.registry.in_baseline(leading).filter(|_| self.merged.setup.singled_out.is_some());
         let quantity = others.map_or(leading, |(others, _)| others);
-        let run = &self.combination.runs[run_of(quantity)?];
+        let run = &self.merged.runs[run_of(quantity)?];
         (run.members.len() > 1 || !run.parts[0].profile.sources.stored.formulas.is_empty())
             .then_some(quantity)
     }
@@ -92,7 +90,7 @@ impl Explorer {
         let (.., found) =
             self.measuring.plotted.as_ref().filter(|p| (&p.0, p.1) == (&wanted, selected))?;
         let metric = self.plotted()?;
-        let (run, all) = (&self.combination.runs[metric.run], found.statistics[0]);
+        let (run, all) = (&self.merged.runs[metric.run], found.statistics[0]);
         let text = |value| formatted(value, metric.unit.as_deref(), &metric.format);
         let values = found.values.first().into_iter().flatten().copied().zip(&found.population);
         let mut values: Vec<_> = values.filter(|value| !value.0.is_nan()).collect();
@@ -169,20 +167,22 @@ impl Explorer {
     /// Empty unless this is a scaling study.
     pub fn curve(&mut self) -> Vec<CurvePoint> {
         let row = self.selected_row(self.table_shape());
-        let (combination, rows) = (&self.combination, &self.outlines[&self.table_shape()].rows);
+        let (merged, rows) = (&self.merged, &self.outlines[&self.table_shape()].rows);
         let metric = self.leading().filter(|leading| leading.name != LOSS).or(self.cost_quantity());
-        let Some((scaling, metric)) = combination.setup.scaling.zip(metric) else {
+        let Some((scaling, metric)) = merged.setup.scaling.zip(metric) else {
             return Vec::new();
         };
-        let points = combination.runs.iter().enumerate().filter_map(|(index, run)| {
-            let (own, factor) = self.catalogue.counterpart(metric, index)?;
+        let points = merged.runs.iter().enumerate().filter_map(|(index, run)| {
+            let (own, factor) = self.registry.counterpart(metric, index)?;
             let key = ColumnKey {
                 metric: own.name.clone(),
                 side: self.plotted_side(),
                 measure: Measure::Sum,
             };
-            let value =
-                self.gauge(rows.shape(), &key)?.value(rows, row).filter(|value| !value.is_nan())?;
+            let value = self
+                .evaluator(rows.shape(), &key)?
+                .value(rows, row)
+                .filter(|value| !value.is_nan())?;
             Some((
                 run,
                 value * factor / if metric.is_additive { f64::from(run.ranks) } else { 1.0 },

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::defaults::first_settings;
-use super::places::{PlaceReader, PlaceWriter};
+use super::paths::{PathReader, PathWriter};
 use super::state::{OutlineState, Settings};
 use super::{Explorer, View, ViewState};
-use crate::analysis::{Catalogue, Combination};
+use crate::analysis::{MergedProfile, MetricRegistry};
 use crate::views::{RowId, Shape};
 
 /// Each costs a pass over the view, and a link may be written by anyone.
@@ -19,7 +19,7 @@ impl Explorer {
             let (zoom, flattened) = (outline.zoom(), outline.flattened());
             let (spreads, toggles) =
                 (outline.spreads().to_vec(), Vec::from_iter(outline.toggles()));
-            let mut writer = PlaceWriter::new(&mut outline.rows);
+            let mut writer = PathWriter::new(&mut outline.rows);
             let mut toggled = |to| {
                 let rows = toggles.iter().filter(|&&(_, open)| open == to);
                 rows.map(|&(row, _)| writer.place(row)).collect()
@@ -46,42 +46,42 @@ impl Explorer {
     }
 
     /// The view of `earlier` on other inputs. Where the metrics are others, so are the columns.
-    pub fn adapted(combination: Rc<Combination>, mut state: ViewState, earlier: &Self) -> Self {
-        let names = |combination: &Combination| {
+    pub fn adapted(merged: Rc<MergedProfile>, mut state: ViewState, earlier: &Self) -> Self {
+        let names = |merged: &MergedProfile| {
             let mut names: Vec<_> =
-                combination.profile.metrics.iter().map(|metric| metric.name.clone()).collect();
+                merged.profile.metrics.iter().map(|metric| metric.name.clone()).collect();
             names.sort_unstable();
-            (names, combination.runs[combination.baseline].name.clone())
+            (names, merged.runs[merged.baseline].name.clone())
         };
-        let catalogue = Catalogue::new(combination.clone(), &state.settings.formulas);
+        let registry = MetricRegistry::new(merged.clone(), &state.settings.formulas);
         state.settings.finding = None;
-        let lacks_metric = catalogue.get(&state.settings.metric).is_none();
+        let lacks_metric = registry.get(&state.settings.metric).is_none();
         let shown = state
             .settings
             .columns
             .iter()
-            .filter_map(|column| earlier.catalogue.get(&column.key.metric));
+            .filter_map(|column| earlier.registry.get(&column.key.metric));
         let mut shown: Vec<_> = shown.map(|quantity| quantity.bare_name().to_owned()).collect();
         shown.retain(|name| state.settings.formulas.iter().any(|formula| formula.name == *name));
         shown.dedup();
-        if lacks_metric || names(&combination) != names(&earlier.combination) {
-            let (first, settings) = (first_settings(&combination, &catalogue), &mut state.settings);
+        if lacks_metric || names(&merged) != names(&earlier.merged) {
+            let (first, settings) = (first_settings(&merged, &registry), &mut state.settings);
             (settings.metric, settings.columns, settings.sort) =
                 (first.metric, first.columns, first.sort);
             (settings.flame.colour_by, settings.flame.both_runs) =
                 (first.flame.colour_by, first.flame.both_runs);
             settings.sources_pane |= first.sources_pane;
         }
-        let mut explorer = Self::restored(combination, state);
+        let mut explorer = Self::restored(merged, state);
         explorer.remarks.clear();
         explorer.remark_on_faults();
         explorer.show_formulas(&shown);
-        let merged = |own: &Combination| {
-            own.reshaping().map_or(own.profile.tree.clone(), |reshaping| reshaping.from.clone())
+        let untransformed = |own: &MergedProfile| {
+            own.node_map().map_or(own.profile.tree.clone(), |node_map| node_map.from.clone())
         };
         let is_transformed = !Rc::ptr_eq(&explorer.profile.tree, &earlier.profile.tree);
         if is_transformed
-            && Rc::ptr_eq(&merged(&explorer.combination), &merged(&earlier.combination))
+            && Rc::ptr_eq(&untransformed(&explorer.merged), &untransformed(&earlier.merged))
         {
             explorer.follow(earlier);
         }
@@ -92,8 +92,8 @@ impl Explorer {
     }
 
     /// As near to `state` as the profile allows. The screen's remarks say what is missing.
-    pub fn restored(combination: Rc<Combination>, state: ViewState) -> Self {
-        let mut explorer = Self::closed(combination, &state.settings.formulas);
+    pub fn restored(merged: Rc<MergedProfile>, state: ViewState) -> Self {
+        let mut explorer = Self::closed(merged, &state.settings.formulas);
         explorer.restore_settings(state.settings);
         explorer.remark_on_faults();
         for outline in state.outlines {
@@ -107,7 +107,7 @@ impl Explorer {
     fn restore_settings(&mut self, mut settings: Settings) {
         let mut missing = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::default();
         let mut exists = |name: &String| {
-            let exists = self.catalogue.get(name).is_some();
+            let exists = self.registry.get(name).is_some();
             missing.extend((!exists && !name.is_empty()).then(|| name.clone()));
             exists
         };
@@ -130,7 +130,7 @@ impl Explorer {
 
     fn restore_outline(&mut self, state: OutlineState) {
         let outline = self.outline(state.shape);
-        let reader = PlaceReader::new(&mut outline.rows, &state.places);
+        let reader = PathReader::new(&mut outline.rows, &state.places);
         for &(place, levels) in state.spreads.iter().take(MOST_SPREADS) {
             if reader.exact(place).is_some_and(|row| !outline.spread(row, levels)) {
                 break;

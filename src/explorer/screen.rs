@@ -121,10 +121,10 @@ impl Explorer {
         let (shape, settings) = (self.table_shape(), self.settings.clone());
         let selected = self.selected_row(shape);
         let last_visible = self.selected_path().pop();
-        let (position, catalogue) = (self.match_position(), self.catalogue.clone());
+        let (position, registry) = (self.match_position(), self.registry.clone());
         let matches = self.matches().map(|matches| (matches.nodes.len(), matches.cost));
         let guide =
-            catalogue.get(&settings.metric).and_then(|leading| catalogue.cost_behind(leading));
+            registry.get(&settings.metric).and_then(|leading| registry.cost_behind(leading));
         if self.unmatched.is_none() {
             self.unmatched = self.unmatched();
         }
@@ -186,9 +186,12 @@ impl Explorer {
             Some((self.table_shape(), window.iter().map(|&(row, _)| row).collect()));
         let table = &self.outlines[&self.table_shape()];
         let (rows, scopes) = (&table.rows, self.profile.tree.scopes());
-        let gauges =
-            self.settings.columns.iter().filter_map(|column| self.gauge(rows.shape(), &column.key));
-        let (gauges, pair) = (Vec::from_iter(gauges), self.pair());
+        let evaluators = self
+            .settings
+            .columns
+            .iter()
+            .filter_map(|column| self.evaluator(rows.shape(), &column.key));
+        let (evaluators, pair) = (Vec::from_iter(evaluators), self.pair());
         let measured =
             self.plotted_subject().and_then(|s| self.measuring.table(s.shape, &s.calculation));
         let line = |(row, depth)| {
@@ -213,7 +216,7 @@ impl Explorer {
                     .and_then(|table| table.sketches.get(&row))
                     .cloned()
                     .unwrap_or_default(),
-                cells: gauges.iter().map(|gauge| gauge.cell(rows, row)).collect(),
+                cells: evaluators.iter().map(|evaluator| evaluator.cell(rows, row)).collect(),
             }
         };
         window.into_iter().map(line).collect()
@@ -254,7 +257,7 @@ impl Explorer {
                 let title = if key.measure.is_sum() { &key.metric } else { key.measure.title() };
                 Some((
                     title.to_owned(),
-                    self.gauge(shape, &self.as_drawn(key))?.cell(rows, row).text,
+                    self.evaluator(shape, &self.as_drawn(key))?.cell(rows, row).text,
                 ))
             }),
         }

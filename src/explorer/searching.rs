@@ -63,7 +63,7 @@ impl Explorer {
             Some(is_match) => Ok(Some(Found::Text(is_match))),
             None => {
                 let matcher =
-                    Matcher::new(text, &self.combination, self.formulas(), &self.settings.metric)?;
+                    Matcher::new(text, &self.merged, self.formulas(), &self.settings.metric)?;
                 Ok(Some(Found::Pattern(Box::new(matcher))))
             }
         }
@@ -98,7 +98,7 @@ impl Explorer {
     pub(super) fn matches(&mut self) -> Option<&Matches> {
         self.found()?;
         if self.matches.is_none() {
-            let metric = guide(&self.catalogue, &self.settings.metric);
+            let metric = guide(&self.registry, &self.settings.metric);
             self.matches = Some(Matches::rank(
                 &self.profile.tree,
                 self.is_match()?,
@@ -167,7 +167,7 @@ impl Explorer {
         let (tree, listed) =
             (&self.profile.tree, &matches.nodes[..matches.nodes.len().min(MOST_LISTED)]);
         let label = |node| tree.scopes().label(tree.scope(node));
-        let quantity = self.catalogue.cost_behind(self.leading()?)?;
+        let quantity = self.registry.cost_behind(self.leading()?)?;
         let captures = matcher.captures(&Vec::from_iter(listed.iter().map(|pair| pair.0)));
         let listed = listed.iter().zip(captures).map(|(&(node, cost), captures)| ListedMatch {
             kind: tree.kind(node),

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::gauge::Measure;
-use super::places::{Place, PlaceId};
+use super::paths::{PathId, PathStep};
 use crate::analysis::{Definition, Setup};
 use crate::error::{Error, Result};
 use crate::profile::Side;
@@ -181,13 +181,13 @@ pub struct Settings {
 pub struct OutlineState {
     pub shape: Shape,
     /// The rows that the other fields name. Place 0 is the root, and is not listed.
-    pub places: Vec<Place>,
-    pub zoom: PlaceId,
+    pub places: Vec<PathStep>,
+    pub zoom: PathId,
     pub flattened: u32,
-    pub spreads: Vec<(PlaceId, u32)>,
-    pub opened: Vec<PlaceId>,
-    pub closed: Vec<PlaceId>,
-    pub selected: Option<PlaceId>,
+    pub spreads: Vec<(PathId, u32)>,
+    pub opened: Vec<PathId>,
+    pub closed: Vec<PathId>,
+    pub selected: Option<PathId>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -72,7 +72,7 @@ impl Explorer {
             }
         }
         let is_derived = |name: &String| {
-            self.catalogue.get(name).is_some_and(|quantity| quantity.formula.is_some())
+            self.registry.get(name).is_some_and(|quantity| quantity.formula.is_some())
         };
         if step.metrics.iter().any(is_derived)
             || (matches!(target, Target::Search) && step.pattern.contains('['))
@@ -134,7 +134,7 @@ impl Explorer {
     }
 
     pub(super) fn steps(&self) -> Vec<StepSummary> {
-        let (steps, outcomes) = (&self.combination.setup.transforms, &self.combination.outcomes);
+        let (steps, outcomes) = (&self.merged.setup.transforms, &self.merged.outcomes);
         let metric = self
             .cost_quantity()
             .and_then(|cost| cost.on(Side::Inclusive).metrics().first().copied());
@@ -188,8 +188,8 @@ impl Explorer {
 
     /// Opens, zooms to and selects what `earlier` does, wherever other transforms have moved it.
     pub(super) fn follow(&mut self, earlier: &Self) {
-        let combination = self.combination.clone();
-        let (before, after) = (earlier.combination.reshaping(), combination.reshaping());
+        let merged = self.merged.clone();
+        let (before, after) = (earlier.merged.node_map(), merged.node_map());
         let mut origins: Vec<_> = (0..earlier.profile.tree.len() as u32)
             .map(|node| before.is_none().then_some(NodeId(node)))
             .collect();
@@ -237,8 +237,8 @@ impl Explorer {
     }
 }
 
-fn self_or_target(reshaping: Option<&crate::analysis::Reshaping>, node: NodeId) -> Option<NodeId> {
-    reshaping.map_or(Some(node), |reshaping| reshaping.target(node))
+fn self_or_target(node_map: Option<&crate::analysis::NodeMap>, node: NodeId) -> Option<NodeId> {
+    node_map.map_or(Some(node), |node_map| node_map.target(node))
 }
 
 fn kind_word(scope: Scope) -> &'static str {

@@ -1,6 +1,6 @@
 //! What keeps a GPU from computing: copies, synchronisation and stalls.
 
-use super::inquiry::{Inquiry, amount};
+use super::rule_context::{RuleContext, amount};
 use super::{Aspect, Finding, FindingKind, Gain};
 use crate::profile::statistics::descending;
 use crate::profile::{Kind, Metric, NodeId, Side};
@@ -31,28 +31,28 @@ const REASONS: [(&str, &str); 10] = [
     ("SLP", "sleep"),
 ];
 
-fn named<'a>(inquiry: &'a Inquiry<'_>, name: &str) -> Option<&'a Metric> {
-    inquiry.metrics().find(|metric| metric.bare_name() == name && metric.total() > 0.0)
+fn named<'a>(context: &'a RuleContext<'_>, name: &str) -> Option<&'a Metric> {
+    context.metrics().find(|metric| metric.bare_name() == name && metric.total() > 0.0)
 }
 
 /// The frames that have some of `metric` as their own.
-fn frames(inquiry: &Inquiry<'_>, metric: &Metric) -> Vec<NodeId> {
+fn frames(context: &RuleContext<'_>, metric: &Metric) -> Vec<NodeId> {
     let nodes = metric.exclusive.entries().map(|entry| entry.0);
-    nodes.filter(|&node| !inquiry.tree().kind(node).is_lexical()).collect()
+    nodes.filter(|&node| !context.tree().kind(node).is_lexical()).collect()
 }
 
-pub fn operations(inquiry: &Inquiry<'_>) -> Vec<Finding> {
-    let kernels = named(inquiry, KERNELS);
+pub fn operations(context: &RuleContext<'_>) -> Vec<Finding> {
+    let kernels = named(context, KERNELS);
     let kernel_time = kernels.map_or(0.0, Metric::total);
     let measured = || {
-        OPERATIONS.iter().filter_map(|operation| Some((operation, named(inquiry, operation.1)?)))
+        OPERATIONS.iter().filter_map(|operation| Some((operation, named(context, operation.1)?)))
     };
     let whole = measured().fold(kernel_time, |sum, (_, metric)| sum + metric.total());
     let finding =
         |(&(kind, _, title, least), metric): (&(FindingKind, &str, &str, f64), &Metric)| {
             let (time, own, frames) =
-                (metric.total(), |node| metric.exclusive.get(node), frames(inquiry, metric));
-            let callers = inquiry.ranked(&frames, &|node| inquiry.caller(node), &own);
+                (metric.total(), |node| metric.exclusive.get(node), frames(context, metric));
+            let callers = context.ranked(&frames, &|node| context.caller(node), &own);
             let &(node, _) = callers.first().filter(|_| time >= least * kernel_time)?;
             let message = match kernels {
                 Some(kernels) => format!(
@@ -62,11 +62,11 @@ pub fn operations(inquiry: &Inquiry<'_>) -> Vec<Finding> {
                 ),
                 None => format!("{title} {}, and no kernel ran.", amount(metric, time)),
             };
-            let mut finding = inquiry.finding(kind, node, Side::Inclusive, message);
+            let mut finding = context.finding(kind, node, Side::Inclusive, message);
             finding.evidence.extend(
-                inquiry.listed("It is spent in", &inquiry.ranked(&frames, &|node| node, &own)),
+                context.listed("It is spent in", &context.ranked(&frames, &|node| node, &own)),
             );
-            finding.evidence.extend(inquiry.listed("Called from", &callers));
+            finding.evidence.extend(context.listed("Called from", &callers));
             finding.gain = Gain::new(metric, time, whole, "all GPU operations");
             let beside =
                 Aspect::Beside(kernels.iter().map(|kernels| kernels.name.clone()).collect());
@@ -77,15 +77,15 @@ pub fn operations(inquiry: &Inquiry<'_>) -> Vec<Finding> {
     measured().filter_map(finding).collect()
 }
 
-pub fn stalls(inquiry: &Inquiry<'_>) -> Vec<Finding> {
-    let reasons = inquiry
+pub fn stalls(context: &RuleContext<'_>) -> Vec<Finding> {
+    let reasons = context
         .metrics()
         .filter_map(|metric| Some((metric, metric.bare_name().strip_prefix(STALL)?)));
     let mut reasons: Vec<_> = reasons
         .filter(|(own, code)| own.total() > 0.0 && !["ANY", "NONE"].contains(code))
         .collect();
     reasons.sort_by_key(|reason| descending(reason.0.total()));
-    let (Some(all), Some(&(leading, code))) = (named(inquiry, "GINS"), reasons.first()) else {
+    let (Some(all), Some(&(leading, code))) = (named(context, "GINS"), reasons.first()) else {
         return Vec::new();
     };
     let (share, own) = (leading.total() / all.total(), |node| leading.exclusive.get(node));
@@ -95,24 +95,24 @@ pub fn stalls(inquiry: &Inquiry<'_>) -> Vec<Finding> {
     let words = |code| {
         REASONS.iter().find(|reason| reason.0 == code).map_or("other causes", |reason| reason.1)
     };
-    let functions = inquiry.ranked(&frames(inquiry, leading), &|node| node, &own);
+    let functions = context.ranked(&frames(context, leading), &|node| node, &own);
     let node = functions.first().map_or(NodeId::ROOT, |pair| pair.0);
     let message = format!(
         "{} of the GPU's instructions stall on {}, most of all in {}.",
         percent(share),
         words(code),
-        inquiry.name(node)
+        context.name(node)
     );
-    let mut finding = inquiry.finding(FindingKind::GpuStalls, node, Side::Exclusive, message);
+    let mut finding = context.finding(FindingKind::GpuStalls, node, Side::Exclusive, message);
     let lines: Vec<_> = leading
         .exclusive
         .entries()
         .map(|entry| entry.0)
-        .filter(|&node| inquiry.tree().kind(node) == Kind::Line)
+        .filter(|&node| context.tree().kind(node) == Kind::Line)
         .collect();
     finding
         .evidence
-        .extend(inquiry.listed("They are at", &inquiry.ranked(&lines, &|node| node, &own)));
+        .extend(context.listed("They are at", &context.ranked(&lines, &|node| node, &own)));
     let others = reasons[1..]
         .iter()
         .take(2)
@@ -120,7 +120,7 @@ pub fn stalls(inquiry: &Inquiry<'_>) -> Vec<Finding> {
     finding.evidence.extend(
         (reasons.len() > 1).then(|| format!("Next come {}.", Vec::from_iter(others).join(" and "))),
     );
-    let time = named(inquiry, KERNELS).unwrap_or(all);
+    let time = named(context, KERNELS).unwrap_or(all);
     finding.gain = Gain::new(time, share * time.total(), time.total(), "the kernels' total");
     let beside = reasons[1..].iter().take(2).map(|reason| reason.0).chain([all]);
     finding.lead.aspect = Aspect::Beside(beside.map(|metric| metric.name.clone()).collect());

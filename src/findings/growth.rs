@@ -1,9 +1,9 @@
 //! Between two runs: what costs more, or more than it should on more ranks.
 
-use super::inquiry::{Inquiry, amount, costliest};
 use super::peers::has_ranks;
+use super::rule_context::{RuleContext, amount, costliest};
 use super::{Aspect, Finding, FindingKind, Gain};
-use crate::analysis::{Combination, Scaling, Setup};
+use crate::analysis::{MergedProfile, Scaling, Setup};
 use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side};
 use crate::views::percent;
@@ -22,7 +22,7 @@ struct Comparison<'a> {
 
 /// Runs whose numbers of ranks differ twofold are a scaling study, even if nobody said so. Returns the
 /// one with the fewest, and the one with the most.
-pub fn study_ends(Combination { runs, .. }: &Combination) -> Option<[usize; 2]> {
+pub fn study_ends(MergedProfile { runs, .. }: &MergedProfile) -> Option<[usize; 2]> {
     let smallest = (0..runs.len()).min_by_key(|&run| runs[run].ranks)?;
     let largest = (0..runs.len()).max_by_key(|&run| runs[run].ranks)?;
     (runs[largest].ranks / 2 >= runs[smallest].ranks && has_ranks(&runs[largest]))
@@ -30,21 +30,21 @@ pub fn study_ends(Combination { runs, .. }: &Combination) -> Option<[usize; 2]> 
 }
 
 impl<'a> Comparison<'a> {
-    fn new(inquiry: &'a Inquiry<'_>) -> Option<Self> {
-        let (runs, metrics) = (&inquiry.combination.runs, &inquiry.combination.profile.metrics);
+    fn new(context: &'a RuleContext<'_>) -> Option<Self> {
+        let (runs, metrics) = (&context.merged.runs, &context.merged.profile.metrics);
         let of_run =
-            |run| inquiry.counterpart(run).map(|(metric, factor)| (&metrics[metric], factor));
-        let ends = match (inquiry.combination.setup.scaling, study_ends(&inquiry.combination)) {
+            |run| context.counterpart(run).map(|(metric, factor)| (&metrics[metric], factor));
+        let ends = match (context.merged.setup.scaling, study_ends(&context.merged)) {
             (Some(_), _) => [0, runs.len() - 1],
-            (None, ends) => ends.unwrap_or([inquiry.combination.baseline, inquiry.metric().run]),
+            (None, ends) => ends.unwrap_or([context.merged.baseline, context.metric().run]),
         };
         let [(before, first), (after, last)] =
             [of_run(ends[0]).filter(|_| ends[0] != ends[1])?, of_run(ends[1])?];
         let more_ranks = f64::from(runs[ends[1]].ranks) / f64::from(runs[ends[0]].ranks);
         let is_nearer_weak = after.total() * last > before.total() * first * more_ranks.sqrt();
-        let likely = study_ends(&inquiry.combination)
+        let likely = study_ends(&context.merged)
             .map(|_| if is_nearer_weak { Scaling::Weak } else { Scaling::Strong });
-        let scaling = inquiry.combination.setup.scaling.or(likely);
+        let scaling = context.merged.setup.scaling.or(likely);
         let first = if scaling == Some(Scaling::Weak) { first * more_ranks } else { first };
         Some(Self { before, after, factors: [first, last], scaling })
     }
@@ -71,29 +71,29 @@ struct Culprit {
 }
 
 /// Returns the growth of the whole, in percent.
-pub fn find(inquiry: &Inquiry<'_>, findings: &mut Vec<Finding>) -> Option<f64> {
-    let comparison = Comparison::new(inquiry)?;
-    let least = inquiry
+pub fn find(context: &RuleContext<'_>, findings: &mut Vec<Finding>) -> Option<f64> {
+    let comparison = Comparison::new(context)?;
+    let least = context
         .case
         .request
         .least_growth
         .map_or(LEAST_PERCENT, |least| least.clamp(1e-6, LEAST_PERCENT));
-    let mut culprits = culprits(inquiry, &comparison, least / 100.0 * comparison.whole());
+    let mut culprits = culprits(context, &comparison, least / 100.0 * comparison.whole());
     culprits.sort_by_key(|culprit| descending(culprit.growth));
     findings.extend(
-        culprits.iter().take(MOST_LISTED).map(|culprit| worded(inquiry, &comparison, culprit)),
+        culprits.iter().take(MOST_LISTED).map(|culprit| worded(context, &comparison, culprit)),
     );
     Some(100.0 * comparison.growth(NodeId::ROOT, Side::Inclusive) / comparison.whole())
 }
 
 /// First the functions whose own cost grew by `least`. Then, of the growth that is left, the deepest
 /// contexts that have so much below them. A call that waits counts as a whole.
-fn culprits(inquiry: &Inquiry<'_>, comparison: &Comparison<'_>, least: f64) -> Vec<Culprit> {
-    let (tree, is_waiting) = (inquiry.tree(), |node: NodeId| inquiry.is_waiting[node.index()]);
+fn culprits(context: &RuleContext<'_>, comparison: &Comparison<'_>, least: f64) -> Vec<Culprit> {
+    let (tree, is_waiting) = (context.tree(), |node: NodeId| context.is_waiting[node.index()]);
     let side = |node| if is_waiting(node) { Side::Inclusive } else { Side::Exclusive };
     let (mut culprits, mut left) = (Vec::new(), vec![0.0; tree.len()]);
     let mut spread = Vec::new();
-    for contexts in inquiry.functions(&|node| !is_waiting(tree.parent(node))) {
+    for contexts in context.functions(&|node| !is_waiting(tree.parent(node))) {
         let own = |&node: &NodeId| comparison.growth(node, side(node));
         let growth = contexts.iter().map(own).sum();
         if growth >= least {
@@ -134,22 +134,22 @@ fn culprits(inquiry: &Inquiry<'_>, comparison: &Comparison<'_>, least: f64) -> V
     culprits
 }
 
-fn worded(inquiry: &Inquiry<'_>, comparison: &Comparison<'_>, culprit: &Culprit) -> Finding {
+fn worded(context: &RuleContext<'_>, comparison: &Comparison<'_>, culprit: &Culprit) -> Finding {
     let (metric, runs, &Culprit { ref contexts, side, growth }) =
-        (inquiry.metric(), &inquiry.combination.runs, culprit);
+        (context.metric(), &context.merged.runs, culprit);
     let (grew, [first, last]) = (
         |node| comparison.growth(node, side),
         [comparison.before, comparison.after].map(|own| &runs[own.run]),
     );
     let node = costliest(contexts, &grew);
-    let is_spread = side == Side::Inclusive && !inquiry.is_waiting[node.index()];
+    let is_spread = side == Side::Inclusive && !context.is_waiting[node.index()];
     let name = match is_spread {
         true if node == NodeId::ROOT => "The rest of the program".to_owned(),
-        true => format!("The code below {}", inquiry.name(node)),
-        false => inquiry.name(node),
+        true => format!("The code below {}", context.name(node)),
+        false => context.name(node),
     };
     let texts = |costs: [f64; 2]| costs.map(|value| amount(metric, value));
-    let [before, after] = texts(comparison.costs(&|own| own.over(inquiry.tree(), contexts, side)));
+    let [before, after] = texts(comparison.costs(&|own| own.over(context.tree(), contexts, side)));
     let [whole_before, whole_after] = texts(comparison.costs(&Metric::total));
     let (more, share) = (amount(metric, growth), percent(growth / comparison.whole()));
     let costs = format!("{} {}", metric.bare_name(), side.name());
@@ -159,7 +159,7 @@ fn worded(inquiry: &Inquiry<'_>, comparison: &Comparison<'_>, culprit: &Culprit)
                 "{name} costs {more} more in {} than in {}, {share} of the baseline's total.",
                 last.name, first.name
             );
-            let mut finding = inquiry.finding(FindingKind::Regression, node, side, message);
+            let mut finding = context.finding(FindingKind::Regression, node, side, message);
             finding.evidence.push(format!("{costs} went from {before} to {after}, and the total from {whole_before} to {whole_after}."));
             finding.gain = Gain::new(metric, growth, comparison.whole(), "the baseline's total");
             finding.lead.aspect = Aspect::Difference;
@@ -171,12 +171,12 @@ fn worded(inquiry: &Inquiry<'_>, comparison: &Comparison<'_>, culprit: &Culprit)
                 "{name} loses {share} of the run on {} ranks, against ideal {kind} scaling from {}.",
                 last.ranks, first.ranks
             );
-            let mut finding = inquiry.finding(FindingKind::ScalingLoss, node, side, message);
+            let mut finding = context.finding(FindingKind::ScalingLoss, node, side, message);
             finding.evidence.push(format!("{costs} is {after} over all ranks, and ideally {before}. The total is {whole_after}, and ideally {whole_before}."));
             finding.gain = Gain::new(metric, growth, comparison.whole(), "the total");
-            if inquiry.combination.setup.scaling.is_none() {
+            if context.merged.setup.scaling.is_none() {
                 finding.evidence.push(format!("The runs are taken as a study of {kind} scaling, to which their totals are nearer."));
-                finding.lead.setup = as_study(inquiry, scaling, comparison.after);
+                finding.lead.setup = as_study(context, scaling, comparison.after);
             }
             finding.lead.aspect = Aspect::ScalingLoss(comparison.before.name.clone());
             finding
@@ -186,14 +186,13 @@ fn worded(inquiry: &Inquiry<'_>, comparison: &Comparison<'_>, culprit: &Culprit)
     finding.lead.is_function &= !is_spread;
     let spread = "No single function there stands out, beyond those that are listed.";
     finding.evidence.extend(is_spread.then(|| spread.to_owned()));
-    finding.evidence.extend(inquiry.callers(contexts, &grew));
+    finding.evidence.extend(context.callers(contexts, &grew));
     finding
 }
 
-fn as_study(inquiry: &Inquiry<'_>, scaling: Scaling, metric: &Metric) -> Setup {
-    let combination = &inquiry.combination;
-    let mut inputs: Vec<_> =
-        combination.setup.inputs.iter().zip(&combination.measured_ranks).collect();
+fn as_study(context: &RuleContext<'_>, scaling: Scaling, metric: &Metric) -> Setup {
+    let merged = &context.merged;
+    let mut inputs: Vec<_> = merged.setup.inputs.iter().zip(&merged.measured_ranks).collect();
     inputs.sort_by_key(|&(input, &measured)| input.ranks.unwrap_or(measured));
     let inputs = inputs.into_iter().map(|pair| pair.0.clone()).collect();
     Setup {
@@ -201,6 +200,6 @@ fn as_study(inquiry: &Inquiry<'_>, scaling: Scaling, metric: &Metric) -> Setup {
         scaling: Some(scaling),
         scaled: metric.name.clone(),
         baseline: None,
-        ..combination.setup.clone()
+        ..merged.setup.clone()
     }
 }

@@ -1,6 +1,6 @@
 //! The functions and the loops that have much of the cost in their own statements.
 
-use super::inquiry::{Inquiry, costliest, share_of};
+use super::rule_context::{RuleContext, costliest, share_of};
 use super::{Finding, FindingKind, Gain};
 use crate::profile::statistics::descending;
 use crate::profile::{Kind, NodeId, Side};
@@ -21,29 +21,29 @@ fn outstanding<T>(ranked: &[(T, f64)], total: f64) -> impl Iterator<Item = &(T, 
     })
 }
 
-pub fn spots(inquiry: &Inquiry<'_>) -> Vec<Finding> {
-    let (metric, tree) = (inquiry.metric(), inquiry.tree());
+pub fn spots(context: &RuleContext<'_>) -> Vec<Finding> {
+    let (metric, tree) = (context.metric(), context.tree());
     let own = |node| metric.exclusive.get(node);
     let is_work = |node: NodeId| {
         own(node) > 0.0
             && tree.kind(node).is_function()
-            && !inquiry.is_waiting[node.index()]
+            && !context.is_waiting[node.index()]
             && !tree.scopes().name(tree.scope(node).name).starts_with("<gpu ")
     };
     let with_cost = |contexts: Vec<NodeId>| {
         let cost = metric.over(tree, &contexts, Side::Exclusive);
         (contexts, cost)
     };
-    let mut ranked: Vec<_> = inquiry.functions(&is_work).into_iter().map(with_cost).collect();
+    let mut ranked: Vec<_> = context.functions(&is_work).into_iter().map(with_cost).collect();
     ranked.sort_by_key(|pair| descending(pair.1));
     let finding = |(contexts, cost): &(Vec<NodeId>, f64)| {
         let node = costliest(contexts, &own);
         let message =
-            format!("{} has {} in its own code.", inquiry.name(node), share_of(metric, *cost));
+            format!("{} has {} in its own code.", context.name(node), share_of(metric, *cost));
         Finding {
-            evidence: inquiry.callers(contexts, &own).into_iter().collect(),
+            evidence: context.callers(contexts, &own).into_iter().collect(),
             gain: Gain::of_total(metric, *cost),
-            ..inquiry.finding(FindingKind::HotSpot, node, Side::Exclusive, message)
+            ..context.finding(FindingKind::HotSpot, node, Side::Exclusive, message)
         }
     };
     outstanding(&ranked, metric.total()).take(MOST_SPOTS).map(finding).collect()
@@ -51,8 +51,8 @@ pub fn spots(inquiry: &Inquiry<'_>) -> Vec<Finding> {
 
 /// A loop's cost is that of its body with inner loops and inlined code, but without real calls. With
 /// those, the loop over the time steps would always be the hottest.
-pub fn loops(inquiry: &Inquiry<'_>) -> Vec<Finding> {
-    let (metric, tree) = (inquiry.metric(), inquiry.tree());
+pub fn loops(context: &RuleContext<'_>) -> Vec<Finding> {
+    let (metric, tree) = (context.metric(), context.tree());
     let mut body = metric.own_costs(tree).to_dense(tree.len());
     // The cost of the hottest loop within each node's body.
     let mut inner = vec![0.0; tree.len()];
@@ -65,7 +65,7 @@ pub fn loops(inquiry: &Inquiry<'_>) -> Vec<Finding> {
     let cost = |node: NodeId| body[node.index()];
     let is_deepest = |node: &NodeId| {
         tree.kind(*node) == Kind::Loop
-            && !inquiry.is_waiting[node.index()]
+            && !context.is_waiting[node.index()]
             && inner[node.index()] < EXPLAINS * cost(*node)
     };
     // A loop counts once: either it is listed, or a real call lies between it and the one that is.
@@ -77,24 +77,24 @@ pub fn loops(inquiry: &Inquiry<'_>) -> Vec<Finding> {
     });
     let listed: Vec<_> = listed.collect();
     let finding = |&(node, sum): &(NodeId, f64)| {
-        let (name, host) = (inquiry.name(node), inquiry.name(tree.frame(node)));
+        let (name, host) = (context.name(node), context.name(tree.frame(node)));
         let contexts =
             listed.iter().copied().filter(|&other| tree.scope_id(other) == tree.scope_id(node));
-        let callers = inquiry.ranked(
+        let callers = context.ranked(
             &Vec::from_iter(contexts),
-            &|node| inquiry.caller(tree.frame(node)),
+            &|node| context.caller(tree.frame(node)),
             &cost,
         );
         let evidence =
             ["That is with its inner loops and inlined code, and without its calls.".to_owned()];
         let message = format!("The {name}, in {host}, has {}.", share_of(metric, sum));
         Finding {
-            evidence: inquiry.listed("Called from", &callers).into_iter().chain(evidence).collect(),
+            evidence: context.listed("Called from", &callers).into_iter().chain(evidence).collect(),
             gain: Gain::of_total(metric, sum),
-            ..inquiry.finding(FindingKind::HotLoop, node, Side::Inclusive, message)
+            ..context.finding(FindingKind::HotLoop, node, Side::Inclusive, message)
         }
     };
-    outstanding(&inquiry.ranked(&listed, &|node| node, &cost), metric.total())
+    outstanding(&context.ranked(&listed, &|node| node, &cost), metric.total())
         .take(MOST_LOOPS)
         .map(finding)
         .collect()

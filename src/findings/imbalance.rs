@@ -1,7 +1,7 @@
 //! Functions that take longer on some ranks or threads than on the others.
 
-use super::inquiry::{Inquiry, amount, costliest};
 use super::peers::{Peers, Spread};
+use super::rule_context::{RuleContext, amount, costliest};
 use super::{Aspect, Finding, FindingKind, Gain, trust};
 use crate::profile::statistics::descending;
 use crate::profile::statistics::{Accumulator, Statistic};
@@ -27,13 +27,13 @@ struct Suspect {
 }
 
 pub async fn find(
-    inquiry: &Inquiry<'_>,
+    context: &RuleContext<'_>,
     all_peers: &[Peers],
     is_partial: &mut bool,
 ) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
     for peers in all_peers {
-        let mut culprits = deepest(inquiry, suspects(inquiry, peers, is_partial).await);
+        let mut culprits = deepest(context, suspects(context, peers, is_partial).await);
         // What is uneven over the ranks is so over their threads too.
         culprits.retain(|culprit| findings.iter().all(|known| known.lead.node != culprit.node));
         culprits.truncate(MOST_LISTED - findings.len());
@@ -41,17 +41,17 @@ pub async fn find(
             continue;
         }
         let sets = Vec::from_iter(culprits.iter().map(|culprit| &culprit.contexts[..]));
-        let spreads = peers.spreads(inquiry, &sets).await;
+        let spreads = peers.spreads(context, &sets).await;
         let first = findings.len();
         findings.extend(
             culprits
                 .iter()
                 .zip(spreads)
-                .map(|(culprit, spread)| worded(inquiry, peers, culprit, &spread)),
+                .map(|(culprit, spread)| worded(context, peers, culprit, &spread)),
         );
-        let Some(baseline) = peers.in_baseline(inquiry).await else { continue };
+        let Some(baseline) = peers.in_baseline(context).await else { continue };
         for (finding, before) in
-            findings[first..].iter_mut().zip(baseline.spreads(inquiry, &sets).await)
+            findings[first..].iter_mut().zip(baseline.spreads(context, &sets).await)
         {
             let ratio =
                 Some(before.all.get(Statistic::Imbalance)).filter(|ratio| ratio.is_finite());
@@ -64,8 +64,8 @@ pub async fn find(
 }
 
 /// For each node, its inclusive cost that is spent waiting.
-fn waiting_costs(inquiry: &Inquiry<'_>) -> Vec<f64> {
-    let (metric, tree) = (inquiry.metric(), inquiry.tree());
+fn waiting_costs(context: &RuleContext<'_>) -> Vec<f64> {
+    let (metric, tree) = (context.metric(), context.tree());
     let is_named_so = tree.by_node(&|scope| {
         let name = tree
             .scopes()
@@ -78,7 +78,7 @@ fn waiting_costs(inquiry: &Inquiry<'_>) -> Vec<f64> {
     });
     let mut waiting = vec![0.0; tree.len()];
     for node in tree.descendants().rev() {
-        if inquiry.is_waiting[node.index()] || is_named_so[node.index()] {
+        if context.is_waiting[node.index()] || is_named_so[node.index()] {
             waiting[node.index()] = metric.inclusive.get(node);
         }
         waiting[tree.parent(node).index()] += waiting[node.index()];
@@ -86,13 +86,13 @@ fn waiting_costs(inquiry: &Inquiry<'_>) -> Vec<f64> {
     waiting
 }
 
-async fn suspects(inquiry: &Inquiry<'_>, peers: &Peers, is_partial: &mut bool) -> Vec<Suspect> {
-    let (metric, tree, least) = (inquiry.metric(), inquiry.tree(), LEAST_SHARE * peers.totals.max);
-    let (waiting, cost) = (waiting_costs(inquiry), |node| metric.inclusive.get(node));
+async fn suspects(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut bool) -> Vec<Suspect> {
+    let (metric, tree, least) = (context.metric(), context.tree(), LEAST_SHARE * peers.totals.max);
+    let (waiting, cost) = (waiting_costs(context), |node| metric.inclusive.get(node));
     let works = |node: NodeId| {
-        tree.kind(node).is_function() && !inquiry.is_waiting[node.index()] && cost(node) > 0.0
+        tree.kind(node).is_function() && !context.is_waiting[node.index()] && cost(node) > 0.0
     };
-    let candidates = inquiry.functions(&works).into_iter().filter_map(|all| {
+    let candidates = context.functions(&works).into_iter().filter_map(|all| {
         let contexts: Vec<_> = tree.outermost(&all).collect();
         let sum = metric.inclusive.sum(contexts.iter().copied());
         let waited: f64 = contexts.iter().map(|node| waiting[node.index()]).sum();
@@ -102,14 +102,14 @@ async fn suspects(inquiry: &Inquiry<'_>, peers: &Peers, is_partial: &mut bool) -
     let (mut candidates, mut node_count) = (Vec::from_iter(candidates), 0);
     candidates.sort_by_key(|candidate| descending(candidate.1));
     candidates.retain(|(contexts, ..)| {
-        let fits = peers.affords(inquiry, node_count + contexts.len());
+        let fits = peers.affords(context, node_count + contexts.len());
         node_count += if fits { contexts.len() } else { 0 };
         *is_partial |= !fits;
         fits
     });
     let sets = Vec::from_iter(candidates.iter().map(|candidate| &candidate.0[..]));
-    let statistics = peers.measure(inquiry, &sets, false).await.unwrap_or_default().statistics;
-    let sample = trust::sample_size(inquiry).unwrap_or(0.0);
+    let statistics = peers.measure(context, &sets, false).await.unwrap_or_default().statistics;
+    let sample = trust::sample_size(context).unwrap_or(0.0);
     let suspects =
         candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
             let Accumulator { count, mean, min, max, .. } = all;
@@ -128,17 +128,17 @@ async fn suspects(inquiry: &Inquiry<'_>, peers: &Peers, is_partial: &mut bool) -
 }
 
 /// Without those of whose excess half is in functions below them. The largest comes first.
-fn deepest(inquiry: &Inquiry<'_>, mut suspects: Vec<Suspect>) -> Vec<Suspect> {
+fn deepest(context: &RuleContext<'_>, mut suspects: Vec<Suspect>) -> Vec<Suspect> {
     suspects.sort_by_key(|suspect| (descending(suspect.excess), std::cmp::Reverse(suspect.node)));
     suspects.truncate(MOST_SUSPECTS);
-    suspects.sort_by_key(|suspect| inquiry.tree().subtree_end(suspect.node).0 - suspect.node.0);
+    suspects.sort_by_key(|suspect| context.tree().subtree_end(suspect.node).0 - suspect.node.0);
     let mut culprits = Vec::<Suspect>::new();
     for suspect in suspects {
         let is_below = |other: &&Suspect| {
             let before = suspect.contexts
                 [..suspect.contexts.partition_point(|&node| node < other.node)]
                 .last();
-            before.is_some_and(|&node| other.node < inquiry.tree().subtree_end(node))
+            before.is_some_and(|&node| other.node < context.tree().subtree_end(node))
         };
         if culprits.iter().filter(is_below).map(|other| other.excess).sum::<f64>()
             < suspect.excess / 2.0
@@ -150,17 +150,17 @@ fn deepest(inquiry: &Inquiry<'_>, mut suspects: Vec<Suspect>) -> Vec<Suspect> {
     culprits
 }
 
-fn worded(inquiry: &Inquiry<'_>, peers: &Peers, culprit: &Suspect, spread: &Spread) -> Finding {
-    let (metric, Accumulator { count, min, mean, max, .. }) = (inquiry.metric(), spread.all);
+fn worded(context: &RuleContext<'_>, peers: &Peers, culprit: &Suspect, spread: &Spread) -> Finding {
+    let (metric, Accumulator { count, min, mean, max, .. }) = (context.metric(), spread.all);
     let late = spread.near(max).map_or(String::new(), |names| format!(", on {names}"));
     let message = format!(
         "{} is uneven over {count} {}: it costs up to {:.2} times the mean{late}.",
-        inquiry.name(culprit.node),
+        context.name(culprit.node),
         peers.noun,
         max / mean
     );
     let mut finding =
-        inquiry.finding(FindingKind::Imbalance, culprit.node, Side::Inclusive, message);
+        context.finding(FindingKind::Imbalance, culprit.node, Side::Inclusive, message);
     let least =
         Some(amount(metric, min)).filter(|text| !text.is_empty()).map(|min| format!("min {min}, "));
     let [mean, max] = [mean, max].map(|value| amount(metric, value));
@@ -172,7 +172,7 @@ fn worded(inquiry: &Inquiry<'_>, peers: &Peers, culprit: &Suspect, spread: &Spre
     finding
         .evidence
         .extend(spread.active_count().map(|count| format!("It runs on only {count} of them.")));
-    finding.evidence.extend(inquiry.callers(&culprit.contexts, &|node| metric.inclusive.get(node)));
+    finding.evidence.extend(context.callers(&culprit.contexts, &|node| metric.inclusive.get(node)));
     finding.gain = Gain::new(metric, culprit.excess, peers.totals.max, "the busiest one's total");
     (finding.lead.aspect, finding.lead.setup.grouping) = (Aspect::OverSources, peers.grouping);
     finding

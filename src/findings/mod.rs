@@ -4,8 +4,8 @@ mod gpu;
 mod growth;
 mod hot;
 mod imbalance;
-mod inquiry;
 mod peers;
+mod rule_context;
 mod trust;
 mod waiting;
 
@@ -15,11 +15,11 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::analysis::{Combination, Input, Setup};
+use crate::analysis::{Input, MergedProfile, Setup};
 use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side};
 use crate::storage::pause;
-use inquiry::Inquiry;
+use rule_context::RuleContext;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
@@ -51,7 +51,7 @@ pub struct Finding {
     /// Those about the data have none.
     pub gain: Option<Gain>,
     #[serde(skip)]
-    pub lead: Lead,
+    pub lead: FindingTarget,
 }
 
 /// The most that mending it could save.
@@ -65,9 +65,9 @@ pub struct Gain {
 
 /// The view that shows a finding.
 #[derive(Clone)]
-pub struct Lead {
+pub struct FindingTarget {
     /// It has the tree of `node`.
-    pub combination: Rc<Combination>,
+    pub merged: Rc<MergedProfile>,
     pub setup: Setup,
     pub node: NodeId,
     /// Whether all contexts of its function are meant.
@@ -114,7 +114,7 @@ pub struct Case {
     pub inputs: Rc<[Input]>,
     /// A notice for each input that could not be read.
     pub skipped: Vec<String>,
-    pub combination: Rc<Combination>,
+    pub merged: Rc<MergedProfile>,
     /// As it was asked for, which is how links have it.
     pub setup: Setup,
     /// By its position in the combined profile.
@@ -126,8 +126,8 @@ pub struct Case {
 
 /// Of a scaling study, it is the metric of the largest run.
 fn examined(case: &Case) -> Option<usize> {
-    let (metrics, asked) = (&case.combination.profile.metrics, case.metric?);
-    let largest = growth::study_ends(&case.combination).map(|ends| ends[1]);
+    let (metrics, asked) = (&case.merged.profile.metrics, case.metric?);
+    let largest = growth::study_ends(&case.merged).map(|ends| ends[1]);
     let is_it = |own: &Metric| Some(own.run) == largest && own.factor_to(&metrics[asked]).is_some();
     Some(metrics.iter().position(is_it).unwrap_or(asked))
         .filter(|&metric| metrics[metric].total() > 0.0)
@@ -137,17 +137,17 @@ fn examined(case: &Case) -> Option<usize> {
 pub async fn find(case: Case) -> Findings {
     let mut findings = Findings { list: trust::of_files(&case), ..Findings::default() };
     if let Some(metric) = examined(&case) {
-        let inquiry =
-            Inquiry::new(&case, case.combination.clone(), case.setup.clone(), metric).await;
-        findings.growth = growth::find(&inquiry, &mut findings.list);
+        let context =
+            RuleContext::new(&case, case.merged.clone(), case.setup.clone(), metric).await;
+        findings.growth = growth::find(&context, &mut findings.list);
         let mut of_run = Vec::new();
         for rule in [hot::spots, hot::loops, gpu::operations, gpu::stalls, trust::of_costs] {
             pause().await;
-            of_run.extend(rule(&inquiry));
+            of_run.extend(rule(&context));
         }
-        of_run.extend(peers::over_sources(&inquiry, &mut findings.is_partial).await);
-        if let runs @ [_, _, ..] = &case.combination.runs[..] {
-            let place = format!("This is in {}.", runs[inquiry.metric().run].name);
+        of_run.extend(peers::over_sources(&context, &mut findings.is_partial).await);
+        if let runs @ [_, _, ..] = &case.merged.runs[..] {
+            let place = format!("This is in {}.", runs[context.metric().run].name);
             of_run.iter_mut().for_each(|finding| finding.evidence.insert(0, place.clone()));
         }
         findings.list.extend(of_run);

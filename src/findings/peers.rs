@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::inquiry::Inquiry;
+use super::rule_context::RuleContext;
 use super::{Finding, imbalance, trust, waiting};
 use crate::analysis::{
-    Calculation, Combination, Distributions, Excerpt, Grouping, Member, Request, Run, Sets, Setup,
-    TRACE_TIME, Traces,
+    Calculation, Distributions, Grouping, Member, MergedProfile, Request, Run, Sets, Setup,
+    TRACE_TIME, TimeRangeProfile, Traces,
 };
 use crate::profile::statistics::Accumulator;
 use crate::profile::statistics::descending;
@@ -77,25 +77,25 @@ impl Spread {
 impl Peers {
     fn request<'a>(
         &'a self,
-        inquiry: &'a Inquiry<'_>,
+        context: &'a RuleContext<'_>,
         calculation: &'a Calculation,
         keeps_values: bool,
     ) -> Request<'a> {
-        let metrics = &inquiry.combination.profile.metrics;
+        let metrics = &context.merged.profile.metrics;
         Request {
             run: &self.run,
             metrics,
             calculation,
-            counts_idle: inquiry.setup.counts_idle,
+            counts_idle: context.setup.counts_idle,
             keeps_values,
         }
     }
 
     /// Whether the values of so many nodes may be read.
-    pub fn affords(&self, inquiry: &Inquiry<'_>, node_count: usize) -> bool {
+    pub fn affords(&self, context: &RuleContext<'_>, node_count: usize) -> bool {
         let calculation = Calculation::of_cost(self.metric, Side::Inclusive);
-        let request = self.request(inquiry, &calculation, false);
-        inquiry.case.request.is_thorough
+        let request = self.request(context, &calculation, false);
+        context.case.request.is_thorough
             || request.is_cheap(usize::MAX)
             || (request.is_cheap(node_count) && node_count * self.run.members.len() <= MOST_VALUES)
     }
@@ -103,26 +103,26 @@ impl Peers {
     /// The view reports a source that can't be read. Here it only means that nothing is found.
     pub async fn measure(
         &self,
-        inquiry: &Inquiry<'_>,
+        context: &RuleContext<'_>,
         sets: &[&[NodeId]],
         keeps_values: bool,
     ) -> Option<Distributions> {
         let (calculation, mut all) =
             (Calculation::of_cost(self.metric, Side::Inclusive), Sets::default());
         sets.iter()
-            .for_each(|set| all.push(&calculation, &|_| inquiry.tree().outermost(set).collect()));
-        if !self.affords(inquiry, all.node_count()) {
+            .for_each(|set| all.push(&calculation, &|_| context.tree().outermost(set).collect()));
+        if !self.affords(context, all.node_count()) {
             return None;
         }
-        self.request(inquiry, &calculation, keeps_values)
-            .measure(all, &inquiry.case.done)
+        self.request(context, &calculation, keeps_values)
+            .measure(all, &context.case.done)
             .await
             .ok()
     }
 
-    pub async fn spreads(&self, inquiry: &Inquiry<'_>, sets: &[&[NodeId]]) -> Vec<Spread> {
+    pub async fn spreads(&self, context: &RuleContext<'_>, sets: &[&[NodeId]]) -> Vec<Spread> {
         let Distributions { statistics, population, values, .. } =
-            self.measure(inquiry, sets, true).await.unwrap_or_default();
+            self.measure(context, sets, true).await.unwrap_or_default();
         let labels = || population.iter().map(|&member| self.run.members[member].label.clone());
         let values =
             |set: usize| labels().zip(values.get(set).into_iter().flatten().copied()).collect();
@@ -133,13 +133,13 @@ impl Peers {
             .collect()
     }
 
-    pub async fn spread(&self, inquiry: &Inquiry<'_>, contexts: &[NodeId]) -> Option<Spread> {
-        self.spreads(inquiry, &[contexts]).await.pop()
+    pub async fn spread(&self, context: &RuleContext<'_>, contexts: &[NodeId]) -> Option<Spread> {
+        self.spreads(context, &[contexts]).await.pop()
     }
 
     /// `None` unless two or more have cost. Also returns the cost of all sources together.
     async fn new(
-        inquiry: &Inquiry<'_>,
+        context: &RuleContext<'_>,
         run: Run,
         metric: usize,
         grouping: Option<Grouping>,
@@ -155,7 +155,7 @@ impl Peers {
             _ => "threads",
         };
         let mut peers = Self { run, metric, noun, grouping, totals: Accumulator::EMPTY };
-        let found = peers.measure(inquiry, &[&[NodeId::ROOT]], true).await?;
+        let found = peers.measure(context, &[&[NodeId::ROOT]], true).await?;
         peers.totals = found.statistics[0];
         if let Some(totals) = found.values.first().filter(|_| noun == "threads") {
             let members = found.population.iter().map(|&member| peers.run.members[member].clone());
@@ -184,11 +184,10 @@ impl Peers {
     }
 
     /// The same kind of peers in the baseline, if that is another run.
-    pub async fn in_baseline(&self, inquiry: &Inquiry<'_>) -> Option<Self> {
-        let baseline =
-            Some(inquiry.combination.baseline).filter(|&run| run != inquiry.metric().run)?;
-        let run = grouped(inquiry, baseline, self.grouping);
-        Some(Self::new(inquiry, run, inquiry.counterpart(baseline)?.0, self.grouping).await?.0)
+    pub async fn in_baseline(&self, context: &RuleContext<'_>) -> Option<Self> {
+        let baseline = Some(context.merged.baseline).filter(|&run| run != context.metric().run)?;
+        let run = grouped(context, baseline, self.grouping);
+        Some(Self::new(context, run, context.counterpart(baseline)?.0, self.grouping).await?.0)
     }
 
     pub fn run_name(&self) -> &str {
@@ -204,19 +203,19 @@ pub fn has_ranks(run: &Run) -> bool {
     })
 }
 
-fn grouped(inquiry: &Inquiry<'_>, run: usize, grouping: Option<Grouping>) -> Run {
+fn grouped(context: &RuleContext<'_>, run: usize, grouping: Option<Grouping>) -> Run {
     let (run, setup) =
-        (&inquiry.combination.runs[run], Setup { grouping, ..inquiry.combination.setup.clone() });
+        (&context.merged.runs[run], Setup { grouping, ..context.merged.setup.clone() });
     Run {
-        reshaping: run.reshaping.clone(),
+        node_map: run.node_map.clone(),
         ..Run::new(run.name.clone(), run.parts.clone(), setup.chosen_sources(), &setup)
     }
 }
 
 /// The ranks, and then the threads if several work in a rank. Also returns what all sources cost together.
-async fn all_peers(inquiry: &Inquiry<'_>) -> (Vec<Peers>, Option<f64>) {
-    let (index, chosen) = (inquiry.metric().run, inquiry.setup.grouping);
-    let run = &inquiry.combination.runs[index];
+async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
+    let (index, chosen) = (context.metric().run, context.setup.grouping);
+    let run = &context.merged.runs[index];
     let has_all = run.parts.iter().all(|part| part.profile.sources.missing == 0);
     let is_hybrid = chosen.is_none()
         && has_all
@@ -226,7 +225,7 @@ async fn all_peers(inquiry: &Inquiry<'_>) -> (Vec<Peers>, Option<f64>) {
     let (mut all, mut sum) = (Vec::<Peers>::new(), None);
     for grouping in is_hybrid.then_some(Some(Grouping::Rank)).into_iter().chain([chosen]) {
         if let Some((peers, total)) =
-            Peers::new(inquiry, grouped(inquiry, index, grouping), inquiry.metric, grouping).await
+            Peers::new(context, grouped(context, index, grouping), context.metric, grouping).await
             && all.iter().all(|coarser| coarser.totals.count < peers.totals.count)
         {
             all.push(peers);
@@ -237,18 +236,18 @@ async fn all_peers(inquiry: &Inquiry<'_>) -> (Vec<Peers>, Option<f64>) {
 }
 
 /// The findings that need, or gain by, the values of single sources.
-pub async fn over_sources(inquiry: &Inquiry<'_>, is_partial: &mut bool) -> Vec<Finding> {
-    let run = &inquiry.combination.runs[inquiry.metric().run];
-    if inquiry.setup.singled_out.is_some() {
-        return waiting::find(inquiry, None).await;
+pub async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<Finding> {
+    let run = &context.merged.runs[context.metric().run];
+    if context.setup.singled_out.is_some() {
+        return waiting::find(context, None).await;
     }
-    let (peers, sum) = all_peers(inquiry).await;
-    let mut findings = waiting::find(inquiry, peers.first()).await;
-    findings.extend(sum.and_then(|sum| trust::of_sources(inquiry, sum)));
-    findings.extend(imbalance::find(inquiry, &peers, is_partial).await);
+    let (peers, sum) = all_peers(context).await;
+    let mut findings = waiting::find(context, peers.first()).await;
+    findings.extend(sum.and_then(|sum| trust::of_sources(context, sum)));
+    findings.extend(imbalance::find(context, &peers, is_partial).await);
     if run.members.len() > 1 {
-        let calculation = Calculation::of_cost(inquiry.metric, Side::Inclusive);
-        let metrics = &inquiry.combination.profile.metrics;
+        let calculation = Calculation::of_cost(context.metric, Side::Inclusive);
+        let metrics = &context.merged.profile.metrics;
         let request = Request {
             run,
             metrics,
@@ -256,22 +255,25 @@ pub async fn over_sources(inquiry: &Inquiry<'_>, is_partial: &mut bool) -> Vec<F
             counts_idle: false,
             keeps_values: false,
         };
-        *is_partial |= !inquiry.case.request.is_thorough && !request.is_cheap(1);
-    } else if let Some(traced) = from_trace(inquiry, is_partial).await {
+        *is_partial |= !context.case.request.is_thorough && !request.is_cheap(1);
+    } else if let Some(traced) = from_trace(context, is_partial).await {
         findings.extend(imbalance::find(&traced, &all_peers(&traced).await.0, is_partial).await);
     }
     findings
 }
 
 /// For a profile that has only sums: the same inquiry into the costs that its trace gives.
-async fn from_trace<'a>(inquiry: &Inquiry<'a>, is_partial: &mut bool) -> Option<Inquiry<'a>> {
-    let (case, combination, run) = (inquiry.case, &inquiry.combination, inquiry.metric().run);
-    let is_summed = combination.runs[run].parts[0].profile.sources.values.is_none();
-    if !is_summed || inquiry.setup.excerpt.is_some() {
+async fn from_trace<'a>(
+    context: &RuleContext<'a>,
+    is_partial: &mut bool,
+) -> Option<RuleContext<'a>> {
+    let (case, merged, run) = (context.case, &context.merged, context.metric().run);
+    let is_summed = merged.runs[run].parts[0].profile.sources.values.is_none();
+    if !is_summed || context.setup.excerpt.is_some() {
         return None;
     }
     let traces = Traces::open(
-        combination.parts().map(|part| (part.name.clone(), part.profile.clone())).collect(),
+        merged.parts().map(|part| (part.name.clone(), part.profile.clone())).collect(),
     )
     .await;
     let counts = || traces.all().flat_map(|trace| &trace.lines).map(|line| line.count);
@@ -281,16 +283,17 @@ async fn from_trace<'a>(inquiry: &Inquiry<'a>, is_partial: &mut bool) -> Option<
         *is_partial = true;
         return None;
     }
-    let excerpt = Excerpt { to: traces.duration() as f64 / 1e9, ..Excerpt::default() };
-    let setup = Setup { excerpt: Some(excerpt), ..inquiry.setup.clone() };
-    let merged =
-        Combination::new(&case.inputs, setup.clone(), Vec::new(), &case.done).await.ok()?;
+    let excerpt =
+        TimeRangeProfile { to: traces.duration() as f64 / 1e9, ..TimeRangeProfile::default() };
+    let setup = Setup { excerpt: Some(excerpt), ..context.setup.clone() };
+    let joined =
+        MergedProfile::new(&case.inputs, setup.clone(), Vec::new(), &case.done).await.ok()?;
     let traced =
-        setup.transforms.iter().fold(Rc::new(merged), |last, step| Rc::new(last.transformed(step)));
+        setup.transforms.iter().fold(Rc::new(joined), |last, step| Rc::new(last.transformed(step)));
     let metric = traced
         .profile
         .metrics
         .iter()
         .position(|own| own.run == run && own.bare_name() == TRACE_TIME)?;
-    Some(Inquiry::new(case, traced, setup, metric).await)
+    Some(RuleContext::new(case, traced, setup, metric).await)
 }

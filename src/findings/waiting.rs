@@ -1,7 +1,7 @@
 //! Time in the calls of MPI and OpenMP that wait for others.
 
-use super::inquiry::{Inquiry, amount, share_of};
 use super::peers::Peers;
+use super::rule_context::{RuleContext, amount, share_of};
 use super::{Aspect, Finding, FindingKind, Gain};
 use crate::profile::{NodeId, Side};
 
@@ -29,10 +29,10 @@ pub const FAMILIES: [Family; 2] = [
 
 impl Family {
     /// The outermost ones.
-    pub fn calls(&self, inquiry: &Inquiry<'_>) -> Vec<NodeId> {
-        let (mut calls, tree) = (inquiry.matches(self.pattern), inquiry.tree());
+    pub fn calls(&self, context: &RuleContext<'_>) -> Vec<NodeId> {
+        let (mut calls, tree) = (context.matches(self.pattern), context.tree());
         if let Some(pattern) = self.unless.filter(|_| !calls.is_empty()) {
-            let tasks = inquiry.matches(pattern);
+            let tasks = context.matches(pattern);
             let next_task = |call: NodeId| tasks.get(tasks.partition_point(|&task| task < call));
             calls
                 .retain(|&call| next_task(call).is_none_or(|&task| task >= tree.subtree_end(call)));
@@ -41,13 +41,13 @@ impl Family {
     }
 }
 
-pub async fn find(inquiry: &Inquiry<'_>, peers: Option<&Peers>) -> Vec<Finding> {
-    let (metric, mut findings) = (inquiry.metric(), Vec::new());
+pub async fn find(context: &RuleContext<'_>, peers: Option<&Peers>) -> Vec<Finding> {
+    let (metric, mut findings) = (context.metric(), Vec::new());
     let cost = |node| metric.inclusive.get(node);
-    for (Family { name, .. }, calls) in FAMILIES.iter().zip(&inquiry.waits) {
+    for (Family { name, .. }, calls) in FAMILIES.iter().zip(&context.waits) {
         let (sum, ranked) = (
             metric.inclusive.sum(calls.iter().copied()),
-            inquiry.ranked(calls, &|node| node, &cost),
+            context.ranked(calls, &|node| node, &cost),
         );
         let Some(&(node, _)) = ranked.first().filter(|_| sum >= LEAST_SHARE * metric.total())
         else {
@@ -56,28 +56,28 @@ pub async fn find(inquiry: &Inquiry<'_>, peers: Option<&Peers>) -> Vec<Finding> 
         let message = format!(
             "Waiting in {name} takes {}, most of all in {}.",
             share_of(metric, sum),
-            inquiry.name(node)
+            context.name(node)
         );
-        let mut finding = inquiry.finding(FindingKind::Waiting, node, Side::Inclusive, message);
+        let mut finding = context.finding(FindingKind::Waiting, node, Side::Inclusive, message);
         finding.gain = Gain::of_total(metric, sum);
         finding
             .evidence
-            .extend(inquiry.listed("It is spent in", &ranked).filter(|_| ranked.len() > 1));
-        finding.evidence.extend(inquiry.callers(calls, &cost));
+            .extend(context.listed("It is spent in", &ranked).filter(|_| ranked.len() > 1));
+        finding.evidence.extend(context.callers(calls, &cost));
         if let Some(peers) = peers {
             (finding.lead.aspect, finding.lead.setup.grouping) =
                 (Aspect::OverSources, peers.grouping);
-            finding.evidence.extend(who_waits(inquiry, peers, calls).await);
+            finding.evidence.extend(who_waits(context, peers, calls).await);
         }
         findings.push(finding);
     }
     findings
 }
 
-async fn who_waits(inquiry: &Inquiry<'_>, peers: &Peers, calls: &[NodeId]) -> Option<String> {
-    let spread = peers.spread(inquiry, calls).await?;
+async fn who_waits(context: &RuleContext<'_>, peers: &Peers, calls: &[NodeId]) -> Option<String> {
+    let spread = peers.spread(context, calls).await?;
     let [least, most] =
-        [spread.all.min, spread.all.max].map(|value| amount(inquiry.metric(), value));
+        [spread.all.min, spread.all.max].map(|value| amount(context.metric(), value));
     Some(match spread.all.min < 0.8 * spread.all.max {
         true => format!(
             "Waiting longest, up to {most}: {}. Waiting least, down to {least}, and so perhaps waited for: {}.",

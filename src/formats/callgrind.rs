@@ -15,7 +15,7 @@ use super::samples::Samples;
 use super::unfolding::CallGraph;
 use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
-use crate::profile::{Doubt, Kind, NameId, Profile, make_unique};
+use crate::profile::{DataWarning, Kind, NameId, Profile, make_unique};
 
 pub const FORMAT: Format = Format {
     description: "callgrind",
@@ -225,8 +225,8 @@ async fn read(found: &Found) -> Result<Profile> {
         .finish(title.as_deref().unwrap_or(found.name()), "callgrind")
         .map_err(|defect| file.error(defect))?;
     profile.notices.push(format!("{ESTIMATES}{}", if has_cycles { CYCLES } else { "" }));
-    profile.doubt(
-        Doubt::SkippedLines,
+    profile.warn(
+        DataWarning::SkippedLines,
         damaged.notice(file, "a name such as fn=main, or a position and its costs"),
     );
     let total = profile.metrics[0].total();
@@ -235,7 +235,7 @@ async fn read(found: &Found) -> Result<Profile> {
             "{}: its costs add up to {total}, but it states a total of {stated}.",
             file.path()
         );
-        profile.doubt(Doubt::Totals, [notice]);
+        profile.warn(DataWarning::Totals, [notice]);
     }
     Ok(profile)
 }

@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use super::lines::{DamagedLines, for_each_piece, lines, without_byte_order_mark};
 use super::{Format, Found, HEAD, Layout};
 use crate::error::{Defect, Place, Result};
-use crate::profile::{Column, Doubt, Kind, Metric, NodeId, Profile, Scope, ScopeId, TreeBuilder};
+use crate::profile::{
+    Column, DataWarning, Kind, Metric, NodeId, Profile, Scope, ScopeId, TreeBuilder,
+};
 use crate::storage::WHOLE;
 
 pub const FORMAT: Format = Format {
@@ -88,7 +90,7 @@ async fn read(found: &Found) -> Result<Profile> {
         return Err(file.error(Defect::Damaged("the counts add up to infinity".to_owned())));
     }
     let mut profile = Profile::new(found.name().to_owned(), "Folded stacks", tree, metrics);
-    profile.doubt(Doubt::SkippedLines, damaged.notice(file, expected));
+    profile.warn(DataWarning::SkippedLines, damaged.notice(file, expected));
     Ok(profile)
 }
 

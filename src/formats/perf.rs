@@ -14,7 +14,7 @@ use super::lines::{DamagedLines, for_each_line, lines, number, without_byte_orde
 use super::samples::{Position, Samples};
 use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
-use crate::profile::{Doubt, Kind, NameId, Profile, Source};
+use crate::profile::{DataWarning, Kind, NameId, Profile, Source};
 
 pub const FORMAT: Format = Format {
     description: "the text of perf script",
@@ -269,6 +269,6 @@ async fn read(found: &Found) -> Result<Profile> {
     let mut profile =
         reader.samples.finish(found.name(), "perf script").map_err(|defect| file.error(defect))?;
     profile.sample_count = (profile.metrics.len() == 1).then_some(reader.sample_count);
-    profile.doubt(Doubt::SkippedLines, damaged.notice(file, EXPECTED));
+    profile.warn(DataWarning::SkippedLines, damaged.notice(file, EXPECTED));
     Ok(profile)
 }

@@ -17,7 +17,7 @@ use super::samples::{Position, Samples};
 use super::unfolding::CallGraph;
 use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
-use crate::profile::{Doubt, Kind, Mark, NameId, Profile, ScopeId, Source};
+use crate::profile::{DataWarning, Kind, Mark, NameId, Profile, ScopeId, Source};
 use crate::storage::InputFile;
 
 pub const FORMAT: Format = Format {
@@ -241,7 +241,7 @@ async fn read(found: &Found) -> Result<Profile> {
     let mut profile =
         samples.finish(found.name(), "TAU").map_err(|defect| found.main.error(defect))?;
     profile.notices = caveats.into_iter().map(str::to_owned).collect();
-    profile.doubt(Doubt::MissingFiles, [crate::error::skipped(&failures), repeated].concat());
-    profile.doubt(Doubt::SkippedLines, notices);
+    profile.warn(DataWarning::MissingFiles, [crate::error::skipped(&failures), repeated].concat());
+    profile.warn(DataWarning::SkippedLines, notices);
     Ok(profile)
 }

@@ -49,13 +49,13 @@ pub struct Profile {
     /// What the user should know before trusting the numbers.
     pub notices: Vec<String>,
     /// Those of the notices that mean that numbers are wrong or missing.
-    pub doubts: Vec<(Doubt, String)>,
+    pub warnings: Vec<(DataWarning, String)>,
     /// Of its only metric, where the reader has counted them.
     pub sample_count: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Doubt {
+pub enum DataWarning {
     MissingFiles,
     SkippedLines,
     Totals,
@@ -86,7 +86,7 @@ impl Profile {
             rounding: NOISE,
             accesses,
             notices,
-            doubts: Vec::new(),
+            warnings: Vec::new(),
             sample_count: None,
         }
     }
@@ -104,15 +104,15 @@ impl Profile {
             trace: None,
             accesses,
             notices,
-            doubts: self.doubts.clone(),
+            warnings: self.warnings.clone(),
             ..*self
         }
     }
 
-    pub fn doubt(&mut self, doubt: Doubt, notices: impl IntoIterator<Item = String>) {
+    pub fn warn(&mut self, warning: DataWarning, notices: impl IntoIterator<Item = String>) {
         for notice in notices {
             self.notices.push(notice.clone());
-            self.doubts.push((doubt, notice));
+            self.warnings.push((warning, notice));
         }
     }
 

@@ -34,7 +34,7 @@ impl Session {
             let case = Case {
                 inputs: self.experiment.inputs.clone(),
                 skipped: self.experiment.skipped.clone(),
-                combination: explorer.combination(),
+                merged: explorer.merged(),
                 setup: self.setup.clone(),
                 metric: if request.uses_leading_metric {
                     explorer.examined_metric()

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use serde::Deserialize;
 use tsify::Tsify;
 
-use crate::analysis::{Combination, Mode, Operation, Setup, Transform};
+use crate::analysis::{MergedProfile, Mode, Operation, Setup, Transform};
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::explorer::{
@@ -32,11 +32,11 @@ pub enum Fit {
 
 /// The inputs without the transforms, so that changing those merges nothing anew, and the setup
 /// that was asked for. It has none while it is of the first input alone.
-type Merged = (Option<Setup>, Rc<Combination>);
+type Untransformed = (Option<Setup>, Rc<MergedProfile>);
 
 struct Rebuild {
     /// Gives the combination before its transforms, and after.
-    task: Task<Result<[Rc<Combination>; 2]>>,
+    task: Task<Result<[Rc<MergedProfile>; 2]>>,
     setup: Setup,
     view: NextView,
 }
@@ -64,7 +64,7 @@ pub struct Session {
     pub source_folder: Vec<InputFile>,
     /// As it was asked for: what it leaves open follows the inputs.
     setup: Setup,
-    merged: Merged,
+    untransformed: Untransformed,
     rebuild: Option<Rebuild>,
     done: Rc<Cell<f64>>,
     is_restored: bool,
@@ -81,7 +81,7 @@ impl Session {
     pub fn new(experiment: Experiment) -> Result<Self> {
         let (first, notices) = (experiment.inputs[..1].to_vec(), experiment.notices().to_vec());
         let alone = Task::new(async move {
-            Combination::new(&first, Setup::default(), notices, &Cell::default()).await
+            MergedProfile::new(&first, Setup::default(), notices, &Cell::default()).await
         });
         let (alone, asked) =
             (Rc::new(alone.finish()?), (experiment.inputs.len() == 1).then(Setup::default));
@@ -97,14 +97,19 @@ impl Session {
         Ok(session)
     }
 
-    fn showing(experiment: Experiment, explorer: Explorer, setup: Setup, merged: Merged) -> Self {
+    fn showing(
+        experiment: Experiment,
+        explorer: Explorer,
+        setup: Setup,
+        untransformed: Untransformed,
+    ) -> Self {
         let (source_folder, done, report) = Default::default();
         Self {
             experiment,
             explorer,
             source_folder,
             setup,
-            merged,
+            untransformed,
             rebuild: None,
             done,
             is_restored: false,
@@ -117,14 +122,14 @@ impl Session {
 
     /// Another session with the same view.
     pub fn fork(&mut self) -> Self {
-        let explorer = Explorer::restored(self.explorer.combination(), self.explorer.state());
+        let explorer = Explorer::restored(self.explorer.merged(), self.explorer.state());
         Self {
             is_restored: true,
             ..Self::showing(
                 self.experiment.clone(),
                 explorer,
                 self.setup.clone(),
-                self.merged.clone(),
+                self.untransformed.clone(),
             )
         }
     }
@@ -132,15 +137,16 @@ impl Session {
     fn start_rebuild(&mut self, setup: Setup, view: NextView) {
         let (experiment, done, steps) =
             (self.experiment.clone(), self.done.clone(), setup.transforms.clone());
-        let (wanted, (asked, merged)) =
-            (Setup { transforms: Vec::new(), ..setup.clone() }, self.merged.clone());
-        let is_merged = asked.is_some_and(|asked| wanted == asked || merged.follows(&wanted));
-        let current = self.explorer.combination();
+        let (wanted, (asked, untransformed)) =
+            (Setup { transforms: Vec::new(), ..setup.clone() }, self.untransformed.clone());
+        let is_merged =
+            asked.is_some_and(|asked| wanted == asked || untransformed.follows(&wanted));
+        let current = self.explorer.merged();
         let task = Task::new(async move {
-            let merged = match is_merged {
-                true => merged,
+            let untransformed = match is_merged {
+                true => untransformed,
                 false => Rc::new(
-                    Combination::new(
+                    MergedProfile::new(
                         &experiment.inputs,
                         wanted,
                         experiment.notices().to_vec(),
@@ -152,13 +158,13 @@ impl Session {
             let mut last = if is_merged && steps.starts_with(&current.setup.transforms) {
                 current
             } else {
-                merged.clone()
+                untransformed.clone()
             };
             for step in &steps[last.outcomes.len()..] {
                 pause().await;
                 last = Rc::new(last.transformed(step));
             }
-            Ok([merged, last])
+            Ok([untransformed, last])
         });
         self.rebuild = Some(Rebuild { task, setup, view });
     }
@@ -211,23 +217,21 @@ impl Session {
         self.is_restored = state.is_some();
         let view = state.map_or(NextView::First, |state| NextView::Stored(state.into(), fit));
         if setup == self.setup && !self.is_rebuilding() {
-            self.show(self.explorer.combination(), view);
+            self.show(self.explorer.merged(), view);
         } else {
             self.start_rebuild(setup, view);
         }
         Ok(())
     }
 
-    fn show(&mut self, combination: Rc<Combination>, view: NextView) {
+    fn show(&mut self, merged: Rc<MergedProfile>, view: NextView) {
         let next = match view {
-            NextView::First => Explorer::new(combination),
-            NextView::Current => {
-                Explorer::adapted(combination, self.explorer.state(), &self.explorer)
-            }
+            NextView::First => Explorer::new(merged),
+            NextView::Current => Explorer::adapted(merged, self.explorer.state(), &self.explorer),
             NextView::Stored(state, Fit::Loose) => {
-                Explorer::adapted(combination, *state, &self.explorer)
+                Explorer::adapted(merged, *state, &self.explorer)
             }
-            NextView::Stored(state, _) => Explorer::restored(combination, *state),
+            NextView::Stored(state, _) => Explorer::restored(merged, *state),
         };
         let earlier = std::mem::replace(&mut self.explorer, next);
         self.explorer.inherit(earlier);
@@ -236,13 +240,14 @@ impl Session {
     /// One step of putting the inputs together, or else of reading sources for the view, or else of the findings.
     pub fn work(&mut self) -> Result<Work> {
         if let Some(mut rebuild) = self.rebuild.take() {
-            let Some([merged, combination]) = rebuild.task.step().transpose()? else {
+            let Some([untransformed, merged]) = rebuild.task.step().transpose()? else {
                 self.rebuild = Some(rebuild);
                 return Ok(Work::Busy);
             };
-            self.merged = (Some(Setup { transforms: Vec::new(), ..rebuild.setup.clone() }), merged);
+            self.untransformed =
+                (Some(Setup { transforms: Vec::new(), ..rebuild.setup.clone() }), untransformed);
             self.setup = rebuild.setup;
-            self.show(combination, rebuild.view);
+            self.show(merged, rebuild.view);
             return Ok(Work::Changed);
         }
         match std::mem::replace(&mut self.preparation, Preparation::Done) {
@@ -269,14 +274,9 @@ impl Session {
                 return Ok(Work::Busy);
             }
             Preparation::Rows(step_count) => {
-                let combination = self.explorer.combination();
-                for (step, outcome) in combination
-                    .setup
-                    .transforms
-                    .iter()
-                    .zip(&combination.outcomes)
-                    .rev()
-                    .take(step_count)
+                let merged = self.explorer.merged();
+                for (step, outcome) in
+                    merged.setup.transforms.iter().zip(&merged.outcomes).rev().take(step_count)
                 {
                     if let Some(fault) = &outcome.fault {
                         let flag =

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::{CONDITION, FITS, KIND, NAME, Verdict};
-use crate::analysis::{Catalogue, Combination, Definition, Quantity};
+use crate::analysis::{Definition, MergedProfile, MetricDefinition, MetricRegistry};
 use crate::language::formula::spelled;
 use crate::language::pattern::{Comparison, Condition, Name, Pattern, Step, StepKind, Subject};
 use crate::language::syntax::{Fault, Span};
@@ -14,7 +14,7 @@ use crate::profile::{Kind, NodeId, Scope, Scopes, Side, Tree, base_name};
 pub struct Conditions {
     tree: Rc<Tree>,
     /// With the formula of each condition in it, under the name that `label` gives.
-    catalogue: Option<Catalogue>,
+    registry: Option<MetricRegistry>,
     /// Among runs that are compared, a bare name means the metric of this one.
     run: usize,
     /// For each scope, if a condition asks for it.
@@ -28,13 +28,13 @@ fn label(condition: &Condition) -> String {
 impl Conditions {
     pub fn new(
         pattern: &Pattern,
-        combination: &Rc<Combination>,
+        merged: &Rc<MergedProfile>,
         formulas: &[Definition],
         leading: &str,
     ) -> Result<Self, Fault> {
         let (all, tree) = (
             || pattern.steps.iter().flat_map(|step| &step.conditions),
-            combination.profile.tree.clone(),
+            merged.profile.tree.clone(),
         );
         let valued = all().filter_map(|condition| match &condition.subject {
             Subject::Value { formula, .. } => Some((condition, formula.clone())),
@@ -49,18 +49,18 @@ impl Conditions {
             Definition { name: label(condition), formula, ..Definition::default() }
         });
         let definitions: Vec<_> = formulas.iter().cloned().chain(added).collect();
-        let catalogue =
-            (!valued.is_empty()).then(|| Catalogue::new(combination.clone(), &definitions));
-        let run = catalogue
+        let registry =
+            (!valued.is_empty()).then(|| MetricRegistry::new(merged.clone(), &definitions));
+        let run = registry
             .as_ref()
-            .and_then(|catalogue| catalogue.get(leading))
-            .map_or(combination.runs.len() - 1, |leading| leading.run);
+            .and_then(|registry| registry.get(leading))
+            .map_or(merged.runs.len() - 1, |leading| leading.run);
         let counts_callers =
             all().any(|condition| matches!(condition.subject, Subject::Callers(_)));
         let caller_counts = if counts_callers { caller_counts(&tree) } else { Vec::new() };
-        let conditions = Self { tree, catalogue, run, caller_counts };
+        let conditions = Self { tree, registry, run, caller_counts };
         let faults =
-            conditions.catalogue.iter().flat_map(|catalogue| &catalogue.faults[formulas.len()..]);
+            conditions.registry.iter().flat_map(|registry| &registry.faults[formulas.len()..]);
         for ((condition, place), fault) in valued.into_iter().zip(faults) {
             let whole = |message: &str| Fault::at(&pattern.text, &Span(place.clone()), message);
             if let Some(fault) = fault.clone() {
@@ -81,20 +81,19 @@ impl Conditions {
         Ok(conditions)
     }
 
-    pub fn quantity(&self, condition: &Condition) -> Option<&Quantity> {
-        let catalogue = self.catalogue.as_ref()?;
-        catalogue.namesakes(&label(condition)).min_by_key(|quantity| quantity.run != self.run)
+    pub fn quantity(&self, condition: &Condition) -> Option<&MetricDefinition> {
+        let registry = self.registry.as_ref()?;
+        registry.namesakes(&label(condition)).min_by_key(|quantity| quantity.run != self.run)
     }
 
     /// As the condition compares them: in percent of the total, if it says so and they add up.
     pub fn values(&self, condition: &Condition, nodes: &[NodeId]) -> Vec<f64> {
         let scope = |node| self.tree.scope(node);
-        match (&condition.subject, self.catalogue.as_ref().zip(self.quantity(condition))) {
-            (Subject::Value { is_percent, .. }, Some((catalogue, quantity))) => {
+        match (&condition.subject, self.registry.as_ref().zip(self.quantity(condition))) {
+            (Subject::Value { is_percent, .. }, Some((registry, quantity))) => {
                 let calculation = quantity.on(Side::Inclusive);
-                let mut values = calculation.at_nodes(catalogue.metrics(), nodes);
-                if let Some(total) = calculation.whole(catalogue.metrics()).filter(|_| *is_percent)
-                {
+                let mut values = calculation.at_nodes(registry.metrics(), nodes);
+                if let Some(total) = calculation.whole(registry.metrics()).filter(|_| *is_percent) {
                     values.iter_mut().for_each(|value| *value = 100.0 * *value / total);
                 }
                 values

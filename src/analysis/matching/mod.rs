@@ -9,7 +9,7 @@ mod reasons;
 
 use std::rc::Rc;
 
-use super::{Combination, Definition};
+use super::{Definition, MergedProfile};
 use crate::language::pattern::{Link, Pattern, parse};
 use crate::language::syntax::Fault;
 use crate::profile::{NodeId, Tree};
@@ -45,12 +45,12 @@ impl Matcher {
     /// `leading` is the metric that `inclusive` and `exclusive` alone stand for.
     pub fn new(
         text: &str,
-        combination: &Rc<Combination>,
+        merged: &Rc<MergedProfile>,
         formulas: &[Definition],
         leading: &str,
     ) -> Result<Self, Fault> {
-        let (pattern, tree) = (parse(text)?, combination.profile.tree.clone());
-        let conditions = Conditions::new(&pattern, combination, formulas, leading)?;
+        let (pattern, tree) = (parse(text)?, merged.profile.tree.clone());
+        let conditions = Conditions::new(&pattern, merged, formulas, leading)?;
         let is_lexical = tree.by_node(&|scope| scope.kind.is_lexical());
         let verdicts =
             (0..pattern.steps.len()).map(|step| conditions.verdicts(&pattern, step)).collect();

@@ -1,21 +1,21 @@
 //! Steps that reshape the tree, for every view at once.
 
-mod fates;
+mod node_actions;
+mod node_map;
 mod rebuilding;
-mod reshaping;
 
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-pub use reshaping::Reshaping;
+pub use node_map::NodeMap;
 
 use super::scaling::compare;
-use super::{Catalogue, Combination, Definition, LOSS, Matcher, Run};
+use super::{Definition, LOSS, Matcher, MergedProfile, MetricRegistry, Run};
 use crate::language::syntax::Fault;
 use crate::profile::{MemoryAccess, NodeId, Profile, Side};
-use fates::Fate;
+use node_actions::NodeAction;
 
 /// Each takes a pass over the tree, and a link may be written by anyone.
 const MOST_STEPS: usize = 100;
@@ -66,7 +66,7 @@ pub struct Outcome {
     pub totals: Vec<f64>,
 }
 
-impl Combination {
+impl MergedProfile {
     /// With one more step.
     pub fn transformed(self: &Rc<Self>, step: &Transform) -> Self {
         let totals = self.profile.metrics.iter().map(|metric| metric.total()).collect();
@@ -74,14 +74,14 @@ impl Combination {
         let mut result = match self.matches_of(step, &mut outcome.reasons) {
             Ok(is_match) if is_match.contains(&true) => {
                 outcome.match_count = is_match.iter().filter(|&&is_match| is_match).count();
-                self.reshaped(&fates::decide(&self.profile, step.operation, is_match))
+                self.reshaped(&node_actions::decide(&self.profile, step.operation, is_match))
             }
             unmatched => {
                 outcome.fault = unmatched.err();
                 let keeps_nothing = matches!(step.operation, Operation::Focus | Operation::Filter)
                     && outcome.fault.is_none();
                 if keeps_nothing {
-                    self.reshaped(&vec![Fate::Dropped; self.profile.tree.len()])
+                    self.reshaped(&vec![NodeAction::Dropped; self.profile.tree.len()])
                 } else {
                     Self::clone(self)
                 }
@@ -96,7 +96,7 @@ impl Combination {
     pub fn extracted(&self, nodes: &[NodeId]) -> Self {
         let mut is_match = vec![false; self.profile.tree.len()];
         nodes.iter().for_each(|node| is_match[node.index()] = true);
-        self.reshaped(&fates::decide(&self.profile, Operation::Focus, is_match))
+        self.reshaped(&node_actions::decide(&self.profile, Operation::Focus, is_match))
     }
 
     fn matches_of(
@@ -117,18 +117,20 @@ impl Combination {
         if !(0.0..=100.0).contains(&step.percent) {
             return Err(Fault::whole("The percent to prune below must be from 0 to 100."));
         }
-        let (catalogue, mut is_small) =
-            (Catalogue::new(self.clone(), &step.formulas), vec![true; self.profile.tree.len()]);
+        let (registry, mut is_small) = (
+            MetricRegistry::new(self.clone(), &step.formulas),
+            vec![true; self.profile.tree.len()],
+        );
         for name in step.metrics.iter().collect::<rustc_hash::FxHashSet<_>>() {
-            let quantities: Vec<_> =
-                catalogue.get(name).into_iter().chain(catalogue.namesakes(name)).collect();
-            if quantities.is_empty() {
+            let all: Vec<_> =
+                registry.get(name).into_iter().chain(registry.namesakes(name)).collect();
+            if all.is_empty() {
                 return Err(Fault::whole(format!("There is no metric {name}.")));
             }
-            for metric in quantities
+            for metric in all
                 .into_iter()
-                .filter_map(|quantity| catalogue.cost_behind(quantity))
-                .map(|cost| catalogue.columns(cost))
+                .filter_map(|quantity| registry.cost_behind(quantity))
+                .map(|cost| registry.columns(cost))
             {
                 let least = (metric.total() * step.percent / 100.0).abs();
                 metric
@@ -142,15 +144,11 @@ impl Combination {
         Ok(if step.percent > 0.0 && !step.metrics.is_empty() { is_small } else { Vec::new() })
     }
 
-    fn reshaped(&self, fates: &[Fate]) -> Self {
+    fn reshaped(&self, actions: &[NodeAction]) -> Self {
         let old = &self.profile;
-        let (tree, targets) = rebuilding::rebuild(old, fates);
-        let step = Reshaping {
-            from: old.tree.clone(),
-            to: Rc::new(tree),
-            targets,
-            rounding: old.rounding,
-        };
+        let (tree, targets) = rebuilding::rebuild(old, actions);
+        let step =
+            NodeMap { from: old.tree.clone(), to: Rc::new(tree), targets, rounding: old.rounding };
         let mut scratch = step.scratch();
         let costs = old.metrics.iter().filter(|metric| metric.name != LOSS);
         let mut metrics: Vec<_> = costs.map(|metric| step.metric(metric, &mut scratch)).collect();
@@ -177,20 +175,20 @@ impl Combination {
         let mut profile =
             Profile { accesses: accesses.collect(), ..old.with_tree(tree.clone(), metrics) };
         profile.accesses.sort_by_key(|access| access.node);
-        let whole = Rc::new(match self.reshaping() {
+        let whole = Rc::new(match self.node_map() {
             Some(earlier) => earlier.followed_by(&step),
             None => step,
         });
         let runs = self
             .runs
             .iter()
-            .map(|run| Run { reshaping: Some(whole.clone()), ..run.clone() })
+            .map(|run| Run { node_map: Some(whole.clone()), ..run.clone() })
             .collect();
         Self { profile: Rc::new(profile), runs, ..self.clone() }
     }
 
     /// From the merged tree to the transformed one, if they differ.
-    pub fn reshaping(&self) -> Option<&Reshaping> {
-        self.runs[0].reshaping.as_deref()
+    pub fn node_map(&self) -> Option<&NodeMap> {
+        self.runs[0].node_map.as_deref()
     }
 }

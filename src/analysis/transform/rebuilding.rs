@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::fates::Fate;
+use super::node_actions::NodeAction;
 use crate::analysis::merge::UNPLACED;
 use crate::profile::{Kind, Mark, NodeId, Profile, ScopeId, Tree, TreeBuilder};
 
@@ -48,18 +48,20 @@ impl Builder {
 }
 
 /// Also returns, for each old node, the new one that gets its own cost.
-pub fn rebuild(profile: &Profile, fates: &[Fate]) -> (Tree, Vec<NodeId>) {
+pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>) {
     let old = &*profile.tree;
     let mut new = Builder { tree: TreeBuilder::default(), children: FxHashMap::default() };
     new.tree.scopes = old.scopes().clone();
     new.children.reserve(
-        fates
+        actions
             .iter()
-            .filter(|fate| matches!(fate, Fate::Kept | Fate::Emptied | Fate::Recursive))
+            .filter(|action| {
+                matches!(action, NodeAction::Kept | NodeAction::Emptied | NodeAction::Recursive)
+            })
             .count(),
     );
     let mut targets = vec![UNPLACED; old.len()];
-    targets[0] = if fates[0] == Fate::Kept { NodeId::ROOT } else { UNPLACED };
+    targets[0] = if actions[0] == NodeAction::Kept { NodeId::ROOT } else { UNPLACED };
     // The new nodes above the host by their depth, and for each scope the last new node and its depth.
     let (mut path, mut latest) = (vec![NodeId::ROOT], vec![(NodeId::ROOT, 0); old.scopes().len()]);
     let root = Open {
@@ -77,15 +79,16 @@ pub fn rebuild(profile: &Profile, fates: &[Fate]) -> (Tree, Vec<NodeId>) {
                 (path[closed.depth], latest[scope.index()]) = (earlier, last);
             }
         }
-        let (outer, scope, fate) = (open[open.len() - 1], old.scope_id(node), fates[node.index()]);
+        let (outer, scope, action) =
+            (open[open.len() - 1], old.scope_id(node), actions[node.index()]);
         let site = old.call_site(node).and(outer.site.unwrap_or(old.call_site(node)));
         let mut own = Open { end: old.subtree_end(node), replaced: None, ..outer };
         let (above, depth) = latest[scope.index()];
-        match fate {
-            Fate::Dropped => (own.host, own.depth, own.site) = (NodeId::ROOT, 0, Some(None)),
-            Fate::Dissolved => {}
-            Fate::Pruned => new.tree.mark(outer.host, Mark::Incomplete),
-            Fate::Hidden => {
+        match action {
+            NodeAction::Dropped => (own.host, own.depth, own.site) = (NodeId::ROOT, 0, Some(None)),
+            NodeAction::Dissolved => {}
+            NodeAction::Pruned => new.tree.mark(outer.host, Mark::Incomplete),
+            NodeAction::Hidden => {
                 own.site = Some(site);
                 if let Some(line) = site
                     .filter(|&line| old.scopes().get(line).line > 0 && outer.host != NodeId::ROOT)
@@ -94,10 +97,10 @@ pub fn rebuild(profile: &Profile, fates: &[Fate]) -> (Tree, Vec<NodeId>) {
                     is_called_from.push(own.payee);
                 }
             }
-            Fate::Recursive if depth > 0 && depth <= outer.depth && path[depth] == above => {
+            NodeAction::Recursive if depth > 0 && depth <= outer.depth && path[depth] == above => {
                 own = Open { host: above, depth, payee: above, site: None, ..own };
             }
-            Fate::Kept | Fate::Emptied | Fate::Recursive => {
+            NodeAction::Kept | NodeAction::Emptied | NodeAction::Recursive => {
                 let is_unmoved = outer.replaced.is_some() || open.len() == 1;
                 let host = new.child(
                     outer.host,
@@ -119,8 +122,11 @@ pub fn rebuild(profile: &Profile, fates: &[Fate]) -> (Tree, Vec<NodeId>) {
                     .for_each(|mark| new.tree.mark(host, mark));
             }
         }
-        targets[node.index()] =
-            if matches!(fate, Fate::Dropped | Fate::Emptied) { UNPLACED } else { own.payee };
+        targets[node.index()] = if matches!(action, NodeAction::Dropped | NodeAction::Emptied) {
+            UNPLACED
+        } else {
+            own.payee
+        };
         open.push(own);
     }
     let mut stays = vec![true; new.tree.len()];
@@ -132,7 +138,7 @@ pub fn rebuild(profile: &Profile, fates: &[Fate]) -> (Tree, Vec<NodeId>) {
     {
         let stays = &mut stays[targets[node.index()].index()];
         *stays = *stays
-            || (fates[node.index()] == Fate::Kept && old.kind(node) == Kind::Line)
+            || (actions[node.index()] == NodeAction::Kept && old.kind(node) == Kind::Line)
             || profile.metrics.iter().any(|metric| metric.exclusive.get(node) != 0.0);
     }
     let (tree, new_id) = new.tree.finish(|node| stays[node.index()]);

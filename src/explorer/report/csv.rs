@@ -12,14 +12,15 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
         report
             .metrics
             .iter()
-            .flat_map(move |metric| metric.gauges.iter().take(range.end).skip(range.start))
+            .flat_map(move |metric| metric.evaluators.iter().take(range.end).skip(range.start))
     };
-    let gauges: Vec<_> =
+    let evaluators: Vec<_> =
         of_metrics(0..Side::BOTH.len()).chain(of_metrics(Side::BOTH.len()..usize::MAX)).collect();
     let heading =
         ["depth", "kind", "name", "file", "line", "call_line", "module"].map(String::from);
-    writer
-        .write_record(heading.into_iter().chain(gauges.iter().map(|gauge| column_title(gauge))))?;
+    writer.write_record(
+        heading.into_iter().chain(evaluators.iter().map(|evaluator| column_title(evaluator))),
+    )?;
     let number = |line: u32| if line == 0 { String::new() } else { line.to_string() };
     for &(row, depth) in &report.lines {
         let label = rows.label(row);
@@ -32,7 +33,8 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
             number(label.call_site.map_or(0, |site| scopes.get(site).line)),
             inert_cell(scopes.name(label.scope.module)),
         ];
-        let values = gauges.iter().map(|gauge| gauge.value(rows, row).unwrap_or(f64::NAN));
+        let values =
+            evaluators.iter().map(|evaluator| evaluator.value(rows, row).unwrap_or(f64::NAN));
         let values =
             values.map(|value| if value.is_nan() { String::new() } else { value.to_string() });
         writer.write_record(identity.into_iter().chain(values))?;

@@ -10,9 +10,10 @@ use serde::Deserialize;
 use tsify::Tsify;
 
 use super::state::ColumnKey;
-use super::{Explorer, Gauge, Measure, View, cost};
+use super::{ColumnEvaluator, Explorer, Measure, View, cost};
 use crate::analysis::{
-    Catalogue, Definition, LOSS, Operation, Origin, Quantity, Scaling, Transform, formula_file,
+    Definition, LOSS, MetricDefinition, MetricRegistry, Operation, Origin, Scaling, Transform,
+    formula_file,
 };
 use crate::error::{Defect, Error, Result};
 use crate::language::pattern::quoted_glob;
@@ -108,9 +109,9 @@ struct Report<'a> {
 }
 
 struct Reported<'a> {
-    quantity: &'a Quantity,
+    quantity: &'a MetricDefinition,
     /// Inclusive, exclusive, and then those of `STATISTICS` if they are wanted. Or one column of the table.
-    gauges: Vec<Gauge<'a>>,
+    evaluators: Vec<ColumnEvaluator<'a>>,
 }
 
 const STATISTICS: [(&str, Statistic); 5] = [
@@ -124,16 +125,18 @@ const STATISTICS: [(&str, Statistic); 5] = [
 impl Reported<'_> {
     /// NaN where it is undefined.
     fn value(&self, rows: &Rows, row: RowId, side: Side) -> f64 {
-        self.gauges[side as usize].value(rows, row).unwrap_or(f64::NAN)
+        self.evaluators[side as usize].value(rows, row).unwrap_or(f64::NAN)
     }
 
     fn statistics(&self, rows: &Rows, row: RowId) -> impl Iterator<Item = (&'static str, f64)> {
-        let gauges = STATISTICS.iter().zip(self.gauges.iter().skip(Side::BOTH.len()));
-        gauges.map(move |((name, _), gauge)| (*name, gauge.value(rows, row).unwrap_or(f64::NAN)))
+        let evaluators = STATISTICS.iter().zip(self.evaluators.iter().skip(Side::BOTH.len()));
+        evaluators.map(move |((name, _), evaluator)| {
+            (*name, evaluator.value(rows, row).unwrap_or(f64::NAN))
+        })
     }
 }
 
-fn keys_of(quantity: &Quantity, has_statistics: bool) -> impl Iterator<Item = ColumnKey> {
+fn keys_of(quantity: &MetricDefinition, has_statistics: bool) -> impl Iterator<Item = ColumnKey> {
     let statistics = STATISTICS
         .into_iter()
         .filter(move |_| has_statistics)
@@ -149,7 +152,7 @@ impl Explorer {
             return self.settings.columns.iter().map(|column| vec![column.key.clone()]).collect();
         }
         let (all, is_leading) =
-            (self.catalogue.quantities.iter(), |own: &Quantity| own.name == self.settings.metric);
+            (self.registry.all.iter(), |own: &MetricDefinition| own.name == self.settings.metric);
         if options.format == ReportFormat::Text {
             let users = all.filter(|own| own.origin == Origin::User && !is_leading(own));
             return self
@@ -160,7 +163,7 @@ impl Explorer {
                 .collect();
         }
         // What would need a pass over the sources, or only repeats its members, is printed if the view has it.
-        let is_shown = |own: &Quantity| {
+        let is_shown = |own: &MetricDefinition| {
             is_leading(own)
                 || self.settings.columns.iter().any(|column| column.key.metric == own.name)
         };
@@ -191,9 +194,9 @@ impl Explorer {
         }
         if let Some(name) = &options.metric {
             let metric =
-                self.catalogue.get(name).or_else(|| self.catalogue.namesakes(name).next_back());
+                self.registry.get(name).or_else(|| self.registry.namesakes(name).next_back());
             self.set_metric(
-                metric.ok_or_else(|| no_such_metric(&self.catalogue, name))?.name.clone(),
+                metric.ok_or_else(|| no_such_metric(&self.registry, name))?.name.clone(),
             );
         }
         Ok(())
@@ -218,7 +221,9 @@ impl Explorer {
         }
         self.remarks.extend(self.step_notices());
         let (shape, mut keys) = (self.table_shape(), self.reported(options).concat());
-        keys.retain(|key| self.gauge(shape, key).is_some_and(|gauge| !gauge.needs.is_empty()));
+        keys.retain(|key| {
+            self.evaluator(shape, key).is_some_and(|evaluator| !evaluator.needs.is_empty())
+        });
         if !keys.is_empty() {
             let rows = self.lines_to_report(options).into_iter().map(|(row, _)| row).collect();
             (self.measuring.window, self.measuring.reported) = (Some((shape, rows)), keys);
@@ -247,15 +252,15 @@ impl Explorer {
         }
         let left_out = line_count - lines.len();
         let metrics = self.reported(options).into_iter().map(|keys| {
-            let gauges: Vec<_> =
-                keys.iter().filter_map(|key| self.gauge(rows.shape(), key)).collect();
-            Reported { quantity: gauges[0].quantity, gauges }
+            let evaluators: Vec<_> =
+                keys.iter().filter_map(|key| self.evaluator(rows.shape(), key)).collect();
+            Reported { quantity: evaluators[0].quantity, evaluators }
         });
         let steps = self.step_notices();
         let notices = profile
             .notices
             .iter()
-            .chain(&self.catalogue.notices)
+            .chain(&self.registry.notices)
             .chain(&self.measuring.shortfall)
             .chain(&steps)
             .collect();
@@ -264,7 +269,7 @@ impl Explorer {
             rows,
             lines,
             metrics: metrics.collect(),
-            source_count: self.combination.source_count(),
+            source_count: self.merged.source_count(),
             notices,
         };
         let pair =
@@ -286,8 +291,8 @@ impl Explorer {
     }
 }
 
-fn no_such_metric(catalogue: &Catalogue, name: &str) -> Error {
-    let known = catalogue.quantities.iter().filter(|metric| metric.has_values);
+fn no_such_metric(registry: &MetricRegistry, name: &str) -> Error {
+    let known = registry.all.iter().filter(|metric| metric.has_values);
     let known: Vec<_> = known.map(|metric| format!("\"{}\"", metric.name)).collect();
     let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
     Error::request(format!("There is no metric \"{name}\". Those with values are: {known}."))
@@ -306,7 +311,9 @@ pub fn inert_cell(text: &str) -> String {
     format!("{quote}{text}")
 }
 
-pub fn column_title(Gauge { quantity, side, measure, .. }: &Gauge<'_>) -> String {
+pub fn column_title(
+    ColumnEvaluator { quantity, side, measure, .. }: &ColumnEvaluator<'_>,
+) -> String {
     inert_cell(&printable(
         format!("{} {} {}", quantity.name, side.name(), measure.title()).trim_end(),
     ))

@@ -76,8 +76,7 @@ impl Explorer {
     /// `None` while they are being opened.
     fn traces(&mut self) -> Option<Rc<Traces>> {
         if self.timeline.traces.is_none() && self.timeline.opening.is_none() {
-            let inputs =
-                self.combination.parts().map(|part| (part.name.clone(), part.profile.clone()));
+            let inputs = self.merged.parts().map(|part| (part.name.clone(), part.profile.clone()));
             self.timeline.opening = Some(Task::new(Traces::open(inputs.collect())));
             self.work_on_trace();
         }
@@ -85,15 +84,15 @@ impl Explorer {
     }
 
     fn take_traces(&mut self, traces: Traces) {
-        let reshaping = self.combination.reshaping();
-        let maps = self.combination.parts().zip(&traces.inputs).map(|(part, input)| {
+        let node_map = self.merged.node_map();
+        let maps = self.merged.parts().zip(&traces.inputs).map(|(part, input)| {
             let (tree, mut map) = (&part.profile.tree, vec![NodeId::ROOT]);
-            input.trace.as_ref().filter(|_| part.map.is_some() || reshaping.is_some())?;
+            input.trace.as_ref().filter(|_| part.map.is_some() || node_map.is_some())?;
             tree.descendants().for_each(|node| {
                 map.push(part.place(node).unwrap_or(map[tree.parent(node).index()]))
             });
-            if let Some(reshaping) = reshaping {
-                map.iter_mut().for_each(|node| *node = reshaping.target(*node).unwrap_or(ABSENT));
+            if let Some(node_map) = node_map {
+                map.iter_mut().for_each(|node| *node = node_map.target(*node).unwrap_or(ABSENT));
             }
             Some(map)
         });
@@ -109,9 +108,7 @@ impl Explorer {
         self.timeline.lanes.take_if(|_| self.timeline.choice != choice);
         let Timeline { lanes, choice: own, .. } = &mut self.timeline;
         *own = choice;
-        lanes
-            .get_or_insert_with(|| traces.lanes(&self.combination.setup, &own.0, own.1).into())
-            .clone()
+        lanes.get_or_insert_with(|| traces.lanes(&self.merged.setup, &own.0, own.1).into()).clone()
     }
 }
 

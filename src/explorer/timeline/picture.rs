@@ -169,7 +169,7 @@ impl Explorer {
             .map(|lanes_shown| lanes_shown.map(|lane| (lane as usize).min(lanes.len())));
         let window = window.filter(|window| window[0] < window[1]).unwrap_or([0, lanes.len()]);
         let find = |title: &str| lanes.iter().position(|lane| lane.title == title);
-        let excerpt = self.combination.setup.excerpt.as_ref().map(|excerpt| {
+        let excerpt = self.merged.setup.excerpt.as_ref().map(|excerpt| {
             let end = find(&excerpt.last).map_or(lanes.len(), |last| last + 1);
             ([find(&excerpt.first).unwrap_or(0), end], [excerpt.from, excerpt.to])
         });

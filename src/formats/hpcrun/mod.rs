@@ -17,7 +17,8 @@ use super::samples::{Position, Samples, Trie};
 use super::{Format, Found, Layout};
 use crate::error::{Error, Result, skipped};
 use crate::profile::{
-    Doubt, IDLE, Kind, Mark, NameId, Profile, ScopeId, Source, Traced, base_name, is_gpu_metric,
+    DataWarning, IDLE, Kind, Mark, NameId, Profile, ScopeId, Source, Traced, base_name,
+    is_gpu_metric,
 };
 use crate::storage::{InputFile, WHOLE, fetch};
 use thread::{MAGIC, Node, Thread};
@@ -244,7 +245,7 @@ async fn read(found: &Found) -> Result<Profile> {
         failures.extend(outcome.err());
     }
     let (mut profile, bare) = measurements.into_profile(&wanted, found.name())?;
-    profile.doubt(Doubt::MissingFiles, skipped(&failures));
+    profile.warn(DataWarning::MissingFiles, skipped(&failures));
     if !bare.is_empty() {
         let more = if bare.len() > MOST_NAMED_MODULES {
             format!(" and {} more", bare.len() - MOST_NAMED_MODULES)

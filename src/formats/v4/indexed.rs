@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::sources::{NodeMap, Values};
+use super::sources::{ContextMap, Values};
 use crate::error::Result;
 use crate::formats::Found;
 use crate::formats::index::{
@@ -42,7 +42,7 @@ pub fn write(found: &Found, profile: &Profile, index: &mut IndexWriter) -> Resul
         add(&metric_section(position), &|out| write_metric(metric, out));
     }
     add(CONTEXTS, &|out| {
-        let NodeMap { ids, unmade, nested } = &values.map;
+        let ContextMap { ids, unmade, nested } = &values.map;
         let nested: Vec<_> = nested.iter().map(|&(outer, inner)| (outer.0, inner)).collect();
         for pairs in [ids, unmade, &nested] {
             out.ids(&mut pairs.iter().map(|pair| pair.0));
@@ -52,7 +52,7 @@ pub fn write(found: &Found, profile: &Profile, index: &mut IndexWriter) -> Resul
     Ok(true)
 }
 
-pub async fn read(index: &Index) -> Result<(Tree, Vec<Metric>, NodeMap)> {
+pub async fn read(index: &Index) -> Result<(Tree, Vec<Metric>, ContextMap)> {
     index.fetch(TREE, CONTEXTS).await;
     let (count, tree) =
         index.decode(TREE, |section| Ok((section.number()? as u16, read_tree(section)?))).await?;
@@ -68,7 +68,7 @@ pub async fn read(index: &Index) -> Result<(Tree, Vec<Metric>, NodeMap)> {
     Ok((tree, metrics, map))
 }
 
-fn read_map(section: &mut Decoder<'_>, node_count: usize) -> Decoded<NodeMap> {
+fn read_map(section: &mut Decoder<'_>, node_count: usize) -> Decoded<ContextMap> {
     let mut pairs = || -> Decoded<Vec<_>> {
         let ids = section.ids()?;
         let nodes = section.ids_below(ids.len(), node_count)?;
@@ -81,5 +81,5 @@ fn read_map(section: &mut Decoder<'_>, node_count: usize) -> Decoded<NodeMap> {
         return Err(malformed());
     }
     let nested = nested.into_iter().map(|(outer, inner)| (NodeId(outer), inner)).collect();
-    Ok(NodeMap { ids: ids.into(), unmade: unmade.into(), nested })
+    Ok(ContextMap { ids: ids.into(), unmade: unmade.into(), nested })
 }

@@ -17,7 +17,7 @@ use crate::profile::{
 use crate::storage::{InputFile, fetch};
 
 /// How the contexts of `meta.db` became the nodes of the finished tree.
-pub struct NodeMap {
+pub struct ContextMap {
     /// By ascending `ctxId`.
     pub ids: Rc<Vec<(u32, NodeId)>>,
     /// Those that are no node, with the node around them.
@@ -28,7 +28,7 @@ pub struct NodeMap {
 
 pub struct Values {
     pub tree: Rc<Tree>,
-    pub map: NodeMap,
+    pub map: ContextMap,
     /// `propMetricId`s.
     pub metrics: FxHashMap<String, ScopeIds>,
     pub profiles: Vec<SourceProfile>,
@@ -114,7 +114,7 @@ impl Values {
         targets: &[Option<(usize, Side)>],
         costs: &mut [Vec<Cost>],
     ) -> Result<()> {
-        let NodeMap { ids, nested, .. } = &self.map;
+        let ContextMap { ids, nested, .. } = &self.map;
         let mut rest = &ids[..];
         block.for_each(&self.profile_db, |context, id, value| {
             let Some(&Some((metric, side))) = targets.get(usize::from(id)) else { return };

@@ -3,7 +3,7 @@
 use super::contexts::Contexts;
 use super::metrics::MetricDescription;
 use super::profiles::ValueBlock;
-use super::sources::NodeMap;
+use super::sources::ContextMap;
 use crate::error::Result;
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Side, Tree, without_residue};
 use crate::storage::{InputFile, fetch};
@@ -17,7 +17,7 @@ pub async fn read(
     summary: &ValueBlock,
     Contexts { tree, mut ids, mut nested, mut unmade }: Contexts,
     descriptions: &[MetricDescription],
-) -> Result<(Tree, Vec<Metric>, NodeMap)> {
+) -> Result<(Tree, Vec<Metric>, ContextMap)> {
     let summed: Vec<_> = descriptions.iter().filter_map(|m| Some((&m.name, m.sums?))).collect();
     let mut targets = vec![None; usize::from(u16::MAX) + 1];
     for (metric, (_, ids)) in summed.iter().enumerate() {
@@ -73,7 +73,7 @@ pub async fn read(
     nested.retain(|(outer, inner)| keep[outer.index()] && keep[inner.index()]);
     nested.iter_mut().for_each(|pair| *pair = (new_id[pair.0.index()], new_id[pair.1.index()]));
     nested.sort_by_key(|&(_, inner)| inner);
-    Ok((tree, metrics, NodeMap { ids: ids.into(), unmade: unmade.into(), nested }))
+    Ok((tree, metrics, ContextMap { ids: ids.into(), unmade: unmade.into(), nested }))
 }
 
 /// The exclusive cost of each outer node. This equals the scope `lex_aware`, which older files lack.

@@ -11,7 +11,7 @@ mod values;
 use super::elements::{Elements, Tag};
 use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
-use crate::profile::{Doubt, NodeId, Profile, StoredStatistics};
+use crate::profile::{DataWarning, NodeId, Profile, StoredStatistics};
 use crate::storage::WHOLE;
 use contexts::Contexts;
 pub use contexts::{SHOWN_APART, TOP_LEVEL};
@@ -83,7 +83,9 @@ async fn read(found: &Found) -> Result<Profile> {
             profile.sources = sources;
         }
         Ok(None) => profile.sources.least_rank_count = threads::traced_rank_count(found).await,
-        Err(error) => profile.doubt(Doubt::MissingFiles, [format!("Only sums are shown. {error}")]),
+        Err(error) => {
+            profile.warn(DataWarning::MissingFiles, [format!("Only sums are shown. {error}")])
+        }
     }
     profile.trace = trace::traced(found, declared, &profile);
     if let (present, missing @ 1..) = (profile.sources.list.len(), profile.sources.missing) {
@@ -91,7 +93,7 @@ async fn read(found: &Found) -> Result<Profile> {
             "{path}: {present} threads have their .metric-db file, and at least {missing} don't. The \
              sums cover all of them, but only those {present} can be chosen."
         );
-        profile.doubt(Doubt::MissingFiles, [notice]);
+        profile.warn(DataWarning::MissingFiles, [notice]);
     }
     Ok(profile)
 }

@@ -8,15 +8,15 @@ use crate::views::{RowId, Rows};
 
 /// 0 is the root; `n` is the `n`th listed place.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PlaceId(usize);
+pub struct PathId(usize);
 
-impl PlaceId {
+impl PathId {
     pub const ROOT: Self = Self(0);
 }
 
 /// One step of a path. Paths share their steps, and a list of them nests nothing.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct PathStep {
     /// How many places back in the list the parent is. Mostly 1, which compresses well.
     up: usize,
     kind: Kind,
@@ -49,18 +49,18 @@ fn describe(rows: &Rows, row: RowId) -> Description<'_> {
     (scope.kind, name, base_name(scopes.name(scope.file)), scope.line, call_line)
 }
 
-pub struct PlaceWriter<'a> {
+pub struct PathWriter<'a> {
     rows: &'a mut Rows,
-    places: Vec<Place>,
-    ids: FxHashMap<RowId, PlaceId>,
+    places: Vec<PathStep>,
+    ids: FxHashMap<RowId, PathId>,
 }
 
-impl<'a> PlaceWriter<'a> {
+impl<'a> PathWriter<'a> {
     pub fn new(rows: &'a mut Rows) -> Self {
-        Self { rows, places: Vec::new(), ids: FxHashMap::from_iter([(RowId::ROOT, PlaceId(0))]) }
+        Self { rows, places: Vec::new(), ids: FxHashMap::from_iter([(RowId::ROOT, PathId(0))]) }
     }
 
-    pub fn place(&mut self, row: RowId) -> PlaceId {
+    pub fn place(&mut self, row: RowId) -> PathId {
         let unlisted = self.rows.ancestry(row).take_while(|row| !self.ids.contains_key(row));
         for row in unlisted.collect::<Vec<_>>().into_iter().rev() {
             let parent = self.rows.parent(row);
@@ -71,25 +71,25 @@ impl<'a> PlaceWriter<'a> {
             let (kind, name, file, line, call_line) = description;
             let id = self.places.len() + 1;
             let (up, name, file) = (id - self.ids[&parent].0, name.to_owned(), file.to_owned());
-            self.places.push(Place { up, kind, name, file, line, call_line, ordinal });
-            self.ids.insert(row, PlaceId(id));
+            self.places.push(PathStep { up, kind, name, file, line, call_line, ordinal });
+            self.ids.insert(row, PathId(id));
         }
         self.ids[&row]
     }
 
-    pub fn finish(self) -> Vec<Place> {
+    pub fn finish(self) -> Vec<PathStep> {
         self.places
     }
 }
 
-pub struct PlaceReader<'a> {
-    places: &'a [Place],
+pub struct PathReader<'a> {
+    places: &'a [PathStep],
     /// For each place, its row if that exists, or else the nearest one above it that does.
     rows: Vec<Result<RowId, RowId>>,
 }
 
-impl<'a> PlaceReader<'a> {
-    pub fn new(rows: &mut Rows, places: &'a [Place]) -> Self {
+impl<'a> PathReader<'a> {
+    pub fn new(rows: &mut Rows, places: &'a [PathStep]) -> Self {
         let work_limit = rows.work() + Rows::WORK_LIMIT;
         let mut compared = 0;
         let mut found = vec![Ok(RowId::ROOT)];
@@ -107,15 +107,15 @@ impl<'a> PlaceReader<'a> {
         Self { places, rows: found }
     }
 
-    pub fn exact(&self, place: PlaceId) -> Option<RowId> {
+    pub fn exact(&self, place: PathId) -> Option<RowId> {
         self.rows.get(place.0)?.ok()
     }
 
-    pub fn nearest(&self, place: PlaceId) -> RowId {
+    pub fn nearest(&self, place: PathId) -> RowId {
         self.rows.get(place.0).map_or(RowId::ROOT, |row| row.unwrap_or_else(|above| above))
     }
 
-    pub fn name_if_lost(&self, place: PlaceId) -> Option<String> {
+    pub fn name_if_lost(&self, place: PathId) -> Option<String> {
         let lost =
             self.places.get(place.0.checked_sub(1)?).filter(|_| self.exact(place).is_none())?;
         Some(match lost.name.as_str() {
@@ -125,7 +125,7 @@ impl<'a> PlaceReader<'a> {
     }
 }
 
-fn find(rows: &Rows, children: Vec<RowId>, place: &Place) -> Option<RowId> {
+fn find(rows: &Rows, children: Vec<RowId>, place: &PathStep) -> Option<RowId> {
     let wanted = (place.kind, &*place.name, &*place.file, place.line, place.call_line);
     let namesakes = children.into_iter().map(|row| (row, describe(rows, row)));
     let namesakes: Vec<_> = namesakes

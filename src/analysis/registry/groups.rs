@@ -5,8 +5,8 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::names::Names;
-use super::{Catalogue, Definition, Origin, Taxa};
-use crate::analysis::Combination;
+use super::{Definition, MetricRegistry, Origin, Taxa};
+use crate::analysis::MergedProfile;
 use crate::language::formula::spelled;
 use crate::profile::{Taxon, is_gpu_metric, unit_in};
 
@@ -36,9 +36,9 @@ fn family_of(name: &str) -> Option<(&'static str, bool)> {
 }
 
 /// A taxon for every metric, and for what the files define. `names` learns of the formulas.
-pub fn taxa_of(combination: &Combination, names: &mut Names<'_>) -> Taxa {
+pub fn taxa_of(merged: &MergedProfile, names: &mut Names<'_>) -> Taxa {
     let mut taxa = Taxa::default();
-    for part in combination.runs.iter().flat_map(|run| &run.parts) {
+    for part in merged.runs.iter().flat_map(|run| &run.parts) {
         for taxon in &part.profile.taxonomy.taxa {
             if !taxa.contains_key(&taxon.name) {
                 names.add_files(taxon, Origin::File, &part.profile);
@@ -53,7 +53,7 @@ pub fn taxa_of(combination: &Combination, names: &mut Names<'_>) -> Taxa {
             }
         }
     }
-    for metric in &combination.profile.metrics {
+    for metric in &merged.profile.metrics {
         let name = metric.bare_name().to_owned();
         taxa.entry(name.clone()).or_insert(Taxon {
             name,
@@ -78,7 +78,7 @@ pub fn taxa_of(combination: &Combination, names: &mut Names<'_>) -> Taxa {
         }
         taxa.insert(taxon.name.clone(), taxon);
     }
-    sums.values().for_each(|sum| names.add_files(sum, Origin::Group, &combination.profile));
+    sums.values().for_each(|sum| names.add_files(sum, Origin::Group, &merged.profile));
     taxa
 }
 
@@ -104,24 +104,24 @@ pub struct Listed {
     metric: Option<usize>,
 }
 
-impl Catalogue {
+impl MetricRegistry {
     /// A group is drawn as a stack of those of its members that are of its own kind.
     pub(super) fn find_parts(&mut self) {
-        for part in 0..self.quantities.len() {
-            let own = &self.quantities[part];
+        for part in 0..self.all.len() {
+            let own = &self.all[part];
             let group = self
                 .taxa
                 .get(own.bare_name())
                 .and_then(|taxon| self.by_bare_name.get(taxon.parent.as_ref()?));
             let fits = |&&whole: &&usize| {
-                let whole = &self.quantities[whole];
+                let whole = &self.all[whole];
                 whole.is_additive
                     && own.is_additive
                     && own.has_values
                     && (whole.run, &whole.unit) == (own.run, &own.unit)
             };
             if let Some(&whole) = group.into_iter().flatten().find(fits) {
-                self.quantities[whole].parts.push(part);
+                self.all[whole].parts.push(part);
             }
         }
     }
@@ -140,7 +140,7 @@ impl Catalogue {
         let (mut pending, mut lines) = (Vec::from_iter(below(None, 0)), Vec::new());
         while let Some((taxon, depth)) = pending.pop() {
             let line = |metric: Option<usize>| {
-                let quantity = metric.map(|index| &self.quantities[index]);
+                let quantity = metric.map(|index| &self.all[index]);
                 let formula = quantity
                     .filter(|own| own.origin != Origin::Group)
                     .and_then(|own| own.formula.as_ref());

@@ -4,8 +4,8 @@ mod compile;
 mod completion;
 mod definition;
 mod groups;
+mod metric_definition;
 mod names;
-mod quantity;
 mod recipes;
 
 use std::rc::Rc;
@@ -16,20 +16,20 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use completion::Completions;
 pub use definition::{Definition, formula_file};
 pub use groups::Listed;
-pub use quantity::{Origin, Quantity};
+pub use metric_definition::{MetricDefinition, Origin};
 pub use recipes::Recipe;
 
-use super::{Calculation, Combination, LOSS};
+use super::{Calculation, LOSS, MergedProfile};
 use crate::language::syntax::Fault;
 use crate::profile::{Metric, Side, Taxon, conversion, seconds_in, unit_in};
 use names::Names;
 
 type Taxa = IndexMap<String, Taxon, FxBuildHasher>;
 
-pub struct Catalogue {
-    combination: Rc<Combination>,
+pub struct MetricRegistry {
+    merged: Rc<MergedProfile>,
     /// The measured ones come first, each at its position in the profile.
-    pub quantities: Vec<Quantity>,
+    pub all: Vec<MetricDefinition>,
     by_name: FxHashMap<String, usize>,
     /// By a name without its run: the quantity of each run that has it.
     by_bare_name: FxHashMap<String, Vec<usize>>,
@@ -40,28 +40,28 @@ pub struct Catalogue {
     pub notices: Vec<String>,
 }
 
-impl Catalogue {
-    pub fn new(combination: Rc<Combination>, definitions: &[Definition]) -> Self {
-        let mut names = Names::new(&combination);
-        let mut taxa = groups::taxa_of(&combination, &mut names);
+impl MetricRegistry {
+    pub fn new(merged: Rc<MergedProfile>, definitions: &[Definition]) -> Self {
+        let mut names = Names::new(&merged);
+        let mut taxa = groups::taxa_of(&merged, &mut names);
         let file_count = names.defined.len();
         let mut faults: Vec<_> =
             definitions.iter().map(|definition| names.add_users(definition, &taxa).err()).collect();
-        let mut catalogue = Self {
-            combination: combination.clone(),
-            quantities: Vec::new(),
+        let mut registry = Self {
+            merged: merged.clone(),
+            all: Vec::new(),
             by_name: FxHashMap::default(),
             by_bare_name: FxHashMap::default(),
             taxa: Taxa::default(),
             faults: Vec::new(),
             notices: Vec::new(),
         };
-        for (index, metric) in combination.profile.metrics.iter().enumerate() {
-            catalogue.push(Quantity::measured(index, metric, taxa.get(metric.bare_name())));
+        for (index, metric) in merged.profile.metrics.iter().enumerate() {
+            registry.push(MetricDefinition::measured(index, metric, taxa.get(metric.bare_name())));
         }
         let mut broken = Vec::new();
         for (name, defined) in &names.defined.as_slice()[..file_count] {
-            match catalogue.derive(&names, &taxa[name], defined.origin, None) {
+            match registry.derive(&names, &taxa[name], defined.origin, None) {
                 Ok(()) => {}
                 Err(fault) => {
                     broken.push(format!("{name} ({})", fault.message.trim_end_matches('.')))
@@ -74,7 +74,7 @@ impl Catalogue {
             } else {
                 String::new()
             };
-            catalogue
+            registry
                 .notices
                 .push(format!("A formula in the profile can't be computed: {first}{more}."));
         }
@@ -82,20 +82,17 @@ impl Catalogue {
             definitions.iter().zip(&mut faults).filter(|(_, fault)| fault.is_none())
         {
             let taxon = groups::add_users(&mut taxa, definition);
-            *fault = catalogue.derive(&names, taxon, Origin::User, Some(&definition.unit)).err();
+            *fault = registry.derive(&names, taxon, Origin::User, Some(&definition.unit)).err();
         }
-        (catalogue.taxa, catalogue.faults) = (taxa, faults);
-        catalogue.find_parts();
-        catalogue
+        (registry.taxa, registry.faults) = (taxa, faults);
+        registry.find_parts();
+        registry
     }
 
-    fn push(&mut self, quantity: Quantity) {
-        self.by_name.entry(quantity.name.clone()).or_insert(self.quantities.len());
-        self.by_bare_name
-            .entry(quantity.bare_name().to_owned())
-            .or_default()
-            .push(self.quantities.len());
-        self.quantities.push(quantity);
+    fn push(&mut self, quantity: MetricDefinition) {
+        self.by_name.entry(quantity.name.clone()).or_insert(self.all.len());
+        self.by_bare_name.entry(quantity.bare_name().to_owned()).or_default().push(self.all.len());
+        self.all.push(quantity);
     }
 
     /// A formula with a name that could be any run's gives one quantity for each run.
@@ -106,13 +103,14 @@ impl Catalogue {
         origin: Origin,
         unit: Option<&str>,
     ) -> Result<(), Fault> {
-        let (metrics, mut derived) = (&names.combination.profile.metrics, Vec::new());
-        for (run, run_name) in names.combination.runs.iter().map(|run| &*run.name).enumerate() {
+        let (metrics, mut derived) = (&names.merged.profile.metrics, Vec::new());
+        for (run, run_name) in names.merged.runs.iter().map(|run| &*run.name).enumerate() {
             let [inclusive, exclusive] =
                 Side::BOTH.map(|side| compile::compile(names, &taxon.name, run, side));
             let ((inclusive, follows_run), (exclusive, _)) = (inclusive?, exclusive?);
             let read = inclusive.metrics();
-            let mut quantity = Quantity::derived(taxon, origin, [inclusive, exclusive], metrics);
+            let mut quantity =
+                MetricDefinition::derived(taxon, origin, [inclusive, exclusive], metrics);
             // In a user's `1000 * x`, the unit of x would be wrong.
             let common_unit =
                 read.first().and_then(|&first| metrics[first].unit.as_deref()).filter(|&common| {
@@ -148,53 +146,56 @@ impl Catalogue {
     }
 
     pub fn metrics(&self) -> &[Metric] {
-        &self.combination.profile.metrics
+        &self.merged.profile.metrics
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
         self.by_name.get(name).copied()
     }
 
-    pub fn get(&self, name: &str) -> Option<&Quantity> {
-        Some(&self.quantities[self.position(name)?])
+    pub fn get(&self, name: &str) -> Option<&MetricDefinition> {
+        Some(&self.all[self.position(name)?])
     }
 
     /// In the order of their runs.
-    pub fn namesakes(&self, bare_name: &str) -> impl DoubleEndedIterator<Item = &Quantity> {
-        self.by_bare_name.get(bare_name).into_iter().flatten().map(|&index| &self.quantities[index])
+    pub fn namesakes(&self, bare_name: &str) -> impl DoubleEndedIterator<Item = &MetricDefinition> {
+        self.by_bare_name.get(bare_name).into_iter().flatten().map(|&index| &self.all[index])
     }
 
     /// The form of `quantity` in a run, and what to multiply that by to get `quantity`'s unit.
     pub fn counterpart<'a>(
         &'a self,
-        quantity: &Quantity,
+        quantity: &MetricDefinition,
         run: usize,
-    ) -> Option<(&'a Quantity, f64)> {
-        let converted = |other: &'a Quantity| {
+    ) -> Option<(&'a MetricDefinition, f64)> {
+        let converted = |other: &'a MetricDefinition| {
             let [from, to] = [other, quantity].map(|own| (own.bare_name(), own.unit.as_deref()));
             Some((other, conversion(from, to).filter(|_| other.run == run && other.name != LOSS)?))
         };
-        let measured = &self.quantities
-            [..if quantity.origin == Origin::Measured { self.metrics().len() } else { 0 }];
+        let measured =
+            &self.all[..if quantity.origin == Origin::Measured { self.metrics().len() } else { 0 }];
         self.namesakes(quantity.bare_name()).chain(measured).find_map(converted)
     }
 
-    pub fn in_baseline(&self, quantity: &Quantity) -> Option<(&Quantity, f64)> {
-        self.counterpart(quantity, self.combination.baseline)
+    pub fn in_baseline(&self, quantity: &MetricDefinition) -> Option<(&MetricDefinition, f64)> {
+        self.counterpart(quantity, self.merged.baseline)
     }
 
     /// What can be the width of a box for `quantity`: itself, unless its values don't add up, as a
     /// ratio's don't. Then it is the first metric that its formula names.
-    pub fn cost_behind<'a>(&'a self, quantity: &'a Quantity) -> Option<&'a Quantity> {
+    pub fn cost_behind<'a>(
+        &'a self,
+        quantity: &'a MetricDefinition,
+    ) -> Option<&'a MetricDefinition> {
         if quantity.is_additive {
             return Some(quantity);
         }
-        quantity.on(Side::Inclusive).metrics().first().map(|&metric| &self.quantities[metric])
+        quantity.on(Side::Inclusive).metrics().first().map(|&metric| &self.all[metric])
     }
 
     /// The values of an additive quantity at every node.
-    pub fn columns<'a>(&'a self, quantity: &'a Quantity) -> &'a Metric {
-        quantity.columns(&self.combination.profile)
+    pub fn columns<'a>(&'a self, quantity: &'a MetricDefinition) -> &'a Metric {
+        quantity.columns(&self.merged.profile)
     }
 
     /// The run whose sources `calculation` can be done for, if it reads only that one's costs.

@@ -149,8 +149,7 @@ impl Compiler<'_> {
                 }
                 (_, []) => {
                     self.follows_run |= context.is_own_run;
-                    unit.builder
-                        .constant(self.names.combination.runs[context.run].members.len() as f64)
+                    unit.builder.constant(self.names.merged.runs[context.run].members.len() as f64)
                 }
                 (function, _) => {
                     let arguments =
@@ -176,7 +175,7 @@ impl Compiler<'_> {
                 Context { side: Side::Inclusive, ..context }
             }
             Modifier::Baseline => {
-                Context { run: self.names.combination.baseline, is_own_run: false, ..context }
+                Context { run: self.names.merged.baseline, is_own_run: false, ..context }
             }
         }
     }
@@ -260,11 +259,11 @@ impl Compiler<'_> {
             Context { at_root: false, is_per_source: true, ..context },
             &mut each,
         )?;
-        let (each, combination) = (each.finish(result), self.names.combination);
-        let run = sole_run(&combination.profile.metrics, &each);
+        let (each, merged) = (each.finish(result), self.names.merged);
+        let run = sole_run(&merged.profile.metrics, &each);
         // The stored sums have the answer, and no source need be read.
         let is_summed = statistic == Statistic::Sum
-            && run.is_none_or(|run| !combination.runs[run].is_mean)
+            && run.is_none_or(|run| !merged.runs[run].is_mean)
             && each.terms.iter().all(|term| !term.at_root)
             && each.program.is_linear(&|_| false);
         if is_summed {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::Catalogue;
+use super::MetricRegistry;
 use super::names::{first_input, named};
 use crate::language::formula::{Expression, NumberFormat, parse};
 use crate::language::syntax::Fault;
@@ -54,12 +54,12 @@ impl Definition {
     }
 }
 
-impl Catalogue {
+impl MetricRegistry {
     /// A column's number means something else in the next profile, so its name is kept instead.
     pub fn stored_form(&self, definition: &Definition) -> Definition {
         let [name, mut formula, unit] = [&definition.name, &definition.formula, &definition.unit]
             .map(|text| text.trim().to_owned());
-        if let Ok((expression, true)) = named(&formula, first_input(&self.combination)) {
+        if let Ok((expression, true)) = named(&formula, first_input(&self.merged)) {
             formula = expression.to_string();
         }
         Definition { name, formula, unit, format: definition.format.clone() }

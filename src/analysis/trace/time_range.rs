@@ -27,8 +27,8 @@ const GPU_SYNC: &str = "<gpu sync>";
 const RECORDS_A_STEP: u64 = 2_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Excerpt {
+#[serde(default, rename = "Excerpt", rename_all = "camelCase")]
+pub struct TimeRangeProfile {
     /// In seconds since the trace's start.
     pub from: f64,
     pub to: f64,
@@ -216,7 +216,7 @@ impl SourceValues for Stays {
 pub fn excerpted<'a>(
     inputs: Vec<(String, Rc<Profile>)>,
     setup: &'a Setup,
-    excerpt: &'a Excerpt,
+    excerpt: &'a TimeRangeProfile,
     done: &'a Cell<f64>,
 ) -> Pending<'a, (Vec<Rc<Profile>>, Vec<String>)> {
     Box::pin(async move {
@@ -251,7 +251,7 @@ pub fn excerpted<'a>(
     })
 }
 
-fn chosen(mut lanes: Vec<Lane>, excerpt: &Excerpt) -> Result<Vec<Lane>> {
+fn chosen(mut lanes: Vec<Lane>, excerpt: &TimeRangeProfile) -> Result<Vec<Lane>> {
     let find = |title: &str| lanes.iter().position(|lane| lane.title == title);
     let (first, end) = (
         find(&excerpt.first).unwrap_or(0),

@@ -25,7 +25,7 @@ pub struct Input {
     pub total: f64,
 }
 
-pub struct Tally<'a> {
+pub struct SourceReducer<'a> {
     calculation: &'a Calculation,
     counts_idle: bool,
     pub inputs: Vec<Input>,
@@ -43,7 +43,7 @@ pub struct Tally<'a> {
     visits: Vec<u32>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> SourceReducer<'a> {
     pub fn new(
         calculation: &'a Calculation,
         set_count: usize,

@@ -20,7 +20,7 @@ pub enum Origin {
     User,
 }
 
-pub struct Quantity {
+pub struct MetricDefinition {
     /// Among runs that are compared, it starts with the run's.
     pub name: String,
     prefix_len: usize,
@@ -43,7 +43,7 @@ pub struct Quantity {
     columns: OnceCell<Metric>,
 }
 
-impl Quantity {
+impl MetricDefinition {
     pub(super) fn measured(index: usize, metric: &Metric, taxon: Option<&Taxon>) -> Self {
         Self {
             name: metric.name.clone(),

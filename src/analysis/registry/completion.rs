@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Catalogue, Origin};
+use super::{MetricRegistry, Origin};
 use crate::language::formula::{FUNCTIONS, is_word_character, spelled};
 
 const MOST_COMPLETIONS: usize = 40;
@@ -17,7 +17,7 @@ pub struct Completions {
     choices: Vec<(String, String)>,
 }
 
-impl Catalogue {
+impl MetricRegistry {
     /// `before` and `after` are the formula on either side of the caret. `own` is its name.
     pub fn completions(&self, before: &str, after: &str, own: &str) -> Completions {
         let brace = before.rfind('{').filter(|&brace| !before[brace..].contains('}'));
@@ -51,7 +51,7 @@ impl Catalogue {
             }
         };
         let usable = || {
-            self.quantities
+            self.all
                 .iter()
                 .filter(|quantity| quantity.bare_name() != own || quantity.origin != Origin::User)
         };
@@ -96,8 +96,7 @@ impl Catalogue {
 
     /// The longest name with blanks or dashes that `rest` starts with: it was meant, and lacks its braces.
     pub fn unbraced_name(&self, rest: &str) -> Option<&str> {
-        let names =
-            self.quantities.iter().flat_map(|quantity| [quantity.bare_name(), &quantity.name]);
+        let names = self.all.iter().flat_map(|quantity| [quantity.bare_name(), &quantity.name]);
         names
             .filter(|&name| rest.starts_with(name) && spelled(name) != name)
             .max_by_key(|name| name.len())

@@ -4,7 +4,7 @@ use super::Operation;
 use crate::profile::{Kind, Mark, Metric, NodeId, Profile};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
+pub enum NodeAction {
     Kept,
     /// It stays only as the way to what is below it, with no cost of its own.
     Emptied,
@@ -20,13 +20,13 @@ pub enum Fate {
     Recursive,
 }
 
-pub fn decide(profile: &Profile, operation: Operation, mut is_match: Vec<bool>) -> Vec<Fate> {
+pub fn decide(profile: &Profile, operation: Operation, mut is_match: Vec<bool>) -> Vec<NodeAction> {
     let tree = &*profile.tree;
     let is_lexical = tree.by_node(&|scope| scope.kind.is_lexical());
     if matches!(operation, Operation::Focus | Operation::Filter) {
         return only_matches(profile, operation, &is_match, &is_lexical);
     }
-    let (mut fates, callers) = (vec![Fate::Kept; tree.len()], tree.callers());
+    let (mut actions, callers) = (vec![NodeAction::Kept; tree.len()], tree.callers());
     // Whether a node is a match or lies below one.
     let mut is_within = is_match.clone();
     for node in tree.descendants() {
@@ -39,31 +39,31 @@ pub fn decide(profile: &Profile, operation: Operation, mut is_match: Vec<bool>) 
         }
         let (matches, is_below) = (is_match[own], is_within[parent]);
         is_within[own] |= is_below;
-        let is_of_hidden = is_lexical[own] && fates[callers[own].index()] == Fate::Hidden;
-        let hidden = if is_lexical[own] { Fate::Dissolved } else { Fate::Hidden };
-        fates[own] = match operation {
-            Operation::Hide | Operation::CollapseModule if is_of_hidden => Fate::Dissolved,
+        let is_of_hidden = is_lexical[own] && actions[callers[own].index()] == NodeAction::Hidden;
+        let hidden = if is_lexical[own] { NodeAction::Dissolved } else { NodeAction::Hidden };
+        actions[own] = match operation {
+            Operation::Hide | Operation::CollapseModule if is_of_hidden => NodeAction::Dissolved,
             Operation::Hide if matches => hidden,
             Operation::CollapseModule if matches && is_match[callers[own].index()] => hidden,
-            Operation::Collapse | Operation::HideSubtree if is_below => Fate::Dissolved,
+            Operation::Collapse | Operation::HideSubtree if is_below => NodeAction::Dissolved,
             Operation::HideSubtree if matches => hidden,
-            Operation::Drop if is_within[own] => Fate::Dropped,
-            Operation::Prune if is_within[own] => Fate::Pruned,
+            Operation::Drop if is_within[own] => NodeAction::Dropped,
+            Operation::Prune if is_within[own] => NodeAction::Pruned,
             Operation::FoldInlined
                 if matches
                     && tree.kind(node) == Kind::Inlined
                     && tree.kind(callers[own]).is_function() =>
             {
-                Fate::Dissolved
+                NodeAction::Dissolved
             }
-            Operation::CollapseRecursion if matches && !is_lexical[own] => Fate::Recursive,
-            _ => Fate::Kept,
+            Operation::CollapseRecursion if matches && !is_lexical[own] => NodeAction::Recursive,
+            _ => NodeAction::Kept,
         };
     }
     if operation == Operation::Drop {
-        drop_emptied_callers(profile, &mut fates);
+        drop_emptied_callers(profile, &mut actions);
     }
-    fates
+    actions
 }
 
 fn only_matches(
@@ -71,25 +71,25 @@ fn only_matches(
     operation: Operation,
     is_match: &[bool],
     is_lexical: &[bool],
-) -> Vec<Fate> {
+) -> Vec<NodeAction> {
     let tree = &*profile.tree;
-    let mut fates = vec![Fate::Dropped; tree.len()];
+    let mut actions = vec![NodeAction::Dropped; tree.len()];
     let matches: Vec<_> = tree.counted().filter(|node| is_match[node.index()]).collect();
     for top in tree.outermost(&matches) {
-        fates[top.index()..tree.subtree_end(top).index()].fill(Fate::Kept);
+        actions[top.index()..tree.subtree_end(top).index()].fill(NodeAction::Kept);
         // A loop in focus stays in its function.
         let mut node = top;
         while (operation == Operation::Filter || is_lexical[node.index()])
-            && fates[tree.parent(node).index()] == Fate::Dropped
+            && actions[tree.parent(node).index()] == NodeAction::Dropped
         {
             node = tree.parent(node);
-            fates[node.index()] = Fate::Emptied;
+            actions[node.index()] = NodeAction::Emptied;
         }
     }
-    fates
+    actions
 }
 
-fn drop_emptied_callers(profile: &Profile, fates: &mut [Fate]) {
+fn drop_emptied_callers(profile: &Profile, actions: &mut [NodeAction]) {
     let tree = &*profile.tree;
     let has_own_cost = |node: NodeId| {
         profile.metrics.iter().any(|metric| {
@@ -98,12 +98,12 @@ fn drop_emptied_callers(profile: &Profile, fates: &mut [Fate]) {
     };
     for node in tree.descendants().rev() {
         let mut children = tree.children(node).peekable();
-        if fates[node.index()] == Fate::Kept
+        if actions[node.index()] == NodeAction::Kept
             && children.peek().is_some()
-            && children.all(|child| fates[child.index()] == Fate::Dropped)
+            && children.all(|child| actions[child.index()] == NodeAction::Dropped)
             && !has_own_cost(node)
         {
-            fates[node.index()] = Fate::Dropped;
+            actions[node.index()] = NodeAction::Dropped;
         }
     }
 }

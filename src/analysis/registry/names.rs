@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Definition, Origin, Taxa};
-use crate::analysis::Combination;
+use crate::analysis::MergedProfile;
 use crate::language::formula::{Expression, Function, Modifier, Sigil, parse};
 use crate::language::syntax::{Fault, Span};
 use crate::profile::{Profile, Side, Taxon, conversion, unit_in};
@@ -22,7 +22,7 @@ pub struct Defined {
 }
 
 pub struct Names<'a> {
-    pub combination: &'a Combination,
+    pub merged: &'a MergedProfile,
     /// By the whole name, and by the name without its run.
     measured: FxHashMap<&'a str, Vec<usize>>,
     pub defined: IndexMap<String, Defined, FxBuildHasher>,
@@ -40,15 +40,15 @@ pub enum Meaning {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(combination: &'a Combination) -> Self {
+    pub fn new(merged: &'a MergedProfile) -> Self {
         let mut measured = FxHashMap::<_, Vec<_>>::default();
-        for (index, metric) in combination.profile.metrics.iter().enumerate() {
+        for (index, metric) in merged.profile.metrics.iter().enumerate() {
             measured.entry(metric.bare_name()).or_default().push(index);
             if metric.prefix_len > 0 {
                 measured.entry(&*metric.name).or_default().push(index);
             }
         }
-        Self { combination, measured, defined: IndexMap::default(), steps: Cell::new(0) }
+        Self { merged, measured, defined: IndexMap::default(), steps: Cell::new(0) }
     }
 
     pub fn is_measured(&self, name: &str) -> bool {
@@ -78,7 +78,7 @@ impl<'a> Names<'a> {
             return Err(Fault::whole("There are too many formulas."));
         }
         let expressions =
-            named(formula, first_input(self.combination)).map(|(both, _)| [both.clone(), both]);
+            named(formula, first_input(self.merged)).map(|(both, _)| [both.clone(), both]);
         self.defined.insert(
             name.clone(),
             Defined { origin: Origin::User, text: formula.clone(), expressions },
@@ -88,7 +88,7 @@ impl<'a> Names<'a> {
 
     /// Also returns the run that the name itself chooses, if it does.
     pub fn resolve(&self, name: &str, run: usize) -> Option<(Meaning, Option<usize>)> {
-        let metrics = &self.combination.profile.metrics;
+        let metrics = &self.merged.profile.metrics;
         let namesakes = self.measured.get(name).map_or(&[][..], Vec::as_slice);
         let is_whole_name = |&&index: &&usize| metrics[index].name == name;
         if let Some(&index) = namesakes.iter().find(is_whole_name) {
@@ -98,8 +98,8 @@ impl<'a> Names<'a> {
         } else if let Some(&index) = namesakes.iter().find(|&&index| metrics[index].run == run) {
             return Some((Meaning::Metric(index, 1.0), None));
         }
-        self.steps.set(self.steps.get() + (metrics.len() + self.combination.runs.len()) / 16);
-        for (run, run_name) in self.combination.runs.iter().map(|run| &run.name).enumerate() {
+        self.steps.set(self.steps.get() + (metrics.len() + self.merged.runs.len()) / 16);
+        for (run, run_name) in self.merged.runs.iter().map(|run| &run.name).enumerate() {
             let bare = name.strip_prefix(run_name).and_then(|rest| rest.strip_prefix(": "));
             if let Some(index) = bare.and_then(|bare| self.defined.get_index_of(bare)) {
                 return Some((Meaning::Formula(index), Some(run)));
@@ -117,7 +117,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &str> {
-        let metrics = self.combination.profile.metrics.iter();
+        let metrics = self.merged.profile.metrics.iter();
         metrics
             .flat_map(|metric| [metric.bare_name(), &metric.name])
             .chain(self.defined.keys().map(String::as_str))
@@ -125,8 +125,8 @@ impl<'a> Names<'a> {
 }
 
 /// The one whose numbers a user's `$n` means.
-pub fn first_input(combination: &Combination) -> &Profile {
-    &combination.runs[0].parts[0].profile
+pub fn first_input(merged: &MergedProfile) -> &Profile {
+    &merged.runs[0].parts[0].profile
 }
 
 /// Parses, and replaces numbered columns by names. Also returns whether there were any.

@@ -25,7 +25,7 @@ pub struct Input {
 }
 
 #[derive(Clone)]
-pub struct Combination {
+pub struct MergedProfile {
     /// The merged tree with the metrics of all runs. Its own sources mean nothing: the runs have them.
     pub profile: Rc<Profile>,
     pub runs: Vec<Run>,
@@ -40,7 +40,7 @@ pub struct Combination {
     pub outcomes: Vec<Outcome>,
 }
 
-impl Combination {
+impl MergedProfile {
     /// `notices` are those of reading the inputs. The setup's transforms are left to [`Self::transformed`].
     pub async fn new(
         inputs: &[Input],
@@ -195,16 +195,16 @@ fn join(
         );
     }
     let trees: Vec<_> = profiles.iter().map(|profile| &*profile.tree).collect();
-    let merged = merge(
+    let joined = merge(
         &trees,
         Rules { across_builds: setup.mode == Some(Mode::Compare), onto_first: setup.onto_first },
     );
-    if merged.has_functions_only {
+    if joined.has_functions_only {
         notices
             .push("Some inputs have no loops and lines, so only functions are shown.".to_owned());
     }
     let unplaced =
-        names.iter().zip(profiles).zip(&merged.unplaced).filter_map(|((name, profile), nodes)| {
+        names.iter().zip(profiles).zip(&joined.unplaced).filter_map(|((name, profile), nodes)| {
             let metric = profile.metrics.iter().find(|metric| metric.total() > 0.0)?;
             let share = 100.0 * metric.inclusive.sum(nodes.iter().copied()) / metric.total();
             (share > 0.0).then(|| format!("{name}: {share:.2}% of {}", metric.name))
@@ -214,8 +214,8 @@ fn join(
         let unplaced = unplaced.join("; ");
         notices.push(format!("This cost found no place in the tree of {}, and stays with the rows marked partial. {unplaced}.", names[0]));
     }
-    let parts = names.into_iter().zip(profiles).zip(merged.maps.into_iter().map(Some)).map(part);
-    (Rc::new(merged.tree), parts.collect())
+    let parts = names.into_iter().zip(profiles).zip(joined.maps.into_iter().map(Some)).map(part);
+    (Rc::new(joined.tree), parts.collect())
 }
 
 /// The mean of the others, and the one.

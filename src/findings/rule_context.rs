@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Aspect, Case, Finding, FindingKind, Gain, Lead, waiting};
-use crate::analysis::{Combination, Matcher, Setup};
+use super::{Aspect, Case, Finding, FindingKind, FindingTarget, Gain, waiting};
+use crate::analysis::{Matcher, MergedProfile, Setup};
 use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side, Tree, base_name};
 use crate::storage::pause;
@@ -41,9 +41,9 @@ const SYSTEM_MODULES: [&str; 10] = [
     "vmlinux",
 ];
 
-pub struct Inquiry<'a> {
+pub struct RuleContext<'a> {
     pub case: &'a Case,
-    pub combination: Rc<Combination>,
+    pub merged: Rc<MergedProfile>,
     pub setup: Setup,
     /// By its position in the combined profile.
     pub metric: usize,
@@ -55,19 +55,19 @@ pub struct Inquiry<'a> {
     function_rows: Vec<RowId>,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> RuleContext<'a> {
     pub async fn new(
         case: &'a Case,
-        combination: Rc<Combination>,
+        merged: Rc<MergedProfile>,
         setup: Setup,
         metric: usize,
     ) -> Self {
-        let mut rows = Rows::new(&combination.profile, Shape::BottomUp);
+        let mut rows = Rows::new(&merged.profile, Shape::BottomUp);
         let function_rows = rows.children(RowId::ROOT);
         let is_waiting = vec![false; rows.tree().len()];
-        let mut inquiry = Self {
+        let mut context = Self {
             case,
-            combination,
+            merged,
             setup,
             metric,
             waits: Vec::new(),
@@ -77,14 +77,14 @@ impl<'a> Inquiry<'a> {
         };
         for family in &waiting::FAMILIES {
             pause().await;
-            let calls = family.calls(&inquiry);
+            let calls = family.calls(&context);
             for &call in &calls {
-                let end = inquiry.tree().subtree_end(call);
-                inquiry.is_waiting[call.index()..end.index()].fill(true);
+                let end = context.tree().subtree_end(call);
+                context.is_waiting[call.index()..end.index()].fill(true);
             }
-            inquiry.waits.push(calls);
+            context.waits.push(calls);
         }
-        inquiry
+        context
     }
 
     pub fn tree(&self) -> &Tree {
@@ -92,17 +92,17 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn metric(&self) -> &Metric {
-        &self.combination.profile.metrics[self.metric]
+        &self.merged.profile.metrics[self.metric]
     }
 
     /// Those of the run that is examined.
     pub fn metrics(&self) -> impl Iterator<Item = &Metric> {
-        self.combination.profile.metrics.iter().filter(|metric| metric.run == self.metric().run)
+        self.merged.profile.metrics.iter().filter(|metric| metric.run == self.metric().run)
     }
 
     /// The examined metric in another run, by its position, and the factor to its own unit.
     pub fn counterpart(&self, run: usize) -> Option<(usize, f64)> {
-        let metrics = self.combination.profile.metrics.iter().enumerate();
+        let metrics = self.merged.profile.metrics.iter().enumerate();
         let mut of_run = metrics.filter(|(_, own)| own.run == run && own.total() > 0.0);
         of_run.find_map(|(position, own)| Some((position, own.factor_to(self.metric())?)))
     }
@@ -117,7 +117,7 @@ impl<'a> Inquiry<'a> {
 
     /// Ascending, and without those below an artificial root.
     pub fn matches(&self, pattern: &str) -> Vec<NodeId> {
-        let matcher = Matcher::new(pattern, &self.combination, &[], &self.metric().name)
+        let matcher = Matcher::new(pattern, &self.merged, &[], &self.metric().name)
             .expect("the rules' patterns are sound");
         self.tree().counted().filter(|node| matcher.is_match[node.index()]).collect()
     }
@@ -193,11 +193,11 @@ impl<'a> Inquiry<'a> {
 
     /// About the function of `node`, in the examined metric.
     pub fn finding(&self, kind: FindingKind, node: NodeId, side: Side, message: String) -> Finding {
-        let (combination, setup) = (self.combination.clone(), self.setup.clone());
+        let (merged, setup) = (self.merged.clone(), self.setup.clone());
         let (is_function, metric) =
             (self.tree().kind(node).is_function(), self.metric().name.clone());
         let lead =
-            Lead { combination, setup, node, is_function, metric, side, aspect: Aspect::Cost };
+            FindingTarget { merged, setup, node, is_function, metric, side, aspect: Aspect::Cost };
         let function = (node != NodeId::ROOT).then(|| self.full_name(self.tree().frame(node)));
         Finding { kind, function, message, evidence: Vec::new(), gain: None, lead }
     }

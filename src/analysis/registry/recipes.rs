@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Catalogue, Definition};
+use super::{Definition, MetricRegistry};
 use crate::language::formula::spelled;
 use crate::profile::unit_in;
 
@@ -88,10 +88,10 @@ fn definition(name: &str, formula: String, unit: &str) -> Definition {
     Definition { name: name.to_owned(), formula, unit: unit.to_owned(), format: String::new() }
 }
 
-impl Catalogue {
+impl MetricRegistry {
     pub fn recipes(&self) -> Vec<Recipe> {
         let measured =
-            self.quantities[..self.metrics().len()].iter().filter(|quantity| quantity.has_values);
+            self.all[..self.metrics().len()].iter().filter(|quantity| quantity.has_values);
         let names: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> =
             measured.map(|quantity| quantity.bare_name()).collect();
         let find = |counters: &str| {

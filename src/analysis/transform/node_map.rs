@@ -9,7 +9,7 @@ use std::rc::Rc;
 use crate::analysis::merge::UNPLACED;
 use crate::profile::{ColumnBuilder, Cost, Kind, Mark, Metric, NodeId, Side, Tree};
 
-pub struct Reshaping {
+pub struct NodeMap {
     pub from: Rc<Tree>,
     pub to: Rc<Tree>,
     /// For each old node, the new one that gets its own cost. Traces and the selection follow it too.
@@ -66,7 +66,7 @@ impl Ledger {
 
 pub struct Scratch([Ledger; 2]);
 
-impl Reshaping {
+impl NodeMap {
     pub fn target(&self, node: NodeId) -> Option<NodeId> {
         Some(self.targets[node.index()]).filter(|&target| target != UNPLACED)
     }
