@@ -17,6 +17,9 @@
 //! # Ok::<(), callscope::Error>(())
 //! ```
 
+// Only the page reaches much of the core, so the wasm build is the one that tells what is unused.
+#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
+
 // Each module imports only those before it in: error, profile, storage, language, formats,
 // analysis, views, findings, explorer, experiment with session,
 // indexing, wasm.
@@ -36,6 +39,7 @@ mod profile;
 mod session;
 mod storage;
 mod views;
+#[cfg(target_arch = "wasm32")]
 mod wasm;
 
 pub use analysis::Scaling;

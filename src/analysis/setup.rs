@@ -1,11 +1,11 @@
 //! How the user wants the inputs put together. It is part of every link.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::{TimeRangeProfile, Transform};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// The inputs are the sources of one run.
@@ -15,7 +15,8 @@ pub enum Mode {
 }
 
 /// What stays the same as a program gets more ranks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Scaling {
@@ -25,14 +26,16 @@ pub enum Scaling {
     Weak,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Grouping {
     Rank,
     Node,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct InputSetup {
     /// The name that the input was opened under.
@@ -42,7 +45,8 @@ pub struct InputSetup {
     pub removed: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Setup {
     /// Without one, the likely one is taken.
@@ -66,7 +70,7 @@ pub struct Setup {
     pub singled_out: Option<String>,
     /// The part of the trace that the costs are computed from, instead of the measured ones.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[tsify(type = "Excerpt")]
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Excerpt"))]
     pub excerpt: Option<TimeRangeProfile>,
     /// They apply in their order, after all of the above.
     pub transforms: Vec<Transform>,

@@ -1,7 +1,6 @@
 //! Everything that the user can do to a view.
 
 use serde::Deserialize;
-use tsify::Tsify;
 
 use super::defaults::both_sides;
 use super::state::{
@@ -12,7 +11,8 @@ use crate::analysis::{Definition, Origin};
 use crate::profile::{NodeId, Side};
 use crate::views::{Outline, RowId, Shape};
 
-#[derive(Debug, Deserialize, Tsify)]
+#[derive(Debug, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Action {
     View {

@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::Explorer;
 use super::cell::Cell;
@@ -15,7 +14,8 @@ use crate::views::{Graph, Weight};
 const MOST_VERTICES: u32 = 200;
 const MOST_NEIGHBOURS: usize = 200;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct CallGraph {
     /// Each vertex has the id `nN`, where N is a context of it, and the label `labelN`.
@@ -28,7 +28,8 @@ pub struct CallGraph {
     callees: Vec<Neighbour>,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct Neighbour {
     /// The costliest context of this call, on the neighbour's side of it.
     node: u32,

@@ -1,12 +1,12 @@
 //! One value, as the table shows it.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use crate::analysis::MetricDefinition;
 use crate::views::{exact, formatted, percent};
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Cell {
     pub text: String,
     /// Unscaled, in the file's unit.

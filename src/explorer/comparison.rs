@@ -1,13 +1,13 @@
 //! What differs between the baseline and the run that is looked at.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::{Explorer, cost};
 use crate::profile::{Kind, Metric, NodeId, Side};
 use crate::views::{RowId, Rows, percent};
 
-#[derive(Clone, Copy, Serialize, Tsify)]
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
     New,

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::rc::Rc;
 
 use serde::Deserialize;
-use tsify::Tsify;
 
 use super::{Explorer, ReportOptions};
 use crate::analysis::{Origin, Reading};
@@ -14,7 +13,8 @@ use crate::profile::{Metric, Side};
 use crate::views::RowId;
 
 /// What `callscope export` writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ExportFormat {

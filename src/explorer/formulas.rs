@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::cell::Cell;
 use super::defaults::first_settings;
@@ -23,7 +22,8 @@ const MOST_PREVIEWED_RUNS: usize = 4;
 const UNNAMED: &str = "this formula";
 
 /// What the editor shows while the user types.
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Preview {
     fault: Option<Fault>,
     /// For each run: its name, and the value at the root.
@@ -31,7 +31,8 @@ pub struct Preview {
     completions: Completions,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct FormulaList {
     /// Each with the reason why it has no column here, if there is one.
     formulas: Vec<(Definition, Option<String>)>,

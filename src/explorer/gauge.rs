@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::cell::Cell;
 use super::cost;
@@ -14,9 +13,8 @@ use crate::profile::Side;
 use crate::profile::statistics::Statistic;
 use crate::views::{RowId, Rows, Shape, percent};
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Tsify,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Measure {
     #[default]

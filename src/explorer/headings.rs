@@ -1,14 +1,14 @@
 //! The words above a column.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::state::ColumnKey;
 use super::{Explorer, Measure};
 use crate::profile::is_gpu_metric;
 use crate::views::Shape;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Heading {
     /// Empty where there is one run.

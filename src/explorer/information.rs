@@ -1,7 +1,6 @@
 //! What the profile is, and how many nodes of each kind it has.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::Explorer;
 use crate::profile::{Kind, Mark, NodeId};
@@ -9,7 +8,8 @@ use crate::views::Shape;
 
 const MOST_LISTED_INPUTS: usize = 500;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Information {
     inputs: Vec<InputFacts>,
     /// Sources by the kinds of their ids, such as `rank, thread`.
@@ -20,7 +20,8 @@ pub struct Information {
     depth: [u32; 2],
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct InputFacts {
     name: String,
     title: String,

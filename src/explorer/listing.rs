@@ -1,7 +1,6 @@
 //! The lines of the selected row's source file, with their costs.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::cell::Cell;
 use super::headings::Heading;
@@ -13,7 +12,8 @@ use crate::views::{Outline, RowId, Rows, Shape, costs_by_line};
 
 const MOST_WITH_BOTH_SIDES: usize = 3;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Listing {
     /// As the profile spells it.
@@ -33,7 +33,8 @@ pub struct Listing {
     lines: Vec<ListedLine>,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct ListedLine {
     number: u32,
     cells: Vec<Cell>,

@@ -95,7 +95,8 @@ impl Measuring {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Serialize, tsify::Tsify)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Work {
     Idle,

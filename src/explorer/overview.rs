@@ -1,7 +1,6 @@
 //! What stays the same until the inputs are put together in another way, or the formulas change.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::Explorer;
 use crate::analysis::{Listed, Origin, Setup};
@@ -11,7 +10,8 @@ use crate::views::{formatted, readable};
 /// The user narrows a longer list by typing.
 const MOST_LISTED_SOURCES: usize = 200;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
     title: String,
@@ -32,8 +32,11 @@ pub struct Overview {
     excerpt: Option<String>,
     notices: Vec<String>,
     /// With its mode decided and all inputs listed.
-    #[tsify(
-        type = "Setup & { inputs: InputSetup[]; excluded: string[]; transforms: Transform[] }"
+    #[cfg_attr(
+        target_arch = "wasm32",
+        tsify(
+            type = "Setup & { inputs: InputSetup[]; excluded: string[]; transforms: Transform[] }"
+        )
     )]
     setup: Setup,
     /// For each of those inputs.
@@ -46,7 +49,8 @@ pub struct Overview {
     listed_count: usize,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 struct MetricSummary {
     name: String,

@@ -27,7 +27,8 @@ pub struct Picture {
     pub legend: Option<Legend>,
 }
 
-#[derive(serde::Serialize, tsify::Tsify)]
+#[derive(serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Caption {
     name: String,
     kind: Kind,
@@ -36,7 +37,8 @@ pub struct Caption {
 }
 
 /// The values at the two ends of the colour scale.
-#[derive(serde::Serialize, tsify::Tsify)]
+#[derive(serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Legend {
     low: String,
     high: String,

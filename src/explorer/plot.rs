@@ -1,7 +1,6 @@
 //! The selected row over the sources, and over the runs of a scaling study.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::Explorer;
 use super::gauge::Measure;
@@ -17,7 +16,8 @@ const MOST_BARS: usize = 256;
 const SKETCH_BARS: usize = 32;
 const BINS: usize = 20;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Plot {
     title: String,
@@ -35,7 +35,8 @@ pub struct Plot {
 }
 
 /// Heights are shares of the highest bar.
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct Bar {
     low: f64,
     high: f64,
@@ -44,7 +45,8 @@ struct Bar {
     source: Option<String>,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct CurvePoint {
     ranks: u32,
     /// The cost on the average rank, and what it would be with no loss, as shares of the highest.

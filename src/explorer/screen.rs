@@ -1,7 +1,6 @@
 //! What the shell draws around and in the table. Nothing here is larger than a screenful.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::cell::Cell;
 use super::comparison::Change;
@@ -19,7 +18,8 @@ use crate::views::{RowId, Rows, Shape, is_marked};
 /// A deep zoom shows the root and this many of the nearest rows.
 const MOST_CRUMBS: usize = 40;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Screen {
     view: View,
@@ -59,20 +59,23 @@ pub struct Screen {
     finding: Option<String>,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct Crumb {
     row: RowId,
     name: String,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct MatchSummary {
     count: usize,
     position: Option<usize>,
     cost: Cell,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Line {
     row: RowId,
@@ -95,7 +98,8 @@ pub struct Line {
     cells: Vec<Cell>,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Details {
     kind: Kind,

@@ -1,7 +1,6 @@
 //! The search box: plain text or a pattern, what it matches, and why a row is no match.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::cell::Cell;
 use super::screen::short_place;
@@ -29,7 +28,8 @@ impl Found {
     }
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct MatchList {
     /// The costliest.
@@ -40,7 +40,8 @@ pub struct MatchList {
     why_not: Option<String>,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct ListedMatch {
     kind: Kind,
     name: String,

@@ -1,7 +1,6 @@
 //! The stack of transforms: making a step from the view, and describing those that were made.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::Explorer;
 use crate::analysis::{Operation, Transform};
@@ -16,7 +15,8 @@ const MOST_FOLLOWED: usize = 500;
 const LONGEST_EXACT_NAME: usize = 500;
 
 /// What a new step applies to.
-#[derive(Clone, Copy, Deserialize, Tsify)]
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Target {
     /// Every context of the selected row's function, loop, file or module.
@@ -28,7 +28,8 @@ pub enum Target {
     Below(f64),
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct StepSummary {
     title: String,
     /// How many contexts it applied to, or why it does nothing.

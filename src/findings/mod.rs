@@ -13,7 +13,6 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use crate::analysis::{Input, MergedProfile, Setup};
 use crate::profile::statistics::descending;
@@ -21,7 +20,8 @@ use crate::profile::{Metric, NodeId, Side};
 use crate::storage::pause;
 use rule_context::RuleContext;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     Regression,
@@ -41,7 +41,8 @@ pub enum FindingKind {
     Totals,
 }
 
-#[derive(Clone, Serialize, Tsify)]
+#[derive(Clone, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Finding {
     pub kind: FindingKind,
     /// In the profile's own spelling. Of a loop, it is the function around it.
@@ -55,7 +56,8 @@ pub struct Finding {
 }
 
 /// The most that mending it could save.
-#[derive(Clone, Serialize, Tsify)]
+#[derive(Clone, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Gain {
     pub metric: String,
     pub value: f64,
@@ -88,7 +90,8 @@ pub enum Aspect {
     ScalingLoss(String),
 }
 
-#[derive(Clone, Default, PartialEq, Deserialize, Tsify)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct FindingsRequest {
     /// Whether sources and traces are read however long that takes.
@@ -99,7 +102,8 @@ pub struct FindingsRequest {
     pub least_growth: Option<f64>,
 }
 
-#[derive(Clone, Default, Serialize, Tsify)]
+#[derive(Clone, Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Findings {
     pub list: Vec<Finding>,

@@ -4,7 +4,6 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
-use tsify::Tsify;
 
 /// Bytes of a text. Where something was written is no part of what it means, so all are equal.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +15,8 @@ impl PartialEq for Span {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Tsify)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Fault {
     pub message: String,
     /// In characters, from 1. It is 0 for a fault of the whole.

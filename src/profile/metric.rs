@@ -1,11 +1,11 @@
 //! A measured cost, with its inclusive and exclusive column.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::{Column, Kind, Mark, NodeId, Tree, costs_from_own};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     Inclusive,

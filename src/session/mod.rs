@@ -8,7 +8,6 @@ use std::io::Write;
 use std::rc::Rc;
 
 use serde::Deserialize;
-use tsify::Tsify;
 
 use crate::analysis::{MergedProfile, Mode, Operation, Setup, Transform};
 use crate::error::{Error, Result};
@@ -19,7 +18,8 @@ use crate::explorer::{
 use crate::storage::{InputFile, Task, find_by_suffix, find_copy, pause};
 
 /// How closely a view is expected to fit.
-#[derive(Clone, Copy, PartialEq, Deserialize, Tsify)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum Fit {
     /// What is missing is remarked on.

@@ -1,12 +1,12 @@
 //! Lays rows out as a flame graph: only the boxes that are wide enough to be seen.
 
 use serde::Deserialize;
-use tsify::Tsify;
 
 use super::{Order, RowId, Rows, Shape};
 use crate::profile::Mark;
 
-#[derive(Clone, Copy, Deserialize, Tsify)]
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct FlameRequest {
     /// In device pixels.

@@ -10,15 +10,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::inlining::{code_sizes, inlined_into, starts_code};
 use super::lines::LineCost;
 use crate::profile::{Kind, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree};
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Tsify,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum Shape {
     TopDown,
@@ -34,9 +32,8 @@ pub enum Shape {
 }
 
 /// A child's id is larger than its parent's.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Tsify,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct RowId(pub u32);
 
 impl RowId {

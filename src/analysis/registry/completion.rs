@@ -1,14 +1,14 @@
 //! The names and functions that can follow what has been typed.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::{MetricRegistry, Origin};
 use crate::language::formula::{FUNCTIONS, is_word_character, spelled};
 
 const MOST_COMPLETIONS: usize = 40;
 
-#[derive(Default, Serialize, Tsify)]
+#[derive(Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Completions {
     /// The formula without the unfinished name: what stands before it, and after it.
     before: String,

@@ -1,14 +1,14 @@
 //! A user's formula, as links and saved files hold it.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::MetricRegistry;
 use super::names::{first_input, named};
 use crate::language::formula::{Expression, NumberFormat, parse};
 use crate::language::syntax::Fault;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Definition {
     pub name: String,
     pub formula: String,

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::names::Names;
 use super::{Definition, MetricRegistry, Origin, Taxa};
@@ -95,7 +94,8 @@ pub fn add_users<'a>(taxa: &'a mut Taxa, definition: &Definition) -> &'a Taxon {
 }
 
 /// One line of the hierarchy.
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Listed {
     depth: u32,
     name: String,

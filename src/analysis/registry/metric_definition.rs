@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use crate::analysis::{Calculation, Reading};
 use crate::profile::{Column, Metric, NodeId, Profile, Side, Taxon};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     Measured,

@@ -1,13 +1,13 @@
 //! Common formulas, offered when the counters that they need were measured.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::{Definition, MetricRegistry};
 use crate::language::formula::spelled;
 use crate::profile::unit_in;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Recipe {
     title: &'static str,
     definitions: Vec<Definition>,

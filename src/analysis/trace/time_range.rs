@@ -6,7 +6,6 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::search::{LONGEST_SPAN, keep_sound, node_of, read, search};
 use super::{Lane, Traces, nanoseconds};
@@ -26,7 +25,8 @@ const GPU_SYNC: &str = "<gpu sync>";
 /// About so many records are read between two pauses.
 const RECORDS_A_STEP: u64 = 2_000_000;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename = "Excerpt", rename_all = "camelCase")]
 pub struct TimeRangeProfile {
     /// In seconds since the trace's start.

@@ -7,7 +7,6 @@ mod rebuilding;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 pub use node_map::NodeMap;
 
@@ -20,7 +19,8 @@ use node_actions::NodeAction;
 /// Each takes a pass over the tree, and a link may be written by anyone.
 const MOST_STEPS: usize = 100;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum Operation {
     /// The match's own cost moves to its caller, which takes over its calls.
@@ -41,7 +41,8 @@ pub enum Operation {
     Prune,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct Transform {
     pub operation: Operation,

@@ -7,7 +7,6 @@ mod text;
 use std::io::Write;
 
 use serde::Deserialize;
-use tsify::Tsify;
 
 use super::state::ColumnKey;
 use super::{ColumnEvaluator, Explorer, Measure, View, cost};
@@ -22,7 +21,8 @@ use crate::profile::{Profile, Side};
 use crate::views::{RowId, Rows};
 
 /// How a report is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ReportFormat {
@@ -36,7 +36,8 @@ pub enum ReportFormat {
 }
 
 /// What a report holds. The fields are the flags of `callscope report`.
-#[derive(Clone, Debug, Default, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ReportOptions {

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::sampler::{Columns, Sampler};
 use crate::analysis::{Lane, Traces, nanoseconds};
@@ -18,19 +17,21 @@ const MOST_PIXELS: u32 = 8192;
 const MOST_FRAMES: usize = 200;
 const MOST_SHARES: usize = 30;
 
-#[derive(Deserialize, Tsify)]
+#[derive(Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct TraceRequest {
     width: u32,
     height: u32,
     /// About how many bytes may be read for it, if they come from afar.
-    #[tsify(optional)]
+    #[cfg_attr(target_arch = "wasm32", tsify(optional))]
     budget: Option<f64>,
     /// Whether the selection is about to follow the crosshair, and so lights nothing.
     is_pointing: bool,
 }
 
-#[derive(Default, Serialize, Tsify)]
+#[derive(Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct TraceFacts {
     /// Whether more is being read for it.
@@ -69,7 +70,8 @@ pub struct TraceFacts {
     notices: Vec<String>,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 struct TraceRow {
     is_gpu: bool,
@@ -78,7 +80,8 @@ struct TraceRow {
     name: String,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 struct Crosshair {
     lane: usize,
     time: f64,
