@@ -1,7 +1,7 @@
 //! The opened inputs.
 
 use std::io::Write;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::analysis::Input;
 use crate::error::{Error, Result, skipped};
@@ -29,7 +29,7 @@ fn input_of(found: &Found, profile: Profile) -> Input {
     Input {
         id: found.name().to_owned(),
         is_database: found.is_database(),
-        profile: Rc::new(profile),
+        profile: Arc::new(profile),
         copies: found.source_files().collect(),
     }
 }
@@ -70,8 +70,8 @@ impl Indexes {
 /// One or more profiles that have been read.
 #[derive(Clone)]
 pub struct Experiment {
-    pub(crate) inputs: Rc<[Input]>,
-    pub(crate) origins: Vec<Rc<str>>,
+    pub(crate) inputs: Arc<[Input]>,
+    pub(crate) origins: Vec<Arc<str>>,
     notices: Vec<String>,
     /// Those of the notices that are about inputs that were left out.
     pub(crate) skipped: Vec<String>,

@@ -1,7 +1,7 @@
 //! Makes the index of a profile. All of its files must be at hand.
 
 use std::io::Write;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::analysis::{MergedProfile, Traces, nodes_at, statistics_of_nodes};
 use crate::error::{Defect, Result};
@@ -66,7 +66,7 @@ async fn add_statistics(
 
 async fn add_coarse_trace(
     found: &Found,
-    profile: Rc<Profile>,
+    profile: Arc<Profile>,
     index: &mut IndexWriter,
 ) -> Result<()> {
     let traces = Traces::open(vec![(String::new(), profile)]).await;

@@ -1,6 +1,6 @@
 //! A compiled formula together with what its inputs are.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::language::formula::{Program, ProgramBuilder};
 use crate::profile::statistics::Statistic;
@@ -11,7 +11,7 @@ pub enum Reading {
     /// Of a metric, by its position in the combined profile.
     Cost(usize, Side),
     /// Of a calculation that is done for each source.
-    OverSources(Statistic, Rc<Calculation>),
+    OverSources(Statistic, Arc<Calculation>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,11 +29,11 @@ pub struct Calculation {
 }
 
 impl Calculation {
-    pub fn of_cost(metric: usize, side: Side) -> Rc<Self> {
+    pub fn of_cost(metric: usize, side: Side) -> Arc<Self> {
         let mut builder = ProgramBuilder::default();
         let result = builder.input(0);
         let terms = vec![Term { reading: Reading::Cost(metric, side), at_root: false }];
-        Rc::new(Self { program: builder.finish(result), terms })
+        Arc::new(Self { program: builder.finish(result), terms })
     }
 
     /// The metric and side, if this is a cost as it was measured.
@@ -58,7 +58,7 @@ impl Calculation {
     }
 
     /// The calculations that are done for each source.
-    pub fn inner(&self) -> impl Iterator<Item = &Rc<Self>> {
+    pub fn inner(&self) -> impl Iterator<Item = &Arc<Self>> {
         self.terms.iter().filter_map(|term| match &term.reading {
             Reading::OverSources(_, inner) => Some(inner),
             Reading::Cost(..) => None,

@@ -1,7 +1,7 @@
 //! Puts inputs together as a `Setup` says: one tree, and the columns of each run on it.
 
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::merge::{Rules, merge};
 use super::run::Part;
@@ -19,15 +19,15 @@ pub struct Input {
     /// Unique among the inputs.
     pub id: String,
     pub is_database: bool,
-    pub profile: Rc<Profile>,
+    pub profile: Arc<Profile>,
     /// A database's source files, each with its path in that.
-    pub copies: Rc<[(String, InputFile)]>,
+    pub copies: Arc<[(String, InputFile)]>,
 }
 
 #[derive(Clone)]
 pub struct MergedProfile {
     /// The merged tree with the metrics of all runs. Its own sources mean nothing: the runs have them.
-    pub profile: Rc<Profile>,
+    pub profile: Arc<Profile>,
     pub runs: Vec<Run>,
     pub baseline: usize,
     /// With its mode decided, and every input listed.
@@ -56,7 +56,7 @@ impl MergedProfile {
             .map(|(input, _)| input.name.clone().unwrap_or_else(|| input.id.clone()))
             .collect();
         make_unique(&mut names);
-        let mut profiles: Vec<_> = chosen.iter().map(|(_, profile)| Rc::clone(profile)).collect();
+        let mut profiles: Vec<_> = chosen.iter().map(|(_, profile)| Arc::clone(profile)).collect();
         let choice = setup.chosen_sources();
         if let Some(excerpt) = &setup.excerpt {
             let flaws;
@@ -122,7 +122,7 @@ impl MergedProfile {
             make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
             let rounding =
                 profiles.iter().fold(0.0, |most: f64, profile| most.max(profile.rounding));
-            profile = Rc::new(Profile {
+            profile = Arc::new(Profile {
                 title,
                 format,
                 rounding,
@@ -142,7 +142,7 @@ impl MergedProfile {
     }
 
     /// Each input that takes part, once.
-    pub fn parts(&self) -> impl Iterator<Item = &Rc<Part>> {
+    pub fn parts(&self) -> impl Iterator<Item = &Arc<Part>> {
         let distinct = if self.setup.singled_out.is_some() { &self.runs[..1] } else { &self.runs };
         distinct.iter().flat_map(|run| &run.parts)
     }
@@ -153,7 +153,7 @@ impl MergedProfile {
 }
 
 /// Lists every input, and decides the mode. Also returns the listed inputs' profiles.
-fn completed(mut setup: Setup, inputs: &[Input]) -> (Setup, Vec<Rc<Profile>>) {
+fn completed(mut setup: Setup, inputs: &[Input]) -> (Setup, Vec<Arc<Profile>>) {
     let mut unlisted: indexmap::IndexMap<_, _, rustc_hash::FxBuildHasher> =
         inputs.iter().map(|input| (&*input.id, Some(&input.profile))).collect();
     let mut profiles = Vec::new();
@@ -181,12 +181,12 @@ fn completed(mut setup: Setup, inputs: &[Input]) -> (Setup, Vec<Rc<Profile>>) {
 
 fn join(
     names: Vec<String>,
-    profiles: &[Rc<Profile>],
+    profiles: &[Arc<Profile>],
     setup: &Setup,
     notices: &mut Vec<String>,
-) -> (Rc<Tree>, Vec<Rc<Part>>) {
-    let part = |((name, profile), map): ((String, &Rc<Profile>), _)| {
-        Rc::new(Part { name, profile: profile.clone(), map })
+) -> (Arc<Tree>, Vec<Arc<Part>>) {
+    let part = |((name, profile), map): ((String, &Arc<Profile>), _)| {
+        Arc::new(Part { name, profile: profile.clone(), map })
     };
     if let [only] = profiles {
         return (
@@ -215,7 +215,7 @@ fn join(
         notices.push(format!("This cost found no place in the tree of {}, and stays with the rows marked partial. {unplaced}.", names[0]));
     }
     let parts = names.into_iter().zip(profiles).zip(joined.maps.into_iter().map(Some)).map(part);
-    (Rc::new(joined.tree), parts.collect())
+    (Arc::new(joined.tree), parts.collect())
 }
 
 /// The mean of the others, and the one.
@@ -234,7 +234,7 @@ fn single_out(runs: &[Run], label: &str) -> Option<Vec<Run>> {
         .then(|| vec![of("mean of the others", others, true), of(label, one, false)])
 }
 
-fn described(parts: &[Rc<Part>], mode: Option<Mode>) -> (String, &'static str) {
+fn described(parts: &[Arc<Part>], mode: Option<Mode>) -> (String, &'static str) {
     let title = match (parts, mode) {
         ([only], _) => only.profile.title.clone(),
         ([a, b], Some(Mode::Compare)) => format!("{} and {}", a.name, b.name),

@@ -1,7 +1,7 @@
 //! A run: some inputs' sources, seen through the merged tree.
 
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -20,7 +20,7 @@ const LARGEST_BATCH: u64 = 256;
 /// One input of a run.
 pub struct Part {
     pub name: String,
-    pub profile: Rc<Profile>,
+    pub profile: Arc<Profile>,
     /// To the merged tree's nodes. `None` if that is this input's own tree.
     pub map: Option<Vec<NodeId>>,
 }
@@ -49,7 +49,7 @@ pub struct Member {
 pub struct Run {
     pub name: String,
     pub ranks: u32,
-    pub parts: Vec<Rc<Part>>,
+    pub parts: Vec<Arc<Part>>,
     pub members: Vec<Member>,
     /// Whether the members are all sources of the parts, so that the stored sums are theirs.
     pub is_whole: bool,
@@ -60,12 +60,12 @@ pub struct Run {
     /// About how many bytes [`Self::scan`] reads.
     pub size: u64,
     /// From the merged tree to the one that is shown.
-    pub node_map: Option<Rc<NodeMap>>,
+    pub node_map: Option<Arc<NodeMap>>,
 }
 
 impl Run {
     /// `choice` is as `Setup::sources`.
-    pub fn new(name: String, parts: Vec<Rc<Part>>, choice: &str, setup: &Setup) -> Self {
+    pub fn new(name: String, parts: Vec<Arc<Part>>, choice: &str, setup: &Setup) -> Self {
         let selection = Selection::parse(choice);
         let excluded: rustc_hash::FxHashSet<_> = setup.excluded.iter().collect();
         let mut members = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();

@@ -1,7 +1,7 @@
 //! Patterns and transforms on random trees, against the plainest way to do the same.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -20,7 +20,7 @@ fn recipe() -> impl Strategy<Value = Recipe> {
     vec((0..5u8, 0..7u8, 0..3usize, 0..4u8), 1..22)
 }
 
-fn merged(recipe: &Recipe) -> Rc<MergedProfile> {
+fn merged(recipe: &Recipe) -> Arc<MergedProfile> {
     let (mut tree, mut path, mut own) = (TreeBuilder::default(), vec![NodeId::ROOT], vec![0.0]);
     for &(up, kind, name, cost) in recipe {
         path.truncate(path.len().saturating_sub(up.saturating_sub(2).into()).max(1));
@@ -52,14 +52,14 @@ fn merged(recipe: &Recipe) -> Rc<MergedProfile> {
     combined(Profile::new(String::new(), "", tree, vec![metric]))
 }
 
-fn combined(profile: Profile) -> Rc<MergedProfile> {
+fn combined(profile: Profile) -> Arc<MergedProfile> {
     let input = Input {
         id: "x".into(),
         is_database: false,
-        profile: Rc::new(profile),
-        copies: Rc::new([]),
+        profile: Arc::new(profile),
+        copies: Arc::new([]),
     };
-    Rc::new(
+    Arc::new(
         Task::new(async {
             MergedProfile::new(&[input], Setup::default(), Vec::new(), &Default::default()).await
         })
@@ -297,7 +297,7 @@ proptest! {
         let first = merged(&recipe);
         let mut before = first.clone();
         for operation in operations {
-            let after = Rc::new(before.transformed(&step(operation)));
+            let after = Arc::new(before.transformed(&step(operation)));
             let (old, new) = (&*before.profile, &*after.profile);
             prop_assert_eq!(stacks(new, |stack, _| Some(stack)), stacks(old, |stack, node| rewritten(old, operation, stack, node)), "{:?}", operation);
             if !matches!(operation, Operation::Drop | Operation::Focus | Operation::Filter) {
@@ -322,7 +322,7 @@ proptest! {
 }
 
 /// A chain of `depth` functions, with `distinct` names in turn.
-fn chain(depth: usize, distinct: usize) -> Rc<MergedProfile> {
+fn chain(depth: usize, distinct: usize) -> Arc<MergedProfile> {
     let (mut tree, mut node) = (TreeBuilder::default(), NodeId::ROOT);
     for level in 0..depth {
         let name = tree.scopes.intern_name(&format!("{}{}", "a".repeat(40), level % distinct));
@@ -334,7 +334,7 @@ fn chain(depth: usize, distinct: usize) -> Rc<MergedProfile> {
 
 #[test]
 fn patterns_that_would_backtrack_for_ever_end() {
-    let count = |text: &str, tree: &Rc<MergedProfile>| {
+    let count = |text: &str, tree: &Arc<MergedProfile>| {
         Matcher::new(text, tree, &[], "")
             .map(|matcher| matcher.is_match.iter().filter(|&&is| is).count())
     };

@@ -50,7 +50,7 @@ fn described(quantity: &MetricDefinition, value: f64) -> String {
 
 impl Explorer {
     /// Also returns the selected function's vertex.
-    fn graph(&mut self) -> Option<(std::rc::Rc<Graph>, Option<usize>)> {
+    fn graph(&mut self) -> Option<(std::sync::Arc<Graph>, Option<usize>)> {
         if self.graph.is_none() {
             self.graph = Some(Graph::new(&self.profile.tree, self.cost_metric()?).into());
         }

@@ -1,7 +1,7 @@
 //! Writes what is shown in the formats of other programs.
 
 use std::io::Write;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -47,7 +47,7 @@ impl Explorer {
             let mut state = self.state();
             state.outlines.retain(|_| format == ExportFormat::Dot);
             state.outlines.iter_mut().for_each(|outline| outline.zoom = super::paths::PathId::ROOT);
-            return Self::restored(Rc::new(self.merged.extracted(&members)), state)
+            return Self::restored(Arc::new(self.merged.extracted(&members)), state)
                 .export(format, options, as_shown, out);
         }
         let no_metric = || Error::request("This profile has no metric to export.");

@@ -1,6 +1,6 @@
 //! Adding, changing and removing the user's formulas, and trying one out.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -202,7 +202,7 @@ impl Explorer {
             let first = first_settings(&self.merged, &registry);
             (settings.metric, settings.sort) = (first.metric, first.sort);
         }
-        self.registry = Rc::new(registry);
+        self.registry = Arc::new(registry);
         self.forget_costs();
         self.measuring.previewed.clear();
         self.measuring.passes += 1;

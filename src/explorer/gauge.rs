@@ -1,6 +1,6 @@
 //! Reads one column at any rows, whatever the column measures.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ pub struct ColumnEvaluator<'a> {
     /// With the factor to `quantity`'s unit.
     baseline: Option<(&'a MetricDefinition, f64)>,
     /// What must be computed for each source, and as much of it as has been.
-    pub needs: Vec<(&'a Rc<Calculation>, Option<&'a Measured>)>,
+    pub needs: Vec<(&'a Arc<Calculation>, Option<&'a Measured>)>,
 }
 
 impl<'a> ColumnEvaluator<'a> {
@@ -87,8 +87,8 @@ impl<'a> ColumnEvaluator<'a> {
         Some(Self { quantity, side: key.side, measure: key.measure, registry, baseline, needs })
     }
 
-    fn statistic(&self, of: &Rc<Calculation>, statistic: Statistic, row: RowId) -> f64 {
-        let table = self.needs.iter().find(|need| Rc::ptr_eq(need.0, of)).and_then(|need| need.1);
+    fn statistic(&self, of: &Arc<Calculation>, statistic: Statistic, row: RowId) -> f64 {
+        let table = self.needs.iter().find(|need| Arc::ptr_eq(need.0, of)).and_then(|need| need.1);
         table.and_then(|table| table.statistics(row)).map_or(f64::NAN, |all| all.get(statistic))
     }
 

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -19,7 +20,7 @@ use crate::views::{Outline, RowId, Shape};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Subject {
     pub shape: Shape,
-    pub calculation: Rc<Calculation>,
+    pub calculation: Arc<Calculation>,
 }
 
 #[derive(Default)]
@@ -73,7 +74,7 @@ pub struct Measuring {
     /// The columns that a report wants for those rows.
     pub reported: Vec<ColumnKey>,
     /// What the formula in the editor needs.
-    pub previewed: Vec<Rc<Calculation>>,
+    pub previewed: Vec<Arc<Calculation>>,
     pub plotted: Option<(Subject, RowId, Distributions)>,
     pub failure: Option<String>,
     /// Set once the sources turn out not to add up to the total.
@@ -84,7 +85,7 @@ pub struct Measuring {
 }
 
 impl Measuring {
-    pub fn table(&self, shape: Shape, calculation: &Rc<Calculation>) -> Option<&Measured> {
+    pub fn table(&self, shape: Shape, calculation: &Arc<Calculation>) -> Option<&Measured> {
         self.tables.get(&Subject { shape, calculation: calculation.clone() })
     }
 

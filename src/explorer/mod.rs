@@ -30,6 +30,7 @@ mod timeline;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use export::ExportFormat;
 pub use measuring::Work;
@@ -49,11 +50,11 @@ use state::{ColumnKey, Settings};
 const LEVELS_OPEN_AT_FIRST: usize = 40;
 
 pub struct Explorer {
-    merged: Rc<MergedProfile>,
+    merged: Arc<MergedProfile>,
     /// The combination's.
-    profile: Rc<Profile>,
+    profile: Arc<Profile>,
     /// For the formulas in the settings.
-    registry: Rc<MetricRegistry>,
+    registry: Arc<MetricRegistry>,
     settings: Settings,
     /// Each is made when it is first looked at.
     outlines: BTreeMap<Shape, Outline>,
@@ -64,7 +65,7 @@ pub struct Explorer {
     /// What was typed last, if it is no pattern.
     search_fault: Option<(String, Fault)>,
     /// For the current metric.
-    graph: Option<Rc<Graph>>,
+    graph: Option<Arc<Graph>>,
     /// For the current search, view and metric.
     matches: Option<Matches>,
     /// For the current metric, once the flame graph has needed them.
@@ -85,7 +86,7 @@ pub struct Explorer {
 
 impl Explorer {
     /// With the hot path open.
-    pub fn new(merged: Rc<MergedProfile>) -> Self {
+    pub fn new(merged: Arc<MergedProfile>) -> Self {
         let mut explorer = Self::closed(merged, &[]);
         explorer.open_hot_path();
         explorer
@@ -97,8 +98,8 @@ impl Explorer {
         }
     }
 
-    fn closed(merged: Rc<MergedProfile>, formulas: &[Definition]) -> Self {
-        let registry = Rc::new(MetricRegistry::new(merged.clone(), formulas));
+    fn closed(merged: Arc<MergedProfile>, formulas: &[Definition]) -> Self {
+        let registry = Arc::new(MetricRegistry::new(merged.clone(), formulas));
         Self {
             settings: defaults::first_settings(&merged, &registry),
             registry,
@@ -126,12 +127,12 @@ impl Explorer {
         self.timeline.samplers = earlier.timeline.samplers;
     }
 
-    pub fn merged(&self) -> Rc<MergedProfile> {
+    pub fn merged(&self) -> Arc<MergedProfile> {
         self.merged.clone()
     }
 
     /// The input whose metric leads.
-    pub fn leading_input(&self) -> &Rc<Profile> {
+    pub fn leading_input(&self) -> &Arc<Profile> {
         &self.merged.runs[self.leading().map_or(0, |leading| leading.run)].parts[0].profile
     }
 

@@ -1,6 +1,6 @@
 //! From an explorer to its `ViewState`, and back.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::defaults::first_settings;
 use super::paths::{PathReader, PathWriter};
@@ -46,7 +46,7 @@ impl Explorer {
     }
 
     /// The view of `earlier` on other inputs. Where the metrics are others, so are the columns.
-    pub fn adapted(merged: Rc<MergedProfile>, mut state: ViewState, earlier: &Self) -> Self {
+    pub fn adapted(merged: Arc<MergedProfile>, mut state: ViewState, earlier: &Self) -> Self {
         let names = |merged: &MergedProfile| {
             let mut names: Vec<_> =
                 merged.profile.metrics.iter().map(|metric| metric.name.clone()).collect();
@@ -79,9 +79,9 @@ impl Explorer {
         let untransformed = |own: &MergedProfile| {
             own.node_map().map_or(own.profile.tree.clone(), |node_map| node_map.from.clone())
         };
-        let is_transformed = !Rc::ptr_eq(&explorer.profile.tree, &earlier.profile.tree);
+        let is_transformed = !Arc::ptr_eq(&explorer.profile.tree, &earlier.profile.tree);
         if is_transformed
-            && Rc::ptr_eq(&untransformed(&explorer.merged), &untransformed(&earlier.merged))
+            && Arc::ptr_eq(&untransformed(&explorer.merged), &untransformed(&earlier.merged))
         {
             explorer.follow(earlier);
         }
@@ -92,7 +92,7 @@ impl Explorer {
     }
 
     /// As near to `state` as the profile allows. The screen's remarks say what is missing.
-    pub fn restored(merged: Rc<MergedProfile>, state: ViewState) -> Self {
+    pub fn restored(merged: Arc<MergedProfile>, state: ViewState) -> Self {
         let mut explorer = Self::closed(merged, &state.settings.formulas);
         explorer.restore_settings(state.settings);
         explorer.remark_on_faults();

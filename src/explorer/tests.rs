@@ -7,7 +7,7 @@ use crate::{Experiment, InputFile};
 const SOLVER_XML: &str = include_str!("../../tests/fixtures/solver.xml");
 const SOLVER_FOLDED: &str = include_str!("../../tests/fixtures/solver.folded");
 
-fn profile(text: &str) -> Rc<MergedProfile> {
+fn profile(text: &str) -> Arc<MergedProfile> {
     let experiment = Experiment::open(vec![InputFile::from_bytes("a", text.into())]).unwrap();
     crate::session::Session::new(experiment).unwrap().explorer.merged()
 }

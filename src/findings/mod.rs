@@ -11,6 +11,7 @@ mod waiting;
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -69,7 +70,7 @@ pub struct Gain {
 #[derive(Clone)]
 pub struct FindingTarget {
     /// It has the tree of `node`.
-    pub merged: Rc<MergedProfile>,
+    pub merged: Arc<MergedProfile>,
     pub setup: Setup,
     pub node: NodeId,
     /// Whether all contexts of its function are meant.
@@ -115,10 +116,10 @@ pub struct Findings {
 
 /// What findings are looked for in.
 pub struct Case {
-    pub inputs: Rc<[Input]>,
+    pub inputs: Arc<[Input]>,
     /// A notice for each input that could not be read.
     pub skipped: Vec<String>,
-    pub merged: Rc<MergedProfile>,
+    pub merged: Arc<MergedProfile>,
     /// As it was asked for, which is how links have it.
     pub setup: Setup,
     /// By its position in the combined profile.

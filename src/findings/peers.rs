@@ -1,6 +1,6 @@
 //! The sources that should have equal work: the ranks, or the threads without the helpers.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::rule_context::RuleContext;
 use super::{Finding, imbalance, trust, waiting};
@@ -288,8 +288,10 @@ async fn from_trace<'a>(
     let setup = Setup { excerpt: Some(excerpt), ..context.setup.clone() };
     let joined =
         MergedProfile::new(&case.inputs, setup.clone(), Vec::new(), &case.done).await.ok()?;
-    let traced =
-        setup.transforms.iter().fold(Rc::new(joined), |last, step| Rc::new(last.transformed(step)));
+    let traced = setup
+        .transforms
+        .iter()
+        .fold(Arc::new(joined), |last, step| Arc::new(last.transformed(step)));
     let metric = traced
         .profile
         .metrics

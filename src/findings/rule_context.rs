@@ -1,6 +1,6 @@
 //! What all rules share: the functions, the waiting, and the way to word a finding.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Aspect, Case, Finding, FindingKind, FindingTarget, Gain, waiting};
 use crate::analysis::{Matcher, MergedProfile, Setup};
@@ -43,7 +43,7 @@ const SYSTEM_MODULES: [&str; 10] = [
 
 pub struct RuleContext<'a> {
     pub case: &'a Case,
-    pub merged: Rc<MergedProfile>,
+    pub merged: Arc<MergedProfile>,
     pub setup: Setup,
     /// By its position in the combined profile.
     pub metric: usize,
@@ -58,7 +58,7 @@ pub struct RuleContext<'a> {
 impl<'a> RuleContext<'a> {
     pub async fn new(
         case: &'a Case,
-        merged: Rc<MergedProfile>,
+        merged: Arc<MergedProfile>,
         setup: Setup,
         metric: usize,
     ) -> Self {

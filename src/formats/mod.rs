@@ -27,7 +27,7 @@ pub mod writers;
 mod xml;
 
 use std::pin::Pin;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use discover::discover;
 pub use v4::write_sections as write_v4_sections;
@@ -94,7 +94,7 @@ pub struct Found {
 }
 
 impl Found {
-    pub async fn read(&self, index: Option<Rc<index::Index>>) -> Result<Profile> {
+    pub async fn read(&self, index: Option<Arc<index::Index>>) -> Result<Profile> {
         let profile = match index.filter(|index| v4::is_in(index)) {
             Some(index) => Box::pin(v4::read(self, Some(index))).await?,
             None => (self.format.read)(self).await?,

@@ -1,6 +1,6 @@
 //! Builds a profile from call stacks and their weights, for the formats that hold just that.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -179,7 +179,7 @@ impl Samples {
             _ => {
                 profile.sources = Sources::new(
                     self.sources,
-                    HeldValues { tree: Rc::clone(&profile.tree), columns: held },
+                    HeldValues { tree: Arc::clone(&profile.tree), columns: held },
                 )
             }
         }

@@ -5,7 +5,7 @@
 mod tests;
 
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::{from_value, json};
 
@@ -114,7 +114,7 @@ fn index_targets(database: &Experiment) -> [Target; 2] {
         {
             let mut experiment = database.clone();
             experiment.inputs =
-                [crate::analysis::Input { profile: Rc::new(profile), ..input.clone() }].into();
+                [crate::analysis::Input { profile: Arc::new(profile), ..input.clone() }].into();
             Session::new(experiment).into_iter().for_each(|mut session| look(&mut session));
         }
     };

@@ -11,7 +11,7 @@ mod taxonomy;
 mod trace;
 mod tree;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use column::{Column, ColumnBuilder};
 pub use limits::{MOST_SOURCES, check_metric_count};
@@ -34,12 +34,12 @@ pub use tree::{Mark, NodeId, Tree, TreeBuilder};
 pub struct Profile {
     pub title: String,
     pub format: &'static str,
-    pub tree: Rc<Tree>,
+    pub tree: Arc<Tree>,
     /// Names are unique.
     pub metrics: Vec<Metric>,
     pub sources: Sources,
     pub taxonomy: Taxonomy,
-    pub trace: Option<Rc<Traced>>,
+    pub trace: Option<Arc<Traced>>,
     /// For the first screen of an index: how many contexts it leaves out.
     pub unread: Option<u32>,
     /// The relative error of a difference between its values.
@@ -72,7 +72,7 @@ pub struct MemoryAccess {
 impl Profile {
     pub fn new(title: String, format: &'static str, tree: Tree, mut metrics: Vec<Metric>) -> Self {
         make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
-        let (tree, accesses, notices) = (Rc::new(tree), Vec::new(), Vec::new());
+        let (tree, accesses, notices) = (Arc::new(tree), Vec::new(), Vec::new());
         let (sources, taxonomy) = Default::default();
         Self {
             title,
@@ -92,7 +92,7 @@ impl Profile {
     }
 
     /// A profile that is made from this one. Its sources and traces are those of a run.
-    pub fn with_tree(&self, tree: Rc<Tree>, metrics: Vec<Metric>) -> Self {
+    pub fn with_tree(&self, tree: Arc<Tree>, metrics: Vec<Metric>) -> Self {
         let (title, notices, (sources, taxonomy, accesses)) =
             (self.title.clone(), self.notices.clone(), Default::default());
         Self {

@@ -1,7 +1,7 @@
 //! Ranks, threads and streams. Their values stay in the file until a view asks for them.
 
 use std::pin::Pin;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use crate::profile::statistics::Accumulator;
 
 /// Kinds and values, from the largest unit to the smallest: `node 0`, `rank 3`, `thread 1`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Source(pub Vec<(Rc<str>, u64)>);
+pub struct Source(pub Vec<(Arc<str>, u64)>);
 
 impl Source {
     pub fn of_thread(rank: u64, thread: u64) -> Self {
@@ -57,7 +57,7 @@ pub type ByNode = Vec<Vec<(usize, f64)>>;
 
 pub type OfNodes = Box<dyn Fn(NodeId) -> Accumulator>;
 
-pub trait SourceValues: std::any::Any {
+pub trait SourceValues: std::any::Any + Send + Sync {
     /// Visits `sources` in their order. They are all fetched at once.
     fn scan<'a>(
         &'a self,
@@ -142,7 +142,7 @@ pub enum Held {
 }
 
 pub struct HeldValues {
-    pub tree: Rc<Tree>,
+    pub tree: Arc<Tree>,
     /// By metric, and then by source.
     pub columns: FxHashMap<String, FxHashMap<usize, Held>>,
 }

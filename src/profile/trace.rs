@@ -1,8 +1,7 @@
 //! Where each source was over time. The records stay in the file until a view asks for them.
 
-use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashSet;
 
@@ -39,7 +38,7 @@ pub type Span = (usize, Range<u64>);
 /// Takes a span's position and its records, which it may change.
 pub type TakeRecords<'a> = dyn FnMut(usize, &mut Vec<Record>) + 'a;
 
-pub trait Records {
+pub trait Records: Send + Sync {
     /// Visits `spans` in their order. They are all fetched at once.
     fn read<'a>(&'a self, spans: &'a [Span], visit: &'a mut TakeRecords<'_>) -> Pending<'a, ()>;
 
@@ -67,10 +66,10 @@ pub struct Trace {
     pub stated: Option<[i64; 2]>,
     pub notices: Vec<String>,
     /// The first and the last time, once they have been checked against the records.
-    pub extent: OnceCell<[i64; 2]>,
-    pub flaws: RefCell<Flaws>,
+    pub extent: OnceLock<[i64; 2]>,
+    pub flaws: Mutex<Flaws>,
     /// The same lines with few records each, where an index has them.
-    pub coarse: Option<Rc<Traced>>,
+    pub coarse: Option<Arc<Traced>>,
 }
 
 impl Trace {
@@ -80,12 +79,17 @@ impl Trace {
         Self { file, lines, records, stated, notices, extent, flaws, coarse: None }
     }
 
+    pub fn flaws(&self) -> MutexGuard<'_, Flaws> {
+        // Each field is valid alone, so a panic between two writes leaves nothing inconsistent.
+        self.flaws.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn extent(&self) -> [i64; 2] {
         self.extent.get().copied().unwrap_or_default()
     }
 }
 
-pub trait TraceFile {
+pub trait TraceFile: Send + Sync {
     /// `None` if there turns out to be none.
     fn open(&self) -> Pending<'_, Option<Trace>>;
 }
@@ -93,19 +97,19 @@ pub trait TraceFile {
 /// A trace that is opened when it is first needed.
 pub struct Traced {
     file: Box<dyn TraceFile>,
-    opened: OnceCell<Option<Rc<Trace>>>,
+    opened: OnceLock<Option<Arc<Trace>>>,
 }
 
 impl Traced {
-    pub fn new(file: impl TraceFile + 'static) -> Rc<Self> {
-        Rc::new(Self { file: Box::new(file), opened: OnceCell::new() })
+    pub fn new(file: impl TraceFile + 'static) -> Arc<Self> {
+        Arc::new(Self { file: Box::new(file), opened: OnceLock::new() })
     }
 
-    pub async fn open(&self) -> Result<Option<Rc<Trace>>> {
+    pub async fn open(&self) -> Result<Option<Arc<Trace>>> {
         if let Some(trace) = self.opened.get() {
             return Ok(trace.clone());
         }
         let trace = self.file.open().await?;
-        Ok(self.opened.get_or_init(|| trace.map(Rc::new)).clone())
+        Ok(self.opened.get_or_init(|| trace.map(Arc::new)).clone())
     }
 }

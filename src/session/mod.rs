@@ -6,6 +6,7 @@ mod findings;
 use std::cell::Cell;
 use std::io::Write;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -32,11 +33,11 @@ pub enum Fit {
 
 /// The inputs without the transforms, so that changing those merges nothing anew, and the setup
 /// that was asked for. It has none while it is of the first input alone.
-type Untransformed = (Option<Setup>, Rc<MergedProfile>);
+type Untransformed = (Option<Setup>, Arc<MergedProfile>);
 
 struct Rebuild {
     /// Gives the combination before its transforms, and after.
-    task: Task<Result<[Rc<MergedProfile>; 2]>>,
+    task: Task<Result<[Arc<MergedProfile>; 2]>>,
     setup: Setup,
     view: NextView,
 }
@@ -84,7 +85,7 @@ impl Session {
             MergedProfile::new(&first, Setup::default(), notices, &Cell::default()).await
         });
         let (alone, asked) =
-            (Rc::new(alone.finish()?), (experiment.inputs.len() == 1).then(Setup::default));
+            (Arc::new(alone.finish()?), (experiment.inputs.len() == 1).then(Setup::default));
         let mut session = Self::showing(
             experiment,
             Explorer::new(alone.clone()),
@@ -145,7 +146,7 @@ impl Session {
         let task = Task::new(async move {
             let untransformed = match is_merged {
                 true => untransformed,
-                false => Rc::new(
+                false => Arc::new(
                     MergedProfile::new(
                         &experiment.inputs,
                         wanted,
@@ -162,7 +163,7 @@ impl Session {
             };
             for step in &steps[last.outcomes.len()..] {
                 pause().await;
-                last = Rc::new(last.transformed(step));
+                last = Arc::new(last.transformed(step));
             }
             Ok([untransformed, last])
         });
@@ -224,7 +225,7 @@ impl Session {
         Ok(())
     }
 
-    fn show(&mut self, merged: Rc<MergedProfile>, view: NextView) {
+    fn show(&mut self, merged: Arc<MergedProfile>, view: NextView) {
         let next = match view {
             NextView::First => Explorer::new(merged),
             NextView::Current => Explorer::adapted(merged, self.explorer.state(), &self.explorer),
@@ -303,7 +304,7 @@ impl Session {
         let inputs = self.experiment.inputs.iter();
         let leading = inputs
             .clone()
-            .filter(|input| Rc::ptr_eq(&input.profile, self.explorer.leading_input()));
+            .filter(|input| Arc::ptr_eq(&input.profile, self.explorer.leading_input()));
         let copy = leading.chain(inputs).find_map(|input| find_copy(&input.copies, path));
         copy.map(|file| (file, 0)).or_else(|| find_by_suffix(&self.source_folder, path))
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
 
 use crate::error::{Defect, Error, Place, Result};
@@ -11,7 +11,7 @@ use crate::profile::base_name;
 pub const WHOLE: Range<u64> = 0..u64::MAX;
 
 /// The content of a file, wherever the host keeps it.
-pub trait Bytes {
+pub trait Bytes: Send + Sync {
     /// `None` for a hosted file whose server doesn't tell.
     fn size(&self) -> Option<u64>;
 
@@ -39,13 +39,19 @@ impl Bytes for Vec<u8> {
     }
 }
 
-impl Bytes for std::fs::File {
+/// A file has one position, so threads must take turns to seek and read.
+struct DiskFile {
+    size: Option<u64>,
+    file: Mutex<std::fs::File>,
+}
+
+impl Bytes for DiskFile {
     fn size(&self) -> Option<u64> {
-        self.metadata().ok().map(|metadata| metadata.len())
+        self.size
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self;
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(offset))?;
         file.read(buffer)
     }
@@ -54,12 +60,12 @@ impl Bytes for std::fs::File {
 /// One file of a profile. Files whose paths agree up to the last `/` lie in one folder.
 #[derive(Clone)]
 pub struct InputFile {
-    path: Rc<str>,
+    path: Arc<str>,
     /// The path of the host's file: another one than `path` for a file in an archive.
-    pub(crate) origin: Rc<str>,
+    pub(crate) origin: Arc<str>,
     /// Whether the user chose this very file. Others came with a folder, and may be anything.
     pub(crate) chosen: bool,
-    bytes: Rc<dyn Bytes>,
+    bytes: Arc<dyn Bytes>,
 }
 
 impl InputFile {
@@ -70,11 +76,12 @@ impl InputFile {
 
     /// A file on disk. Only the parts that are needed are read.
     pub fn from_file(path: &str, file: std::fs::File) -> Self {
-        Self::new(path, true, file)
+        let size = file.metadata().ok().map(|metadata| metadata.len());
+        Self::new(path, true, DiskFile { size, file: Mutex::new(file) })
     }
 
     pub(crate) fn new(path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
-        Self { path: path.into(), origin: path.into(), chosen, bytes: Rc::new(bytes) }
+        Self { path: path.into(), origin: path.into(), chosen, bytes: Arc::new(bytes) }
     }
 
     /// A file that this one contains.
@@ -191,7 +198,7 @@ pub async fn fetch<'a>(wanted: impl IntoIterator<Item = (&'a InputFile, Range<u6
 }
 
 struct Stream {
-    bytes: Rc<dyn Bytes>,
+    bytes: Arc<dyn Bytes>,
     offset: u64,
 }
 

@@ -1,9 +1,9 @@
 //! The bytes of a file inside another: a stretch of it, or a compressed stream.
 
-use std::cell::{Cell, OnceCell};
 use std::io::{self, Read};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::{Bytes, InputFile};
 
@@ -12,11 +12,11 @@ const LIMIT: u64 = 2 << 30;
 
 /// How many bytes have been decompressed so far, in all files.
 #[derive(Clone, Default)]
-pub struct Budget(Rc<Cell<u64>>);
+pub struct Budget(Arc<AtomicU64>);
 
 impl Budget {
     pub fn check(&self, count: u64) -> io::Result<()> {
-        if self.0.get().saturating_add(count) <= LIMIT {
+        if self.0.load(Relaxed).saturating_add(count) <= LIMIT {
             return Ok(());
         }
         let message = "it unpacks to more than 2 GiB. Unpack it yourself, and open that.";
@@ -25,7 +25,7 @@ impl Budget {
 
     fn spend(&self, count: u64) -> io::Result<()> {
         self.check(count)?;
-        self.0.set(self.0.get() + count);
+        self.0.fetch_add(count, Relaxed);
         Ok(())
     }
 }
@@ -69,8 +69,8 @@ pub struct Compressed {
     expected: Option<(u64, u32)>,
     budget: Budget,
     /// How far it has been read. Reading the same bytes again costs nothing from the budget.
-    paid: Rc<Cell<u64>>,
-    whole: OnceCell<Vec<u8>>,
+    paid: Arc<AtomicU64>,
+    whole: OnceLock<Vec<u8>>,
 }
 
 impl Compressed {
@@ -85,8 +85,8 @@ impl Compressed {
             decode,
             expected,
             budget: budget.clone(),
-            paid: Rc::default(),
-            whole: OnceCell::new(),
+            paid: Arc::default(),
+            whole: OnceLock::new(),
         }
     }
 
@@ -121,7 +121,7 @@ impl Bytes for Compressed {
 
     fn request(&self, range: Range<u64>) -> bool {
         // A reader that is under way has asked before, and its offsets are not the packed file's.
-        let is_under_way = range.start > 0 && self.paid.get() > 0;
+        let is_under_way = range.start > 0 && self.paid.load(Relaxed) > 0;
         self.whole.get().is_some() || is_under_way || self.packed.bytes().request(super::WHOLE)
     }
 
@@ -135,22 +135,22 @@ struct Decoder {
     crc: flate2::Crc,
     expected: Option<(u64, u32)>,
     budget: Budget,
-    paid: Rc<Cell<u64>>,
+    paid: Arc<AtomicU64>,
     position: u64,
 }
 
 impl Read for Decoder {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if let Some((size, _)) = self.expected {
-            self.budget.check(size.saturating_sub(self.paid.get()))?;
+            self.budget.check(size.saturating_sub(self.paid.load(Relaxed)))?;
         }
         let count = self.inner.read(buffer)?;
         if self.expected.is_some() {
             self.crc.update(&buffer[..count]);
         }
         self.position += count as u64;
-        self.budget.spend(self.position.saturating_sub(self.paid.get()))?;
-        self.paid.set(self.paid.get().max(self.position));
+        self.budget.spend(self.position.saturating_sub(self.paid.load(Relaxed)))?;
+        self.paid.fetch_max(self.position, Relaxed);
         let is_at_end = count == 0 && !buffer.is_empty();
         if is_at_end && self.expected.is_some_and(|e| e != (self.position, self.crc.sum())) {
             return Err(io::Error::new(io::ErrorKind::InvalidData, "its checksum is wrong"));

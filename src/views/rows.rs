@@ -6,7 +6,7 @@
 //! frames of `g` that called them.
 
 use std::ops::{Deref, Range};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -92,7 +92,7 @@ impl Deref for Members<'_> {
 
 pub struct Rows {
     shape: Shape,
-    tree: Rc<Tree>,
+    tree: Arc<Tree>,
     groups: Vec<Group>,
     members: Vec<NodeId>,
     cursors: Vec<NodeId>,

@@ -1,7 +1,7 @@
 //! Turns the nodes behind a trace's pixels into cells. A cell is twice the number of a function,
 //! and one more where that is lit.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -61,7 +61,7 @@ pub fn telling_depth(tree: &Tree, levels: &[u32], nodes: &[NodeId]) -> u32 {
 }
 
 /// For each node, its frame at `depth`, or its innermost if it has none that deep.
-pub fn at_depth(tree: &Tree, levels: &[u32], depth: u32) -> Rc<[NodeId]> {
+pub fn at_depth(tree: &Tree, levels: &[u32], depth: u32) -> Arc<[NodeId]> {
     let mut frames = vec![NodeId::ROOT; tree.len()];
     for node in tree.descendants() {
         let (parent, level) = (tree.parent(node).index(), levels[node.index()]);

@@ -1,6 +1,6 @@
 //! For the commands that pass profiles on without reading them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use js_sys::Function;
 use serde::Serialize;
@@ -29,7 +29,7 @@ struct FoundProfile {
 pub struct FoundProfiles {
     profiles: Vec<FoundProfile>,
     files: Vec<InputFile>,
-    found: Vec<Rc<Found>>,
+    found: Vec<Arc<Found>>,
     skipped: Vec<String>,
 }
 
@@ -56,7 +56,7 @@ impl FoundProfiles {
         Ok(Self {
             profiles,
             files,
-            found: discovery.profiles.into_iter().map(Rc::new).collect(),
+            found: discovery.profiles.into_iter().map(Arc::new).collect(),
             skipped,
         })
     }

@@ -17,6 +17,7 @@ mod reports;
 mod statistics;
 mod support;
 mod taxonomy;
+mod threads;
 mod v4;
 mod v4_writer;
 mod views;

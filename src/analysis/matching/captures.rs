@@ -3,7 +3,7 @@
 //! With any number of such names this is NP-complete. With a few, and with each answer remembered,
 //! it is polynomial; and past a fixed amount of work, the pattern is refused.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,7 @@ pub struct Search<'a> {
     variable: Vec<Option<usize>>,
     variables_below: Vec<u8>,
     /// For each step, those that hang on it and have any of these.
-    hanging: Vec<Rc<[usize]>>,
+    hanging: Vec<Arc<[usize]>>,
     /// For each node, the nearest one above it with the same scope, or else the root.
     same_above: Vec<NodeId>,
     /// For each scope, its nodes in preorder.
@@ -211,7 +211,7 @@ impl<'a> Search<'a> {
         if !with_captures {
             self.variable.fill(None);
             self.variables_below.fill(0);
-            self.hanging.fill(Rc::default());
+            self.hanging.fill(Arc::default());
         }
         let (mut nodes, mut found) = (vec![node], Vec::new());
         self.solve(0, node, UNBOUND, &mut found)?;

@@ -1,6 +1,6 @@
 //! What a step asks of a node by itself: its kind, its name, and the conditions in brackets.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -12,7 +12,7 @@ use crate::language::syntax::{Fault, Span};
 use crate::profile::{Kind, NodeId, Scope, Scopes, Side, Tree, base_name};
 
 pub struct Conditions {
-    tree: Rc<Tree>,
+    tree: Arc<Tree>,
     /// With the formula of each condition in it, under the name that `label` gives.
     registry: Option<MetricRegistry>,
     /// Among runs that are compared, a bare name means the metric of this one.
@@ -28,7 +28,7 @@ fn label(condition: &Condition) -> String {
 impl Conditions {
     pub fn new(
         pattern: &Pattern,
-        merged: &Rc<MergedProfile>,
+        merged: &Arc<MergedProfile>,
         formulas: &[Definition],
         leading: &str,
     ) -> Result<Self, Fault> {

@@ -7,7 +7,7 @@ mod captures;
 mod conditions;
 mod reasons;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Definition, MergedProfile};
 use crate::language::pattern::{Link, Pattern, parse};
@@ -31,7 +31,7 @@ const FITS: Verdict = Verdict { step: u8::MAX, reason: 0 };
 
 pub struct Matcher {
     pattern: Pattern,
-    tree: Rc<Tree>,
+    tree: Arc<Tree>,
     conditions: Conditions,
     /// For each node.
     is_lexical: Vec<bool>,
@@ -45,7 +45,7 @@ impl Matcher {
     /// `leading` is the metric that `inclusive` and `exclusive` alone stand for.
     pub fn new(
         text: &str,
-        merged: &Rc<MergedProfile>,
+        merged: &Arc<MergedProfile>,
         formulas: &[Definition],
         leading: &str,
     ) -> Result<Self, Fault> {

@@ -1,6 +1,6 @@
 //! Turns a formula, with all the formulas that it uses, into one calculation over measured metrics.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -274,7 +274,7 @@ impl Compiler<'_> {
         } else if run.is_none() {
             Err(self.fault(span, "With one argument, this is taken over the sources. Its metrics must then be measured in one run."))
         } else {
-            Ok(unit.read(Reading::OverSources(statistic, Rc::new(each)), context.at_root))
+            Ok(unit.read(Reading::OverSources(statistic, Arc::new(each)), context.at_root))
         }
     }
 }

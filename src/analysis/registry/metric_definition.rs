@@ -1,7 +1,7 @@
 //! One thing that a column can show, in one run.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
@@ -39,8 +39,8 @@ pub struct MetricDefinition {
     pub total: f64,
     /// The quantities that it can be drawn as a stack of.
     pub parts: Vec<usize>,
-    sides: [Rc<Calculation>; 2],
-    columns: OnceCell<Metric>,
+    sides: [Arc<Calculation>; 2],
+    columns: OnceLock<Metric>,
 }
 
 impl MetricDefinition {
@@ -59,7 +59,7 @@ impl MetricDefinition {
             total: metric.total(),
             parts: Vec::new(),
             sides: Side::BOTH.map(|side| Calculation::of_cost(index, side)),
-            columns: OnceCell::new(),
+            columns: OnceLock::new(),
         }
     }
 
@@ -96,8 +96,8 @@ impl MetricDefinition {
                     && (total.abs() > 0.0 || sides[0].inner().count() > 0 || sides[0] == sides[1])),
             total,
             parts: Vec::new(),
-            sides: sides.map(Rc::new),
-            columns: OnceCell::new(),
+            sides: sides.map(Arc::new),
+            columns: OnceLock::new(),
         }
     }
 
@@ -122,7 +122,7 @@ impl MetricDefinition {
         }
     }
 
-    pub fn on(&self, side: Side) -> &Rc<Calculation> {
+    pub fn on(&self, side: Side) -> &Arc<Calculation> {
         &self.sides[side as usize]
     }
 

@@ -8,7 +8,7 @@ mod metric_definition;
 mod names;
 mod recipes;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -27,7 +27,7 @@ use names::Names;
 type Taxa = IndexMap<String, Taxon, FxBuildHasher>;
 
 pub struct MetricRegistry {
-    merged: Rc<MergedProfile>,
+    merged: Arc<MergedProfile>,
     /// The measured ones come first, each at its position in the profile.
     pub all: Vec<MetricDefinition>,
     by_name: FxHashMap<String, usize>,
@@ -41,7 +41,7 @@ pub struct MetricRegistry {
 }
 
 impl MetricRegistry {
-    pub fn new(merged: Rc<MergedProfile>, definitions: &[Definition]) -> Self {
+    pub fn new(merged: Arc<MergedProfile>, definitions: &[Definition]) -> Self {
         let mut names = Names::new(&merged);
         let mut taxa = groups::taxa_of(&merged, &mut names);
         let file_count = names.defined.len();

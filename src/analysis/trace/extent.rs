@@ -33,7 +33,7 @@ pub async fn settle(trace: &Trace) -> Result<()> {
         }
     }
     let seen = of_lines(trace, &lines).await?;
-    trace.flaws.borrow_mut().has_wrong_range =
+    trace.flaws().has_wrong_range =
         trace.stated.zip(seen).is_some_and(|(stated, seen)| !fits(stated, seen));
     trace.extent.get_or_init(|| seen.unwrap_or_default());
     Ok(())

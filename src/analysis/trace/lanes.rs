@@ -1,6 +1,6 @@
 //! The traces of several inputs, and which of their lines are chosen.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -14,7 +14,7 @@ use crate::profile::{Profile, Source, Trace, TraceLine, make_unique};
 pub struct TracedInput {
     name: String,
     source_count: usize,
-    pub trace: Option<Rc<Trace>>,
+    pub trace: Option<Arc<Trace>>,
 }
 
 pub struct Traces {
@@ -26,7 +26,7 @@ pub struct Traces {
 #[derive(Clone)]
 pub struct Lane {
     pub input: usize,
-    pub trace: Rc<Trace>,
+    pub trace: Arc<Trace>,
     pub line: usize,
     /// Unique.
     pub title: String,
@@ -40,7 +40,7 @@ impl Lane {
     }
 }
 
-async fn open(profile: &Profile) -> Result<Option<Rc<Trace>>> {
+async fn open(profile: &Profile) -> Result<Option<Arc<Trace>>> {
     let Some(traced) = &profile.trace else { return Ok(None) };
     let Some(trace) = traced.open().await? else { return Ok(None) };
     settle(&trace).await?;
@@ -48,7 +48,7 @@ async fn open(profile: &Profile) -> Result<Option<Rc<Trace>>> {
 }
 
 impl Traces {
-    pub async fn open(profiles: Vec<(String, Rc<Profile>)>) -> Self {
+    pub async fn open(profiles: Vec<(String, Arc<Profile>)>) -> Self {
         let (mut inputs, mut failures) = (Vec::new(), Vec::new());
         for (name, profile) in profiles {
             let trace =
@@ -58,7 +58,7 @@ impl Traces {
         Self { inputs, failures: skipped(&failures) }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Rc<Trace>> {
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Trace>> {
         self.inputs.iter().filter_map(|input| input.trace.as_ref())
     }
 
@@ -118,8 +118,8 @@ impl Traces {
     /// What is wrong with them, as far as they have been read.
     pub fn notices(&self) -> Vec<String> {
         let mut notices = self.failures.clone();
-        for Trace { file, lines, notices: own, flaws, .. } in self.all().map(|trace| &**trace) {
-            let flaws = flaws.borrow();
+        for trace in self.all() {
+            let (Trace { file, lines, notices: own, .. }, flaws) = (&**trace, trace.flaws());
             notices.extend(own.iter().cloned());
             if flaws.has_wrong_range {
                 notices.push(format!(

@@ -174,7 +174,7 @@ pub async fn nodes_at(
 pub fn node_of(trace: &Trace, line: usize, id: u32) -> NodeId {
     let node = trace.records.node(line, id);
     if node == UNKNOWN {
-        let least = &mut trace.flaws.borrow_mut().least_unknown_id;
+        let least = &mut trace.flaws().least_unknown_id;
         *least = Some(least.map_or(id, |least| least.min(id)));
     }
     node
@@ -218,7 +218,7 @@ pub fn keep_sound(
         records.retain(|record| sound.contains(&record.time));
         *records = longest_in_order(records);
     }
-    let mut flaws = trace.flaws.borrow_mut();
+    let mut flaws = trace.flaws();
     flaws.disordered_lines.extend((records.len() < count).then_some(line));
     flaws.exceeds_range |= records
         .first()

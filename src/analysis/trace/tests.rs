@@ -1,5 +1,5 @@
-use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use proptest::prelude::*;
 
@@ -11,12 +11,12 @@ use crate::profile::{
 use crate::storage::Task;
 
 /// Id 0 is idle, and any other is its node.
-struct Counted(Vec<Vec<Record>>, Rc<Cell<u64>>);
+struct Counted(Vec<Vec<Record>>, Arc<AtomicU64>);
 
 impl Records for Counted {
     fn read<'a>(&'a self, spans: &'a [Span], visit: &'a mut TakeRecords<'_>) -> Pending<'a, ()> {
         for (position, (line, span)) in spans.iter().enumerate() {
-            self.1.set(self.1.get() + span.end - span.start);
+            self.1.fetch_add(span.end - span.start, Relaxed);
             visit(position, &mut self.0[*line][span.start as usize..span.end as usize].to_vec());
         }
         Box::pin(std::future::ready(Ok(())))
@@ -43,14 +43,14 @@ fn look_up(
         is_gpu,
         count: records.len() as u64,
     };
-    let (count, times) = (Rc::new(Cell::new(0)), times.to_vec());
+    let (count, times) = (Arc::new(AtomicU64::new(0)), times.to_vec());
     let trace =
         Trace::new("", lines.iter().map(line).collect(), Counted(lines.to_vec(), count.clone()));
     let task = Task::new(async move {
         settle(&trace).await?;
         nodes_at(&trace, &Vec::from_iter(0..trace.lines.len()), &times, step).await
     });
-    (task.finish().unwrap(), count.get())
+    (task.finish().unwrap(), count.load(Relaxed))
 }
 
 fn scanned(records: &[Record], times: &[i64]) -> Vec<NodeId> {

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -82,8 +82,8 @@ async fn walk(trace: &Trace, lines: &[usize], range: [i64; 2], stay: &mut Stay<'
 }
 
 struct Stays {
-    trace: Rc<Trace>,
-    tree: Rc<Tree>,
+    trace: Arc<Trace>,
+    tree: Arc<Tree>,
     lines: Vec<usize>,
     range: [i64; 2],
     while_gpus_idle: bool,
@@ -214,11 +214,11 @@ impl SourceValues for Stays {
 /// The profiles that stand in for `inputs`, with the chosen lines as their sources, and what is
 /// wrong with the traces.
 pub fn excerpted<'a>(
-    inputs: Vec<(String, Rc<Profile>)>,
+    inputs: Vec<(String, Arc<Profile>)>,
     setup: &'a Setup,
     excerpt: &'a TimeRangeProfile,
     done: &'a Cell<f64>,
-) -> Pending<'a, (Vec<Rc<Profile>>, Vec<String>)> {
+) -> Pending<'a, (Vec<Arc<Profile>>, Vec<String>)> {
     Box::pin(async move {
         let traces = Traces::open(inputs.clone()).await;
         let lanes = chosen(traces.lanes(setup, &excerpt.filter, true), excerpt)?;
@@ -240,7 +240,7 @@ pub fn excerpted<'a>(
                     Sources::new(own.iter().map(|lane| lane.own().source.clone()).collect(), stays);
             }
             let trace = profile.trace.clone();
-            profiles.push(Rc::new(Profile {
+            profiles.push(Arc::new(Profile {
                 sources,
                 trace,
                 rounding: crate::profile::NOISE,

@@ -4,7 +4,7 @@ mod node_actions;
 mod node_map;
 mod rebuilding;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -69,7 +69,7 @@ pub struct Outcome {
 
 impl MergedProfile {
     /// With one more step.
-    pub fn transformed(self: &Rc<Self>, step: &Transform) -> Self {
+    pub fn transformed(self: &Arc<Self>, step: &Transform) -> Self {
         let totals = self.profile.metrics.iter().map(|metric| metric.total()).collect();
         let mut outcome = Outcome { fault: None, reasons: Vec::new(), match_count: 0, totals };
         let mut result = match self.matches_of(step, &mut outcome.reasons) {
@@ -101,7 +101,7 @@ impl MergedProfile {
     }
 
     fn matches_of(
-        self: &Rc<Self>,
+        self: &Arc<Self>,
         step: &Transform,
         reasons: &mut Vec<(String, usize)>,
     ) -> Result<Vec<bool>, Fault> {
@@ -149,7 +149,7 @@ impl MergedProfile {
         let old = &self.profile;
         let (tree, targets) = rebuilding::rebuild(old, actions);
         let step =
-            NodeMap { from: old.tree.clone(), to: Rc::new(tree), targets, rounding: old.rounding };
+            NodeMap { from: old.tree.clone(), to: Arc::new(tree), targets, rounding: old.rounding };
         let mut scratch = step.scratch();
         let costs = old.metrics.iter().filter(|metric| metric.name != LOSS);
         let mut metrics: Vec<_> = costs.map(|metric| step.metric(metric, &mut scratch)).collect();
@@ -176,7 +176,7 @@ impl MergedProfile {
         let mut profile =
             Profile { accesses: accesses.collect(), ..old.with_tree(tree.clone(), metrics) };
         profile.accesses.sort_by_key(|access| access.node);
-        let whole = Rc::new(match self.node_map() {
+        let whole = Arc::new(match self.node_map() {
             Some(earlier) => earlier.followed_by(&step),
             None => step,
         });
@@ -185,7 +185,7 @@ impl MergedProfile {
             .iter()
             .map(|run| Run { node_map: Some(whole.clone()), ..run.clone() })
             .collect();
-        Self { profile: Rc::new(profile), runs, ..self.clone() }
+        Self { profile: Arc::new(profile), runs, ..self.clone() }
     }
 
     /// From the merged tree to the transformed one, if they differ.

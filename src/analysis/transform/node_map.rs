@@ -4,14 +4,14 @@
 //! and added up again. So where nothing has changed, a file's stored values stay the truth. The work
 //! follows the number of values, since this is also done for every source.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::analysis::merge::UNPLACED;
 use crate::profile::{ColumnBuilder, Cost, Kind, Mark, Metric, NodeId, Side, Tree};
 
 pub struct NodeMap {
-    pub from: Rc<Tree>,
-    pub to: Rc<Tree>,
+    pub from: Arc<Tree>,
+    pub to: Arc<Tree>,
     /// For each old node, the new one that gets its own cost. Traces and the selection follow it too.
     pub targets: Vec<NodeId>,
     /// The relative error of a difference between the profile's values.

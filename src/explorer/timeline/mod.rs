@@ -5,7 +5,7 @@ mod sampler;
 #[cfg(test)]
 mod tests;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::state::Pane;
 use super::{Explorer, Work};
@@ -32,17 +32,17 @@ impl Samplers {
 #[derive(Default)]
 pub struct Timeline {
     opening: Option<Task<Traces>>,
-    traces: Option<Rc<Traces>>,
-    lanes: Option<Rc<[Lane]>>,
+    traces: Option<Arc<Traces>>,
+    lanes: Option<Arc<[Lane]>>,
     /// The filter that those were chosen by, and whether the empty ones are among them.
     choice: (String, bool),
     /// For each input that is merged or transformed, from its nodes to the shown ones.
     maps: Vec<Option<Vec<NodeId>>>,
-    levels: Rc<[u32]>,
+    levels: Arc<[u32]>,
     /// While the user has chosen none.
     depth: Option<u32>,
     /// The depth that was drawn last, and each node's frame at it.
-    at_depth: Option<(u32, Rc<[NodeId]>)>,
+    at_depth: Option<(u32, Arc<[NodeId]>)>,
     pub samplers: Samplers,
     failure: Option<String>,
 }
@@ -74,7 +74,7 @@ impl Explorer {
     }
 
     /// `None` while they are being opened.
-    fn traces(&mut self) -> Option<Rc<Traces>> {
+    fn traces(&mut self) -> Option<Arc<Traces>> {
         if self.timeline.traces.is_none() && self.timeline.opening.is_none() {
             let inputs = self.merged.parts().map(|part| (part.name.clone(), part.profile.clone()));
             self.timeline.opening = Some(Task::new(Traces::open(inputs.collect())));
@@ -103,7 +103,7 @@ impl Explorer {
             Timeline { traces: Some(traces.into()), maps, levels, samplers, ..Timeline::default() };
     }
 
-    fn lanes(&mut self, traces: &Traces) -> Rc<[Lane]> {
+    fn lanes(&mut self, traces: &Traces) -> Arc<[Lane]> {
         let choice = (self.settings.trace.filter.clone(), self.settings.trace.with_empty);
         self.timeline.lanes.take_if(|_| self.timeline.choice != choice);
         let Timeline { lanes, choice: own, .. } = &mut self.timeline;

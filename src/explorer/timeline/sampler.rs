@@ -1,6 +1,6 @@
 //! Finds the nodes behind the pixels of some lines: a few lines first, and then more and more.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -63,7 +63,7 @@ impl Columns {
 type Key = (usize, usize);
 
 fn key(lane: &Lane) -> Key {
-    (Rc::as_ptr(&lane.trace) as usize, lane.line)
+    (Arc::as_ptr(&lane.trace) as usize, lane.line)
 }
 
 /// The nodes of a line, in its input's own tree.
@@ -196,7 +196,7 @@ impl Sampler {
 async fn sample(mut lanes: Vec<Lane>, columns: Columns, stride: usize) -> Result<Rows> {
     lanes.sort_by_key(key);
     let mut rows = Rows::default();
-    for lanes in lanes.chunk_by(|a, b| Rc::ptr_eq(&a.trace, &b.trace)) {
+    for lanes in lanes.chunk_by(|a, b| Arc::ptr_eq(&a.trace, &b.trace)) {
         let (trace, lines) = (&lanes[0].trace, Vec::from_iter(lanes.iter().map(|lane| lane.line)));
         let coarse = match trace.coarse.as_ref().filter(|_| stride == COARSE) {
             Some(coarse) => coarse.open().await?,

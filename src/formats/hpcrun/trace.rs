@@ -1,6 +1,6 @@
 //! The `.hpctrace` beside each `.hpcrun`. A record's id is a node of that very thread.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::formats::trace::{Stretch, id_map, open_threads};
 use crate::profile::{NodeId, Pending, Source, Trace, TraceFile, Tree};
@@ -8,7 +8,7 @@ use crate::storage::{InputFile, WHOLE};
 
 pub struct Traces {
     pub name: String,
-    pub tree: Rc<Tree>,
+    pub tree: Arc<Tree>,
     pub threads: Vec<(Source, InputFile)>,
     /// Each id has its thread's position in the upper half.
     pub ids: Vec<(u64, NodeId)>,

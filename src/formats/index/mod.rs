@@ -13,7 +13,7 @@ mod tests;
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use flate2::read::{ZlibDecoder, ZlibEncoder};
 
@@ -46,7 +46,7 @@ fn fingerprint(file: &InputFile, range: Range<u64>) -> Result<u64> {
 
 impl Index {
     /// It must have been made from the very files of `found`.
-    pub async fn open(file: &InputFile, found: &Found) -> Result<Rc<Self>> {
+    pub async fn open(file: &InputFile, found: &Found) -> Result<Arc<Self>> {
         file.fetch(0..HEAD).await;
         let header = file.read(0..HEADER_SIZE)?;
         let word = |at: usize| {

@@ -176,7 +176,7 @@ pub fn read_coarse_trace(section: &mut Decoder<'_>, node_count: usize) -> Decode
         let records = ids.iter().chain([&ABSENT.0]).enumerate();
         lines.push(records.map(|(column, &id)| Record { time: time(column), id }).collect());
     }
-    let trace = std::rc::Rc::new(Moments(lines)).into_trace("", &[]);
+    let trace = std::sync::Arc::new(Moments(lines)).into_trace("", &[]);
     trace.extent.get_or_init(|| [start, end]);
     Ok(trace)
 }

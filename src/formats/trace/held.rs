@@ -1,6 +1,6 @@
 //! The trace of a format whose samples carry times, and are all read anyway.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::profile::{
     IDLE, NodeId, Pending, Record, Records, Source, Span, TakeRecords, Trace, TraceFile, TraceLine,
@@ -40,7 +40,7 @@ impl Moments {
         }
     }
 
-    pub fn into_trace(self: Rc<Self>, file: &str, sources: &[Source]) -> Trace {
+    pub fn into_trace(self: Arc<Self>, file: &str, sources: &[Source]) -> Trace {
         let line = |(position, records): (usize, &Vec<Record>)| TraceLine {
             source: sources.get(position).cloned().unwrap_or_default(),
             is_gpu: false,
@@ -54,7 +54,7 @@ impl Moments {
         file: &str,
         sources: &[Source],
         new_id: &[NodeId],
-    ) -> Option<Rc<Traced>> {
+    ) -> Option<Arc<Traced>> {
         if self.0.is_empty() {
             return None;
         }
@@ -65,7 +65,7 @@ impl Moments {
         Some(Traced::new(Held {
             file: file.to_owned(),
             sources: sources.to_vec(),
-            lines: Rc::new(self),
+            lines: Arc::new(self),
         }))
     }
 }
@@ -73,16 +73,16 @@ impl Moments {
 struct Held {
     file: String,
     sources: Vec<Source>,
-    lines: Rc<Moments>,
+    lines: Arc<Moments>,
 }
 
 impl TraceFile for Held {
     fn open(&self) -> Pending<'_, Option<Trace>> {
-        Box::pin(async { Ok(Some(Rc::clone(&self.lines).into_trace(&self.file, &self.sources))) })
+        Box::pin(async { Ok(Some(Arc::clone(&self.lines).into_trace(&self.file, &self.sources))) })
     }
 }
 
-impl Records for Rc<Moments> {
+impl Records for Arc<Moments> {
     fn read<'a>(&'a self, spans: &'a [Span], visit: &'a mut TakeRecords<'_>) -> Pending<'a, ()> {
         for (position, (line, range)) in spans.iter().enumerate() {
             visit(position, &mut self.0[*line][range.start as usize..range.end as usize].to_vec());

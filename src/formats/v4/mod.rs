@@ -13,7 +13,7 @@ mod taxonomy;
 mod trace;
 mod yaml;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use indexed::write as write_sections;
 
@@ -52,7 +52,7 @@ pub fn is_in(index: &Index) -> bool {
     index.has(indexed::TREE)
 }
 
-pub async fn read(found: &Found, index: Option<Rc<Index>>) -> Result<Profile> {
+pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
     let meta_db = &found.main;
     let profile_db = sibling(found, "profile.db", b"prof").await?;
     let profile_db =

@@ -1,7 +1,7 @@
 //! The Profile Info section of `profile.db`, and the sparse value blocks that it points at.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::section::Section;
 use crate::error::{Defect, Place, Result};
@@ -33,8 +33,8 @@ impl Profiles {
         let names =
             kinds.array(kinds.start(), kinds.u8(kinds.start() + 8)?.into(), 8, 8)?.offsets();
         let name =
-            |at| Ok(Rc::from(kinds.string(kinds.u64(at)?)?.to_lowercase().replace("gpu", "GPU ")));
-        let names = names.map(name).collect::<Result<Vec<Rc<str>>>>()?;
+            |at| Ok(Arc::from(kinds.string(kinds.u64(at)?)?.to_lowercase().replace("gpu", "GPU ")));
+        let names = names.map(name).collect::<Result<Vec<Arc<str>>>>()?;
 
         let at = section.start();
         let (count, stride) = (section.u32(at + 8)?.into(), section.u8(at + 0x0c)?.into());

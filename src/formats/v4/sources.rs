@@ -1,7 +1,7 @@
 //! The values of single sources: by source from `profile.db`, and by context from `cct.db`.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -19,15 +19,15 @@ use crate::storage::{InputFile, fetch};
 /// How the contexts of `meta.db` became the nodes of the finished tree.
 pub struct ContextMap {
     /// By ascending `ctxId`.
-    pub ids: Rc<Vec<(u32, NodeId)>>,
+    pub ids: Arc<Vec<(u32, NodeId)>>,
     /// Those that are no node, with the node around them.
-    pub unmade: Rc<Vec<(u32, NodeId)>>,
+    pub unmade: Arc<Vec<(u32, NodeId)>>,
     /// Outer and inner nodes, as in `Contexts`, by ascending inner node.
     pub nested: Vec<(NodeId, NodeId)>,
 }
 
 pub struct Values {
-    pub tree: Rc<Tree>,
+    pub tree: Arc<Tree>,
     pub map: ContextMap,
     /// `propMetricId`s.
     pub metrics: FxHashMap<String, ScopeIds>,
@@ -35,9 +35,9 @@ pub struct Values {
     pub profile_db: InputFile,
     pub summary_start: u64,
     pub cct_db: Option<InputFile>,
-    pub index: Option<Rc<Index>>,
+    pub index: Option<Arc<Index>>,
     /// Each node's `ctxId`, once one has been looked up.
-    pub contexts: OnceCell<Vec<u32>>,
+    pub contexts: OnceLock<Vec<u32>>,
 }
 
 impl SourceValues for Values {

@@ -1,6 +1,6 @@
 //! `trace.db`: a header for each line, and its records.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::HEAD;
 use super::section::{Header, Section};
@@ -15,10 +15,10 @@ const ENCODING: Encoding =
 
 pub struct TraceDb {
     pub file: InputFile,
-    pub index: Option<Rc<Index>>,
-    pub tree: Rc<Tree>,
+    pub index: Option<Arc<Index>>,
+    pub tree: Arc<Tree>,
     /// The contexts that are nodes, and those that are not, with the node around them.
-    pub ids: [Rc<Vec<(u32, NodeId)>>; 2],
+    pub ids: [Arc<Vec<(u32, NodeId)>>; 2],
     /// By ascending profile index.
     pub sources: Vec<(u32, Source)>,
 }
@@ -72,7 +72,7 @@ impl TraceDb {
 }
 
 struct Coarse {
-    index: Rc<Index>,
+    index: Arc<Index>,
     node_count: usize,
 }
 

@@ -1,6 +1,6 @@
 //! The traces beside an `experiment.xml`. A record's id is the `it` of a statement.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -30,12 +30,12 @@ struct Traces {
     merged: Option<InputFile>,
     singles: Vec<InputFile>,
     folder: String,
-    tree: Rc<Tree>,
+    tree: Arc<Tree>,
     sources: Vec<Source>,
     has_gpu_metrics: bool,
 }
 
-pub fn traced(found: &Found, declared: Declared, profile: &Profile) -> Option<Rc<Traced>> {
+pub fn traced(found: &Found, declared: Declared, profile: &Profile) -> Option<Arc<Traced>> {
     let ending_in =
         |ending| found.siblings().filter(move |file| file.name().ends_with(ending)).cloned();
     let (merged, singles) = (ending_in(".mt").next(), Vec::from_iter(ending_in(".hpctrace")));

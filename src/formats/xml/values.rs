@@ -1,6 +1,6 @@
 //! Collects the `M` elements, and turns their columns into metrics and sources.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -129,7 +129,7 @@ impl Values {
         if !threads.is_empty() {
             let list = threads.iter().map(|thread| source_of(thread)).collect();
             profile.sources =
-                Sources::new(list, HeldValues { tree: Rc::clone(&profile.tree), columns: held });
+                Sources::new(list, HeldValues { tree: Arc::clone(&profile.tree), columns: held });
         }
         (profile.sources.stored, profile.sources.are_only_summed) = (stored, threads.is_empty());
         profile.taxonomy = self.taxonomy;
@@ -173,7 +173,7 @@ impl Sides {
 fn source_of(thread: &str) -> Source {
     let numbers =
         thread.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
-    Source(["rank", "thread", "process"].map(Rc::from).into_iter().zip(numbers).collect())
+    Source(["rank", "thread", "process"].map(Arc::from).into_iter().zip(numbers).collect())
 }
 
 fn with_total(inclusive: Column, tree: &Tree) -> Column {
