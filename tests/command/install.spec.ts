@@ -1,68 +1,80 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/run.mjs";
 import { fixture, startOpen } from "../support/command";
 import { expect, test } from "../support/page";
 
-test("installed from a git URL or a tarball, it opens, reports and publishes with no Rust", async ({
+// The builds of the copies share their dependencies, or each would take minutes longer.
+const env = { ...process.env, CARGO_TARGET_DIR: join(ROOT, "target/installed") };
+const run = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+
+/** A folder outside the checkout, where Node can't find the checkout's packages. */
+let outside = "";
+test.beforeEach(() => {
+  outside = mkdtempSync(join(tmpdir(), "callscope-"));
+});
+test.afterEach(() => rmSync(outside, { recursive: true }));
+
+/** A copy of the files as they are now, committed or not, without anything that is built. */
+function copyOfSource() {
+  const source = join(outside, "source");
+  const listed = (...which) => run(ROOT, "git", "ls-files", "-z", ...which).split("\0");
+  const deleted = listed("--deleted");
+  for (const file of listed("--cached", "--others", "--exclude-standard")) {
+    if (!deleted.includes(file)) cpSync(join(ROOT, file), join(source, file));
+  }
+  return source;
+}
+
+function pack(source) {
+  const printed = run(source, "npm", "pack", "--json", "--pack-destination", outside);
+  return join(outside, JSON.parse(printed)[0].filename);
+}
+
+async function expectToWorkWithoutRust(spec, page, viewer) {
+  const project = mkdtempSync(join(outside, "project-"));
+  writeFileSync(join(project, "package.json"), "{}");
+  run(project, "npm", "install", spec);
+  const bin = join(project, "node_modules/.bin/callscope");
+  const withNothingOnPath = (...args) =>
+    execFileSync(process.execPath, [bin, ...args], { cwd: project, env: {}, encoding: "utf8" });
+  expect(withNothingOnPath("report", fixture("solver.xml"))).toContain("100 s");
+  expect(withNothingOnPath("publish", fixture("solver.xml"), "--out", "site")).toContain(
+    "Published",
+  );
+  const { address, stop } = await startOpen([fixture("solver.xml")], bin);
+  await page.goto(address);
+  await expect(viewer.row("<total>")).toContainText("100 s");
+  stop();
+}
+
+test("installed from a tarball, it opens, reports and publishes with no Rust", async ({
   page,
   viewer,
 }) => {
-  test.setTimeout(1_800_000);
-  const outside = mkdtempSync(join(tmpdir(), "callscope-"));
-  // The builds share their dependencies with the checkout's, or each would take minutes.
-  const env = { ...process.env, CARGO_TARGET_DIR: join(ROOT, "target/installed") };
-  const run = (cwd, program, ...args) =>
-    execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+  const source = copyOfSource();
+  for (const built of ["bin", "dist"]) {
+    cpSync(join(ROOT, built), join(source, built), { recursive: true });
+  }
+  // `prepare` would build all that again, and npm 10 runs it in spite of --ignore-scripts.
+  const manifest = JSON.parse(readFileSync(join(source, "package.json"), "utf8"));
+  delete manifest.scripts.prepare;
+  writeFileSync(join(source, "package.json"), JSON.stringify(manifest));
+  await expectToWorkWithoutRust(pack(source), page, viewer);
+});
 
-  // A repository of the files as they are now, committed or not.
-  const source = join(outside, "source");
-  const files = run(
-    ROOT,
-    "git",
-    "ls-files",
-    "-z",
-    "--cached",
-    "--others",
-    "--exclude-standard",
-  ).split("\0");
-  const deleted = run(ROOT, "git", "ls-files", "-z", "--deleted").split("\0");
-  for (const file of files.filter((file) => !deleted.includes(file)))
-    cpSync(join(ROOT, file), join(source, file));
+test("a fresh clone builds itself when it is packed, or installed from a git URL", {
+  tag: "@release",
+}, async ({ page, viewer }) => {
+  test.setTimeout(1_800_000);
+  const source = copyOfSource();
   run(source, "git", "init");
   run(source, "git", "add", ".");
-  run(
-    source,
-    "git",
-    "-c",
-    "user.name=test",
-    "-c",
-    "user.email=test@localhost",
-    "commit",
-    "-m",
-    "test",
-  );
-  const [{ filename }] = JSON.parse(
-    run(source, "npm", "pack", "--json", "--pack-destination", outside),
-  );
-
-  for (const spec of [join(outside, filename), `git+file://${source}`]) {
-    const project = mkdtempSync(join(outside, "project-"));
-    writeFileSync(join(project, "package.json"), "{}");
-    run(project, "npm", "install", spec);
-    const bin = join(project, "node_modules/.bin/callscope");
-    const withNothingOnPath = (...args) =>
-      execFileSync(process.execPath, [bin, ...args], { cwd: project, env: {}, encoding: "utf8" });
-    expect(withNothingOnPath("report", fixture("solver.xml"))).toContain("100 s");
-    expect(withNothingOnPath("publish", fixture("solver.xml"), "--out", "site")).toContain(
-      "Published",
-    );
-    const { address, stop } = await startOpen([fixture("solver.xml")], bin);
-    await page.goto(address);
-    await expect(viewer.row("<total>")).toContainText("100 s");
-    stop();
-  }
-  rmSync(outside, { recursive: true });
+  const author = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
+  run(source, "git", ...author, "commit", "-m", "test");
+  await expectToWorkWithoutRust(pack(source), page, viewer);
+  await expectToWorkWithoutRust(`git+file://${source}`, page, viewer);
 });
