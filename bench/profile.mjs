@@ -45,7 +45,7 @@ export async function profileOpening(page, address, input) {
  */
 function ownTimes(start, events, from, to) {
   // The shipped wasm has no names, but the build leaves a list of them.
-  const rust = readFileSync(join(ROOT, "www/pkg/calls.txt"), "utf8").split("\n");
+  const rust = readFileSync(join(ROOT, "www/pkg/function-names.txt"), "utf8").split("\n");
   const readable = (/** @type {string} */ name) => {
     const listed = rust[Number(/^(?:\$func|wasm-function\[)(\d+)/.exec(name)?.[1])];
     const spelled = listed?.replace(/^\d+:|::h\w{16}.*/g, "").replaceAll("\\", "%");

@@ -1,17 +1,21 @@
 // Formatters and linters on all code, and the type checkers on the source.
 
 import { join } from "node:path";
-import { ROOT, run } from "./run.mjs";
-import { pythonEnvironment, setUp } from "./setup.mjs";
-import { buildWasm } from "./wasm.mjs";
+import { ROOT, run, step } from "./run.mjs";
+import { pythonEnvironment, setUp, WASM_TARGET } from "./setup.mjs";
+import { BINDGEN_CRATE, buildWasm } from "./wasm.mjs";
 
 setUp();
 run("cargo", ["fmt", "--check"]);
-run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs"]);
-for (const target of [[], ["--target", "wasm32-unknown-unknown"]]) {
-  run("cargo", ["clippy", "--locked", "--all-targets", ...target, "--", "-D", "warnings"]);
-}
+run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs", "scripts/wasm-bindgen/main.rs"]);
 run("biome", ["ci", "--error-on-warnings"]);
+
+step("Running Clippy", "2 minutes at first");
+// The tests are only ever compiled natively. The library has code that is only compiled to wasm.
+for (const what of [["--all-targets"], ["--lib", "--target", WASM_TARGET], BINDGEN_CRATE]) {
+  run("cargo", ["clippy", "--locked", "--quiet", ...what, "--", "-D", "warnings"]);
+}
+
 // The shell's types are generated from the Rust ones.
 await buildWasm({ quick: true });
 run("tsc", []);

@@ -1,7 +1,7 @@
 // Running other programs from the build scripts.
 
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { closeSync, existsSync, openSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -21,18 +21,20 @@ export function step(what, duration) {
 }
 
 /**
- * Ends this process if the program fails.
+ * Ends this process if the program fails. With `into`, its standard output goes to that file.
  * @param {string} program
  * @param {string[]} args
- * @param {{ env?: NodeJS.ProcessEnv, cwd?: string }} [options]
+ * @param {{ env?: NodeJS.ProcessEnv, cwd?: string, into?: string }} [options]
  */
-export function run(program, args, { env, cwd = ROOT } = {}) {
+export function run(program, args, { env, cwd = ROOT, into } = {}) {
   // Standard output is kept free: `npm pack --json` prints its result there.
+  const stdout = into ? openSync(into, "w") : 2;
   const done = spawnSync(program, args, {
     cwd,
-    stdio: [0, 2, 2],
+    stdio: [0, stdout, 2],
     env: { ...process.env, ...env },
   });
+  if (into) closeSync(stdout);
   if (done.status !== 0) {
     console.error(`Failed: ${[program, ...args].join(" ")}\n${done.error?.message ?? ""}`);
     process.exit(done.status ?? 1);

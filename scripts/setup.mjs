@@ -1,8 +1,8 @@
 // Installs what the build needs and the machine lacks, and puts it on this process's PATH.
 
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { CACHE, findOnPath, output, putOnPath, ROOT, run } from "./run.mjs";
+import { CACHE, findOnPath, output, putOnPath, ROOT, run, step } from "./run.mjs";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
 const CONDA_RUST = "1.96.0";
@@ -11,7 +11,6 @@ export function setUp() {
   installPackages();
   putOnPath(join(ROOT, "node_modules/.bin"));
   installTarget();
-  installWasmBindgen();
 }
 
 function installPackages() {
@@ -23,7 +22,8 @@ function installPackages() {
   if (isCurrent && existsSync(join(ROOT, "node_modules/vite"))) return;
   // An npm that runs this script passes its own options down, such as --global or --dry-run.
   const options = ["--include=dev", "--ignore-scripts", "--global=false", "--dry-run=false"];
-  run("npm", ["ci", "--prefix", ROOT, ...options]);
+  step("Installing the npm packages", "20 seconds");
+  run("npm", ["ci", "--prefix", ROOT, "--no-audit", "--no-fund", ...options]);
 }
 
 function installTarget() {
@@ -31,37 +31,17 @@ function installTarget() {
   const prefix = join(CACHE, `rust-${CONDA_RUST}`);
   const isInstalled = existsSync(join(prefix, "lib/rustlib", WASM_TARGET));
   if (!isInstalled && !findOnPath("micromamba")) {
+    step("Installing Rust's WebAssembly target with rustup", "a minute");
     run("rustup", ["target", "add", WASM_TARGET]);
     return;
   }
   if (!isInstalled) {
+    step("Installing Rust with its WebAssembly target from conda-forge", "a minute");
     const rust = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`];
     const where = ["--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
     run("micromamba", ["create", ...where, ...rust, "binaryen"]);
   }
   putOnPath(join(prefix, "bin"));
-}
-
-/**
- * @param {string} folder within the cache
- * @param {string[]} which arguments to `cargo install`
- * @param {() => boolean} isThere
- */
-export function cargoTool(folder, which, isThere) {
-  const root = join(CACHE, folder);
-  putOnPath(join(root, "bin"));
-  if (!isThere()) run("cargo", ["install", ...which, "--debug", "--root", root]);
-}
-
-/** The command must be of the very version of the crate. */
-function installWasmBindgen() {
-  const lock = readFileSync(join(ROOT, "Cargo.lock"), "utf8");
-  const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(lock)?.[1] ?? "";
-  cargoTool(
-    `wasm-bindgen-${version}`,
-    ["wasm-bindgen-cli", "--version", version, "--bin", "wasm-bindgen"],
-    () => output("wasm-bindgen", ["--version"]) === `wasm-bindgen ${version}`,
-  );
 }
 
 /**
@@ -71,7 +51,11 @@ function installWasmBindgen() {
  */
 export function pythonEnvironment(name, requirements) {
   const folder = join(CACHE, name);
-  if (!existsSync(join(folder, "bin/pip"))) run("python3", ["-m", "venv", folder]);
-  run(join(folder, "bin/pip"), ["install", "--quiet", ...requirements]);
+  if (!existsSync(join(folder, "bin/pip"))) {
+    step(`Installing the Python packages for ${name}`, "a minute");
+    run("python3", ["-m", "venv", folder]);
+  }
+  const quietly = ["--quiet", "--disable-pip-version-check"];
+  run(join(folder, "bin/pip"), ["install", ...quietly, ...requirements]);
   return join(folder, "bin");
 }

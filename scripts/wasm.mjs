@@ -1,10 +1,21 @@
 // Builds the core into www/pkg, with the options in wasm-pack.toml.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { output, ROOT, run, step } from "./run.mjs";
+import { CACHE, output, ROOT, run, step } from "./run.mjs";
 import { WASM_TARGET } from "./setup.mjs";
+
+const BINDGEN = "scripts/wasm-bindgen";
+const BINDGEN_CACHE = join(CACHE, "wasm-bindgen");
+
+/** The arguments that point cargo at our wasm-bindgen command. */
+export const BINDGEN_CRATE = [
+  "--manifest-path",
+  `${BINDGEN}/Cargo.toml`,
+  "--target-dir",
+  BINDGEN_CACHE,
+];
 
 /**
  * @typedef {{ flags: string[] }} Flags
@@ -23,19 +34,15 @@ export async function buildWasm({ quick }) {
   if (quick) step("Compiling the quick wasm", "2 minutes at first, then seconds");
   else step("Compiling the optimised wasm", "3 minutes");
   const compiled = compile(quick, options.rustc.flags);
-  run("wasm-bindgen", [
-    compiled,
-    "--out-dir",
-    folder,
-    "--target",
-    "web",
-    "--omit-default-module-path",
-  ]);
+  generateBindings(compiled, folder);
   if (quick) return;
 
   step("Running wasm-opt", "a minute");
   const wasm = join(folder, "callscope_bg.wasm");
-  run("wasm-opt", [...options["wasm-opt"].flags, wasm, "--output", wasm]);
+  // wasm-opt drops the functions' names, and the benchmark's --profile needs a list of them.
+  run("wasm-opt", [...options["wasm-opt"].flags, "--print-function-map", wasm, "--output", wasm], {
+    into: join(folder, "function-names.txt"),
+  });
 }
 
 /**
@@ -62,4 +69,32 @@ function compile(quick, rustcFlags) {
     quick ? "debug" : "release",
     "callscope.wasm",
   );
+}
+
+/**
+ * Writes the wasm with its JavaScript and its types into `folder`.
+ * @param {string} wasm
+ * @param {string} folder
+ */
+function generateBindings(wasm, folder) {
+  const version = lockedVersion("Cargo.lock", "wasm-bindgen");
+  if (version !== lockedVersion(`${BINDGEN}/Cargo.lock`, "wasm-bindgen-cli-support")) {
+    console.error(
+      `Cargo.lock has wasm-bindgen ${version}. Put that version in ${BINDGEN}/Cargo.toml, ` +
+        `and run \`cargo update\` in that folder.`,
+    );
+    process.exit(1);
+  }
+  const isCompiled = existsSync(join(BINDGEN_CACHE, "debug/callscope-wasm-bindgen"));
+  if (!isCompiled) step("Compiling wasm-bindgen", "a minute, once");
+  run("cargo", ["run", "--locked", "--quiet", ...BINDGEN_CRATE, "--", wasm, folder]);
+}
+
+/**
+ * @param {string} lockFile
+ * @param {string} crate
+ */
+function lockedVersion(lockFile, crate) {
+  const lock = readFileSync(join(ROOT, lockFile), "utf8");
+  return new RegExp(`name = "${crate}"\\s+version = "(.+)"`).exec(lock)?.[1];
 }
