@@ -29,6 +29,8 @@ mod xml;
 use std::pin::Pin;
 use std::sync::Arc;
 
+use serde::Serialize;
+
 pub use discover::discover;
 pub use v4::write_sections as write_v4_sections;
 
@@ -66,8 +68,13 @@ pub struct Format {
 
 enum Layout {
     File,
-    /// A folder, with what its main file is usually called.
-    Database(&'static str),
+    /// A folder with one main file.
+    Database {
+        /// What the main file is usually called.
+        main: &'static str,
+        /// The files with fixed names that hold the database's values.
+        companions: &'static [&'static str],
+    },
     /// A folder with one file a thread. `parts` are the endings of its files, what their names
     /// have before a number, or a subfolder with its `/`. A name in `subfolders` that ends in `_` is
     /// the start of one.
@@ -79,8 +86,29 @@ enum Layout {
 
 impl Format {
     fn main_file(&self) -> Option<&'static str> {
-        if let Layout::Database(name) = self.layout { Some(name) } else { None }
+        if let Layout::Database { main, .. } = self.layout { Some(main) } else { None }
     }
+}
+
+/// The names by which a database's files can be found in a folder that can't be listed.
+#[derive(Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct DatabaseFiles {
+    /// The main file of each format, the preferred format first.
+    pub main: Vec<&'static str>,
+    /// The files beside a main file that hold its values.
+    pub companions: Vec<&'static str>,
+}
+
+pub fn database_files() -> DatabaseFiles {
+    let mut files = DatabaseFiles::default();
+    for format in FORMATS {
+        if let Layout::Database { main, companions } = format.layout {
+            files.main.push(main);
+            files.companions.extend(companions);
+        }
+    }
+    files
 }
 
 /// The files of one profile.

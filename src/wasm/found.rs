@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 
 use super::host::{HostFile, Sink};
 use super::to_js;
-use crate::formats::{Found, discover};
+use crate::formats::{Found, database_files, discover};
 use crate::indexing::write_index;
 use crate::storage::{InputFile, Task};
 
@@ -22,6 +22,12 @@ struct FoundProfile {
     folder: String,
     /// Indexes for the methods of `FoundProfiles`. The main file comes first.
     files: Vec<usize>,
+}
+
+/// The names by which a database's files can be found in a folder that can't be listed.
+#[wasm_bindgen(js_name = databaseFiles, unchecked_return_type = "DatabaseFiles")]
+pub fn database_file_names() -> Result<JsValue, JsError> {
+    to_js(&database_files())
 }
 
 /// Which of some local files make up which profile. Archives are looked into.

@@ -28,7 +28,7 @@ use section::{Header, MAGIC, Section};
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with meta.db and profile.db",
-    layout: Layout::Database("meta.db"),
+    layout: Layout::Database { main: "meta.db", companions: &["profile.db", "cct.db"] },
     recognises: |head| has_format(head, b"meta"),
     read: |found| Box::pin(read(found, None)),
 };

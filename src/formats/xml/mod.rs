@@ -19,7 +19,7 @@ use header::Header;
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with experiment.xml",
-    layout: Layout::Database("experiment.xml"),
+    layout: Layout::Database { main: "experiment.xml", companions: &["experiment-1.mdb"] },
     recognises: |head| {
         contains(head, "<!DOCTYPE HPCToolkitExperiment") || contains(head, "<HPCToolkitExperiment")
     },
