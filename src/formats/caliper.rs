@@ -5,8 +5,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::lines::without_byte_order_mark;
-use super::{Format, Found, Layout, contains, json};
+use super::support::json;
+use super::support::lines::without_byte_order_mark;
+use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{
     ColumnBuilder, Held, HeldValues, Kind, Metric, NodeId, Profile, Scope, Source, Sources,

@@ -10,9 +10,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
-use super::samples::Samples;
-use super::unfolding::CallGraph;
+use super::support::graph_to_tree::CallGraph;
+use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
+use super::support::samples::Samples;
 use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
 use crate::profile::{DataWarning, Kind, NameId, Profile, make_unique};

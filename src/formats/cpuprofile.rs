@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::json::{self, Text};
-use super::samples::{Position, Samples};
+use super::support::json::{self, Text};
+use super::support::samples::{Position, Samples};
 use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{IDLE, Kind, NameId, NodeId, Profile};

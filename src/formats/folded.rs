@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lines::{DamagedLines, for_each_piece, lines, without_byte_order_mark};
+use super::support::lines::{DamagedLines, for_each_piece, lines, without_byte_order_mark};
 use super::{Format, Found, HEAD, Layout};
 use crate::error::{Defect, Place, Result};
 use crate::profile::{

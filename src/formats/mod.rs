@@ -3,46 +3,35 @@
 mod caliper;
 mod callgrind;
 mod cpuprofile;
-mod discover;
-mod elements;
+mod detect;
 mod folded;
-mod gathering;
-mod hpcrun;
-mod ids;
+mod hpctoolkit;
 pub mod index;
-mod json;
-mod lines;
 mod perf;
 mod pprof;
-mod protobuf;
-mod relatives;
-mod samples;
 mod speedscope;
+mod support;
 mod tau;
-mod trace;
-mod unfolding;
-mod unpack;
-mod v4;
 pub mod writers;
-mod xml;
+
+pub use detect::discover;
+pub use hpctoolkit::database::write_sections as write_v4_sections;
 
 use std::pin::Pin;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use discover::discover;
-pub use v4::write_sections as write_v4_sections;
-
 use crate::error::Result;
 use crate::profile::{Profile, base_name};
 use crate::storage::InputFile;
+use hpctoolkit::{database, measurements, xml};
 
 /// In the order in which they are tried: the loosest comes last.
 const FORMATS: &[&Format] = &[
-    &v4::FORMAT,
+    &database::FORMAT,
     &xml::FORMAT,
-    &hpcrun::FORMAT,
+    &measurements::FORMAT,
     &caliper::FORMAT,
     &cpuprofile::FORMAT,
     &speedscope::FORMAT,
@@ -123,8 +112,8 @@ pub struct Found {
 
 impl Found {
     pub async fn read(&self, index: Option<Arc<index::Index>>) -> Result<Profile> {
-        let profile = match index.filter(|index| v4::is_in(index)) {
-            Some(index) => Box::pin(v4::read(self, Some(index))).await?,
+        let profile = match index.filter(|index| database::is_in(index)) {
+            Some(index) => Box::pin(database::read(self, Some(index))).await?,
             None => (self.format.read)(self).await?,
         };
         profile.check_limits().map_err(|defect| self.main.error(defect))?;
@@ -143,7 +132,7 @@ impl Found {
     pub fn files(&self) -> impl Iterator<Item = &InputFile> {
         let belongs = |file: &&InputFile| match &file.folder()[self.folder.len()..] {
             _ if self.is_gathered() => true,
-            "" | "metrics/" => discover::is_database_part(file.name()),
+            "" | "metrics/" => detect::is_database_part(file.name()),
             folder => folder.starts_with("src/"),
         };
         std::iter::once(&self.main).chain(self.companions.iter().filter(belongs))

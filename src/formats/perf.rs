@@ -10,8 +10,8 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
-use super::samples::{Position, Samples};
+use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
+use super::support::samples::{Position, Samples};
 use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{DataWarning, Kind, NameId, Profile, Source};

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::json::{self, Text};
-use super::samples::{Position, Samples, Trie};
+use super::support::json::{self, Text};
+use super::support::samples::{Position, Samples, Trie};
 use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{IDLE, Kind, NameId, Profile, Source, seconds_in};

@@ -1,7 +1,7 @@
 //! What the sections of an index are made of: varints, texts and lists of numbers.
 
 use crate::error::Defect;
-use crate::formats::protobuf::varint;
+use crate::formats::support::protobuf::varint;
 
 pub type Decoded<T> = Result<T, Defect>;
 

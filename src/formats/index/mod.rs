@@ -11,14 +11,14 @@ pub mod preview;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 
+pub use codec::{Decoded, Decoder, Encoder, malformed};
+pub use parts::*;
+
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
 use flate2::read::{ZlibDecoder, ZlibEncoder};
-
-pub use codec::{Decoded, Decoder, Encoder, malformed};
-pub use parts::*;
 
 use super::{Found, HEAD};
 use crate::error::{Defect, Result};

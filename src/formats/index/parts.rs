@@ -1,7 +1,7 @@
 //! Trees, metrics, statistics and coarse traces, to and from the sections of an index.
 
 use super::{Decoded, Decoder, Encoder, malformed};
-use crate::formats::trace::Moments;
+use crate::formats::support::timeline::Moments;
 use crate::profile::statistics::Accumulator;
 use crate::profile::{
     ABSENT, Column, Kind, Mark, Metric, NodeId, Record, Scope, ScopeId, Trace, Tree, TreeBuilder,

@@ -6,8 +6,8 @@ mod resolving;
 
 use std::ops::Range;
 
-use super::ids::IdMap;
-use super::protobuf::{Field, Misread, field, for_each_field, numbers, varint};
+use super::support::ids::IdMap;
+use super::support::protobuf::{Field, Misread, field, for_each_field, numbers, varint};
 use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
 use crate::profile::Profile;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Document;
 use crate::error::Defect;
-use crate::formats::samples::{Position, Samples};
+use crate::formats::support::samples::{Position, Samples};
 use crate::profile::{Kind, NameId, Profile, ScopeId, base_name, make_unique};
 
 /// What has been made of the file's strings, functions and locations, each by its position.

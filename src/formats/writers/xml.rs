@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::formats::xml::{EXPORT_UNIT, EXPORT_VERSION, INCOMPLETE, SHOWN_APART, TOP_LEVEL};
+use crate::formats::hpctoolkit::xml::{
+    EXPORT_UNIT, EXPORT_VERSION, INCOMPLETE, SHOWN_APART, TOP_LEVEL,
+};
 use crate::profile::{Kind, Mark, Metric, NameId, NodeId, Profile, Side, Tree, unit_in};
 
 pub struct DerivedColumn<'a> {

@@ -1,0 +1,181 @@
+//! Finds the profiles among the files that the user opened.
+
+use rustc_hash::FxHashMap;
+
+use super::per_thread_files::gather;
+use super::unpack::unpacked;
+use super::unsupported::advice;
+use crate::error::{Defect, Error, Result};
+use crate::formats::hpctoolkit::database;
+use crate::formats::{FORMATS, Format, Found, HEAD, contains};
+use crate::storage::{InputFile, fetch};
+
+#[derive(Default)]
+pub struct Discovery {
+    /// In the order of their main files among those given.
+    pub profiles: Vec<Found>,
+    /// Why files that were meant to be profiles are none.
+    pub failures: Vec<Error>,
+}
+
+/// Formats are known by content. Names only spare us from looking into every file of a database,
+/// which may have a hundred thousand.
+pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
+    let mut discovery = Discovery::default();
+    let files = unpacked(files, &mut discovery.failures).await;
+    let mut mains = recognise(files.iter().filter(|file| has_usual_name(file))).await;
+
+    let databases = database_folders(&mains);
+    let is_loose = |file: &&InputFile| match folder_above(file, &databases) {
+        _ if has_usual_name(file) || is_hidden(file) => false,
+        // All files of a database may have been chosen at once, and another profile with them.
+        Some(_) => file.chosen && !is_database_part(file.name()),
+        None => true,
+    };
+    let loose = recognise(files.iter().filter(is_loose)).await;
+    mains.extend(loose);
+
+    let databases = database_folders(&mains);
+    let mut index_of_folder = FxHashMap::default();
+    let order: FxHashMap<_, _> = files.iter().map(InputFile::path).zip(0usize..).collect();
+    mains.sort_by_cached_key(|(file, _)| order[file.path()]);
+    discovery.profiles = gather(&mut mains, &files);
+    let database_files = mains
+        .iter()
+        .map(|(file, _)| *file)
+        .filter(|file| has_usual_name(file) || databases.contains(file.folder()));
+    let around_databases: Folders<'_> = database_files.flat_map(folders_above).collect();
+    let with_meta_db: Folders<'_> =
+        files.iter().filter(|file| file.name() == "meta.db").map(InputFile::folder).collect();
+    let mut passed_over = Vec::new();
+    for (file, format) in mains {
+        // In or above a database's folder, a job's log is more likely than a profile that was meant to be read.
+        let is_meant = file.chosen || !around_databases.contains(file.folder());
+        match format {
+            // A folder is one database, even if it holds both forms of it.
+            Ok(_) if file.name() == "experiment.xml" && with_meta_db.contains(file.folder()) => {}
+            Ok(format) if format.main_file().is_some() || is_meant => {
+                if format.main_file().is_some() {
+                    index_of_folder.entry(file.folder()).or_insert(discovery.profiles.len());
+                }
+                let (main, companions) = (file.clone(), Vec::new());
+                discovery.profiles.push(Found {
+                    format,
+                    folder: file.folder().to_owned(),
+                    main,
+                    companions,
+                });
+            }
+            Ok(_) => {}
+            Err(error) if has_usual_name(file) => discovery.failures.push(error),
+            Err(_) if is_companion(file, &databases) => {}
+            Err(error) if file.chosen => discovery.failures.push(error),
+            Err(error) => passed_over.push((file, error)),
+        }
+    }
+    for file in files.iter().filter(|file| !is_hidden(file)) {
+        let folder = folder_above(file, &databases).and_then(|path| index_of_folder.get(path));
+        if let Some(found) = folder.map(|&index| &mut discovery.profiles[index])
+            && found.main.path() != file.path()
+        {
+            found.companions.push(file.clone());
+        }
+    }
+    discovery.profiles.sort_by_cached_key(|found| order[found.main.path()]);
+    if discovery.profiles.is_empty() {
+        let first = discovery.failures.into_iter().next();
+        return Err(first.unwrap_or_else(|| nothing_found(&files, passed_over)));
+    }
+    if databases.is_empty() {
+        discovery.failures.extend(passed_over.into_iter().map(|(_, error)| error));
+    }
+    Ok(discovery)
+}
+
+pub fn has_usual_name(file: &InputFile) -> bool {
+    FORMATS.iter().any(|format| format.main_file() == Some(file.name()))
+}
+
+pub type Recognised<'a> = (&'a InputFile, Result<&'static Format>);
+
+async fn recognise<'a>(files: impl Iterator<Item = &'a InputFile>) -> Vec<Recognised<'a>> {
+    let files: Vec<_> = files.collect();
+    fetch(files.iter().map(|&file| (file, 0..HEAD))).await;
+    files.into_iter().map(|file| (file, format_of(file))).collect()
+}
+
+fn format_of(file: &InputFile) -> Result<&'static Format> {
+    let head = file.head(HEAD)?;
+    if let Some(advice) = advice(&head) {
+        return Err(file.error(Defect::Unsupported(advice)));
+    } else if let Some(format) = FORMATS.iter().find(|format| (format.recognises)(&head)) {
+        return Ok(format);
+    }
+    Err(file.error(if head.trim_ascii().is_empty() {
+        Defect::Empty
+    } else if head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") {
+        Defect::NotUtf8
+    } else if database::is_value_file(&head) {
+        Defect::MissingSibling("meta.db")
+    } else if database::is_cut_in_its_magic(&head) || is_cut_xml(&head) {
+        Defect::Truncated
+    } else {
+        Defect::UnknownFormat(known_formats())
+    }))
+}
+
+fn is_cut_xml(head: &[u8]) -> bool {
+    head.len() < 64 && b"<?xml".iter().zip(head).all(|(a, b)| a == b) && !contains(head, "/")
+}
+
+fn known_formats() -> String {
+    let formats: Vec<_> = FORMATS.iter().map(|format| format.description).collect();
+    format!("{}; all also in zip, tar and gzip files", formats.join("; "))
+}
+
+type Folders<'a> = rustc_hash::FxHashSet<&'a str>;
+
+fn database_folders<'a>(files: &[Recognised<'a>]) -> Folders<'a> {
+    let is_database = |format: &Format| format.main_file().is_some();
+    let mains = files.iter().filter(|(_, format)| format.as_ref().is_ok_and(|f| is_database(f)));
+    mains.map(|(file, _)| file.folder()).collect()
+}
+
+/// The nearest of `folders` that holds `file`.
+fn folder_above<'a>(file: &'a InputFile, folders: &Folders<'_>) -> Option<&'a str> {
+    folders_above(file).find(|folder| folders.contains(folder))
+}
+
+/// The nearest first.
+fn folders_above(file: &InputFile) -> impl Iterator<Item = &str> {
+    let ends = file.path().rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
+    ends.map(|end| &file.path()[..end])
+}
+
+fn is_companion(file: &InputFile, databases: &Folders<'_>) -> bool {
+    let holds_values = || file.head(HEAD).is_ok_and(|head| database::is_value_file(&head));
+    databases.contains(file.folder()) && (is_database_part(file.name()) || holds_values())
+}
+
+pub fn is_database_part(name: &str) -> bool {
+    let endings = [".db", ".metric-db", ".mdb", ".mt", ".hpctrace", ".yaml", ".md", ".dtd"];
+    name == "callpath.xml" || endings.iter().any(|ending| name.ends_with(ending))
+}
+
+/// `.DS_Store`, macOS's `._` twins and the like.
+pub fn is_hidden(file: &InputFile) -> bool {
+    !file.chosen && file.name().starts_with('.')
+}
+
+fn nothing_found(files: &[InputFile], passed_over: Vec<(&InputFile, Error)>) -> Error {
+    let is_alone = passed_over.len() == 1;
+    let mut telling = passed_over.into_iter();
+    if let Some((_, error)) =
+        telling.find(|(file, error)| is_alone || file.name() == "profile.db" || error.is_advice())
+    {
+        return error;
+    }
+    let folder = files.iter().map(InputFile::folder).min_by_key(|folder| folder.len());
+    let folder = folder.filter(|folder| !folder.is_empty()).unwrap_or("What was opened");
+    Error::in_file(folder, Defect::NoProfile(known_formats()))
+}

@@ -1,0 +1,50 @@
+//! Replaces archives by the files in them.
+
+use super::discover::{has_usual_name, is_hidden};
+use crate::error::{Defect, Error};
+use crate::formats::HEAD;
+use crate::storage::{ARCHIVE_HEAD, Archive, Budget, InputFile, fetch};
+
+/// An archive can contain itself.
+const DEEPEST_NESTING: usize = 3;
+
+/// Archives that can't be opened are added to `failures`.
+pub async fn unpacked(files: Vec<InputFile>, failures: &mut Vec<Error>) -> Vec<InputFile> {
+    unpack_level(files, &Budget::default(), DEEPEST_NESTING, failures).await
+}
+
+async fn unpack_level(
+    files: Vec<InputFile>,
+    budget: &Budget,
+    levels_left: usize,
+    failures: &mut Vec<Error>,
+) -> Vec<InputFile> {
+    // An archive that came with a database is more likely its backup than another profile.
+    let has_database = files.iter().any(has_usual_name);
+    let may_be_archive = |file: &InputFile| {
+        !is_hidden(file) && (file.chosen || !has_database || file.name().ends_with(".db.gz"))
+    };
+    let candidates = files.iter().filter(|file| may_be_archive(file));
+    fetch(candidates.map(|file| (file, 0..HEAD))).await;
+
+    let mut result = Vec::new();
+    for file in files {
+        let head = may_be_archive(&file).then(|| file.head(ARCHIVE_HEAD).unwrap_or_default());
+        match head.and_then(|head| Archive::recognise(&head)) {
+            None => result.push(file),
+            Some(_) if levels_left == 0 => failures.push(file.error(Defect::Unsupported(
+                "this archive lies within three others. Unpack them yourself, and open it then.",
+            ))),
+            Some(archive) => match archive.unpack(&file, budget).await {
+                Ok(members) if members.is_empty() => failures.push(file.error(Defect::Empty)),
+                Ok(members) => {
+                    result.extend(
+                        Box::pin(unpack_level(members, budget, levels_left - 1, failures)).await,
+                    );
+                }
+                Err(error) => failures.push(error),
+            },
+        }
+    }
+    result
+}

@@ -1,0 +1,26 @@
+//! Files of other tools that people will try, and what to do with them.
+
+use crate::formats::contains;
+use crate::formats::support::lines::without_byte_order_mark;
+
+pub fn advice(head: &[u8]) -> Option<&'static str> {
+    let start = &head[..head.len().min(64)];
+    Some(match without_byte_order_mark(head) {
+        _ if start.starts_with(b"PERFILE2") || start.starts_with(b"2ELIFREP") => {
+            "this is perf's binary data. Convert it on the machine that recorded it: perf script -i perf.data > perf.txt"
+        }
+        text if text.starts_with(b"__rec=") => {
+            "this is Caliper's own stream. Convert it: cali-query -q \"select * format json-split\" -o profile.json FILE.cali"
+        }
+        [3, b'B' | b'#', ..] if contains(start, "OTF2") => {
+            "this is an OTF2 archive, a trace of events. Callscope doesn't read those. Vampir and ViTE do."
+        }
+        [b'{' | b'[', ..] if contains(head, "\"traceEvents\"") => {
+            "this is a trace in Chrome's event format, which Callscope doesn't read. Record a .cpuprofile instead, as node --cpu-prof does."
+        }
+        _ if contains(head, "<HPCToolkitStructure") || start.starts_with(b"HPCRUN-trace") => {
+            "this is only a part of HPCToolkit's measurements. Open the whole folder, with its .hpcrun files."
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,176 @@
+//! HPCToolkit's version 4 databases: the tree from `meta.db`, and the sums from the summary in
+//! `profile.db`. Field names and offsets are those of HPCToolkit's `doc/FORMATS.md`.
+
+mod contexts;
+mod indexed;
+mod metrics;
+mod profiles;
+mod section;
+mod sources;
+mod summary;
+mod symbols;
+mod taxonomy;
+mod trace;
+mod yaml;
+
+pub use indexed::write as write_sections;
+
+use std::sync::Arc;
+
+use crate::error::{Defect, Result};
+use crate::formats::index::Index;
+use crate::formats::{Format, Found, HEAD, Layout};
+use crate::profile::{NumberedColumn, Profile, Side, Sources, Traced, is_gpu_metric};
+use crate::storage::{InputFile, WHOLE, fetch};
+use contexts::Contexts;
+use profiles::Profiles;
+use section::{Header, MAGIC, Section};
+
+pub const FORMAT: Format = Format {
+    description: "HPCToolkit databases with meta.db and profile.db",
+    layout: Layout::Database { main: "meta.db", companions: &["profile.db", "cct.db"] },
+    recognises: |head| has_format(head, b"meta"),
+    read: |found| Box::pin(read(found, None)),
+};
+
+const TAXONOMY: &str = "metrics/default.yaml";
+const LARGEST_TAXONOMY: u64 = 16 << 20;
+
+fn has_format(head: &[u8], format: &[u8; 4]) -> bool {
+    head.strip_prefix(MAGIC).is_some_and(|rest| rest.starts_with(format))
+}
+
+pub fn is_value_file(head: &[u8]) -> bool {
+    [b"prof", b"ctxt", b"trce"].iter().any(|format| has_format(head, format))
+}
+
+pub fn is_cut_in_its_magic(head: &[u8]) -> bool {
+    b"HPCTOOLKITmeta".starts_with(head)
+}
+
+pub fn is_in(index: &Index) -> bool {
+    index.has(indexed::TREE)
+}
+
+pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
+    let meta_db = &found.main;
+    let profile_db = sibling(found, "profile.db", b"prof").await?;
+    let profile_db =
+        profile_db.ok_or_else(|| meta_db.error(Defect::MissingSibling("profile.db")))?;
+    let meta = Header::<8>::read(meta_db, b"meta")?;
+    let values = Header::<2>::read(profile_db, b"prof")?;
+    let is_taxonomy =
+        |file: &&InputFile| matches!(found.inner_path(file), TAXONOMY | "default.yaml");
+    let yaml = found.companions.iter().find(is_taxonomy);
+    let described = match index {
+        Some(_) => Vec::from_iter(meta.sections[..3].iter().map(|range| (meta_db, range.clone()))),
+        None => vec![meta.extent()],
+    };
+    let parts = [meta.footer(), values.extent(), values.footer()];
+    fetch(described.into_iter().chain(parts).chain(yaml.map(|file| (file, WHOLE)))).await;
+    meta.check_footer(b"_meta.db")?;
+    values.check_footer(b"_prof.db")?;
+
+    let [general, kinds, metrics, contexts, strings, modules, files, functions] = meta.sections;
+    let section = |range| Section::read(meta_db, range);
+    let general = section(general)?;
+    let title = general.string(general.u64(general.start())?)?.into_owned();
+    let metrics = metrics::read(&section(metrics)?)?;
+    let [infos, tuples] = values.sections.map(|range| Section::read(profile_db, range));
+    let profiles = Profiles::read(&infos?, &tuples?, &section(kinds)?)?;
+    let (tree, sums, map) = match &index {
+        Some(index) => (Box::pin(indexed::read(index)) as crate::profile::Pending<_>).await?,
+        None => {
+            // They arrive while the tree is read.
+            profiles
+                .summary
+                .ranges(profile_db)
+                .into_iter()
+                .for_each(|(file, range)| file.announce(range));
+            let tables = [section(modules)?, section(files)?, section(functions)?];
+            let contexts = Contexts::read(&section(contexts)?, &section(strings)?, &tables)?;
+            summary::read(profile_db, &profiles.summary, contexts, &metrics).await?
+        }
+    };
+    let title = if title.is_empty() { found.name().to_owned() } else { title };
+    let mut profile = Profile::new(title, "HPCToolkit v4", tree, sums);
+    profile.trace = found.siblings().find(|file| file.name() == "trace.db").map(|file| {
+        let indexes = profiles.of_sources.iter().map(|profile| profile.index);
+        Traced::new(trace::TraceDb {
+            index: index.clone(),
+            file: file.clone(),
+            tree: profile.tree.clone(),
+            ids: [map.ids.clone(), map.unmade.clone()],
+            sources: indexes.zip(profiles.sources.iter().cloned()).collect(),
+        })
+    });
+    let values = sources::Values {
+        index,
+        summary_start: profiles.summary.ranges(profile_db)[0].1.start,
+        tree: profile.tree.clone(),
+        map,
+        metrics: metrics
+            .iter()
+            .filter_map(|metric| Some((metric.name.clone(), metric.by_source?)))
+            .collect(),
+        profiles: profiles.of_sources,
+        profile_db: profile_db.clone(),
+        contexts: Default::default(),
+        cct_db: found.siblings().find(|file| file.name() == "cct.db").cloned(),
+    };
+    profile.sources = Sources::new(profiles.sources, values);
+    let unsummed = metrics.iter().filter(|metric| metric.sums.is_none());
+    profile.notices.extend(unsummed.map(|metric| {
+        format!(
+            "{} is not shown: the database has no inclusive and exclusive sum of it.",
+            metric.name
+        )
+    }));
+    for (name, ids) in metrics.iter().filter_map(|metric| Some((&metric.name, metric.sums?))) {
+        for (id, side) in [(ids.execution, Side::Inclusive), (ids.function, Side::Exclusive)] {
+            let column = NumberedColumn { metric: name.clone(), side: Some(side), statistic: None };
+            profile.taxonomy.columns.insert(id.into(), column);
+        }
+    }
+    add_taxa(&mut profile, yaml);
+    Ok(profile)
+}
+
+fn add_taxa(profile: &mut Profile, yaml: Option<&InputFile>) {
+    const RAW_ONLY: &str =
+        "Only the measured metrics are shown, without the groups and ratios that it defines.";
+    let Some(file) = yaml else {
+        profile.taxonomy.is_missing = true;
+        // Without GPU metrics, the file only repeats the names.
+        if profile.metrics.iter().any(|metric| is_gpu_metric(&metric.name) && metric.has_values()) {
+            profile.notices.push(format!("{TAXONOMY} is missing in the database. {RAW_ONLY}"));
+        }
+        return;
+    };
+    match file.whole(LARGEST_TAXONOMY).map(|bytes| taxonomy::read(&bytes)) {
+        Ok(Ok(taxa)) => profile.taxonomy.taxa = taxa,
+        Ok(Err(fault)) => {
+            profile.notices.push(format!("{} can't be used: {fault}. {RAW_ONLY}", file.path()))
+        }
+        Err(error) => profile.notices.push(format!("{error} {RAW_ONLY}")),
+    }
+}
+
+/// The file of that name, or else one that a browser renamed, such as `profile (1).db`.
+async fn sibling<'a>(
+    found: &'a Found,
+    name: &str,
+    format: &[u8; 4],
+) -> Result<Option<&'a InputFile>> {
+    if let Some(file) = found.siblings().find(|file| file.name() == name) {
+        file.fetch(0..HEAD).await;
+        return Ok(Some(file));
+    }
+    fetch(found.siblings().map(|file| (file, 0..HEAD))).await;
+    for file in found.siblings() {
+        if has_format(&file.head(16)?, format) {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,60 @@
+//! hpcrun's copy of the kernel's symbols, as text or packed with xz: `ffffffffa1000000 T startup_64`.
+
+use std::io::Read;
+
+use super::{Code, Wanted};
+use crate::error::{Defect, Result};
+use crate::formats::support::samples::Samples;
+use crate::profile::{Kind, NameId};
+use crate::storage::{InputFile, WHOLE};
+
+const LARGEST_LIST: u64 = 128 << 20;
+
+/// `path` is the file's within the measurement folder, which is also the module's.
+pub async fn resolve(
+    file: &InputFile,
+    path: &str,
+    wanted: &mut Wanted,
+    samples: &mut Samples,
+) -> Result<()> {
+    let Some((module, addresses)) = wanted.iter_mut().find(|(module, _)| module.ends_with(path))
+    else {
+        return Ok(());
+    };
+    file.fetch(WHOLE).await;
+    let mut bytes = file.whole(LARGEST_LIST)?;
+    if bytes.starts_with(b"\xfd7zXZ") {
+        let packed = std::mem::take(&mut bytes);
+        lzma_rust2::XzReader::new_mem_limit(&packed[..], true, (LARGEST_LIST >> 10) as u32)
+            .take(LARGEST_LIST)
+            .read_to_end(&mut bytes)
+            .map_err(|error| file.error(Defect::Damaged(error.to_string())))?;
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let symbols = text.lines().filter_map(|line| {
+        let mut words = line.split_whitespace();
+        Some((
+            u64::from_str_radix(words.next()?, 16).ok().filter(|&start| start > 0)?,
+            words.nth(1)?,
+            words.next().unwrap_or("[vmlinux]"),
+        ))
+    });
+    let mut symbols: Vec<_> = symbols.collect();
+    symbols.sort_by_key(|symbol| symbol.0);
+    for (address, code) in addresses {
+        if let Some((_, name, owner)) =
+            symbols[..symbols.partition_point(|symbol| symbol.0 <= *address)].last()
+        {
+            let names = [
+                samples.name(format!("{name} {owner}").as_bytes()),
+                NameId::NONE,
+                samples.name(module.as_bytes()),
+            ];
+            *code = Some(Code {
+                steps: vec![(samples.scope(Kind::Function, names, 0), None)],
+                line: None,
+            });
+        }
+    }
+    Ok(())
+}

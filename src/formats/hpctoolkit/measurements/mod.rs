@@ -1,0 +1,264 @@
+//! HPCToolkit's raw measurements: one `.hpcrun` file a thread, whose frames are addresses.
+//!
+//! This does hpcprof's work for the CPU. It merges the threads' trees by address, looks up the addresses
+//! that occur in `structs/*.hpcstruct` and `kernel_symbols/*`, and expands each into its function,
+//! inlined code, loops and line.
+
+mod kernel;
+mod placeholders;
+mod structure;
+mod thread;
+mod trace;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::error::{Error, Result, skipped};
+use crate::formats::support::samples::{Position, Samples, Trie};
+use crate::formats::{Format, Found, Layout};
+use crate::profile::{
+    DataWarning, IDLE, Kind, Mark, NameId, Profile, ScopeId, Source, Traced, base_name,
+    is_gpu_metric,
+};
+use crate::storage::{InputFile, WHOLE, fetch};
+use thread::{MAGIC, Node, Thread};
+
+pub const FORMAT: Format = Format {
+    description: "HPCToolkit measurements with .hpcrun files",
+    layout: Layout::Gathered {
+        parts: &[".hpcrun", ".hpctrace", ".hpcstruct", "kernel_symbols/"],
+        subfolders: &["structs", "kernel_symbols", "gpubins", "cubins", "vdso"],
+    },
+    recognises: |head| head.starts_with(MAGIC),
+    read: |found| Box::pin(read(found)),
+};
+
+const FILES_AHEAD: usize = 16;
+const MOST_NAMED_MODULES: usize = 3;
+
+/// What an address stands for, from the outside in: each node's scope, and the line that calls it.
+#[derive(Clone, Default)]
+pub struct Code {
+    steps: Vec<(ScopeId, Option<ScopeId>)>,
+    line: Option<ScopeId>,
+}
+
+/// For each module's path, its addresses that occur, ascending, and what they were found to be.
+type Wanted = FxHashMap<String, Vec<(u64, Option<Code>)>>;
+
+#[derive(Default)]
+struct Measurements {
+    title: String,
+    samples: Samples,
+    /// The empty path is that of the placeholders.
+    modules: IndexSet<String, FxBuildHasher>,
+    addresses: IndexSet<(usize, u64), FxBuildHasher>,
+    stacks: Trie,
+    /// Metric, source, stack and value.
+    costs: Vec<(u32, u32, u32, f64)>,
+    hosts: IndexSet<u64, FxBuildHasher>,
+    traces: Vec<(Source, InputFile)>,
+    /// What they may name, as in `trace::Traces`, with its stack unless it is idle.
+    traced: Vec<(u64, Option<u32>)>,
+    has_gpu_data: bool,
+}
+
+impl Measurements {
+    fn add(&mut self, thread: Thread, trace: Option<&InputFile>) {
+        self.has_gpu_data |= thread.is_gpu_stream
+            || thread.values.iter().any(|value| is_gpu_metric(&thread.metrics[value.1]));
+        if thread.is_gpu_stream {
+            return;
+        }
+        let metrics: Vec<_> = thread
+            .metrics
+            .iter()
+            .map(|name| (!is_gpu_metric(name)).then(|| self.samples.metric(name, None) as u32))
+            .collect();
+        let modules: FxHashMap<_, _> = thread
+            .modules
+            .into_iter()
+            .map(|(id, path)| (id, self.modules.insert_full(path).0))
+            .collect();
+        // Only the nodes on the way to a value or a trace record are made.
+        let (mut stacks, mut unmade) = (vec![None; thread.nodes.len()], Vec::new());
+        let mut stack_of = |node: usize| {
+            let mut next = Some(node);
+            while let Some(own) = next.filter(|&own| stacks[own].is_none()) {
+                unmade.push(own);
+                next = thread.nodes[own].parent;
+            }
+            let mut stack = next.and_then(|own| stacks[own]).unwrap_or(Trie::EMPTY);
+            for own in unmade.drain(..).rev() {
+                let Node { module, address, .. } = thread.nodes[own];
+                stack = self
+                    .stacks
+                    .push(stack, self.addresses.insert_full((modules[&module], address)).0 as u64);
+                stacks[own] = Some(stack);
+            }
+            stack
+        };
+        for (node, metric, value) in thread.values {
+            self.costs.extend(
+                metrics[metric].map(|metric| {
+                    (metric, self.samples.sources.len() as u32, stack_of(node), value)
+                }),
+            );
+        }
+        // hpcrun gives an odd id to each node that its trace names.
+        for (position, node) in
+            thread.nodes.iter().enumerate().filter(|(_, node)| trace.is_some() && node.id % 2 == 1)
+        {
+            let is_idle = (node.module, node.address) == (0, placeholders::NO_ACTIVITY);
+            self.traced.push((
+                (self.traces.len() as u64) << 32 | u64::from(node.id),
+                (!is_idle).then(|| stack_of(position)),
+            ));
+        }
+        let node = thread.host.map(|host| ("node".into(), self.hosts.insert_full(host).0 as u64));
+        let ids = [("rank", thread.rank), ("thread", thread.thread)]
+            .into_iter()
+            .filter_map(|(kind, id)| Some((kind.into(), id?)));
+        let source = Source(node.into_iter().chain(ids).collect());
+        self.traces.extend(trace.map(|file| (source.clone(), file.clone())));
+        self.samples.sources.push(source);
+        self.title = thread.program;
+    }
+
+    fn wanted(&self) -> Wanted {
+        let mut wanted = Wanted::default();
+        self.addresses.iter().for_each(|&(module, address)| {
+            wanted.entry(self.modules[module].clone()).or_default().push((address, None))
+        });
+        wanted.values_mut().for_each(|addresses| addresses.sort_unstable_by_key(|pair| pair.0));
+        wanted
+    }
+
+    /// Also returns the modules in which no address was found.
+    fn into_profile(mut self, wanted: &Wanted, title: &str) -> Result<(Profile, Vec<String>)> {
+        let samples = &mut self.samples;
+        let codes = self.addresses.iter().map(|&(module, address)| {
+            let (path, known) = (&self.modules[module], &wanted[&self.modules[module]]);
+            match known[known.partition_point(|pair| pair.0 < address)].1.clone() {
+                Some(code) => code,
+                None if path.is_empty() => placeholders::code_of(address, samples),
+                None => {
+                    let names = [
+                        samples.name(format!("{}@{address:#x}", base_name(path)).as_bytes()),
+                        NameId::NONE,
+                        samples.name(path.as_bytes()),
+                    ];
+                    Code {
+                        steps: vec![(samples.scope(Kind::Function, names, 0), None)],
+                        line: None,
+                    }
+                }
+            }
+        });
+        let codes: Vec<_> = codes.collect();
+        let positions = self.stacks.positions(|caller, address| {
+            let (Code { steps, line }, mut position) = (&codes[address as usize], caller);
+            for (index, &(scope, site)) in steps.iter().enumerate() {
+                position = Position(
+                    samples.call(
+                        Position(position.0, if index == 0 { caller.1 } else { site }),
+                        scope,
+                    ),
+                    *line,
+                );
+                if samples.tree.scopes.name(samples.tree.scopes.get(scope).name)
+                    == placeholders::FAILED_UNWINDS
+                {
+                    samples.tree.mark(position.0, Mark::Incomplete);
+                }
+            }
+            Ok(position)
+        })?;
+        let mut nodes: Vec<_> = positions.iter().map(|position| position.0).collect();
+        for (metric, source, stack, value) in self.costs {
+            let node = samples.statement(positions[stack as usize]);
+            nodes[stack as usize] = node;
+            samples.add(metric as usize, source as usize, node, value);
+        }
+        let is_bare = |path: &&String| {
+            wanted.get(*path).is_some_and(|addresses| addresses.iter().all(|pair| pair.1.is_none()))
+        };
+        let bare = self
+            .modules
+            .iter()
+            .filter(|path| !path.is_empty())
+            .filter(is_bare)
+            .map(|path| base_name(path).to_owned())
+            .collect();
+        let title = if self.title.is_empty() { title } else { &self.title };
+        let (mut profile, new_id) =
+            self.samples.finish_with_ids(title, "HPCToolkit measurements")?;
+        if let Some((_, first)) = self.traces.first() {
+            let node = |stack: u32| new_id[nodes[stack as usize].index()];
+            let ids =
+                self.traced.into_iter().map(|(id, stack)| (id, stack.map_or(IDLE, node))).collect();
+            let (name, tree) = (format!("{}*.hpctrace", first.folder()), profile.tree.clone());
+            profile.trace =
+                Some(Traced::new(trace::Traces { name, tree, threads: self.traces, ids }));
+        }
+        Ok((profile, bare))
+    }
+}
+
+async fn read(found: &Found) -> Result<Profile> {
+    let (mut measurements, mut failures) = (Measurements::default(), Vec::<Error>::new());
+    let is_part =
+        |name: &str| [".hpctrace", ".hpcstruct"].iter().any(|ending| name.ends_with(ending));
+    let threads: Vec<_> = found
+        .files()
+        .filter(|file| !found.inner_path(file).contains('/') && !is_part(file.name()))
+        .collect();
+    let traces: FxHashMap<_, _> = found
+        .files()
+        .filter_map(|file| Some((file.path().strip_suffix(".hpctrace")?, file)))
+        .collect();
+    for batch in threads.chunks(FILES_AHEAD) {
+        fetch(batch.iter().map(|&file| (file, WHOLE))).await;
+        for file in batch {
+            let trace =
+                file.path().strip_suffix(".hpcrun").and_then(|stem| traces.get(stem).copied());
+            thread::read(file).map_or_else(
+                |error| failures.push(error),
+                |thread| measurements.add(thread, trace),
+            );
+        }
+    }
+    if failures.len() == threads.len() {
+        return Err(failures.remove(0));
+    }
+    let (mut wanted, has_gpu_data) = (measurements.wanted(), measurements.has_gpu_data);
+    for file in found.files() {
+        let outcome = match found.inner_path(file) {
+            path if path.ends_with(".hpcstruct") => {
+                structure::resolve(file, &mut wanted, &mut measurements.samples).await
+            }
+            path if path.starts_with("kernel_symbols/") => {
+                kernel::resolve(file, path, &mut wanted, &mut measurements.samples).await
+            }
+            _ => Ok(()),
+        };
+        failures.extend(outcome.err());
+    }
+    let (mut profile, bare) = measurements.into_profile(&wanted, found.name())?;
+    profile.warn(DataWarning::MissingFiles, skipped(&failures));
+    if !bare.is_empty() {
+        let more = if bare.len() > MOST_NAMED_MODULES {
+            format!(" and {} more", bare.len() - MOST_NAMED_MODULES)
+        } else {
+            String::new()
+        };
+        profile.notices.push(format!(
+            "Code in {}{more} shows as module and offset, since structs/ has no file for it. Run hpcstruct on the measurement folder to get functions, inlined code, loops and lines.",
+            bare[..bare.len().min(MOST_NAMED_MODULES)].join(", ")
+        ));
+    }
+    if has_gpu_data {
+        profile.notices.push("These measurements have GPU data, which is left out: only the CPU's is read from raw files. Run hpcprof, and open its database, to see both.".to_owned());
+    }
+    Ok(profile)
+}

@@ -1,0 +1,39 @@
+//! Frames that stand for no code. Their address is eight letters.
+
+use super::Code;
+use crate::formats::support::samples::Samples;
+use crate::profile::{Kind, NameId};
+
+pub const FAILED_UNWINDS: &str = "unknown entry";
+
+pub const NO_ACTIVITY: u64 = u64::from_be_bytes(*b"NoActvty");
+
+/// Without their blanks, and with the names that hpcprof gives them.
+const ENTRIES: [(&str, &str); 3] =
+    [("|Main", "main thread"), ("|Thread", "application thread"), ("^Partial", FAILED_UNWINDS)];
+const STATES: [(&str, &str); 10] = [
+    ("NoActvty", "no activity"),
+    ("OMPIdle", "omp idle"),
+    ("OMPOvrHd", "omp overhead"),
+    ("OMPBarrW", "omp barrier wait"),
+    ("OMPTaskW", "omp task wait"),
+    ("OMPMtexW", "omp mutex wait"),
+    ("OMPWork", "omp work"),
+    ("OMPETask", "omp expl task"),
+    ("OMPITask", "omp impl task"),
+    ("OMPUresv", "omp region unresolved"),
+];
+
+pub fn code_of(address: u64, samples: &mut Samples) -> Code {
+    let letters = String::from_utf8_lossy(&address.to_be_bytes()).replace([' ', '\0'], "");
+    let find = |known: &[(&str, &'static str)]| {
+        known.iter().find(|pair| pair.0 == letters).map(|pair| pair.1)
+    };
+    let (kind, name) = match find(&ENTRIES) {
+        _ if letters == "^Primary" => return Code::default(),
+        Some(name) => (Kind::Entry, name.to_owned()),
+        None => (Kind::Function, format!("<{}>", find(&STATES).unwrap_or(&letters))),
+    };
+    let names = [samples.name(name.as_bytes()), NameId::NONE, NameId::NONE];
+    Code { steps: vec![(samples.scope(kind, names, 0), None)], line: None }
+}

@@ -1,0 +1,107 @@
+//! Protobuf's wire format, one field at a time, so that a file of any size can stream through.
+
+use std::io::Read;
+
+use crate::error::{Defect, Place, Result};
+use crate::formats::piece_size;
+use crate::storage::{InputFile, WHOLE};
+
+const LARGEST_FIELD: usize = 256 << 20;
+
+#[derive(Clone, Copy)]
+pub enum Field<'a> {
+    Number(u64),
+    Bytes(&'a [u8]),
+}
+
+pub enum Misread {
+    /// The bytes end within the field.
+    Short,
+    Invalid,
+}
+
+impl From<Misread> for Defect {
+    fn from(_: Misread) -> Self {
+        Self::Damaged("a message is malformed".to_owned())
+    }
+}
+
+#[inline(always)]
+pub fn varint(rest: &mut &[u8]) -> Result<u64, Misread> {
+    let mut value = 0;
+    for shift in (0..70).step_by(7) {
+        let byte = *rest.split_off_first().ok_or(Misread::Short)?;
+        value |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Ok(value);
+        }
+    }
+    Err(Misread::Invalid)
+}
+
+#[inline(always)]
+pub fn field<'a>(rest: &mut &'a [u8]) -> Result<(u64, Field<'a>), Misread> {
+    let key = varint(rest)?;
+    let length = match key & 7 {
+        0 => return Ok((key >> 3, Field::Number(varint(rest)?))),
+        1 => 8,
+        2 => usize::try_from(varint(rest)?)
+            .ok()
+            .filter(|&length| length <= LARGEST_FIELD)
+            .ok_or(Misread::Invalid)?,
+        5 => 4,
+        _ => return Err(Misread::Invalid),
+    };
+    Ok((key >> 3, Field::Bytes(rest.split_off(..length).ok_or(Misread::Short)?)))
+}
+
+/// The fields 1 to N that are numbers. An absent one is 0.
+pub fn numbers<const N: usize>(mut message: &[u8]) -> Result<[u64; N], Misread> {
+    let mut numbers = [0; N];
+    while !message.is_empty() {
+        if let (id @ 1.., Field::Number(value)) = field(&mut message)?
+            && id <= N as u64
+        {
+            numbers[id as usize - 1] = value;
+        }
+    }
+    Ok(numbers)
+}
+
+/// Visits the fields of the message that the file is.
+pub async fn for_each_field(
+    file: &InputFile,
+    mut visit: impl FnMut(u64, Field<'_>) -> Result<(), Defect>,
+) -> Result<()> {
+    file.fetch(WHOLE).await;
+    let (mut stream, mut buffer, mut offset) = (file.stream(), Vec::new(), 0);
+    loop {
+        // A field that is longer than a piece must not be looked at anew for each.
+        let wanted = piece_size(file).max(buffer.len()) as u64;
+        buffer.reserve(wanted as usize + 1);
+        let count = stream
+            .by_ref()
+            .take(wanted)
+            .read_to_end(&mut buffer)
+            .map_err(|error| file.error(error))?;
+        let mut rest = &buffer[..];
+        let fault = loop {
+            let mut after = rest;
+            match field(&mut after).map(|(id, field)| visit(id, field)) {
+                Ok(Ok(())) => rest = after,
+                Ok(Err(defect)) => break Some(defect),
+                Err(Misread::Short) => {
+                    break (count == 0 && !rest.is_empty()).then_some(Defect::Truncated);
+                }
+                Err(invalid) => break Some(invalid.into()),
+            }
+        };
+        let used = buffer.len() - rest.len();
+        offset += used as u64;
+        match fault {
+            Some(defect) => return Err(file.error(defect).at(Place::Byte(offset))),
+            None if count == 0 => return Ok(()),
+            None => drop(buffer.drain(..used)),
+        }
+    }
+}
