@@ -27,7 +27,7 @@ pub use registry::{
 };
 pub use run::{Member, Run};
 pub use scaling::LOSS;
-pub use setup::{Grouping, Mode, Scaling, Setup};
+pub use setup::{Grouping, Mode, Scaling, Setup, TimeRangeProfile};
 pub use source_reducer::Distributions;
-pub use trace::{Lane, REQUEST_BYTES, TRACE_TIME, TimeRangeProfile, Traces, nanoseconds, nodes_at};
+pub use trace::{Lane, REQUEST_BYTES, TRACE_TIME, Traces, nanoseconds, nodes_at};
 pub use transform::{NodeMap, Operation, Outcome, Transform};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{TimeRangeProfile, Transform};
+use super::Transform;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -81,4 +81,20 @@ impl Setup {
     pub fn chosen_sources(&self) -> &str {
         if self.excerpt.is_some() { "" } else { &self.sources }
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, rename = "Excerpt", rename_all = "camelCase")]
+pub struct TimeRangeProfile {
+    /// In seconds since the trace's start.
+    pub from: f64,
+    pub to: f64,
+    /// As for `Setup::sources`. It narrows the lines further.
+    pub filter: String,
+    /// The titles of the first and the last line. One that isn't there leaves that end open.
+    pub first: String,
+    pub last: String,
+    /// Only the time of CPUs counts, while all GPU streams of their rank are idle.
+    pub while_gpus_idle: bool,
 }

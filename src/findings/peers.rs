@@ -1,22 +1,14 @@
 //! The sources that should have equal work: the ranks, or the threads without the helpers.
 
-use std::sync::Arc;
-
 use super::rule_context::RuleContext;
-use super::{Finding, imbalance, trust, waiting};
-use crate::analysis::{
-    Calculation, Distributions, Grouping, Member, MergedProfile, Request, Run, Sets, Setup,
-    TRACE_TIME, TimeRangeProfile, Traces,
-};
-use crate::profile::statistics::Accumulator;
-use crate::profile::statistics::descending;
+use crate::analysis::{Calculation, Distributions, Grouping, Member, Request, Run, Sets, Setup};
+use crate::profile::statistics::{Accumulator, descending};
 use crate::profile::{NodeId, Side};
 
 /// A thread with less than this share of the busiest one's cost is a helper.
 const HELPER_BELOW: f64 = 0.02;
 /// Unasked, no more values are looked up, and no more records of a trace are read.
 const MOST_VALUES: usize = 500_000;
-const MOST_RECORDS: u64 = 1_000_000;
 const MOST_NAMED: usize = 4;
 const FIRST_THREAD: &str = " thread 0";
 
@@ -213,7 +205,7 @@ fn grouped(context: &RuleContext<'_>, run: usize, grouping: Option<Grouping>) ->
 }
 
 /// The ranks, and then the threads if several work in a rank. Also returns what all sources cost together.
-async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
+pub async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
     let (index, chosen) = (context.metric().run, context.setup.grouping);
     let run = &context.merged.runs[index];
     let has_all = run.parts.iter().all(|part| part.profile.sources.missing == 0);
@@ -233,69 +225,4 @@ async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
         }
     }
     (all, sum)
-}
-
-/// The findings that need, or gain by, the values of single sources.
-pub async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<Finding> {
-    let run = &context.merged.runs[context.metric().run];
-    if context.setup.singled_out.is_some() {
-        return waiting::find(context, None).await;
-    }
-    let (peers, sum) = all_peers(context).await;
-    let mut findings = waiting::find(context, peers.first()).await;
-    findings.extend(sum.and_then(|sum| trust::of_sources(context, sum)));
-    findings.extend(imbalance::find(context, &peers, is_partial).await);
-    if run.members.len() > 1 {
-        let calculation = Calculation::of_cost(context.metric, Side::Inclusive);
-        let metrics = &context.merged.profile.metrics;
-        let request = Request {
-            run,
-            metrics,
-            calculation: &calculation,
-            counts_idle: false,
-            keeps_values: false,
-        };
-        *is_partial |= !context.case.request.is_thorough && !request.is_cheap(1);
-    } else if let Some(traced) = from_trace(context, is_partial).await {
-        findings.extend(imbalance::find(&traced, &all_peers(&traced).await.0, is_partial).await);
-    }
-    findings
-}
-
-/// For a profile that has only sums: the same inquiry into the costs that its trace gives.
-async fn from_trace<'a>(
-    context: &RuleContext<'a>,
-    is_partial: &mut bool,
-) -> Option<RuleContext<'a>> {
-    let (case, merged, run) = (context.case, &context.merged, context.metric().run);
-    let is_summed = merged.runs[run].parts[0].profile.sources.values.is_none();
-    if !is_summed || context.setup.excerpt.is_some() {
-        return None;
-    }
-    let traces = Traces::open(
-        merged.parts().map(|part| (part.name.clone(), part.profile.clone())).collect(),
-    )
-    .await;
-    let counts = || traces.all().flat_map(|trace| &trace.lines).map(|line| line.count);
-    if counts().filter(|&count| count > 0).count() < 2 {
-        return None;
-    } else if !case.request.is_thorough && counts().fold(0, u64::saturating_add) > MOST_RECORDS {
-        *is_partial = true;
-        return None;
-    }
-    let excerpt =
-        TimeRangeProfile { to: traces.duration() as f64 / 1e9, ..TimeRangeProfile::default() };
-    let setup = Setup { excerpt: Some(excerpt), ..context.setup.clone() };
-    let joined =
-        MergedProfile::new(&case.inputs, setup.clone(), Vec::new(), &case.done).await.ok()?;
-    let traced = setup
-        .transforms
-        .iter()
-        .fold(Arc::new(joined), |last, step| Arc::new(last.transformed(step)));
-    let metric = traced
-        .profile
-        .metrics
-        .iter()
-        .position(|own| own.run == run && own.bare_name() == TRACE_TIME)?;
-    Some(RuleContext::new(case, traced, setup, metric).await)
 }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Aspect, Case, Finding, FindingKind, FindingTarget, Gain, waiting};
+use super::case::Case;
+use super::finding::{Aspect, Finding, FindingKind, FindingTarget};
+use super::wait_calls::FAMILIES;
+use super::wording::shortened;
 use crate::analysis::{Matcher, MergedProfile, Setup};
 use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side, Tree, base_name};
 use crate::storage::pause;
-use crate::views::{RowId, Rows, Shape, percent, readable};
+use crate::views::{RowId, Rows, Shape, percent};
 
-/// A longer name goes without what it has in brackets.
-const LONGEST_NAME: usize = 28;
 /// The user can't change these, and wants to know what called them.
 const RUNTIMES: [&str; 13] = [
     "<",
@@ -41,13 +42,16 @@ const SYSTEM_MODULES: [&str; 10] = [
     "vmlinux",
 ];
 
+/// Of the total, for failed unwinds and for cost that is in no row.
+pub const LEAST_LOST: f64 = 0.01;
+
 pub struct RuleContext<'a> {
     pub case: &'a Case,
     pub merged: Arc<MergedProfile>,
     pub setup: Setup,
     /// By its position in the combined profile.
     pub metric: usize,
-    /// The outermost calls that wait, for each of `waiting::FAMILIES`.
+    /// The outermost calls that wait, for each of `FAMILIES`.
     pub waits: Vec<Vec<NodeId>>,
     /// For each node: whether it is such a call, or below one.
     pub is_waiting: Vec<bool>,
@@ -75,7 +79,7 @@ impl<'a> RuleContext<'a> {
             rows,
             function_rows,
         };
-        for family in &waiting::FAMILIES {
+        for family in &FAMILIES {
             pause().await;
             let calls = family.calls(&context);
             for &call in &calls {
@@ -201,22 +205,16 @@ impl<'a> RuleContext<'a> {
         let function = (node != NodeId::ROOT).then(|| self.full_name(self.tree().frame(node)));
         Finding { kind, function, message, evidence: Vec::new(), gain: None, lead }
     }
-}
 
-/// Without arguments, template arguments and module.
-fn shortened(name: &str) -> String {
-    if name.len() <= LONGEST_NAME {
-        return name.to_owned();
+    pub fn warning(
+        &self,
+        kind: FindingKind,
+        node: NodeId,
+        message: String,
+        evidence: String,
+    ) -> Finding {
+        Finding { evidence: vec![evidence], ..self.finding(kind, node, Side::Inclusive, message) }
     }
-    // What GCC makes of a parallel region is called as the function around it, but for this.
-    let (name, mut depth) = (name.replace(" [clone .", "."), 0);
-    let outside = name.char_indices().filter(|&(at, letter)| {
-        depth += i32::from(at > 0 && "(<[".contains(letter) && !name[..at].ends_with('.'));
-        let is_outside = depth == 0 && letter != ']';
-        depth -= i32::from(depth > 0 && ")>]".contains(letter));
-        is_outside
-    });
-    String::from_iter(outside.map(|pair| pair.1).take(3 * LONGEST_NAME)).trim().to_owned()
 }
 
 pub fn costliest(nodes: &[NodeId], value: &dyn Fn(NodeId) -> f64) -> NodeId {
@@ -226,29 +224,4 @@ pub fn costliest(nodes: &[NodeId], value: &dyn Fn(NodeId) -> f64) -> NodeId {
         .rev()
         .max_by(|&a, &b| value(a).total_cmp(&value(b)))
         .unwrap_or(NodeId::ROOT)
-}
-
-pub fn amount(metric: &Metric, value: f64) -> String {
-    readable(value, metric.unit.as_deref())
-}
-
-/// `29.0% of CPUTIME (sec)`.
-pub fn share_of(metric: &Metric, value: f64) -> String {
-    format!("{} of {}", percent(value / metric.total()), metric.bare_name())
-}
-
-impl Gain {
-    /// `whole` is what `title` names.
-    pub fn new(metric: &Metric, value: f64, whole: f64, title: &str) -> Option<Self> {
-        let text = format!(
-            "At most {} to gain, {} of {title}.",
-            amount(metric, value),
-            percent(value / whole)
-        );
-        Some(Self { metric: metric.name.clone(), value, percent: 100.0 * value / whole, text })
-    }
-
-    pub fn of_total(metric: &Metric, value: f64) -> Option<Self> {
-        Self::new(metric, value, metric.total(), "the total")
-    }
 }

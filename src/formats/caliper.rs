@@ -5,9 +5,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::format::{Format, Found, Layout};
+use super::support::head::contains;
 use super::support::json;
 use super::support::lines::without_byte_order_mark;
-use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{
     ColumnBuilder, Held, HeldValues, Kind, Metric, NodeId, Profile, Scope, Source, Sources,

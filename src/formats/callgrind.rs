@@ -10,10 +10,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::format::{Format, Found, Layout};
 use super::support::graph_to_tree::CallGraph;
 use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
 use super::support::samples::Samples;
-use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
 use crate::profile::{DataWarning, Kind, NameId, Profile, make_unique};
 

@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use super::format::{Format, Found, Layout};
+use super::support::head::contains;
 use super::support::json::{self, Text};
 use super::support::samples::{Position, Samples};
-use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{IDLE, Kind, NameId, NodeId, Profile};
 

@@ -7,8 +7,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::format::{Format, Found, Layout};
+use super::support::head::HEAD;
 use super::support::lines::{DamagedLines, for_each_piece, lines, without_byte_order_mark};
-use super::{Format, Found, HEAD, Layout};
 use crate::error::{Defect, Place, Result};
 use crate::profile::{
     Column, DataWarning, Kind, Metric, NodeId, Profile, Scope, ScopeId, TreeBuilder,

@@ -10,9 +10,10 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::format::{Format, Found, Layout};
+use super::support::head::contains;
 use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
 use super::support::samples::{Position, Samples};
-use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{DataWarning, Kind, NameId, Profile, Source};
 

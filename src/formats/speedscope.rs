@@ -5,9 +5,10 @@ use std::fmt;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::format::{Format, Found, Layout};
+use super::support::head::contains;
 use super::support::json::{self, Text};
 use super::support::samples::{Position, Samples, Trie};
-use super::{Format, Found, Layout, contains};
 use crate::error::{Defect, Result};
 use crate::profile::{IDLE, Kind, NameId, Profile, Source, seconds_in};
 

@@ -12,10 +12,10 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::format::{Format, Found, Layout};
 use super::support::graph_to_tree::CallGraph;
 use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
 use super::support::samples::{Position, Samples};
-use super::{Format, Found, Layout};
 use crate::error::{Defect, Result};
 use crate::profile::{DataWarning, Kind, Mark, NameId, Profile, ScopeId, Source};
 use crate::storage::InputFile;

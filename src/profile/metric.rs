@@ -1,24 +1,6 @@
 //! A measured cost, with its inclusive and exclusive column.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Column, Kind, Mark, NodeId, Tree, costs_from_own};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    Inclusive,
-    Exclusive,
-}
-
-impl Side {
-    pub const BOTH: [Self; 2] = [Self::Inclusive, Self::Exclusive];
-
-    pub fn name(self) -> &'static str {
-        if self == Self::Inclusive { "inclusive" } else { "exclusive" }
-    }
-}
+use super::{Column, Kind, Mark, NodeId, Side, Tree, costs_from_own};
 
 /// Both columns are kept because files store both, and neither follows from the other once a tree
 /// is pruned or its values are rounded.

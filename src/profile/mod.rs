@@ -1,6 +1,7 @@
 //! Plain data: names, scopes, the tree and its metric columns.
 
 mod column;
+mod cost;
 mod demangling;
 mod limits;
 mod metric;
@@ -14,14 +15,15 @@ mod tree;
 use std::sync::Arc;
 
 pub use column::{Column, ColumnBuilder};
+pub use cost::{Cost, Side, costs_from_own, costs_of};
 pub use limits::{MOST_SOURCES, check_metric_count};
 pub use metric::{
-    Metric, NOISE, SIX_DIGITS, Side, conversion, in_run, seconds_in, unit_in, without_residue,
+    Metric, NOISE, SIX_DIGITS, conversion, in_run, seconds_in, unit_in, without_residue,
 };
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
 pub use source::{
-    ByNode, Cost, Held, HeldValues, OfNodes, Pending, Source, SourceValues, Sources, StoredFormula,
-    StoredStatistics, Visit, costs_from_own, costs_of,
+    ByNode, Held, HeldValues, OfNodes, Pending, Source, SourceValues, Sources, StoredFormula,
+    StoredStatistics, Visit,
 };
 pub use taxonomy::{NumberedColumn, Taxon, Taxonomy, is_gpu_metric};
 pub use trace::{

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Column, Kind, Mark, Metric, NodeId, Side, Tree};
+use super::{Column, Cost, NodeId, Side, Tree, costs_from_own, costs_of};
 use crate::error::Result;
 use crate::profile::statistics::Accumulator;
 
@@ -25,27 +25,6 @@ impl Source {
     pub fn label(&self) -> String {
         let ids = self.0.iter().map(|(kind, value)| format!("{kind} {value}"));
         ids.collect::<Vec<_>>().join(" ")
-    }
-}
-
-/// A node may have several of these for one source, some negative. They add up.
-#[derive(Clone, Copy)]
-pub struct Cost {
-    pub node: NodeId,
-    pub inclusive: f64,
-    pub exclusive: f64,
-}
-
-impl Cost {
-    pub fn on(side: Side, node: NodeId, value: f64) -> Self {
-        match side {
-            Side::Inclusive => Self { node, inclusive: value, exclusive: 0.0 },
-            Side::Exclusive => Self { node, inclusive: 0.0, exclusive: value },
-        }
-    }
-
-    pub fn side(&self, side: Side) -> f64 {
-        if side == Side::Inclusive { self.inclusive } else { self.exclusive }
     }
 }
 
@@ -179,54 +158,4 @@ impl SourceValues for HeldValues {
         };
         self.columns.values().map(of_metric).max().unwrap_or(0)
     }
-}
-
-/// As [`Metric::from_own_costs`], but in time that follows the values: a thread has few of a tree's nodes.
-pub fn costs_from_own(tree: &Tree, own: &Column) -> Vec<Cost> {
-    if let Column::Dense(_) = own {
-        let metric = Metric::from_own_costs("", tree, own);
-        return costs_of(&metric.inclusive, &metric.exclusive);
-    }
-    // For each node: inclusive cost, exclusive cost outside loops below it, and within those. From the
-    // last node to the first, those that wait for their children are ancestors of the one at hand.
-    let (mut entries, mut above) =
-        (Vec::from_iter(own.entries()), Vec::<(NodeId, [f64; 3])>::new());
-    let mut costs = Vec::new();
-    while let Some(node) =
-        entries.last().map(|entry| entry.0).max(above.last().map(|entry| entry.0))
-    {
-        let value = entries.pop_if(|entry| entry.0 == node).map_or(0.0, |entry| entry.1);
-        let [inclusive, outside, within] =
-            above.pop_if(|entry| entry.0 == node).unwrap_or((node, [0.0; 3])).1;
-        let (inclusive, outside) = (inclusive + value, outside + value);
-        let kind = tree.kind(node);
-        costs.push(Cost {
-            node,
-            inclusive,
-            exclusive: if kind == Kind::Loop { outside } else { outside + within },
-        });
-        if node != NodeId::ROOT {
-            let id = tree.parent(node);
-            let mut parent = above.pop_if(|entry| entry.0 == id).unwrap_or((id, [0.0; 3])).1;
-            parent[0] += if tree.has(node, Mark::Apart) { 0.0 } else { inclusive };
-            match kind {
-                Kind::Loop => parent[2] += outside + within,
-                _ if kind.is_lexical() => {
-                    (parent[1], parent[2]) = (parent[1] + outside, parent[2] + within)
-                }
-                _ => {}
-            }
-            above.push((id, parent));
-        }
-    }
-    costs
-}
-
-pub fn costs_of(inclusive: &Column, exclusive: &Column) -> Vec<Cost> {
-    let sides = [(Side::Inclusive, inclusive), (Side::Exclusive, exclusive)].into_iter();
-    sides
-        .flat_map(|(side, column)| {
-            column.entries().map(move |(node, value)| Cost::on(side, node, value))
-        })
-        .collect()
 }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{FITS, Matcher};
+use super::Matcher;
+use super::verdict::FITS;
 use crate::language::syntax::{Fault, Span};
 use crate::profile::{NodeId, ScopeId};
 

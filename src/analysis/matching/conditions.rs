@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{CONDITION, FITS, KIND, NAME, Verdict};
+use super::verdict::{CONDITION, FITS, KIND, NAME, Verdict};
 use crate::analysis::{Definition, MergedProfile, MetricDefinition, MetricRegistry};
 use crate::language::formula::spelled;
 use crate::language::pattern::{Comparison, Condition, Name, Pattern, Step, StepKind, Subject};

@@ -6,6 +6,7 @@
 mod captures;
 mod conditions;
 mod reasons;
+mod verdict;
 
 use std::sync::Arc;
 
@@ -14,20 +15,7 @@ use crate::language::pattern::{Link, Pattern, parse};
 use crate::language::syntax::Fault;
 use crate::profile::{NodeId, Tree};
 use conditions::Conditions;
-
-/// Why a step fails at a node, ordered by how near it came: the later the step, the nearer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Verdict {
-    step: u8,
-    /// One of the constants, or `CONDITION` plus the number of the one that failed.
-    reason: u8,
-}
-
-const MISSING: u8 = 0;
-const KIND: u8 = 1;
-const NAME: u8 = 2;
-const CONDITION: u8 = 3;
-const FITS: Verdict = Verdict { step: u8::MAX, reason: 0 };
+use verdict::{CONDITION, FITS, MISSING, NAME, Verdict};
 
 pub struct Matcher {
     pattern: Pattern,

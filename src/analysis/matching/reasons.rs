@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::Matcher;
 use super::captures::Search;
-use super::{CONDITION, FITS, KIND, MISSING, Matcher, NAME, Verdict};
+use super::verdict::{CONDITION, FITS, KIND, MISSING, NAME, Verdict};
 use crate::language::pattern::{Condition, Subject};
 use crate::profile::{Kind, NodeId};
 

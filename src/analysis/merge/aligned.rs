@@ -5,7 +5,7 @@
 //! equals becomes a child.
 
 use super::alignment::align;
-use super::{Merger, Traits};
+use super::merger::{Merger, Traits};
 use crate::profile::{Kind, Mark, NodeId};
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
-use super::{Merger, Traits, UNPLACED};
+use super::merger::{Merger, Traits, UNPLACED};
 use crate::profile::{Mark, NodeId};
 
 /// By parent, identity and line. A draft's id is one more than its position, and the root's is 0.

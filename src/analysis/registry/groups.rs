@@ -1,15 +1,12 @@
 //! The hierarchy of the metrics. hpcprof lists its GPU metrics flat, so those are grouped by name.
 
-use rustc_hash::FxHashMap;
-use serde::Serialize;
-
-use super::names::Names;
-use super::{Definition, MetricRegistry, Origin, Taxa};
+use super::names::{Names, Taxa};
+use super::{Definition, Origin};
 use crate::analysis::MergedProfile;
 use crate::language::formula::spelled;
 use crate::profile::{Taxon, is_gpu_metric, unit_in};
 
-const USERS: &str = "Your formulas";
+pub const USERS: &str = "Your formulas";
 const OPERATIONS: &str = "GPU time by operation (sec)";
 
 /// The start of a member's name, the group, and whether those of the group's unit add up to a whole.
@@ -91,74 +88,4 @@ pub fn add_users<'a>(taxa: &'a mut Taxa, definition: &Definition) -> &'a Taxon {
         format: definition.format.clone(),
         ..Taxon::default()
     })
-}
-
-/// One line of the hierarchy.
-#[derive(Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct Listed {
-    depth: u32,
-    name: String,
-    description: String,
-    /// Its position among the metrics. A mere heading has none.
-    metric: Option<usize>,
-}
-
-impl MetricRegistry {
-    /// A group is drawn as a stack of those of its members that are of its own kind.
-    pub(super) fn find_parts(&mut self) {
-        for part in 0..self.all.len() {
-            let own = &self.all[part];
-            let group = self
-                .taxa
-                .get(own.bare_name())
-                .and_then(|taxon| self.by_bare_name.get(taxon.parent.as_ref()?));
-            let fits = |&&whole: &&usize| {
-                let whole = &self.all[whole];
-                whole.is_additive
-                    && own.is_additive
-                    && own.has_values
-                    && (whole.run, &whole.unit) == (own.run, &own.unit)
-            };
-            if let Some(&whole) = group.into_iter().flatten().find(fits) {
-                self.all[whole].parts.push(part);
-            }
-        }
-    }
-
-    /// In preorder, with the user's own first.
-    pub fn hierarchy(&self) -> Vec<Listed> {
-        let mut members = FxHashMap::<_, Vec<_>>::default();
-        let (users, others): (Vec<_>, Vec<_>) =
-            self.taxa.values().partition(|taxon| taxon.name == USERS);
-        for taxon in users.into_iter().chain(others).rev() {
-            members.entry(taxon.parent.as_deref()).or_default().push(taxon);
-        }
-        let mut below = |parent, depth| {
-            members.remove(&parent).unwrap_or_default().into_iter().map(move |taxon| (taxon, depth))
-        };
-        let (mut pending, mut lines) = (Vec::from_iter(below(None, 0)), Vec::new());
-        while let Some((taxon, depth)) = pending.pop() {
-            let line = |metric: Option<usize>| {
-                let quantity = metric.map(|index| &self.all[index]);
-                let formula = quantity
-                    .filter(|own| own.origin != Origin::Group)
-                    .and_then(|own| own.formula.as_ref());
-                let description = Some(&taxon.description)
-                    .filter(|&text| !text.is_empty() && *text != taxon.name);
-                Listed {
-                    depth,
-                    name: quantity.map_or(&taxon.name, |own| &own.name).clone(),
-                    description: description.or(formula).cloned().unwrap_or_default(),
-                    metric,
-                }
-            };
-            match self.by_bare_name.get(&taxon.name) {
-                Some(of_runs) => lines.extend(of_runs.iter().map(|&index| line(Some(index)))),
-                None => lines.push(line(None)),
-            }
-            pending.extend(below(Some(&*taxon.name), depth + 1));
-        }
-        lines
-    }
 }

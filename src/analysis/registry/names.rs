@@ -5,7 +5,7 @@ use std::cell::Cell;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Definition, Origin, Taxa};
+use super::{Definition, Origin};
 use crate::analysis::MergedProfile;
 use crate::language::formula::{Expression, Function, Modifier, Sigil, parse};
 use crate::language::syntax::{Fault, Span};
@@ -13,6 +13,8 @@ use crate::profile::{Profile, Side, Taxon, conversion, unit_in};
 
 /// A link can be written by anyone, and each formula is compiled with all that it uses.
 const MOST_FORMULAS: usize = 25_000;
+
+pub type Taxa = IndexMap<String, Taxon, FxBuildHasher>;
 
 pub struct Defined {
     pub origin: Origin,

@@ -1,11 +1,9 @@
 //! Finds when a trace starts and ends. What its header says may be wrong.
 
-use super::search::read;
+use super::records::{YEAR, read};
 use crate::error::Result;
 use crate::profile::{Span, Trace};
 
-/// A time that is further than this from the others is garbage.
-pub const YEAR: i64 = 365 * 24 * 3600 * 1_000_000_000;
 /// The ends of every line are two reads each. Of many lines, so many vouch for the header.
 const WITNESSES: usize = 12;
 /// A run may idle before its first sample, but a range this much too long is wrong.

@@ -5,11 +5,10 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::search::{LONGEST_SPAN, keep_sound, node_of, read, search};
-use super::{Lane, Traces, nanoseconds};
-use crate::analysis::Setup;
+use super::records::{LONGEST_SPAN, keep_sound, node_of, read};
+use super::search::search;
+use super::{Lane, Traces};
+use crate::analysis::{Setup, TimeRangeProfile};
 use crate::error::{Error, Result};
 use crate::profile::{
     ABSENT, ColumnBuilder, Metric, NodeId, Pending, Profile, Record, SourceValues, Sources, Trace,
@@ -24,22 +23,6 @@ const METRICS: [&str; 2] = [TRACE_TIME, "GPU trace time (sec)"];
 const GPU_SYNC: &str = "<gpu sync>";
 /// About so many records are read between two pauses.
 const RECORDS_A_STEP: u64 = 2_000_000;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(default, rename = "Excerpt", rename_all = "camelCase")]
-pub struct TimeRangeProfile {
-    /// In seconds since the trace's start.
-    pub from: f64,
-    pub to: f64,
-    /// As for `Setup::sources`. It narrows the lines further.
-    pub filter: String,
-    /// The titles of the first and the last line. One that isn't there leaves that end open.
-    pub first: String,
-    pub last: String,
-    /// Only the time of CPUs counts, while all GPU streams of their rank are idle.
-    pub while_gpus_idle: bool,
-}
 
 /// Takes a position among the lines, a node, and a stretch of time that the line spends there.
 type Stay<'a> = dyn FnMut(usize, NodeId, Range<i64>) + 'a;
@@ -283,4 +266,9 @@ fn chosen(mut lanes: Vec<Lane>, excerpt: &TimeRangeProfile) -> Result<Vec<Lane>>
         }
         false => Ok(lanes),
     }
+}
+
+/// The start of a trace is time 0 for the user, who counts in seconds.
+pub fn nanoseconds(seconds: f64) -> i64 {
+    (seconds * 1e9).round().clamp(0.0, 2e18) as i64
 }

@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::per_thread_files::gather;
+use super::recognise::{Recognised, has_usual_name, is_hidden, known_formats, recognise};
 use super::unpack::unpacked;
-use super::unsupported::advice;
 use crate::error::{Defect, Error, Result};
+use crate::formats::format::{Format, Found, is_database_part};
 use crate::formats::hpctoolkit::database;
-use crate::formats::{FORMATS, Format, Found, HEAD, contains};
-use crate::storage::{InputFile, fetch};
+use crate::formats::support::head::HEAD;
+use crate::storage::InputFile;
 
 #[derive(Default)]
 pub struct Discovery {
@@ -92,47 +93,6 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     Ok(discovery)
 }
 
-pub fn has_usual_name(file: &InputFile) -> bool {
-    FORMATS.iter().any(|format| format.main_file() == Some(file.name()))
-}
-
-pub type Recognised<'a> = (&'a InputFile, Result<&'static Format>);
-
-async fn recognise<'a>(files: impl Iterator<Item = &'a InputFile>) -> Vec<Recognised<'a>> {
-    let files: Vec<_> = files.collect();
-    fetch(files.iter().map(|&file| (file, 0..HEAD))).await;
-    files.into_iter().map(|file| (file, format_of(file))).collect()
-}
-
-fn format_of(file: &InputFile) -> Result<&'static Format> {
-    let head = file.head(HEAD)?;
-    if let Some(advice) = advice(&head) {
-        return Err(file.error(Defect::Unsupported(advice)));
-    } else if let Some(format) = FORMATS.iter().find(|format| (format.recognises)(&head)) {
-        return Ok(format);
-    }
-    Err(file.error(if head.trim_ascii().is_empty() {
-        Defect::Empty
-    } else if head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") {
-        Defect::NotUtf8
-    } else if database::is_value_file(&head) {
-        Defect::MissingSibling("meta.db")
-    } else if database::is_cut_in_its_magic(&head) || is_cut_xml(&head) {
-        Defect::Truncated
-    } else {
-        Defect::UnknownFormat(known_formats())
-    }))
-}
-
-fn is_cut_xml(head: &[u8]) -> bool {
-    head.len() < 64 && b"<?xml".iter().zip(head).all(|(a, b)| a == b) && !contains(head, "/")
-}
-
-fn known_formats() -> String {
-    let formats: Vec<_> = FORMATS.iter().map(|format| format.description).collect();
-    format!("{}; all also in zip, tar and gzip files", formats.join("; "))
-}
-
 type Folders<'a> = rustc_hash::FxHashSet<&'a str>;
 
 fn database_folders<'a>(files: &[Recognised<'a>]) -> Folders<'a> {
@@ -155,16 +115,6 @@ fn folders_above(file: &InputFile) -> impl Iterator<Item = &str> {
 fn is_companion(file: &InputFile, databases: &Folders<'_>) -> bool {
     let holds_values = || file.head(HEAD).is_ok_and(|head| database::is_value_file(&head));
     databases.contains(file.folder()) && (is_database_part(file.name()) || holds_values())
-}
-
-pub fn is_database_part(name: &str) -> bool {
-    let endings = [".db", ".metric-db", ".mdb", ".mt", ".hpctrace", ".yaml", ".md", ".dtd"];
-    name == "callpath.xml" || endings.iter().any(|ending| name.ends_with(ending))
-}
-
-/// `.DS_Store`, macOS's `._` twins and the like.
-pub fn is_hidden(file: &InputFile) -> bool {
-    !file.chosen && file.name().starts_with('.')
 }
 
 fn nothing_found(files: &[InputFile], passed_over: Vec<(&InputFile, Error)>) -> Error {

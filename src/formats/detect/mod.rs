@@ -2,7 +2,8 @@
 
 mod discover;
 mod per_thread_files;
+mod recognise;
 mod unpack;
 mod unsupported;
 
-pub use discover::{discover, is_database_part};
+pub use discover::discover;

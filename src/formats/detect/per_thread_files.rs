@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::discover::{Recognised, is_hidden};
-use crate::formats::{FORMATS, Found, Layout};
+use super::recognise::{Recognised, is_hidden};
+use crate::formats::format::{Found, Layout};
+use crate::formats::registry::FORMATS;
 use crate::profile::base_name;
 use crate::storage::InputFile;
 

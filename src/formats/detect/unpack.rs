@@ -1,8 +1,8 @@
 //! Replaces archives by the files in them.
 
-use super::discover::{has_usual_name, is_hidden};
+use super::recognise::{has_usual_name, is_hidden};
 use crate::error::{Defect, Error};
-use crate::formats::HEAD;
+use crate::formats::support::head::HEAD;
 use crate::storage::{ARCHIVE_HEAD, Archive, Budget, InputFile, fetch};
 
 /// An archive can contain itself.

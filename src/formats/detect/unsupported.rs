@@ -1,6 +1,6 @@
 //! Files of other tools that people will try, and what to do with them.
 
-use crate::formats::contains;
+use crate::formats::support::head::contains;
 use crate::formats::support::lines::without_byte_order_mark;
 
 pub fn advice(head: &[u8]) -> Option<&'static str> {

@@ -1,6 +1,7 @@
 //! The first screen of a profile: its costliest contexts, with their exact values.
 
-use super::{Decoded, Decoder, Encoder, packed, read_metric, read_tree, write_metric, write_tree};
+use super::container::packed;
+use super::{Decoded, Decoder, Encoder, read_metric, read_tree, write_metric, write_tree};
 use crate::profile::{
     Column, MOST_SOURCES, Mark, Metric, NodeId, Profile, Scope, Source, Taxon, Tree, TreeBuilder,
 };

@@ -3,7 +3,7 @@ use serde_json::Value;
 use super::*;
 use crate::experiment::Indexes;
 use crate::fuzzing::index_of;
-use crate::storage::Task;
+use crate::storage::{InputFile, Task};
 use crate::{Experiment, ReportFormat, ReportOptions};
 
 const NAMES: [&str; 3] = ["meta.db", "profile.db", "metrics/default.yaml"];

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Document;
+use super::document::Document;
 use crate::error::Defect;
 use crate::formats::support::samples::{Position, Samples};
 use crate::profile::{Kind, NameId, Profile, ScopeId, base_name, make_unique};

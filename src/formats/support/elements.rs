@@ -6,8 +6,8 @@ use std::io::{BufRead, BufReader, Read};
 use quick_xml::errors::SyntaxError;
 use quick_xml::events::{BytesStart, Event};
 
+use super::lines::piece_size;
 use crate::error::{Defect, Error, Place, Result};
-use crate::formats::piece_size;
 use crate::storage::InputFile;
 
 const LONGEST_USUAL_TAG: u64 = 4096;

@@ -6,9 +6,8 @@ use std::io::{BufRead, BufReader};
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::lines::without_byte_order_mark;
+use super::lines::{piece_size, without_byte_order_mark};
 use crate::error::{Defect, Place, Result};
-use crate::formats::piece_size;
 use crate::storage::{InputFile, WHOLE};
 
 pub fn is_object(head: &[u8]) -> bool {

@@ -3,7 +3,6 @@
 use std::io::Read;
 
 use crate::error::{Defect, Place, Result};
-use crate::formats::piece_size;
 use crate::storage::{InputFile, WHOLE};
 
 /// A stack of a million frames fits.
@@ -104,4 +103,9 @@ impl DamagedLines {
         };
         Some(format!("{}: {skipped} skipped. A line should be {expected}.", file.path()))
     }
+}
+
+/// Text is read in large pieces: each call to the host has a fixed cost.
+pub fn piece_size(file: &InputFile) -> usize {
+    file.size().map_or(1 << 20, |size| size.saturating_add(1).min(4 << 20) as usize)
 }

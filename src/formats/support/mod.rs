@@ -2,6 +2,7 @@
 
 pub mod elements;
 pub mod graph_to_tree;
+pub mod head;
 pub mod ids;
 pub mod json;
 pub mod lines;

@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
+use super::lines::piece_size;
 use crate::error::{Defect, Place, Result};
-use crate::formats::piece_size;
 use crate::storage::{InputFile, WHOLE};
 
 const LARGEST_FIELD: usize = 256 << 20;

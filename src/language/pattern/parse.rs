@@ -205,3 +205,12 @@ impl Parser<'_> {
         Ok(())
     }
 }
+
+/// Whether what was typed in the search box has the marks of a pattern.
+pub fn looks_like_pattern(text: &str) -> bool {
+    let has_kind =
+        text.split_once(' ').is_some_and(|(word, _)| KINDS.iter().any(|kind| kind.0 == word));
+    let has_marks =
+        text.contains(['>', '*', '?', '"', '[']) || text.starts_with('/') || text.contains(" @");
+    (has_kind || has_marks) && !text.starts_with('<') && !text.starts_with("loop a")
+}

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::sources::{ContextMap, Values};
 use crate::error::Result;
-use crate::formats::Found;
+use crate::formats::format::Found;
 use crate::formats::index::{
     Decoded, Decoder, Encoder, Index, IndexWriter, malformed, read_metric, read_tree, write_metric,
     write_tree,

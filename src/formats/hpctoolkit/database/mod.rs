@@ -18,13 +18,14 @@ pub use indexed::write as write_sections;
 use std::sync::Arc;
 
 use crate::error::{Defect, Result};
+use crate::formats::format::{Format, Found, Layout};
 use crate::formats::index::Index;
-use crate::formats::{Format, Found, HEAD, Layout};
+use crate::formats::support::head::HEAD;
 use crate::profile::{NumberedColumn, Profile, Side, Sources, Traced, is_gpu_metric};
 use crate::storage::{InputFile, WHOLE, fetch};
 use contexts::Contexts;
 use profiles::Profiles;
-use section::{Header, MAGIC, Section};
+use section::{Header, Section, has_format};
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with meta.db and profile.db",
@@ -35,10 +36,6 @@ pub const FORMAT: Format = Format {
 
 const TAXONOMY: &str = "metrics/default.yaml";
 const LARGEST_TAXONOMY: u64 = 16 << 20;
-
-fn has_format(head: &[u8], format: &[u8; 4]) -> bool {
-    head.strip_prefix(MAGIC).is_some_and(|rest| rest.starts_with(format))
-}
 
 pub fn is_value_file(head: &[u8]) -> bool {
     [b"prof", b"ctxt", b"trce"].iter().any(|format| has_format(head, format))

@@ -21,7 +21,7 @@ impl<'a, const SECTIONS: usize> Header<'a, SECTIONS> {
             return Err(file.error(Defect::Empty));
         }
         let start = Section::read(file, 0..16)?;
-        if !super::has_format(&start.bytes, format) {
+        if !has_format(&start.bytes, format) {
             let what = "it doesn't start as this file of an HPCToolkit database does";
             return Err(file.error(Defect::Damaged(what.to_owned())).at(Place::Byte(0)));
         }
@@ -158,4 +158,8 @@ impl<'a> Section<'a> {
         }
         Ok(Array { start: range.start, count, stride: stride.max(1) })
     }
+}
+
+pub fn has_format(head: &[u8], format: &[u8; 4]) -> bool {
+    head.strip_prefix(MAGIC).is_some_and(|rest| rest.starts_with(format))
 }

@@ -4,12 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::HEAD;
 use super::metrics::ScopeIds;
 use super::profiles::{SourceProfile, ValueBlock};
 use super::section::{Header, Section};
 use crate::error::Result;
 use crate::formats::index::{Index, read_statistics, statistics_section};
+use crate::formats::support::head::HEAD;
 use crate::profile::{
     ByNode, Cost, Kind, NodeId, OfNodes, Pending, Side, SourceValues, Tree, Visit,
 };

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::HEAD;
 use super::section::{Header, Section};
 use crate::error::Result;
 use crate::formats::hpctoolkit::trace::{Encoding, Packed, Stretch, held_if_small, id_map};
 use crate::formats::index::{COARSE_TRACE, Index, read_coarse_trace};
+use crate::formats::support::head::HEAD;
 use crate::profile::{IDLE, NodeId, Pending, Source, Trace, TraceFile, Traced, Tree};
 use crate::storage::InputFile;
 

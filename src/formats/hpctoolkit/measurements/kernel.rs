@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{Code, Wanted};
+use super::addresses::{Code, Wanted};
 use crate::error::{Defect, Result};
 use crate::formats::support::samples::Samples;
 use crate::profile::{Kind, NameId};

@@ -4,6 +4,7 @@
 //! that occur in `structs/*.hpcstruct` and `kernel_symbols/*`, and expands each into its function,
 //! inlined code, loops and line.
 
+mod addresses;
 mod kernel;
 mod placeholders;
 mod structure;
@@ -14,13 +15,13 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::error::{Error, Result, skipped};
+use crate::formats::format::{Format, Found, Layout};
 use crate::formats::support::samples::{Position, Samples, Trie};
-use crate::formats::{Format, Found, Layout};
 use crate::profile::{
-    DataWarning, IDLE, Kind, Mark, NameId, Profile, ScopeId, Source, Traced, base_name,
-    is_gpu_metric,
+    DataWarning, IDLE, Kind, Mark, NameId, Profile, Source, Traced, base_name, is_gpu_metric,
 };
 use crate::storage::{InputFile, WHOLE, fetch};
+use addresses::{Code, Wanted};
 use thread::{MAGIC, Node, Thread};
 
 pub const FORMAT: Format = Format {
@@ -35,16 +36,6 @@ pub const FORMAT: Format = Format {
 
 const FILES_AHEAD: usize = 16;
 const MOST_NAMED_MODULES: usize = 3;
-
-/// What an address stands for, from the outside in: each node's scope, and the line that calls it.
-#[derive(Clone, Default)]
-pub struct Code {
-    steps: Vec<(ScopeId, Option<ScopeId>)>,
-    line: Option<ScopeId>,
-}
-
-/// For each module's path, its addresses that occur, ascending, and what they were found to be.
-type Wanted = FxHashMap<String, Vec<(u64, Option<Code>)>>;
 
 #[derive(Default)]
 struct Measurements {

@@ -1,6 +1,6 @@
 //! Frames that stand for no code. Their address is eight letters.
 
-use super::Code;
+use super::addresses::Code;
 use crate::formats::support::samples::Samples;
 use crate::profile::{Kind, NameId};
 

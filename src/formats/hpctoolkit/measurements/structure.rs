@@ -4,7 +4,7 @@
 //! <LM n="/bin/app"><F n="a.c"><P n="main" l="10"><L l="12" f="a.c"><S l="13" v="{[0x1147-0x1172)}"/>
 //! ```
 
-use super::{Code, Wanted};
+use super::addresses::{Code, Wanted};
 use crate::error::{Defect, Result};
 use crate::formats::support::elements::{Element, Elements, Tag, unescape};
 use crate::formats::support::samples::Samples;

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::extensions::INCOMPLETE;
 use super::header::Header;
 use super::trace::Declared;
 use super::values::Values;
@@ -98,7 +99,7 @@ impl Contexts {
             "S" => self.add_access(inner.node, allocator, address)?,
             _ => {}
         }
-        if self.header.is_exact && element.attributes(["str"])? == [super::INCOMPLETE] {
+        if self.header.is_exact && element.attributes(["str"])? == [INCOMPLETE] {
             self.header.tree.mark(inner.node, Mark::Incomplete);
         }
         let ids = if kind.is_some() { &mut self.ids } else { &mut self.call_ids };

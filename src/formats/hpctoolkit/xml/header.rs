@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::extensions::{EXPORT_UNIT, EXPORT_VERSION};
 use super::metrics::MetricTable;
 use super::sources::Columns;
 use super::trace::Declared;
@@ -33,8 +34,8 @@ impl Header {
             "Metric" => self.metrics.declare(element)?,
             "MetricFormula" => self.metrics.add_formula(element)?,
             "NV" => match (element.attributes(["n", "v"])?, self.metrics.0.last_mut()) {
-                ([super::EXPORT_VERSION, _], _) => self.is_exact = true,
-                ([super::EXPORT_UNIT, unit], Some(metric)) => {
+                ([EXPORT_VERSION, _], _) => self.is_exact = true,
+                ([EXPORT_UNIT, unit], Some(metric)) => {
                     metric.unit = Some(unescape(unit).into_owned())
                 }
                 _ => {}

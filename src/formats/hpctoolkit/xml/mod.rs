@@ -1,6 +1,7 @@
 //! HPCToolkit's `experiment.xml`, versions 2.0 to 2.2, read as a stream.
 
 mod contexts;
+mod extensions;
 mod header;
 mod metrics;
 mod sources;
@@ -9,10 +10,12 @@ mod trace;
 mod values;
 
 pub use contexts::{SHOWN_APART, TOP_LEVEL};
+pub use extensions::{EXPORT_UNIT, EXPORT_VERSION, INCOMPLETE};
 
 use crate::error::{Defect, Result};
+use crate::formats::format::{Format, Found, Layout};
 use crate::formats::support::elements::{Elements, Tag};
-use crate::formats::{Format, Found, Layout, contains};
+use crate::formats::support::head::contains;
 use crate::profile::{DataWarning, NodeId, Profile, StoredStatistics};
 use crate::storage::WHOLE;
 use contexts::Contexts;
@@ -26,11 +29,6 @@ pub const FORMAT: Format = Format {
     },
     read: |found| Box::pin(read(found)),
 };
-
-// What the files that Callscope writes have beyond hpcprof's: two names of an `NV`, and a value of `str`.
-pub const EXPORT_VERSION: &str = "callscope-export";
-pub const EXPORT_UNIT: &str = "callscope-unit";
-pub const INCOMPLETE: &str = "incomplete";
 
 async fn read(found: &Found) -> Result<Profile> {
     found.main.fetch(WHOLE).await;

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::threads::{Table, number, threads_in};
 use crate::error::{Defect, Place, Result};
-use crate::formats::Found;
+use crate::formats::format::Found;
 use crate::profile::{Cost, NodeId, Pending, Side, SourceValues, Sources, Visit};
 use crate::storage::fetch;
 

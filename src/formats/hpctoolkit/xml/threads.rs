@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::error::Result;
-use crate::formats::Found;
+use crate::formats::format::Found;
 use crate::profile::Source;
 use crate::storage::{InputFile, WHOLE};
 

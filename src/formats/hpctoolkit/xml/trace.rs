@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::threads::{Table, tables_in, thread_files};
 use crate::error::Result;
+use crate::formats::format::Found;
 use crate::formats::hpctoolkit::trace::{Stretch, held_if_small, id_map, open_threads};
-use crate::formats::{Found, HEAD};
+use crate::formats::support::head::HEAD;
 use crate::profile::{
     NodeId, Pending, Profile, Source, Trace, TraceFile, Traced, Tree, is_gpu_metric,
 };

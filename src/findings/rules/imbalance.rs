@@ -1,10 +1,11 @@
 //! Functions that take longer on some ranks or threads than on the others.
 
-use super::peers::{Peers, Spread};
-use super::rule_context::{RuleContext, amount, costliest};
-use super::{Aspect, Finding, FindingKind, Gain, trust};
-use crate::profile::statistics::descending;
-use crate::profile::statistics::{Accumulator, Statistic};
+use crate::findings::finding::{Aspect, Finding, FindingKind, Gain};
+use crate::findings::peers::{Peers, Spread};
+use crate::findings::rule_context::{RuleContext, costliest};
+use crate::findings::sampling::sample_size;
+use crate::findings::wording::amount;
+use crate::profile::statistics::{Accumulator, Statistic, descending};
 use crate::profile::{NodeId, Side};
 
 /// Of max − mean, as a share of the busiest source's whole cost.
@@ -109,7 +110,7 @@ async fn suspects(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut boo
     });
     let sets = Vec::from_iter(candidates.iter().map(|candidate| &candidate.0[..]));
     let statistics = peers.measure(context, &sets, false).await.unwrap_or_default().statistics;
-    let sample = trust::sample_size(context).unwrap_or(0.0);
+    let sample = sample_size(context).unwrap_or(0.0);
     let suspects =
         candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
             let Accumulator { count, mean, min, max, .. } = all;

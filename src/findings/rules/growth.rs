@@ -1,9 +1,10 @@
 //! Between two runs: what costs more, or more than it should on more ranks.
 
-use super::peers::has_ranks;
-use super::rule_context::{RuleContext, amount, costliest};
-use super::{Aspect, Finding, FindingKind, Gain};
 use crate::analysis::{MergedProfile, Scaling, Setup};
+use crate::findings::finding::{Aspect, Finding, FindingKind, Gain};
+use crate::findings::peers::has_ranks;
+use crate::findings::rule_context::{RuleContext, costliest};
+use crate::findings::wording::amount;
 use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side};
 use crate::views::percent;

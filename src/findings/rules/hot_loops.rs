@@ -1,57 +1,18 @@
-//! The functions and the loops that have much of the cost in their own statements.
+//! Loops that have much of the cost in their bodies.
 
-use super::rule_context::{RuleContext, costliest, share_of};
-use super::{Finding, FindingKind, Gain};
-use crate::profile::statistics::descending;
+use crate::findings::finding::{Finding, FindingKind, Gain};
+use crate::findings::hotness::outstanding;
+use crate::findings::rule_context::RuleContext;
+use crate::findings::wording::share_of;
 use crate::profile::{Kind, NodeId, Side};
 
-const LEAST_SHARE: f64 = 0.1;
-/// Below half of the total, a hot spot must have this many times the median cost of the others.
-const STANDS_OUT: f64 = 2.0;
 /// An inner loop stands for the one around it from this share of that one's cost.
 const EXPLAINS: f64 = 0.75;
-const MOST_SPOTS: usize = 3;
 const MOST_LOOPS: usize = 2;
-
-/// Of `ranked`, which has the largest first. Where all are alike, none is hot.
-fn outstanding<T>(ranked: &[(T, f64)], total: f64) -> impl Iterator<Item = &(T, f64)> {
-    let median = ranked.get(ranked.len().div_ceil(2)).map_or(0.0, |pair| pair.1);
-    ranked.iter().take_while(move |&&(_, cost)| {
-        cost >= LEAST_SHARE * total && (cost >= STANDS_OUT * median || cost > total / 2.0)
-    })
-}
-
-pub fn spots(context: &RuleContext<'_>) -> Vec<Finding> {
-    let (metric, tree) = (context.metric(), context.tree());
-    let own = |node| metric.exclusive.get(node);
-    let is_work = |node: NodeId| {
-        own(node) > 0.0
-            && tree.kind(node).is_function()
-            && !context.is_waiting[node.index()]
-            && !tree.scopes().name(tree.scope(node).name).starts_with("<gpu ")
-    };
-    let with_cost = |contexts: Vec<NodeId>| {
-        let cost = metric.over(tree, &contexts, Side::Exclusive);
-        (contexts, cost)
-    };
-    let mut ranked: Vec<_> = context.functions(&is_work).into_iter().map(with_cost).collect();
-    ranked.sort_by_key(|pair| descending(pair.1));
-    let finding = |(contexts, cost): &(Vec<NodeId>, f64)| {
-        let node = costliest(contexts, &own);
-        let message =
-            format!("{} has {} in its own code.", context.name(node), share_of(metric, *cost));
-        Finding {
-            evidence: context.callers(contexts, &own).into_iter().collect(),
-            gain: Gain::of_total(metric, *cost),
-            ..context.finding(FindingKind::HotSpot, node, Side::Exclusive, message)
-        }
-    };
-    outstanding(&ranked, metric.total()).take(MOST_SPOTS).map(finding).collect()
-}
 
 /// A loop's cost is that of its body with inner loops and inlined code, but without real calls. With
 /// those, the loop over the time steps would always be the hottest.
-pub fn loops(context: &RuleContext<'_>) -> Vec<Finding> {
+pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let (metric, tree) = (context.metric(), context.tree());
     let mut body = metric.own_costs(tree).to_dense(tree.len());
     // The cost of the hottest loop within each node's body.

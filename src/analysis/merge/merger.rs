@@ -1,0 +1,93 @@
+//! The state of a merge, and what the exact and the aligned merge share.
+
+use super::identities::Identities;
+use crate::profile::{Kind, Mark, NodeId, Scope, Tree, TreeBuilder};
+
+/// In an id map: the node has no counterpart, and its parent's values cover it.
+pub const UNPLACED: NodeId = NodeId(u32::MAX);
+
+/// What one or more matching nodes say of the merged one. Where they differ, the least counts.
+#[derive(Clone, Copy)]
+pub struct Traits {
+    pub identity: u32,
+    pub kind: Kind,
+    /// Of the call, loop or statement, or 0.
+    pub line: u32,
+    /// The identity of the file that makes the call.
+    pub site: Option<u32>,
+    pub marks: [bool; 2],
+}
+
+impl Traits {
+    pub fn joined(self, other: Self) -> Self {
+        Self {
+            identity: self.identity,
+            kind: self.kind.min(other.kind),
+            line: [self.line, other.line].into_iter().filter(|&line| line > 0).min().unwrap_or(0),
+            site: self.site.into_iter().chain(other.site).min(),
+            marks: [0, 1].map(|mark| self.marks[mark] || other.marks[mark]),
+        }
+    }
+}
+
+pub struct Merger<'a> {
+    pub trees: &'a [&'a Tree],
+    pub onto_first: bool,
+    pub identities: Identities,
+    /// Kinds that only some inputs have. Their children move up.
+    pub dissolves_lexical: bool,
+    pub dissolves_entries: bool,
+    pub merged: TreeBuilder,
+    pub maps: Vec<Vec<NodeId>>,
+    pub unplaced: Vec<Vec<NodeId>>,
+}
+
+impl Merger<'_> {
+    /// `None` for a node that dissolves.
+    #[inline]
+    pub fn traits(&self, input: usize, node: NodeId) -> Option<Traits> {
+        let (tree, identities) = (self.trees[input], &self.identities.of_scope[input]);
+        let (scope, site) = (tree.scope(node), tree.call_site(node));
+        let is_lexical = scope.kind.is_lexical();
+        if (self.dissolves_lexical && is_lexical)
+            || (self.dissolves_entries && scope.kind == Kind::Entry)
+        {
+            return None;
+        }
+        let line = match site {
+            _ if self.dissolves_lexical => 0,
+            Some(site) => tree.scopes().get(site).line,
+            None if is_lexical => scope.line,
+            None => 0,
+        };
+        Some(Traits {
+            identity: identities[tree.scope_id(node).index()],
+            kind: scope.kind,
+            line,
+            site: site.map(|site| identities[site.index()]),
+            marks: Mark::ALL.map(|mark| tree.has(node, mark)),
+        })
+    }
+
+    pub fn push(
+        &mut self,
+        parent: NodeId,
+        Traits { identity, kind, line, site, marks }: Traits,
+    ) -> NodeId {
+        let (known, merged) = (&self.identities.scopes, &mut self.merged);
+        let mut scope = Scope { kind, ..known[identity as usize] };
+        if kind.is_lexical() {
+            (scope.line, scope.module) = (line, merged.scope(parent).module);
+        }
+        let site = site.filter(|_| line > 0 && !kind.is_lexical());
+        let site = site.map(|file| merged.scopes.intern(Scope { line, ..known[file as usize] }));
+        let scope = merged.scopes.intern(scope);
+        let node = merged.push(parent, scope, site);
+        Mark::ALL
+            .into_iter()
+            .zip(marks)
+            .filter(|mark| mark.1)
+            .for_each(|(mark, _)| merged.mark(node, mark));
+        node
+    }
+}

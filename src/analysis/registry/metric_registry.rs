@@ -1,0 +1,220 @@
+//! Every metric of a merged profile by name, with the formulas compiled.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::names::{Names, Taxa, first_input, named};
+use super::{Definition, MetricDefinition, Origin, compile, groups};
+use crate::analysis::{Calculation, LOSS, MergedProfile};
+use crate::language::syntax::Fault;
+use crate::profile::{Metric, Side, Taxon, conversion, seconds_in, unit_in};
+
+pub struct MetricRegistry {
+    merged: Arc<MergedProfile>,
+    /// The measured ones come first, each at its position in the profile.
+    pub all: Vec<MetricDefinition>,
+    by_name: FxHashMap<String, usize>,
+    /// By a name without its run: the quantity of each run that has it.
+    pub(super) by_bare_name: FxHashMap<String, Vec<usize>>,
+    pub(super) taxa: Taxa,
+    /// For each of the user's definitions, why it has no column.
+    pub faults: Vec<Option<Fault>>,
+    /// The same, for the formulas in the files.
+    pub notices: Vec<String>,
+}
+
+impl MetricRegistry {
+    pub fn new(merged: Arc<MergedProfile>, definitions: &[Definition]) -> Self {
+        let mut names = Names::new(&merged);
+        let mut taxa = groups::taxa_of(&merged, &mut names);
+        let file_count = names.defined.len();
+        let mut faults: Vec<_> =
+            definitions.iter().map(|definition| names.add_users(definition, &taxa).err()).collect();
+        let mut registry = Self {
+            merged: merged.clone(),
+            all: Vec::new(),
+            by_name: FxHashMap::default(),
+            by_bare_name: FxHashMap::default(),
+            taxa: Taxa::default(),
+            faults: Vec::new(),
+            notices: Vec::new(),
+        };
+        for (index, metric) in merged.profile.metrics.iter().enumerate() {
+            registry.push(MetricDefinition::measured(index, metric, taxa.get(metric.bare_name())));
+        }
+        let mut broken = Vec::new();
+        for (name, defined) in &names.defined.as_slice()[..file_count] {
+            match registry.derive(&names, &taxa[name], defined.origin, None) {
+                Ok(()) => {}
+                Err(fault) => {
+                    broken.push(format!("{name} ({})", fault.message.trim_end_matches('.')))
+                }
+            }
+        }
+        if let Some(first) = broken.first() {
+            let more = if broken.len() > 1 {
+                format!(", and {} more", broken.len() - 1)
+            } else {
+                String::new()
+            };
+            registry
+                .notices
+                .push(format!("A formula in the profile can't be computed: {first}{more}."));
+        }
+        for (definition, fault) in
+            definitions.iter().zip(&mut faults).filter(|(_, fault)| fault.is_none())
+        {
+            let taxon = groups::add_users(&mut taxa, definition);
+            *fault = registry.derive(&names, taxon, Origin::User, Some(&definition.unit)).err();
+        }
+        (registry.taxa, registry.faults) = (taxa, faults);
+        registry.find_parts();
+        registry
+    }
+
+    fn push(&mut self, quantity: MetricDefinition) {
+        self.by_name.entry(quantity.name.clone()).or_insert(self.all.len());
+        self.by_bare_name.entry(quantity.bare_name().to_owned()).or_default().push(self.all.len());
+        self.all.push(quantity);
+    }
+
+    /// A formula with a name that could be any run's gives one quantity for each run.
+    fn derive(
+        &mut self,
+        names: &Names<'_>,
+        taxon: &Taxon,
+        origin: Origin,
+        unit: Option<&str>,
+    ) -> Result<(), Fault> {
+        let (metrics, mut derived) = (&names.merged.profile.metrics, Vec::new());
+        for (run, run_name) in names.merged.runs.iter().map(|run| &*run.name).enumerate() {
+            let [inclusive, exclusive] =
+                Side::BOTH.map(|side| compile::compile(names, &taxon.name, run, side));
+            let ((inclusive, follows_run), (exclusive, _)) = (inclusive?, exclusive?);
+            let read = inclusive.metrics();
+            let mut quantity =
+                MetricDefinition::derived(taxon, origin, [inclusive, exclusive], metrics);
+            // In a user's `1000 * x`, the unit of x would be wrong.
+            let common_unit =
+                read.first().and_then(|&first| metrics[first].unit.as_deref()).filter(|&common| {
+                    origin != Origin::User
+                        && quantity.is_additive
+                        && read
+                            .iter()
+                            .all(|&metric| metrics[metric].unit.as_deref() == Some(common))
+                });
+            let percent = taxon.format.ends_with("%%").then_some("%");
+            let unit = unit
+                .filter(|unit| !unit.is_empty())
+                .or(unit_in(&taxon.name))
+                .or(percent)
+                .or(common_unit);
+            quantity.unit = unit.map(str::to_owned);
+            // A file's `%6.0f` would print 138 MB in nine digits.
+            if origin == Origin::File
+                && unit.is_some_and(|unit| unit == "B" || seconds_in(unit).is_some())
+            {
+                quantity.format.clear();
+            }
+            quantity.formula = Some(names.defined[&taxon.name].text.clone());
+            if !follows_run {
+                quantity.run = read.last().map_or(0, |&metric| metrics[metric].run);
+                derived.push(quantity);
+                break;
+            }
+            derived.push(quantity.of_run(run, run_name));
+        }
+        derived.into_iter().for_each(|quantity| self.push(quantity));
+        Ok(())
+    }
+
+    pub fn metrics(&self) -> &[Metric] {
+        &self.merged.profile.metrics
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&MetricDefinition> {
+        Some(&self.all[self.position(name)?])
+    }
+
+    /// In the order of their runs.
+    pub fn namesakes(&self, bare_name: &str) -> impl DoubleEndedIterator<Item = &MetricDefinition> {
+        self.by_bare_name.get(bare_name).into_iter().flatten().map(|&index| &self.all[index])
+    }
+
+    /// The form of `quantity` in a run, and what to multiply that by to get `quantity`'s unit.
+    pub fn counterpart<'a>(
+        &'a self,
+        quantity: &MetricDefinition,
+        run: usize,
+    ) -> Option<(&'a MetricDefinition, f64)> {
+        let converted = |other: &'a MetricDefinition| {
+            let [from, to] = [other, quantity].map(|own| (own.bare_name(), own.unit.as_deref()));
+            Some((other, conversion(from, to).filter(|_| other.run == run && other.name != LOSS)?))
+        };
+        let measured =
+            &self.all[..if quantity.origin == Origin::Measured { self.metrics().len() } else { 0 }];
+        self.namesakes(quantity.bare_name()).chain(measured).find_map(converted)
+    }
+
+    pub fn in_baseline(&self, quantity: &MetricDefinition) -> Option<(&MetricDefinition, f64)> {
+        self.counterpart(quantity, self.merged.baseline)
+    }
+
+    /// What can be the width of a box for `quantity`: itself, unless its values don't add up, as a
+    /// ratio's don't. Then it is the first metric that its formula names.
+    pub fn cost_behind<'a>(
+        &'a self,
+        quantity: &'a MetricDefinition,
+    ) -> Option<&'a MetricDefinition> {
+        if quantity.is_additive {
+            return Some(quantity);
+        }
+        quantity.on(Side::Inclusive).metrics().first().map(|&metric| &self.all[metric])
+    }
+
+    /// The values of an additive quantity at every node.
+    pub fn columns<'a>(&'a self, quantity: &'a MetricDefinition) -> &'a Metric {
+        quantity.columns(&self.merged.profile)
+    }
+
+    /// The run whose sources `calculation` can be done for, if it reads only that one's costs.
+    pub fn sole_run(&self, calculation: &Calculation) -> Option<usize> {
+        compile::sole_run(self.metrics(), calculation)
+    }
+
+    /// A group is drawn as a stack of those of its members that are of its own kind.
+    fn find_parts(&mut self) {
+        for part in 0..self.all.len() {
+            let own = &self.all[part];
+            let group = self
+                .taxa
+                .get(own.bare_name())
+                .and_then(|taxon| self.by_bare_name.get(taxon.parent.as_ref()?));
+            let fits = |&&whole: &&usize| {
+                let whole = &self.all[whole];
+                whole.is_additive
+                    && own.is_additive
+                    && own.has_values
+                    && (whole.run, &whole.unit) == (own.run, &own.unit)
+            };
+            if let Some(&whole) = group.into_iter().flatten().find(fits) {
+                self.all[whole].parts.push(part);
+            }
+        }
+    }
+
+    /// A column's number means something else in the next profile, so its name is kept instead.
+    pub fn stored_form(&self, definition: &Definition) -> Definition {
+        let [name, mut formula, unit] = [&definition.name, &definition.formula, &definition.unit]
+            .map(|text| text.trim().to_owned());
+        if let Ok((expression, true)) = named(&formula, first_input(&self.merged)) {
+            formula = expression.to_string();
+        }
+        Definition { name, formula, unit, format: definition.format.clone() }
+    }
+}

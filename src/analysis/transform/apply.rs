@@ -1,0 +1,142 @@
+//! Applies a transform to a merged profile.
+
+use std::sync::Arc;
+
+use super::node_actions::{self, NodeAction};
+use super::node_map::NodeMap;
+use super::rebuilding;
+use super::step::{Operation, Outcome, Transform};
+use crate::analysis::scaling::compare;
+use crate::analysis::{LOSS, Matcher, MergedProfile, MetricRegistry, Run};
+use crate::language::syntax::Fault;
+use crate::profile::{MemoryAccess, NodeId, Profile, Side};
+
+/// Each takes a pass over the tree, and a link may be written by anyone.
+const MOST_STEPS: usize = 100;
+
+impl MergedProfile {
+    /// With one more step.
+    pub fn transformed(self: &Arc<Self>, step: &Transform) -> Self {
+        let totals = self.profile.metrics.iter().map(|metric| metric.total()).collect();
+        let mut outcome = Outcome { fault: None, reasons: Vec::new(), match_count: 0, totals };
+        let mut result = match self.matches_of(step, &mut outcome.reasons) {
+            Ok(is_match) if is_match.contains(&true) => {
+                outcome.match_count = is_match.iter().filter(|&&is_match| is_match).count();
+                self.reshaped(&node_actions::decide(&self.profile, step.operation, is_match))
+            }
+            unmatched => {
+                outcome.fault = unmatched.err();
+                let keeps_nothing = matches!(step.operation, Operation::Focus | Operation::Filter)
+                    && outcome.fault.is_none();
+                if keeps_nothing {
+                    self.reshaped(&vec![NodeAction::Dropped; self.profile.tree.len()])
+                } else {
+                    Self::clone(self)
+                }
+            }
+        };
+        result.setup.transforms.push(step.clone());
+        result.outcomes.push(outcome);
+        result
+    }
+
+    /// The subtrees of ascending `nodes` alone.
+    pub fn extracted(&self, nodes: &[NodeId]) -> Self {
+        let mut is_match = vec![false; self.profile.tree.len()];
+        nodes.iter().for_each(|node| is_match[node.index()] = true);
+        self.reshaped(&node_actions::decide(&self.profile, Operation::Focus, is_match))
+    }
+
+    fn matches_of(
+        self: &Arc<Self>,
+        step: &Transform,
+        reasons: &mut Vec<(String, usize)>,
+    ) -> Result<Vec<bool>, Fault> {
+        let leading = step.metrics.first().map_or("", String::as_str);
+        if self.outcomes.len() >= MOST_STEPS {
+            return Err(Fault::whole(format!("There may be {MOST_STEPS} transforms.")));
+        } else if step.operation != Operation::Prune {
+            let matcher = Matcher::new(&step.pattern, self, &step.formulas, leading)?;
+            if !matcher.is_match.contains(&true) {
+                *reasons = matcher.reasons();
+            }
+            return Ok(matcher.is_match);
+        }
+        if !(0.0..=100.0).contains(&step.percent) {
+            return Err(Fault::whole("The percent to prune below must be from 0 to 100."));
+        }
+        let (registry, mut is_small) = (
+            MetricRegistry::new(self.clone(), &step.formulas),
+            vec![true; self.profile.tree.len()],
+        );
+        for name in step.metrics.iter().collect::<rustc_hash::FxHashSet<_>>() {
+            let all: Vec<_> =
+                registry.get(name).into_iter().chain(registry.namesakes(name)).collect();
+            if all.is_empty() {
+                return Err(Fault::whole(format!("There is no metric {name}.")));
+            }
+            for metric in all
+                .into_iter()
+                .filter_map(|quantity| registry.cost_behind(quantity))
+                .map(|cost| registry.columns(cost))
+            {
+                let least = (metric.total() * step.percent / 100.0).abs();
+                metric
+                    .column(Side::Inclusive)
+                    .entries()
+                    .filter(|entry| entry.1.abs() >= least)
+                    .for_each(|(node, _)| is_small[node.index()] = false);
+            }
+        }
+        is_small[0] = false;
+        Ok(if step.percent > 0.0 && !step.metrics.is_empty() { is_small } else { Vec::new() })
+    }
+
+    fn reshaped(&self, actions: &[NodeAction]) -> Self {
+        let old = &self.profile;
+        let (tree, targets) = rebuilding::rebuild(old, actions);
+        let step =
+            NodeMap { from: old.tree.clone(), to: Arc::new(tree), targets, rounding: old.rounding };
+        let mut scratch = step.scratch();
+        let costs = old.metrics.iter().filter(|metric| metric.name != LOSS);
+        let mut metrics: Vec<_> = costs.map(|metric| step.metric(metric, &mut scratch)).collect();
+        let tree = step.to.clone();
+        if let Some(scaled) = &self.scaled {
+            compare(
+                &mut metrics,
+                &self.runs,
+                self.setup.scaling,
+                scaled,
+                tree.len(),
+                &mut Vec::new(),
+            );
+        }
+        let same =
+            |node: NodeId| step.target(node).filter(|&new| tree.scope(new) == old.tree.scope(node));
+        let accesses = old.accesses.iter().filter_map(|access| {
+            Some(MemoryAccess {
+                node: same(access.node)?,
+                allocator: access.allocator.and_then(same),
+                ..*access
+            })
+        });
+        let mut profile =
+            Profile { accesses: accesses.collect(), ..old.with_tree(tree.clone(), metrics) };
+        profile.accesses.sort_by_key(|access| access.node);
+        let whole = Arc::new(match self.node_map() {
+            Some(earlier) => earlier.followed_by(&step),
+            None => step,
+        });
+        let runs = self
+            .runs
+            .iter()
+            .map(|run| Run { node_map: Some(whole.clone()), ..run.clone() })
+            .collect();
+        Self { profile: Arc::new(profile), runs, ..self.clone() }
+    }
+
+    /// From the merged tree to the transformed one, if they differ.
+    pub fn node_map(&self) -> Option<&NodeMap> {
+        self.runs[0].node_map.as_deref()
+    }
+}

@@ -1,0 +1,107 @@
+//! What a rule reports.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::wording::amount;
+use crate::analysis::{MergedProfile, Setup};
+use crate::profile::{Metric, NodeId, Side};
+use crate::views::percent;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    Regression,
+    ScalingLoss,
+    HotSpot,
+    HotLoop,
+    Imbalance,
+    Waiting,
+    GpuCopies,
+    GpuSync,
+    GpuStalls,
+    FailedUnwinds,
+    UnknownSymbols,
+    FewSamples,
+    MissingFiles,
+    SkippedLines,
+    Totals,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Finding {
+    pub kind: FindingKind,
+    /// In the profile's own spelling. Of a loop, it is the function around it.
+    pub function: Option<String>,
+    pub message: String,
+    pub evidence: Vec<String>,
+    /// Those about the data have none.
+    pub gain: Option<Gain>,
+    #[serde(skip)]
+    pub lead: FindingTarget,
+}
+
+/// The most that mending it could save.
+#[derive(Clone, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Gain {
+    pub metric: String,
+    pub value: f64,
+    pub percent: f64,
+    pub text: String,
+}
+
+impl Gain {
+    /// `whole` is what `title` names.
+    pub fn new(metric: &Metric, value: f64, whole: f64, title: &str) -> Option<Self> {
+        let text = format!(
+            "At most {} to gain, {} of {title}.",
+            amount(metric, value),
+            percent(value / whole)
+        );
+        Some(Self { metric: metric.name.clone(), value, percent: 100.0 * value / whole, text })
+    }
+
+    pub fn of_total(metric: &Metric, value: f64) -> Option<Self> {
+        Self::new(metric, value, metric.total(), "the total")
+    }
+}
+
+/// The view that shows a finding.
+#[derive(Clone)]
+pub struct FindingTarget {
+    /// It has the tree of `node`.
+    pub merged: Arc<MergedProfile>,
+    pub setup: Setup,
+    pub node: NodeId,
+    /// Whether all contexts of its function are meant.
+    pub is_function: bool,
+    pub metric: String,
+    pub side: Side,
+    pub aspect: Aspect,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Aspect {
+    Cost,
+    /// With columns for these metrics too.
+    Beside(Vec<String>),
+    OverSources,
+    Difference,
+    /// With the metric's name in the run that has the fewest ranks.
+    ScalingLoss(String),
+}
+
+#[derive(Clone, Default, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Findings {
+    pub list: Vec<Finding>,
+    /// Whether imbalance may have been missed, because not all sources were read.
+    pub is_partial: bool,
+    /// Between runs: the regression or the scaling loss of the whole, in percent.
+    pub growth: Option<f64>,
+}

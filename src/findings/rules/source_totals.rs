@@ -1,0 +1,15 @@
+//! The sources' own values don't add up to the total.
+
+use crate::findings::finding::{Finding, FindingKind};
+use crate::findings::rule_context::{LEAST_LOST, RuleContext};
+use crate::findings::wording::share_of;
+use crate::profile::NodeId;
+
+/// `sum` is what the sources have together.
+pub fn find(context: &RuleContext<'_>, sum: f64) -> Option<Finding> {
+    let metric = context.metric();
+    let message = format!("The sources' own values add up to {}.", share_of(metric, sum));
+    let evidence = "Sums cover the whole run, but statistics only the sources at hand.".to_owned();
+    ((sum / metric.total() - 1.0).abs() >= LEAST_LOST)
+        .then(|| context.warning(FindingKind::Totals, NodeId::ROOT, message, evidence))
+}

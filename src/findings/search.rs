@@ -1,0 +1,118 @@
+//! Runs the rules, and ranks what they find.
+
+use std::sync::Arc;
+
+use super::case::Case;
+use super::finding::{Finding, FindingKind, Findings};
+use super::peers::all_peers;
+use super::rule_context::RuleContext;
+use super::rules::{ON_SUMS, growth, imbalance, reader_warnings, source_totals, waiting};
+use crate::analysis::{
+    Calculation, MergedProfile, Request, Setup, TRACE_TIME, TimeRangeProfile, Traces,
+};
+use crate::profile::statistics::descending;
+use crate::profile::{Metric, Side};
+use crate::storage::pause;
+
+const MOST_RECORDS: u64 = 1_000_000;
+
+/// Of a scaling study, it is the metric of the largest run.
+fn examined(case: &Case) -> Option<usize> {
+    let (metrics, asked) = (&case.merged.profile.metrics, case.metric?);
+    let largest = growth::study_ends(&case.merged).map(|ends| ends[1]);
+    let is_it = |own: &Metric| Some(own.run) == largest && own.factor_to(&metrics[asked]).is_some();
+    Some(metrics.iter().position(is_it).unwrap_or(asked))
+        .filter(|&metric| metrics[metric].total() > 0.0)
+}
+
+/// What changed between runs comes first, then all else by its gain, and last the doubts about the data.
+pub async fn find(case: Case) -> Findings {
+    let mut findings = Findings { list: reader_warnings::find(&case), ..Findings::default() };
+    if let Some(metric) = examined(&case) {
+        let context =
+            RuleContext::new(&case, case.merged.clone(), case.setup.clone(), metric).await;
+        findings.growth = growth::find(&context, &mut findings.list);
+        let mut of_run = Vec::new();
+        for rule in ON_SUMS {
+            pause().await;
+            of_run.extend(rule(&context));
+        }
+        of_run.extend(over_sources(&context, &mut findings.is_partial).await);
+        if let runs @ [_, _, ..] = &case.merged.runs[..] {
+            let place = format!("This is in {}.", runs[context.metric().run].name);
+            of_run.iter_mut().for_each(|finding| finding.evidence.insert(0, place.clone()));
+        }
+        findings.list.extend(of_run);
+    }
+    findings.list.sort_by_key(|finding| {
+        let is_between_runs =
+            matches!(finding.kind, FindingKind::Regression | FindingKind::ScalingLoss);
+        (!is_between_runs, descending(finding.gain.as_ref().map_or(0.0, |gain| gain.percent)))
+    });
+    findings
+}
+
+/// The findings that need, or gain by, the values of single sources.
+async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<Finding> {
+    let run = &context.merged.runs[context.metric().run];
+    if context.setup.singled_out.is_some() {
+        return waiting::find(context, None).await;
+    }
+    let (peers, sum) = all_peers(context).await;
+    let mut findings = waiting::find(context, peers.first()).await;
+    findings.extend(sum.and_then(|sum| source_totals::find(context, sum)));
+    findings.extend(imbalance::find(context, &peers, is_partial).await);
+    if run.members.len() > 1 {
+        let calculation = Calculation::of_cost(context.metric, Side::Inclusive);
+        let metrics = &context.merged.profile.metrics;
+        let request = Request {
+            run,
+            metrics,
+            calculation: &calculation,
+            counts_idle: false,
+            keeps_values: false,
+        };
+        *is_partial |= !context.case.request.is_thorough && !request.is_cheap(1);
+    } else if let Some(traced) = from_trace(context, is_partial).await {
+        findings.extend(imbalance::find(&traced, &all_peers(&traced).await.0, is_partial).await);
+    }
+    findings
+}
+
+/// For a profile that has only sums: the same inquiry into the costs that its trace gives.
+async fn from_trace<'a>(
+    context: &RuleContext<'a>,
+    is_partial: &mut bool,
+) -> Option<RuleContext<'a>> {
+    let (case, merged, run) = (context.case, &context.merged, context.metric().run);
+    let is_summed = merged.runs[run].parts[0].profile.sources.values.is_none();
+    if !is_summed || context.setup.excerpt.is_some() {
+        return None;
+    }
+    let traces = Traces::open(
+        merged.parts().map(|part| (part.name.clone(), part.profile.clone())).collect(),
+    )
+    .await;
+    let counts = || traces.all().flat_map(|trace| &trace.lines).map(|line| line.count);
+    if counts().filter(|&count| count > 0).count() < 2 {
+        return None;
+    } else if !case.request.is_thorough && counts().fold(0, u64::saturating_add) > MOST_RECORDS {
+        *is_partial = true;
+        return None;
+    }
+    let excerpt =
+        TimeRangeProfile { to: traces.duration() as f64 / 1e9, ..TimeRangeProfile::default() };
+    let setup = Setup { excerpt: Some(excerpt), ..context.setup.clone() };
+    let joined =
+        MergedProfile::new(&case.inputs, setup.clone(), Vec::new(), &case.done).await.ok()?;
+    let traced = setup
+        .transforms
+        .iter()
+        .fold(Arc::new(joined), |last, step| Arc::new(last.transformed(step)));
+    let metric = traced
+        .profile
+        .metrics
+        .iter()
+        .position(|own| own.run == run && own.bare_name() == TRACE_TIME)?;
+    Some(RuleContext::new(case, traced, setup, metric).await)
+}

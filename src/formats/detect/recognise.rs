@@ -1,0 +1,55 @@
+//! Tells a single file's format from its first bytes.
+
+use super::unsupported::advice;
+use crate::error::{Defect, Result};
+use crate::formats::format::Format;
+use crate::formats::hpctoolkit::database;
+use crate::formats::registry::FORMATS;
+use crate::formats::support::head::{HEAD, contains};
+use crate::storage::{InputFile, fetch};
+
+pub fn has_usual_name(file: &InputFile) -> bool {
+    FORMATS.iter().any(|format| format.main_file() == Some(file.name()))
+}
+
+/// `.DS_Store`, macOS's `._` twins and the like.
+pub fn is_hidden(file: &InputFile) -> bool {
+    !file.chosen && file.name().starts_with('.')
+}
+
+pub type Recognised<'a> = (&'a InputFile, Result<&'static Format>);
+
+pub async fn recognise<'a>(files: impl Iterator<Item = &'a InputFile>) -> Vec<Recognised<'a>> {
+    let files: Vec<_> = files.collect();
+    fetch(files.iter().map(|&file| (file, 0..HEAD))).await;
+    files.into_iter().map(|file| (file, format_of(file))).collect()
+}
+
+fn format_of(file: &InputFile) -> Result<&'static Format> {
+    let head = file.head(HEAD)?;
+    if let Some(advice) = advice(&head) {
+        return Err(file.error(Defect::Unsupported(advice)));
+    } else if let Some(format) = FORMATS.iter().find(|format| (format.recognises)(&head)) {
+        return Ok(format);
+    }
+    Err(file.error(if head.trim_ascii().is_empty() {
+        Defect::Empty
+    } else if head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") {
+        Defect::NotUtf8
+    } else if database::is_value_file(&head) {
+        Defect::MissingSibling("meta.db")
+    } else if database::is_cut_in_its_magic(&head) || is_cut_xml(&head) {
+        Defect::Truncated
+    } else {
+        Defect::UnknownFormat(known_formats())
+    }))
+}
+
+fn is_cut_xml(head: &[u8]) -> bool {
+    head.len() < 64 && b"<?xml".iter().zip(head).all(|(a, b)| a == b) && !contains(head, "/")
+}
+
+pub fn known_formats() -> String {
+    let formats: Vec<_> = FORMATS.iter().map(|format| format.description).collect();
+    format!("{}; all also in zip, tar and gzip files", formats.join("; "))
+}

@@ -1,0 +1,100 @@
+//! What a format declares about itself, and the files that its reader is given.
+
+use std::pin::Pin;
+
+use crate::error::Result;
+use crate::profile::{Profile, base_name};
+use crate::storage::InputFile;
+
+type Reading<'a> = Pin<Box<dyn Future<Output = Result<Profile>> + 'a>>;
+
+pub struct Format {
+    /// As in "Callscope opens …".
+    pub(super) description: &'static str,
+    pub(super) layout: Layout,
+    pub(super) recognises: fn(head: &[u8]) -> bool,
+    pub(super) read: fn(&Found) -> Reading<'_>,
+}
+
+pub enum Layout {
+    File,
+    /// A folder with one main file.
+    Database {
+        /// What the main file is usually called.
+        main: &'static str,
+        /// The files with fixed names that hold the database's values.
+        companions: &'static [&'static str],
+    },
+    /// A folder with one file a thread. `parts` are the endings of its files, what their names
+    /// have before a number, or a subfolder with its `/`. A name in `subfolders` that ends in `_` is
+    /// the start of one.
+    Gathered {
+        parts: &'static [&'static str],
+        subfolders: &'static [&'static str],
+    },
+}
+
+impl Format {
+    pub(super) fn main_file(&self) -> Option<&'static str> {
+        if let Layout::Database { main, .. } = self.layout { Some(main) } else { None }
+    }
+}
+
+/// The files of one profile.
+pub struct Found {
+    pub(super) format: &'static Format,
+    /// With its closing `/`, or empty.
+    pub folder: String,
+    pub main: InputFile,
+    /// The rest of a database's folder, at any depth.
+    pub companions: Vec<InputFile>,
+}
+
+impl Found {
+    /// What the user knows it by: a database's folder, or else the file.
+    pub fn name(&self) -> &str {
+        let folder = base_name(self.folder.trim_end_matches('/'));
+        let goes_by_folder =
+            self.is_gathered() || self.format.main_file() == Some(self.main.name());
+        if goes_by_folder && !matches!(folder, "" | "." | "..") { folder } else { self.main.name() }
+    }
+
+    /// The main file and what belongs to it, without the strays that lie in the same folder.
+    pub fn files(&self) -> impl Iterator<Item = &InputFile> {
+        let belongs = |file: &&InputFile| match &file.folder()[self.folder.len()..] {
+            _ if self.is_gathered() => true,
+            "" | "metrics/" => is_database_part(file.name()),
+            folder => folder.starts_with("src/"),
+        };
+        std::iter::once(&self.main).chain(self.companions.iter().filter(belongs))
+    }
+
+    /// Each with its path within the database's folder.
+    pub fn source_files(&self) -> impl Iterator<Item = (String, InputFile)> {
+        let copies =
+            self.companions.iter().filter(|file| self.inner_path(file).starts_with("src/"));
+        copies.map(|file| (self.inner_path(file).to_owned(), file.clone()))
+    }
+
+    pub fn is_database(&self) -> bool {
+        !matches!(self.format.layout, Layout::File)
+    }
+
+    fn is_gathered(&self) -> bool {
+        matches!(self.format.layout, Layout::Gathered { .. })
+    }
+
+    /// The path of a companion within the database's folder.
+    pub fn inner_path<'a>(&self, file: &'a InputFile) -> &'a str {
+        &file.path()[self.folder.len()..]
+    }
+
+    pub(super) fn siblings(&self) -> impl Iterator<Item = &InputFile> {
+        self.companions.iter().filter(|file| file.folder() == self.main.folder())
+    }
+}
+
+pub fn is_database_part(name: &str) -> bool {
+    let endings = [".db", ".metric-db", ".mdb", ".mt", ".hpctrace", ".yaml", ".md", ".dtd"];
+    name == "callpath.xml" || endings.iter().any(|ending| name.ends_with(ending))
+}

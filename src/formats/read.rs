@@ -1,0 +1,20 @@
+//! Reads a profile that was found, from its index where that holds the tree.
+
+use std::sync::Arc;
+
+use super::format::Found;
+use super::hpctoolkit::database;
+use super::index::Index;
+use crate::error::Result;
+use crate::profile::Profile;
+
+impl Found {
+    pub async fn read(&self, index: Option<Arc<Index>>) -> Result<Profile> {
+        let profile = match index.filter(|index| database::is_in(index)) {
+            Some(index) => Box::pin(database::read(self, Some(index))).await?,
+            None => (self.format.read)(self).await?,
+        };
+        profile.check_limits().map_err(|defect| self.main.error(defect))?;
+        Ok(profile)
+    }
+}
