@@ -81,7 +81,7 @@ impl<'a> RuleContext<'a> {
         };
         for family in &FAMILIES {
             pause().await;
-            let calls = family.calls(&context);
+            let calls = family.calls(context.tree(), |pattern| context.matches(pattern));
             for &call in &calls {
                 let end = context.tree().subtree_end(call);
                 context.is_waiting[call.index()..end.index()].fill(true);

@@ -1,7 +1,6 @@
 //! The calls of MPI and OpenMP that wait for others.
 
-use super::rule_context::RuleContext;
-use crate::profile::NodeId;
+use crate::profile::{NodeId, Tree};
 
 pub struct Family {
     pub name: &'static str,
@@ -24,11 +23,11 @@ pub const FAMILIES: [Family; 2] = [
 ];
 
 impl Family {
-    /// The outermost ones.
-    pub fn calls(&self, context: &RuleContext<'_>) -> Vec<NodeId> {
-        let (mut calls, tree) = (context.matches(self.pattern), context.tree());
+    /// The outermost calls of this family. `matches` gives the nodes of a pattern, ascending.
+    pub fn calls(&self, tree: &Tree, matches: impl Fn(&str) -> Vec<NodeId>) -> Vec<NodeId> {
+        let mut calls = matches(self.pattern);
         if let Some(pattern) = self.unless.filter(|_| !calls.is_empty()) {
-            let tasks = context.matches(pattern);
+            let tasks = matches(pattern);
             let next_task = |call: NodeId| tasks.get(tasks.partition_point(|&task| task < call));
             calls
                 .retain(|&call| next_task(call).is_none_or(|&task| task >= tree.subtree_end(call)));

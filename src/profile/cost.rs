@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Kind, Mark, Metric, NodeId, Tree};
+use super::{Column, Kind, Mark, NodeId, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -41,11 +41,35 @@ impl Cost {
     }
 }
 
-/// As [`Metric::from_own_costs`], but in time that follows the values: a thread has few of a tree's nodes.
+/// The inclusive and the exclusive column for the nodes' own costs, in one pass over the whole tree.
+pub fn columns_from_own(tree: &Tree, own: &Column) -> [Column; 2] {
+    let mut inclusive = own.to_dense(tree.len());
+    let mut exclusive = inclusive.clone();
+    // The cost in loops below a node, which a function counts as exclusive and a loop doesn't.
+    let mut in_loops = vec![0.0; tree.len()];
+    for node in tree.descendants().rev() {
+        let (kind, parent, i) = (tree.kind(node), tree.parent(node).index(), node.index());
+        if !tree.has(node, Mark::Apart) {
+            inclusive[parent] += inclusive[i];
+        }
+        if kind == Kind::Loop {
+            in_loops[parent] += exclusive[i] + in_loops[i];
+            continue;
+        }
+        if kind.is_lexical() {
+            exclusive[parent] += exclusive[i];
+            in_loops[parent] += in_loops[i];
+        }
+        exclusive[i] += in_loops[i];
+    }
+    [inclusive, exclusive].map(Column::from_dense)
+}
+
+/// As [`columns_from_own`], but in time that follows the values: a thread has few of a tree's nodes.
 pub fn costs_from_own(tree: &Tree, own: &Column) -> Vec<Cost> {
     if let Column::Dense(_) = own {
-        let metric = Metric::from_own_costs("", tree, own);
-        return costs_of(&metric.inclusive, &metric.exclusive);
+        let [inclusive, exclusive] = columns_from_own(tree, own);
+        return costs_of(&inclusive, &exclusive);
     }
     // For each node: inclusive cost, exclusive cost outside loops below it, and within those. From the
     // last node to the first, those that wait for their children are ancestors of the one at hand.

@@ -1,5 +1,6 @@
 //! A measured cost, with its inclusive and exclusive column.
 
+use super::cost::columns_from_own;
 use super::{Column, Kind, Mark, NodeId, Side, Tree, costs_from_own};
 
 /// Both columns are kept because files store both, and neither follows from the other once a tree
@@ -48,26 +49,8 @@ impl Metric {
             });
             return Self::new(name, inclusive, exclusive);
         }
-        let mut inclusive = own.to_dense(tree.len());
-        let mut exclusive = inclusive.clone();
-        // The cost in loops below a node, which a function counts as exclusive and a loop doesn't.
-        let mut in_loops = vec![0.0; tree.len()];
-        for node in tree.descendants().rev() {
-            let (kind, parent, i) = (tree.kind(node), tree.parent(node).index(), node.index());
-            if !tree.has(node, Mark::Apart) {
-                inclusive[parent] += inclusive[i];
-            }
-            if kind == Kind::Loop {
-                in_loops[parent] += exclusive[i] + in_loops[i];
-                continue;
-            }
-            if kind.is_lexical() {
-                exclusive[parent] += exclusive[i];
-                in_loops[parent] += in_loops[i];
-            }
-            exclusive[i] += in_loops[i];
-        }
-        Self::new(name, Column::from_dense(inclusive), Column::from_dense(exclusive))
+        let [inclusive, exclusive] = columns_from_own(tree, own);
+        Self::new(name, inclusive, exclusive)
     }
 
     /// The inverse of [`Self::from_own_costs`]: each cost at the innermost node that holds it.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Matcher;
+use super::shape::Shape;
 use super::verdict::FITS;
 use crate::language::syntax::{Fault, Span};
 use crate::profile::{NodeId, ScopeId};
@@ -22,7 +22,7 @@ type Binding = [ScopeId; MOST_REPEATED];
 const UNBOUND: Binding = [ScopeId::ROOT; MOST_REPEATED];
 
 pub struct Search<'a> {
-    matcher: &'a Matcher,
+    shape: &'a Shape,
     /// For each step: its repeated name, and as bits those of it and of all that hangs on it.
     variable: Vec<Option<usize>>,
     variables_below: Vec<u8>,
@@ -37,8 +37,8 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(matcher: &'a Matcher) -> Result<Self, Fault> {
-        let (steps, tree, mut repeated) = (&matcher.pattern.steps, &matcher.tree, Vec::new());
+    pub fn new(shape: &'a Shape) -> Result<Self, Fault> {
+        let (steps, tree, mut repeated) = (&shape.pattern.steps, &shape.tree, Vec::new());
         let mut variable = Vec::new();
         for step in steps {
             let name = step
@@ -48,7 +48,7 @@ impl<'a> Search<'a> {
             repeated.extend(name.filter(|name| !repeated.contains(name)));
             if repeated.len() > MOST_REPEATED {
                 let message = format!("At most {MOST_REPEATED} captures may be used twice.");
-                return Err(Fault::at(&matcher.pattern.text, &Span(step.span.clone()), message));
+                return Err(Fault::at(&shape.pattern.text, &Span(step.span.clone()), message));
             }
             variable.push(repeated.iter().position(|&known| Some(known) == name));
         }
@@ -56,7 +56,7 @@ impl<'a> Search<'a> {
             variable.iter().map(|own| own.map_or(0u8, |own| 1 << own)).collect();
         (1..steps.len())
             .rev()
-            .for_each(|step| variables_below[matcher.link(step).from] |= variables_below[step]);
+            .for_each(|step| variables_below[shape.link(step).from] |= variables_below[step]);
         let (mut same_above, mut occurrences) = (Vec::new(), Vec::new());
         if !repeated.is_empty() {
             (same_above, occurrences) =
@@ -72,12 +72,10 @@ impl<'a> Search<'a> {
             }
         }
         let hanging = (0..steps.len())
-            .map(|step| {
-                matcher.hanging_on(step).filter(|&next| variables_below[next] != 0).collect()
-            })
+            .map(|step| shape.hanging_on(step).filter(|&next| variables_below[next] != 0).collect())
             .collect();
         Ok(Self {
-            matcher,
+            shape,
             variable,
             variables_below,
             hanging,
@@ -90,7 +88,9 @@ impl<'a> Search<'a> {
 
     /// For each node: whether it fits the shape, and the captures too.
     pub fn confirmed(mut self) -> Result<Vec<bool>, Fault> {
-        let (mut is_match, mut found) = (self.matcher.is_match.clone(), Vec::new());
+        let mut is_match: Vec<_> =
+            self.shape.verdicts[0].iter().map(|&verdict| verdict == FITS).collect();
+        let mut found = Vec::new();
         let has_repeats = self.variables_below[0] != 0;
         for (node, is_match) in
             (0..).zip(&mut is_match).filter(|(_, is_match)| **is_match && has_repeats)
@@ -120,11 +120,11 @@ impl<'a> Search<'a> {
         found: &mut Vec<Binding>,
     ) -> Result<(), Fault> {
         self.spend(1)?;
-        if self.matcher.verdicts[step][node.index()] != FITS {
+        if self.shape.verdicts[step][node.index()] != FITS {
             return Ok(());
         }
         if let Some(variable) = self.variable[step] {
-            let own = self.matcher.tree.scope_id(node);
+            let own = self.shape.tree.scope_id(node);
             if ![ScopeId::ROOT, own].contains(&std::mem::replace(&mut binding[variable], own)) {
                 return Ok(());
             }
@@ -167,8 +167,8 @@ impl<'a> Search<'a> {
         binding: Binding,
         found: &mut Vec<Binding>,
     ) -> Result<Option<NodeId>, Fault> {
-        let (matcher, link, known_count) = (self.matcher, self.matcher.link(step), found.len());
-        let tree = &matcher.tree;
+        let (shape, link, known_count) = (self.shape, self.shape.link(step), found.len());
+        let tree = &shape.tree;
         let is_settled = (0..MOST_REPEATED).all(|variable| {
             self.variables_below[step] >> variable & 1 == 0 || binding[variable] != ScopeId::ROOT
         });
@@ -181,7 +181,7 @@ impl<'a> Search<'a> {
                 .partition_point(|&node| node.0 < from.0 + u32::from(!link.is_above))
         });
         let (mut neighbours, mut last, mut first) =
-            (matcher.neighbours(step, from), None::<NodeId>, None);
+            (shape.neighbours(step, from), None::<NodeId>, None);
         loop {
             let next = match wanted.map(|scope| &self.occurrences[scope.index()]) {
                 None => neighbours.next(),
@@ -218,7 +218,7 @@ impl<'a> Search<'a> {
         self.solve(0, node, UNBOUND, &mut found)?;
         let binding = found.first().copied().unwrap_or(UNBOUND);
         for step in 1..self.variable.len() {
-            let from = nodes[self.matcher.link(step).from];
+            let from = nodes[self.shape.link(step).from];
             nodes.push(self.extend(step, from, binding, &mut found)?.unwrap_or(from));
         }
         Ok(nodes)

@@ -11,21 +11,21 @@ use crate::profile::{Kind, NodeId};
 impl Matcher {
     /// `Step 2, solve`, counted as they are written.
     fn title(&self, step: usize) -> String {
-        let steps = &self.pattern.steps;
+        let steps = &self.shape.pattern.steps;
         let number =
             steps.iter().filter(|other| other.span.start <= steps[step].span.start).count();
-        format!("Step {number}, {}", &self.pattern.text[steps[step].span.clone()])
+        format!("Step {number}, {}", &self.shape.pattern.text[steps[step].span.clone()])
     }
 
     fn condition(&self, verdict: Verdict) -> Option<(&Condition, &str)> {
-        let condition = self.pattern.steps[verdict.step as usize]
+        let condition = self.shape.pattern.steps[verdict.step as usize]
             .conditions
             .get(verdict.reason.checked_sub(CONDITION)? as usize)?;
-        Some((condition, self.pattern.text[condition.span.clone()].trim_end()))
+        Some((condition, self.shape.pattern.text[condition.span.clone()].trim_end()))
     }
 
     fn label(&self, node: NodeId) -> String {
-        self.tree.scopes().label(self.tree.scope(node))
+        self.shape.tree.scopes().label(self.shape.tree.scope(node))
     }
 
     /// In words that fit every node with this verdict.
@@ -37,7 +37,7 @@ impl Matcher {
         let reason = match (verdict.reason, self.condition(verdict)) {
             (_, Some((_, text))) => format!("{text} doesn't hold"),
             (MISSING, _) => {
-                let link = self.link(step);
+                let link = self.shape.link(step);
                 [["no such child", "no such descendant"], ["no such parent", "no such ancestor"]]
                     [usize::from(link.is_above)][usize::from(link.at_any_depth)]
                 .to_owned()
@@ -51,7 +51,7 @@ impl Matcher {
     /// The reasons over the whole tree with their counts, those that came nearest first.
     pub fn reasons(&self) -> Vec<(String, usize)> {
         let mut counts = BTreeMap::<_, usize>::new();
-        for run in self.verdicts[0][1..].chunk_by(|a, b| a == b) {
+        for run in self.shape.verdicts[0][1..].chunk_by(|a, b| a == b) {
             *counts.entry(run[0]).or_default() += run.len();
         }
         counts.into_iter().rev().map(|(verdict, count)| (self.summary(verdict), count)).collect()
@@ -60,27 +60,29 @@ impl Matcher {
     /// `None` for a match.
     pub fn why_not(&self, node: NodeId) -> Option<String> {
         let verdict =
-            Some(self.verdicts[0][node.index()]).filter(|_| !self.is_match[node.index()])?;
+            Some(self.shape.verdicts[0][node.index()]).filter(|_| !self.is_match[node.index()])?;
         if verdict == FITS {
             return Some(self.mismatch(node).unwrap_or_else(|| self.summary(FITS)));
         }
         let way = std::iter::successors(Some(verdict.step as usize), |&step| {
-            self.pattern.steps[step].link.map(|link| link.from)
+            self.shape.pattern.steps[step].link.map(|link| link.from)
         });
         let mut way: Vec<_> =
             way.skip(usize::from(verdict.reason == MISSING)).filter(|&step| step > 0).collect();
         way.sort_unstable();
         let at = way.into_iter().fold(node, |from, step| {
-            self.neighbours(step, from)
-                .find(|next| self.verdicts[step][next.index()] == verdict)
+            self.shape
+                .neighbours(step, from)
+                .find(|next| self.shape.verdicts[step][next.index()] == verdict)
                 .unwrap_or(from)
         });
-        let (name, scope, scopes) = (self.label(at), self.tree.scope(at), self.tree.scopes());
+        let (name, scope, scopes) =
+            (self.label(at), self.shape.tree.scope(at), self.shape.tree.scopes());
         let known =
             |path| Some(scopes.name(path)).filter(|path| !path.is_empty()).unwrap_or("unknown");
         let detail = match (verdict.reason, self.condition(verdict)) {
             (_, Some((condition, _))) => {
-                let value = self.conditions.values(condition, &[at])[0];
+                let value = self.shape.conditions.values(condition, &[at])[0];
                 let rounded = format!("{value:.3e}")
                     .parse()
                     .ok()
@@ -109,13 +111,13 @@ impl Matcher {
     }
 
     fn mismatch(&self, node: NodeId) -> Option<String> {
-        let nodes = Search::new(self).ok()?.witness(node, false).ok()?;
-        let steps = &self.pattern.steps;
+        let nodes = Search::new(&self.shape).ok()?.witness(node, false).ok()?;
+        let steps = &self.shape.pattern.steps;
         let pairs = (0..steps.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         let differ = |&(a, b): &(usize, usize)| {
             steps[a].capture.is_some()
                 && steps[a].capture == steps[b].capture
-                && self.tree.scope_id(nodes[a]) != self.tree.scope_id(nodes[b])
+                && self.shape.tree.scope_id(nodes[a]) != self.shape.tree.scope_id(nodes[b])
         };
         let (a, b) = pairs.into_iter().find(differ)?;
         let [one, other] = [a, b].map(|step| self.label(nodes[step]));
