@@ -11,7 +11,7 @@ use crate::profile::Profile;
 impl Found {
     pub async fn read(&self, index: Option<Arc<Index>>) -> Result<Profile> {
         let profile = match index.filter(|index| database::is_in(index)) {
-            Some(index) => Box::pin(database::read(self, Some(index))).await?,
+            Some(index) => database::read(self, Some(index)).await?,
             None => (self.format.read)(self).await?,
         };
         profile.check_limits().map_err(|defect| self.main.error(defect))?;

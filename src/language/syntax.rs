@@ -172,7 +172,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// The name that `wanted` is most likely a slip for, if any is near enough.
-pub fn nearest<'a>(wanted: &str, names: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let short = |name: &str| name.chars().take(80).collect::<String>().to_lowercase();
     let wanted = short(wanted);
     let distance = |name: &str| {

@@ -19,7 +19,6 @@ pub fn may_be_mangled(name: &str) -> bool {
 }
 
 /// What tools append stays: ` [libfoo.so]`, `@plt`, `+0x1f`, `_[k]`.
-#[inline(never)]
 pub fn demangled(name: &str) -> Option<String> {
     let end = name
         .find("_[")
@@ -46,7 +45,6 @@ pub fn demangled(name: &str) -> Option<String> {
 
 /// NVIDIA's compiler calls a device function `$KERNEL$FUNCTION`, both mangled, and puts a static one
 /// in a namespace for its file.
-#[inline(never)]
 pub fn device_function(name: &str) -> Option<String> {
     let own = demangled(name.strip_prefix('$')?.split_once('$')?.1)?;
     let is_static = own.starts_with("_INTERNAL_");

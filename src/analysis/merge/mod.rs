@@ -31,7 +31,6 @@ pub struct Merged {
     pub has_functions_only: bool,
 }
 
-#[inline(never)]
 pub fn merge(trees: &[&Tree], rules: Rules) -> Merged {
     let some_lack = |is: fn(Kind) -> bool| {
         let has = |tree: &&&Tree| tree.scopes().iter().any(|scope| is(scope.kind));

@@ -190,7 +190,7 @@ impl Compiler<'_> {
         let Some((meaning, run)) = self.names.resolve(name, context.run) else {
             let own = self.name_of(self.open[0]);
             let meant = (self.open.len() == 1)
-                .then(|| nearest(name, &mut self.names.all().filter(|&other| other != own)));
+                .then(|| nearest(name, self.names.all().filter(|&other| other != own)));
             self.names.steps.set(self.names.steps.get() + self.names.defined.len() + 1000);
             return Err(self
                 .fault(span, &format!("There is no metric {name}."))

@@ -90,7 +90,7 @@ impl Traces {
                 position += 1;
                 is_chosen && !excluded.contains(&label) && (with_empty || line.count > 0)
             });
-            lines.sort_by_key(|(_, TraceLine { source, is_gpu, .. })| {
+            lines.sort_by_cached_key(|(_, TraceLine { source, is_gpu, .. })| {
                 (
                     ["node", "rank", "process"].map(|kind| source.id(kind)),
                     *is_gpu,

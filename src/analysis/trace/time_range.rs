@@ -196,42 +196,40 @@ impl SourceValues for Stays {
 
 /// The profiles that stand in for `inputs`, with the chosen lines as their sources, and what is
 /// wrong with the traces.
-pub fn excerpted<'a>(
+pub async fn excerpted(
     inputs: Vec<(String, Arc<Profile>)>,
-    setup: &'a Setup,
-    excerpt: &'a TimeRangeProfile,
-    done: &'a Cell<f64>,
-) -> Pending<'a, (Vec<Arc<Profile>>, Vec<String>)> {
-    Box::pin(async move {
-        let traces = Traces::open(inputs.clone()).await;
-        let lanes = chosen(traces.lanes(setup, &excerpt.filter, true), excerpt)?;
-        let mut profiles = Vec::new();
-        for (input, (_, profile)) in inputs.iter().enumerate() {
-            let own: Vec<_> = lanes.iter().filter(|lane| lane.input == input).collect();
-            let (mut metrics, mut sources) = (Vec::new(), Sources::default());
-            if let Some(Lane { trace, .. }) = own.first() {
-                let stays = Stays {
-                    trace: trace.clone(),
-                    tree: profile.tree.clone(),
-                    lines: own.iter().map(|lane| lane.line).collect(),
-                    range: [excerpt.from, excerpt.to.max(excerpt.from)]
-                        .map(|time| trace.extent()[0] + nanoseconds(time)),
-                    while_gpus_idle: excerpt.while_gpus_idle,
-                };
-                metrics = stays.metrics(done).await?;
-                sources =
-                    Sources::new(own.iter().map(|lane| lane.own().source.clone()).collect(), stays);
-            }
-            let trace = profile.trace.clone();
-            profiles.push(Arc::new(Profile {
-                sources,
-                trace,
-                rounding: crate::profile::NOISE,
-                ..profile.with_tree(profile.tree.clone(), metrics)
-            }));
+    setup: &Setup,
+    excerpt: &TimeRangeProfile,
+    done: &Cell<f64>,
+) -> Result<(Vec<Arc<Profile>>, Vec<String>)> {
+    let traces = Traces::open(inputs.clone()).await;
+    let lanes = chosen(traces.lanes(setup, &excerpt.filter, true), excerpt)?;
+    let mut profiles = Vec::new();
+    for (input, (_, profile)) in inputs.iter().enumerate() {
+        let own: Vec<_> = lanes.iter().filter(|lane| lane.input == input).collect();
+        let (mut metrics, mut sources) = (Vec::new(), Sources::default());
+        if let Some(Lane { trace, .. }) = own.first() {
+            let stays = Stays {
+                trace: trace.clone(),
+                tree: profile.tree.clone(),
+                lines: own.iter().map(|lane| lane.line).collect(),
+                range: [excerpt.from, excerpt.to.max(excerpt.from)]
+                    .map(|time| trace.extent()[0] + nanoseconds(time)),
+                while_gpus_idle: excerpt.while_gpus_idle,
+            };
+            metrics = stays.metrics(done).await?;
+            sources =
+                Sources::new(own.iter().map(|lane| lane.own().source.clone()).collect(), stays);
         }
-        Ok((profiles, traces.notices()))
-    })
+        let trace = profile.trace.clone();
+        profiles.push(Arc::new(Profile {
+            sources,
+            trace,
+            rounding: crate::profile::NOISE,
+            ..profile.with_tree(profile.tree.clone(), metrics)
+        }));
+    }
+    Ok((profiles, traces.notices()))
 }
 
 fn chosen(mut lanes: Vec<Lane>, excerpt: &TimeRangeProfile) -> Result<Vec<Lane>> {

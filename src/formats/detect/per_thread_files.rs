@@ -11,13 +11,6 @@ use crate::storage::InputFile;
 
 /// Takes their files out of `recognised`, along with the logs and other strays in their folders.
 pub fn gather<'a>(recognised: &mut Vec<Recognised<'a>>, files: &'a [InputFile]) -> Vec<Found> {
-    let is_part = |(_, format): &Recognised| matches!(format, Ok(format) if matches!(format.layout, Layout::Gathered { .. }));
-    if recognised.iter().any(is_part) { join(recognised, files) } else { Vec::new() }
-}
-
-// Apart, so that other formats open without it: see `split` in wasm-pack.toml.
-#[inline(never)]
-fn join<'a>(recognised: &mut Vec<Recognised<'a>>, files: &'a [InputFile]) -> Vec<Found> {
     let mut profiles = IndexMap::<(&str, &str), Found, FxBuildHasher>::default();
     let mut taken = FxHashSet::default();
     for (file, format) in
@@ -34,6 +27,9 @@ fn join<'a>(recognised: &mut Vec<Recognised<'a>>, files: &'a [InputFile]) -> Vec
             found.companions.extend((found.main.path() != file.path()).then(|| file.clone()));
             taken.insert(file.path());
         }
+    }
+    if profiles.is_empty() {
+        return Vec::new();
     }
     for format in FORMATS {
         let Layout::Gathered { parts, subfolders } = format.layout else { continue };

@@ -31,7 +31,7 @@ impl Encoder {
     }
 
     /// Each as its difference from the one before, with the sign in the lowest bit.
-    pub fn ids(&mut self, ids: &mut dyn Iterator<Item = u32>) {
+    pub fn ids(&mut self, ids: impl Iterator<Item = u32>) {
         let (ids, mut previous) = (Vec::from_iter(ids), 0);
         self.count(ids.len());
         for id in ids {
@@ -42,7 +42,7 @@ impl Encoder {
     }
 
     /// Exactly. Counts are varints; other doubles are written byte by byte, all first ones first.
-    pub fn values(&mut self, values: &mut dyn Iterator<Item = f64>) {
+    pub fn values(&mut self, values: impl Iterator<Item = f64>) {
         let values = Vec::from_iter(values);
         let are_counts = values.iter().all(|&value| value as u64 as f64 == value && value < 9e15);
         self.count(values.len());

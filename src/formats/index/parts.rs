@@ -20,23 +20,21 @@ pub fn write_tree(tree: &Tree, out: &mut Encoder) {
     let scopes = tree.scopes();
     out.count(scopes.names().count());
     scopes.names().for_each(|name| out.text(name));
-    out.ids(&mut scopes.iter().map(|scope| scope.line));
+    out.ids(scopes.iter().map(|scope| scope.line));
     out.ids(
-        &mut scopes
+        scopes
             .iter()
             .map(|scope| KINDS.iter().position(|&kind| kind == scope.kind).unwrap_or(0) as u32),
     );
     for field in 0..3 {
         out.ids(
-            &mut scopes
-                .iter()
-                .map(|scope| [scope.name, scope.file, scope.module][field].index() as u32),
+            scopes.iter().map(|scope| [scope.name, scope.file, scope.module][field].index() as u32),
         );
     }
     let mut depths = vec![0; tree.len()];
     tree.descendants()
         .for_each(|node| depths[node.index()] = depths[tree.parent(node).index()] + 1);
-    out.ids(&mut depths[1..].iter().copied());
+    out.ids(depths[1..].iter().copied());
     let marks = |node| {
         Mark::ALL
             .into_iter()
@@ -45,12 +43,10 @@ pub fn write_tree(tree: &Tree, out: &mut Encoder) {
             .sum::<u32>()
     };
     out.ids(
-        &mut tree
-            .descendants()
-            .map(|node| marks(node) * 2 + u32::from(tree.call_site(node).is_some())),
+        tree.descendants().map(|node| marks(node) * 2 + u32::from(tree.call_site(node).is_some())),
     );
-    out.ids(&mut tree.descendants().map(|node| tree.scope_id(node).index() as u32));
-    out.ids(&mut tree.descendants().filter_map(|node| Some(tree.call_site(node)?.index() as u32)));
+    out.ids(tree.descendants().map(|node| tree.scope_id(node).index() as u32));
+    out.ids(tree.descendants().filter_map(|node| Some(tree.call_site(node)?.index() as u32)));
 }
 
 pub fn read_tree(section: &mut Decoder<'_>) -> Decoded<Tree> {
@@ -99,8 +95,8 @@ pub fn write_metric(metric: &Metric, out: &mut Encoder) {
     out.text(metric.unit.as_deref().unwrap_or_default());
     out.number(metric.shown.into());
     for column in [&metric.inclusive, &metric.exclusive] {
-        out.ids(&mut column.entries().map(|entry| entry.0.0));
-        out.values(&mut column.entries().map(|entry| entry.1));
+        out.ids(column.entries().map(|entry| entry.0.0));
+        out.values(column.entries().map(|entry| entry.1));
     }
 }
 
@@ -127,7 +123,7 @@ pub fn write_statistics(statistics: &[Accumulator], out: &mut Encoder) {
         let value =
             |all: &Accumulator| [all.sum, all.deviations, all.min, all.min_nonzero, all.max][field];
         out.values(
-            &mut statistics.iter().map(value).map(|value| if value.is_nan() { 0.0 } else { value }),
+            statistics.iter().map(value).map(|value| if value.is_nan() { 0.0 } else { value }),
         );
     }
 }
@@ -159,7 +155,7 @@ pub fn read_statistics(
 pub fn write_coarse_trace(extent: [i64; 2], lines: &[Vec<NodeId>], out: &mut Encoder) {
     extent.into_iter().for_each(|time| out.number(time as u64));
     out.count(lines.len());
-    lines.iter().for_each(|nodes| out.ids(&mut nodes.iter().map(|node| node.0)));
+    lines.iter().for_each(|nodes| out.ids(nodes.iter().map(|node| node.0)));
 }
 
 pub fn read_coarse_trace(section: &mut Decoder<'_>, node_count: usize) -> Decoded<Trace> {

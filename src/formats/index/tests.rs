@@ -121,8 +121,8 @@ fn numbers_come_back_as_they_were() {
         [vec![0.0, 3.0, 8e15], vec![-1.0, 2.0], vec![0.1, 1e300], vec![]],
     );
     let mut section = Encoder::default();
-    section.ids(&mut ids.into_iter());
-    lists.iter().for_each(|values| section.values(&mut values.iter().copied()));
+    section.ids(ids.into_iter());
+    lists.iter().for_each(|values| section.values(values.iter().copied()));
     let mut section = Decoder(&section.0);
     assert_eq!(section.ids().unwrap(), ids);
     assert_eq!(lists.each_ref().map(|values| section.values(values.len()).unwrap()), lists);

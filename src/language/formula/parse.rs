@@ -95,7 +95,7 @@ fn number(cursor: &mut Cursor<'_>, start: usize) -> Parsed {
 
 fn call(cursor: &mut Cursor<'_>, name: &str, span: Span) -> Parsed {
     let Some(entry) = FUNCTIONS.iter().find(|entry| entry.name == name) else {
-        let meant = nearest(name, &mut FUNCTIONS.iter().map(|entry| entry.name));
+        let meant = nearest(name, FUNCTIONS.iter().map(|entry| entry.name));
         let fault = Fault::at(cursor.text, &span, format!("There is no function {name}."));
         return Err(fault.suggesting(meant.map(str::to_owned)));
     };

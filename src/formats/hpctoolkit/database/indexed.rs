@@ -45,8 +45,8 @@ pub fn write(found: &Found, profile: &Profile, index: &mut IndexWriter) -> Resul
         let ContextMap { ids, unmade, nested } = &values.map;
         let nested: Vec<_> = nested.iter().map(|&(outer, inner)| (outer.0, inner)).collect();
         for pairs in [ids, unmade, &nested] {
-            out.ids(&mut pairs.iter().map(|pair| pair.0));
-            out.ids(&mut pairs.iter().map(|pair| pair.1.0));
+            out.ids(pairs.iter().map(|pair| pair.0));
+            out.ids(pairs.iter().map(|pair| pair.1.0));
         }
     });
     Ok(true)

@@ -76,7 +76,7 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
     let [infos, tuples] = values.sections.map(|range| Section::read(profile_db, range));
     let profiles = Profiles::read(&infos?, &tuples?, &section(kinds)?)?;
     let (tree, sums, map) = match &index {
-        Some(index) => (Box::pin(indexed::read(index)) as crate::profile::Pending<_>).await?,
+        Some(index) => indexed::read(index).await?,
         None => {
             // They arrive while the tree is read.
             profiles

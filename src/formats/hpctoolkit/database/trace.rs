@@ -59,7 +59,7 @@ impl TraceDb {
         let ids = self.ids.iter().flat_map(|ids| ids.iter());
         let nodes = id_map(
             &self.tree,
-            &mut ids.map(|&(id, node)| (id.into(), if id == 0 { IDLE } else { node })),
+            ids.map(|&(id, node)| (id.into(), if id == 0 { IDLE } else { node })),
         );
         let stated = [section.u64(at + 0x10)?, section.u64(at + 0x18)?]
             .map(|ticks| ENCODING.nanoseconds(ticks));

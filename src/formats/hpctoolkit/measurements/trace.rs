@@ -26,7 +26,7 @@ impl TraceFile for Traces {
             };
             let (threads, ids) = (
                 (0..).zip(&self.threads).map(thread).collect(),
-                id_map(&self.tree, &mut self.ids.iter().copied()),
+                id_map(&self.tree, self.ids.iter().copied()),
             );
             Ok(Some(open_threads(&self.name, threads, ids, 1e9, false).await?.0))
         })

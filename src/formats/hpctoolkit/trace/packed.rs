@@ -52,7 +52,7 @@ pub async fn held_if_small(file: &InputFile) -> Result<(InputFile, bool)> {
     Ok((InputFile::from_bytes(file.path(), file.whole(LARGEST_HELD)?), true))
 }
 
-pub fn id_map(tree: &Tree, ids: &mut dyn Iterator<Item = (u64, NodeId)>) -> IdMap {
+pub fn id_map(tree: &Tree, ids: impl Iterator<Item = (u64, NodeId)>) -> IdMap {
     let (is_idle, mut map) =
         (tree.by_node(&|scope| tree.scopes().name(scope.name) == NO_ACTIVITY), IdMap::default());
     for (id, node) in ids {

@@ -38,10 +38,7 @@ pub async fn read(
     let size = |table: &Table| {
         table.range.end.min(table.file.size().unwrap_or(u64::MAX)).saturating_sub(table.range.start)
     };
-    let (count, full_size) = (
-        threads.len(),
-        threads.iter().map(|(_, table)| size(table)).min_by_key(|&size| std::cmp::Reverse(size)),
-    );
+    let (count, full_size) = (threads.len(), threads.iter().map(|(_, table)| size(table)).max());
     threads.retain(|(_, table)| {
         table.file.size().is_none() || Some(size(table).saturating_add(8)) >= full_size
     });

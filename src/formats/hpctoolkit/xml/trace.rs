@@ -85,7 +85,7 @@ impl Traces {
             Stretch { source, is_gpu, file, bytes: range, id_offset: 0 }
         };
         let Declared { ticks_a_second, range: [first, last], ids } = &self.declared;
-        let ids = id_map(&self.tree, &mut ids.iter().map(|&(id, node)| (id.into(), node)));
+        let ids = id_map(&self.tree, ids.iter().map(|&(id, node)| (id.into(), node)));
         // Files that name no unit are from when hpcrun counted microseconds.
         let ticks_a_second = ticks_a_second.filter(|&ticks| ticks > 0).unwrap_or(1_000_000) as f64;
         let threads = tables.into_iter().map(thread).collect();
