@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::run::Part;
 use super::source_reducer::{Distributions, SourceReducer};
-use super::stored::Finisher;
+use super::stored::StoredEvaluator;
 use super::{Calculation, Run};
 use crate::error::Result;
 use crate::profile::statistics::Accumulator;
@@ -254,15 +254,15 @@ impl Request<'_> {
         let (own, _) = part
             .counterpart(metric)
             .filter(|_| self.is_as_loaded() && (sources.values.is_none() || sources.missing > 0))?;
-        let count = Finisher::new(&sources.stored, &own.name, Side::Inclusive)?.count();
-        let finisher = Finisher::new(&sources.stored, &own.name, side)?;
+        let count = StoredEvaluator::new(&sources.stored, &own.name, Side::Inclusive)?.count();
+        let evaluator = StoredEvaluator::new(&sources.stored, &own.name, side)?;
         let mut nodes = sets.nodes[side as usize].clone();
         nodes.sort_unstable();
         let mut by_set = vec![Vec::new(); sets.count as usize];
         in_own_tree(part, &nodes)
             .into_iter()
             .for_each(|(node, set)| by_set[set as usize].push(node));
-        let statistics = by_set.iter().map(|nodes| finisher.over(nodes, count)).collect();
+        let statistics = by_set.iter().map(|nodes| evaluator.over(nodes, count)).collect();
         Some(Distributions { statistics, total: metric.total(), ..Distributions::default() })
     }
 }

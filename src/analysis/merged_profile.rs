@@ -8,7 +8,7 @@ use super::run::Part;
 use super::scaling::compare;
 use super::setup::InputSetup;
 use super::sums::sums;
-use super::trace::excerpted;
+use super::trace::profiles_in_range;
 use super::{Mode, Outcome, Run, Setup};
 use crate::error::{Error, Result};
 use crate::profile::{Profile, Tree, make_unique};
@@ -58,12 +58,16 @@ impl MergedProfile {
         make_unique(&mut names);
         let mut profiles: Vec<_> = chosen.iter().map(|(_, profile)| Arc::clone(profile)).collect();
         let choice = setup.chosen_sources();
-        if let Some(excerpt) = &setup.excerpt {
-            let flaws;
-            (profiles, flaws) =
-                excerpted(names.iter().cloned().zip(profiles).collect(), &setup, excerpt, done)
-                    .await?;
-            notices.extend(flaws);
+        if let Some(time_range) = &setup.excerpt {
+            let defects;
+            (profiles, defects) = profiles_in_range(
+                names.iter().cloned().zip(profiles).collect(),
+                &setup,
+                time_range,
+                done,
+            )
+            .await?;
+            notices.extend(defects);
         }
         let (tree, parts) = join(names, &profiles, &setup, &mut notices);
 

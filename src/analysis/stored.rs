@@ -49,7 +49,7 @@ fn lower(
 }
 
 /// The stored statistics of one side of one metric.
-pub struct Finisher<'a> {
+pub struct StoredEvaluator<'a> {
     stored: &'a StoredStatistics,
     count: Formula,
     /// Mean, standard deviation, minimum and maximum.
@@ -58,7 +58,7 @@ pub struct Finisher<'a> {
     combiners: Vec<Option<Formula>>,
 }
 
-impl<'a> Finisher<'a> {
+impl<'a> StoredEvaluator<'a> {
     /// `None` if the file has no statistics of this metric.
     pub fn new(stored: &'a StoredStatistics, metric: &str, side: Side) -> Option<Self> {
         let formula = |statistic: &str| {

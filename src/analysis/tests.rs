@@ -49,10 +49,10 @@ fn merged(recipe: &Recipe) -> Arc<MergedProfile> {
     }
     let tree = tree.finish_preorder();
     let metric = Metric::from_own_costs("m", &tree, &Column::Dense(own));
-    combined(Profile::new(String::new(), "", tree, vec![metric]))
+    merged_from(Profile::new(String::new(), "", tree, vec![metric]))
 }
 
-fn combined(profile: Profile) -> Arc<MergedProfile> {
+fn merged_from(profile: Profile) -> Arc<MergedProfile> {
     let input = Input {
         id: "x".into(),
         is_database: false,
@@ -329,7 +329,7 @@ fn chain(depth: usize, distinct: usize) -> Arc<MergedProfile> {
         let scope = tree.scopes.intern(Scope::named(Kind::Function, name));
         node = tree.push(node, scope, None);
     }
-    combined(Profile::new(String::new(), "", tree.finish_preorder(), Vec::new()))
+    merged_from(Profile::new(String::new(), "", tree.finish_preorder(), Vec::new()))
 }
 
 #[test]

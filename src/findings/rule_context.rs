@@ -200,10 +200,10 @@ impl<'a> RuleContext<'a> {
         let (merged, setup) = (self.merged.clone(), self.setup.clone());
         let (is_function, metric) =
             (self.tree().kind(node).is_function(), self.metric().name.clone());
-        let lead =
+        let target =
             FindingTarget { merged, setup, node, is_function, metric, side, aspect: Aspect::Cost };
         let function = (node != NodeId::ROOT).then(|| self.full_name(self.tree().frame(node)));
-        Finding { kind, function, message, evidence: Vec::new(), gain: None, lead }
+        Finding { kind, function, message, evidence: Vec::new(), gain: None, lead: target }
     }
 
     pub fn warning(

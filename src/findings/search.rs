@@ -100,9 +100,9 @@ async fn from_trace<'a>(
         *is_partial = true;
         return None;
     }
-    let excerpt =
+    let time_range =
         TimeRangeProfile { to: traces.duration() as f64 / 1e9, ..TimeRangeProfile::default() };
-    let setup = Setup { excerpt: Some(excerpt), ..context.setup.clone() };
+    let setup = Setup { excerpt: Some(time_range), ..context.setup.clone() };
     let joined =
         MergedProfile::new(&case.inputs, setup.clone(), Vec::new(), &case.done).await.ok()?;
     let traced = setup

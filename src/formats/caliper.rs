@@ -11,8 +11,8 @@ use super::support::json;
 use super::support::lines::without_byte_order_mark;
 use crate::error::{Defect, Result};
 use crate::profile::{
-    ColumnBuilder, Held, HeldValues, Kind, Metric, NodeId, Profile, Scope, Source, Sources,
-    TreeBuilder,
+    ColumnBuilder, InMemoryValues, Kind, Metric, NodeId, Profile, Scope, Source, SourceColumns,
+    Sources, TreeBuilder,
 };
 
 pub const FORMAT: Format = Format {
@@ -116,14 +116,15 @@ fn profile_of(document: &Document, title: &str) -> Result<Profile, Defect> {
     let mut profile = Profile::new(title.to_owned(), "Caliper", tree, summed);
     if rank_column.is_some() && !ranks.is_empty() {
         let tree = profile.tree.clone();
-        let held =
-            |(source, own): (usize, ColumnBuilder)| (source, Held::Own(own.finish(tree.len())));
+        let of_source = |(source, own): (usize, ColumnBuilder)| {
+            (source, SourceColumns::Own(own.finish(tree.len())))
+        };
         let columns = profile.metrics.iter().zip(by_source);
         let columns = columns
-            .map(|(metric, own)| (metric.name.clone(), own.into_iter().map(held).collect()))
+            .map(|(metric, own)| (metric.name.clone(), own.into_iter().map(of_source).collect()))
             .collect();
         let list = ranks.into_iter().map(|rank| Source(vec![("rank".into(), rank)])).collect();
-        profile.sources = Sources::new(list, HeldValues { tree, columns });
+        profile.sources = Sources::new(list, InMemoryValues { tree, columns });
     }
     Ok(profile)
 }
@@ -140,19 +141,19 @@ fn is_additive(column: &str) -> bool {
 struct Regions<'a> {
     nodes: &'a [Node],
     tree: TreeBuilder,
-    made: FxHashMap<usize, NodeId>,
+    node_ids: FxHashMap<usize, NodeId>,
 }
 
 impl Regions<'_> {
     /// `None` if an index points outside the list, or the parents form a cycle.
     fn node(&mut self, index: u64) -> Option<NodeId> {
-        let (mut unmade, mut next) = (Vec::new(), Some(usize::try_from(index).ok()?));
-        while let Some(index) = next.filter(|index| !self.made.contains_key(index)) {
-            next = self.nodes.get(index).filter(|_| unmade.len() < self.nodes.len())?.parent;
-            unmade.push(index);
+        let (mut pending, mut next) = (Vec::new(), Some(usize::try_from(index).ok()?));
+        while let Some(index) = next.filter(|index| !self.node_ids.contains_key(index)) {
+            next = self.nodes.get(index).filter(|_| pending.len() < self.nodes.len())?.parent;
+            pending.push(index);
         }
-        let mut node = next.map_or(NodeId::ROOT, |index| self.made[&index]);
-        for index in unmade.into_iter().rev() {
+        let mut node = next.map_or(NodeId::ROOT, |index| self.node_ids[&index]);
+        for index in pending.into_iter().rev() {
             let label = &self.nodes[index].label;
             let name = self
                 .tree
@@ -160,7 +161,7 @@ impl Regions<'_> {
                 .intern_name(&label.as_str().map_or_else(|| label.to_string(), str::to_owned));
             let scope = self.tree.scopes.intern(Scope::named(Kind::Function, name));
             node = self.tree.push(node, scope, None);
-            self.made.insert(index, node);
+            self.node_ids.insert(index, node);
         }
         Some(node)
     }

@@ -72,7 +72,7 @@ fn tree_of(nodes: &[Node], samples: &mut Samples) -> FxHashMap<u32, NodeId> {
         .filter(|node| !called.contains(&node.id))
         .map(|node| (None, node))
         .collect();
-    let mut made = FxHashMap::default();
+    let mut node_ids = FxHashMap::default();
     while let Some((parent, Node { id, call_frame, .. })) = pending.pop() {
         let CallFrame { function_name: Text(name), url, line_number } = call_frame;
         let own = if parent.is_none() && name == b"(root)" {
@@ -91,12 +91,12 @@ fn tree_of(nodes: &[Node], samples: &mut Samples) -> FxHashMap<u32, NodeId> {
             );
             samples.call(Position(parent.unwrap_or(NodeId::ROOT), None), function)
         };
-        made.entry(*id).or_insert(own);
+        node_ids.entry(*id).or_insert(own);
         // Taking the list away ends any cycle.
         let below = children.remove(id).unwrap_or_default().into_iter().rev();
         pending.extend(below.filter_map(|child| Some((Some(own), *by_id.get(&child)?))));
     }
-    made
+    node_ids
 }
 
 fn profile_of(document: &Document, title: &str) -> Result<Profile, Defect> {
@@ -119,7 +119,7 @@ fn profile_of(document: &Document, title: &str) -> Result<Profile, Defect> {
             let (node, length) = (node(id)?, (delta + behind).max(0.0));
             let is_idle = samples.tree.scopes.name(samples.tree.scope(node).name) == "(idle)";
             samples.add(time, 0, node, length);
-            samples.moments.add(0, now / 1e6, if is_idle { IDLE } else { node });
+            samples.timeline.add(0, now / 1e6, if is_idle { IDLE } else { node });
             (now, behind) = (now + length, (delta + behind).min(0.0));
         }
     }

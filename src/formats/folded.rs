@@ -29,7 +29,7 @@ fn recognises(head: &[u8]) -> bool {
     if head.contains(&0) || head.trim_ascii_start().starts_with(b"<!") {
         return false;
     }
-    let mut lines: Vec<_> = lines(head).filter(|line| !is_remark(line)).collect();
+    let mut lines: Vec<_> = lines(head).filter(|line| !is_comment(line)).collect();
     let cut = if is_cut { lines.pop() } else { None };
     if lines.is_empty() {
         // One deep stack can fill the whole head.
@@ -57,7 +57,7 @@ async fn read(found: &Found) -> Result<Profile> {
         let mut previous: &[u8] = &[];
         for line in lines(piece) {
             number += 1;
-            if is_remark(line) {
+            if is_comment(line) {
                 continue;
             }
             let Some((stack, counts)) = split_counts(line, columns.len()) else {
@@ -96,7 +96,7 @@ async fn read(found: &Found) -> Result<Profile> {
 }
 
 /// A blank line or a comment. A frame's name can start with `#` too: JavaScript's private methods.
-fn is_remark(line: &[u8]) -> bool {
+fn is_comment(line: &[u8]) -> bool {
     match line.trim_ascii_start() {
         [] | [b'#', b' ' | b'\t' | b'#', ..] => true,
         [b'#', ..] => !line.contains(&b';') || split_count(line).is_none(),
@@ -109,7 +109,7 @@ fn is_remark(line: &[u8]) -> bool {
 fn count_columns(piece: &[u8]) -> usize {
     let (mut all, mut doubles) = (0, 0);
     for line in
-        lines(piece).filter(|line| !is_remark(line) && split_count(line).is_some()).take(1000)
+        lines(piece).filter(|line| !is_comment(line) && split_count(line).is_some()).take(1000)
     {
         all += 1;
         doubles += usize::from(split_counts(line, 2).is_some_and(|(stack, _)| !stack.is_empty()));

@@ -28,7 +28,7 @@ pub enum Layout {
     /// A folder with one file a thread. `parts` are the endings of its files, what their names
     /// have before a number, or a subfolder with its `/`. A name in `subfolders` that ends in `_` is
     /// the start of one.
-    Gathered {
+    PerThread {
         parts: &'static [&'static str],
         subfolders: &'static [&'static str],
     },
@@ -55,14 +55,14 @@ impl Found {
     pub fn name(&self) -> &str {
         let folder = base_name(self.folder.trim_end_matches('/'));
         let goes_by_folder =
-            self.is_gathered() || self.format.main_file() == Some(self.main.name());
+            self.is_per_thread() || self.format.main_file() == Some(self.main.name());
         if goes_by_folder && !matches!(folder, "" | "." | "..") { folder } else { self.main.name() }
     }
 
     /// The main file and what belongs to it, without the strays that lie in the same folder.
     pub fn files(&self) -> impl Iterator<Item = &InputFile> {
         let belongs = |file: &&InputFile| match &file.folder()[self.folder.len()..] {
-            _ if self.is_gathered() => true,
+            _ if self.is_per_thread() => true,
             "" | "metrics/" => is_database_part(file.name()),
             folder => folder.starts_with("src/"),
         };
@@ -80,8 +80,8 @@ impl Found {
         !matches!(self.format.layout, Layout::File)
     }
 
-    fn is_gathered(&self) -> bool {
-        matches!(self.format.layout, Layout::Gathered { .. })
+    fn is_per_thread(&self) -> bool {
+        matches!(self.format.layout, Layout::PerThread { .. })
     }
 
     /// The path of a companion within the database's folder.

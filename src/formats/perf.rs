@@ -233,7 +233,7 @@ impl Reader {
         let node = self.samples.statement(position);
         self.samples.add(metric, source, node, weight);
         self.sample_count += 1.0;
-        seconds.into_iter().for_each(|seconds| self.samples.moments.add(source, seconds, node));
+        seconds.into_iter().for_each(|seconds| self.samples.timeline.add(source, seconds, node));
     }
 }
 
@@ -265,7 +265,7 @@ async fn read(found: &Found) -> Result<Profile> {
                 .collect(),
         )
     };
-    reader.samples.moments.add_pauses();
+    reader.samples.timeline.add_pauses();
     reader.samples.sources = reader.threads.into_iter().map(source).collect();
     let mut profile =
         reader.samples.finish(found.name(), "perf script").map_err(|defect| file.error(defect))?;

@@ -192,13 +192,13 @@ fn profile_of(
             samples.add(metric, source, node, weight * factor);
             let Some(seconds) = unit else { continue };
             let (end, next) = (now + weight, starts.next().unwrap_or(now + weight));
-            samples.moments.add(
+            samples.timeline.add(
                 source,
                 now * seconds,
                 if stack == Trie::EMPTY { IDLE } else { node },
             );
             if number == count || (next - end) * seconds >= 1e-9 {
-                samples.moments.add(source, end * seconds, IDLE);
+                samples.timeline.add(source, end * seconds, IDLE);
             }
             now = next;
         }

@@ -22,10 +22,10 @@ use crate::storage::InputFile;
 
 pub const FORMAT: Format = Format {
     description: "folders of TAU's profile.N.N.N",
-    layout: Layout::Gathered { parts: &["profile."], subfolders: &["MULTI__"] },
+    layout: Layout::PerThread { parts: &["profile."], subfolders: &["MULTI__"] },
     recognises: |head| {
         lines(without_byte_order_mark(head))
-            .find(|line| !is_remark(line))
+            .find(|line| !is_comment(line))
             .and_then(first_line)
             .is_some()
     },
@@ -35,7 +35,7 @@ pub const FORMAT: Format = Format {
 const CUT_PATHS: &str = "TAU has cut the call paths short. The totals of timers and calls are exact; deeper paths are estimates. Raise TAU_CALLPATH_DEPTH to measure them.";
 const NO_PATHS: &str = "This TAU profile has no call paths, so all timers stand below the first, even if they ran within each other. The tables' values are exact; only the inverted flame graph adds up. Set TAU_CALLPATH=1 to record paths.";
 
-fn is_remark(line: &[u8]) -> bool {
+fn is_comment(line: &[u8]) -> bool {
     line.trim_ascii().is_empty() || line.starts_with(b"#")
 }
 
@@ -103,7 +103,7 @@ async fn read_rows(
     let (mut header, mut rows, mut count, mut damaged) =
         (None, Vec::new(), 0, DamagedLines::default());
     for_each_line(file, &mut |number, line| match &header {
-        _ if is_remark(line) => {}
+        _ if is_comment(line) => {}
         None => header = Some(first_line(line).map(|(count, metric)| (count, metric.to_owned()))),
         // User events follow, and are no timers.
         Some(Some((expected, _))) if count < *expected && !line.ends_with(b" aggregates") => {

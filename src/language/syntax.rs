@@ -45,14 +45,14 @@ impl Fault {
         const CONTEXT: usize = 38;
         let Some(before) = self.column.checked_sub(1) else { return self.to_string() };
         let skipped = before.saturating_sub(CONTEXT);
-        let excerpt: String = text
+        let snippet: String = text
             .chars()
             .skip(skipped)
             .take(2 * CONTEXT)
             .map(|c| if c.is_control() { ' ' } else { c })
             .collect();
         format!(
-            "{self}\n  {excerpt}\n  {}{}",
+            "{self}\n  {snippet}\n  {}{}",
             " ".repeat(before - skipped),
             "^".repeat(self.length.clamp(1, CONTEXT))
         )

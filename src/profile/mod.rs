@@ -22,10 +22,10 @@ pub use metric::{
 };
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
 pub use source::{
-    ByNode, Held, HeldValues, OfNodes, Pending, Source, SourceValues, Sources, StoredFormula,
-    StoredStatistics, Visit,
+    ByNode, InMemoryValues, NodeStatistics, Pending, Source, SourceColumns, SourceValues, Sources,
+    StoredFormula, StoredStatistics, Visit,
 };
-pub use taxonomy::{NumberedColumn, Taxon, Taxonomy, is_gpu_metric};
+pub use taxonomy::{MetricDescriptor, NumberedColumn, Taxonomy, is_gpu_metric};
 pub use trace::{
     ABSENT, IDLE, NO_ACTIVITY, Record, Records, Span, TakeRecords, Trace, TraceFile, TraceLine,
     Traced, UNKNOWN,

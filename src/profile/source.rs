@@ -34,7 +34,7 @@ pub type Visit<'a> = dyn FnMut(usize, usize, &[Cost]) + 'a;
 /// For each node that was asked for, sources and their values. A source may come more than once.
 pub type ByNode = Vec<Vec<(usize, f64)>>;
 
-pub type OfNodes = Box<dyn Fn(NodeId) -> Accumulator>;
+pub type NodeStatistics = Box<dyn Fn(NodeId) -> Accumulator>;
 
 pub trait SourceValues: std::any::Any + Send + Sync {
     /// Visits `sources` in their order. They are all fetched at once.
@@ -49,7 +49,7 @@ pub trait SourceValues: std::any::Any + Send + Sync {
     fn size(&self) -> u64;
 
     /// Where they were computed in advance: those of each node, over the sources that are not idle.
-    fn statistics<'a>(&'a self, _metric: &str, _side: Side) -> Option<Pending<'a, OfNodes>> {
+    fn statistics<'a>(&'a self, _metric: &str, _side: Side) -> Option<Pending<'a, NodeStatistics>> {
         None
     }
 
@@ -115,18 +115,18 @@ pub struct StoredFormula {
 }
 
 /// The values of one metric for one source, where a format has them in the same file as the tree.
-pub enum Held {
+pub enum SourceColumns {
     Own(Column),
     Stored(Column, Column),
 }
 
-pub struct HeldValues {
+pub struct InMemoryValues {
     pub tree: Arc<Tree>,
     /// By metric, and then by source.
-    pub columns: FxHashMap<String, FxHashMap<usize, Held>>,
+    pub columns: FxHashMap<String, FxHashMap<usize, SourceColumns>>,
 }
 
-impl SourceValues for HeldValues {
+impl SourceValues for InMemoryValues {
     fn scan<'a>(
         &'a self,
         metrics: &'a [&'a str],
@@ -136,11 +136,14 @@ impl SourceValues for HeldValues {
         Box::pin(async move {
             for &source in sources {
                 for (position, &name) in metrics.iter().enumerate() {
-                    let costs = match self.columns.get(name).and_then(|held| held.get(&source)) {
-                        None => continue,
-                        Some(Held::Stored(inclusive, exclusive)) => costs_of(inclusive, exclusive),
-                        Some(Held::Own(own)) => costs_from_own(&self.tree, own),
-                    };
+                    let costs =
+                        match self.columns.get(name).and_then(|columns| columns.get(&source)) {
+                            None => continue,
+                            Some(SourceColumns::Stored(inclusive, exclusive)) => {
+                                costs_of(inclusive, exclusive)
+                            }
+                            Some(SourceColumns::Own(own)) => costs_from_own(&self.tree, own),
+                        };
                     visit(source, position, &costs);
                 }
             }
@@ -149,12 +152,12 @@ impl SourceValues for HeldValues {
     }
 
     fn size(&self) -> u64 {
-        let of_metric = |held: &FxHashMap<usize, Held>| {
-            let size = |held: &Held| match held {
-                Held::Own(Column::Sparse { nodes, .. }) => 64 * nodes.len() as u64,
+        let of_metric = |columns: &FxHashMap<usize, SourceColumns>| {
+            let size = |columns: &SourceColumns| match columns {
+                SourceColumns::Own(Column::Sparse { nodes, .. }) => 64 * nodes.len() as u64,
                 _ => self.tree.len() as u64,
             };
-            held.values().map(size).sum()
+            columns.values().map(size).sum()
         };
         self.columns.values().map(of_metric).max().unwrap_or(0)
     }

@@ -8,7 +8,7 @@ use crate::profile::statistics::Statistic;
 #[derive(Default)]
 pub struct Taxonomy {
     /// A group comes before its members.
-    pub taxa: Vec<Taxon>,
+    pub descriptors: Vec<MetricDescriptor>,
     /// What hpcviewer's `$n` and `@n` stand for.
     pub columns: FxHashMap<u32, NumberedColumn>,
     /// The metrics that a file's `#n` stands for.
@@ -19,7 +19,7 @@ pub struct Taxonomy {
 
 /// A measured metric if one has this name, or else a derived one, or with no formula only a group.
 #[derive(Clone, Default)]
-pub struct Taxon {
+pub struct MetricDescriptor {
     pub name: String,
     /// The name of its group.
     pub parent: Option<String>,

@@ -50,7 +50,7 @@ pub trait Records: Send + Sync {
 
 /// What has turned out to be wrong, in the records that were read so far.
 #[derive(Default)]
-pub struct Flaws {
+pub struct TraceDefects {
     pub disordered_lines: FxHashSet<usize>,
     pub least_unknown_id: Option<u32>,
     pub has_wrong_range: bool,
@@ -67,21 +67,21 @@ pub struct Trace {
     pub notices: Vec<String>,
     /// The first and the last time, once they have been checked against the records.
     pub extent: OnceLock<[i64; 2]>,
-    pub flaws: Mutex<Flaws>,
+    pub defects: Mutex<TraceDefects>,
     /// The same lines with few records each, where an index has them.
     pub coarse: Option<Arc<Traced>>,
 }
 
 impl Trace {
     pub fn new(file: &str, lines: Vec<TraceLine>, records: impl Records + 'static) -> Self {
-        let (file, records, (stated, notices, extent, flaws)) =
+        let (file, records, (stated, notices, extent, defects)) =
             (file.to_owned(), Box::new(records), Default::default());
-        Self { file, lines, records, stated, notices, extent, flaws, coarse: None }
+        Self { file, lines, records, stated, notices, extent, defects, coarse: None }
     }
 
-    pub fn flaws(&self) -> MutexGuard<'_, Flaws> {
+    pub fn defects(&self) -> MutexGuard<'_, TraceDefects> {
         // Each field is valid alone, so a panic between two writes leaves nothing inconsistent.
-        self.flaws.lock().unwrap_or_else(PoisonError::into_inner)
+        self.defects.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn extent(&self) -> [i64; 2] {

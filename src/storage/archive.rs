@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Read};
 use flate2::read::{DeflateDecoder, MultiGzDecoder};
 use zip::CompressionMethod;
 
-use super::packed::{Budget, Compressed, Stretch};
+use super::packed::{Budget, Compressed, FileSlice};
 use super::{InputFile, WHOLE};
 use crate::error::{Defect, Result};
 
@@ -79,7 +79,7 @@ fn tar_members(file: &InputFile) -> io::Result<Vec<InputFile>> {
         }
         let path = tar_member_path(file, &entry);
         members.extend(
-            path.map(|path| file.inner(&path, false, Stretch { outer: file.clone(), range })),
+            path.map(|path| file.inner(&path, false, FileSlice { outer: file.clone(), range })),
         );
     }
     Ok(members)
@@ -124,7 +124,7 @@ fn zip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Defe
             }
         };
         let start = entry.data_start().unwrap_or_default();
-        let packed = Stretch {
+        let packed = FileSlice {
             outer: file.clone(),
             range: start..start.saturating_add(entry.compressed_size()),
         };

@@ -30,18 +30,18 @@ impl Budget {
     }
 }
 
-pub struct Stretch {
+pub struct FileSlice {
     pub outer: InputFile,
     pub range: Range<u64>,
 }
 
-impl Stretch {
+impl FileSlice {
     fn in_outer(&self, offset: u64) -> u64 {
         self.range.start.saturating_add(offset).min(self.range.end)
     }
 }
 
-impl Bytes for Stretch {
+impl Bytes for FileSlice {
     fn size(&self) -> Option<u64> {
         Some(self.range.end - self.range.start)
     }

@@ -208,7 +208,7 @@ impl<'a> Search<'a> {
     }
 
     /// A node for each step, in one of the ways that `node` matches: wholly, or else only in shape.
-    pub fn witness(&mut self, node: NodeId, with_captures: bool) -> Result<Vec<NodeId>, Fault> {
+    pub fn assignment(&mut self, node: NodeId, with_captures: bool) -> Result<Vec<NodeId>, Fault> {
         if !with_captures {
             self.variable.fill(None);
             self.variables_below.fill(0);

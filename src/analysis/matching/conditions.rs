@@ -72,7 +72,7 @@ impl Conditions {
                     whole(&fault.message)
                 });
             } else if conditions
-                .quantity(condition)
+                .metric(condition)
                 .is_some_and(|own| own.on(Side::Inclusive).inner().count() > 0)
             {
                 return Err(whole("A condition can't use a statistic over the sources."));
@@ -81,17 +81,17 @@ impl Conditions {
         Ok(conditions)
     }
 
-    pub fn quantity(&self, condition: &Condition) -> Option<&MetricDefinition> {
+    pub fn metric(&self, condition: &Condition) -> Option<&MetricDefinition> {
         let registry = self.registry.as_ref()?;
-        registry.namesakes(&label(condition)).min_by_key(|quantity| quantity.run != self.run)
+        registry.namesakes(&label(condition)).min_by_key(|metric| metric.run != self.run)
     }
 
     /// As the condition compares them: in percent of the total, if it says so and they add up.
     pub fn values(&self, condition: &Condition, nodes: &[NodeId]) -> Vec<f64> {
         let scope = |node| self.tree.scope(node);
-        match (&condition.subject, self.registry.as_ref().zip(self.quantity(condition))) {
-            (Subject::Value { is_percent, .. }, Some((registry, quantity))) => {
-                let calculation = quantity.on(Side::Inclusive);
+        match (&condition.subject, self.registry.as_ref().zip(self.metric(condition))) {
+            (Subject::Value { is_percent, .. }, Some((registry, metric))) => {
+                let calculation = metric.on(Side::Inclusive);
                 let mut values = calculation.at_nodes(registry.metrics(), nodes);
                 if let Some(total) = calculation.whole(registry.metrics()).filter(|_| *is_percent) {
                     values.iter_mut().for_each(|value| *value = 100.0 * *value / total);

@@ -38,7 +38,7 @@ impl Matcher {
             let mut captures = Vec::<(&str, NodeId)>::new();
             let found = search
                 .as_mut()
-                .and_then(|search| search.witness(node, true).ok())
+                .and_then(|search| search.assignment(node, true).ok())
                 .unwrap_or_default();
             let mut steps: Vec<_> = self.shape.pattern.steps.iter().zip(found).collect();
             steps.sort_by_key(|(step, _)| step.span.start);

@@ -111,7 +111,7 @@ impl Matcher {
     }
 
     fn mismatch(&self, node: NodeId) -> Option<String> {
-        let nodes = Search::new(&self.shape).ok()?.witness(node, false).ok()?;
+        let nodes = Search::new(&self.shape).ok()?.assignment(node, false).ok()?;
         let steps = &self.shape.pattern.steps;
         let pairs = (0..steps.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         let differ = |&(a, b): &(usize, usize)| {

@@ -5,14 +5,14 @@
 //! equals becomes a child.
 
 use super::alignment::align;
-use super::merger::{Merger, Traits};
+use super::merger::{Merger, NodeAttributes};
 use crate::profile::{Kind, Mark, NodeId};
 
 #[derive(Clone, Copy)]
 struct Member {
     input: u32,
     node: NodeId,
-    traits: Traits,
+    attributes: NodeAttributes,
     /// Members with one identity match if this is equal.
     class: i64,
     /// The first line of the function around it.
@@ -22,19 +22,26 @@ struct Member {
 impl Merger<'_> {
     pub(super) fn merge_aligned(&mut self) {
         let root = |input: usize| {
-            let traits = self.traits(input, NodeId::ROOT)?;
-            Some(Member { input: input as u32, node: NodeId::ROOT, traits, class: 0, origin: 0 })
+            let attributes = self.attributes(input, NodeId::ROOT)?;
+            Some(Member {
+                input: input as u32,
+                node: NodeId::ROOT,
+                attributes,
+                class: 0,
+                origin: 0,
+            })
         };
         let mut pending = vec![(None, Vec::from_iter((0..self.trees.len()).filter_map(root)))];
         while let Some((parent, members)) = pending.pop() {
-            let traits = members.iter().map(|member| member.traits).reduce(Traits::joined);
+            let attributes =
+                members.iter().map(|member| member.attributes).reduce(NodeAttributes::joined);
             let node = parent
-                .zip(traits)
-                .map_or(NodeId::ROOT, |(parent, traits)| self.push(parent, traits));
+                .zip(attributes)
+                .map_or(NodeId::ROOT, |(parent, attributes)| self.push(parent, attributes));
             members
                 .iter()
                 .for_each(|member| self.maps[member.input as usize][member.node.index()] = node);
-            let key = |member: &Member| (member.traits.identity, member.class);
+            let key = |member: &Member| (member.attributes.identity, member.class);
             for same in self.children(&members).chunk_by(|a, b| key(a) == key(b)).rev() {
                 if self.onto_first && same.iter().all(|member| member.input != 0) {
                     same.iter()
@@ -56,20 +63,22 @@ impl Merger<'_> {
             let origin = if parent.kind.is_function() { parent.line } else { member.origin };
             unseen.extend(tree.children(member.node));
             while let Some(node) = unseen.pop() {
-                match self.traits(input as usize, node) {
-                    Some(traits) => children.push(Member {
+                match self.attributes(input as usize, node) {
+                    Some(attributes) => children.push(Member {
                         input,
                         node,
-                        traits,
-                        class: traits.line.into(),
+                        attributes,
+                        class: attributes.line.into(),
                         origin,
                     }),
                     None => unseen.extend(tree.children(node)),
                 }
             }
         }
-        children.sort_unstable_by_key(|child| child.traits.identity);
-        children.chunk_by_mut(|a, b| a.traits.identity == b.traits.identity).for_each(match_lines);
+        children.sort_unstable_by_key(|child| child.attributes.identity);
+        children
+            .chunk_by_mut(|a, b| a.attributes.identity == b.attributes.identity)
+            .for_each(match_lines);
         children
     }
 }
@@ -80,18 +89,19 @@ fn match_lines(same: &mut [Member]) {
     }
     // Where a whole function has moved, its lines agree when counted from its first.
     let counted = |from_origin: bool| {
-        let mention =
+        let input_line =
             |m: &Member| (m.input, m.class - if from_origin { i64::from(m.origin) } else { 0 });
-        let mentions: Vec<_> = same.iter().map(mention).collect();
-        let lines: rustc_hash::FxHashSet<_> = mentions.iter().map(|mention| mention.1).collect();
-        (lines.len(), mentions)
+        let input_lines: Vec<_> = same.iter().map(input_line).collect();
+        let lines: rustc_hash::FxHashSet<_> =
+            input_lines.iter().map(|input_line| input_line.1).collect();
+        (lines.len(), input_lines)
     };
     let (absolute, relative) = (counted(false), counted(true));
-    let mentions = if relative.0 < absolute.0 { relative.1 } else { absolute.1 };
+    let input_lines = if relative.0 < absolute.0 { relative.1 } else { absolute.1 };
     // Which statements were sampled is chance, so their order says nothing.
-    let by_order = same[0].traits.kind != Kind::Line;
+    let by_order = same[0].attributes.kind != Kind::Line;
     same.iter_mut()
-        .zip(align(&mentions, by_order))
+        .zip(align(&input_lines, by_order))
         .for_each(|(member, class)| member.class = class);
     same.sort_by_key(|member| member.class);
 }

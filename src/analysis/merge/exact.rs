@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
-use super::merger::{Merger, Traits, UNPLACED};
+use super::merger::{Merger, NodeAttributes, UNPLACED};
 use crate::profile::{Mark, NodeId};
 
 /// By parent, identity and line. A draft's id is one more than its position, and the root's is 0.
-type Drafts = IndexMap<(u32, u32, u32), Traits, FxBuildHasher>;
+type Drafts = IndexMap<(u32, u32, u32), NodeAttributes, FxBuildHasher>;
 
 impl Merger<'_> {
     pub(super) fn merge_exactly(&mut self) {
@@ -36,20 +36,21 @@ impl Merger<'_> {
         for node in tree.descendants() {
             let host = hosts[tree.parent(node).index()];
             hosts[node.index()] = host;
-            let Some(traits) = self.traits(input, node).filter(|_| node >= skipped_until) else {
+            let Some(attributes) = self.attributes(input, node).filter(|_| node >= skipped_until)
+            else {
                 continue;
             };
-            let entry = drafts.entry((host, traits.identity, traits.line));
+            let entry = drafts.entry((host, attributes.identity, attributes.line));
             let draft = entry.index() as u32 + 1;
             match entry {
-                Entry::Occupied(mut known) => *known.get_mut() = known.get().joined(traits),
+                Entry::Occupied(mut known) => *known.get_mut() = known.get().joined(attributes),
                 Entry::Vacant(_) if self.onto_first && input > 0 => {
                     self.unplaced[input].push(node);
                     incomplete.push(host);
                     skipped_until = tree.subtree_end(node);
                     continue;
                 }
-                Entry::Vacant(unknown) => drop(unknown.insert(traits)),
+                Entry::Vacant(unknown) => drop(unknown.insert(attributes)),
             }
             (hosts[node.index()], self.maps[input][node.index()]) = (draft, NodeId(draft));
         }

@@ -206,12 +206,12 @@ fn function_keys<'a>(
     order.sort_by_key(|&index| keys[index].0);
     let groups: Vec<_> = order.chunk_by(|&a, &b| keys[a].0 == keys[b].0).collect();
     for group in groups {
-        let mentions: Vec<_> =
+        let input_lines: Vec<_> =
             group.iter().map(|&i| (variants[i].input, i64::from(variants[i].scope.line))).collect();
-        if sole(mentions.iter().map(|mention| mention.1)).is_none() {
+        if sole(input_lines.iter().map(|input_line| input_line.1)).is_none() {
             group
                 .iter()
-                .zip(align(&mentions, across_builds))
+                .zip(align(&input_lines, across_builds))
                 .for_each(|(&index, class)| keys[index].1 = class);
         }
     }

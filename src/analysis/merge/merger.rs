@@ -8,7 +8,7 @@ pub const UNPLACED: NodeId = NodeId(u32::MAX);
 
 /// What one or more matching nodes say of the merged one. Where they differ, the least counts.
 #[derive(Clone, Copy)]
-pub struct Traits {
+pub struct NodeAttributes {
     pub identity: u32,
     pub kind: Kind,
     /// Of the call, loop or statement, or 0.
@@ -18,7 +18,7 @@ pub struct Traits {
     pub marks: [bool; 2],
 }
 
-impl Traits {
+impl NodeAttributes {
     pub fn joined(self, other: Self) -> Self {
         Self {
             identity: self.identity,
@@ -45,7 +45,7 @@ pub struct Merger<'a> {
 impl Merger<'_> {
     /// `None` for a node that dissolves.
     #[inline]
-    pub fn traits(&self, input: usize, node: NodeId) -> Option<Traits> {
+    pub fn attributes(&self, input: usize, node: NodeId) -> Option<NodeAttributes> {
         let (tree, identities) = (self.trees[input], &self.identities.of_scope[input]);
         let (scope, site) = (tree.scope(node), tree.call_site(node));
         let is_lexical = scope.kind.is_lexical();
@@ -60,7 +60,7 @@ impl Merger<'_> {
             None if is_lexical => scope.line,
             None => 0,
         };
-        Some(Traits {
+        Some(NodeAttributes {
             identity: identities[tree.scope_id(node).index()],
             kind: scope.kind,
             line,
@@ -72,7 +72,7 @@ impl Merger<'_> {
     pub fn push(
         &mut self,
         parent: NodeId,
-        Traits { identity, kind, line, site, marks }: Traits,
+        NodeAttributes { identity, kind, line, site, marks }: NodeAttributes,
     ) -> NodeId {
         let (known, merged) = (&self.identities.scopes, &mut self.merged);
         let mut scope = Scope { kind, ..known[identity as usize] };

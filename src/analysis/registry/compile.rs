@@ -31,14 +31,14 @@ struct Context {
 }
 
 #[derive(Default)]
-struct Unit {
+struct CalculationBuilder {
     builder: ProgramBuilder,
     terms: IndexSet<Term, FxBuildHasher>,
     /// Without this, formulas that each use the one before twice would take exponential time.
     inlined: FxHashMap<(usize, Context), Register>,
 }
 
-impl Unit {
+impl CalculationBuilder {
     fn read(&mut self, reading: Reading, at_root: bool) -> Register {
         self.builder.input(self.terms.insert_full(Term { reading, at_root }).0)
     }
@@ -85,7 +85,7 @@ pub fn compile(
         at_root: false,
         is_per_source: false,
     };
-    let mut unit = Unit::default();
+    let mut unit = CalculationBuilder::default();
     let result = compiler.lower(expression, context, &mut unit)?;
     Ok((unit.finish(result), compiler.follows_run))
 }
@@ -117,7 +117,7 @@ impl Compiler<'_> {
         &mut self,
         expression: &Expression,
         context: Context,
-        unit: &mut Unit,
+        unit: &mut CalculationBuilder,
     ) -> Result<Register, Fault> {
         self.names.steps.set(self.names.steps.get() + 1);
         self.depth += 1;
@@ -185,7 +185,7 @@ impl Compiler<'_> {
         name: &str,
         span: &Span,
         context: Context,
-        unit: &mut Unit,
+        unit: &mut CalculationBuilder,
     ) -> Result<Register, Fault> {
         let Some((meaning, run)) = self.names.resolve(name, context.run) else {
             let own = self.name_of(self.open[0]);
@@ -217,7 +217,7 @@ impl Compiler<'_> {
         formula: usize,
         span: &Span,
         context: Context,
-        unit: &mut Unit,
+        unit: &mut CalculationBuilder,
     ) -> Result<Register, Fault> {
         if let Some(&register) = unit.inlined.get(&(formula, context)) {
             return Ok(register);
@@ -248,12 +248,12 @@ impl Compiler<'_> {
         inner: &Expression,
         span: &Span,
         context: Context,
-        unit: &mut Unit,
+        unit: &mut CalculationBuilder,
     ) -> Result<Register, Fault> {
         if context.is_per_source {
             return Err(self.fault(span, "With one argument, this is taken over the sources. That can't happen inside another such function."));
         }
-        let mut each = Unit::default();
+        let mut each = CalculationBuilder::default();
         let result = self.lower(
             inner,
             Context { at_root: false, is_per_source: true, ..context },

@@ -53,33 +53,26 @@ impl MetricRegistry {
         let usable = || {
             self.all
                 .iter()
-                .filter(|quantity| quantity.bare_name() != own || quantity.origin != Origin::User)
+                .filter(|metric| metric.bare_name() != own || metric.origin != Origin::User)
         };
-        for quantity in usable().filter(|quantity| {
-            self.namesakes(quantity.bare_name())
-                .next()
-                .is_some_and(|first| first.run == quantity.run)
+        for metric in usable().filter(|metric| {
+            self.namesakes(metric.bare_name()).next().is_some_and(|first| first.run == metric.run)
         }) {
-            let name = quantity.bare_name();
+            let name = metric.bare_name();
             let description = self
-                .taxa
+                .descriptors
                 .get(name)
-                .map(|taxon| &*taxon.description)
+                .map(|descriptor| &*descriptor.description)
                 .filter(|&text| text != name && !text.is_empty());
-            let help = if quantity.has_values {
-                description.or(quantity.formula.as_deref())
+            let help = if metric.has_values {
+                description.or(metric.formula.as_deref())
             } else {
                 Some("No values")
             };
-            offer(name, spelled(name), help.unwrap_or_default(), !quantity.has_values);
+            offer(name, spelled(name), help.unwrap_or_default(), !metric.has_values);
         }
-        for quantity in usable().filter(|quantity| quantity.name != quantity.bare_name()) {
-            offer(
-                &quantity.name,
-                spelled(&quantity.name),
-                "In this run only",
-                !quantity.has_values,
-            );
+        for metric in usable().filter(|metric| metric.name != metric.bare_name()) {
+            offer(&metric.name, spelled(&metric.name), "In this run only", !metric.has_values);
         }
         for entry in FUNCTIONS.iter().filter(|_| brace.is_none()) {
             offer(entry.name, format!("{}(", entry.name), entry.help, false);
@@ -96,7 +89,7 @@ impl MetricRegistry {
 
     /// The longest name with blanks or dashes that `rest` starts with: it was meant, and lacks its braces.
     pub fn unbraced_name(&self, rest: &str) -> Option<&str> {
-        let names = self.all.iter().flat_map(|quantity| [quantity.bare_name(), &quantity.name]);
+        let names = self.all.iter().flat_map(|metric| [metric.bare_name(), &metric.name]);
         names
             .filter(|&name| rest.starts_with(name) && spelled(name) != name)
             .max_by_key(|name| name.len())

@@ -1,10 +1,10 @@
 //! The hierarchy of the metrics. hpcprof lists its GPU metrics flat, so those are grouped by name.
 
-use super::names::{Names, Taxa};
+use super::names::{Descriptors, Names};
 use super::{Definition, Origin};
 use crate::analysis::MergedProfile;
 use crate::language::formula::spelled;
-use crate::profile::{Taxon, is_gpu_metric, unit_in};
+use crate::profile::{MetricDescriptor, is_gpu_metric, unit_in};
 
 pub const USERS: &str = "Your formulas";
 const OPERATIONS: &str = "GPU time by operation (sec)";
@@ -32,60 +32,70 @@ fn family_of(name: &str) -> Option<(&'static str, bool)> {
 }
 
 /// A taxon for every metric, and for what the files define. `names` learns of the formulas.
-pub fn taxa_of(merged: &MergedProfile, names: &mut Names<'_>) -> Taxa {
-    let mut taxa = Taxa::default();
+pub fn descriptors_of(merged: &MergedProfile, names: &mut Names<'_>) -> Descriptors {
+    let mut descriptors = Descriptors::default();
     for part in merged.runs.iter().flat_map(|run| &run.parts) {
-        for taxon in &part.profile.taxonomy.taxa {
-            if !taxa.contains_key(&taxon.name) {
-                names.add_files(taxon, Origin::File, &part.profile);
-                let mut taxon = taxon.clone();
-                if let [first, second] = taxon.formulas.each_ref().map(Option::is_some)
+        for descriptor in &part.profile.taxonomy.descriptors {
+            if !descriptors.contains_key(&descriptor.name) {
+                names.add_from_file(descriptor, Origin::File, &part.profile);
+                let mut descriptor = descriptor.clone();
+                if let [first, second] = descriptor.formulas.each_ref().map(Option::is_some)
                     && first != second
                 {
-                    taxon.shown =
-                        [first, second].map(|is_defined| is_defined && taxon.shown != [false; 2]);
+                    descriptor.shown = [first, second]
+                        .map(|is_defined| is_defined && descriptor.shown != [false; 2]);
                 }
-                taxa.insert(taxon.name.clone(), taxon);
+                descriptors.insert(descriptor.name.clone(), descriptor);
             }
         }
     }
     for metric in &merged.profile.metrics {
         let name = metric.bare_name().to_owned();
-        taxa.entry(name.clone()).or_insert(Taxon {
+        descriptors.entry(name.clone()).or_insert(MetricDescriptor {
             name,
             shown: [metric.shown; 2],
-            ..Taxon::default()
+            ..MetricDescriptor::default()
         });
     }
-    let (listed, mut taxa, mut sums) = (taxa, Taxa::default(), Taxa::default());
-    for mut taxon in listed.values().cloned() {
-        let family = family_of(&taxon.name)
-            .filter(|family| taxon.parent.is_none() && !listed.contains_key(family.0));
+    let (listed, mut descriptors, mut sums) =
+        (descriptors, Descriptors::default(), Descriptors::default());
+    for mut descriptor in listed.values().cloned() {
+        let family = family_of(&descriptor.name)
+            .filter(|family| descriptor.parent.is_none() && !listed.contains_key(family.0));
         if let Some((title, adds_up)) = family {
-            let group = Taxon { name: title.to_owned(), ..Taxon::default() };
-            taxa.entry(title.to_owned()).or_insert(group.clone());
-            taxon.parent = Some(title.to_owned());
-            if adds_up && unit_in(title) == unit_in(&taxon.name) && names.is_measured(&taxon.name) {
+            let group = MetricDescriptor { name: title.to_owned(), ..MetricDescriptor::default() };
+            descriptors.entry(title.to_owned()).or_insert(group.clone());
+            descriptor.parent = Some(title.to_owned());
+            if adds_up
+                && unit_in(title) == unit_in(&descriptor.name)
+                && names.is_measured(&descriptor.name)
+            {
                 let sum = &mut sums.entry(title.to_owned()).or_insert(group).formulas[0];
                 *sum = Some(
-                    sum.take().map_or(String::new(), |sum| sum + " + ") + &spelled(&taxon.name),
+                    sum.take().map_or(String::new(), |sum| sum + " + ")
+                        + &spelled(&descriptor.name),
                 );
             }
         }
-        taxa.insert(taxon.name.clone(), taxon);
+        descriptors.insert(descriptor.name.clone(), descriptor);
     }
-    sums.values().for_each(|sum| names.add_files(sum, Origin::Group, &merged.profile));
-    taxa
+    sums.values().for_each(|sum| names.add_from_file(sum, Origin::Group, &merged.profile));
+    descriptors
 }
 
-pub fn add_users<'a>(taxa: &'a mut Taxa, definition: &Definition) -> &'a Taxon {
-    taxa.entry(USERS.to_owned())
-        .or_insert_with(|| Taxon { name: USERS.to_owned(), ..Taxon::default() });
-    taxa.entry(definition.name.clone()).or_insert(Taxon {
+pub fn add_from_user<'a>(
+    descriptors: &'a mut Descriptors,
+    definition: &Definition,
+) -> &'a MetricDescriptor {
+    descriptors.entry(USERS.to_owned()).or_insert_with(|| MetricDescriptor {
+        name: USERS.to_owned(),
+        ..MetricDescriptor::default()
+    });
+    descriptors.entry(definition.name.clone()).or_insert(MetricDescriptor {
         name: definition.name.clone(),
         parent: Some(USERS.to_owned()),
         shown: [true; 2],
         format: definition.format.clone(),
-        ..Taxon::default()
+        ..MetricDescriptor::default()
     })
 }

@@ -22,34 +22,38 @@ impl MetricRegistry {
     pub fn hierarchy(&self) -> Vec<Listed> {
         let mut members = FxHashMap::<_, Vec<_>>::default();
         let (users, others): (Vec<_>, Vec<_>) =
-            self.taxa.values().partition(|taxon| taxon.name == USERS);
-        for taxon in users.into_iter().chain(others).rev() {
-            members.entry(taxon.parent.as_deref()).or_default().push(taxon);
+            self.descriptors.values().partition(|descriptor| descriptor.name == USERS);
+        for descriptor in users.into_iter().chain(others).rev() {
+            members.entry(descriptor.parent.as_deref()).or_default().push(descriptor);
         }
         let mut below = |parent, depth| {
-            members.remove(&parent).unwrap_or_default().into_iter().map(move |taxon| (taxon, depth))
+            members
+                .remove(&parent)
+                .unwrap_or_default()
+                .into_iter()
+                .map(move |descriptor| (descriptor, depth))
         };
         let (mut pending, mut lines) = (Vec::from_iter(below(None, 0)), Vec::new());
-        while let Some((taxon, depth)) = pending.pop() {
+        while let Some((descriptor, depth)) = pending.pop() {
             let line = |metric: Option<usize>| {
-                let quantity = metric.map(|index| &self.all[index]);
-                let formula = quantity
+                let definition = metric.map(|index| &self.all[index]);
+                let formula = definition
                     .filter(|own| own.origin != Origin::Group)
                     .and_then(|own| own.formula.as_ref());
-                let description = Some(&taxon.description)
-                    .filter(|&text| !text.is_empty() && *text != taxon.name);
+                let description = Some(&descriptor.description)
+                    .filter(|&text| !text.is_empty() && *text != descriptor.name);
                 Listed {
                     depth,
-                    name: quantity.map_or(&taxon.name, |own| &own.name).clone(),
+                    name: definition.map_or(&descriptor.name, |own| &own.name).clone(),
                     description: description.or(formula).cloned().unwrap_or_default(),
                     metric,
                 }
             };
-            match self.by_bare_name.get(&taxon.name) {
+            match self.by_bare_name.get(&descriptor.name) {
                 Some(of_runs) => lines.extend(of_runs.iter().map(|&index| line(Some(index)))),
                 None => lines.push(line(None)),
             }
-            pending.extend(below(Some(&*taxon.name), depth + 1));
+            pending.extend(below(Some(&*descriptor.name), depth + 1));
         }
         lines
     }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::Serialize;
 
 use crate::analysis::{Calculation, Reading};
-use crate::profile::{Column, Metric, NodeId, Profile, Side, Taxon};
+use crate::profile::{Column, Metric, MetricDescriptor, NodeId, Profile, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -44,7 +44,11 @@ pub struct MetricDefinition {
 }
 
 impl MetricDefinition {
-    pub(super) fn measured(index: usize, metric: &Metric, taxon: Option<&Taxon>) -> Self {
+    pub(super) fn measured(
+        index: usize,
+        metric: &Metric,
+        descriptor: Option<&MetricDescriptor>,
+    ) -> Self {
         Self {
             name: metric.name.clone(),
             prefix_len: metric.prefix_len,
@@ -53,7 +57,7 @@ impl MetricDefinition {
             formula: None,
             unit: metric.unit.clone(),
             format: String::new(),
-            shown: taxon.map_or([metric.shown; 2], |taxon| taxon.shown),
+            shown: descriptor.map_or([metric.shown; 2], |descriptor| descriptor.shown),
             is_additive: true,
             has_values: metric.has_values(),
             total: metric.total(),
@@ -64,7 +68,7 @@ impl MetricDefinition {
     }
 
     pub(super) fn derived(
-        taxon: &Taxon,
+        descriptor: &MetricDescriptor,
         origin: Origin,
         sides: [Calculation; 2],
         metrics: &[Metric],
@@ -73,21 +77,22 @@ impl MetricDefinition {
         let read = sides[0].metrics();
         let reads_values = read.iter().any(|&metric| metrics[metric].has_values());
         Self {
-            name: taxon.name.clone(),
+            name: descriptor.name.clone(),
             prefix_len: 0,
             run: 0,
             origin,
             formula: None,
             unit: None,
-            format: taxon.format.clone(),
+            format: descriptor.format.clone(),
             // A formula that names its sides is the same in both columns.
             shown: match sides[0] == sides[1] {
                 true => {
                     let is_exclusive = sides[0].costs().any(|cost| cost.1 == Some(Side::Exclusive))
                         && sides[0].costs().all(|cost| cost.1 != Some(Side::Inclusive));
-                    [!is_exclusive, is_exclusive].map(|is_it| is_it && taxon.shown != [false; 2])
+                    [!is_exclusive, is_exclusive]
+                        .map(|is_it| is_it && descriptor.shown != [false; 2])
                 }
-                false => taxon.shown,
+                false => descriptor.shown,
             },
             is_additive: Side::BOTH.into_iter().all(|side| sides[side as usize].is_additive(side)),
             // A GPU database derives many metrics from counters that were not measured.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{Names, Taxa, first_input, named};
+use super::names::{Descriptors, Names, first_input, named};
 use super::{Definition, MetricDefinition, Origin, compile, groups};
 use crate::analysis::{Calculation, LOSS, MergedProfile};
 use crate::language::syntax::Fault;
-use crate::profile::{Metric, Side, Taxon, conversion, seconds_in, unit_in};
+use crate::profile::{Metric, MetricDescriptor, Side, conversion, seconds_in, unit_in};
 
 pub struct MetricRegistry {
     merged: Arc<MergedProfile>,
@@ -17,7 +17,7 @@ pub struct MetricRegistry {
     by_name: FxHashMap<String, usize>,
     /// By a name without its run: the quantity of each run that has it.
     pub(super) by_bare_name: FxHashMap<String, Vec<usize>>,
-    pub(super) taxa: Taxa,
+    pub(super) descriptors: Descriptors,
     /// For each of the user's definitions, why it has no column.
     pub faults: Vec<Option<Fault>>,
     /// The same, for the formulas in the files.
@@ -27,25 +27,31 @@ pub struct MetricRegistry {
 impl MetricRegistry {
     pub fn new(merged: Arc<MergedProfile>, definitions: &[Definition]) -> Self {
         let mut names = Names::new(&merged);
-        let mut taxa = groups::taxa_of(&merged, &mut names);
+        let mut descriptors = groups::descriptors_of(&merged, &mut names);
         let file_count = names.defined.len();
-        let mut faults: Vec<_> =
-            definitions.iter().map(|definition| names.add_users(definition, &taxa).err()).collect();
+        let mut faults: Vec<_> = definitions
+            .iter()
+            .map(|definition| names.add_from_user(definition, &descriptors).err())
+            .collect();
         let mut registry = Self {
             merged: merged.clone(),
             all: Vec::new(),
             by_name: FxHashMap::default(),
             by_bare_name: FxHashMap::default(),
-            taxa: Taxa::default(),
+            descriptors: Descriptors::default(),
             faults: Vec::new(),
             notices: Vec::new(),
         };
         for (index, metric) in merged.profile.metrics.iter().enumerate() {
-            registry.push(MetricDefinition::measured(index, metric, taxa.get(metric.bare_name())));
+            registry.push(MetricDefinition::measured(
+                index,
+                metric,
+                descriptors.get(metric.bare_name()),
+            ));
         }
         let mut broken = Vec::new();
         for (name, defined) in &names.defined.as_slice()[..file_count] {
-            match registry.derive(&names, &taxa[name], defined.origin, None) {
+            match registry.derive(&names, &descriptors[name], defined.origin, None) {
                 Ok(()) => {}
                 Err(fault) => {
                     broken.push(format!("{name} ({})", fault.message.trim_end_matches('.')))
@@ -65,67 +71,71 @@ impl MetricRegistry {
         for (definition, fault) in
             definitions.iter().zip(&mut faults).filter(|(_, fault)| fault.is_none())
         {
-            let taxon = groups::add_users(&mut taxa, definition);
-            *fault = registry.derive(&names, taxon, Origin::User, Some(&definition.unit)).err();
+            let descriptor = groups::add_from_user(&mut descriptors, definition);
+            *fault =
+                registry.derive(&names, descriptor, Origin::User, Some(&definition.unit)).err();
         }
-        (registry.taxa, registry.faults) = (taxa, faults);
+        (registry.descriptors, registry.faults) = (descriptors, faults);
         registry.find_parts();
         registry
     }
 
-    fn push(&mut self, quantity: MetricDefinition) {
-        self.by_name.entry(quantity.name.clone()).or_insert(self.all.len());
-        self.by_bare_name.entry(quantity.bare_name().to_owned()).or_default().push(self.all.len());
-        self.all.push(quantity);
+    fn push(&mut self, definition: MetricDefinition) {
+        self.by_name.entry(definition.name.clone()).or_insert(self.all.len());
+        self.by_bare_name
+            .entry(definition.bare_name().to_owned())
+            .or_default()
+            .push(self.all.len());
+        self.all.push(definition);
     }
 
     /// A formula with a name that could be any run's gives one quantity for each run.
     fn derive(
         &mut self,
         names: &Names<'_>,
-        taxon: &Taxon,
+        descriptor: &MetricDescriptor,
         origin: Origin,
         unit: Option<&str>,
     ) -> Result<(), Fault> {
         let (metrics, mut derived) = (&names.merged.profile.metrics, Vec::new());
         for (run, run_name) in names.merged.runs.iter().map(|run| &*run.name).enumerate() {
             let [inclusive, exclusive] =
-                Side::BOTH.map(|side| compile::compile(names, &taxon.name, run, side));
+                Side::BOTH.map(|side| compile::compile(names, &descriptor.name, run, side));
             let ((inclusive, follows_run), (exclusive, _)) = (inclusive?, exclusive?);
             let read = inclusive.metrics();
-            let mut quantity =
-                MetricDefinition::derived(taxon, origin, [inclusive, exclusive], metrics);
+            let mut definition =
+                MetricDefinition::derived(descriptor, origin, [inclusive, exclusive], metrics);
             // In a user's `1000 * x`, the unit of x would be wrong.
             let common_unit =
                 read.first().and_then(|&first| metrics[first].unit.as_deref()).filter(|&common| {
                     origin != Origin::User
-                        && quantity.is_additive
+                        && definition.is_additive
                         && read
                             .iter()
                             .all(|&metric| metrics[metric].unit.as_deref() == Some(common))
                 });
-            let percent = taxon.format.ends_with("%%").then_some("%");
+            let percent = descriptor.format.ends_with("%%").then_some("%");
             let unit = unit
                 .filter(|unit| !unit.is_empty())
-                .or(unit_in(&taxon.name))
+                .or(unit_in(&descriptor.name))
                 .or(percent)
                 .or(common_unit);
-            quantity.unit = unit.map(str::to_owned);
+            definition.unit = unit.map(str::to_owned);
             // A file's `%6.0f` would print 138 MB in nine digits.
             if origin == Origin::File
                 && unit.is_some_and(|unit| unit == "B" || seconds_in(unit).is_some())
             {
-                quantity.format.clear();
+                definition.format.clear();
             }
-            quantity.formula = Some(names.defined[&taxon.name].text.clone());
+            definition.formula = Some(names.defined[&descriptor.name].text.clone());
             if !follows_run {
-                quantity.run = read.last().map_or(0, |&metric| metrics[metric].run);
-                derived.push(quantity);
+                definition.run = read.last().map_or(0, |&metric| metrics[metric].run);
+                derived.push(definition);
                 break;
             }
-            derived.push(quantity.of_run(run, run_name));
+            derived.push(definition.of_run(run, run_name));
         }
-        derived.into_iter().for_each(|quantity| self.push(quantity));
+        derived.into_iter().for_each(|definition| self.push(definition));
         Ok(())
     }
 
@@ -146,40 +156,40 @@ impl MetricRegistry {
         self.by_bare_name.get(bare_name).into_iter().flatten().map(|&index| &self.all[index])
     }
 
-    /// The form of `quantity` in a run, and what to multiply that by to get `quantity`'s unit.
+    /// The form of `definition` in a run, and what to multiply that by to get `definition`'s unit.
     pub fn counterpart<'a>(
         &'a self,
-        quantity: &MetricDefinition,
+        definition: &MetricDefinition,
         run: usize,
     ) -> Option<(&'a MetricDefinition, f64)> {
         let converted = |other: &'a MetricDefinition| {
-            let [from, to] = [other, quantity].map(|own| (own.bare_name(), own.unit.as_deref()));
+            let [from, to] = [other, definition].map(|own| (own.bare_name(), own.unit.as_deref()));
             Some((other, conversion(from, to).filter(|_| other.run == run && other.name != LOSS)?))
         };
-        let measured =
-            &self.all[..if quantity.origin == Origin::Measured { self.metrics().len() } else { 0 }];
-        self.namesakes(quantity.bare_name()).chain(measured).find_map(converted)
+        let measured = &self.all
+            [..if definition.origin == Origin::Measured { self.metrics().len() } else { 0 }];
+        self.namesakes(definition.bare_name()).chain(measured).find_map(converted)
     }
 
-    pub fn in_baseline(&self, quantity: &MetricDefinition) -> Option<(&MetricDefinition, f64)> {
-        self.counterpart(quantity, self.merged.baseline)
+    pub fn in_baseline(&self, definition: &MetricDefinition) -> Option<(&MetricDefinition, f64)> {
+        self.counterpart(definition, self.merged.baseline)
     }
 
-    /// What can be the width of a box for `quantity`: itself, unless its values don't add up, as a
+    /// What can be the width of a box for `definition`: itself, unless its values don't add up, as a
     /// ratio's don't. Then it is the first metric that its formula names.
     pub fn cost_behind<'a>(
         &'a self,
-        quantity: &'a MetricDefinition,
+        definition: &'a MetricDefinition,
     ) -> Option<&'a MetricDefinition> {
-        if quantity.is_additive {
-            return Some(quantity);
+        if definition.is_additive {
+            return Some(definition);
         }
-        quantity.on(Side::Inclusive).metrics().first().map(|&metric| &self.all[metric])
+        definition.on(Side::Inclusive).metrics().first().map(|&metric| &self.all[metric])
     }
 
     /// The values of an additive quantity at every node.
-    pub fn columns<'a>(&'a self, quantity: &'a MetricDefinition) -> &'a Metric {
-        quantity.columns(&self.merged.profile)
+    pub fn columns<'a>(&'a self, definition: &'a MetricDefinition) -> &'a Metric {
+        definition.columns(&self.merged.profile)
     }
 
     /// The run whose sources `calculation` can be done for, if it reads only that one's costs.
@@ -192,9 +202,9 @@ impl MetricRegistry {
         for part in 0..self.all.len() {
             let own = &self.all[part];
             let group = self
-                .taxa
+                .descriptors
                 .get(own.bare_name())
-                .and_then(|taxon| self.by_bare_name.get(taxon.parent.as_ref()?));
+                .and_then(|descriptor| self.by_bare_name.get(descriptor.parent.as_ref()?));
             let fits = |&&whole: &&usize| {
                 let whole = &self.all[whole];
                 whole.is_additive

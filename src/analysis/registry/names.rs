@@ -9,12 +9,12 @@ use super::{Definition, Origin};
 use crate::analysis::MergedProfile;
 use crate::language::formula::{Expression, Function, Modifier, Sigil, parse};
 use crate::language::syntax::{Fault, Span};
-use crate::profile::{Profile, Side, Taxon, conversion, unit_in};
+use crate::profile::{MetricDescriptor, Profile, Side, conversion, unit_in};
 
 /// A link can be written by anyone, and each formula is compiled with all that it uses.
 const MOST_FORMULAS: usize = 25_000;
 
-pub type Taxa = IndexMap<String, Taxon, FxBuildHasher>;
+pub type Descriptors = IndexMap<String, MetricDescriptor, FxBuildHasher>;
 
 pub struct Defined {
     pub origin: Origin,
@@ -58,23 +58,35 @@ impl<'a> Names<'a> {
     }
 
     /// A side with no formula of its own takes the other's: a ratio of inclusive sums is as sound.
-    pub fn add_files(&mut self, taxon: &Taxon, origin: Origin, profile: &Profile) {
-        let [inclusive, exclusive] = taxon.formulas.each_ref().map(Option::as_deref);
+    pub fn add_from_file(
+        &mut self,
+        descriptor: &MetricDescriptor,
+        origin: Origin,
+        profile: &Profile,
+    ) {
+        let [inclusive, exclusive] = descriptor.formulas.each_ref().map(Option::as_deref);
         let (Some(first), Some(second)) = (inclusive.or(exclusive), exclusive.or(inclusive)) else {
             return;
         };
-        if self.defined.len() < MOST_FORMULAS / 2 && !self.is_measured(&taxon.name) {
+        if self.defined.len() < MOST_FORMULAS / 2 && !self.is_measured(&descriptor.name) {
             let expressions =
                 named(first, profile).and_then(|first| Ok([first.0, named(second, profile)?.0]));
             let text = expressions.as_ref().map_or(first.to_owned(), |both| both[0].to_string());
-            self.defined.insert(taxon.name.clone(), Defined { origin, text, expressions });
+            self.defined.insert(descriptor.name.clone(), Defined { origin, text, expressions });
         }
     }
 
-    pub fn add_users(&mut self, definition: &Definition, taxa: &Taxa) -> Result<(), Fault> {
+    pub fn add_from_user(
+        &mut self,
+        definition: &Definition,
+        descriptors: &Descriptors,
+    ) -> Result<(), Fault> {
         let Definition { name, formula, .. } = definition;
         definition.check()?;
-        if self.is_measured(name) || self.defined.contains_key(name) || taxa.contains_key(name) {
+        if self.is_measured(name)
+            || self.defined.contains_key(name)
+            || descriptors.contains_key(name)
+        {
             return Err(Fault::whole(format!("The name {name} is taken. Choose another.")));
         } else if self.defined.len() >= MOST_FORMULAS {
             return Err(Fault::whole("There are too many formulas."));

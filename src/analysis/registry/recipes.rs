@@ -90,10 +90,9 @@ fn definition(name: &str, formula: String, unit: &str) -> Definition {
 
 impl MetricRegistry {
     pub fn recipes(&self) -> Vec<Recipe> {
-        let measured =
-            self.all[..self.metrics().len()].iter().filter(|quantity| quantity.has_values);
+        let measured = self.all[..self.metrics().len()].iter().filter(|metric| metric.has_values);
         let names: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> =
-            measured.map(|quantity| quantity.bare_name()).collect();
+            measured.map(|metric| metric.bare_name()).collect();
         let find = |counters: &str| {
             counters
                 .split(' ')

@@ -5,11 +5,11 @@ use crate::error::Result;
 use crate::profile::{Span, Trace};
 
 /// The ends of every line are two reads each. Of many lines, so many vouch for the header.
-const WITNESSES: usize = 12;
+const SAMPLED_LINES: usize = 12;
 /// A run may idle before its first sample, but a range this much too long is wrong.
 const MOST_SLACK: i64 = 4;
 
-pub async fn settle(trace: &Trace) -> Result<()> {
+pub async fn find_extent(trace: &Trace) -> Result<()> {
     if trace.extent.get().is_some() {
         return Ok(());
     }
@@ -21,17 +21,18 @@ pub async fn settle(trace: &Trace) -> Result<()> {
             && (stated[1] - stated[0]) / MOST_SLACK <= seen[1] - seen[0]
     };
     if let Some(stated) =
-        trace.stated.filter(|_| lines.len() > 3 * WITNESSES && !trace.records.are_held())
+        trace.stated.filter(|_| lines.len() > 3 * SAMPLED_LINES && !trace.records.are_held())
     {
-        let witnesses: Vec<_> =
-            (0..WITNESSES).map(|i| lines[i * (lines.len() - 1) / (WITNESSES - 1)]).collect();
-        if of_lines(trace, &witnesses).await?.is_some_and(|seen| fits(stated, seen)) {
+        let sampled: Vec<_> = (0..SAMPLED_LINES)
+            .map(|i| lines[i * (lines.len() - 1) / (SAMPLED_LINES - 1)])
+            .collect();
+        if of_lines(trace, &sampled).await?.is_some_and(|seen| fits(stated, seen)) {
             trace.extent.get_or_init(|| stated);
             return Ok(());
         }
     }
     let seen = of_lines(trace, &lines).await?;
-    trace.flaws().has_wrong_range =
+    trace.defects().has_wrong_range =
         trace.stated.zip(seen).is_some_and(|(stated, seen)| !fits(stated, seen));
     trace.extent.get_or_init(|| seen.unwrap_or_default());
     Ok(())

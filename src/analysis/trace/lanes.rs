@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::extent::settle;
+use super::extent::find_extent;
 use crate::analysis::run::label_in_run;
 use crate::analysis::selection::Selection;
 use crate::analysis::{Mode, Setup};
@@ -43,7 +43,7 @@ impl Lane {
 async fn open(profile: &Profile) -> Result<Option<Arc<Trace>>> {
     let Some(traced) = &profile.trace else { return Ok(None) };
     let Some(trace) = traced.open().await? else { return Ok(None) };
-    settle(&trace).await?;
+    find_extent(&trace).await?;
     Ok(Some(trace))
 }
 
@@ -119,19 +119,19 @@ impl Traces {
     pub fn notices(&self) -> Vec<String> {
         let mut notices = self.failures.clone();
         for trace in self.all() {
-            let (Trace { file, lines, notices: own, .. }, flaws) = (&**trace, trace.flaws());
+            let (Trace { file, lines, notices: own, .. }, defects) = (&**trace, trace.defects());
             notices.extend(own.iter().cloned());
-            if flaws.has_wrong_range {
+            if defects.has_wrong_range {
                 notices.push(format!(
                     "{file}: the time range in the header is wrong. That of the records is used."
                 ));
-            } else if flaws.exceeds_range {
+            } else if defects.exceeds_range {
                 notices.push(format!(
                     "{file}: some records lie outside the trace's time range, and are not drawn."
                 ));
             }
-            if let Some(&line) = flaws.disordered_lines.iter().min() {
-                let others = match flaws.disordered_lines.len() - 1 {
+            if let Some(&line) = defects.disordered_lines.iter().min() {
+                let others = match defects.disordered_lines.len() - 1 {
                     0 => String::new(),
                     count => format!(" and in {count} more"),
                 };
@@ -140,7 +140,7 @@ impl Traces {
                     "{file}: records that are out of order were left out, in {label}{others}."
                 ));
             }
-            if let Some(id) = flaws.least_unknown_id {
+            if let Some(id) = defects.least_unknown_id {
                 notices.push(format!("{file}: some records name a context that the profile lacks, such as {id}. They show as unknown."));
             }
         }

@@ -10,4 +10,4 @@ mod time_range;
 
 pub use lanes::{Lane, Traces};
 pub use search::{REQUEST_BYTES, nodes_at};
-pub use time_range::{TRACE_TIME, excerpted, nanoseconds};
+pub use time_range::{TRACE_TIME, nanoseconds, profiles_in_range};

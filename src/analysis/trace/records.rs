@@ -31,14 +31,14 @@ pub async fn read(trace: &Trace, spans: &[Span], visit: &mut TakeRecords<'_>) ->
 pub fn node_of(trace: &Trace, line: usize, id: u32) -> NodeId {
     let node = trace.records.node(line, id);
     if node == UNKNOWN {
-        let least = &mut trace.flaws().least_unknown_id;
+        let least = &mut trace.defects().least_unknown_id;
         *least = Some(least.map_or(id, |least| least.min(id)));
     }
     node
 }
 
 /// Leaves out the fewest records that put the rest in order, and within the bounds that are known.
-pub fn keep_sound(
+pub fn drop_out_of_order(
     trace: &Trace,
     line: usize,
     records: &mut Vec<Record>,
@@ -55,9 +55,9 @@ pub fn keep_sound(
         records.retain(|record| sound.contains(&record.time));
         *records = longest_in_order(records);
     }
-    let mut flaws = trace.flaws();
-    flaws.disordered_lines.extend((records.len() < count).then_some(line));
-    flaws.exceeds_range |= records
+    let mut defects = trace.defects();
+    defects.disordered_lines.extend((records.len() < count).then_some(line));
+    defects.exceeds_range |= records
         .first()
         .zip(records.last())
         .is_some_and(|(first, last)| first.time < start || last.time > end);

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::records::{LONGEST_SPAN, keep_sound, node_of, read};
+use super::records::{LONGEST_SPAN, drop_out_of_order, node_of, read};
 use crate::error::Result;
 use crate::profile::{ABSENT, IDLE, NodeId, Record, Trace};
 
@@ -104,7 +104,7 @@ pub async fn search(
             if span.start >= gap.records.end {
                 return;
             }
-            keep_sound(trace, *line, records, [gap.before, gap.after]);
+            drop_out_of_order(trace, *line, records, [gap.before, gap.after]);
             let (Some(&first), Some(&last)) = (records.first(), records.last()) else {
                 // Nothing tells on which side a time lies. Mostly it is a file's end that is lost.
                 gap.records = if span.start == gap.records.start {

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use proptest::prelude::*;
 
-use super::extent::settle;
+use super::extent::find_extent;
 use super::*;
 use crate::profile::{
     ABSENT, IDLE, NodeId, Pending, Record, Records, Source, Span, TakeRecords, Trace, TraceLine,
@@ -47,7 +47,7 @@ fn look_up(
     let trace =
         Trace::new("", lines.iter().map(line).collect(), Counted(lines.to_vec(), count.clone()));
     let task = Task::new(async move {
-        settle(&trace).await?;
+        find_extent(&trace).await?;
         nodes_at(&trace, &Vec::from_iter(0..trace.lines.len()), &times, step).await
     });
     (task.finish().unwrap(), count.load(Relaxed))

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::records::{LONGEST_SPAN, keep_sound, node_of, read};
+use super::records::{LONGEST_SPAN, drop_out_of_order, node_of, read};
 use super::search::search;
 use super::{Lane, Traces};
 use crate::analysis::{Setup, TimeRangeProfile};
@@ -25,10 +25,15 @@ const GPU_SYNC: &str = "<gpu sync>";
 const RECORDS_A_STEP: u64 = 2_000_000;
 
 /// Takes a position among the lines, a node, and a stretch of time that the line spends there.
-type Stay<'a> = dyn FnMut(usize, NodeId, Range<i64>) + 'a;
+type VisitInterval<'a> = dyn FnMut(usize, NodeId, Range<i64>) + 'a;
 
 /// Visits the lines in their order, and each from its start. Time without a node is left out.
-async fn walk(trace: &Trace, lines: &[usize], range: [i64; 2], stay: &mut Stay<'_>) -> Result<()> {
+async fn walk(
+    trace: &Trace,
+    lines: &[usize],
+    range: [i64; 2],
+    visit: &mut VisitInterval<'_>,
+) -> Result<()> {
     let mut bounds = vec![[0; 2]; lines.len()];
     search(trace, lines, &range, &mut |line, end, _, near| {
         bounds[line][end] = if end == 0 { near.start.saturating_sub(1) } else { near.end + 1 };
@@ -47,24 +52,24 @@ async fn walk(trace: &Trace, lines: &[usize], range: [i64; 2], stay: &mut Stay<'
     let mut latest = None::<(usize, Record)>;
     let mut take = |span: usize, records: &mut Vec<Record>| {
         let (position, line) = (owners[span], spans[span].0);
-        let mut held = latest.filter(|latest| latest.0 == position).map(|latest| latest.1);
-        keep_sound(trace, line, records, [held, None]);
+        let mut current = latest.filter(|latest| latest.0 == position).map(|latest| latest.1);
+        drop_out_of_order(trace, line, records, [current, None]);
         for &next in &*records {
-            let Some(Record { time, id }) = held.replace(next) else { continue };
+            let Some(Record { time, id }) = current.replace(next) else { continue };
             let time = time.max(range[0])..next.time.min(range[1]);
             if !time.is_empty()
                 && let node = node_of(trace, line, id)
                 && node < ABSENT
             {
-                stay(position, node, time);
+                visit(position, node, time);
             }
         }
-        latest = held.map(|record| (position, record));
+        latest = current.map(|record| (position, record));
     };
     read(trace, &spans, &mut take).await
 }
 
-struct Stays {
+struct TraceIntervals {
     trace: Arc<Trace>,
     tree: Arc<Tree>,
     lines: Vec<usize>,
@@ -72,7 +77,7 @@ struct Stays {
     while_gpus_idle: bool,
 }
 
-impl Stays {
+impl TraceIntervals {
     fn rank_of(&self, line: usize) -> Option<u64> {
         self.trace.lines[line].source.id("rank")
     }
@@ -108,14 +113,14 @@ impl Stays {
             } else {
                 Vec::new()
             };
-            let mut stay = |position, node, time: Range<i64>| {
+            let mut visit = |position, node, time: Range<i64>| {
                 let later = &busy[busy.partition_point(|busy| busy.end <= time.start)..];
                 let overlaps = later.iter().take_while(|busy| busy.start < time.end);
                 let overlap: i64 =
                     overlaps.map(|busy| busy.end.min(time.end) - busy.start.max(time.start)).sum();
                 add(done + position, node, (time.end - time.start - overlap) as f64);
             };
-            walk(&self.trace, lines, self.range, &mut stay).await?;
+            walk(&self.trace, lines, self.range, &mut visit).await?;
             done += lines.len();
         }
         Ok(())
@@ -166,7 +171,7 @@ impl Stays {
     }
 }
 
-impl SourceValues for Stays {
+impl SourceValues for TraceIntervals {
     fn scan<'a>(
         &'a self,
         metrics: &'a [&'a str],
@@ -196,30 +201,30 @@ impl SourceValues for Stays {
 
 /// The profiles that stand in for `inputs`, with the chosen lines as their sources, and what is
 /// wrong with the traces.
-pub async fn excerpted(
+pub async fn profiles_in_range(
     inputs: Vec<(String, Arc<Profile>)>,
     setup: &Setup,
-    excerpt: &TimeRangeProfile,
+    time_range: &TimeRangeProfile,
     done: &Cell<f64>,
 ) -> Result<(Vec<Arc<Profile>>, Vec<String>)> {
     let traces = Traces::open(inputs.clone()).await;
-    let lanes = chosen(traces.lanes(setup, &excerpt.filter, true), excerpt)?;
+    let lanes = chosen(traces.lanes(setup, &time_range.filter, true), time_range)?;
     let mut profiles = Vec::new();
     for (input, (_, profile)) in inputs.iter().enumerate() {
         let own: Vec<_> = lanes.iter().filter(|lane| lane.input == input).collect();
         let (mut metrics, mut sources) = (Vec::new(), Sources::default());
         if let Some(Lane { trace, .. }) = own.first() {
-            let stays = Stays {
+            let intervals = TraceIntervals {
                 trace: trace.clone(),
                 tree: profile.tree.clone(),
                 lines: own.iter().map(|lane| lane.line).collect(),
-                range: [excerpt.from, excerpt.to.max(excerpt.from)]
+                range: [time_range.from, time_range.to.max(time_range.from)]
                     .map(|time| trace.extent()[0] + nanoseconds(time)),
-                while_gpus_idle: excerpt.while_gpus_idle,
+                while_gpus_idle: time_range.while_gpus_idle,
             };
-            metrics = stays.metrics(done).await?;
+            metrics = intervals.metrics(done).await?;
             sources =
-                Sources::new(own.iter().map(|lane| lane.own().source.clone()).collect(), stays);
+                Sources::new(own.iter().map(|lane| lane.own().source.clone()).collect(), intervals);
         }
         let trace = profile.trace.clone();
         profiles.push(Arc::new(Profile {
@@ -232,16 +237,16 @@ pub async fn excerpted(
     Ok((profiles, traces.notices()))
 }
 
-fn chosen(mut lanes: Vec<Lane>, excerpt: &TimeRangeProfile) -> Result<Vec<Lane>> {
+fn chosen(mut lanes: Vec<Lane>, time_range: &TimeRangeProfile) -> Result<Vec<Lane>> {
     let find = |title: &str| lanes.iter().position(|lane| lane.title == title);
     let (first, end) = (
-        find(&excerpt.first).unwrap_or(0),
-        find(&excerpt.last).map_or(lanes.len(), |last| last + 1),
+        find(&time_range.first).unwrap_or(0),
+        find(&time_range.last).map_or(lanes.len(), |last| last + 1),
     );
     lanes.truncate(end);
     lanes.drain(..first.min(end));
     lanes.retain(|lane| lane.own().count > 0);
-    if excerpt.while_gpus_idle {
+    if time_range.while_gpus_idle {
         let traces = lanes.chunk_by(|a, b| a.input == b.input).map(|lanes| &lanes[0]);
         let streams = traces.flat_map(|lane| {
             lane.trace
@@ -256,7 +261,7 @@ fn chosen(mut lanes: Vec<Lane>, excerpt: &TimeRangeProfile) -> Result<Vec<Lane>>
         });
     }
     match lanes.is_empty() {
-        true if excerpt.while_gpus_idle => Err(Error::request(
+        true if time_range.while_gpus_idle => Err(Error::request(
             "None of the chosen lines is a traced CPU thread of a rank with a GPU.",
         )),
         true => {

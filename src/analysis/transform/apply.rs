@@ -22,14 +22,14 @@ impl MergedProfile {
         let mut result = match self.matches_of(step, &mut outcome.reasons) {
             Ok(is_match) if is_match.contains(&true) => {
                 outcome.match_count = is_match.iter().filter(|&&is_match| is_match).count();
-                self.reshaped(&node_actions::decide(&self.profile, step.operation, is_match))
+                self.with_actions(&node_actions::decide(&self.profile, step.operation, is_match))
             }
             unmatched => {
                 outcome.fault = unmatched.err();
                 let keeps_nothing = matches!(step.operation, Operation::Focus | Operation::Filter)
                     && outcome.fault.is_none();
                 if keeps_nothing {
-                    self.reshaped(&vec![NodeAction::Dropped; self.profile.tree.len()])
+                    self.with_actions(&vec![NodeAction::Dropped; self.profile.tree.len()])
                 } else {
                     Self::clone(self)
                 }
@@ -44,7 +44,7 @@ impl MergedProfile {
     pub fn extracted(&self, nodes: &[NodeId]) -> Self {
         let mut is_match = vec![false; self.profile.tree.len()];
         nodes.iter().for_each(|node| is_match[node.index()] = true);
-        self.reshaped(&node_actions::decide(&self.profile, Operation::Focus, is_match))
+        self.with_actions(&node_actions::decide(&self.profile, Operation::Focus, is_match))
     }
 
     fn matches_of(
@@ -77,7 +77,7 @@ impl MergedProfile {
             }
             for metric in all
                 .into_iter()
-                .filter_map(|quantity| registry.cost_behind(quantity))
+                .filter_map(|definition| registry.cost_behind(definition))
                 .map(|cost| registry.columns(cost))
             {
                 let least = (metric.total() * step.percent / 100.0).abs();
@@ -92,7 +92,7 @@ impl MergedProfile {
         Ok(if step.percent > 0.0 && !step.metrics.is_empty() { is_small } else { Vec::new() })
     }
 
-    fn reshaped(&self, actions: &[NodeAction]) -> Self {
+    fn with_actions(&self, actions: &[NodeAction]) -> Self {
         let old = &self.profile;
         let (tree, targets) = rebuilding::rebuild(old, actions);
         let step =

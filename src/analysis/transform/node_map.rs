@@ -30,13 +30,13 @@ struct Sums {
 }
 
 /// Sums for some of a tree's nodes, to be taken out from the last to the first.
-struct Ledger {
+struct SparseSums {
     sums: Vec<Sums>,
     touched: Vec<u64>,
     kinds: Vec<Kind>,
 }
 
-impl Ledger {
+impl SparseSums {
     fn new(tree: &Tree) -> Self {
         Self {
             sums: vec![Sums::default(); tree.len()],
@@ -64,7 +64,7 @@ impl Ledger {
     }
 }
 
-pub struct Scratch([Ledger; 2]);
+pub struct Scratch([SparseSums; 2]);
 
 impl NodeMap {
     pub fn target(&self, node: NodeId) -> Option<NodeId> {
@@ -85,7 +85,7 @@ impl NodeMap {
     }
 
     pub fn scratch(&self) -> Scratch {
-        Scratch([Ledger::new(&self.from), Ledger::new(&self.to)])
+        Scratch([SparseSums::new(&self.from), SparseSums::new(&self.to)])
     }
 
     /// `costs` must be all of one source, or of the sum. They are emitted by descending node.

@@ -15,7 +15,7 @@ struct Open {
     /// Where its children go, how deep that is, and where own cost that they give up goes.
     host: NodeId,
     depth: usize,
-    payee: NodeId,
+    cost_target: NodeId,
     /// For what a hidden or dropped function calls: the call site instead of their own.
     site: Option<Option<ScopeId>>,
     /// What it has replaced in `path` and in `latest`.
@@ -68,7 +68,7 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>)
         end: UNPLACED,
         host: NodeId::ROOT,
         depth: 0,
-        payee: NodeId::ROOT,
+        cost_target: NodeId::ROOT,
         site: None,
         replaced: None,
     };
@@ -93,12 +93,12 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>)
                 if let Some(line) = site
                     .filter(|&line| old.scopes().get(line).line > 0 && outer.host != NodeId::ROOT)
                 {
-                    own.payee = new.child(outer.host, line, None, node);
-                    is_called_from.push(own.payee);
+                    own.cost_target = new.child(outer.host, line, None, node);
+                    is_called_from.push(own.cost_target);
                 }
             }
             NodeAction::Recursive if depth > 0 && depth <= outer.depth && path[depth] == above => {
-                own = Open { host: above, depth, payee: above, site: None, ..own };
+                own = Open { host: above, depth, cost_target: above, site: None, ..own };
             }
             NodeAction::Kept | NodeAction::Emptied | NodeAction::Recursive => {
                 let is_unmoved = outer.replaced.is_some() || open.len() == 1;
@@ -108,7 +108,7 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>)
                     site,
                     if is_unmoved { old.parent(node) } else { node },
                 );
-                own = Open { host, depth: outer.depth + 1, payee: host, site: None, ..own };
+                own = Open { host, depth: outer.depth + 1, cost_target: host, site: None, ..own };
                 path.resize(path.len().max(own.depth + 1), NodeId::ROOT);
                 let earlier = std::mem::replace(&mut path[own.depth], host);
                 own.replaced = Some((
@@ -125,7 +125,7 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>)
         targets[node.index()] = if matches!(action, NodeAction::Dropped | NodeAction::Emptied) {
             UNPLACED
         } else {
-            own.payee
+            own.cost_target
         };
         open.push(own);
     }

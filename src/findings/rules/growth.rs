@@ -65,7 +65,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-struct Culprit {
+struct GrowthSite {
     contexts: Vec<NodeId>,
     side: Side,
     growth: f64,
@@ -79,26 +79,29 @@ pub fn find(context: &RuleContext<'_>, findings: &mut Vec<Finding>) -> Option<f6
         .request
         .least_growth
         .map_or(LEAST_PERCENT, |least| least.clamp(1e-6, LEAST_PERCENT));
-    let mut culprits = culprits(context, &comparison, least / 100.0 * comparison.whole());
-    culprits.sort_by_key(|culprit| descending(culprit.growth));
-    findings.extend(
-        culprits.iter().take(MOST_LISTED).map(|culprit| worded(context, &comparison, culprit)),
-    );
+    let mut sites = growth_sites(context, &comparison, least / 100.0 * comparison.whole());
+    sites.sort_by_key(|site| descending(site.growth));
+    findings
+        .extend(sites.iter().take(MOST_LISTED).map(|site| describe(context, &comparison, site)));
     Some(100.0 * comparison.growth(NodeId::ROOT, Side::Inclusive) / comparison.whole())
 }
 
 /// First the functions whose own cost grew by `least`. Then, of the growth that is left, the deepest
 /// contexts that have so much below them. A call that waits counts as a whole.
-fn culprits(context: &RuleContext<'_>, comparison: &Comparison<'_>, least: f64) -> Vec<Culprit> {
+fn growth_sites(
+    context: &RuleContext<'_>,
+    comparison: &Comparison<'_>,
+    least: f64,
+) -> Vec<GrowthSite> {
     let (tree, is_waiting) = (context.tree(), |node: NodeId| context.is_waiting[node.index()]);
     let side = |node| if is_waiting(node) { Side::Inclusive } else { Side::Exclusive };
-    let (mut culprits, mut left) = (Vec::new(), vec![0.0; tree.len()]);
+    let (mut sites, mut left) = (Vec::new(), vec![0.0; tree.len()]);
     let mut spread = Vec::new();
     for contexts in context.functions(&|node| !is_waiting(tree.parent(node))) {
         let own = |&node: &NodeId| comparison.growth(node, side(node));
         let growth = contexts.iter().map(own).sum();
         if growth >= least {
-            culprits.push(Culprit { side: side(contexts[0]), contexts, growth });
+            sites.push(GrowthSite { side: side(contexts[0]), contexts, growth });
         } else if growth > 0.0 {
             // What only moved from one caller to another is no growth.
             let gained: f64 = contexts.iter().map(|node| own(node).max(0.0)).sum();
@@ -112,32 +115,32 @@ fn culprits(context: &RuleContext<'_>, comparison: &Comparison<'_>, least: f64) 
     for node in tree.descendants().rev() {
         let growth = left[node.index()].min(comparison.growth(node, Side::Inclusive).max(0.0));
         if growth >= least && tree.kind(node).is_function() {
-            spread.push(Culprit { contexts: vec![node], side: Side::Inclusive, growth });
+            spread.push(GrowthSite { contexts: vec![node], side: Side::Inclusive, growth });
         } else {
             left[tree.parent(node).index()] += left[node.index()].min(growth);
         }
     }
     let growth = left[0].min(comparison.growth(NodeId::ROOT, Side::Inclusive));
-    spread.extend((growth >= least).then(|| Culprit {
+    spread.extend((growth >= least).then(|| GrowthSite {
         contexts: vec![NodeId::ROOT],
         side: Side::Inclusive,
         growth,
     }));
-    spread.sort_by_key(|culprit| descending(culprit.growth));
-    for culprit in spread.into_iter().take(MOST_LISTED) {
-        if culprits
+    spread.sort_by_key(|site| descending(site.growth));
+    for site in spread.into_iter().take(MOST_LISTED) {
+        if sites
             .iter()
-            .all(|known| tree.scope_id(known.contexts[0]) != tree.scope_id(culprit.contexts[0]))
+            .all(|known| tree.scope_id(known.contexts[0]) != tree.scope_id(site.contexts[0]))
         {
-            culprits.push(culprit);
+            sites.push(site);
         }
     }
-    culprits
+    sites
 }
 
-fn worded(context: &RuleContext<'_>, comparison: &Comparison<'_>, culprit: &Culprit) -> Finding {
-    let (metric, runs, &Culprit { ref contexts, side, growth }) =
-        (context.metric(), &context.merged.runs, culprit);
+fn describe(context: &RuleContext<'_>, comparison: &Comparison<'_>, site: &GrowthSite) -> Finding {
+    let (metric, runs, &GrowthSite { ref contexts, side, growth }) =
+        (context.metric(), &context.merged.runs, site);
     let (grew, [first, last]) = (
         |node| comparison.growth(node, side),
         [comparison.before, comparison.after].map(|own| &runs[own.run]),

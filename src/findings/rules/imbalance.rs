@@ -17,10 +17,10 @@ const MOST_WAITING: f64 = 0.05;
 /// A program's own ways to wait.
 const WAITS: [&str; 4] = ["wait", "barrier", "idle", "yield"];
 /// So many of the most uneven functions are searched for the deepest.
-const MOST_SUSPECTS: usize = 200;
+const MOST_CANDIDATES: usize = 200;
 const MOST_LISTED: usize = 3;
 
-struct Suspect {
+struct UnevenFunction {
     contexts: Vec<NodeId>,
     /// The costliest of those.
     node: NodeId,
@@ -34,21 +34,21 @@ pub async fn find(
 ) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
     for peers in all_peers {
-        let mut culprits = deepest(context, suspects(context, peers, is_partial).await);
+        let mut causes = deepest(context, uneven_functions(context, peers, is_partial).await);
         // What is uneven over the ranks is so over their threads too.
-        culprits.retain(|culprit| findings.iter().all(|known| known.lead.node != culprit.node));
-        culprits.truncate(MOST_LISTED - findings.len());
-        if culprits.is_empty() {
+        causes.retain(|function| findings.iter().all(|known| known.lead.node != function.node));
+        causes.truncate(MOST_LISTED - findings.len());
+        if causes.is_empty() {
             continue;
         }
-        let sets = Vec::from_iter(culprits.iter().map(|culprit| &culprit.contexts[..]));
+        let sets = Vec::from_iter(causes.iter().map(|function| &function.contexts[..]));
         let spreads = peers.spreads(context, &sets).await;
         let first = findings.len();
         findings.extend(
-            culprits
+            causes
                 .iter()
                 .zip(spreads)
-                .map(|(culprit, spread)| worded(context, peers, culprit, &spread)),
+                .map(|(function, spread)| describe(context, peers, function, &spread)),
         );
         let Some(baseline) = peers.in_baseline(context).await else { continue };
         for (finding, before) in
@@ -87,7 +87,11 @@ fn waiting_costs(context: &RuleContext<'_>) -> Vec<f64> {
     waiting
 }
 
-async fn suspects(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut bool) -> Vec<Suspect> {
+async fn uneven_functions(
+    context: &RuleContext<'_>,
+    peers: &Peers,
+    is_partial: &mut bool,
+) -> Vec<UnevenFunction> {
     let (metric, tree, least) = (context.metric(), context.tree(), LEAST_SHARE * peers.totals.max);
     let (waiting, cost) = (waiting_costs(context), |node| metric.inclusive.get(node));
     let works = |node: NodeId| {
@@ -111,7 +115,7 @@ async fn suspects(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut boo
     let sets = Vec::from_iter(candidates.iter().map(|candidate| &candidate.0[..]));
     let statistics = peers.measure(context, &sets, false).await.unwrap_or_default().statistics;
     let sample = sample_size(context).unwrap_or(0.0);
-    let suspects =
+    let uneven =
         candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
             let Accumulator { count, mean, min, max, .. } = all;
             // The largest of so many equal counts of samples lies about this far above their mean.
@@ -119,49 +123,54 @@ async fn suspects(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut boo
             // Only one thread of a team has `main` on its stack.
             let is_comparable = peers.noun != "threads" || min > 0.0 || is_leaf;
             let is_uneven = max - mean >= least.max(chance) && max >= LEAST_RATIO * mean;
-            (is_comparable && is_uneven).then(|| Suspect {
+            (is_comparable && is_uneven).then(|| UnevenFunction {
                 node: costliest(&contexts, &cost),
                 contexts,
                 excess: max - mean,
             })
         });
-    suspects.collect()
+    uneven.collect()
 }
 
 /// Without those of whose excess half is in functions below them. The largest comes first.
-fn deepest(context: &RuleContext<'_>, mut suspects: Vec<Suspect>) -> Vec<Suspect> {
-    suspects.sort_by_key(|suspect| (descending(suspect.excess), std::cmp::Reverse(suspect.node)));
-    suspects.truncate(MOST_SUSPECTS);
-    suspects.sort_by_key(|suspect| context.tree().subtree_end(suspect.node).0 - suspect.node.0);
-    let mut culprits = Vec::<Suspect>::new();
-    for suspect in suspects {
-        let is_below = |other: &&Suspect| {
-            let before = suspect.contexts
-                [..suspect.contexts.partition_point(|&node| node < other.node)]
+fn deepest(context: &RuleContext<'_>, mut uneven: Vec<UnevenFunction>) -> Vec<UnevenFunction> {
+    uneven.sort_by_key(|function| (descending(function.excess), std::cmp::Reverse(function.node)));
+    uneven.truncate(MOST_CANDIDATES);
+    uneven.sort_by_key(|function| context.tree().subtree_end(function.node).0 - function.node.0);
+    let mut causes = Vec::<UnevenFunction>::new();
+    for function in uneven {
+        let is_below = |other: &&UnevenFunction| {
+            let before = function.contexts
+                [..function.contexts.partition_point(|&node| node < other.node)]
                 .last();
             before.is_some_and(|&node| other.node < context.tree().subtree_end(node))
         };
-        if culprits.iter().filter(is_below).map(|other| other.excess).sum::<f64>()
-            < suspect.excess / 2.0
+        if causes.iter().filter(is_below).map(|other| other.excess).sum::<f64>()
+            < function.excess / 2.0
         {
-            culprits.push(suspect);
+            causes.push(function);
         }
     }
-    culprits.sort_by_key(|culprit| descending(culprit.excess));
-    culprits
+    causes.sort_by_key(|function| descending(function.excess));
+    causes
 }
 
-fn worded(context: &RuleContext<'_>, peers: &Peers, culprit: &Suspect, spread: &Spread) -> Finding {
+fn describe(
+    context: &RuleContext<'_>,
+    peers: &Peers,
+    function: &UnevenFunction,
+    spread: &Spread,
+) -> Finding {
     let (metric, Accumulator { count, min, mean, max, .. }) = (context.metric(), spread.all);
     let late = spread.near(max).map_or(String::new(), |names| format!(", on {names}"));
     let message = format!(
         "{} is uneven over {count} {}: it costs up to {:.2} times the mean{late}.",
-        context.name(culprit.node),
+        context.name(function.node),
         peers.noun,
         max / mean
     );
     let mut finding =
-        context.finding(FindingKind::Imbalance, culprit.node, Side::Inclusive, message);
+        context.finding(FindingKind::Imbalance, function.node, Side::Inclusive, message);
     let least =
         Some(amount(metric, min)).filter(|text| !text.is_empty()).map(|min| format!("min {min}, "));
     let [mean, max] = [mean, max].map(|value| amount(metric, value));
@@ -173,8 +182,10 @@ fn worded(context: &RuleContext<'_>, peers: &Peers, culprit: &Suspect, spread: &
     finding
         .evidence
         .extend(spread.active_count().map(|count| format!("It runs on only {count} of them.")));
-    finding.evidence.extend(context.callers(&culprit.contexts, &|node| metric.inclusive.get(node)));
-    finding.gain = Gain::new(metric, culprit.excess, peers.totals.max, "the busiest one's total");
+    finding
+        .evidence
+        .extend(context.callers(&function.contexts, &|node| metric.inclusive.get(node)));
+    finding.gain = Gain::new(metric, function.excess, peers.totals.max, "the busiest one's total");
     (finding.lead.aspect, finding.lead.setup.grouping) = (Aspect::OverSources, peers.grouping);
     finding
 }

@@ -20,7 +20,7 @@ pub fn find(case: &Case) -> Vec<Finding> {
         evidence.extend((others > 0).then(|| format!("And {others} more.")));
         let (merged, setup) = (case.merged.clone(), case.setup.clone());
         let (node, metric) = (NodeId::ROOT, String::new());
-        let lead = FindingTarget {
+        let target = FindingTarget {
             merged,
             setup,
             node,
@@ -35,7 +35,7 @@ pub fn find(case: &Case) -> Vec<Finding> {
             message: message.to_owned(),
             evidence,
             gain: None,
-            lead,
+            lead: target,
         })
     };
     let kinds = [

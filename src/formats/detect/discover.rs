@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::per_thread_files::gather;
+use super::per_thread_files::group_by_folder;
 use super::recognise::{Recognised, has_usual_name, is_hidden, known_formats, recognise};
 use super::unpack::unpacked;
 use crate::error::{Defect, Error, Result};
@@ -40,7 +40,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let mut index_of_folder = FxHashMap::default();
     let order: FxHashMap<_, _> = files.iter().map(InputFile::path).zip(0usize..).collect();
     mains.sort_by_cached_key(|(file, _)| order[file.path()]);
-    discovery.profiles = gather(&mut mains, &files);
+    discovery.profiles = group_by_folder(&mut mains, &files);
     let database_files = mains
         .iter()
         .map(|(file, _)| *file)
@@ -119,9 +119,9 @@ fn is_companion(file: &InputFile, databases: &Folders<'_>) -> bool {
 
 fn nothing_found(files: &[InputFile], passed_over: Vec<(&InputFile, Error)>) -> Error {
     let is_alone = passed_over.len() == 1;
-    let mut telling = passed_over.into_iter();
+    let mut errors = passed_over.into_iter();
     if let Some((_, error)) =
-        telling.find(|(file, error)| is_alone || file.name() == "profile.db" || error.is_advice())
+        errors.find(|(file, error)| is_alone || file.name() == "profile.db" || error.is_advice())
     {
         return error;
     }

@@ -10,13 +10,16 @@ use crate::profile::base_name;
 use crate::storage::InputFile;
 
 /// Takes their files out of `recognised`, along with the logs and other strays in their folders.
-pub fn gather<'a>(recognised: &mut Vec<Recognised<'a>>, files: &'a [InputFile]) -> Vec<Found> {
+pub fn group_by_folder<'a>(
+    recognised: &mut Vec<Recognised<'a>>,
+    files: &'a [InputFile],
+) -> Vec<Found> {
     let mut profiles = IndexMap::<(&str, &str), Found, FxBuildHasher>::default();
     let mut taken = FxHashSet::default();
     for (file, format) in
         recognised.iter().filter_map(|(file, format)| Some((*file, *format.as_ref().ok()?)))
     {
-        if let Layout::Gathered { subfolders, .. } = format.layout {
+        if let Layout::PerThread { subfolders, .. } = format.layout {
             let folder = above_subfolder(file.folder(), subfolders);
             let found = profiles.entry((folder, format.description)).or_insert_with(|| Found {
                 format,
@@ -32,7 +35,7 @@ pub fn gather<'a>(recognised: &mut Vec<Recognised<'a>>, files: &'a [InputFile]) 
         return Vec::new();
     }
     for format in FORMATS {
-        let Layout::Gathered { parts, subfolders } = format.layout else { continue };
+        let Layout::PerThread { parts, subfolders } = format.layout else { continue };
         for file in files.iter().filter(|file| !is_hidden(file)) {
             let folder = above_subfolder(file.folder(), subfolders);
             let Some(found) = profiles.get_mut(&(folder, format.description)) else { continue };

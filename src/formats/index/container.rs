@@ -25,7 +25,7 @@ pub struct Index {
 }
 
 /// FNV-1a, of some bytes that another measurement would not have. An empty range is the file's head.
-fn fingerprint(file: &InputFile, range: Range<u64>) -> Result<u64> {
+fn hash(file: &InputFile, range: Range<u64>) -> Result<u64> {
     let bytes = if range.is_empty() { file.head(HEAD)? } else { file.read(range)? };
     Ok(bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
@@ -50,14 +50,14 @@ impl Index {
         let start = HEADER_SIZE + u64::from(word(20));
         let mut index =
             Self { file: file.clone(), sections: vec![(String::new(), HEADER_SIZE..start)] };
-        let witnesses = index.decode("", |directory| directory_of(directory, start)).await?;
-        index.sections = witnesses.0;
+        let fingerprints = index.decode("", |directory| directory_of(directory, start)).await?;
+        index.sections = fingerprints.0;
 
         let stale = || {
             file.error(Defect::Unsupported("it was made from other files than those beside it."))
         };
         let mut wanted = Vec::new();
-        for Witness { path, size, range, .. } in &witnesses.1 {
+        for Fingerprint { path, size, range, .. } in &fingerprints.1 {
             let own = found.files().find(|own| found.inner_path(own) == path);
             wanted.push((
                 own.filter(|own| own.size().is_none_or(|own| own == *size || *size == 0))
@@ -71,10 +71,10 @@ impl Index {
             }),
         )
         .await;
-        let is_same = |((file, range), witness): ((_, _), &Witness)| {
-            fingerprint(file, range).is_ok_and(|own| own == witness.fingerprint)
+        let is_same = |((file, range), fingerprint): ((_, _), &Fingerprint)| {
+            hash(file, range).is_ok_and(|own| own == fingerprint.hash)
         };
-        if wanted.into_iter().zip(&witnesses.1).all(is_same) {
+        if wanted.into_iter().zip(&fingerprints.1).all(is_same) {
             Ok(index.into())
         } else {
             Err(stale())
@@ -121,18 +121,18 @@ impl Index {
     }
 }
 
-struct Witness {
+struct Fingerprint {
     path: String,
     /// 0 for a file that is stored compressed.
     size: u64,
     range: Range<u64>,
-    fingerprint: u64,
+    hash: u64,
 }
 
-type Directory = (Vec<(String, Range<u64>)>, Vec<Witness>);
+type Directory = (Vec<(String, Range<u64>)>, Vec<Fingerprint>);
 
 fn directory_of(directory: &mut Decoder<'_>, mut start: u64) -> Decoded<Directory> {
-    let (mut sections, mut witnesses) = Directory::default();
+    let (mut sections, mut fingerprints) = Directory::default();
     for _ in 0..directory.count()? {
         let (name, end) =
             (directory.text()?.to_owned(), start + directory.number()?.min(LARGEST_SECTION));
@@ -142,15 +142,15 @@ fn directory_of(directory: &mut Decoder<'_>, mut start: u64) -> Decoded<Director
         let (path, size, start) =
             (directory.text()?.to_owned(), directory.number()?, directory.number()?.min(1 << 52));
         let range = start..start + directory.number()?.min(HEAD);
-        witnesses.push(Witness { path, size, range, fingerprint: directory.number()? });
+        fingerprints.push(Fingerprint { path, size, range, hash: directory.number()? });
     }
-    Ok((sections, witnesses))
+    Ok((sections, fingerprints))
 }
 
 #[derive(Default)]
 pub struct IndexWriter {
     sections: Vec<(String, Vec<u8>)>,
-    witnesses: Vec<Witness>,
+    fingerprints: Vec<Fingerprint>,
 }
 
 pub fn packed(section: &Encoder) -> Vec<u8> {
@@ -166,25 +166,24 @@ impl IndexWriter {
         self.sections.push((name.to_owned(), packed(section)));
     }
 
-    /// Makes the index stale once the size of `file`, its head, its end or the bytes at `telling` change.
+    /// Makes the index stale once the size of `file`, its head, its end or the bytes at `key_offset` change.
     pub fn depend_on(
         &mut self,
         found: &Found,
         file: &InputFile,
-        telling: Option<u64>,
+        key_offset: Option<u64>,
     ) -> Result<()> {
         const LENGTH: u64 = 4096;
         let size = if file.path() == &*file.origin { file.size().unwrap_or(0) } else { 0 };
-        let starts = telling
+        let starts = key_offset
             .into_iter()
             .chain([size.saturating_sub(LENGTH)])
             .filter(|&start| size > HEAD && start < size);
         for range in
             std::iter::once(0..0).chain(starts.map(|start| start..size.min(start + LENGTH)))
         {
-            let (path, fingerprint) =
-                (found.inner_path(file).to_owned(), fingerprint(file, range.clone())?);
-            self.witnesses.push(Witness { path, size, range, fingerprint });
+            let (path, hash) = (found.inner_path(file).to_owned(), hash(file, range.clone())?);
+            self.fingerprints.push(Fingerprint { path, size, range, hash });
         }
         Ok(())
     }
@@ -196,10 +195,10 @@ impl IndexWriter {
             directory.text(name);
             directory.count(bytes.len());
         }
-        directory.count(self.witnesses.len());
-        for Witness { path, size, range, fingerprint } in self.witnesses {
+        directory.count(self.fingerprints.len());
+        for Fingerprint { path, size, range, hash } in self.fingerprints {
             directory.text(&path);
-            [size, range.start, range.end - range.start, fingerprint]
+            [size, range.start, range.end - range.start, hash]
                 .into_iter()
                 .for_each(|number| directory.number(number));
         }

@@ -1,7 +1,7 @@
 //! Trees, metrics, statistics and coarse traces, to and from the sections of an index.
 
 use super::{Decoded, Decoder, Encoder, malformed};
-use crate::formats::support::timeline::Moments;
+use crate::formats::support::timeline::SampleTimeline;
 use crate::profile::statistics::Accumulator;
 use crate::profile::{
     ABSENT, Column, Kind, Mark, Metric, NodeId, Record, Scope, ScopeId, Trace, Tree, TreeBuilder,
@@ -172,7 +172,7 @@ pub fn read_coarse_trace(section: &mut Decoder<'_>, node_count: usize) -> Decode
         let records = ids.iter().chain([&ABSENT.0]).enumerate();
         lines.push(records.map(|(column, &id)| Record { time: time(column), id }).collect());
     }
-    let trace = std::sync::Arc::new(Moments(lines)).into_trace("", &[]);
+    let trace = std::sync::Arc::new(SampleTimeline(lines)).into_trace("", &[]);
     trace.extent.get_or_init(|| [start, end]);
     Ok(trace)
 }

@@ -3,7 +3,8 @@
 use super::container::packed;
 use super::{Decoded, Decoder, Encoder, read_metric, read_tree, write_metric, write_tree};
 use crate::profile::{
-    Column, MOST_SOURCES, Mark, Metric, NodeId, Profile, Scope, Source, Taxon, Tree, TreeBuilder,
+    Column, MOST_SOURCES, Mark, Metric, MetricDescriptor, NodeId, Profile, Scope, Source, Tree,
+    TreeBuilder,
 };
 
 pub const SECTION: &str = "first screen";
@@ -45,9 +46,10 @@ fn encode(profile: &Profile, is_kept: &dyn Fn(NodeId) -> bool) -> Encoder {
         let [inclusive, exclusive] = [&metric.inclusive, &metric.exclusive]
             .map(|column| Column::from_dense(kept.iter().map(|&node| column.get(node)).collect()));
         write_metric(&metric.with_columns(inclusive, exclusive), &mut out);
-        let taxon = profile.taxonomy.taxa.iter().find(|taxon| taxon.name == metric.name);
-        taxon
-            .map_or([metric.shown; 2], |taxon| taxon.shown)
+        let descriptor =
+            profile.taxonomy.descriptors.iter().find(|descriptor| descriptor.name == metric.name);
+        descriptor
+            .map_or([metric.shown; 2], |descriptor| descriptor.shown)
             .into_iter()
             .for_each(|shown| out.number(shown.into()));
     }
@@ -88,16 +90,20 @@ pub fn read(section: &mut Decoder<'_>) -> Decoded<Profile> {
     let (title, format) = (section.text()?.to_owned(), section.text()?.to_owned().leak());
     let (unread, source_count, metric_count) =
         (section.number()? as u32, section.number()?, section.count()?);
-    let (tree, mut metrics, mut taxa) = (read_tree(section)?, Vec::new(), Vec::new());
+    let (tree, mut metrics, mut descriptors) = (read_tree(section)?, Vec::new(), Vec::new());
     for _ in 0..metric_count {
         let metric = read_metric(section, tree.len())?;
         let shown = [section.number()? == 1, section.number()? == 1];
-        taxa.push(Taxon { name: metric.name.clone(), shown, ..Taxon::default() });
+        descriptors.push(MetricDescriptor {
+            name: metric.name.clone(),
+            shown,
+            ..MetricDescriptor::default()
+        });
         metrics.push(metric);
     }
     let mut profile = Profile::new(title, format, tree, metrics);
     profile.sources.list =
         vec![Source::default(); source_count.clamp(1, MOST_SOURCES as u64) as usize];
-    (profile.taxonomy.taxa, profile.unread) = (taxa, Some(unread));
+    (profile.taxonomy.descriptors, profile.unread) = (descriptors, Some(unread));
     Ok(profile)
 }

@@ -6,7 +6,7 @@ mod document;
 mod resolving;
 
 use super::format::{Format, Found, Layout};
-use super::support::protobuf::{Field, Misread, field, for_each_field, numbers};
+use super::support::protobuf::{Field, WireError, field, for_each_field, numbers};
 use crate::error::Result;
 use crate::profile::Profile;
 use document::{Document, FUNCTION, PERIOD_TYPE, SAMPLE_TYPE, STRING};
@@ -36,7 +36,7 @@ fn recognises(mut head: &[u8]) -> bool {
                 | (13, _)
                 | (7..=10 | 12 | 14 | 15, Field::Number(_)),
             ) => {}
-            Err(Misread::Short) => return message_count > 0,
+            Err(WireError::Short) => return message_count > 0,
             _ => return message_count > 3,
         }
     }

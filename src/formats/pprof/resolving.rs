@@ -8,7 +8,7 @@ use crate::formats::support::samples::{Position, Samples};
 use crate::profile::{Kind, NameId, Profile, ScopeId, base_name, make_unique};
 
 /// What has been made of the file's strings, functions and locations, each by its position.
-struct Made {
+struct Resolved {
     samples: Samples,
     names: Vec<Option<NameId>>,
     /// With the kind and module that it had last.
@@ -26,9 +26,9 @@ impl Document {
         text.map(|range| &self.text[range.clone()]).ok_or(Defect::Truncated)
     }
 
-    fn name(&self, index: u64, made: &mut Made) -> Result<NameId, Defect> {
+    fn name(&self, index: u64, resolved: &mut Resolved) -> Result<NameId, Defect> {
         let text = self.string(index)?;
-        Ok(*made.names[index as usize].get_or_insert_with(|| made.samples.name(text)))
+        Ok(*resolved.names[index as usize].get_or_insert_with(|| resolved.samples.name(text)))
     }
 
     fn function(
@@ -36,32 +36,32 @@ impl Document {
         id: u64,
         kind: Kind,
         module: NameId,
-        made: &mut Made,
+        resolved: &mut Resolved,
     ) -> Result<ScopeId, Defect> {
         let position = self.functions.position(id, "function")?;
         if let Some(known) =
-            made.functions[position].filter(|known| (known.0, known.1) == (kind, module))
+            resolved.functions[position].filter(|known| (known.0, known.1) == (kind, module))
         {
             return Ok(known.2);
         }
         let [name, system_name, file, first_line] = self.functions.items[position];
         let name = match self
-            .name(if self.string(name)?.is_empty() { system_name } else { name }, made)?
+            .name(if self.string(name)?.is_empty() { system_name } else { name }, resolved)?
         {
-            NameId::NONE => made.samples.name(b"<unknown>"),
+            NameId::NONE => resolved.samples.name(b"<unknown>"),
             name => name,
         };
-        let names = [name, self.name(file, made)?, module];
-        let scope = made.samples.scope(kind, names, first_line.try_into().unwrap_or(0));
-        made.functions[position] = Some((kind, module, scope));
+        let names = [name, self.name(file, resolved)?, module];
+        let scope = resolved.samples.scope(kind, names, first_line.try_into().unwrap_or(0));
+        resolved.functions[position] = Some((kind, module, scope));
         Ok(scope)
     }
 
     /// Where a location's frames are among those made.
-    fn frames(&self, id: u64, made: &mut Made) -> Result<Range<usize>, Defect> {
-        let (position, first) = (self.locations.position(id, "location")?, made.frames.len());
-        if !made.locations[position].is_empty() {
-            return Ok(made.locations[position].clone());
+    fn frames(&self, id: u64, resolved: &mut Resolved) -> Result<Range<usize>, Defect> {
+        let (position, first) = (self.locations.position(id, "location")?, resolved.frames.len());
+        if !resolved.locations[position].is_empty() {
+            return Ok(resolved.locations[position].clone());
         }
         let location = &self.locations.items[position];
         let [start, offset, path] = self
@@ -69,26 +69,31 @@ impl Document {
             .positions
             .get(location.mapping)
             .map_or([0; 3], |at| self.mappings.items[at as usize]);
-        let module = self.name(path, made)?;
+        let module = self.name(path, resolved)?;
         for &[function, line] in
             self.lines[location.lines.clone()].iter().rev().filter(|line| line[0] != 0)
         {
-            let kind = if made.frames.len() == first { Kind::Function } else { Kind::Inlined };
-            let scope = self.function(function, kind, module, made)?;
-            made.frames.push((scope, made.samples.line_in(scope, line.try_into().unwrap_or(0))));
+            let kind = if resolved.frames.len() == first { Kind::Function } else { Kind::Inlined };
+            let scope = self.function(function, kind, module, resolved)?;
+            resolved
+                .frames
+                .push((scope, resolved.samples.line_in(scope, line.try_into().unwrap_or(0))));
         }
-        if made.frames.len() == first {
+        if resolved.frames.len() == first {
             let name = format!(
                 "{}@{:#x}",
                 base_name(&String::from_utf8_lossy(self.string(path)?)),
                 location.address.wrapping_sub(start).wrapping_add(offset)
             );
-            let names =
-                [made.samples.name(name.trim_start_matches('@').as_bytes()), NameId::NONE, module];
-            made.frames.push((made.samples.scope(Kind::Function, names, 0), None));
+            let names = [
+                resolved.samples.name(name.trim_start_matches('@').as_bytes()),
+                NameId::NONE,
+                module,
+            ];
+            resolved.frames.push((resolved.samples.scope(Kind::Function, names, 0), None));
         }
-        made.locations[position] = first..made.frames.len();
-        Ok(first..made.frames.len())
+        resolved.locations[position] = first..resolved.frames.len();
+        Ok(first..resolved.frames.len())
     }
 
     /// The position of each stack.
@@ -97,7 +102,7 @@ impl Document {
             .tree
             .scopes
             .reserve(self.strings.len(), self.functions.items.len() + self.lines.len());
-        let mut made = Made {
+        let mut resolved = Resolved {
             samples,
             names: vec![None; self.strings.len()],
             functions: vec![None; self.functions.items.len()],
@@ -107,16 +112,17 @@ impl Document {
         let mut positions = Vec::with_capacity(self.leaves.len() + 1);
         positions.push(Position::TOP);
         for (&callers, &leaf) in self.callers.iter().zip(&self.leaves) {
-            let frames = self.frames(leaf, &mut made)?;
+            let frames = self.frames(leaf, &mut resolved)?;
             positions.push(
-                made.frames[frames]
-                    .iter()
-                    .fold(positions[callers as usize], |caller, &(function, line)| {
-                        Position(made.samples.call(caller, function), line)
-                    }),
+                resolved.frames[frames].iter().fold(
+                    positions[callers as usize],
+                    |caller, &(function, line)| {
+                        Position(resolved.samples.call(caller, function), line)
+                    },
+                ),
             );
         }
-        Ok((made.samples, positions))
+        Ok((resolved.samples, positions))
     }
 
     pub fn into_profile(self, title: &str) -> Result<Profile, Defect> {

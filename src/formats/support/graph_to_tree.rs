@@ -16,14 +16,14 @@ const LEAST_SHARE: f64 = 5e-4;
 const MOST_NODES: usize = 10_000_000;
 
 /// A function, the line in it, and the function that it calls there, or none for its own cost.
-pub type Expense = (usize, Option<ScopeId>, Option<usize>);
+pub type CostSite = (usize, Option<ScopeId>, Option<usize>);
 
 #[derive(Default)]
 pub struct CallGraph {
     /// Several may have one scope.
     pub functions: Vec<ScopeId>,
     /// With a value for each metric. A call's is inclusive.
-    expenses: IndexMap<Expense, Vec<f64>, FxBuildHasher>,
+    costs: IndexMap<CostSite, Vec<f64>, FxBuildHasher>,
 }
 
 /// A node of one of a group's functions, and how much goes through it.
@@ -34,8 +34,8 @@ struct Context {
 }
 
 impl CallGraph {
-    pub fn add(&mut self, expense: Expense, values: &[f64]) {
-        let sums = self.expenses.entry(expense).or_default();
+    pub fn add(&mut self, site: CostSite, values: &[f64]) {
+        let sums = self.costs.entry(site).or_default();
         sums.resize(sums.len().max(values.len()), 0.0);
         sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
     }
@@ -48,7 +48,7 @@ impl CallGraph {
         source: usize,
     ) -> Result<bool, Defect> {
         let calls = self
-            .expenses
+            .costs
             .keys()
             .filter_map(|&(caller, _, callee)| Some((caller as u32, callee? as u32)));
         let each = (0..self.functions.len() as u32).map(|function| (function, function));
@@ -60,10 +60,10 @@ impl CallGraph {
             members.iter().for_each(|member| group_of[member.index()] = group)
         });
         let mut of_group = vec![Vec::new(); groups.len()];
-        for (expense, values) in self.expenses.iter().filter(|((caller, _, callee), _)| {
+        for (site, values) in self.costs.iter().filter(|((caller, _, callee), _)| {
             callee.is_none_or(|callee| group_of[callee] != group_of[*caller])
         }) {
-            of_group[group_of[expense.0]].push((*expense, values));
+            of_group[group_of[site.0]].push((*site, values));
         }
         for (position, &metric) in metrics.iter().enumerate() {
             let value =
@@ -73,7 +73,7 @@ impl CallGraph {
                 callee.iter().for_each(|&callee| claimed[group_of[callee]] += value(values));
             }
             // Calls can claim more than the callee has spent, as when it was running before measuring began.
-            let amount = |(.., callee): Expense, values, spent: &[f64]| match callee
+            let amount = |(.., callee): CostSite, values, spent: &[f64]| match callee
                 .map(|callee| group_of[callee])
             {
                 Some(group) if claimed[group] > spent[group] => {
@@ -81,18 +81,18 @@ impl CallGraph {
                 }
                 _ => value(values),
             };
-            for (group, expenses) in of_group.iter().enumerate() {
+            for (group, costs) in of_group.iter().enumerate() {
                 spent[group] =
-                    expenses.iter().map(|&(expense, values)| amount(expense, values, &spent)).sum();
+                    costs.iter().map(|&(site, values)| amount(site, values, &spent)).sum();
             }
             let total: f64 = self
-                .expenses
+                .costs
                 .iter()
-                .filter(|(expense, _)| expense.2.is_none())
+                .filter(|(site, _)| site.2.is_none())
                 .map(|(_, values)| value(values))
                 .sum();
             let mut contexts: Vec<Vec<Context>> = groups.iter().map(|_| Vec::new()).collect();
-            for (group, expenses) in
+            for (group, costs) in
                 of_group.iter().enumerate().rev().filter(|&(group, _)| spent[group] > 0.0)
             {
                 let mut own = std::mem::take(&mut contexts[group]);
@@ -105,12 +105,10 @@ impl CallGraph {
                         weight: spent[group] - claimed[group],
                     });
                 }
-                let amounts: Vec<_> = expenses
-                    .iter()
-                    .map(|&(expense, values)| amount(expense, values, &spent))
-                    .collect();
+                let amounts: Vec<_> =
+                    costs.iter().map(|&(site, values)| amount(site, values, &spent)).collect();
                 share_out(&own, amounts, total * LEAST_SHARE, &mut |context, index, weight| {
-                    let (function, line, callee) = expenses[index].0;
+                    let (function, line, callee) = costs[index].0;
                     let frame = if function == context.function {
                         context.node
                     } else {

@@ -14,33 +14,33 @@ pub enum Field<'a> {
     Bytes(&'a [u8]),
 }
 
-pub enum Misread {
+pub enum WireError {
     /// The bytes end within the field.
     Short,
     Invalid,
 }
 
-impl From<Misread> for Defect {
-    fn from(_: Misread) -> Self {
+impl From<WireError> for Defect {
+    fn from(_: WireError) -> Self {
         Self::Damaged("a message is malformed".to_owned())
     }
 }
 
 #[inline(always)]
-pub fn varint(rest: &mut &[u8]) -> Result<u64, Misread> {
+pub fn varint(rest: &mut &[u8]) -> Result<u64, WireError> {
     let mut value = 0;
     for shift in (0..70).step_by(7) {
-        let byte = *rest.split_off_first().ok_or(Misread::Short)?;
+        let byte = *rest.split_off_first().ok_or(WireError::Short)?;
         value |= u64::from(byte & 0x7f) << shift;
         if byte < 0x80 {
             return Ok(value);
         }
     }
-    Err(Misread::Invalid)
+    Err(WireError::Invalid)
 }
 
 #[inline(always)]
-pub fn field<'a>(rest: &mut &'a [u8]) -> Result<(u64, Field<'a>), Misread> {
+pub fn field<'a>(rest: &mut &'a [u8]) -> Result<(u64, Field<'a>), WireError> {
     let key = varint(rest)?;
     let length = match key & 7 {
         0 => return Ok((key >> 3, Field::Number(varint(rest)?))),
@@ -48,15 +48,15 @@ pub fn field<'a>(rest: &mut &'a [u8]) -> Result<(u64, Field<'a>), Misread> {
         2 => usize::try_from(varint(rest)?)
             .ok()
             .filter(|&length| length <= LARGEST_FIELD)
-            .ok_or(Misread::Invalid)?,
+            .ok_or(WireError::Invalid)?,
         5 => 4,
-        _ => return Err(Misread::Invalid),
+        _ => return Err(WireError::Invalid),
     };
-    Ok((key >> 3, Field::Bytes(rest.split_off(..length).ok_or(Misread::Short)?)))
+    Ok((key >> 3, Field::Bytes(rest.split_off(..length).ok_or(WireError::Short)?)))
 }
 
 /// The fields 1 to N that are numbers. An absent one is 0.
-pub fn numbers<const N: usize>(mut message: &[u8]) -> Result<[u64; N], Misread> {
+pub fn numbers<const N: usize>(mut message: &[u8]) -> Result<[u64; N], WireError> {
     let mut numbers = [0; N];
     while !message.is_empty() {
         if let (id @ 1.., Field::Number(value)) = field(&mut message)?
@@ -90,7 +90,7 @@ pub async fn for_each_field(
             match field(&mut after).map(|(id, field)| visit(id, field)) {
                 Ok(Ok(())) => rest = after,
                 Ok(Err(defect)) => break Some(defect),
-                Err(Misread::Short) => {
+                Err(WireError::Short) => {
                     break (count == 0 && !rest.is_empty()).then_some(Defect::Truncated);
                 }
                 Err(invalid) => break Some(invalid.into()),

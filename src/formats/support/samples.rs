@@ -5,11 +5,11 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::timeline::Moments;
+use super::timeline::SampleTimeline;
 use crate::error::Defect;
 use crate::profile::{
-    Column, ColumnBuilder, Held, HeldValues, Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId,
-    Source, Sources, TreeBuilder, check_metric_count,
+    Column, ColumnBuilder, InMemoryValues, Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId,
+    Source, SourceColumns, Sources, TreeBuilder, check_metric_count,
 };
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ pub struct Samples {
     metrics: IndexMap<String, Costs, FxBuildHasher>,
     /// Without any, the profile is source 0.
     pub sources: Vec<Source>,
-    pub moments: Moments,
+    pub timeline: SampleTimeline,
 }
 
 /// A place on a stack: a node, and the line that it is at, if that is known.
@@ -134,7 +134,7 @@ impl Samples {
         drop(self.children);
         let count = self.tree.len();
         let (tree, new_id) = self.tree.finish(|_| true);
-        let (mut metrics, mut held) = (Vec::new(), FxHashMap::default());
+        let (mut metrics, mut by_metric) = (Vec::new(), FxHashMap::default());
         let with_unplaced = |own: &Column, unplaced: &Column| {
             let Metric { mut inclusive, exclusive, .. } = Metric::from_own_costs("", &tree, own);
             if !unplaced.is_empty() {
@@ -157,8 +157,8 @@ impl Samples {
                     let stored = (!unplaced.is_empty()).then(|| with_unplaced(&own, &unplaced));
                     of_sources.insert(
                         source,
-                        stored.map_or(Held::Own(own), |(inclusive, exclusive)| {
-                            Held::Stored(inclusive, exclusive)
+                        stored.map_or(SourceColumns::Own(own), |(inclusive, exclusive)| {
+                            SourceColumns::Stored(inclusive, exclusive)
                         }),
                     );
                 }
@@ -170,7 +170,7 @@ impl Samples {
                 return Err(Defect::Damaged(format!("the values of {name} add up to no number")));
             }
             metrics.push(Metric { unit: unit.or(metric.unit.clone()), ..metric });
-            held.insert(name, of_sources);
+            by_metric.insert(name, of_sources);
         }
         let mut profile = Profile::new(title.to_owned(), format, tree, metrics);
         match self.sources.len() {
@@ -179,11 +179,11 @@ impl Samples {
             _ => {
                 profile.sources = Sources::new(
                     self.sources,
-                    HeldValues { tree: Arc::clone(&profile.tree), columns: held },
+                    InMemoryValues { tree: Arc::clone(&profile.tree), columns: by_metric },
                 )
             }
         }
-        profile.trace = self.moments.finish(title, &profile.sources.list, &new_id);
+        profile.trace = self.timeline.finish(title, &profile.sources.list, &new_id);
         Ok((profile, new_id))
     }
 }

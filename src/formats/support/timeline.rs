@@ -9,9 +9,9 @@ use crate::profile::{
 
 /// For each source, its records. Their ids are nodes.
 #[derive(Default)]
-pub struct Moments(pub Vec<Vec<Record>>);
+pub struct SampleTimeline(pub Vec<Vec<Record>>);
 
-impl Moments {
+impl SampleTimeline {
     /// From `seconds` on, `source` is at `node`, which may be [`IDLE`].
     pub fn add(&mut self, source: usize, seconds: f64, node: NodeId) {
         self.0.resize_with(self.0.len().max(source + 1), Vec::new);
@@ -62,7 +62,7 @@ impl Moments {
         for record in self.0.iter_mut().flatten() {
             record.id = new_id.get(record.id as usize).unwrap_or(&IDLE).0;
         }
-        Some(Traced::new(Held {
+        Some(Traced::new(TimelineFile {
             file: file.to_owned(),
             sources: sources.to_vec(),
             lines: Arc::new(self),
@@ -70,19 +70,19 @@ impl Moments {
     }
 }
 
-struct Held {
+struct TimelineFile {
     file: String,
     sources: Vec<Source>,
-    lines: Arc<Moments>,
+    lines: Arc<SampleTimeline>,
 }
 
-impl TraceFile for Held {
+impl TraceFile for TimelineFile {
     fn open(&self) -> Pending<'_, Option<Trace>> {
         Box::pin(async { Ok(Some(Arc::clone(&self.lines).into_trace(&self.file, &self.sources))) })
     }
 }
 
-impl Records for Arc<Moments> {
+impl Records for Arc<SampleTimeline> {
     fn read<'a>(&'a self, spans: &'a [Span], visit: &'a mut TakeRecords<'_>) -> Pending<'a, ()> {
         for (position, (line, range)) in spans.iter().enumerate() {
             visit(position, &mut self.0[*line][range.start as usize..range.end as usize].to_vec());

@@ -30,11 +30,11 @@ pub fn parse(text: &str) -> Result<Pattern, Fault> {
     if !parser.cursor.rest().is_empty() {
         return Err(parser.cursor.expected("Either > or >>"));
     }
-    Ok(Pattern { text: text.to_owned(), steps: hung_on(parser.steps, last) })
+    Ok(Pattern { text: text.to_owned(), steps: rooted_at(parser.steps, last) })
 }
 
 /// Turns the links of the main line round, and puts `last` first.
-fn hung_on(mut steps: Vec<Step>, last: usize) -> Vec<Step> {
+fn rooted_at(mut steps: Vec<Step>, last: usize) -> Vec<Step> {
     let (mut order, mut link) = (Vec::new(), None);
     let mut next = Some(last);
     while let Some(step) = next {

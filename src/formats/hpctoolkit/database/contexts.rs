@@ -19,7 +19,7 @@ pub struct Contexts {
     /// the inner, but its exclusive cost doesn't: a loop in a loop, or anything lifted off a line.
     pub nested: Vec<(NodeId, NodeId)>,
     /// The `ctxId`s that are no node, each with the node around it. A trace may name them.
-    pub unmade: Vec<(u32, NodeId)>,
+    pub elided: Vec<(u32, NodeId)>,
 }
 
 /// Contexts with one parent that have yet to be read.
@@ -46,7 +46,7 @@ impl Contexts {
         let mut tree = TreeBuilder::default();
         let symbols = Symbols::read(strings, tables, &mut tree.scopes)?;
         let contexts =
-            Self { tree, ids: vec![(0, NodeId::ROOT)], nested: Vec::new(), unmade: Vec::new() };
+            Self { tree, ids: vec![(0, NodeId::ROOT)], nested: Vec::new(), elided: Vec::new() };
         let mut reader = Reader { section, symbols, contexts, pending: Vec::new() };
 
         let at = section.start();
@@ -121,7 +121,7 @@ impl Reader<'_> {
             // An instruction adds nothing to the line around it, which already has its cost.
             (0, 3) if line.is_some() => {
                 let id = self.section.u32(at + 0x10)?;
-                self.contexts.unmade.extend(line.map(|(line, _)| (id, line)));
+                self.contexts.elided.extend(line.map(|(line, _)| (id, line)));
                 return self.queue_children(at, parent, line);
             }
             (0, 2 | 3) => Kind::Line,

@@ -42,9 +42,9 @@ pub fn write(found: &Found, profile: &Profile, index: &mut IndexWriter) -> Resul
         add(&metric_section(position), &|out| write_metric(metric, out));
     }
     add(CONTEXTS, &|out| {
-        let ContextMap { ids, unmade, nested } = &values.map;
+        let ContextMap { ids, elided, nested } = &values.map;
         let nested: Vec<_> = nested.iter().map(|&(outer, inner)| (outer.0, inner)).collect();
-        for pairs in [ids, unmade, &nested] {
+        for pairs in [ids, elided, &nested] {
             out.ids(pairs.iter().map(|pair| pair.0));
             out.ids(pairs.iter().map(|pair| pair.1.0));
         }
@@ -74,12 +74,12 @@ fn read_map(section: &mut Decoder<'_>, node_count: usize) -> Decoded<ContextMap>
         let nodes = section.ids_below(ids.len(), node_count)?;
         Ok(ids.into_iter().zip(nodes.into_iter().map(NodeId)).collect())
     };
-    let (ids, unmade, nested) = (pairs()?, pairs()?, pairs()?);
+    let (ids, elided, nested) = (pairs()?, pairs()?, pairs()?);
     if !ids.is_sorted_by(|a, b| a.0 < b.0)
         || nested.iter().any(|pair| pair.0 as usize >= node_count)
     {
         return Err(malformed());
     }
     let nested = nested.into_iter().map(|(outer, inner)| (NodeId(outer), inner)).collect();
-    Ok(ContextMap { ids: ids.into(), unmade: unmade.into(), nested })
+    Ok(ContextMap { ids: ids.into(), elided: elided.into(), nested })
 }

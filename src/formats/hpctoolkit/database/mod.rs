@@ -97,7 +97,7 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
             index: index.clone(),
             file: file.clone(),
             tree: profile.tree.clone(),
-            ids: [map.ids.clone(), map.unmade.clone()],
+            ids: [map.ids.clone(), map.elided.clone()],
             sources: indexes.zip(profiles.sources.iter().cloned()).collect(),
         })
     });
@@ -129,11 +129,11 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
             profile.taxonomy.columns.insert(id.into(), column);
         }
     }
-    add_taxa(&mut profile, yaml);
+    add_descriptors(&mut profile, yaml);
     Ok(profile)
 }
 
-fn add_taxa(profile: &mut Profile, yaml: Option<&InputFile>) {
+fn add_descriptors(profile: &mut Profile, yaml: Option<&InputFile>) {
     const RAW_ONLY: &str =
         "Only the measured metrics are shown, without the groups and ratios that it defines.";
     let Some(file) = yaml else {
@@ -145,7 +145,7 @@ fn add_taxa(profile: &mut Profile, yaml: Option<&InputFile>) {
         return;
     };
     match file.whole(LARGEST_TAXONOMY).map(|bytes| taxonomy::read(&bytes)) {
-        Ok(Ok(taxa)) => profile.taxonomy.taxa = taxa,
+        Ok(Ok(descriptors)) => profile.taxonomy.descriptors = descriptors,
         Ok(Err(fault)) => {
             profile.notices.push(format!("{} can't be used: {fault}. {RAW_ONLY}", file.path()))
         }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::formats::index::{Index, read_statistics, statistics_section};
 use crate::formats::support::head::HEAD;
 use crate::profile::{
-    ByNode, Cost, Kind, NodeId, OfNodes, Pending, Side, SourceValues, Tree, Visit,
+    ByNode, Cost, Kind, NodeId, NodeStatistics, Pending, Side, SourceValues, Tree, Visit,
 };
 use crate::storage::{InputFile, fetch};
 
@@ -20,7 +20,7 @@ pub struct ContextMap {
     /// By ascending `ctxId`.
     pub ids: Arc<Vec<(u32, NodeId)>>,
     /// Those that are no node, with the node around them.
-    pub unmade: Arc<Vec<(u32, NodeId)>>,
+    pub elided: Arc<Vec<(u32, NodeId)>>,
     /// Outer and inner nodes, as in `Contexts`, by ascending inner node.
     pub nested: Vec<(NodeId, NodeId)>,
 }
@@ -80,13 +80,13 @@ impl SourceValues for Values {
         ranges.fold(0, |sum, (_, range)| sum.saturating_add(range.end - range.start))
     }
 
-    fn statistics<'a>(&'a self, metric: &str, side: Side) -> Option<Pending<'a, OfNodes>> {
+    fn statistics<'a>(&'a self, metric: &str, side: Side) -> Option<Pending<'a, NodeStatistics>> {
         let name = statistics_section(metric, side);
         let index = self.index.as_ref().filter(|index| index.has(&name))?;
         Some(Box::pin(async move {
             Ok(Box::new(
                 index.decode(&name, |section| read_statistics(section, self.tree.len())).await?,
-            ) as OfNodes)
+            ) as NodeStatistics)
         }))
     }
 

@@ -15,7 +15,7 @@ const SUMMATION_NOISE: f64 = 1e-12;
 pub async fn read(
     file: &InputFile,
     summary: &ValueBlock,
-    Contexts { tree, mut ids, mut nested, mut unmade }: Contexts,
+    Contexts { tree, mut ids, mut nested, mut elided }: Contexts,
     descriptions: &[MetricDescription],
 ) -> Result<(Tree, Vec<Metric>, ContextMap)> {
     let summed: Vec<_> = descriptions.iter().filter_map(|m| Some((&m.name, m.sums?))).collect();
@@ -67,13 +67,13 @@ pub async fn read(
         Metric { shown, ..Metric::new(name, renumber(inclusive), renumber(exclusive)) }
     });
     let metrics = metrics.collect();
-    unmade.extend(ids.iter().filter(|(_, node)| !keep[node.index()]));
+    elided.extend(ids.iter().filter(|(_, node)| !keep[node.index()]));
     ids.retain(|(_, node)| keep[node.index()]);
-    ids.iter_mut().chain(&mut unmade).for_each(|(_, node)| *node = new_id[node.index()]);
+    ids.iter_mut().chain(&mut elided).for_each(|(_, node)| *node = new_id[node.index()]);
     nested.retain(|(outer, inner)| keep[outer.index()] && keep[inner.index()]);
     nested.iter_mut().for_each(|pair| *pair = (new_id[pair.0.index()], new_id[pair.1.index()]));
     nested.sort_by_key(|&(_, inner)| inner);
-    Ok((tree, metrics, ContextMap { ids: ids.into(), unmade: unmade.into(), nested }))
+    Ok((tree, metrics, ContextMap { ids: ids.into(), elided: elided.into(), nested }))
 }
 
 /// The exclusive cost of each outer node. This equals the scope `lex_aware`, which older files lack.

@@ -6,44 +6,50 @@
 use super::yaml::{Document, Value};
 use crate::formats::support::lines::without_byte_order_mark;
 use crate::language::formula::spelled;
-use crate::profile::{Side, Taxon};
+use crate::profile::{MetricDescriptor, Side};
 
 /// Through aliases, a small file can stand for an endless tree. Real ones need a few thousand steps.
 const MOST_STEPS: usize = 2_000_000;
-const MOST_TAXA: usize = 20_000;
+const MOST_DESCRIPTORS: usize = 20_000;
 const DEEPEST_NESTING: usize = 30;
 
-type Outcome<T> = Result<T, String>;
+type Parsed<T> = Result<T, String>;
 
-pub fn read(bytes: &[u8]) -> Outcome<Vec<Taxon>> {
+pub fn read(bytes: &[u8]) -> Parsed<Vec<MetricDescriptor>> {
     let text = str::from_utf8(without_byte_order_mark(bytes)).map_err(|_| "it is not UTF-8")?;
     let document = Document::parse(text)?;
     let top = document.top().ok_or("it is empty")?;
     if let Some(version) = top.text_at("version").filter(|&version| version != "0") {
         return Err(format!("it has version {version}, and Callscope reads version 0"));
     }
-    let mut reader = Reader { taxa: Vec::new(), steps: 0 };
+    let mut reader = Reader { descriptors: Vec::new(), steps: 0 };
     for root in top.get("roots").ok_or("it lists no roots")?.items() {
         reader.add(root, None, 0)?;
     }
-    Ok(reader.taxa)
+    Ok(reader.descriptors)
 }
 
 struct Reader {
-    taxa: Vec<Taxon>,
+    descriptors: Vec<MetricDescriptor>,
     steps: usize,
 }
 
 impl Reader {
-    fn spend(&mut self, steps: usize, depth: usize) -> Outcome<()> {
+    fn spend(&mut self, steps: usize, depth: usize) -> Parsed<()> {
         self.steps += steps;
-        let is_within =
-            self.steps < MOST_STEPS && self.taxa.len() < MOST_TAXA && depth < DEEPEST_NESTING;
+        let is_within = self.steps < MOST_STEPS
+            && self.descriptors.len() < MOST_DESCRIPTORS
+            && depth < DEEPEST_NESTING;
         if is_within { Ok(()) } else { Err("it is too large, or nested too deeply".to_owned()) }
     }
 
     /// One taxon for each variant. The sum goes by the plain name, and the children belong to it.
-    fn add(&mut self, metric: Value<'_>, parent: Option<&Taxon>, depth: usize) -> Outcome<()> {
+    fn add(
+        &mut self,
+        metric: Value<'_>,
+        parent: Option<&MetricDescriptor>,
+        depth: usize,
+    ) -> Parsed<()> {
         let name = metric.text_at("name").ok_or("a metric has no name")?;
         let description = metric
             .text_at("description")
@@ -52,12 +58,12 @@ impl Reader {
         let is_hidden = metric
             .text_at("visible by default")
             .is_some_and(|text| text.eq_ignore_ascii_case("false"));
-        let mut main = Taxon {
+        let mut main = MetricDescriptor {
             name: name.to_owned(),
             parent: parent.map(|parent| parent.name.clone()),
             description: description.trim().to_owned(),
             shown: [!is_hidden && parent.is_none_or(|parent| parent.shown != [false; 2]); 2],
-            ..Taxon::default()
+            ..MetricDescriptor::default()
         };
         self.spend(1 + (name.len() + description.len()) / 16, depth)?;
         let children = || metric.get("children").into_iter().flat_map(Value::items);
@@ -66,8 +72,9 @@ impl Reader {
             self.spend(100, depth)?;
             let suffix =
                 if matches!(title, "" | "Sum") { String::new() } else { format!(":{title}") };
-            let mut taxon = Taxon { name: format!("{name}{suffix}"), ..main.clone() };
-            taxon.format = variant
+            let mut descriptor =
+                MetricDescriptor { name: format!("{name}{suffix}"), ..main.clone() };
+            descriptor.format = variant
                 .text_at("format")
                 .or(metric.text_at("format"))
                 .unwrap_or_default()
@@ -86,25 +93,25 @@ impl Reader {
                 let own = own.map(|own| own.get("standard").or(own.get("custom")).unwrap_or(own));
                 let own = own.filter(|own| !matches!(own.text(), Some("" | "~" | "null")));
                 let own = own.map(|own| self.translate(own, side, 0)).transpose();
-                let own = own.map_err(|fault| format!("{}: {fault}", taxon.name))?;
+                let own = own.map_err(|fault| format!("{}: {fault}", descriptor.name))?;
                 self.spend(of_children.as_ref().map_or(0, String::len), depth)?;
-                taxon.formulas[side as usize] = own.or(of_children.clone());
+                descriptor.formulas[side as usize] = own.or(of_children.clone());
             }
             if suffix.is_empty() {
-                main = taxon;
+                main = descriptor;
             } else {
-                others.push(Taxon { shown: [false; 2], ..taxon });
+                others.push(MetricDescriptor { shown: [false; 2], ..descriptor });
             }
         }
-        self.taxa.push(main.clone());
+        self.descriptors.push(main.clone());
         children().try_for_each(|child| self.add(child, Some(&main), depth + 1))?;
-        self.taxa.append(&mut others);
+        self.descriptors.append(&mut others);
         Ok(())
     }
 
-    fn translate(&mut self, formula: Value<'_>, side: Side, depth: usize) -> Outcome<String> {
+    fn translate(&mut self, formula: Value<'_>, side: Side, depth: usize) -> Parsed<String> {
         self.spend(1, depth)?;
-        let mut each = |list: Value<'_>| -> Outcome<Vec<String>> {
+        let mut each = |list: Value<'_>| -> Parsed<Vec<String>> {
             list.items().map(|item| self.translate(item, side, depth + 1)).collect()
         };
         let text = if let Some(text) = formula.text() {
@@ -127,7 +134,7 @@ impl Reader {
 }
 
 /// An input is a statistic over the sources. The plain sum is the metric itself.
-fn input(metric: &str, input: Value<'_>, side: Side) -> Outcome<String> {
+fn input(metric: &str, input: Value<'_>, side: Side) -> Parsed<String> {
     let name = spelled(metric);
     let value = match (input.text_at("scope"), side) {
         (Some("execution"), Side::Inclusive)
@@ -153,7 +160,7 @@ fn input(metric: &str, input: Value<'_>, side: Side) -> Outcome<String> {
     }
 }
 
-fn call(function: &str, operands: &[String]) -> Outcome<String> {
+fn call(function: &str, operands: &[String]) -> Parsed<String> {
     let joined = |operator: &str| format!("({})", operands.join(&format!(" {operator} ")));
     Ok(match (function, operands) {
         ("-", [only]) => format!("(-{only})"),

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::section::{Header, Section};
 use crate::error::Result;
-use crate::formats::hpctoolkit::trace::{Encoding, Packed, Stretch, held_if_small, id_map};
+use crate::formats::hpctoolkit::trace::{
+    Encoding, LineRecords, PackedRecords, id_map, load_if_small,
+};
 use crate::formats::index::{COARSE_TRACE, Index, read_coarse_trace};
 use crate::formats::support::head::HEAD;
 use crate::profile::{IDLE, NodeId, Pending, Source, Trace, TraceFile, Traced, Tree};
@@ -32,7 +34,7 @@ impl TraceFile for TraceDb {
 impl TraceDb {
     async fn read(&self) -> Result<Option<Trace>> {
         self.file.fetch(0..HEAD).await;
-        let (file, are_held) = held_if_small(&self.file).await?;
+        let (file, are_held) = load_if_small(&self.file).await?;
         if file.size() == Some(0) {
             return Ok(None);
         }
@@ -41,7 +43,7 @@ impl TraceDb {
         file.fetch(range.clone()).await;
         let (at, section) = (range.start, Section::read(&file, range)?);
         let (count, stride) = (section.u32(at + 8)?.into(), section.u8(at + 0x0c)?.into());
-        let stretch = |at| {
+        let line = |at| {
             let index = section.u32(at)?;
             let source = match self.sources.binary_search_by_key(&index, |known| known.0) {
                 Ok(position) => self.sources[position].1.clone(),
@@ -49,13 +51,10 @@ impl TraceDb {
             };
             let is_gpu = source.0.iter().any(|id| id.0.starts_with("GPU"));
             let bytes = section.u64(at + 8)?..section.u64(at + 0x10)?;
-            Ok(Stretch { source, is_gpu, file: file.clone(), bytes, id_offset: 0 })
+            Ok(LineRecords { source, is_gpu, file: file.clone(), bytes, id_offset: 0 })
         };
-        let stretches = section
-            .array(at, count, stride, 0x18)?
-            .offsets()
-            .map(stretch)
-            .collect::<Result<_>>()?;
+        let lines =
+            section.array(at, count, stride, 0x18)?.offsets().map(line).collect::<Result<_>>()?;
         let ids = self.ids.iter().flat_map(|ids| ids.iter());
         let nodes = id_map(
             &self.tree,
@@ -64,7 +63,7 @@ impl TraceDb {
         let stated = [section.u64(at + 0x10)?, section.u64(at + 0x18)?]
             .map(|ticks| ENCODING.nanoseconds(ticks));
         let trace =
-            Packed { stretches, encoding: ENCODING, nodes, are_held }.into_trace(file.path());
+            PackedRecords { lines, encoding: ENCODING, nodes, are_held }.into_trace(file.path());
         let index = self.index.clone().filter(|index| index.has(COARSE_TRACE));
         let coarse = index.map(|index| Traced::new(Coarse { index, node_count: self.tree.len() }));
         Ok(Some(Trace { stated: Some(stated), coarse, ..trace }))

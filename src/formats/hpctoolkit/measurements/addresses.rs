@@ -6,10 +6,10 @@ use crate::profile::ScopeId;
 
 /// What an address stands for, from the outside in: each node's scope, and the line that calls it.
 #[derive(Clone, Default)]
-pub struct Code {
+pub struct ResolvedAddress {
     pub steps: Vec<(ScopeId, Option<ScopeId>)>,
     pub line: Option<ScopeId>,
 }
 
 /// For each module's path, its addresses that occur, ascending, and what they were found to be.
-pub type Wanted = FxHashMap<String, Vec<(u64, Option<Code>)>>;
+pub type AddressTable = FxHashMap<String, Vec<(u64, Option<ResolvedAddress>)>>;

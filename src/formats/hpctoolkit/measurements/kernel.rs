@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::addresses::{Code, Wanted};
+use super::addresses::{AddressTable, ResolvedAddress};
 use crate::error::{Defect, Result};
 use crate::formats::support::samples::Samples;
 use crate::profile::{Kind, NameId};
@@ -14,10 +14,11 @@ const LARGEST_LIST: u64 = 128 << 20;
 pub async fn resolve(
     file: &InputFile,
     path: &str,
-    wanted: &mut Wanted,
+    address_table: &mut AddressTable,
     samples: &mut Samples,
 ) -> Result<()> {
-    let Some((module, addresses)) = wanted.iter_mut().find(|(module, _)| module.ends_with(path))
+    let Some((module, addresses)) =
+        address_table.iter_mut().find(|(module, _)| module.ends_with(path))
     else {
         return Ok(());
     };
@@ -50,7 +51,7 @@ pub async fn resolve(
                 NameId::NONE,
                 samples.name(module.as_bytes()),
             ];
-            *code = Some(Code {
+            *code = Some(ResolvedAddress {
                 steps: vec![(samples.scope(Kind::Function, names, 0), None)],
                 line: None,
             });

@@ -21,12 +21,12 @@ use crate::profile::{
     DataWarning, IDLE, Kind, Mark, NameId, Profile, Source, Traced, base_name, is_gpu_metric,
 };
 use crate::storage::{InputFile, WHOLE, fetch};
-use addresses::{Code, Wanted};
+use addresses::{AddressTable, ResolvedAddress};
 use thread::{MAGIC, Node, Thread};
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit measurements with .hpcrun files",
-    layout: Layout::Gathered {
+    layout: Layout::PerThread {
         parts: &[".hpcrun", ".hpctrace", ".hpcstruct", "kernel_symbols/"],
         subfolders: &["structs", "kernel_symbols", "gpubins", "cubins", "vdso"],
     },
@@ -72,15 +72,15 @@ impl Measurements {
             .map(|(id, path)| (id, self.modules.insert_full(path).0))
             .collect();
         // Only the nodes on the way to a value or a trace record are made.
-        let (mut stacks, mut unmade) = (vec![None; thread.nodes.len()], Vec::new());
+        let (mut stacks, mut pending) = (vec![None; thread.nodes.len()], Vec::new());
         let mut stack_of = |node: usize| {
             let mut next = Some(node);
             while let Some(own) = next.filter(|&own| stacks[own].is_none()) {
-                unmade.push(own);
+                pending.push(own);
                 next = thread.nodes[own].parent;
             }
             let mut stack = next.and_then(|own| stacks[own]).unwrap_or(Trie::EMPTY);
-            for own in unmade.drain(..).rev() {
+            for own in pending.drain(..).rev() {
                 let Node { module, address, .. } = thread.nodes[own];
                 stack = self
                     .stacks
@@ -116,20 +116,26 @@ impl Measurements {
         self.title = thread.program;
     }
 
-    fn wanted(&self) -> Wanted {
-        let mut wanted = Wanted::default();
+    fn address_table(&self) -> AddressTable {
+        let mut address_table = AddressTable::default();
         self.addresses.iter().for_each(|&(module, address)| {
-            wanted.entry(self.modules[module].clone()).or_default().push((address, None))
+            address_table.entry(self.modules[module].clone()).or_default().push((address, None))
         });
-        wanted.values_mut().for_each(|addresses| addresses.sort_unstable_by_key(|pair| pair.0));
-        wanted
+        address_table
+            .values_mut()
+            .for_each(|addresses| addresses.sort_unstable_by_key(|pair| pair.0));
+        address_table
     }
 
     /// Also returns the modules in which no address was found.
-    fn into_profile(mut self, wanted: &Wanted, title: &str) -> Result<(Profile, Vec<String>)> {
+    fn into_profile(
+        mut self,
+        address_table: &AddressTable,
+        title: &str,
+    ) -> Result<(Profile, Vec<String>)> {
         let samples = &mut self.samples;
         let codes = self.addresses.iter().map(|&(module, address)| {
-            let (path, known) = (&self.modules[module], &wanted[&self.modules[module]]);
+            let (path, known) = (&self.modules[module], &address_table[&self.modules[module]]);
             match known[known.partition_point(|pair| pair.0 < address)].1.clone() {
                 Some(code) => code,
                 None if path.is_empty() => placeholders::code_of(address, samples),
@@ -139,7 +145,7 @@ impl Measurements {
                         NameId::NONE,
                         samples.name(path.as_bytes()),
                     ];
-                    Code {
+                    ResolvedAddress {
                         steps: vec![(samples.scope(Kind::Function, names, 0), None)],
                         line: None,
                     }
@@ -148,7 +154,8 @@ impl Measurements {
         });
         let codes: Vec<_> = codes.collect();
         let positions = self.stacks.positions(|caller, address| {
-            let (Code { steps, line }, mut position) = (&codes[address as usize], caller);
+            let (ResolvedAddress { steps, line }, mut position) =
+                (&codes[address as usize], caller);
             for (index, &(scope, site)) in steps.iter().enumerate() {
                 position = Position(
                     samples.call(
@@ -171,14 +178,16 @@ impl Measurements {
             nodes[stack as usize] = node;
             samples.add(metric as usize, source as usize, node, value);
         }
-        let is_bare = |path: &&String| {
-            wanted.get(*path).is_some_and(|addresses| addresses.iter().all(|pair| pair.1.is_none()))
+        let is_unresolved = |path: &&String| {
+            address_table
+                .get(*path)
+                .is_some_and(|addresses| addresses.iter().all(|pair| pair.1.is_none()))
         };
-        let bare = self
+        let unresolved = self
             .modules
             .iter()
             .filter(|path| !path.is_empty())
-            .filter(is_bare)
+            .filter(is_unresolved)
             .map(|path| base_name(path).to_owned())
             .collect();
         let title = if self.title.is_empty() { title } else { &self.title };
@@ -192,7 +201,7 @@ impl Measurements {
             profile.trace =
                 Some(Traced::new(trace::Traces { name, tree, threads: self.traces, ids }));
         }
-        Ok((profile, bare))
+        Ok((profile, unresolved))
     }
 }
 
@@ -222,30 +231,31 @@ async fn read(found: &Found) -> Result<Profile> {
     if failures.len() == threads.len() {
         return Err(failures.remove(0));
     }
-    let (mut wanted, has_gpu_data) = (measurements.wanted(), measurements.has_gpu_data);
+    let (mut address_table, has_gpu_data) =
+        (measurements.address_table(), measurements.has_gpu_data);
     for file in found.files() {
         let outcome = match found.inner_path(file) {
             path if path.ends_with(".hpcstruct") => {
-                structure::resolve(file, &mut wanted, &mut measurements.samples).await
+                structure::resolve(file, &mut address_table, &mut measurements.samples).await
             }
             path if path.starts_with("kernel_symbols/") => {
-                kernel::resolve(file, path, &mut wanted, &mut measurements.samples).await
+                kernel::resolve(file, path, &mut address_table, &mut measurements.samples).await
             }
             _ => Ok(()),
         };
         failures.extend(outcome.err());
     }
-    let (mut profile, bare) = measurements.into_profile(&wanted, found.name())?;
+    let (mut profile, unresolved) = measurements.into_profile(&address_table, found.name())?;
     profile.warn(DataWarning::MissingFiles, skipped(&failures));
-    if !bare.is_empty() {
-        let more = if bare.len() > MOST_NAMED_MODULES {
-            format!(" and {} more", bare.len() - MOST_NAMED_MODULES)
+    if !unresolved.is_empty() {
+        let more = if unresolved.len() > MOST_NAMED_MODULES {
+            format!(" and {} more", unresolved.len() - MOST_NAMED_MODULES)
         } else {
             String::new()
         };
         profile.notices.push(format!(
             "Code in {}{more} shows as module and offset, since structs/ has no file for it. Run hpcstruct on the measurement folder to get functions, inlined code, loops and lines.",
-            bare[..bare.len().min(MOST_NAMED_MODULES)].join(", ")
+            unresolved[..unresolved.len().min(MOST_NAMED_MODULES)].join(", ")
         ));
     }
     if has_gpu_data {

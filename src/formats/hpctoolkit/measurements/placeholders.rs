@@ -1,6 +1,6 @@
 //! Frames that stand for no code. Their address is eight letters.
 
-use super::addresses::Code;
+use super::addresses::ResolvedAddress;
 use crate::formats::support::samples::Samples;
 use crate::profile::{Kind, NameId};
 
@@ -24,16 +24,16 @@ const STATES: [(&str, &str); 10] = [
     ("OMPUresv", "omp region unresolved"),
 ];
 
-pub fn code_of(address: u64, samples: &mut Samples) -> Code {
+pub fn code_of(address: u64, samples: &mut Samples) -> ResolvedAddress {
     let letters = String::from_utf8_lossy(&address.to_be_bytes()).replace([' ', '\0'], "");
     let find = |known: &[(&str, &'static str)]| {
         known.iter().find(|pair| pair.0 == letters).map(|pair| pair.1)
     };
     let (kind, name) = match find(&ENTRIES) {
-        _ if letters == "^Primary" => return Code::default(),
+        _ if letters == "^Primary" => return ResolvedAddress::default(),
         Some(name) => (Kind::Entry, name.to_owned()),
         None => (Kind::Function, format!("<{}>", find(&STATES).unwrap_or(&letters))),
     };
     let names = [samples.name(name.as_bytes()), NameId::NONE, NameId::NONE];
-    Code { steps: vec![(samples.scope(kind, names, 0), None)], line: None }
+    ResolvedAddress { steps: vec![(samples.scope(kind, names, 0), None)], line: None }
 }

@@ -4,7 +4,7 @@
 //! <LM n="/bin/app"><F n="a.c"><P n="main" l="10"><L l="12" f="a.c"><S l="13" v="{[0x1147-0x1172)}"/>
 //! ```
 
-use super::addresses::{Code, Wanted};
+use super::addresses::{AddressTable, ResolvedAddress};
 use crate::error::{Defect, Result};
 use crate::formats::support::elements::{Element, Elements, Tag, unescape};
 use crate::formats::support::samples::Samples;
@@ -21,7 +21,11 @@ struct Open {
     line: u32,
 }
 
-pub async fn resolve(file: &InputFile, wanted: &mut Wanted, samples: &mut Samples) -> Result<()> {
+pub async fn resolve(
+    file: &InputFile,
+    address_table: &mut AddressTable,
+    samples: &mut Samples,
+) -> Result<()> {
     file.fetch(WHOLE).await;
     let (mut module, mut open) = (String::new(), Vec::<Open>::new());
     let visit = |tag: Tag<'_>| {
@@ -29,11 +33,12 @@ pub async fn resolve(file: &InputFile, wanted: &mut Wanted, samples: &mut Sample
             Tag::Open(element) if element.name() == "LM" => {
                 module = unescape(element.attributes(["n"])?[0]).into_owned();
                 // hpcstruct writes one module a file, and most of them have no samples.
-                return Ok(wanted.contains_key(&module));
+                return Ok(address_table.contains_key(&module));
             }
             Tag::Open(element) if matches!(element.name(), "S" | "C") => {
                 let [line, ranges] = element.attributes(["l", "v"])?;
-                let addresses = wanted.get_mut(&module).map_or(&mut [][..], Vec::as_mut_slice);
+                let addresses =
+                    address_table.get_mut(&module).map_or(&mut [][..], Vec::as_mut_slice);
                 for range in ranges.split(['{', '}', ' ']).filter(|range| !range.is_empty()) {
                     let [start, end] = bounds(range)?
                         .map(|bound| addresses.partition_point(|pair| pair.0 < bound));
@@ -97,7 +102,12 @@ fn opened(element: &Element<'_>, outer: Option<&Open>) -> Result<Open, Defect> {
 }
 
 /// `None` outside any function.
-fn code_of(open: &[Open], line: u32, module: &str, samples: &mut Samples) -> Option<Code> {
+fn code_of(
+    open: &[Open],
+    line: u32,
+    module: &str,
+    samples: &mut Samples,
+) -> Option<ResolvedAddress> {
     let open = &open[open.iter().rposition(|element| element.kind == Some(Kind::Function))?..];
     let (module, mut steps, mut site) = (samples.name(module.as_bytes()), Vec::new(), None);
     let mut scope = |kind, name: &str, element: &Open, line| {
@@ -117,5 +127,5 @@ fn code_of(open: &[Open], line: u32, module: &str, samples: &mut Samples) -> Opt
             None => site = Some(scope(Kind::Line, "", element, element.line)),
         }
     }
-    Some(Code { steps, line: Some(scope(Kind::Line, "", open.last()?, line)) })
+    Some(ResolvedAddress { steps, line: Some(scope(Kind::Line, "", open.last()?, line)) })
 }

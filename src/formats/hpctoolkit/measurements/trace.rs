@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::formats::hpctoolkit::trace::{Stretch, id_map, open_threads};
+use crate::formats::hpctoolkit::trace::{LineRecords, id_map, open_threads};
 use crate::profile::{NodeId, Pending, Source, Trace, TraceFile, Tree};
 use crate::storage::{InputFile, WHOLE};
 
@@ -17,7 +17,7 @@ pub struct Traces {
 impl TraceFile for Traces {
     fn open(&self) -> Pending<'_, Option<Trace>> {
         Box::pin(async {
-            let thread = |(position, (source, file)): (u64, &(Source, InputFile))| Stretch {
+            let thread = |(position, (source, file)): (u64, &(Source, InputFile))| LineRecords {
                 source: source.clone(),
                 is_gpu: false,
                 file: file.clone(),

@@ -1,6 +1,6 @@
 //! `*.hpctrace`, alone or joined in an `experiment.mt`: a header, and then big-endian records.
 
-use super::{Encoding, Packed, Stretch};
+use super::{Encoding, LineRecords, PackedRecords};
 use crate::error::{Defect, Place, Result};
 use crate::formats::support::ids::IdMap;
 use crate::profile::Trace;
@@ -14,12 +14,12 @@ const IS_DATA_CENTRIC: u8 = 1;
 /// One hpcrun wrote all threads, so one header tells the layout of all.
 pub async fn open_threads(
     name: &str,
-    mut threads: Vec<Stretch>,
+    mut threads: Vec<LineRecords>,
     nodes: IdMap,
     ticks_a_second: f64,
     are_held: bool,
 ) -> Result<(Trace, Encoding)> {
-    for Stretch { file, bytes, .. } in
+    for LineRecords { file, bytes, .. } in
         threads.iter_mut().filter(|thread| thread.bytes.end == u64::MAX)
     {
         if file.size().is_none() {
@@ -28,7 +28,7 @@ pub async fn open_threads(
         }
         bytes.end = file.size().unwrap_or(0);
     }
-    let has_records = |thread: &&Stretch| {
+    let has_records = |thread: &&LineRecords| {
         thread
             .bytes
             .end
@@ -46,7 +46,7 @@ pub async fn open_threads(
     let encoding =
         Encoding { is_big_endian: true, record_size, nanoseconds_a_tick: 1e9 / ticks_a_second };
 
-    Ok((Packed { stretches: threads, encoding, nodes, are_held }.into_trace(name), encoding))
+    Ok((PackedRecords { lines: threads, encoding, nodes, are_held }.into_trace(name), encoding))
 }
 
 /// The size of the header, and that of a record.

@@ -4,4 +4,4 @@ mod hpctrace;
 mod packed;
 
 pub use hpctrace::open_threads;
-pub use packed::{Encoding, Packed, Stretch, held_if_small, id_map};
+pub use packed::{Encoding, LineRecords, PackedRecords, id_map, load_if_small};

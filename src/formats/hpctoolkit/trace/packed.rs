@@ -21,7 +21,7 @@ pub struct Encoding {
 }
 
 /// The records of one line.
-pub struct Stretch {
+pub struct LineRecords {
     pub source: Source,
     pub is_gpu: bool,
     pub file: InputFile,
@@ -31,15 +31,15 @@ pub struct Stretch {
     pub id_offset: u64,
 }
 
-pub struct Packed {
-    pub stretches: Vec<Stretch>,
+pub struct PackedRecords {
+    pub lines: Vec<LineRecords>,
     pub encoding: Encoding,
     pub nodes: IdMap,
     pub are_held: bool,
 }
 
 /// Also returns whether it is.
-pub async fn held_if_small(file: &InputFile) -> Result<(InputFile, bool)> {
+pub async fn load_if_small(file: &InputFile) -> Result<(InputFile, bool)> {
     // A host may hide the size, and so does gzip.
     let beyond = LARGEST_HELD..LARGEST_HELD + 1;
     if file.size().is_none() {
@@ -74,10 +74,10 @@ impl Encoding {
     }
 }
 
-impl Packed {
+impl PackedRecords {
     pub fn into_trace(mut self, file: &str) -> Trace {
         let (size, mut cut_count) = (self.encoding.record_size, 0);
-        let line = |Stretch { source, is_gpu, file, bytes, .. }: &mut Stretch| {
+        let line = |LineRecords { source, is_gpu, file, bytes, .. }: &mut LineRecords| {
             let end = bytes.end.min(file.size().unwrap_or(u64::MAX)).min(1 << 53);
             let length = end.saturating_sub(bytes.start);
             cut_count += usize::from(
@@ -87,7 +87,7 @@ impl Packed {
             );
             TraceLine { source: std::mem::take(source), is_gpu: *is_gpu, count: length / size }
         };
-        let lines = self.stretches.iter_mut().map(line).collect();
+        let lines = self.lines.iter_mut().map(line).collect();
         let mut trace = Trace::new(file, lines, self);
         if cut_count > 0 {
             trace.notices.push(format!(
@@ -99,13 +99,13 @@ impl Packed {
     }
 
     fn place(&self, (line, records): &Span) -> (&InputFile, Range<u64>) {
-        let Stretch { file, bytes, .. } = &self.stretches[*line];
+        let LineRecords { file, bytes, .. } = &self.lines[*line];
         let at = |record| bytes.start + record * self.encoding.record_size;
         (file, at(records.start)..at(records.end))
     }
 }
 
-impl Records for Packed {
+impl Records for PackedRecords {
     fn read<'a>(&'a self, spans: &'a [Span], visit: &'a mut TakeRecords<'_>) -> Pending<'a, ()> {
         Box::pin(async move {
             fetch(spans.iter().map(|span| self.place(span))).await;
@@ -134,7 +134,7 @@ impl Records for Packed {
     }
 
     fn node(&self, line: usize, id: u32) -> NodeId {
-        self.nodes.get(self.stretches[line].id_offset + u64::from(id)).map_or(UNKNOWN, NodeId)
+        self.nodes.get(self.lines[line].id_offset + u64::from(id)).map_or(UNKNOWN, NodeId)
     }
 
     fn are_held(&self) -> bool {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::extensions::INCOMPLETE;
 use super::header::Header;
-use super::trace::Declared;
+use super::trace::TraceDeclaration;
 use super::values::Values;
 use crate::error::Defect;
 use crate::formats::support::elements::{Element, number};
@@ -64,7 +64,7 @@ impl Contexts {
             let [metric, value] = element.attributes(["n", "v"])?;
             return self.values.add(metric, value, outer.node, outer.call_site.is_some());
         }
-        let [id, line, name, file, module, traits, allocator, address, traced] =
+        let [id, line, name, file, module, flags, allocator, address, traced] =
             element.attributes(["i", "l", "n", "f", "lm", "t", "d", "m", "it"])?;
         let mut scope = self.place(outer, line, file, module)?;
         if matches!(tag, "PF" | "Pr") {
@@ -95,7 +95,7 @@ impl Contexts {
             }
         };
         match tag {
-            "PF" => self.mark_frame(inner.node, scope.name, traits),
+            "PF" => self.mark_frame(inner.node, scope.name, flags),
             "S" => self.add_access(inner.node, allocator, address)?,
             _ => {}
         }
@@ -150,9 +150,9 @@ impl Contexts {
         }
     }
 
-    fn mark_frame(&mut self, node: NodeId, name: NameId, traits: &str) {
+    fn mark_frame(&mut self, node: NodeId, name: NameId, flags: &str) {
         let Header { tree, features, .. } = &mut self.header;
-        let is_artificial = traits.parse().is_ok_and(|bits: u32| bits & ARTIFICIAL_ROOT != 0);
+        let is_artificial = flags.parse().is_ok_and(|bits: u32| bits & ARTIFICIAL_ROOT != 0);
         if is_artificial || features.get(&name) == Some(&SHOWN_APART) {
             tree.mark(node, Mark::Apart);
         }
@@ -175,7 +175,7 @@ impl Contexts {
         Ok(())
     }
 
-    pub fn take_trace(&mut self) -> Declared {
+    pub fn take_trace(&mut self) -> TraceDeclaration {
         std::mem::take(&mut self.header.trace)
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::extensions::{EXPORT_UNIT, EXPORT_VERSION};
 use super::metrics::MetricTable;
 use super::sources::Columns;
-use super::trace::Declared;
+use super::trace::TraceDeclaration;
 use crate::error::Defect;
 use crate::formats::support::elements::{Element, number, unescape};
 use crate::profile::{NameId, Scopes, Side, TreeBuilder};
@@ -17,7 +17,7 @@ pub struct Header {
     pub tree: TreeBuilder,
     pub metrics: MetricTable,
     pub thread_columns: Columns,
-    pub trace: Declared,
+    pub trace: TraceDeclaration,
     pub modules: NameTable,
     pub files: NameTable,
     pub procedures: NameTable,

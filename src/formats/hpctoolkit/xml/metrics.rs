@@ -6,7 +6,7 @@
 use crate::error::Defect;
 use crate::formats::support::elements::{Element, number, unescape};
 use crate::profile::statistics::Statistic;
-use crate::profile::{NumberedColumn, Side, Taxon, Taxonomy};
+use crate::profile::{MetricDescriptor, NumberedColumn, Side, Taxonomy};
 
 /// What follows a metric's name in a column that holds a statistic over threads. An accumulator
 /// for one has `:accum2` or `:num-src` after that.
@@ -102,7 +102,8 @@ impl MetricTable {
 
     pub fn taxonomy(&self) -> Taxonomy {
         let mut taxonomy = Taxonomy::default();
-        let mut taxa = indexmap::IndexMap::<_, Taxon, rustc_hash::FxBuildHasher>::default();
+        let mut descriptors =
+            indexmap::IndexMap::<_, MetricDescriptor, rustc_hash::FxBuildHasher>::default();
         let has_threads = self.0.iter().any(|column| column.source != self.0[0].source);
         for column in &self.0 {
             let (metric, suffix) = column.statistic().unwrap_or((&column.name, ""));
@@ -121,21 +122,22 @@ impl MetricTable {
                 continue;
             }
             taxonomy.ordered.extend(column.order.map(|order| (order, column.name.clone())));
-            let taxon = taxa.entry(metric).or_insert_with(|| Taxon {
+            let descriptor = descriptors.entry(metric).or_insert_with(|| MetricDescriptor {
                 name: column.name.clone(),
                 description: column.description.clone(),
                 format: column.format.clone(),
-                ..Taxon::default()
+                ..MetricDescriptor::default()
             });
             for side in
                 Side::BOTH.into_iter().filter(|&side| column.side.is_none_or(|own| own == side))
             {
                 let formula = column.view.as_ref().or(column.finalize.as_ref());
-                taxon.formulas[side as usize] = formula.filter(|_| column.has_formula).cloned();
-                taxon.shown[side as usize] |= column.shown[side as usize];
+                descriptor.formulas[side as usize] =
+                    formula.filter(|_| column.has_formula).cloned();
+                descriptor.shown[side as usize] |= column.shown[side as usize];
             }
         }
-        Taxonomy { taxa: taxa.into_values().collect(), ..taxonomy }
+        Taxonomy { descriptors: descriptors.into_values().collect(), ..taxonomy }
     }
 }
 

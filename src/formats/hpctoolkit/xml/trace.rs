@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::threads::{Table, tables_in, thread_files};
 use crate::error::Result;
 use crate::formats::format::Found;
-use crate::formats::hpctoolkit::trace::{Stretch, held_if_small, id_map, open_threads};
+use crate::formats::hpctoolkit::trace::{LineRecords, id_map, load_if_small, open_threads};
 use crate::formats::support::head::HEAD;
 use crate::profile::{
     NodeId, Pending, Profile, Source, Trace, TraceFile, Traced, Tree, is_gpu_metric,
@@ -20,14 +20,14 @@ const END_MARKER: [u8; 8] = 0xffff_ffff_dead_f00d_u64.to_be_bytes();
 
 /// What the XML says about its traces.
 #[derive(Default)]
-pub struct Declared {
+pub struct TraceDeclaration {
     pub ticks_a_second: Option<u64>,
     pub range: [Option<u64>; 2],
     pub ids: Vec<(u32, NodeId)>,
 }
 
 struct Traces {
-    declared: Declared,
+    declared: TraceDeclaration,
     merged: Option<InputFile>,
     singles: Vec<InputFile>,
     folder: String,
@@ -36,7 +36,7 @@ struct Traces {
     has_gpu_metrics: bool,
 }
 
-pub fn traced(found: &Found, declared: Declared, profile: &Profile) -> Option<Arc<Traced>> {
+pub fn traced(found: &Found, declared: TraceDeclaration, profile: &Profile) -> Option<Arc<Traced>> {
     let ending_in =
         |ending| found.siblings().filter(move |file| file.name().ends_with(ending)).cloned();
     let (merged, singles) = (ending_in(".mt").next(), Vec::from_iter(ending_in(".hpctrace")));
@@ -66,7 +66,7 @@ impl Traces {
         if let Some(merged) = &self.merged {
             merged.fetch(0..HEAD).await;
             let file;
-            (name, (file, are_held)) = (merged.path().to_owned(), held_if_small(merged).await?);
+            (name, (file, are_held)) = (merged.path().to_owned(), load_if_small(merged).await?);
             if file.size() == Some(0) {
                 return Ok(None);
             }
@@ -82,9 +82,9 @@ impl Traces {
             let node = source.id("rank").and_then(|rank| nodes.get(&rank));
             source.0.splice(..0, node.map(|&node| ("node".into(), node)));
             let is_gpu = self.has_gpu_metrics && source.id("thread") >= Some(FIRST_STREAM);
-            Stretch { source, is_gpu, file, bytes: range, id_offset: 0 }
+            LineRecords { source, is_gpu, file, bytes: range, id_offset: 0 }
         };
-        let Declared { ticks_a_second, range: [first, last], ids } = &self.declared;
+        let TraceDeclaration { ticks_a_second, range: [first, last], ids } = &self.declared;
         let ids = id_map(&self.tree, ids.iter().map(|&(id, node)| (id.into(), node)));
         // Files that name no unit are from when hpcrun counted microseconds.
         let ticks_a_second = ticks_a_second.filter(|&ticks| ticks > 0).unwrap_or(1_000_000) as f64;

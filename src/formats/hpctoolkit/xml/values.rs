@@ -9,8 +9,8 @@ use super::metrics::{Declaration, MetricTable};
 use crate::error::Defect;
 use crate::formats::support::elements::number;
 use crate::profile::{
-    Column, ColumnBuilder, Held, HeldValues, Kind, Mark, Metric, NodeId, Profile, SIX_DIGITS,
-    Source, Sources, StoredFormula, StoredStatistics, Taxonomy, Tree,
+    Column, ColumnBuilder, InMemoryValues, Kind, Mark, Metric, NodeId, Profile, SIX_DIGITS, Source,
+    SourceColumns, Sources, StoredFormula, StoredStatistics, Taxonomy, Tree,
 };
 
 pub struct Values {
@@ -100,27 +100,29 @@ impl Values {
             }
         }
 
-        let (mut metrics, mut held) = (Vec::new(), FxHashMap::default());
+        let (mut metrics, mut by_metric) = (Vec::new(), FxHashMap::default());
         for (name, (shown, mut by_thread)) in grouped {
             let sum = by_thread.shift_remove(&None).unwrap_or_else(|| {
                 Sides(std::array::from_fn(|side| {
                     by_thread.values().flat_map(|sides| sides.0[side].clone()).collect()
                 }))
             });
-            let metric = match sum.held(&tree) {
-                Held::Own(own) => Metric::from_own_costs(&name, &tree, &own),
-                Held::Stored(inclusive, exclusive) => Metric::new(&name, inclusive, exclusive),
+            let metric = match sum.into_columns(&tree) {
+                SourceColumns::Own(own) => Metric::from_own_costs(&name, &tree, &own),
+                SourceColumns::Stored(inclusive, exclusive) => {
+                    Metric::new(&name, inclusive, exclusive)
+                }
             };
             if !is_exact {
                 mark_pruned(&metric.inclusive, &mut tree);
             }
             let unit = units.remove(&name).or(metric.unit.clone());
             metrics.push(Metric { shown, unit, ..metric });
-            held.insert(
+            by_metric.insert(
                 name,
                 by_thread
                     .into_iter()
-                    .filter_map(|(thread, sides)| Some((thread?, sides.held(&tree))))
+                    .filter_map(|(thread, sides)| Some((thread?, sides.into_columns(&tree))))
                     .collect(),
             );
         }
@@ -128,8 +130,10 @@ impl Values {
         let mut profile = Profile::new(title, "HPCToolkit XML", tree, metrics);
         if !threads.is_empty() {
             let list = threads.iter().map(|thread| source_of(thread)).collect();
-            profile.sources =
-                Sources::new(list, HeldValues { tree: Arc::clone(&profile.tree), columns: held });
+            profile.sources = Sources::new(
+                list,
+                InMemoryValues { tree: Arc::clone(&profile.tree), columns: by_metric },
+            );
         }
         (profile.sources.stored, profile.sources.are_only_summed) = (stored, threads.is_empty());
         profile.taxonomy = self.taxonomy;
@@ -141,7 +145,7 @@ impl Values {
 }
 
 impl Sides {
-    fn held(self, tree: &Tree) -> Held {
+    fn into_columns(self, tree: &Tree) -> SourceColumns {
         let [raw, inclusive, exclusive] = self.0.map(|mut columns| match columns.len() {
             0 | 1 => columns.pop(),
             _ => {
@@ -155,16 +159,16 @@ impl Sides {
         });
         match (inclusive, exclusive) {
             (Some(inclusive), Some(exclusive)) => {
-                Held::Stored(with_total(inclusive, tree), exclusive)
+                SourceColumns::Stored(with_total(inclusive, tree), exclusive)
             }
             (Some(inclusive), None) => {
                 let exclusive = exclusive_of(&inclusive, tree);
-                Held::Stored(with_total(inclusive, tree), exclusive)
+                SourceColumns::Stored(with_total(inclusive, tree), exclusive)
             }
             (None, Some(exclusive)) => {
-                Held::Own(Metric::new("", Column::default(), exclusive).own_costs(tree))
+                SourceColumns::Own(Metric::new("", Column::default(), exclusive).own_costs(tree))
             }
-            (None, None) => Held::Own(raw.unwrap_or_default()),
+            (None, None) => SourceColumns::Own(raw.unwrap_or_default()),
         }
     }
 }
