@@ -1,4 +1,4 @@
-use callscope::{Experiment, View};
+use callscope::{Experiment, ReportOptions, View};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use serde_json::{Value, json as value};
@@ -78,20 +78,51 @@ fn raw_columns_are_sources() {
     assert_describes(stats_of(&report, "MPI_Wait"), &[2.0, 26.0], 0.0);
 }
 
+/// The synthetic database, with its `cct.db` left out or replaced.
+fn synthetic_v4(cct_db: Option<Vec<u8>>) -> Experiment {
+    let read = |name| file(name, std::fs::read(fixture("synthetic-v4").join(name)).unwrap());
+    let cct_db = cct_db.map(|bytes| file("cct.db", bytes));
+    Experiment::open(["meta.db", "profile.db"].map(read).into_iter().chain(cct_db).collect())
+        .unwrap()
+}
+
 #[test]
 fn all_three_ways_to_store_the_sources_agree() {
-    let by_context = files_at(&fixture("synthetic-v4"));
-    let by_source = ["meta.db", "profile.db"]
-        .iter()
-        .flat_map(|name| files_at(&fixture(&format!("synthetic-v4/{name}"))));
-    let [a, b, c] = [by_context, by_source.collect(), files_at(&fixture("synthetic-xml"))]
-        .map(|files| with_stats(&Experiment::open(files).unwrap(), View::BottomUp, 1));
+    let cct_db = std::fs::read(fixture("synthetic-v4/cct.db")).unwrap();
+    let unreadable = synthetic_v4(Some(vec![0; cct_db.len()]));
+    let by_context = synthetic_v4(Some(cct_db));
+    let by_source = synthetic_v4(None);
+    let metric_db = Experiment::open(files_at(&fixture("synthetic-xml"))).unwrap();
+
+    // `cct.db` is read only for few rows: for many, a pass over `profile.db` is quicker.
+    for (depth, hot_path) in [(Some(5), false), (None, true)] {
+        let choose = |options: &mut ReportOptions| {
+            (options.stats, options.depth, options.hot_path) = (true, depth, hot_path);
+            // `--stats` alone would read only the inclusive side.
+            options.derive = vec!["own=exclusive({CPUTIME (usec)})".into()];
+        };
+        let mut options = ReportOptions::default();
+        choose(&mut options);
+        let refusal = unreadable.report(&options, &mut Vec::new()).expect_err("cct.db is not read");
+        assert_mentions(&refusal.to_string(), &["cct.db"]);
+
+        let [a, b, c] = [&by_context, &by_source, &metric_db].map(|way| json(way, choose));
+        let totals = [1814782.0, 1809531.0, 1653742.0, 2970092.0];
+        assert_describes(stats_of(&a, "<total>"), &totals, 1e-12);
+        assert!(rows(&a).len() > 10, "{}", rows(&a).len());
+        let values = |report| Vec::from_iter(rows(report).iter().map(|row| &row["values"]));
+        assert_eq!(values(&a), values(&b));
+        assert_eq!(values(&a), values(&c));
+    }
+}
+
+#[test]
+fn both_ways_to_store_by_source_agree_on_every_function() {
+    let metric_db = Experiment::open(files_at(&fixture("synthetic-xml"))).unwrap();
+    let [a, b] = [synthetic_v4(None), metric_db].map(|way| with_stats(&way, View::BottomUp, 1));
     assert_describes(stats_of(&a, "<total>"), &[1814782.0, 1809531.0, 1653742.0, 2970092.0], 1e-12);
     for name in rows(&a).iter().map(|row| row["name"].as_str().unwrap()) {
-        assert_eq!(
-            (stats_of(&a, name), stats_of(&a, name)),
-            (stats_of(&b, name), stats_of(&c, name))
-        );
+        assert_eq!(stats_of(&a, name), stats_of(&b, name), "{name}");
     }
 }
 
