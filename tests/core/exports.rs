@@ -36,42 +36,54 @@ pub fn profiles() -> Vec<Experiment> {
     own.into_iter().chain(real).map(|path| Experiment::open(files_at(&path)).unwrap()).collect()
 }
 
+#[track_caller]
+fn assert_xml_reads_back(profile: &Experiment, choose: impl Fn(&mut ReportOptions)) {
+    let bytes = exported(profile, ExportFormat::Xml, &choose);
+    let again = open("experiment.xml", &bytes);
+    let (mut ours, mut theirs) = (json(profile, &choose), json(&again, |_| {}));
+    for row in [&mut ours, &mut theirs]
+        .into_iter()
+        .flat_map(|report| report["rows"].as_array_mut().unwrap())
+        .filter(|row| row["kind"] == "loop" || row["kind"] == "line")
+    {
+        // The format gives a loop or a line no module of its own.
+        row.as_object_mut().unwrap().remove("module");
+    }
+    let title = &ours["title"];
+    assert!(
+        ours["rows"] == theirs["rows"],
+        "{title}: {:?}",
+        rows(&ours).iter().zip(rows(&theirs)).find(|(a, b)| a != b)
+    );
+    let units = |report: &Value| {
+        Vec::from_iter(
+            report["metrics"].as_array().unwrap().iter().map(|metric| metric["unit"].clone()),
+        )
+    };
+    assert_eq!(units(&ours), units(&theirs), "{title}");
+    assert!(exported(&again, ExportFormat::Xml, |_| {}) == bytes, "{title} is written differently");
+}
+
 #[test]
 fn xml_reads_back_with_the_same_rows_to_the_last_digit() {
+    for profile in profiles() {
+        assert_xml_reads_back(&profile, |_| {});
+    }
+}
+
+#[test]
+fn xml_reads_back_after_transforms_and_with_a_formula() {
+    let profile = Experiment::open(files_at(&fixture("synthetic-xml"))).unwrap();
     let choose = |options: &mut ReportOptions| {
         (options.hide, options.prune, options.derive) =
-            (vec!["*a".into()], Some(0.1), vec!["x (B)=-sqrt($0 + 1) / 7 ^ 2".into()])
+            (vec!["amr_*".into()], Some(0.1), vec!["x (B)=-sqrt($0 + 1) / 7 ^ 2".into()])
     };
-    for (index, profile) in profiles().into_iter().enumerate() {
-        let choose = |options: &mut ReportOptions| {
-            if index == 3 {
-                choose(options)
-            }
-        };
-        let bytes = exported(&profile, ExportFormat::Xml, choose);
-        let again = open("experiment.xml", &bytes);
-        let (mut ours, mut theirs) = (json(&profile, choose), json(&again, |_| {}));
-        for row in [&mut ours, &mut theirs]
-            .into_iter()
-            .flat_map(|report| report["rows"].as_array_mut().unwrap())
-        {
-            // The format gives a loop or a line no module of its own.
-            row.as_object_mut().unwrap().retain(|key, _| key != "module");
-        }
-        assert!(
-            ours["rows"] == theirs["rows"],
-            "{}: {:?}",
-            ours["title"],
-            rows(&ours).iter().zip(rows(&theirs)).find(|(a, b)| a != b)
-        );
-        let units = |report: &Value| {
-            Vec::from_iter(
-                report["metrics"].as_array().unwrap().iter().map(|metric| metric["unit"].clone()),
-            )
-        };
-        assert_eq!(units(&ours), units(&theirs));
-        assert!(index == 3 || index > 4 || exported(&again, ExportFormat::Xml, |_| {}) == bytes);
-    }
+    let is_hidden = |row: &Value| row["name"] == "amr_solve_volume_26";
+    assert!(rows(&json(&profile, |_| {})).iter().any(is_hidden));
+    let transformed = json(&profile, choose);
+    assert!(!rows(&transformed).iter().any(is_hidden));
+    assert!(rows(&transformed).iter().any(|row| row["incomplete"] == true), "nothing is pruned");
+    assert_xml_reads_back(&profile, choose);
 }
 
 /// Each function's name with its inclusive and exclusive cost, in the first metric.
@@ -81,6 +93,9 @@ pub fn assert_same_functions(ours: &Experiment, theirs: &Experiment, factor: f64
     let [own, other] =
         [&ours, &theirs].map(|report| report["metrics"][0]["name"].as_str().unwrap());
     let total = sides(&ours, "<total>", own)[0];
+    let is_pruned = ours["title"].as_str().unwrap().contains("flash");
+    // The cost of pruned calls is a difference of two values that have only six digits each.
+    let tolerance = if is_pruned { 2.0 * tolerance } else { tolerance };
     for row in rows(&ours).iter().filter(|row| row["values"][own]["inclusive"] != 0) {
         let name = row["name"].as_str().unwrap();
         if rows(&ours).iter().filter(|row| row["name"] == name).count() == 1
@@ -93,23 +108,22 @@ pub fn assert_same_functions(ours: &Experiment, theirs: &Experiment, factor: f64
                 parts.iter().map(|row| row["values"][other][side].as_f64().unwrap()).sum::<f64>()
             };
             let is_split = parts.len() > 1 && row["kind"] == "inlined";
-            let pairs =
-                sides(&ours, name, own).into_iter().zip(["inclusive", "exclusive"].map(sum));
-            for (a, b) in pairs.skip(usize::from(is_split)) {
-                assert!(
-                    (a - b * factor).abs() <= tolerance * total,
-                    "{}, {name}: {a} and {b}",
-                    ours["title"]
-                );
-            }
+            let [inclusive, exclusive] = sides(&ours, name, own);
+            let excess = |side, value: f64| (sum(side) * factor - value) / total;
+            let (title, more) = (&ours["title"], excess("inclusive", inclusive));
+            assert!(is_split || more.abs() <= tolerance, "{title}, {name}: inclusive by {more}");
+            // A stack format has no way to say "pruned", so the cost of pruned calls becomes the
+            // caller's own. That can only add to its exclusive cost.
+            let more = excess("exclusive", exclusive);
+            let is_right = if is_pruned { more >= -tolerance } else { more.abs() <= tolerance };
+            assert!(is_right, "{title}, {name}: exclusive by {more}");
         }
     }
 }
 
 #[test]
 fn folded_stacks_read_back_with_the_same_functions() {
-    // In a pruned file, what a function has beyond its children is not all exclusive.
-    for profile in profiles().iter().filter(|profile| !print(profile, |_| {}).contains("flash")) {
+    for profile in &profiles() {
         assert_same_functions(profile, &open("a", text(profile, ExportFormat::Folded)), 1.0, 1e-5);
     }
     let runs = open_all(&["main;old 9\n".to_owned(), "main;young 4\n".to_owned()]);
@@ -121,7 +135,7 @@ fn folded_stacks_read_back_with_the_same_functions() {
 
 #[test]
 fn pprof_and_speedscope_read_back_with_the_same_functions() {
-    for profile in profiles().iter().filter(|profile| !print(profile, |_| {}).contains("flash")) {
+    for profile in &profiles() {
         for format in [ExportFormat::Pprof, ExportFormat::Speedscope] {
             let again = open("a", exported(profile, format, |_| {}));
             let [own, other] = [profile, &again].map(|profile| {
