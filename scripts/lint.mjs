@@ -3,12 +3,13 @@
 import { join } from "node:path";
 import { ROOT, run, step } from "./run.mjs";
 import { pythonEnvironment, setUp, WASM_TARGET } from "./setup.mjs";
-import { BINDGEN_CRATE, buildWasm } from "./wasm.mjs";
+import { buildWasm } from "./wasm.mjs";
+import { BINDGEN_CRATE } from "./wasm-bindgen.mjs";
 
 setUp();
 run("cargo", ["fmt", "--check"]);
 run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs", "scripts/wasm-bindgen/main.rs"]);
-run("biome", ["ci", "--error-on-warnings"]);
+run("biome", ["ci", "--error-on-warnings", "--colors=off"]);
 
 step("Running Clippy", "2 minutes at first");
 // The tests are only ever compiled natively. The library has code that is only compiled to wasm.

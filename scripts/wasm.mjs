@@ -1,28 +1,18 @@
 // Builds the core into www/pkg, with the options in wasm-pack.toml.
 
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { CACHE, output, ROOT, run, step } from "./run.mjs";
+import { output, ROOT, run, step } from "./run.mjs";
 import { WASM_TARGET } from "./setup.mjs";
-
-const BINDGEN = "scripts/wasm-bindgen";
-const BINDGEN_CACHE = join(CACHE, "wasm-bindgen");
-
-/** The arguments that point cargo at our wasm-bindgen command. */
-export const BINDGEN_CRATE = [
-  "--manifest-path",
-  `${BINDGEN}/Cargo.toml`,
-  "--target-dir",
-  BINDGEN_CACHE,
-];
+import { generateBindings, startCompilingBindgen } from "./wasm-bindgen.mjs";
 
 /**
  * @typedef {{ flags: string[] }} Flags
  * @typedef {{ build: { "out-dir": string }, rustc: Flags, "wasm-opt": Flags }} Options
  */
 
-/** @param {{ quick: boolean }} how a quick build is incremental, and its wasm larger and slower */
+/** @param {{ quick: boolean }} how a quick build is incremental, but its wasm is larger and slower */
 export async function buildWasm({ quick }) {
   // Set-up may have installed it only a moment ago.
   const { parse } = await import("smol-toml");
@@ -31,8 +21,9 @@ export async function buildWasm({ quick }) {
   );
   const folder = join(ROOT, options.build["out-dir"]);
 
-  if (quick) step("Compiling the quick wasm", "2 minutes at first, then seconds");
-  else step("Compiling the optimised wasm", "3 minutes");
+  startCompilingBindgen();
+  if (quick) step("Compiling the quick wasm", "2 minutes at first, seconds after a small change");
+  else step("Compiling the optimised wasm", "4 minutes at first, 2 after a change");
   const compiled = compile(quick, options.rustc.flags);
   generateBindings(compiled, folder);
   if (quick) return;
@@ -69,32 +60,4 @@ function compile(quick, rustcFlags) {
     quick ? "debug" : "release",
     "callscope.wasm",
   );
-}
-
-/**
- * Writes the wasm with its JavaScript and its types into `folder`.
- * @param {string} wasm
- * @param {string} folder
- */
-function generateBindings(wasm, folder) {
-  const version = lockedVersion("Cargo.lock", "wasm-bindgen");
-  if (version !== lockedVersion(`${BINDGEN}/Cargo.lock`, "wasm-bindgen-cli-support")) {
-    console.error(
-      `Cargo.lock has wasm-bindgen ${version}. Put that version in ${BINDGEN}/Cargo.toml, ` +
-        `and run \`cargo update\` in that folder.`,
-    );
-    process.exit(1);
-  }
-  const isCompiled = existsSync(join(BINDGEN_CACHE, "debug/callscope-wasm-bindgen"));
-  if (!isCompiled) step("Compiling wasm-bindgen", "a minute, once");
-  run("cargo", ["run", "--locked", "--quiet", ...BINDGEN_CRATE, "--", wasm, folder]);
-}
-
-/**
- * @param {string} lockFile
- * @param {string} crate
- */
-function lockedVersion(lockFile, crate) {
-  const lock = readFileSync(join(ROOT, lockFile), "utf8");
-  return new RegExp(`name = "${crate}"\\s+version = "(.+)"`).exec(lock)?.[1];
 }
