@@ -1,4 +1,5 @@
 // Opens a database from a host that is 50 ms away, and counts what travels.
+// The host gzips the page and the wasm. It sends the data as it is, as hosts do with ranges.
 
 import { once } from "node:events";
 import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";

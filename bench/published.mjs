@@ -4,6 +4,8 @@ import { openHosted } from "./hosted.mjs";
 import { sortingByImbalance } from "./sources.mjs";
 import { redraw } from "./trace.mjs";
 
+export const FIRST_VIEW_MB = "MB before the first view, with the page";
+
 /**
  * @param {import("./tab.mjs").Page} page
  * @param {string} folder the experiment's, with its manifest
@@ -21,7 +23,7 @@ export async function explorePublished(page, folder) {
     later.set("seconds to a first picture of the trace", (await redraw(page)).first / 1000);
   });
   return new Map([
-    ["MB before the first view, with the page", (dataBytes + pageBytes) / 1e6],
+    [FIRST_VIEW_MB, (dataBytes + pageBytes) / 1e6],
     ["seconds to the first view", seconds],
     ...later,
   ]);

@@ -22,13 +22,16 @@ import { openHosted } from "./hosted.mjs";
 import { openAndClose, openLocal, respond, servePage, zoomFlame } from "./page.mjs";
 import { goPprof, hatchet, speedscope } from "./peers.mjs";
 import { profileOpening } from "./profile.mjs";
-import { explorePublished } from "./published.mjs";
+import { explorePublished, FIRST_VIEW_MB } from "./published.mjs";
 import { askQuestions } from "./questions.mjs";
+import { siteSizes } from "./sizes.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 import { exploreTrace, hostedTraceBytes } from "./trace.mjs";
 
 const REPEATS = 3;
+/** What a published database's first view may take at most, page included, from a host that gzips. */
+const FIRST_VIEW_LIMIT_MB = 3;
 
 const { values: flags, positionals: wanted } = parseArgs({
   allowPositionals: true,
@@ -142,6 +145,13 @@ async function steps(measure) {
 
 /** @type {Record<string, () => Promise<unknown>>} */
 const PARTS = {
+  async size() {
+    for (const [name, { raw, gzipped }] of Object.entries(siteSizes())) {
+      console.log(
+        `${name}: ${(raw / 1e3).toFixed(0)} KB, ${(gzipped / 1e3).toFixed(0)} KB gzipped`,
+      );
+    }
+  },
   async folded() {
     const file = join(workload("folded-1m"), "profile.folded");
     await firstView("folded-1m", file, "speedscope", () => speedscope(file));
@@ -214,6 +224,10 @@ const PARTS = {
         `published v4-1m-x1024, ${name}: ${median(runs.map(({ result }) => result.get(name) ?? Number.NaN)).toFixed(2)}`,
       );
     }
+    if (!runs.every(({ result }) => Number(result.get(FIRST_VIEW_MB)) <= FIRST_VIEW_LIMIT_MB)) {
+      console.error(`The published first view takes more than its ${FIRST_VIEW_LIMIT_MB} MB.`);
+      process.exitCode = 1;
+    }
   },
   async growth() {
     const [few, many] = [
@@ -276,4 +290,4 @@ for (const name of wanted.length > 0 ? wanted : Object.keys(PARTS)) {
   if (!part) throw new Error(`There is no part "${name}", only ${Object.keys(PARTS).join(", ")}.`);
   await part();
 }
-process.exit(0);
+process.exit();
