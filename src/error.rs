@@ -75,7 +75,7 @@ impl Error {
         Defect::Request(message.into()).into()
     }
 
-    /// Whether it says what to do with a file that is known, but not read.
+    /// Whether the error says what to do with a kind of file that is recognised, but not supported.
     pub(crate) fn is_advice(&self) -> bool {
         matches!(self.0.defect, Defect::Unsupported(_))
     }

@@ -8,23 +8,23 @@ use crate::profile::{Metric, NodeId, Side};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
-    /// Of a metric, by its position in the combined profile.
+    /// A measured cost. The metric is given by its position in the merged profile.
     Cost(usize, Side),
-    /// Of a calculation that is done for each source.
+    /// A statistic of a calculation that is done for each source.
     OverSources(Statistic, Arc<Calculation>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Term {
     pub reading: Reading,
-    /// Otherwise it is read at the row that is computed.
+    /// Whether the term is read at the root, instead of at the row that is computed.
     pub at_root: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Calculation {
     pub program: Program,
-    /// One for each input of the program.
+    /// What each input of the program reads.
     pub terms: Vec<Term>,
 }
 
@@ -36,7 +36,7 @@ impl Calculation {
         Arc::new(Self { program: builder.finish(result), terms })
     }
 
-    /// The metric and side, if this is a cost as it was measured.
+    /// The metric and side, if the calculation is just a measured cost.
     pub fn as_cost(&self) -> Option<(usize, Side)> {
         match self.terms[..] {
             [Term { reading: Reading::Cost(metric, side), at_root: false }]
@@ -48,8 +48,8 @@ impl Calculation {
         }
     }
 
-    /// For a calculation that is done for each source: the metric of each term, and the side that is
-    /// read at a row, or none for the total.
+    /// For a calculation that is done for each source: the metric of each term, and the side that
+    /// is read at a row, or none for the total.
     pub fn costs(&self) -> impl Iterator<Item = (usize, Option<Side>)> {
         self.terms.iter().filter_map(|term| match term.reading {
             Reading::Cost(metric, side) => Some((metric, (!term.at_root).then_some(side))),
@@ -65,7 +65,7 @@ impl Calculation {
         })
     }
 
-    /// The metrics that it reads, in the order in which the formula names them.
+    /// The metrics that the calculation reads, in the order in which the formula names them.
     pub fn metrics(&self) -> Vec<usize> {
         let of_term = |term: &Term| match &term.reading {
             Reading::Cost(metric, _) => vec![*metric],
@@ -74,7 +74,7 @@ impl Calculation {
         self.terms.iter().flat_map(of_term).collect()
     }
 
-    /// Its value at single nodes. A statistic over the sources is undefined.
+    /// The calculation's value at each of `nodes`. A statistic over the sources is undefined here.
     pub fn at_nodes(&self, metrics: &[Metric], nodes: &[NodeId]) -> Vec<f64> {
         self.program.run(nodes.len(), &mut |term, first, target| match self.terms[term].reading {
             Reading::Cost(metric, _) if self.terms[term].at_root => {
@@ -91,7 +91,7 @@ impl Calculation {
         })
     }
 
-    /// What its values are shares of, if they add up and are no shares already.
+    /// The total that the values are shares of. `None` if they don't add up, or are shares already.
     pub fn whole(&self, metrics: &[Metric]) -> Option<f64> {
         let totals: Vec<_> = self
             .costs()
@@ -101,7 +101,7 @@ impl Calculation {
             .then(|| self.program.run_once(&|term| totals[term]))
     }
 
-    /// Whether its values add up over rows, as those of a cost on `side` do.
+    /// Whether the values add up over rows, as a cost on `side` does.
     pub fn is_additive(&self, side: Side) -> bool {
         let is_on_side = |term: &Term| matches!(term.reading, Reading::Cost(_, own) if own == side || term.at_root);
         self.terms.iter().all(is_on_side)

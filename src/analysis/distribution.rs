@@ -14,19 +14,21 @@ use crate::profile::{Metric, NodeId, Side};
 
 /// Up to this many nodes are looked up one by one. For more, reading every source is quicker.
 const MOST_LOOK_UPS: usize = 400;
-/// More would keep the host from answering the user in between.
+/// A larger batch of look-ups would keep the host from answering the user in between.
 const LOOK_UPS_AT_ONCE: usize = 12;
-/// A scan of no more than this happens unasked.
+/// A scan of at most this many bytes starts without the user asking for it.
 const CHEAP_SCAN_BYTES: u64 = 32 << 20;
 /// A look-up is a few small reads, which take as long as this much of a scan.
 const BYTES_A_LOOK_UP: u64 = CHEAP_SCAN_BYTES / MOST_LOOK_UPS as u64;
-/// The rows of one screen are looked up even so: that downloads far less.
+/// Up to this many nodes, about one screen of rows, are looked up even where a scan would be
+/// quicker: that downloads far less.
 const FEW_LOOK_UPS: usize = 48;
 
 /// Sets of nodes whose values are to be added up.
 #[derive(Default)]
 pub struct Sets {
-    /// By side, each with the number of its set. The inclusive side has the outermost only.
+    /// For each side, the nodes, each with the number of its set. The inclusive side has only the
+    /// outermost nodes of a set.
     nodes: [Vec<(NodeId, u32)>; 2],
     count: u32,
 }
@@ -52,9 +54,9 @@ impl Sets {
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub run: &'a Run,
-    /// Those of the combined profile.
+    /// The metrics of the merged profile.
     pub metrics: &'a [Metric],
-    /// It reads costs of this run, and nothing else.
+    /// The value to compute for each source. It must read only costs of `run`.
     pub calculation: &'a Calculation,
     pub counts_idle: bool,
     pub keeps_values: bool,
@@ -154,7 +156,8 @@ impl Request<'_> {
     }
 
     async fn look_up(&self, reducer: &mut SourceReducer<'_>, sets: &Sets) -> Result<()> {
-        // For each member: an input, and a value for a set and a term, or else a part of its total.
+        // For each member, the values that were read. Each has its input of the reducer, and the
+        // set and term to add it to, or `None` if it is part of the input's total.
         let mut found = vec![Vec::new(); self.run.members.len()];
         for (index, part) in self.run.parts.iter().enumerate() {
             let members =
@@ -209,7 +212,8 @@ impl Request<'_> {
         Ok(())
     }
 
-    /// Where an index has them for single nodes, and reading the sources would take long.
+    /// Takes the statistics from an index. That applies only if each set is a single node, and
+    /// reading the sources would take long.
     async fn indexed(&self, sets: &Sets) -> Option<Distributions> {
         let ([part], Some((metric, side))) = (&self.run.parts[..], self.calculation.as_cost())
         else {
@@ -244,7 +248,7 @@ impl Request<'_> {
         *is_whole && node_map.is_none() && members.len() == parts[0].profile.sources.list.len()
     }
 
-    /// For a run of which a file has statistics, but not all sources.
+    /// Takes the statistics that the file stores, for a run whose sources are not all at hand.
     fn stored(&self, sets: &Sets) -> Option<Distributions> {
         let ([part], Some((metric, side))) = (&self.run.parts[..], self.calculation.as_cost())
         else {
@@ -267,7 +271,8 @@ impl Request<'_> {
     }
 }
 
-/// For each metric and within it each side, the statistics of every node. It is one pass over the sources.
+/// For each metric and within it each side, the statistics of every node. It is one pass over the
+/// sources.
 pub async fn statistics_of_nodes(
     run: &Run,
     metrics: &[&Metric],

@@ -16,32 +16,34 @@ use crate::storage::InputFile;
 
 #[derive(Clone)]
 pub struct Input {
-    /// Unique among the inputs.
+    /// The input's name, which is unique among the inputs.
     pub id: String,
     pub is_database: bool,
     pub profile: Arc<Profile>,
-    /// A database's source files, each with its path in that.
+    /// A database's copies of source files, each with its path within the database.
     pub copies: Arc<[(String, InputFile)]>,
 }
 
 #[derive(Clone)]
 pub struct MergedProfile {
-    /// The merged tree with the metrics of all runs. Its own sources mean nothing: the runs have them.
+    /// The merged tree with the metrics of all runs. Its own sources mean nothing: the runs have
+    /// them.
     pub profile: Arc<Profile>,
     pub runs: Vec<Run>,
     pub baseline: usize,
-    /// With its mode decided, and every input listed.
+    /// The setup that was applied, with its mode decided and every input listed.
     pub setup: Setup,
-    /// For each listed input, the ranks that its data has.
+    /// For each input of the setup, the number of ranks in its data.
     pub measured_ranks: Vec<u32>,
     /// The metric of the last run that the scaling loss is of.
     pub scaled: Option<String>,
-    /// One for each of the setup's transforms.
+    /// What each of the setup's transforms did.
     pub outcomes: Vec<Outcome>,
 }
 
 impl MergedProfile {
-    /// `notices` are those of reading the inputs. The setup's transforms are left to [`Self::transformed`].
+    /// `notices` come from reading the inputs. The setup's transforms are left to
+    /// [`Self::transformed`].
     pub async fn new(
         inputs: &[Input],
         setup: Setup,
@@ -139,7 +141,8 @@ impl MergedProfile {
         Ok(Self { profile, runs, baseline, setup, measured_ranks, scaled, outcomes: Vec::new() })
     }
 
-    /// Whether `setup` is this one's own, which has every input listed. One input needs no mode.
+    /// Whether this profile was made from `setup`, which must list every input. A single input
+    /// needs no mode.
     pub fn follows(&self, setup: &Setup) -> bool {
         let mode = setup.mode.or((setup.inputs.len() == 1).then_some(Mode::Pool));
         self.setup == Setup { mode, ..setup.clone() }
@@ -222,7 +225,7 @@ fn join(
     (Arc::new(joined.tree), parts.collect())
 }
 
-/// The mean of the others, and the one.
+/// Splits a single run in two: the mean of the other members, and the member called `label`.
 fn single_out(runs: &[Run], label: &str) -> Option<Vec<Run>> {
     let [run] = runs else { return None };
     let (one, others): (Vec<_>, Vec<_>) =

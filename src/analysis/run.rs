@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::profile::{Cost, Metric, NodeId, Profile, Source, costs_of};
 use crate::storage::pause;
 
-/// A scan fetches about this much at a time, and then lets the host answer other questions.
+/// A scan fetches about this many bytes at a time, and then lets the host answer other questions.
 const BATCH_BYTES: u64 = 16 << 20;
 const LARGEST_BATCH: u64 = 256;
 
@@ -21,7 +21,8 @@ const LARGEST_BATCH: u64 = 256;
 pub struct Part {
     pub name: String,
     pub profile: Arc<Profile>,
-    /// To the merged tree's nodes. `None` if that is this input's own tree.
+    /// The merged node of each of this input's nodes. `None` if the merged tree is this input's
+    /// own.
     pub map: Option<Vec<NodeId>>,
 }
 
@@ -31,7 +32,7 @@ impl Part {
             .filter(|&node| node != UNPLACED)
     }
 
-    /// This input's form of `metric`, and what its values are multiplied by to get that one's unit.
+    /// This input's form of `metric`, and the factor that converts its values to `metric`'s unit.
     pub fn counterpart(&self, metric: &Metric) -> Option<(&Metric, f64)> {
         self.profile.metrics.iter().find_map(|own| Some((own, own.factor_to(metric)?)))
     }
@@ -53,18 +54,18 @@ pub struct Run {
     pub members: Vec<Member>,
     /// Whether the members are all sources of the parts, so that the stored sums are theirs.
     pub is_whole: bool,
-    /// Whether its columns hold the mean of the members instead of their sum.
+    /// Whether the run's columns hold the mean of the members instead of their sum.
     pub is_mean: bool,
     /// The label of each source that the typed choice admits, also if it is excluded.
     pub listed: Vec<String>,
     /// About how many bytes [`Self::scan`] reads.
     pub size: u64,
-    /// From the merged tree to the one that is shown.
+    /// The map from the merged tree to the one that is shown, if transforms have changed it.
     pub node_map: Option<Arc<NodeMap>>,
 }
 
 impl Run {
-    /// `choice` is as `Setup::sources`.
+    /// `choice` selects sources, in the syntax of `Setup::sources`.
     pub fn new(name: String, parts: Vec<Arc<Part>>, choice: &str, setup: &Setup) -> Self {
         let selection = Selection::parse(choice);
         let excluded: rustc_hash::FxHashSet<_> = setup.excluded.iter().collect();
@@ -79,7 +80,8 @@ impl Run {
                 let is_listed = selection.admits(source, &label, position);
                 position += 1;
                 if is_listed && !excluded.contains(&label) {
-                    // Only a group has several sources: two that are labelled alike stay two.
+                    // Only a group has several sources: two sources with the same label stay two
+                    // members.
                     let key = match setup.grouping.and_then(|grouping| group_of(source, grouping)) {
                         Some(group) => (part, label_of(&group), None),
                         None => (part, label.clone(), Some(index)),
@@ -170,7 +172,7 @@ impl Run {
     }
 }
 
-/// Among the sources of several inputs, it starts with the name of its own.
+/// A source's label. Where a run has several inputs, it starts with the name of the source's input.
 pub fn label_in_run(input: &str, source: &Source, is_one_of_several: bool) -> String {
     match source.label() {
         label if label.is_empty() => input.to_owned(),
@@ -179,7 +181,7 @@ pub fn label_in_run(input: &str, source: &Source, is_one_of_several: bool) -> St
     }
 }
 
-/// `None` for a source that has no such id.
+/// The rank or node that `source` belongs to, or `None` if it has no such id.
 fn group_of(source: &Source, grouping: Grouping) -> Option<Source> {
     let kind = if grouping == Grouping::Rank { "rank" } else { "node" };
     Some(Source(vec![(kind.into(), source.id(kind)?)]))

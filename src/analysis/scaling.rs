@@ -1,4 +1,4 @@
-//! Sets the last run against the first.
+//! Computes the scaling loss of the last run against the first.
 
 use super::{Run, Scaling};
 use crate::profile::{Column, Metric};

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use crate::profile::Source;
 
 enum Condition {
-    /// Without a kind: the rank, or else the source's position.
+    /// A kind of id and its range. Without a kind, the range is of the rank, or else of the
+    /// source's position.
     Id(Option<String>, RangeInclusive<u64>),
     Text(String),
 }
@@ -22,7 +23,8 @@ impl Selection {
             while let Some(word) = words.next() {
                 conditions.push(
                     match (range_of(word), words.peek().and_then(|next| range_of(next))) {
-                        // `thread 1, 3` goes on about threads.
+                        // A bare number keeps the kind before it: `thread 1, 3` means threads 1 and
+                        // 3.
                         (Some(range), _) => Condition::Id(last_kind.clone(), range),
                         (None, Some(range)) => {
                             words.next();

@@ -20,9 +20,9 @@ pub enum Mode {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Scaling {
-    /// The whole problem.
+    /// The size of the whole problem stays the same.
     Strong,
-    /// The problem of each rank.
+    /// The size of each rank's problem stays the same.
     Weak,
 }
 
@@ -49,19 +49,20 @@ pub struct InputSetup {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Setup {
-    /// Without one, the likely one is taken.
+    /// Without a mode, one is guessed from the number and kind of the inputs.
     pub mode: Option<Mode>,
-    /// Inputs that are not listed follow these, as they were opened.
+    /// The inputs in their order. Those that are not listed come last, in the order in which they
+    /// were opened.
     pub inputs: Vec<InputSetup>,
     pub onto_first: bool,
-    /// An input's id. The first by default.
+    /// The id of the input that is the baseline. By default it is the first.
     pub baseline: Option<String>,
     pub scaling: Option<Scaling>,
-    /// The metric that the scaling loss is of, with or without its run. The first by default.
+    /// The metric that the scaling loss is of, with or without its run. By default it is the first.
     pub scaled: String,
-    /// Such as `0-7, rank 12 thread 0, stream`. Empty chooses all.
+    /// The choice of sources, such as `0-7, rank 12 thread 0, stream`. An empty text chooses all.
     pub sources: String,
-    /// Labels of sources that are left out all the same.
+    /// The labels of sources that are left out even if `sources` chooses them.
     pub excluded: Vec<String>,
     pub grouping: Option<Grouping>,
     /// Whether sources with no cost at all count in statistics.
@@ -72,12 +73,13 @@ pub struct Setup {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Excerpt"))]
     pub excerpt: Option<TimeRangeProfile>,
-    /// They apply in their order, after all of the above.
+    /// The transforms apply in their order, after all other settings.
     pub transforms: Vec<Transform>,
 }
 
 impl Setup {
-    /// An excerpt has only the chosen sources, and they are no longer at their positions.
+    /// The choice that a run still has to apply. The profile of a time range has only the chosen
+    /// sources already, and they are no longer at their positions.
     pub fn chosen_sources(&self) -> &str {
         if self.excerpt.is_some() { "" } else { &self.sources }
     }
@@ -87,14 +89,14 @@ impl Setup {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename = "Excerpt", rename_all = "camelCase")]
 pub struct TimeRangeProfile {
-    /// In seconds since the trace's start.
+    /// The range's ends are in seconds since the trace's start.
     pub from: f64,
     pub to: f64,
-    /// As for `Setup::sources`. It narrows the lines further.
+    /// Narrows the trace's lines further, in the syntax of `Setup::sources`.
     pub filter: String,
-    /// The titles of the first and the last line. One that isn't there leaves that end open.
+    /// The titles of the first and the last line. A title that no line has leaves that end open.
     pub first: String,
     pub last: String,
-    /// Only the time of CPUs counts, while all GPU streams of their rank are idle.
+    /// Whether only the time of CPUs counts, and only while all GPU streams of their rank are idle.
     pub while_gpus_idle: bool,
 }

@@ -1,4 +1,5 @@
-//! Takes in the costs of one source after the other, applies a formula to each, and keeps statistics.
+//! Takes in the costs of one source after the other, applies a formula to each, and keeps
+//! statistics.
 
 use super::Calculation;
 use crate::profile::NOISE;
@@ -6,22 +7,23 @@ use crate::profile::statistics::Accumulator;
 
 #[derive(Default)]
 pub struct Distributions {
-    /// One for each set. An undefined value is not in it.
+    /// The statistics of each set. Undefined values are left out of them.
     pub statistics: Vec<Accumulator>,
     /// The members that count, as positions in the run. Empty for statistics that a file stores.
     pub population: Vec<usize>,
-    /// If they were asked for: for each set, the value of each member of the population.
+    /// For each set, the value of each member of the population. It is empty unless the values were
+    /// asked for.
     pub values: Vec<Vec<f64>>,
-    /// Of the first metric that is read, for all members together.
+    /// The total of the first metric that is read, over all members.
     pub total: f64,
 }
 
 /// A metric that the calculation reads.
 pub struct Input {
     pub metric: usize,
-    /// By side: the term that reads it at a row.
+    /// For each side, the term that reads the metric at a row.
     pub terms: [Option<usize>; 2],
-    /// Of the member at hand.
+    /// The metric's total for the current member.
     pub total: f64,
 }
 
@@ -33,13 +35,15 @@ pub struct SourceReducer<'a> {
     origins: Vec<(usize, bool)>,
     result: Distributions,
     member: usize,
-    /// Of the member at hand, for each set and within it each term.
+    /// The current member's sums, for each set and within it each term.
     sums: Vec<f64>,
-    /// The sets where it has cost. A source has none in most, and those are not computed one by one.
+    /// The sets where the current member has cost. A source has none in most sets, and those are
+    /// not computed one by one.
     touched: Vec<u32>,
     is_touched: Vec<bool>,
-    /// The value of a set with no cost, and for each set how many members have another.
+    /// The calculation's value for a set with no cost.
     at_rest: Option<f64>,
+    /// For each set, how many members had their value computed. The others have `at_rest`.
     visits: Vec<u32>,
 }
 
@@ -90,7 +94,7 @@ impl<'a> SourceReducer<'a> {
         self.sums[set as usize * self.origins.len() + term] += value;
     }
 
-    /// Closes the members before `next`.
+    /// Finishes the members before `next`, and adds them to the statistics.
     pub fn advance_to(&mut self, next: usize) {
         while self.member < next {
             if self.counts_idle || self.inputs.iter().any(|input| input.total != 0.0) {
@@ -112,7 +116,7 @@ impl<'a> SourceReducer<'a> {
         let program = &self.calculation.program;
         let at_rest =
             program.run_once(&|term| if self.origins[term].1 { total_of(term) } else { 0.0 });
-        // With `total(x)` in the formula, this can differ between members.
+        // With `total(x)` in the formula, the value for no cost can differ between members.
         if self.at_rest.get_or_insert(at_rest).to_bits() != at_rest.to_bits() {
             self.touched = (0..self.visits.len() as u32).collect();
         }

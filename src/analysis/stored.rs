@@ -1,11 +1,12 @@
-//! The statistics that an `experiment.xml` stores as accumulators, with formulas that join two nodes
-//! and that finish them: `sum($5, $5)`, `sqrt(($6 / $7) - pow($5 / $7, 2))`.
+//! The statistics that an `experiment.xml` stores as accumulators, with formulas that join two
+//! nodes and that finish them: `sum($5, $5)`, `sqrt(($6 / $7) - pow($5 / $7, 2))`.
 
 use crate::language::formula::{Expression, Program, ProgramBuilder, Register, parse};
 use crate::profile::statistics::Accumulator;
 use crate::profile::{NodeId, Side, StoredStatistics};
 
-/// Each `$n` that is written is an input of its own: in `sum($5, $5)`, they are two nodes.
+/// A compiled formula of the file. Each `$n` in it is an input of its own: in `sum($5, $5)`, the
+/// two stand for two nodes.
 struct Formula {
     program: Program,
     columns: Vec<u32>,
@@ -48,13 +49,13 @@ fn lower(
     })
 }
 
-/// The stored statistics of one side of one metric.
+/// Computes the statistics of one side of one metric from the stored accumulators.
 pub struct StoredEvaluator<'a> {
     stored: &'a StoredStatistics,
     count: Formula,
-    /// Mean, standard deviation, minimum and maximum.
+    /// The formulas for the mean, the standard deviation, the minimum and the maximum.
     formulas: [Option<Formula>; 4],
-    /// For each input of the mean.
+    /// For each input of the mean, the formula that joins its values at two nodes.
     combiners: Vec<Option<Formula>>,
 }
 
@@ -87,8 +88,8 @@ impl<'a> StoredEvaluator<'a> {
         self.finish(&self.count, NodeId::ROOT)
     }
 
-    /// Of `count` sources. For several nodes, all but the mean is undefined: the greatest of two
-    /// maxima is not the maximum of the sums.
+    /// The statistics of the sum of `nodes`, over `count` sources. For several nodes, all but the
+    /// mean is undefined: the greatest of two maxima is not the maximum of the sums.
     pub fn over(&self, nodes: &[NodeId], count: f64) -> Accumulator {
         let finished = |index: usize, node| {
             self.formulas[index].as_ref().map_or(f64::NAN, |formula| self.finish(formula, node))
@@ -101,7 +102,8 @@ impl<'a> StoredEvaluator<'a> {
                 // A variance from rounded sums can be just below zero, and then has no root.
                 let stddev = if self.formulas[1].is_some() { stddev.max(0.0) } else { stddev };
                 let count = self.finish(&self.count, node);
-                // HPCToolkit's minimum skips the sources with no value, and is about 2e-308 if all have none.
+                // HPCToolkit's minimum skips the sources with no value, and is about 2e-308 if all
+                // have none.
                 let min_nonzero = if least > 1e-300 { least } else { f64::NAN };
                 Accumulator {
                     count,

@@ -16,7 +16,7 @@ pub async fn sums(
     let mut metrics: Vec<&Metric> = Vec::new();
     for metric in run.parts.iter().flat_map(|part| &part.profile.metrics) {
         match metrics.iter_mut().find(|known| known.factor_to(metric).is_some()) {
-            // Which unit is kept must not depend on the order.
+            // The choice of the unit must not depend on the inputs' order.
             Some(known) => *known = std::cmp::min_by_key(*known, metric, |m| (&m.name, &m.unit)),
             None => metrics.push(metric),
         }
@@ -61,7 +61,7 @@ pub async fn sums(
         metrics.into_iter().zip(columns).zip(active).map(|((metric, columns), active)| {
             let [mut inclusive, mut exclusive] = columns.map(|column| column.finish(tree.len()));
             if !run.is_whole {
-                // Taking inner loops off outer ones leaves residue.
+                // Subtracting inner loops from outer ones leaves rounding residue.
                 let (noise, count) = (
                     inclusive.get(NodeId::ROOT).abs() * NOISE,
                     match run.is_mean {

@@ -78,7 +78,7 @@ fn name(tree: &Tree, node: NodeId) -> &str {
     tree.scopes().name(tree.scope(node).name)
 }
 
-/// The step that it hangs on, and whether at any depth; its head, condition and capture.
+/// The step that this one hangs on, and whether at any depth; then its head, condition and capture.
 #[derive(Clone, Debug)]
 struct Step(usize, bool, &'static str, &'static str, &'static str);
 
@@ -97,7 +97,8 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
         })
 }
 
-/// A step's last dependant continues its line, and the others are branches. Also returns the line's last step.
+/// A step's last dependant continues its line, and the others are branches. Also returns the line's
+/// last step.
 fn written(steps: &[Step], index: usize) -> (String, usize) {
     let Step(_, far, head, condition, capture) = &steps[index];
     let mut lines: Vec<_> = (index + 1..steps.len())

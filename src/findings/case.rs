@@ -14,23 +14,23 @@ use crate::analysis::{Input, MergedProfile, Setup};
 pub struct FindingsRequest {
     /// Whether sources and traces are read however long that takes.
     pub is_thorough: bool,
-    /// Whether the metric that leads now is examined, instead of the one that a first view has.
+    /// Whether to examine the view's current leading metric, instead of that of a first view.
     pub uses_leading_metric: bool,
-    /// In percent, if smaller regressions than usual are wanted.
+    /// The least growth to report, in percent, if smaller regressions than usual are wanted.
     pub least_growth: Option<f64>,
 }
 
-/// What findings are looked for in.
+/// The profile and the options that the rules run on.
 pub struct Case {
     pub inputs: Arc<[Input]>,
     /// A notice for each input that could not be read.
     pub skipped: Vec<String>,
     pub merged: Arc<MergedProfile>,
-    /// As it was asked for, which is how links have it.
+    /// The setup as the user asked for it, which is how links hold it.
     pub setup: Setup,
-    /// By its position in the combined profile.
+    /// The metric to examine, by its position in the merged profile.
     pub metric: Option<usize>,
     pub request: FindingsRequest,
-    /// Of the current pass over the sources.
+    /// The progress of the current pass over the sources, from 0 to 1.
     pub done: Rc<Cell<f64>>,
 }

@@ -34,17 +34,18 @@ pub enum FindingKind {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Finding {
     pub kind: FindingKind,
-    /// In the profile's own spelling. Of a loop, it is the function around it.
+    /// The function's name, in the profile's own spelling. For a loop, it is the function around
+    /// it.
     pub function: Option<String>,
     pub message: String,
     pub evidence: Vec<String>,
-    /// Those about the data have none.
+    /// Warnings about the data have no gain.
     pub gain: Option<Gain>,
     #[serde(skip)]
     pub lead: FindingTarget,
 }
 
-/// The most that mending it could save.
+/// The most that fixing a finding could save.
 #[derive(Clone, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Gain {
@@ -55,7 +56,7 @@ pub struct Gain {
 }
 
 impl Gain {
-    /// `whole` is what `title` names.
+    /// A gain of `value` out of `whole`. `title` is what the sentence calls the whole.
     pub fn new(metric: &Metric, value: f64, whole: f64, title: &str) -> Option<Self> {
         let text = format!(
             "At most {} to gain, {} of {title}.",
@@ -73,11 +74,11 @@ impl Gain {
 /// The view that shows a finding.
 #[derive(Clone)]
 pub struct FindingTarget {
-    /// It has the tree of `node`.
+    /// The profile whose tree `node` belongs to.
     pub merged: Arc<MergedProfile>,
     pub setup: Setup,
     pub node: NodeId,
-    /// Whether all contexts of its function are meant.
+    /// Whether all contexts of the node's function are meant.
     pub is_function: bool,
     pub metric: String,
     pub side: Side,
@@ -87,11 +88,11 @@ pub struct FindingTarget {
 #[derive(Clone, PartialEq)]
 pub enum Aspect {
     Cost,
-    /// With columns for these metrics too.
+    /// The cost, with columns for these other metrics beside it.
     Beside(Vec<String>),
     OverSources,
     Difference,
-    /// With the metric's name in the run that has the fewest ranks.
+    /// The scaling loss. It holds the metric's name in the run that has the fewest ranks.
     ScalingLoss(String),
 }
 
@@ -102,6 +103,6 @@ pub struct Findings {
     pub list: Vec<Finding>,
     /// Whether imbalance may have been missed, because not all sources were read.
     pub is_partial: bool,
-    /// Between runs: the regression or the scaling loss of the whole, in percent.
+    /// The regression or the scaling loss of the total between runs, in percent.
     pub growth: Option<f64>,
 }

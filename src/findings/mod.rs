@@ -1,4 +1,5 @@
-//! Says where to look in a profile, and how far it can be trusted. `docs/findings.md` has the rules.
+//! Says where to look in a profile, and how far it can be trusted. `docs/findings.md` has the
+//! rules.
 
 mod case;
 mod finding;

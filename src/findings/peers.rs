@@ -7,36 +7,36 @@ use crate::profile::{NodeId, Side};
 
 /// A thread with less than this share of the busiest one's cost is a helper.
 const HELPER_BELOW: f64 = 0.02;
-/// Unasked, no more values are looked up, and no more records of a trace are read.
+/// Unless the search is thorough, no more than this many values are looked up.
 const MOST_VALUES: usize = 500_000;
 const MOST_NAMED: usize = 4;
 const FIRST_THREAD: &str = " thread 0";
 
 pub struct Peers {
     run: Run,
-    /// By its position in the combined profile.
+    /// The examined metric, by its position in the merged profile.
     metric: usize,
     pub noun: &'static str,
     pub grouping: Option<Grouping>,
-    /// Of their whole costs.
+    /// The statistics of the peers' total costs.
     pub totals: Accumulator,
 }
 
 /// The inclusive cost of some contexts, for each peer.
 pub struct Spread {
     pub all: Accumulator,
-    /// Empty where a file has only statistics.
+    /// Each peer's label and value. It is empty where a file has only statistics.
     values: Vec<(String, f64)>,
 }
 
 impl Spread {
-    /// How many have any of it, if that is known and some have none.
+    /// How many peers have any cost here, if that is known and some have none.
     pub fn active_count(&self) -> Option<usize> {
         Some(self.values.iter().filter(|pair| pair.1 > 0.0).count())
             .filter(|&count| count < self.values.len())
     }
 
-    /// Without the node and the thread, where all have the same.
+    /// `label` without its node and its thread, where all peers have the same.
     fn brief<'a>(&self, label: &'a str) -> &'a str {
         let all = |holds: &dyn Fn(&str) -> bool| self.values.iter().all(|pair| holds(&pair.0));
         let node = label.match_indices(' ').nth(1).map(|(end, _)| label.split_at(end + 1));
@@ -47,7 +47,8 @@ impl Spread {
         first.filter(|_| all(&|own| own.ends_with(FIRST_THREAD))).unwrap_or(label)
     }
 
-    /// The names of those in the last quarter of the way from the mean to `extreme`.
+    /// The names of the peers whose values lie in the last quarter of the way from the mean to
+    /// `extreme`.
     pub fn near(&self, extreme: f64) -> Option<String> {
         let distance = |value: f64| (value - extreme).abs();
         let mut near: Vec<_> = self
@@ -83,7 +84,7 @@ impl Peers {
         }
     }
 
-    /// Whether the values of so many nodes may be read.
+    /// Whether the values of `node_count` nodes may be read for all peers.
     pub fn affords(&self, context: &RuleContext<'_>, node_count: usize) -> bool {
         let calculation = Calculation::of_cost(self.metric, Side::Inclusive);
         let request = self.request(context, &calculation, false);
@@ -92,7 +93,8 @@ impl Peers {
             || (request.is_cheap(node_count) && node_count * self.run.members.len() <= MOST_VALUES)
     }
 
-    /// The view reports a source that can't be read. Here it only means that nothing is found.
+    /// The distribution of each set over the peers. A source that can't be read gives `None`, so
+    /// nothing is found; the view reports the error.
     pub async fn measure(
         &self,
         context: &RuleContext<'_>,
@@ -129,7 +131,8 @@ impl Peers {
         self.spreads(context, &[contexts]).await.pop()
     }
 
-    /// `None` unless two or more have cost. Also returns the cost of all sources together.
+    /// The peers of `run`, and the cost of all its sources together. `None` unless two or more
+    /// peers have cost.
     async fn new(
         context: &RuleContext<'_>,
         run: Run,
@@ -156,7 +159,8 @@ impl Peers {
         (peers.totals.count > 1.0).then_some((peers, found.total))
     }
 
-    /// Leaves out the helpers, and the threads that are called otherwise than the busiest.
+    /// Leaves out the helpers, and the threads whose names differ from the busiest one's in more
+    /// than digits.
     fn keep_workers(&mut self, mut members: Vec<(Member, f64)>) {
         let role =
             |member: &Member| member.label.replace(|letter: char| letter.is_ascii_digit(), "");
@@ -204,7 +208,8 @@ fn grouped(context: &RuleContext<'_>, run: usize, grouping: Option<Grouping>) ->
     }
 }
 
-/// The ranks, and then the threads if several work in a rank. Also returns what all sources cost together.
+/// The ranks, and then the threads if several work in a rank. Also returns what all sources cost
+/// together.
 pub async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
     let (index, chosen) = (context.metric().run, context.setup.grouping);
     let run = &context.merged.runs[index];

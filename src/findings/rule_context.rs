@@ -1,4 +1,5 @@
-//! What all rules share: the functions, the waiting, and the way to word a finding.
+//! What all rules share: the examined metric, the functions, the waiting calls, and the making of a
+//! finding.
 
 use std::sync::Arc;
 
@@ -12,7 +13,8 @@ use crate::profile::{Metric, NodeId, Side, Tree, base_name};
 use crate::storage::pause;
 use crate::views::{RowId, Rows, Shape, percent};
 
-/// The user can't change these, and wants to know what called them.
+/// The starts of the names of runtime functions. The user can't change those, and wants to know
+/// what called them.
 const RUNTIMES: [&str; 13] = [
     "<",
     "MPI_",
@@ -42,18 +44,18 @@ const SYSTEM_MODULES: [&str; 10] = [
     "vmlinux",
 ];
 
-/// Of the total, for failed unwinds and for cost that is in no row.
+/// Failed unwinds, and cost that is in no row, are reported from this share of the total.
 pub const LEAST_LOST: f64 = 0.01;
 
 pub struct RuleContext<'a> {
     pub case: &'a Case,
     pub merged: Arc<MergedProfile>,
     pub setup: Setup,
-    /// By its position in the combined profile.
+    /// The examined metric, by its position in the merged profile.
     pub metric: usize,
     /// The outermost calls that wait, for each of `FAMILIES`.
     pub waits: Vec<Vec<NodeId>>,
-    /// For each node: whether it is such a call, or below one.
+    /// For each node, whether it is a call that waits, or lies below one.
     pub is_waiting: Vec<bool>,
     rows: Rows,
     function_rows: Vec<RowId>,
@@ -99,19 +101,21 @@ impl<'a> RuleContext<'a> {
         &self.merged.profile.metrics[self.metric]
     }
 
-    /// Those of the run that is examined.
+    /// The metrics of the examined run.
     pub fn metrics(&self) -> impl Iterator<Item = &Metric> {
         self.merged.profile.metrics.iter().filter(|metric| metric.run == self.metric().run)
     }
 
-    /// The examined metric in another run, by its position, and the factor to its own unit.
+    /// The position of the examined metric's counterpart in `run`, and the factor from that to the
+    /// examined metric's unit.
     pub fn counterpart(&self, run: usize) -> Option<(usize, f64)> {
         let metrics = self.merged.profile.metrics.iter().enumerate();
         let mut of_run = metrics.filter(|(_, own)| own.run == run && own.total() > 0.0);
         of_run.find_map(|(position, own)| Some((position, own.factor_to(self.metric())?)))
     }
 
-    /// For each function, the contexts for which `keeps` holds. One that has none is left out.
+    /// For each function, the contexts for which `keeps` holds. A function with no such context is
+    /// left out.
     pub fn functions(&self, keeps: &dyn Fn(NodeId) -> bool) -> Vec<Vec<NodeId>> {
         let kept = |&row: &RowId| {
             Vec::from_iter(self.rows.members(row).iter().copied().filter(|&node| keeps(node)))
@@ -119,7 +123,7 @@ impl<'a> RuleContext<'a> {
         self.function_rows.iter().map(kept).filter(|contexts| !contexts.is_empty()).collect()
     }
 
-    /// Ascending, and without those below an artificial root.
+    /// The nodes that `pattern` matches, ascending, and without those below an artificial root.
     pub fn matches(&self, pattern: &str) -> Vec<NodeId> {
         let matcher = Matcher::new(pattern, &self.merged, &[], &self.metric().name)
             .expect("the rules' patterns are sound");
@@ -130,7 +134,7 @@ impl<'a> RuleContext<'a> {
         self.tree().scopes().label(self.tree().scope(node))
     }
 
-    /// To stand in a sentence.
+    /// The node's name, shortened to stand in a sentence.
     pub fn name(&self, node: NodeId) -> String {
         let caption = self.tree().scopes().caption(self.tree().scope(node));
         if self.tree().kind(node).is_lexical() { caption } else { shortened(&caption) }
@@ -153,7 +157,8 @@ impl<'a> RuleContext<'a> {
         }
     }
 
-    /// Adds up `nodes` by the name of what `key` gives for each. The largest comes first, each with one such node.
+    /// Adds up the values of `nodes`, grouped by the scope of the node that `key` gives for each.
+    /// The largest sum comes first, and each comes with the key of its largest value.
     pub fn ranked(
         &self,
         nodes: &[NodeId],
@@ -179,7 +184,8 @@ impl<'a> RuleContext<'a> {
         ranked
     }
 
-    /// `Called from a (80.0%), b (20.0%).`, with a `title` of `Called from`. The root has no name.
+    /// A sentence such as `Called from a (80.0%), b (20.0%).`, where `title` is `Called from`. The
+    /// root is left out.
     pub fn listed(&self, title: &str, ranked: &[(NodeId, f64)]) -> Option<String> {
         let named: Vec<_> = ranked.iter().filter(|pair| pair.0 != NodeId::ROOT).collect();
         let sum: f64 = named.iter().map(|pair| pair.1).sum();
@@ -195,7 +201,7 @@ impl<'a> RuleContext<'a> {
         self.listed("Called from", &self.ranked(nodes, &|node| self.caller(node), value))
     }
 
-    /// About the function of `node`, in the examined metric.
+    /// A finding about the function of `node`, in the examined metric.
     pub fn finding(&self, kind: FindingKind, node: NodeId, side: Side, message: String) -> Finding {
         let (merged, setup) = (self.merged.clone(), self.setup.clone());
         let (is_function, metric) =

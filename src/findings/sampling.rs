@@ -3,7 +3,8 @@
 use super::rule_context::RuleContext;
 use crate::profile::seconds_in;
 
-/// HPCToolkit stores the time, and not how many samples it took. It takes about 200 a second.
+/// For these timers, HPCToolkit stores the time and not the number of samples. It takes about 200
+/// samples a second.
 const TIMERS: [&str; 3] = ["CPUTIME", "REALTIME", "WALLCLOCK"];
 const USUAL_PERIOD_SECONDS: f64 = 0.005;
 

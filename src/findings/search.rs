@@ -14,9 +14,10 @@ use crate::profile::statistics::descending;
 use crate::profile::{Metric, Side};
 use crate::storage::pause;
 
+/// Unless the search is thorough, no more than this many records of a trace are read.
 const MOST_RECORDS: u64 = 1_000_000;
 
-/// Of a scaling study, it is the metric of the largest run.
+/// The position of the metric to examine. In a scaling study, it is that of the largest run.
 fn examined(case: &Case) -> Option<usize> {
     let (metrics, asked) = (&case.merged.profile.metrics, case.metric?);
     let largest = growth::study_ends(&case.merged).map(|ends| ends[1]);
@@ -25,7 +26,8 @@ fn examined(case: &Case) -> Option<usize> {
         .filter(|&metric| metrics[metric].total() > 0.0)
 }
 
-/// What changed between runs comes first, then all else by its gain, and last the doubts about the data.
+/// Changes between runs come first, then the other findings by their gain, and last the warnings
+/// about the data.
 pub async fn find(case: Case) -> Findings {
     let mut findings = Findings { list: reader_warnings::find(&case), ..Findings::default() };
     if let Some(metric) = examined(&case) {
@@ -52,7 +54,7 @@ pub async fn find(case: Case) -> Findings {
     findings
 }
 
-/// The findings that need, or gain by, the values of single sources.
+/// Runs the rules that need the values of single sources, or say more with them.
 async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<Finding> {
     let run = &context.merged.runs[context.metric().run];
     if context.setup.singled_out.is_some() {
@@ -79,7 +81,7 @@ async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<F
     findings
 }
 
-/// For a profile that has only sums: the same inquiry into the costs that its trace gives.
+/// For a profile that has only sums, a context with the costs that its trace gives for each source.
 async fn from_trace<'a>(
     context: &RuleContext<'a>,
     is_partial: &mut bool,

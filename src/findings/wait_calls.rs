@@ -5,7 +5,8 @@ use crate::profile::{NodeId, Tree};
 pub struct Family {
     pub name: &'static str,
     pattern: &'static str,
-    /// A call that has such a function below it does the program's work too.
+    /// The pattern of functions that do the program's work. A call with one of them below it
+    /// doesn't count as waiting.
     unless: Option<&'static str>,
 }
 

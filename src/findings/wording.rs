@@ -3,15 +3,16 @@
 use crate::profile::Metric;
 use crate::views::{percent, readable};
 
-/// A longer name goes without what it has in brackets.
+/// A longer name is shown without its parts in brackets.
 const LONGEST_NAME: usize = 28;
 
-/// Without arguments, template arguments and module.
+/// A long name without its arguments, template arguments and module.
 pub fn shortened(name: &str) -> String {
     if name.len() <= LONGEST_NAME {
         return name.to_owned();
     }
-    // What GCC makes of a parallel region is called as the function around it, but for this.
+    // GCC names a parallel region after the function around it. Only the clone suffix tells them
+    // apart, so it is kept.
     let (name, mut depth) = (name.replace(" [clone .", "."), 0);
     let outside = name.char_indices().filter(|&(at, letter)| {
         depth += i32::from(at > 0 && "(<[".contains(letter) && !name[..at].ends_with('.'));
@@ -26,7 +27,7 @@ pub fn amount(metric: &Metric, value: f64) -> String {
     readable(value, metric.unit.as_deref())
 }
 
-/// `29.0% of CPUTIME (sec)`.
+/// A text such as `29.0% of CPUTIME (sec)`.
 pub fn share_of(metric: &Metric, value: f64) -> String {
     format!("{} of {}", percent(value / metric.total()), metric.bare_name())
 }

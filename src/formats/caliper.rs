@@ -23,7 +23,7 @@ pub const FORMAT: Format = Format {
 };
 
 const RANK: &str = "mpi.rank";
-/// In the order of preference.
+/// The columns that can give the tree, in the order of preference.
 const TREE_COLUMNS: [&str; 2] = ["path", "source.function#callpath.address"];
 
 #[derive(Deserialize)]
@@ -136,7 +136,8 @@ fn is_additive(column: &str) -> bool {
     !is_aggregate && !matches!(column, RANK | "Node order")
 }
 
-/// `nodes` also holds modules and source lines, so only those that a record's path reaches are made.
+/// Builds the tree. The file's `nodes` also hold modules and source lines, so only those on a
+/// record's path are added.
 #[derive(Default)]
 struct Regions<'a> {
     nodes: &'a [Node],
@@ -145,7 +146,8 @@ struct Regions<'a> {
 }
 
 impl Regions<'_> {
-    /// `None` if an index points outside the list, or the parents form a cycle.
+    /// The tree's node for the file's node at `index`. `None` if an index points outside the list,
+    /// or the parents form a cycle.
     fn node(&mut self, index: u64) -> Option<NodeId> {
         let (mut pending, mut next) = (Vec::new(), Some(usize::try_from(index).ok()?));
         while let Some(index) = next.filter(|index| !self.node_ids.contains_key(index)) {

@@ -32,7 +32,7 @@ pub const FORMAT: Format = Format {
 const ESTIMATES: &str = "A callgrind file holds a call graph. The totals of functions, lines and calls are exact; deeper paths are estimates.";
 const CYCLES: &str = " Functions that call each other in a cycle stand side by side below the one that was entered, so their inclusive costs are estimates too.";
 
-/// Names are numbered apart for each of these.
+/// The file numbers the names of each of these kinds separately.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Table {
     Function,
@@ -45,19 +45,22 @@ struct Reader {
     samples: Samples,
     graph: CallGraph,
     names: FxHashMap<(Table, u64), NameId>,
-    /// By name, file and module. `f'2`, a deeper level of the recursion of `f`, is apart from it here.
+    /// The graph's functions by name, file and module. Here `f'2`, a deeper level of the recursion
+    /// of `f`, is a function of its own.
     functions: FxHashMap<[NameId; 3], usize>,
-    /// The metric of each cost column, and a buffer for one line's costs by metric.
+    /// The metric of each cost column.
     columns: Vec<usize>,
     metric_count: usize,
+    /// A buffer for one line's costs, by metric.
     costs: Vec<f64>,
-    /// How many position columns there are, which is the line, and the last value of that.
+    /// How many position columns there are. `line_column` is the one with the line, and `line` its
+    /// last value.
     position_count: Option<usize>,
     line_column: Option<usize>,
     line: u64,
     module: NameId,
     file: NameId,
-    /// Another than `file` within inlined code.
+    /// The file of the current line. It differs from `file` within inlined code.
     line_file: NameId,
     function: Option<usize>,
     /// The name, file and module of the next callee, as far as they were given.
@@ -80,7 +83,7 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 impl Reader {
-    /// `(12) name` the first time, and `(12)` afterwards.
+    /// Reads a name, which is written `(12) name` the first time, and `(12)` afterwards.
     fn name(&mut self, table: Table, text: &[u8]) -> Option<NameId> {
         let text = text.trim_ascii();
         let numbered = text.strip_prefix(b"(").and_then(|rest| {
@@ -116,7 +119,7 @@ impl Reader {
         })
     }
 
-    /// `None` if the line makes no sense.
+    /// Reads one line of the file. Returns `None` if it is malformed.
     fn take(&mut self, line: &[u8]) -> Option<()> {
         if matches!(line.first(), None | Some(b'#')) {
             return Some(());

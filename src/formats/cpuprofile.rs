@@ -1,4 +1,5 @@
-//! The `.cpuprofile` of V8 and other JavaScript engines: one thread's tree, and the node of each sample.
+//! The `.cpuprofile` of V8 and other JavaScript engines: one thread's tree, and the node of each
+//! sample.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -26,7 +27,7 @@ pub const FORMAT: Format = Format {
 struct Document {
     nodes: Vec<Node>,
     samples: Option<Vec<u32>>,
-    /// Microseconds before each sample.
+    /// For each sample, the microseconds since the one before.
     #[serde(default)]
     time_deltas: Vec<f64>,
 }
@@ -47,7 +48,7 @@ struct Node {
 struct CallFrame {
     function_name: Text,
     url: Option<Text>,
-    /// From 0, or -1.
+    /// Lines count from 0, and -1 is unknown.
     line_number: Option<f64>,
 }
 
@@ -92,7 +93,7 @@ fn tree_of(nodes: &[Node], samples: &mut Samples) -> FxHashMap<u32, NodeId> {
             samples.call(Position(parent.unwrap_or(NodeId::ROOT), None), function)
         };
         node_ids.entry(*id).or_insert(own);
-        // Taking the list away ends any cycle.
+        // Removing the list of children ends any cycle.
         let below = children.remove(id).unwrap_or_default().into_iter().rev();
         pending.extend(below.filter_map(|child| Some((Some(own), *by_id.get(&child)?))));
     }
@@ -112,7 +113,8 @@ fn profile_of(document: &Document, title: &str) -> Result<Profile, Defect> {
         if ids.len() != document.time_deltas.len() {
             return Err(Defect::Damaged("there is not one time for each sample".to_owned()));
         }
-        // A sample lasts until the next. Where the clock steps back, time stands still until it has caught up.
+        // A sample lasts until the next. Where the clock steps back, time stands still until it has
+        // caught up.
         let (time, mut behind) = (samples.metric("time", Some("microseconds")), 0.0);
         let (mut now, deltas) = (0.0, document.time_deltas[1..].iter().chain(&[0.0]));
         for (id, delta) in ids.iter().zip(deltas) {

@@ -38,7 +38,8 @@ fn recognises(head: &[u8]) -> bool {
     let sound = lines.iter().filter(|line| split_count(line).is_some());
     let (stacks, all) = sound
         .fold((0, 0), |(stacks, all), line| (stacks + usize::from(line.contains(&b';')), all + 1));
-    // Much prose has a line that ends in a number. Without a single call, every line has to.
+    // Much prose has a line that ends in a number. If no line has a `;`, every line must end in a
+    // count.
     all == lines.len() || (stacks > 0 && all * 2 >= lines.len())
 }
 
@@ -53,7 +54,7 @@ async fn read(found: &Found) -> Result<Profile> {
         if columns.is_empty() {
             columns.resize(count_columns(piece), Vec::new());
         }
-        // The stack before it lies in the same piece, so that it needn't be copied.
+        // The previous stack is forgotten with each piece, so that it needn't be copied.
         let mut previous: &[u8] = &[];
         for line in lines(piece) {
             number += 1;
@@ -95,7 +96,8 @@ async fn read(found: &Found) -> Result<Profile> {
     Ok(profile)
 }
 
-/// A blank line or a comment. A frame's name can start with `#` too: JavaScript's private methods.
+/// Whether the line is blank or a comment. A frame's name can start with `#` too: JavaScript's
+/// private methods.
 fn is_comment(line: &[u8]) -> bool {
     match line.trim_ascii_start() {
         [] | [b'#', b' ' | b'\t' | b'#', ..] => true,

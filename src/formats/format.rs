@@ -9,7 +9,7 @@ use crate::storage::InputFile;
 type Reading<'a> = Pin<Box<dyn Future<Output = Result<Profile>> + 'a>>;
 
 pub struct Format {
-    /// As in "Callscope opens …".
+    /// Completes the sentence "Callscope opens …".
     pub(super) description: &'static str,
     pub(super) layout: Layout,
     pub(super) recognises: fn(head: &[u8]) -> bool,
@@ -25,9 +25,9 @@ pub enum Layout {
         /// The files with fixed names that hold the database's values.
         companions: &'static [&'static str],
     },
-    /// A folder with one file a thread. `parts` are the endings of its files, what their names
-    /// have before a number, or a subfolder with its `/`. A name in `subfolders` that ends in `_` is
-    /// the start of one.
+    /// A folder with one file a thread. Each of `parts` is an ending of its files' names, what such
+    /// a name has before a number, or a subfolder with its `/`. Files in `subfolders` belong to the
+    /// folder above; a name there that ends in `_` is a prefix.
     PerThread {
         parts: &'static [&'static str],
         subfolders: &'static [&'static str],
@@ -43,7 +43,7 @@ impl Format {
 /// The files of one profile.
 pub struct Found {
     pub(super) format: &'static Format,
-    /// With its closing `/`, or empty.
+    /// The profile's folder, with its closing `/`, or empty.
     pub folder: String,
     pub main: InputFile,
     /// The rest of a database's folder, at any depth.
@@ -51,7 +51,7 @@ pub struct Found {
 }
 
 impl Found {
-    /// What the user knows it by: a database's folder, or else the file.
+    /// The name that the user knows the profile by: a database's folder, or else the file.
     pub fn name(&self) -> &str {
         let folder = base_name(self.folder.trim_end_matches('/'));
         let goes_by_folder =
@@ -69,7 +69,7 @@ impl Found {
         std::iter::once(&self.main).chain(self.companions.iter().filter(belongs))
     }
 
-    /// Each with its path within the database's folder.
+    /// The database's copies of source files, each with its path within the database's folder.
     pub fn source_files(&self) -> impl Iterator<Item = (String, InputFile)> {
         let copies =
             self.companions.iter().filter(|file| self.inner_path(file).starts_with("src/"));

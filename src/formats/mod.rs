@@ -1,4 +1,8 @@
-//! One module a format, each turning bytes into a [`Profile`], and the writers.
+//! One module a format, each turning bytes into a [`Profile`](crate::profile::Profile).
+//!
+//! A format's module exports a `FORMAT`, which `registry` lists. `detect` finds the profiles among
+//! files, `support` has what the readers share, `index` the published index, and `writers` the
+//! formats that are exported.
 
 mod caliper;
 mod callgrind;

@@ -47,7 +47,7 @@ struct Heading<'a> {
     seconds: Option<f64>,
     period: Option<u64>,
     event: &'a [u8],
-    /// Without call stacks, the only frame. Or what a tracepoint has to say.
+    /// The rest of the line: the only frame if there are no call stacks, or a tracepoint's data.
     rest: &'a [u8],
 }
 
@@ -82,7 +82,7 @@ fn heading(line: &[u8]) -> Option<Heading<'_>> {
         let period = optional(&|word| number::<u64>(word).is_some()).and_then(number);
         let event = optional(&|word| word.len() > 1 && word.ends_with(b":") && !is_time(word));
         let event = event.map(|word| &word[..word.len() - 1]).or(time.map(|_| &b"samples"[..]))?;
-        // A thread that has ended is -1.
+        // A thread that has ended has the id -1.
         let [process, thread] = [process, Some(thread)].map(|id| id.map(|id| id as u32 as u64));
         Some(Heading {
             command,
@@ -105,7 +105,7 @@ fn frame(line: &[u8]) -> Option<FrameText<'_>> {
     if !line.first()?.is_ascii_whitespace() {
         return None;
     }
-    // Both may have parentheses: `f(int) (/lib/a.so (deleted))`.
+    // Both the symbol and the module may have parentheses: `f(int) (/lib/a.so (deleted))`.
     let mut depth = 0;
     let opener = rest.iter().rposition(|&byte| {
         depth += i32::from(byte == b')') - i32::from(byte == b'(');
@@ -140,12 +140,14 @@ struct Frame {
 struct Reader {
     samples: Samples,
     sample_count: f64,
-    /// With its process and its latest command.
+    /// For each thread's id, its process and its latest command.
     threads: IndexMap<u64, (Option<u64>, Vec<u8>), FxBuildHasher>,
-    /// The metric, source, weight and time of the sample at hand, and its frames, the leaf first.
+    /// The metric, source, weight and time of the current sample. `stack` has its frames, the leaf
+    /// first.
     open: Option<(usize, usize, f64, Option<f64>)>,
     stack: Vec<Frame>,
-    /// A function's file is that of the first line that is known of it.
+    /// The file of each function, by name and module. It is that of the function's first known
+    /// line.
     files: FxHashMap<(NameId, NameId), NameId>,
 }
 
@@ -189,7 +191,8 @@ impl Reader {
         self.stack.push(Frame { address, name, module, place: None });
     }
 
-    /// `main.c:12`, or where perf knows no line, `libc.so.6[891f5]` or `??:0`.
+    /// Reads a frame's source line: `main.c:12`, or where perf knows no line, `libc.so.6[891f5]` or
+    /// `??:0`.
     fn take_source_line(&mut self, text: &[u8]) -> bool {
         let Some(frame) = self.stack.last_mut() else { return false };
         let inlined = text.strip_suffix(b" (inlined)");
@@ -208,7 +211,8 @@ impl Reader {
         let Some((metric, source, weight, seconds)) = self.open.take() else { return };
         let (mut position, mut module, mut address) = (Position::TOP, NameId::NONE, 0);
         for frame in self.stack.drain(..).rev() {
-            // perf may leave out the host of inlined code. Only a frame at the same address is it.
+            // perf may leave out the function that code is inlined into. The caller is that
+            // function only if it has the same address.
             module = frame.module.unwrap_or(if frame.address == address {
                 module
             } else {
@@ -242,7 +246,8 @@ async fn read(found: &Found) -> Result<Profile> {
     for_each_line(file, &mut |number, line| {
         if !reader.take(line) {
             damaged.add(number);
-            // It may have been a heading, and the frames after it are then not of the sample before.
+            // The damaged line may have been a heading. The frames after it then don't belong to
+            // the sample before.
             if !line[0].is_ascii_whitespace() {
                 reader.close();
             }

@@ -6,7 +6,7 @@ use super::format::{Format, Layout};
 use super::hpctoolkit::{database, measurements, xml};
 use super::{caliper, callgrind, cpuprofile, folded, perf, pprof, speedscope, tau};
 
-/// In the order in which they are tried: the loosest comes last.
+/// The formats, in the order in which they are tried: the one with the loosest check comes last.
 pub const FORMATS: &[&Format] = &[
     &database::FORMAT,
     &xml::FORMAT,

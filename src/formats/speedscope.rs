@@ -49,7 +49,7 @@ struct Frame {
 struct Thread {
     name: Option<Text>,
     unit: Option<String>,
-    /// dotnet-trace writes it as a string.
+    /// dotnet-trace writes the start as a string.
     #[serde(default, rename = "startValue")]
     start: serde_json::Value,
     #[serde(default)]
@@ -145,7 +145,8 @@ fn profile_of(
     file_name: &str,
 ) -> Result<Profile, Defect> {
     let mut samples = Samples::default();
-    // py-spy has a frame for each line that is run. For the others, the line is the function's first.
+    // py-spy has a frame for each line that is run. For other exporters, the line is the function's
+    // first.
     let has_current_lines = exporter.is_some_and(|exporter| exporter.starts_with("py-spy"));
     let frames = shared.frames.into_iter().map(|Frame { name, file, line }| {
         let (names, line) = (

@@ -39,7 +39,7 @@ fn is_comment(line: &[u8]) -> bool {
     line.trim_ascii().is_empty() || line.starts_with(b"#")
 }
 
-/// How many rows follow, and the metric.
+/// Parses a file's first line into the number of rows that follow, and the metric.
 fn first_line(line: &[u8]) -> Option<(usize, &str)> {
     let (count, rest) = str::from_utf8(line).ok()?.split_once(' ')?;
     let metric = rest.trim().strip_prefix("templated_functions")?;
@@ -47,14 +47,14 @@ fn first_line(line: &[u8]) -> Option<(usize, &str)> {
 }
 
 struct Row {
-    /// Each timer with the line that it names, if it is a sample.
+    /// The timers of the call path. A sample also has the line that it names.
     path: Vec<(ScopeId, Option<ScopeId>)>,
     is_sampled: bool,
     exclusive: f64,
     inclusive: f64,
 }
 
-/// `name [{file} {12,1}-{20,1}]`
+/// Parses a timer such as `name [{file} {12,1}-{20,1}]`.
 fn timer(text: &str, samples: &mut Samples) -> (ScopeId, Option<ScopeId>) {
     let sampled = text.strip_prefix("[SAMPLE] ").or(text.strip_prefix("[UNWIND] "));
     let text = sampled.or(text.strip_prefix("[CONTEXT] ")).unwrap_or(text);
@@ -124,7 +124,8 @@ async fn read_rows(
     }
 }
 
-/// Each vertex is what a row knows of a stack: the whole path, or its end. Returns whether any was cut.
+/// Adds rows with call paths, as a graph. Each vertex is what a row knows of a stack: the whole
+/// path, or its end. Returns whether any path was cut, so that the tree is an estimate.
 fn add_paths(
     rows: &[Row],
     samples: &mut Samples,
@@ -151,7 +152,7 @@ fn add_paths(
                 (vertices.insert_full(&path[..path.len() - 1]).0, None, Some(own)),
                 &[row.inclusive],
             );
-            // With one way in, a cut path is still known.
+            // A cut path is still known exactly if only one call leads to it.
             is_cut |= *entries.entry(own).and_modify(|count| *count += 1).or_insert(1) > 1;
         }
     }
@@ -174,7 +175,8 @@ fn add_flat(rows: &[Row], samples: &mut Samples, metric: usize, source: usize) {
     }
 }
 
-/// `profile.NODE.CONTEXT.THREAD`. A file that was renamed counts as a rank of its own.
+/// A file is called `profile.NODE.CONTEXT.THREAD`. One that was renamed counts as a rank of its
+/// own.
 fn source_of(file: &InputFile, position: usize) -> Source {
     match Vec::from_iter(file.name().split('.').filter_map(|part| part.parse().ok()))[..] {
         [rank, 0, thread] => Source::of_thread(rank, thread),
@@ -195,7 +197,7 @@ async fn read(found: &Found) -> Result<Profile> {
         IndexSet::<_, FxBuildHasher>::default(),
     );
     let mut files: Vec<_> = found.files().collect();
-    // Time leads, whatever the folders are called.
+    // Time becomes the first metric, whatever the folders are called.
     files.sort_by_cached_key(|file| !file.folder().contains("TIME"));
     for (position, file) in files.into_iter().enumerate() {
         let (name, rows) = match read_rows(file, &mut samples, &mut notices).await {
@@ -223,7 +225,8 @@ async fn read(found: &Found) -> Result<Profile> {
         {
             caveats.insert(CUT_PATHS);
         }
-        // The timers' exclusive values hold this time already, so it is a metric of its own.
+        // The timers' exclusive values already hold the sampled time, so samples get a metric of
+        // their own.
         let has_paths = sampled.iter().any(|row| row.path.len() > 1);
         for row in sampled.iter().filter(|row| has_paths == (row.path.len() > 1)) {
             let leaf = row.path.iter().fold(Position::TOP, |caller, &(function, line)| {

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-/// Bytes of a text. Where something was written is no part of what it means, so all are equal.
+/// A range of bytes in a text. Where something was written is no part of what it means, so all
+/// spans compare equal.
 #[derive(Clone, Debug, Default)]
 pub struct Span(pub Range<usize>);
 
@@ -19,10 +20,10 @@ impl PartialEq for Span {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Fault {
     pub message: String,
-    /// In characters, from 1. It is 0 for a fault of the whole.
+    /// The fault's position in characters, from 1. It is 0 for a fault of the whole text.
     pub column: usize,
     pub length: usize,
-    /// What was probably meant to stand there.
+    /// What was probably meant to stand at that position.
     pub suggestion: Option<String>,
 }
 
@@ -40,7 +41,7 @@ impl Fault {
         }
     }
 
-    /// For a terminal: with the part of `text` around it, and a mark below that.
+    /// The fault as a terminal shows it: with the part of `text` around it, and a mark below that.
     pub fn shown_in(&self, text: &str) -> String {
         const CONTEXT: usize = 38;
         let Some(before) = self.column.checked_sub(1) else { return self.to_string() };
@@ -93,7 +94,7 @@ impl<'a> Cursor<'a> {
         Ok(Self { text, position: 0, depth: 0 })
     }
 
-    /// Passes over blanks first.
+    /// Skips blanks, and returns the text that is left.
     pub fn rest(&mut self) -> &'a str {
         let rest = self.text[self.position..].trim_start();
         self.position = self.text.len() - rest.len();
@@ -117,7 +118,8 @@ impl<'a> Cursor<'a> {
         taken
     }
 
-    /// The text up to `closer`, whose opener was just taken. A character after a backslash never closes.
+    /// The text up to `closer`, whose opener was just taken. A character after a backslash never
+    /// closes.
     pub fn enclosed(&mut self, closer: char) -> Result<&'a str, Fault> {
         let (start, mut is_escaped) = (self.position, false);
         let length = self.text[start..].find(|c| {

@@ -117,7 +117,8 @@ impl Column {
 /// Adds up values that arrive in any order.
 #[derive(Clone, Default)]
 pub struct ColumnBuilder {
-    /// Known in advance, it lets a full column turn dense before its list has grown long.
+    /// If the node count is known in advance, a full column turns dense before its list has grown
+    /// long.
     node_count: Option<usize>,
     nodes: Vec<NodeId>,
     values: Vec<f64>,
@@ -153,7 +154,7 @@ impl ColumnBuilder {
         }
     }
 
-    /// For a builder that was told no node count.
+    /// Moves the values to new node ids. It is only for a builder that was given no node count.
     pub fn renumbered(mut self, new_id: &[NodeId]) -> Self {
         self.nodes.iter_mut().for_each(|node| *node = new_id[node.index()]);
         self

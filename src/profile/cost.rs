@@ -20,7 +20,7 @@ impl Side {
     }
 }
 
-/// A node may have several of these for one source, some negative. They add up.
+/// A cost at one node. A node may have several for one source, some negative, and they add up.
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub node: NodeId,
@@ -41,7 +41,8 @@ impl Cost {
     }
 }
 
-/// The inclusive and the exclusive column for the nodes' own costs, in one pass over the whole tree.
+/// The inclusive and the exclusive column for the nodes' own costs, in one pass over the whole
+/// tree.
 pub fn columns_from_own(tree: &Tree, own: &Column) -> [Column; 2] {
     let mut inclusive = own.to_dense(tree.len());
     let mut exclusive = inclusive.clone();
@@ -65,14 +66,16 @@ pub fn columns_from_own(tree: &Tree, own: &Column) -> [Column; 2] {
     [inclusive, exclusive].map(Column::from_dense)
 }
 
-/// As [`columns_from_own`], but in time that follows the values: a thread has few of a tree's nodes.
+/// As [`columns_from_own`], but the time depends on the number of values and not on the tree's
+/// size: a thread has few of a tree's nodes.
 pub fn costs_from_own(tree: &Tree, own: &Column) -> Vec<Cost> {
     if let Column::Dense(_) = own {
         let [inclusive, exclusive] = columns_from_own(tree, own);
         return costs_of(&inclusive, &exclusive);
     }
-    // For each node: inclusive cost, exclusive cost outside loops below it, and within those. From the
-    // last node to the first, those that wait for their children are ancestors of the one at hand.
+    // Nodes are visited from the last to the first. `above` holds the ancestors of the current node
+    // that wait for more children. Each has its inclusive cost, and its exclusive cost outside and
+    // inside the loops below it.
     let (mut entries, mut above) =
         (Vec::from_iter(own.entries()), Vec::<(NodeId, [f64; 3])>::new());
     let mut costs = Vec::new();

@@ -18,7 +18,8 @@ pub fn may_be_mangled(name: &str) -> bool {
     matches!(name.as_bytes(), [b'_', b'Z' | b'R', ..] | [b'_', b'_', b'Z' | b'R', ..])
 }
 
-/// What tools append stays: ` [libfoo.so]`, `@plt`, `+0x1f`, `_[k]`.
+/// The readable form of a mangled name. A suffix that tools append stays: ` [libfoo.so]`, `@plt`,
+/// `+0x1f`, `_[k]`.
 pub fn demangled(name: &str) -> Option<String> {
     let end = name
         .find("_[")
@@ -43,8 +44,8 @@ pub fn demangled(name: &str) -> Option<String> {
     Some(text.0 + suffix)
 }
 
-/// NVIDIA's compiler calls a device function `$KERNEL$FUNCTION`, both mangled, and puts a static one
-/// in a namespace for its file.
+/// NVIDIA's compiler calls a device function `$KERNEL$FUNCTION`, both mangled, and puts a static
+/// one in a namespace for its file.
 pub fn device_function(name: &str) -> Option<String> {
     let own = demangled(name.strip_prefix('$')?.split_once('$')?.1)?;
     let is_static = own.starts_with("_INTERNAL_");

@@ -5,14 +5,14 @@ use crate::error::Defect;
 
 const MOST_METRICS: usize = 10_000;
 pub const MOST_SOURCES: usize = 4_000_000;
-/// Names cross to the page with every row and box.
+/// Names are limited because they cross to the page with every row and box.
 const LONGEST_NAME: usize = 1 << 20;
 
 fn check(count: usize, limit: usize, what: &'static str) -> Result<(), Defect> {
     if count <= limit { Ok(()) } else { Err(Defect::TooMany { count, limit, what }) }
 }
 
-/// For a reader to call before it does anything for each metric.
+/// A reader calls this before it does any work for each metric.
 pub fn check_metric_count(count: usize) -> Result<(), Defect> {
     check(count, MOST_METRICS, "metrics")
 }

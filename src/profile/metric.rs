@@ -9,7 +9,8 @@ use super::{Column, Kind, Mark, NodeId, Side, Tree, costs_from_own};
 pub struct Metric {
     pub name: String,
     pub unit: Option<String>,
-    /// Among runs that are compared. The name then starts with the run's, which has this length.
+    /// The metric's run, where runs are compared. The name then starts with the run's name, and
+    /// `prefix_len` is the length of that prefix.
     pub run: usize,
     pub prefix_len: usize,
     /// Whether the file asks for the metric to be shown at first.
@@ -32,9 +33,10 @@ impl Metric {
         }
     }
 
-    /// From costs that are each recorded at one node alone.
+    /// Makes a metric from costs that are each recorded at one node alone.
     pub fn from_own_costs(name: &str, tree: &Tree, own: &Column) -> Self {
-        // A profile may have a thousand metrics with few values each.
+        // A profile may have a thousand metrics with few values each. Those must not each cost a
+        // pass over the tree.
         if matches!(own, Column::Sparse { nodes, .. } if nodes.len() * 256 < tree.len() || nodes.is_empty())
         {
             let costs = costs_from_own(tree, own);
@@ -94,7 +96,7 @@ impl Metric {
         &self.name[self.prefix_len..]
     }
 
-    /// If both measure the same, what turns this one's values into `other`'s unit.
+    /// The factor from this metric's unit to `other`'s, if both measure the same thing.
     pub fn factor_to(&self, other: &Self) -> Option<f64> {
         conversion(
             (self.bare_name(), self.unit.as_deref()),
@@ -123,7 +125,8 @@ impl Metric {
     }
 }
 
-/// `RUN: METRIC`, and the length of what stands before the metric. A run with no name is the only one.
+/// The name `RUN: METRIC`, and the length of its prefix. A run with no name is the only one, and
+/// adds no prefix.
 pub fn in_run(run_name: &str, metric: &str) -> (String, usize) {
     let prefix = if run_name.is_empty() { String::new() } else { format!("{run_name}: ") };
     (format!("{prefix}{metric}"), prefix.len())
@@ -134,7 +137,7 @@ pub fn unit_in(name: &str) -> Option<&str> {
     name.strip_suffix(')')?.rsplit_once('(').map(|(_, unit)| unit)
 }
 
-/// If two names with their units measure the same, what turns values of one into the other.
+/// The factor from one unit to the other, if the two pairs of name and unit measure the same thing.
 pub fn conversion(from: (&str, Option<&str>), to: (&str, Option<&str>)) -> Option<f64> {
     fn time<'a>((name, unit): (&'a str, Option<&str>)) -> Option<(&'a str, f64)> {
         let seconds = seconds_in(unit?)?;

@@ -37,22 +37,22 @@ pub struct Profile {
     pub title: String,
     pub format: &'static str,
     pub tree: Arc<Tree>,
-    /// Names are unique.
+    /// The metrics' names are unique.
     pub metrics: Vec<Metric>,
     pub sources: Sources,
     pub taxonomy: Taxonomy,
     pub trace: Option<Arc<Traced>>,
-    /// For the first screen of an index: how many contexts it leaves out.
+    /// If the profile is only the first screen from an index, how many contexts that leaves out.
     pub unread: Option<u32>,
-    /// The relative error of a difference between its values.
+    /// The relative error of a difference between the profile's values.
     pub rounding: f64,
-    /// Ascending by node.
+    /// The memory accesses of a data-centric profile, by ascending node.
     pub accesses: Vec<MemoryAccess>,
     /// What the user should know before trusting the numbers.
     pub notices: Vec<String>,
-    /// Those of the notices that mean that numbers are wrong or missing.
+    /// The notices that mean that numbers are wrong or missing, each with its kind.
     pub warnings: Vec<(DataWarning, String)>,
-    /// Of its only metric, where the reader has counted them.
+    /// The number of samples, if the profile has only one metric and the reader has counted them.
     pub sample_count: Option<f64>,
 }
 
@@ -93,7 +93,8 @@ impl Profile {
         }
     }
 
-    /// A profile that is made from this one. Its sources and traces are those of a run.
+    /// A profile that is derived from this one. It has no sources or trace of its own: a run holds
+    /// those.
     pub fn with_tree(&self, tree: Arc<Tree>, metrics: Vec<Metric>) -> Self {
         let (title, notices, (sources, taxonomy, accesses)) =
             (self.title.clone(), self.notices.clone(), Default::default());

@@ -65,7 +65,7 @@ pub struct Scope {
     pub name: NameId,
     pub file: NameId,
     pub module: NameId,
-    /// 0 where unknown.
+    /// The line is 0 where it is unknown.
     pub line: u32,
 }
 
@@ -126,18 +126,19 @@ impl Scopes {
         self.scopes.len()
     }
 
-    /// In the order of their ids.
+    /// All names, in the order of their ids.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(|name| &**name)
     }
 
-    /// Makes room for so many more. Growing step by step would hash all anew each time.
+    /// Makes room for this many more names and scopes. Growing step by step would hash all anew
+    /// each time.
     pub fn reserve(&mut self, names: usize, scopes: usize) {
         self.names.reserve(names);
         self.scopes.reserve(scopes);
     }
 
-    /// In the order of their ids.
+    /// All scopes, in the order of their ids.
     pub fn iter(&self) -> impl Iterator<Item = Scope> {
         self.scopes.iter().copied()
     }
@@ -154,13 +155,14 @@ impl Scopes {
         }
     }
 
-    /// The label, for where it is only read. Two scopes may have the same.
+    /// The label in a form that is only for display. Two different scopes may have the same
+    /// caption.
     pub fn caption(&self, scope: Scope) -> String {
         let label = self.label(scope);
         label.starts_with("$_Z").then(|| device_function(&label)).flatten().unwrap_or(label)
     }
 
-    /// `file.c:12`, without the file's folder.
+    /// The scope's place, such as `file.c:12`, without the file's folder.
     pub fn location(&self, scope: Scope) -> String {
         let file = base_name(self.name(scope.file));
         let file = if file.is_empty() { UNKNOWN_FILE } else { file };

@@ -9,7 +9,8 @@ use super::{Column, Cost, NodeId, Side, Tree, costs_from_own, costs_of};
 use crate::error::Result;
 use crate::profile::statistics::Accumulator;
 
-/// Kinds and values, from the largest unit to the smallest: `node 0`, `rank 3`, `thread 1`.
+/// A source's ids, each a kind and a value, from the largest unit to the smallest: `node 0`,
+/// `rank 3`, `thread 1`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Source(pub Vec<(Arc<str>, u64)>);
 
@@ -48,12 +49,13 @@ pub trait SourceValues: std::any::Any + Send + Sync {
     /// About how many bytes a scan of all sources reads.
     fn size(&self) -> u64;
 
-    /// Where they were computed in advance: those of each node, over the sources that are not idle.
+    /// The statistics of each node over the sources that are not idle, if they were computed in
+    /// advance.
     fn statistics<'a>(&'a self, _metric: &str, _side: Side) -> Option<Pending<'a, NodeStatistics>> {
         None
     }
 
-    /// For a format that also stores its values by node.
+    /// The sources' values at `nodes`, if the format also stores its values by node.
     fn look_up<'a>(
         &'a self,
         _metric: &'a str,
@@ -66,14 +68,16 @@ pub trait SourceValues: std::any::Any + Send + Sync {
 
 pub struct Sources {
     pub list: Vec<Source>,
-    /// Without them, the profile is one source, whose values are its sums.
+    /// The values of single sources. Without them, the profile is one source, whose values are its
+    /// sums.
     pub values: Option<Box<dyn SourceValues>>,
-    /// Sources that are in the sums, but whose own values are not at hand.
+    /// How many sources are in the sums, but have no values of their own at hand.
     pub missing: usize,
-    /// Whether the one source stands for an unknown number of them.
+    /// Whether the only listed source stands for an unknown number of sources.
     pub are_only_summed: bool,
     pub stored: StoredStatistics,
-    /// Where something else than the list, such as a trace, tells of more ranks.
+    /// A lower bound on the number of ranks, where something other than the list, such as a trace,
+    /// shows more.
     pub least_rank_count: usize,
 }
 
@@ -99,7 +103,7 @@ impl Sources {
 /// Statistics over sources that a file holds as accumulators, with formulas to finish them.
 #[derive(Default)]
 pub struct StoredStatistics {
-    /// By the number that a formula writes after `$`.
+    /// The accumulators' columns, by the number that a formula writes after `$`.
     pub columns: FxHashMap<u32, Column>,
     /// For each of those columns, the formula that joins its values at two nodes.
     pub combiners: FxHashMap<u32, String>,
@@ -109,7 +113,7 @@ pub struct StoredStatistics {
 pub struct StoredFormula {
     pub metric: String,
     pub side: Side,
-    /// As HPCToolkit calls it: `Mean`, `StdDev`, `Min`, `Mean:num-src`.
+    /// The statistic's name in HPCToolkit: `Mean`, `StdDev`, `Min`, `Mean:num-src`.
     pub statistic: String,
     pub text: String,
 }
@@ -122,7 +126,7 @@ pub enum SourceColumns {
 
 pub struct InMemoryValues {
     pub tree: Arc<Tree>,
-    /// By metric, and then by source.
+    /// The columns by metric, and then by source.
     pub columns: FxHashMap<String, FxHashMap<usize, SourceColumns>>,
 }
 

@@ -25,7 +25,7 @@ pub enum Statistic {
 #[derive(Clone, Copy, Debug)]
 pub struct Accumulator {
     pub count: f64,
-    /// The mean times the count would be off in the last digit.
+    /// The sum is kept too, since the mean times the count would be off in the last digit.
     pub sum: f64,
     pub mean: f64,
     pub deviations: f64,
@@ -35,7 +35,7 @@ pub struct Accumulator {
 }
 
 impl Accumulator {
-    /// Of no values. `f64::min` and `f64::max` pass over the NaNs.
+    /// The accumulator of no values. `f64::min` and `f64::max` pass over its NaNs.
     pub const EMPTY: Self = Self {
         count: 0.0,
         sum: 0.0,
@@ -46,7 +46,7 @@ impl Accumulator {
         max: f64::NAN,
     };
 
-    /// Of `count` equal values.
+    /// The accumulator of `count` equal values.
     pub fn repeating(value: f64, count: f64) -> Self {
         let min_nonzero = if value == 0.0 { f64::NAN } else { value };
         Self {
@@ -76,7 +76,7 @@ impl Accumulator {
         self.max = self.max.max(other.max);
     }
 
-    /// NaN where it is undefined.
+    /// A statistic's value, or NaN where it is undefined.
     pub fn get(&self, statistic: Statistic) -> f64 {
         let stddev = (self.deviations / self.count).sqrt();
         match statistic {

@@ -17,17 +17,18 @@ pub struct Taxonomy {
     pub is_missing: bool,
 }
 
-/// A measured metric if one has this name, or else a derived one, or with no formula only a group.
+/// Describes the measured metric of this name. If there is none, it defines a derived metric, or
+/// without a formula only a group.
 #[derive(Clone, Default)]
 pub struct MetricDescriptor {
     pub name: String,
-    /// The name of its group.
+    /// The name of the metric's group.
     pub parent: Option<String>,
     pub description: String,
-    /// By side, as are the formulas.
+    /// For each side, whether it is shown at first. `formulas` is by side too.
     pub shown: [bool; 2],
     pub formulas: [Option<String>; 2],
-    /// As for `printf`, or empty.
+    /// A `printf` format, or empty.
     pub format: String,
 }
 
@@ -37,7 +38,8 @@ pub struct NumberedColumn {
     pub statistic: Option<Statistic>,
 }
 
-/// HPCToolkit's names for them: `GINS`, `GKER (sec)`, `GXCOPY:H2D (B)`.
+/// Whether a name is like those of HPCToolkit's GPU metrics: `GINS`, `GKER (sec)`,
+/// `GXCOPY:H2D (B)`.
 pub fn is_gpu_metric(name: &str) -> bool {
     let family = name.split([':', ' ']).next().unwrap_or(name);
     family.starts_with('G') && family.bytes().all(|letter| letter.is_ascii_uppercase())

@@ -8,20 +8,20 @@ use rustc_hash::FxHashSet;
 use super::{NodeId, Pending, Source};
 use crate::error::Result;
 
-/// What a line has in place of a node: before its first record and after its last,
+/// Stands in for a node before a line's first record and after its last.
 pub const ABSENT: NodeId = NodeId(u32::MAX - 3);
-/// while its source doesn't run,
+/// Stands in for a node while a line's source doesn't run.
 pub const IDLE: NodeId = NodeId(u32::MAX - 2);
-/// and for an id that the tree lacks.
+/// Stands in for a node where a record has an id that the tree lacks.
 pub const UNKNOWN: NodeId = NodeId(u32::MAX - 1);
 
 /// HPCToolkit's frame for idle time.
 pub const NO_ACTIVITY: &str = "<no activity>";
 
-/// It holds until the next record of its line.
+/// A record holds from its time until the next record of its line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Record {
-    /// In nanoseconds. Those since the epoch don't fit a double.
+    /// The time in nanoseconds. It is an integer because times since the epoch don't fit a double.
     pub time: i64,
     pub id: u32,
 }
@@ -44,7 +44,7 @@ pub trait Records: Send + Sync {
 
     fn node(&self, line: usize, id: u32) -> NodeId;
 
-    /// Whether they are in memory, so that reading costs next to nothing.
+    /// Whether the records are in memory, so that reading costs next to nothing.
     fn are_held(&self) -> bool;
 }
 
@@ -58,7 +58,7 @@ pub struct TraceDefects {
 }
 
 pub struct Trace {
-    /// What to call it in a notice.
+    /// The name that notices use for the trace.
     pub file: String,
     pub lines: Vec<TraceLine>,
     pub records: Box<dyn Records>,
@@ -90,7 +90,7 @@ impl Trace {
 }
 
 pub trait TraceFile: Send + Sync {
-    /// `None` if there turns out to be none.
+    /// Returns `None` if the file turns out to hold no trace.
     fn open(&self) -> Pending<'_, Option<Trace>>;
 }
 

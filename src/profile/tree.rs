@@ -31,7 +31,8 @@ pub struct TreeBuilder {
     parent: Vec<NodeId>,
     scope: Vec<ScopeId>,
     call_site: Vec<ScopeId>,
-    /// With its scope's kind: passes over the tree ask for that alone, and scopes lie scattered.
+    /// Each node's kind and marks. The kind is copied from its scope: passes over the tree ask for
+    /// that alone, and scopes lie scattered in memory.
     marks: Vec<(Kind, u8)>,
 }
 
@@ -83,7 +84,7 @@ impl TreeBuilder {
             && self.call_site[node.index()] == call_site.unwrap_or(ScopeId::ROOT)
     }
 
-    /// For nodes that were pushed in preorder. They keep their ids.
+    /// Finishes a tree whose nodes were pushed in preorder. They keep their ids.
     pub fn finish_preorder(self) -> Tree {
         let mut subtree_end: Vec<_> = (1..=self.len() as u32).map(NodeId).collect();
         for node in (1..self.len()).rev() {

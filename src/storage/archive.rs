@@ -9,7 +9,7 @@ use super::packed::{Budget, Compressed, FileSlice};
 use super::{InputFile, WHOLE};
 use crate::error::{Defect, Result};
 
-/// Enough to know an archive by.
+/// This many bytes are enough to recognise an archive.
 pub const ARCHIVE_HEAD: u64 = 512;
 
 #[derive(Clone, Copy)]
@@ -50,7 +50,8 @@ fn gzip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Def
     if !matches!(Archive::recognise(&head), Some(Archive::Tar)) {
         return Ok(vec![content]);
     }
-    // Each member gets memory of its own size, which one growing buffer for all would double.
+    // Each member gets a buffer of its own size. One growing buffer for all would double the
+    // memory.
     let mut archive = tar::Archive::new(content.stream());
     let mut members = Vec::new();
     for entry in archive.entries()? {
@@ -63,7 +64,7 @@ fn gzip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Def
             members.push(file.inner(&path, false, bytes));
         }
     }
-    // The checksum comes last.
+    // The rest is read too, because gzip's checksum comes last.
     io::copy(&mut archive.into_inner(), &mut io::sink())?;
     Ok(members)
 }
@@ -135,7 +136,8 @@ fn zip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Defe
     Ok(members)
 }
 
-/// `None` for what an archiver added, and for a path that leads out of the archive.
+/// A member's path below the archive's. `None` for what an archiver added, and for a path that
+/// leads out of the archive.
 fn member_path(archive: &InputFile, name: &str) -> Option<String> {
     let steps: Vec<_> = name.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
     let is_stray = |step: &&str| matches!(*step, ".." | "__MACOSX") || step.starts_with("._");

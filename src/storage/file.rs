@@ -12,7 +12,7 @@ pub const WHOLE: Range<u64> = 0..u64::MAX;
 
 /// The content of a file, wherever the host keeps it.
 pub trait Bytes: Send + Sync {
-    /// `None` for a hosted file whose server doesn't tell.
+    /// The size is `None` for a hosted file whose server doesn't tell it.
     fn size(&self) -> Option<u64>;
 
     /// Reads some bytes at `offset`, and returns 0 only at the end of the file.
@@ -23,7 +23,7 @@ pub trait Bytes: Send + Sync {
         true
     }
 
-    /// For content that is cheaper to read from its start than by position.
+    /// A stream of the content, if that is cheaper to read from its start than by position.
     fn stream(&self) -> Option<Box<dyn Read>> {
         None
     }
@@ -61,7 +61,7 @@ impl Bytes for DiskFile {
 #[derive(Clone)]
 pub struct InputFile {
     path: Arc<str>,
-    /// The path of the host's file: another one than `path` for a file in an archive.
+    /// The path of the host's file. It differs from `path` for a file in an archive.
     pub(crate) origin: Arc<str>,
     /// Whether the user chose this very file. Others came with a folder, and may be anything.
     pub(crate) chosen: bool,
@@ -101,7 +101,7 @@ impl InputFile {
         base_name(&self.path)
     }
 
-    /// With its closing `/`, or empty.
+    /// The file's folder, with its closing `/`, or empty.
     pub(crate) fn folder(&self) -> &str {
         &self.path[..self.path.len() - self.name().len()]
     }

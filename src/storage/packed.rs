@@ -1,4 +1,4 @@
-//! The bytes of a file inside another: a stretch of it, or a compressed stream.
+//! The bytes of a file inside another: a slice of it, or a compressed stream.
 
 use std::io::{self, Read};
 use std::ops::Range;
@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Bytes, InputFile};
 
-/// The most that is decompressed for one experiment. It may all have to be held in memory.
+/// The most bytes that are decompressed for one experiment. They may all have to be held in memory.
 const LIMIT: u64 = 2 << 30;
 
 /// How many bytes have been decompressed so far, in all files.
@@ -65,10 +65,10 @@ impl Bytes for FileSlice {
 pub struct Compressed {
     packed: InputFile,
     decode: fn(Box<dyn Read>) -> Box<dyn Read>,
-    /// Size and CRC-32, where the decoder doesn't check them itself.
+    /// The expected size and CRC-32, where the decoder doesn't check them itself.
     expected: Option<(u64, u32)>,
     budget: Budget,
-    /// How far it has been read. Reading the same bytes again costs nothing from the budget.
+    /// How many bytes have been charged to the budget. Reading the same bytes again costs nothing.
     paid: Arc<AtomicU64>,
     whole: OnceLock<Vec<u8>>,
 }

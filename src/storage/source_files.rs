@@ -1,10 +1,12 @@
 //! Finds the source file that a path in a profile stands for.
 //!
-//! Such a path is only ever compared with those of files that the user opened, and is never opened itself.
+//! Such a path is only ever compared with those of files that the user opened, and is never opened
+//! itself.
 
 use super::InputFile;
 
-/// Without `.`, and with each `..` applied. One that would lead above the start is dropped.
+/// The components of `path`, without `.`, and with each `..` applied. A `..` that would lead above
+/// the start is dropped.
 fn steps_of(path: &str) -> Vec<&str> {
     let mut steps = Vec::new();
     for step in path.split(['/', '\\']) {
@@ -17,13 +19,15 @@ fn steps_of(path: &str) -> Vec<&str> {
     steps
 }
 
-/// Where in its folder a database keeps the file. hpcprof rewrites the paths of those that it copies.
+/// Where in its folder a database keeps its copy of a source file. hpcprof rewrites the paths of
+/// the files that it copies.
 pub fn copy_path(path: &str) -> Option<String> {
     let steps = steps_of(path);
     (!path.starts_with('/') && steps.len() > 1 && steps[0] == "src").then(|| steps.join("/"))
 }
 
-/// A database's own copy. `copies` are its files under `src/`, each with its path from there on.
+/// Finds a database's own copy of a source file. `copies` are its files under `src/`, each with its
+/// path from there on.
 pub fn find_copy<'a>(copies: &'a [(String, InputFile)], path: &str) -> Option<&'a InputFile> {
     let whole = steps_of(path).join("/");
     let is_it = |inner: &str| inner == whole || inner.strip_prefix("src/") == Some(&whole);

@@ -22,7 +22,7 @@ impl<T> Task<T> {
         }
     }
 
-    /// For files whose bytes are always at hand.
+    /// Runs the task to its end. It is only for files whose bytes are always at hand.
     pub fn finish(mut self) -> T {
         loop {
             if let Some(result) = self.step() {

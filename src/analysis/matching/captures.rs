@@ -23,10 +23,11 @@ const UNBOUND: Binding = [ScopeId::ROOT; MOST_REPEATED];
 
 pub struct Search<'a> {
     shape: &'a Shape,
-    /// For each step: its repeated name, and as bits those of it and of all that hangs on it.
+    /// For each step, the number of its capture, if that capture is repeated.
     variable: Vec<Option<usize>>,
+    /// For each step, a bit for each repeated capture in it or in any step that hangs on it.
     variables_below: Vec<u8>,
-    /// For each step, those that hang on it and have any of these.
+    /// For each step, the steps that hang on it and have a repeated capture in or below them.
     hanging: Vec<Arc<[usize]>>,
     /// For each node, the nearest one above it with the same scope, or else the root.
     same_above: Vec<NodeId>,
@@ -159,7 +160,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// As `solve`, for any neighbour of `from`. Returns the first where `step` can stand.
+    /// As `solve`, for any neighbour of `from`. Returns the first neighbour where `step` can stand.
     fn extend(
         &mut self,
         step: usize,
@@ -207,7 +208,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// A node for each step, in one of the ways that `node` matches: wholly, or else only in shape.
+    /// A node for each step, in one of the ways that `node` matches. Without `with_captures`, only
+    /// the shape has to fit.
     pub fn assignment(&mut self, node: NodeId, with_captures: bool) -> Result<Vec<NodeId>, Fault> {
         if !with_captures {
             self.variable.fill(None);

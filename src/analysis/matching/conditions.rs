@@ -13,11 +13,11 @@ use crate::profile::{Kind, NodeId, Scope, Scopes, Side, Tree, base_name};
 
 pub struct Conditions {
     tree: Arc<Tree>,
-    /// With the formula of each condition in it, under the name that `label` gives.
+    /// A registry that has the formula of each condition, under the name that `label` gives.
     registry: Option<MetricRegistry>,
-    /// Among runs that are compared, a bare name means the metric of this one.
+    /// The run whose metric a bare name means, where runs are compared.
     run: usize,
-    /// For each scope, if a condition asks for it.
+    /// For each scope, how many functions call it. It is empty unless a condition asks for callers.
     caller_counts: Vec<u32>,
 }
 
@@ -86,7 +86,8 @@ impl Conditions {
         registry.namesakes(&label(condition)).min_by_key(|metric| metric.run != self.run)
     }
 
-    /// As the condition compares them: in percent of the total, if it says so and they add up.
+    /// The values that `condition` compares at `nodes`. They are in percent of the total if the
+    /// condition asks for that and the values add up.
     pub fn values(&self, condition: &Condition, nodes: &[NodeId]) -> Vec<f64> {
         let scope = |node| self.tree.scope(node);
         match (&condition.subject, self.registry.as_ref().zip(self.metric(condition))) {
@@ -106,7 +107,7 @@ impl Conditions {
         }
     }
 
-    /// For each node.
+    /// The verdict on the step at `index` for each node, without regard to the other steps.
     pub fn verdicts(&self, pattern: &Pattern, index: usize) -> Vec<Verdict> {
         let (step, scopes) = (&pattern.steps[index], self.tree.scopes());
         let fails = |reason| Verdict { step: index as u8, reason };
@@ -130,7 +131,7 @@ impl Conditions {
     }
 }
 
-/// Of what depends on the scope alone.
+/// The first reason why `step` doesn't fit, among those that depend on the scope alone.
 fn first_failure(step: &Step, scopes: &Scopes, scope: Scope) -> Option<u8> {
     let has_kind = match step.kind {
         None => scope.kind.is_function() || scope.kind == Kind::Entry,

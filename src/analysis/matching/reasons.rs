@@ -9,7 +9,7 @@ use crate::language::pattern::{Condition, Subject};
 use crate::profile::{Kind, NodeId};
 
 impl Matcher {
-    /// `Step 2, solve`, counted as they are written.
+    /// A step's title, such as `Step 2, solve`. Steps are counted as they are written.
     fn title(&self, step: usize) -> String {
         let steps = &self.shape.pattern.steps;
         let number =
@@ -28,7 +28,7 @@ impl Matcher {
         self.shape.tree.scopes().label(self.shape.tree.scope(node))
     }
 
-    /// In words that fit every node with this verdict.
+    /// The verdict in words that fit every node that has it.
     fn summary(&self, verdict: Verdict) -> String {
         if verdict == FITS {
             return "The shape fits, but a capture stands for different functions".to_owned();
@@ -48,7 +48,7 @@ impl Matcher {
         format!("{}: {reason}", self.title(step))
     }
 
-    /// The reasons over the whole tree with their counts, those that came nearest first.
+    /// Why the tree's nodes fail, with a count for each reason. The nearest misses come first.
     pub fn reasons(&self) -> Vec<(String, usize)> {
         let mut counts = BTreeMap::<_, usize>::new();
         for run in self.shape.verdicts[0][1..].chunk_by(|a, b| a == b) {
@@ -57,7 +57,7 @@ impl Matcher {
         counts.into_iter().rev().map(|(verdict, count)| (self.summary(verdict), count)).collect()
     }
 
-    /// `None` for a match.
+    /// Why `node` is no match, or `None` if it is one.
     pub fn why_not(&self, node: NodeId) -> Option<String> {
         let verdict =
             Some(self.shape.verdicts[0][node.index()]).filter(|_| !self.is_match[node.index()])?;

@@ -41,7 +41,8 @@ impl Shape {
     fn join(&mut self, step: usize) {
         let (link, tree, own) = (self.link(step), &self.tree, &self.verdicts[step]);
         let missing = Verdict { step: step as u8, reason: MISSING };
-        // Of many candidates with the wrong name, none is worth mentioning. The one caller is.
+        // Among many candidates, one with the wrong name is not worth reporting. A direct caller
+        // with the wrong name is, since there is only one.
         let counted = |node: NodeId| match own[node.index()] {
             verdict if verdict.step as usize != step || verdict.reason >= CONDITION => verdict,
             verdict if verdict.reason == NAME && link.is_above && !link.at_any_depth => verdict,

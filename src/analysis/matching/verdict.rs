@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Verdict {
     pub step: u8,
-    /// One of the constants, or `CONDITION` plus the number of the one that failed.
+    /// `MISSING`, `KIND`, `NAME`, or `CONDITION` plus the number of the condition that failed.
     pub reason: u8,
 }
 

@@ -13,9 +13,9 @@ struct Member {
     input: u32,
     node: NodeId,
     attributes: NodeAttributes,
-    /// Members with one identity match if this is equal.
+    /// Members with the same identity match if their classes are equal.
     class: i64,
-    /// The first line of the function around it.
+    /// The first line of the function around the node.
     origin: u32,
 }
 
@@ -54,7 +54,7 @@ impl Merger<'_> {
         }
     }
 
-    /// Sorted, with those that match side by side.
+    /// The children of all `members`, sorted so that matching ones are adjacent.
     fn children(&self, members: &[Member]) -> Vec<Member> {
         let (mut children, mut unseen) = (Vec::new(), Vec::new());
         for member in members {

@@ -3,11 +3,12 @@
 /// An input, and a line of it. Line 0 is unknown.
 pub type InputLine = (u32, i64);
 
-/// Gives each mention a class. Neither the classes nor their order depend on the inputs' order.
+/// Gives each line a class, and lines of one class match. Neither the classes nor their order
+/// depend on the inputs' order.
 ///
 /// Equal lines match. With `by_order`, for inputs whose source may have been edited, so do the
-/// first, second and so on of those that are left; and if all inputs have equally many lines, the
-/// order alone counts, since a shift can move one line onto another's number.
+/// first, second and so on of the lines that are left; and if all inputs have equally many lines,
+/// the order alone counts, since a shift can move one line onto another's number.
 pub fn align(input_lines: &[InputLine], by_order: bool) -> Vec<i64> {
     if !by_order || input_lines.iter().all(|input_line| input_line.1 == input_lines[0].1) {
         return input_lines.iter().map(|input_line| input_line.1).collect();

@@ -10,7 +10,8 @@ use rustc_hash::FxBuildHasher;
 use super::merger::{Merger, NodeAttributes, UNPLACED};
 use crate::profile::{Mark, NodeId};
 
-/// By parent, identity and line. A draft's id is one more than its position, and the root's is 0.
+/// The nodes of the merged tree before they are put in order, keyed by parent, identity and line. A
+/// draft's id is one more than its position, and the root's is 0.
 type Drafts = IndexMap<(u32, u32, u32), NodeAttributes, FxBuildHasher>;
 
 impl Merger<'_> {

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::alignment::align;
 use crate::profile::{Kind, Scope, Scopes, Tree, base_name};
 
-/// A scope of one build, with names among those of all inputs.
+/// A scope of one build. Its names are interned in a table that all inputs share.
 #[derive(Clone, Copy)]
 struct Variant {
     input: u32,
@@ -17,13 +17,14 @@ struct Variant {
 }
 
 pub struct Identities {
-    /// For each input and each of its scopes. They ascend by name, whatever the inputs' order.
+    /// For each input, the identity of each of its scopes. Identities ascend by name, whatever the
+    /// inputs' order.
     pub of_scope: Vec<Vec<u32>>,
     /// For each identity, the scope that stands for it in the merged tree.
     pub scopes: Vec<Scope>,
 }
 
-/// What the inputs have to say about scopes, each thing once.
+/// The distinct scopes and paths of all inputs.
 #[derive(Default)]
 struct Variants<'a> {
     names: Scopes,
@@ -91,7 +92,8 @@ impl Identities {
                 same.iter().for_each(|(_, variant)| {
                     of_variant[variant.index as usize] = scopes.len() as u32
                 });
-                // The one that tells the most, chosen without regard to the inputs' order.
+                // The most informative variant stands for all. The choice must not depend on the
+                // inputs' order.
                 let best = same.iter().map(|(_, variant)| variant.scope).min_by_key(|scope| {
                     let Scope { kind, name, file, module, line } = *scope;
                     (

@@ -3,15 +3,16 @@
 use super::identities::Identities;
 use crate::profile::{Kind, Mark, NodeId, Scope, Tree, TreeBuilder};
 
-/// In an id map: the node has no counterpart, and its parent's values cover it.
+/// In a map of node ids, marks a node that has no counterpart. Its parent's values cover it.
 pub const UNPLACED: NodeId = NodeId(u32::MAX);
 
-/// What one or more matching nodes say of the merged one. Where they differ, the least counts.
+/// What a merged node takes from the nodes that it joins. Where they differ, the least value
+/// counts.
 #[derive(Clone, Copy)]
 pub struct NodeAttributes {
     pub identity: u32,
     pub kind: Kind,
-    /// Of the call, loop or statement, or 0.
+    /// The line of the call, loop or statement, or 0 if there is none.
     pub line: u32,
     /// The identity of the file that makes the call.
     pub site: Option<u32>,
@@ -34,7 +35,8 @@ pub struct Merger<'a> {
     pub trees: &'a [&'a Tree],
     pub onto_first: bool,
     pub identities: Identities,
-    /// Kinds that only some inputs have. Their children move up.
+    /// Whether loops and lines, and entry points, are left out because only some inputs have them.
+    /// The children of such a node move up.
     pub dissolves_lexical: bool,
     pub dissolves_entries: bool,
     pub merged: TreeBuilder,
@@ -43,7 +45,7 @@ pub struct Merger<'a> {
 }
 
 impl Merger<'_> {
-    /// `None` for a node that dissolves.
+    /// The attributes of an input's node, or `None` if its kind is left out.
     #[inline]
     pub fn attributes(&self, input: usize, node: NodeId) -> Option<NodeAttributes> {
         let (tree, identities) = (self.trees[input], &self.identities.of_scope[input]);

@@ -16,14 +16,15 @@ use merger::Merger;
 
 #[derive(Clone, Copy)]
 pub struct Rules {
-    /// Lines may have shifted, and functions may be inlined in one input only.
+    /// Whether the inputs may be of different builds: lines may have shifted, and a function may be
+    /// inlined in only one input.
     pub across_builds: bool,
     pub onto_first: bool,
 }
 
 pub struct Merged {
     pub tree: Tree,
-    /// For each input, from its nodes to the merged ones.
+    /// For each input, the merged node of each of its nodes.
     pub maps: Vec<Vec<NodeId>>,
     /// For each input, the tops of the subtrees that the first input has no place for.
     pub unplaced: Vec<Vec<NodeId>>,

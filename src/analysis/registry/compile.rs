@@ -13,7 +13,8 @@ use crate::language::syntax::{Fault, Span, nearest};
 use crate::profile::statistics::Statistic;
 use crate::profile::{Metric, Side};
 
-/// Over all formulas that use each other, and for all formulas together.
+/// The limit on nesting counts through all formulas that use each other. The limit on steps is for
+/// all formulas together.
 const DEEPEST_NESTING: usize = 500;
 const MOST_STEPS: usize = 3_000_000;
 
@@ -21,7 +22,7 @@ const MOST_STEPS: usize = 3_000_000;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Context {
     run: usize,
-    /// Whether that is the run of the column, and not one that the formula chose.
+    /// Whether `run` is the run of the column, and not one that the formula chose.
     is_own_run: bool,
     side: Side,
     /// The root has no exclusive cost to speak of, so within `total` every side is inclusive.
@@ -34,7 +35,8 @@ struct Context {
 struct CalculationBuilder {
     builder: ProgramBuilder,
     terms: IndexSet<Term, FxBuildHasher>,
-    /// Without this, formulas that each use the one before twice would take exponential time.
+    /// The result of each formula that has been inlined. Without this cache, formulas that each use
+    /// the one before twice would take exponential time.
     inlined: FxHashMap<(usize, Context), Register>,
 }
 
@@ -53,14 +55,16 @@ impl CalculationBuilder {
 
 struct Compiler<'a> {
     names: &'a Names<'a>,
-    /// The formulas that are being inlined, the outermost first, and where that names the second.
+    /// The formulas that are being inlined, the outermost first.
     open: Vec<usize>,
+    /// Where the outermost formula names the second.
     entry: Span,
     depth: usize,
     follows_run: bool,
 }
 
-/// Also returns whether the result would be another in another run.
+/// Compiles one side of the formula `name` for `run`. Also returns whether the result depends on
+/// the run.
 pub fn compile(
     names: &Names<'_>,
     name: &str,
@@ -102,7 +106,8 @@ impl Compiler<'_> {
         self.names.defined.get_index(formula).map_or("", |entry| entry.0)
     }
 
-    /// A fault in a formula that is only used is shown where the outermost one leads to it.
+    /// A fault in an inlined formula is shown at the place where the outermost formula refers to
+    /// it.
     fn fault(&self, span: &Span, message: &str) -> Fault {
         let text = &self.names.defined[self.open[0]].text;
         match self.open[..] {

@@ -10,15 +10,16 @@ const MOST_COMPLETIONS: usize = 40;
 #[derive(Default, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Completions {
-    /// The formula without the unfinished name: what stands before it, and after it.
+    /// The formula's text before the unfinished name. `after` is the text after that name.
     before: String,
     after: String,
-    /// What to put between them, and a word about it.
+    /// Each text that can stand between `before` and `after`, with a short description.
     choices: Vec<(String, String)>,
 }
 
 impl MetricRegistry {
-    /// `before` and `after` are the formula on either side of the caret. `own` is its name.
+    /// `before` and `after` are the formula on either side of the caret. `own` is the formula's
+    /// name.
     pub fn completions(&self, before: &str, after: &str, own: &str) -> Completions {
         let brace = before.rfind('{').filter(|&brace| !before[brace..].contains('}'));
         let (start, after) = match brace {
@@ -87,7 +88,8 @@ impl MetricRegistry {
         Completions { before: before[..start].to_owned(), after: after.to_owned(), choices }
     }
 
-    /// The longest name with blanks or dashes that `rest` starts with: it was meant, and lacks its braces.
+    /// The longest metric name with blanks or dashes that `rest` starts with. The user probably
+    /// meant that metric, and left out its braces.
     pub fn unbraced_name(&self, rest: &str) -> Option<&str> {
         let names = self.all.iter().flat_map(|metric| [metric.bare_name(), &metric.name]);
         names

@@ -10,10 +10,10 @@ use crate::language::syntax::Fault;
 pub struct Definition {
     pub name: String,
     pub formula: String,
-    /// If it is empty, a unit in parentheses at the end of the name counts.
+    /// If the unit is empty, one in parentheses at the end of the name counts.
     #[serde(default)]
     pub unit: String,
-    /// As for `printf`. If it is empty, values are scaled to be read easily.
+    /// A `printf` format. If it is empty, values are scaled to be read easily.
     #[serde(default)]
     pub format: String,
 }
@@ -32,7 +32,8 @@ impl Definition {
         }
     }
 
-    /// Changes each name that `rename` has another for. Returns whether there was one.
+    /// Replaces each name in the formula for which `rename` gives a new one. Returns whether any
+    /// was replaced.
     pub fn rename_within(&mut self, rename: &dyn Fn(&str) -> Option<String>) -> bool {
         let (Ok(mut expression), mut has_changed) = (parse(&self.formula), false) else {
             return false;

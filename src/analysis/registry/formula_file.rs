@@ -1,6 +1,7 @@
 //! A saved file of formulas.
 //!
-//! Saved files outlive releases. A field may be added with a default; other changes need a new version.
+//! Saved files outlive releases. A field may be added with a default; other changes need a new
+//! version.
 
 use serde::{Deserialize, Serialize};
 

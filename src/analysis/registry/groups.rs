@@ -9,7 +9,8 @@ use crate::profile::{MetricDescriptor, is_gpu_metric, unit_in};
 pub const USERS: &str = "Your formulas";
 const OPERATIONS: &str = "GPU time by operation (sec)";
 
-/// The start of a member's name, the group, and whether those of the group's unit add up to a whole.
+/// The start of a metric's name, its group, and whether the members that have the group's unit add
+/// up to a whole.
 const FAMILIES: [(&str, &str, bool); 11] = [
     ("GINS:STL_ANY", "GPU instructions", false),
     ("GINS:STL_NONE", "GPU instructions", false),
@@ -31,7 +32,8 @@ fn family_of(name: &str) -> Option<(&'static str, bool)> {
     family.map(|family| (family.1, family.2)).or(is_operation.then_some((OPERATIONS, true)))
 }
 
-/// A taxon for every metric, and for what the files define. `names` learns of the formulas.
+/// A descriptor for every measured metric, and for the groups and formulas that the files define.
+/// The formulas are also added to `names`.
 pub fn descriptors_of(merged: &MergedProfile, names: &mut Names<'_>) -> Descriptors {
     let mut descriptors = Descriptors::default();
     for part in merged.runs.iter().flat_map(|run| &run.parts) {

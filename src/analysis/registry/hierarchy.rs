@@ -13,12 +13,12 @@ pub struct Listed {
     depth: u32,
     name: String,
     description: String,
-    /// Its position among the metrics. A mere heading has none.
+    /// The metric's position in the registry. A mere heading has none.
     metric: Option<usize>,
 }
 
 impl MetricRegistry {
-    /// In preorder, with the user's own first.
+    /// The groups and metrics in preorder, with the user's formulas first.
     pub fn hierarchy(&self) -> Vec<Listed> {
         let mut members = FxHashMap::<_, Vec<_>>::default();
         let (users, others): (Vec<_>, Vec<_>) =

@@ -21,23 +21,23 @@ pub enum Origin {
 }
 
 pub struct MetricDefinition {
-    /// Among runs that are compared, it starts with the run's.
+    /// Where runs are compared, the name starts with the run's name.
     pub name: String,
     prefix_len: usize,
     pub run: usize,
     pub origin: Origin,
     pub formula: Option<String>,
     pub unit: Option<String>,
-    /// As for `printf`, or empty.
+    /// A `printf` format, or empty.
     pub format: String,
-    /// By side: whether its file asks for it to be shown.
+    /// For each side, whether the file asks for the metric to be shown.
     pub shown: [bool; 2],
     /// Whether a share of the total means something.
     pub is_additive: bool,
     pub has_values: bool,
-    /// NaN where it is undefined, or needs the sources to be read.
+    /// The value at the root. It is NaN where it is undefined, or needs the sources to be read.
     pub total: f64,
-    /// The quantities that it can be drawn as a stack of.
+    /// The positions in the registry of the metrics that this one can be drawn as a stack of.
     pub parts: Vec<usize>,
     sides: [Arc<Calculation>; 2],
     columns: OnceLock<Metric>,
@@ -115,7 +115,7 @@ impl MetricDefinition {
         &self.name[self.prefix_len..]
     }
 
-    /// Without the run, and with a unit that only the user has given.
+    /// The name without its run. A unit that the user gave apart from the name is appended.
     pub fn title(&self) -> String {
         match self
             .unit

@@ -12,15 +12,15 @@ use crate::profile::{Metric, MetricDescriptor, Side, conversion, seconds_in, uni
 
 pub struct MetricRegistry {
     merged: Arc<MergedProfile>,
-    /// The measured ones come first, each at its position in the profile.
+    /// The measured metrics come first, each at its position in the profile.
     pub all: Vec<MetricDefinition>,
     by_name: FxHashMap<String, usize>,
-    /// By a name without its run: the quantity of each run that has it.
+    /// For each name without its run, the metric of each run that has it.
     pub(super) by_bare_name: FxHashMap<String, Vec<usize>>,
     pub(super) descriptors: Descriptors,
     /// For each of the user's definitions, why it has no column.
     pub faults: Vec<Option<Fault>>,
-    /// The same, for the formulas in the files.
+    /// Why formulas in the files have no column.
     pub notices: Vec<String>,
 }
 
@@ -89,7 +89,8 @@ impl MetricRegistry {
         self.all.push(definition);
     }
 
-    /// A formula with a name that could be any run's gives one quantity for each run.
+    /// Adds the metric that a formula defines. A formula that depends on the run gives one metric
+    /// for each run.
     fn derive(
         &mut self,
         names: &Names<'_>,
@@ -151,12 +152,12 @@ impl MetricRegistry {
         Some(&self.all[self.position(name)?])
     }
 
-    /// In the order of their runs.
+    /// The metrics with this name in any run, in the order of their runs.
     pub fn namesakes(&self, bare_name: &str) -> impl DoubleEndedIterator<Item = &MetricDefinition> {
         self.by_bare_name.get(bare_name).into_iter().flatten().map(|&index| &self.all[index])
     }
 
-    /// The form of `definition` in a run, and what to multiply that by to get `definition`'s unit.
+    /// The same metric in `run`, and the factor that converts its values to `definition`'s unit.
     pub fn counterpart<'a>(
         &'a self,
         definition: &MetricDefinition,
@@ -175,8 +176,8 @@ impl MetricRegistry {
         self.counterpart(definition, self.merged.baseline)
     }
 
-    /// What can be the width of a box for `definition`: itself, unless its values don't add up, as a
-    /// ratio's don't. Then it is the first metric that its formula names.
+    /// The metric that gives boxes their widths: `definition` itself, unless its values don't add
+    /// up, as for a ratio. Then it is the first metric that its formula names.
     pub fn cost_behind<'a>(
         &'a self,
         definition: &'a MetricDefinition,
@@ -187,17 +188,18 @@ impl MetricRegistry {
         definition.on(Side::Inclusive).metrics().first().map(|&metric| &self.all[metric])
     }
 
-    /// The values of an additive quantity at every node.
+    /// The values of an additive metric at every node.
     pub fn columns<'a>(&'a self, definition: &'a MetricDefinition) -> &'a Metric {
         definition.columns(&self.merged.profile)
     }
 
-    /// The run whose sources `calculation` can be done for, if it reads only that one's costs.
+    /// The run whose sources `calculation` can be done for, if it reads the costs of only one run.
     pub fn sole_run(&self, calculation: &Calculation) -> Option<usize> {
         compile::sole_run(self.metrics(), calculation)
     }
 
-    /// A group is drawn as a stack of those of its members that are of its own kind.
+    /// Fills in `parts`. A group is drawn as a stack of its additive members that have its run and
+    /// unit.
     fn find_parts(&mut self) {
         for part in 0..self.all.len() {
             let own = &self.all[part];
@@ -218,7 +220,8 @@ impl MetricRegistry {
         }
     }
 
-    /// A column's number means something else in the next profile, so its name is kept instead.
+    /// The definition as it is saved. A column's number means something else in the next profile,
+    /// so it is replaced by the column's name.
     pub fn stored_form(&self, definition: &Definition) -> Definition {
         let [name, mut formula, unit] = [&definition.name, &definition.formula, &definition.unit]
             .map(|text| text.trim().to_owned());

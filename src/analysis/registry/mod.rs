@@ -1,4 +1,5 @@
-//! Everything that a column can show: the measured metrics, and those that formulas derive from them.
+//! Everything that a column can show: the measured metrics, and those that formulas derive from
+//! them.
 
 pub use completion::Completions;
 pub use definition::Definition;

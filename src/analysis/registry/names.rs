@@ -11,7 +11,8 @@ use crate::language::formula::{Expression, Function, Modifier, Sigil, parse};
 use crate::language::syntax::{Fault, Span};
 use crate::profile::{MetricDescriptor, Profile, Side, conversion, unit_in};
 
-/// A link can be written by anyone, and each formula is compiled with all that it uses.
+/// Formulas are limited because anyone can write a link, and each formula is compiled with all that
+/// it uses.
 const MOST_FORMULAS: usize = 25_000;
 
 pub type Descriptors = IndexMap<String, MetricDescriptor, FxBuildHasher>;
@@ -19,13 +20,13 @@ pub type Descriptors = IndexMap<String, MetricDescriptor, FxBuildHasher>;
 pub struct Defined {
     pub origin: Origin,
     pub text: String,
-    /// By side.
+    /// The parsed formula of each side.
     pub expressions: Result<[Expression; 2], Fault>,
 }
 
 pub struct Names<'a> {
     pub merged: &'a MergedProfile,
-    /// By the whole name, and by the name without its run.
+    /// The positions of the measured metrics, both by whole name and by name without the run.
     measured: FxHashMap<&'a str, Vec<usize>>,
     pub defined: IndexMap<String, Defined, FxBuildHasher>,
     /// How many parts of formulas have been compiled.
@@ -34,9 +35,9 @@ pub struct Names<'a> {
 
 /// What a name stands for in one run.
 pub enum Meaning {
-    /// With a factor to the unit that was named.
+    /// A measured metric's position, and the factor to the unit that was named.
     Metric(usize, f64),
-    /// Only other runs have it.
+    /// A metric that only other runs have.
     Absent,
     Formula(usize),
 }
@@ -57,7 +58,8 @@ impl<'a> Names<'a> {
         self.measured.contains_key(name)
     }
 
-    /// A side with no formula of its own takes the other's: a ratio of inclusive sums is as sound.
+    /// Adds a formula that a file defines. A side with no formula of its own takes the other
+    /// side's, which is just as valid for a ratio of sums.
     pub fn add_from_file(
         &mut self,
         descriptor: &MetricDescriptor,
@@ -100,7 +102,7 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    /// Also returns the run that the name itself chooses, if it does.
+    /// What `name` means in `run`. Also returns the run that the name itself chooses, if it does.
     pub fn resolve(&self, name: &str, run: usize) -> Option<(Meaning, Option<usize>)> {
         let metrics = &self.merged.profile.metrics;
         let namesakes = self.measured.get(name).map_or(&[][..], Vec::as_slice);
@@ -138,7 +140,7 @@ impl<'a> Names<'a> {
     }
 }
 
-/// The one whose numbers a user's `$n` means.
+/// The input whose column numbers a user's `$n` refers to.
 pub fn first_input(merged: &MergedProfile) -> &Profile {
     &merged.runs[0].parts[0].profile
 }

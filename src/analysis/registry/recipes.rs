@@ -11,7 +11,7 @@ use crate::profile::unit_in;
 pub struct Recipe {
     title: &'static str,
     definitions: Vec<Definition>,
-    /// The name of a constant that they use, and that only the user knows.
+    /// The name of a constant that the definitions use, and whose value only the user knows.
     asks: Option<&'static str>,
 }
 
@@ -25,7 +25,8 @@ const FLOPS: &str =
     "papi_fp_ops papi_dp_ops papi_sp_ops fp_ret_sse_avx_ops.all retired_sse_avx_flops";
 const SHARE: &str = "100 * A / B";
 
-/// A title, the counters A and B, a formula and a unit. Of equal titles, the first that fits counts.
+/// A title, the counters A and B, a formula and a unit. Among recipes with one title, the first
+/// whose counters were measured is offered.
 const RECIPES: &[(&str, [&str; 2], &str, &str)] = &[
     ("Cycles per instruction", [CYCLES, INSTRUCTIONS], "A / B", ""),
     ("L1 miss rate", ["papi_l1_dcm", "papi_l1_dca papi_lst_ins"], SHARE, "%"),

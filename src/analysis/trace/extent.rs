@@ -4,9 +4,11 @@ use super::records::{YEAR, read};
 use crate::error::Result;
 use crate::profile::{Span, Trace};
 
-/// The ends of every line are two reads each. Of many lines, so many vouch for the header.
+/// Checking a line's ends takes two reads. In a trace of many lines, the header's range is trusted
+/// if this many of them agree with it.
 const SAMPLED_LINES: usize = 12;
-/// A run may idle before its first sample, but a range this much too long is wrong.
+/// A run may idle before its first sample, but a stated range that is this many times too long is
+/// wrong.
 const MOST_SLACK: i64 = 4;
 
 pub async fn find_extent(trace: &Trace) -> Result<()> {
@@ -39,7 +41,7 @@ pub async fn find_extent(trace: &Trace) -> Result<()> {
 }
 
 async fn of_lines(trace: &Trace, lines: &[usize]) -> Result<Option<[i64; 2]>> {
-    /// More than one, in case that the outermost are out of order.
+    /// Several records are read at each end, in case the outermost are out of order.
     const AT_AN_END: u64 = 4;
     let ends = |&line: &usize| {
         let count = trace.lines[line].count;
@@ -49,7 +51,8 @@ async fn of_lines(trace: &Trace, lines: &[usize]) -> Result<Option<[i64; 2]>> {
     read(trace, &spans, &mut |_, records| times.extend(records.iter().map(|record| record.time)))
         .await?;
     times.sort_unstable();
-    // Of two equal halves, the earlier is zeros in a file that was not written to its end.
+    // This takes the upper median: in a file that was not written to its end, half of the times may
+    // be zeros.
     let Some(&middle) = times.get(times.len() / 2) else { return Ok(None) };
     times.retain(|time| (time - middle).abs() <= YEAR);
     Ok(Some([times[0], times[times.len() - 1]]))

@@ -28,9 +28,9 @@ pub struct Lane {
     pub input: usize,
     pub trace: Arc<Trace>,
     pub line: usize,
-    /// Unique.
+    /// The title is unique among the lanes.
     pub title: String,
-    /// Of the title: how much names the input, the node and the rank.
+    /// The length of the start of the title that names the input, the node and the rank.
     pub group_len: usize,
 }
 
@@ -62,12 +62,13 @@ impl Traces {
         self.inputs.iter().filter_map(|input| input.trace.as_ref())
     }
 
-    /// In nanoseconds. Each trace starts at 0: the clocks of two inputs have nothing in common.
+    /// The length of the longest trace, in nanoseconds. Each trace starts at 0: the clocks of two
+    /// inputs have nothing in common.
     pub fn duration(&self) -> i64 {
         self.all().map(|trace| trace.extent()[1] - trace.extent()[0]).max().unwrap_or(0)
     }
 
-    /// The lines of the chosen sources that `filter` admits too, by input, node and rank.
+    /// The lines of the chosen sources that `filter` admits too, sorted by input, node and rank.
     pub fn lanes(&self, setup: &Setup, filter: &str, with_empty: bool) -> Vec<Lane> {
         let (selections, excluded) = (
             [&*setup.sources, filter].map(Selection::parse),
@@ -115,7 +116,7 @@ impl Traces {
         lanes
     }
 
-    /// What is wrong with them, as far as they have been read.
+    /// What is wrong with the traces, as far as they have been read.
     pub fn notices(&self) -> Vec<String> {
         let mut notices = self.failures.clone();
         for trace in self.all() {

@@ -1,4 +1,4 @@
-//! Reads traces: where lines are at given times, and what a stretch of them adds up to.
+//! Reads traces: where lines are at given times, and what a range of time adds up to.
 
 mod extent;
 mod lanes;

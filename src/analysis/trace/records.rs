@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::profile::{NodeId, Record, Span, TakeRecords, Trace, UNKNOWN};
 
-/// A time that is further than this from the others is garbage.
+/// A time that is more than a year from the others is garbage.
 pub const YEAR: i64 = 365 * 24 * 3600 * 1_000_000_000;
 /// The most records and spans that are fetched at once.
 pub const LONGEST_SPAN: u64 = 500_000;
@@ -37,7 +37,8 @@ pub fn node_of(trace: &Trace, line: usize, id: u32) -> NodeId {
     node
 }
 
-/// Leaves out the fewest records that put the rest in order, and within the bounds that are known.
+/// Keeps only the records within the known `bounds`, and drops as few of them as puts the rest in
+/// order.
 pub fn drop_out_of_order(
     trace: &Trace,
     line: usize,
@@ -64,7 +65,8 @@ pub fn drop_out_of_order(
 }
 
 fn longest_in_order(records: &[Record]) -> Vec<Record> {
-    // For each length, the run that ends earliest; and for each record, the one before it in its run.
+    // For each length, the run that ends earliest; and for each record, the one before it in its
+    // run.
     let (mut ends, mut previous) = (Vec::<usize>::new(), Vec::new());
     for (position, record) in records.iter().enumerate() {
         let length = ends.partition_point(|&end| records[end].time <= record.time);

@@ -11,16 +11,17 @@ use super::records::{LONGEST_SPAN, drop_out_of_order, node_of, read};
 use crate::error::Result;
 use crate::profile::{ABSENT, IDLE, NodeId, Record, Trace};
 
-/// Asking for another range takes about as long as reading so many bytes more.
+/// Asking for another range takes about as long as reading this many more bytes.
 pub const REQUEST_BYTES: u64 = 64 << 10;
 const JOINED_ACROSS: u64 = REQUEST_BYTES / 12;
-/// So many records are read on either side of a guess.
+/// This many records are read on either side of a guess.
 const MARGIN: u64 = 400;
-/// A search serves a picture, and the host can't answer the user while it asks for spans.
+/// A search fetches few spans at once: it serves a picture, and the host can't answer the user
+/// while it asks for them.
 const MOST_SPANS_IN_SEARCH: usize = 24;
 
 struct Gap {
-    /// Positions among the lines and the times that are searched for.
+    /// `line` and `times` are positions among the lines and the times that are searched for.
     line: usize,
     times: Range<usize>,
     records: Range<u64>,
@@ -36,7 +37,7 @@ impl Gap {
         ]
     }
 
-    /// Ascending, and none overlaps another.
+    /// The ranges of records to read next. They ascend, and none overlaps another.
     fn guesses(&self, times: &[i64], extent: [i64; 2], bisects: bool) -> Vec<Range<u64>> {
         let (Range { start, end }, [first, last]) = (self.records.clone(), self.bounds(extent));
         let mut spans = Vec::<Range<u64>>::new();
@@ -63,8 +64,8 @@ impl Gap {
     }
 }
 
-/// Takes positions among the lines and the times, the records before and after that time, and the
-/// positions of some records among which the later one is.
+/// Takes one result of a search: the positions of the line and the time, the records before and
+/// after that time, and a range of records that contains the one after.
 pub type Answer<'a> = dyn FnMut(usize, usize, [Option<Record>; 2], Range<u64>) + 'a;
 
 /// `times` must be ascending, and the trace's extent known.
@@ -106,7 +107,8 @@ pub async fn search(
             }
             drop_out_of_order(trace, *line, records, [gap.before, gap.after]);
             let (Some(&first), Some(&last)) = (records.first(), records.last()) else {
-                // Nothing tells on which side a time lies. Mostly it is a file's end that is lost.
+                // With no usable record, nothing tells on which side a time lies. Usually the file
+                // has lost its end.
                 gap.records = if span.start == gap.records.start {
                     span.end..gap.records.end
                 } else {

@@ -66,7 +66,7 @@ fn scanned(records: &[Record], times: &[i64]) -> Vec<NodeId> {
     times.iter().map(node).collect()
 }
 
-/// Bursts of records, each so many and so far apart.
+/// A line made of bursts, each with its number of records and the time between them.
 fn line(bursts: &[(u32, i64)]) -> Vec<Record> {
     let (mut time, gaps) =
         (0, bursts.iter().flat_map(|&(count, gap)| (0..count).map(move |_| gap)));

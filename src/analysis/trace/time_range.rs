@@ -17,14 +17,15 @@ use crate::profile::{
 use crate::storage::pause;
 
 pub const TRACE_TIME: &str = "trace time (sec)";
-/// For the CPUs' lines and for the GPUs'. They run side by side, and their sum would mean nothing.
+/// CPU lines and GPU lines each have a metric. They run side by side, so their sum would mean
+/// nothing.
 const METRICS: [&str; 2] = [TRACE_TIME, "GPU trace time (sec)"];
-/// A stream that waits here does no work.
+/// A stream that waits in this frame does no work.
 const GPU_SYNC: &str = "<gpu sync>";
-/// About so many records are read between two pauses.
+/// About this many records are read between two pauses.
 const RECORDS_A_STEP: u64 = 2_000_000;
 
-/// Takes a position among the lines, a node, and a stretch of time that the line spends there.
+/// Takes a position among the lines, a node, and an interval that the line spends at that node.
 type VisitInterval<'a> = dyn FnMut(usize, NodeId, Range<i64>) + 'a;
 
 /// Visits the lines in their order, and each from its start. Time without a node is left out.
@@ -82,7 +83,8 @@ impl TraceIntervals {
         self.trace.lines[line].source.id("rank")
     }
 
-    /// When any stream of a rank works: ascending, and none touches another.
+    /// The intervals in which any GPU stream of `rank` works. They ascend, and none touches
+    /// another.
     async fn busy_times(&self, rank: Option<u64>) -> Result<Vec<Range<i64>>> {
         let is_own = |&line: &usize| self.trace.lines[line].is_gpu && self.rank_of(line) == rank;
         let (streams, mut times) =
@@ -102,7 +104,8 @@ impl TraceIntervals {
         Ok(times)
     }
 
-    /// Visits positions among `lines` in their order, with nodes and nanoseconds.
+    /// Calls `add` with a position among `lines`, a node, and the nanoseconds spent there. The
+    /// lines come in their order.
     async fn add_up(&self, lines: &[usize], add: &mut dyn FnMut(usize, NodeId, f64)) -> Result<()> {
         let mut done = 0;
         for lines in
@@ -193,7 +196,8 @@ impl SourceValues for TraceIntervals {
         })
     }
 
-    /// A record is slower to add up than a stored value of its size.
+    /// Each record counts as 64 bytes, since it is slower to add up than a stored value of its
+    /// size.
     fn size(&self) -> u64 {
         self.record_count().saturating_mul(64)
     }
@@ -271,7 +275,7 @@ fn chosen(mut lanes: Vec<Lane>, time_range: &TimeRangeProfile) -> Result<Vec<Lan
     }
 }
 
-/// The start of a trace is time 0 for the user, who counts in seconds.
+/// Converts a time as the user gives it, in seconds since the trace's start.
 pub fn nanoseconds(seconds: f64) -> i64 {
     (seconds * 1e9).round().clamp(0.0, 2e18) as i64
 }

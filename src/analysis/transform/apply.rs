@@ -11,11 +11,11 @@ use crate::analysis::{LOSS, Matcher, MergedProfile, MetricRegistry, Run};
 use crate::language::syntax::Fault;
 use crate::profile::{MemoryAccess, NodeId, Profile, Side};
 
-/// Each takes a pass over the tree, and a link may be written by anyone.
+/// Transforms are limited because each takes a pass over the tree, and anyone can write a link.
 const MOST_STEPS: usize = 100;
 
 impl MergedProfile {
-    /// With one more step.
+    /// This profile with one more transform applied.
     pub fn transformed(self: &Arc<Self>, step: &Transform) -> Self {
         let totals = self.profile.metrics.iter().map(|metric| metric.total()).collect();
         let mut outcome = Outcome { fault: None, reasons: Vec::new(), match_count: 0, totals };
@@ -40,7 +40,7 @@ impl MergedProfile {
         result
     }
 
-    /// The subtrees of ascending `nodes` alone.
+    /// A profile of only the subtrees of `nodes`, which must be ascending.
     pub fn extracted(&self, nodes: &[NodeId]) -> Self {
         let mut is_match = vec![false; self.profile.tree.len()];
         nodes.iter().for_each(|node| is_match[node.index()] = true);
@@ -135,7 +135,7 @@ impl MergedProfile {
         Self { profile: Arc::new(profile), runs, ..self.clone() }
     }
 
-    /// From the merged tree to the transformed one, if they differ.
+    /// The map from the merged tree to the transformed one, if they differ.
     pub fn node_map(&self) -> Option<&NodeMap> {
         self.runs[0].node_map.as_deref()
     }

@@ -1,4 +1,4 @@
-//! Steps that reshape the tree, for every view at once.
+//! Transforms: steps that change the tree, for every view at once.
 
 pub use node_map::NodeMap;
 pub use step::{Operation, Outcome, Transform};

@@ -6,17 +6,18 @@ use crate::profile::{Kind, Mark, Metric, NodeId, Profile};
 #[derive(Clone, Copy, PartialEq)]
 pub enum NodeAction {
     Kept,
-    /// It stays only as the way to what is below it, with no cost of its own.
+    /// The node stays only as the path to what is below it, with no cost of its own.
     Emptied,
-    /// It goes with its own cost. Its children move up.
+    /// The node is removed with its own cost. Its children move up.
     Dropped,
-    /// It goes, and its children move up. Its own cost goes to the nearest node that stays.
+    /// The node is removed, and its children move up. Its own cost goes to the nearest node that
+    /// stays.
     Dissolved,
-    /// The same, but the cost goes to the line that called it, as do its calls.
+    /// As `Dissolved`, but the cost goes to the line that called the node, and so do its calls.
     Hidden,
     /// As `Dissolved`, and the nearest node that stays is marked as incomplete.
     Pruned,
-    /// It becomes one with a node of its scope above it, if there is one.
+    /// The node is merged with an ancestor of the same scope, if there is one.
     Recursive,
 }
 

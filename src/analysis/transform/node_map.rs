@@ -1,8 +1,8 @@
 //! Carries costs from one tree to another, in which nodes have moved, merged or gone.
 //!
 //! Inclusive and exclusive values are each taken apart into what single nodes contribute, moved,
-//! and added up again. So where nothing has changed, a file's stored values stay the truth. The work
-//! follows the number of values, since this is also done for every source.
+//! and added up again. So where nothing has changed, a file's stored values stay the truth. The
+//! work follows the number of values, since this is also done for every source.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use crate::profile::{ColumnBuilder, Cost, Kind, Mark, Metric, NodeId, Side, Tree
 pub struct NodeMap {
     pub from: Arc<Tree>,
     pub to: Arc<Tree>,
-    /// For each old node, the new one that gets its own cost. Traces and the selection follow it too.
+    /// For each old node, the new one that gets its own cost. Traces and the selection follow it
+    /// too.
     pub targets: Vec<NodeId>,
     /// The relative error of a difference between the profile's values.
     pub rounding: f64,
@@ -24,12 +25,12 @@ struct Sums {
     exclusive: f64,
     /// In the old tree, what the children's inclusive values add up to.
     in_children: f64,
-    /// The exclusive cost below a node, outside and inside loops.
+    /// The exclusive cost below a node outside loops. `in_loops` is that inside loops.
     in_statements: f64,
     in_loops: f64,
 }
 
-/// Sums for some of a tree's nodes, to be taken out from the last to the first.
+/// Sums for some of a tree's nodes. They are drained from the last node to the first.
 struct SparseSums {
     sums: Vec<Sums>,
     touched: Vec<u64>,
@@ -51,7 +52,8 @@ impl SparseSums {
         &mut self.sums[node.index()]
     }
 
-    /// `visit` may touch nodes before the one that it gets.
+    /// Takes out all sums, by descending node. `visit` may add to nodes before the one that it
+    /// gets.
     fn drain(&mut self, mut visit: impl FnMut(&mut Self, NodeId, Sums)) {
         for word in (0..self.touched.len()).rev() {
             while let Some(bit) = self.touched[word].checked_ilog2() {
@@ -88,7 +90,8 @@ impl NodeMap {
         Scratch([SparseSums::new(&self.from), SparseSums::new(&self.to)])
     }
 
-    /// `costs` must be all of one source, or of the sum. They are emitted by descending node.
+    /// Moves `costs` to the new tree, and emits them by descending node. They must be all costs of
+    /// one source, or of the sum.
     pub fn apply(
         &self,
         costs: &mut dyn Iterator<Item = Cost>,
@@ -109,7 +112,8 @@ impl NodeMap {
                 let target = new.at(target);
                 target.inclusive += sums.inclusive - sums.in_children;
                 target.exclusive += own;
-                // Here it holds the largest value that anything was taken from.
+                // In the new tree, `in_children` holds the largest value that a difference was
+                // taken from, which scales the rounding residue.
                 target.in_children = target.in_children.max(sums.inclusive.abs());
             }
             if node != NodeId::ROOT {
@@ -133,7 +137,8 @@ impl NodeMap {
             let cleaned = |value: f64, rounding: f64| {
                 if value.abs() > sums.in_children * rounding { value } else { 0.0 }
             };
-            // A tiny exclusive value that a file stores is real. Only what went below zero is residue.
+            // A tiny exclusive value that a file stores is real. Only what went below zero is
+            // residue.
             let exclusive = cleaned(
                 exclusive,
                 if exclusive < 0.0 { self.rounding } else { f64::EPSILON * 4.0 },

@@ -1,4 +1,5 @@
-//! Makes the tree that the nodes' fates lead to. Nodes that become equal siblings are merged.
+//! Builds the tree that results from the nodes' actions. Nodes that become equal siblings are
+//! merged.
 
 use std::collections::hash_map::Entry;
 
@@ -8,23 +9,26 @@ use super::node_actions::NodeAction;
 use crate::analysis::merge::UNPLACED;
 use crate::profile::{Kind, Mark, NodeId, Profile, ScopeId, Tree, TreeBuilder};
 
-/// An old node on the way from the root to the one at hand.
+/// An old node on the path from the root to the current one.
 #[derive(Clone, Copy)]
 struct Open {
     end: NodeId,
-    /// Where its children go, how deep that is, and where own cost that they give up goes.
+    /// The new node that its children go to. `depth` is the depth of that node, and `cost_target`
+    /// gets the own cost of children that are removed.
     host: NodeId,
     depth: usize,
     cost_target: NodeId,
-    /// For what a hidden or dropped function calls: the call site instead of their own.
+    /// Below a hidden or dropped function, the call site that replaces its callees' own.
     site: Option<Option<ScopeId>>,
-    /// What it has replaced in `path` and in `latest`.
+    /// The entries of `path` and `latest` that this node replaced. They are restored when it
+    /// closes.
     replaced: Option<(NodeId, ScopeId, (NodeId, usize))>,
 }
 
 struct Builder {
     tree: TreeBuilder,
-    /// With the old parent of the node that it was first made for.
+    /// Each new node by its parent, scope and call site, with the old parent of the node that it
+    /// was first made for.
     children: FxHashMap<(NodeId, ScopeId, ScopeId), (NodeId, NodeId)>,
 }
 
@@ -47,7 +51,7 @@ impl Builder {
     }
 }
 
-/// Also returns, for each old node, the new one that gets its own cost.
+/// Returns the new tree, and for each old node the new one that gets its own cost.
 pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>) {
     let old = &*profile.tree;
     let mut new = Builder { tree: TreeBuilder::default(), children: FxHashMap::default() };
@@ -62,7 +66,8 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>)
     );
     let mut targets = vec![UNPLACED; old.len()];
     targets[0] = if actions[0] == NodeAction::Kept { NodeId::ROOT } else { UNPLACED };
-    // The new nodes above the host by their depth, and for each scope the last new node and its depth.
+    // `path` has the new nodes down to the host, by depth. `latest` has, for each scope, its last
+    // new node and the depth of that.
     let (mut path, mut latest) = (vec![NodeId::ROOT], vec![(NodeId::ROOT, 0); old.scopes().len()]);
     let root = Open {
         end: UNPLACED,

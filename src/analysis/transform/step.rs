@@ -32,12 +32,13 @@ pub enum Operation {
 #[serde(default)]
 pub struct Transform {
     pub operation: Operation,
-    /// Pruning has a percent instead.
+    /// The pattern that selects the nodes. Pruning uses `percent` instead.
     pub pattern: String,
     pub percent: f64,
-    /// Those that prune. The first is also what a pattern's `inclusive` is of.
+    /// The metrics that pruning goes by. The first is also what `inclusive` means in a pattern.
     pub metrics: Vec<String>,
-    /// The user's, as they were when the step was made: it must mean the same when they change.
+    /// The user's formulas as they were when the step was made. The step must mean the same when
+    /// they change later.
     pub formulas: Vec<Definition>,
 }
 
@@ -46,9 +47,9 @@ pub struct Transform {
 pub struct Outcome {
     /// A step with a fault does nothing.
     pub fault: Option<Fault>,
-    /// If it matched nothing: why, with counts.
+    /// If the step matched nothing, the reasons, each with its count of nodes.
     pub reasons: Vec<(String, usize)>,
     pub match_count: usize,
-    /// For each metric, before the step.
+    /// The total of each metric before the step.
     pub totals: Vec<f64>,
 }

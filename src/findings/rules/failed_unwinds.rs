@@ -7,7 +7,7 @@ use crate::profile::{Mark, NodeId};
 
 pub fn find(context: &RuleContext<'_>) -> Option<Finding> {
     let (metric, tree) = (context.metric(), context.tree());
-    // A row whose children were pruned has the same mark.
+    // A row whose children were pruned has the same mark, so the name has to tell them apart.
     let has_failed = |&node: &NodeId| {
         let name = context.full_name(node).to_ascii_lowercase();
         tree.has(node, Mark::Incomplete) && (name.contains("partial") || name.contains("unknown"))

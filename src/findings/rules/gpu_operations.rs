@@ -6,8 +6,8 @@ use crate::findings::rule_context::RuleContext;
 use crate::findings::wording::amount;
 use crate::profile::{Metric, Side};
 
-/// The metric, what the sentence calls it, and from what share of the kernels' time it is reported.
-/// To wait as long as the kernels run is what most programs do.
+/// The kind of finding, its metric, the start of its sentence, and the share of the kernels' time
+/// from which it is reported. Most programs wait for as long as their kernels run.
 const OPERATIONS: [(FindingKind, &str, &str, f64); 3] = [
     (FindingKind::GpuCopies, "GXCOPY (sec)", "Copies to and from the GPU take", 0.25),
     (FindingKind::GpuCopies, "GICOPY (sec)", "The GPU's implicit copies take", 0.25),

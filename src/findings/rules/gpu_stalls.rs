@@ -7,10 +7,10 @@ use crate::profile::statistics::descending;
 use crate::profile::{Kind, NodeId, Side};
 use crate::views::percent;
 
-/// Of all sampled instructions, for the leading reason.
+/// The leading reason is reported from this share of all sampled instructions.
 const LEAST_STALLED: f64 = 0.2;
 const STALL: &str = "GINS:STL_";
-/// What an instruction is stalled on.
+/// The code of each reason for a stall, and what the instruction waits for.
 const REASONS: [(&str, &str); 10] = [
     ("GMEM", "global memory"),
     ("MTHR", "a full queue for global memory"),

@@ -15,14 +15,14 @@ const MOST_LISTED: usize = 5;
 struct Comparison<'a> {
     before: &'a Metric,
     after: &'a Metric,
-    /// What turns a value of each into the examined metric's unit. With weak scaling, the first also
-    /// turns a cost into what it would ideally be on the later run's ranks.
+    /// The factors from `before` and `after` to the examined metric's unit. With weak scaling, the
+    /// first also turns a cost into what it would ideally be on the later run's ranks.
     factors: [f64; 2],
     scaling: Option<Scaling>,
 }
 
-/// Runs whose numbers of ranks differ twofold are a scaling study, even if nobody said so. Returns the
-/// one with the fewest, and the one with the most.
+/// Runs whose numbers of ranks differ twofold are a scaling study, even if nobody said so. Returns
+/// the run with the fewest ranks, and the run with the most.
 pub fn study_ends(MergedProfile { runs, .. }: &MergedProfile) -> Option<[usize; 2]> {
     let smallest = (0..runs.len()).min_by_key(|&run| runs[run].ranks)?;
     let largest = (0..runs.len()).max_by_key(|&run| runs[run].ranks)?;
@@ -59,7 +59,8 @@ impl<'a> Comparison<'a> {
         after - before
     }
 
-    /// What percents are of.
+    /// The total that percents refer to: the later run's in a scaling study, and else the
+    /// baseline's.
     fn whole(&self) -> f64 {
         self.costs(&Metric::total)[usize::from(self.scaling.is_some())]
     }
@@ -71,7 +72,8 @@ struct GrowthSite {
     growth: f64,
 }
 
-/// Returns the growth of the whole, in percent.
+/// Adds the regressions or scaling losses to `findings`, and returns the growth of the total, in
+/// percent.
 pub fn find(context: &RuleContext<'_>, findings: &mut Vec<Finding>) -> Option<f64> {
     let comparison = Comparison::new(context)?;
     let least = context
@@ -86,8 +88,8 @@ pub fn find(context: &RuleContext<'_>, findings: &mut Vec<Finding>) -> Option<f6
     Some(100.0 * comparison.growth(NodeId::ROOT, Side::Inclusive) / comparison.whole())
 }
 
-/// First the functions whose own cost grew by `least`. Then, of the growth that is left, the deepest
-/// contexts that have so much below them. A call that waits counts as a whole.
+/// Finds first the functions whose own cost grew by `least`, and then the deepest contexts that
+/// have at least as much of the remaining growth below them. A call that waits counts as a whole.
 fn growth_sites(
     context: &RuleContext<'_>,
     comparison: &Comparison<'_>,

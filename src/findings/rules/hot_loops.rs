@@ -6,12 +6,13 @@ use crate::findings::rule_context::RuleContext;
 use crate::findings::wording::share_of;
 use crate::profile::{Kind, NodeId, Side};
 
-/// An inner loop stands for the one around it from this share of that one's cost.
+/// An inner loop is reported instead of the loop around it if it has this share of that loop's
+/// cost.
 const EXPLAINS: f64 = 0.75;
 const MOST_LOOPS: usize = 2;
 
-/// A loop's cost is that of its body with inner loops and inlined code, but without real calls. With
-/// those, the loop over the time steps would always be the hottest.
+/// A loop's cost is that of its body with inner loops and inlined code, but without real calls.
+/// With those, the loop over the time steps would always be the hottest.
 pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let (metric, tree) = (context.metric(), context.tree());
     let mut body = metric.own_costs(tree).to_dense(tree.len());

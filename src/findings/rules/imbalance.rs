@@ -8,21 +8,22 @@ use crate::findings::wording::amount;
 use crate::profile::statistics::{Accumulator, Statistic, descending};
 use crate::profile::{NodeId, Side};
 
-/// Of max − mean, as a share of the busiest source's whole cost.
+/// The least max − mean that is reported, as a share of the busiest source's total cost.
 const LEAST_SHARE: f64 = 0.05;
-/// Of max / mean.
+/// The least max / mean that is reported.
 const LEAST_RATIO: f64 = 1.1;
-/// What waits for more than this share of its time is uneven because something else is.
+/// A function that waits for more than this share of its time is uneven only because something else
+/// is.
 const MOST_WAITING: f64 = 0.05;
-/// A program's own ways to wait.
+/// Words in the names of a program's own functions that wait.
 const WAITS: [&str; 4] = ["wait", "barrier", "idle", "yield"];
-/// So many of the most uneven functions are searched for the deepest.
+/// Only this many of the most uneven functions are searched for the deepest.
 const MOST_CANDIDATES: usize = 200;
 const MOST_LISTED: usize = 3;
 
 struct UnevenFunction {
     contexts: Vec<NodeId>,
-    /// The costliest of those.
+    /// The costliest of the contexts.
     node: NodeId,
     excess: f64,
 }
@@ -35,7 +36,8 @@ pub async fn find(
     let mut findings = Vec::<Finding>::new();
     for peers in all_peers {
         let mut causes = deepest(context, uneven_functions(context, peers, is_partial).await);
-        // What is uneven over the ranks is so over their threads too.
+        // A function that is uneven over the ranks is uneven over their threads too, and is
+        // reported once.
         causes.retain(|function| findings.iter().all(|known| known.lead.node != function.node));
         causes.truncate(MOST_LISTED - findings.len());
         if causes.is_empty() {
@@ -118,7 +120,8 @@ async fn uneven_functions(
     let uneven =
         candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
             let Accumulator { count, mean, min, max, .. } = all;
-            // The largest of so many equal counts of samples lies about this far above their mean.
+            // By chance alone, the largest of `count` equal sample counts lies about this far above
+            // their mean.
             let chance = (2.0 * count.ln() * mean * sample).sqrt();
             // Only one thread of a team has `main` on its stack.
             let is_comparable = peers.noun != "threads" || min > 0.0 || is_leaf;
@@ -132,7 +135,8 @@ async fn uneven_functions(
     uneven.collect()
 }
 
-/// Without those of whose excess half is in functions below them. The largest comes first.
+/// Drops each function that has half or more of its excess in functions below it. The largest
+/// excess comes first.
 fn deepest(context: &RuleContext<'_>, mut uneven: Vec<UnevenFunction>) -> Vec<UnevenFunction> {
     uneven.sort_by_key(|function| (descending(function.excess), std::cmp::Reverse(function.node)));
     uneven.truncate(MOST_CANDIDATES);

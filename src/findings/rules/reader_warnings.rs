@@ -4,10 +4,10 @@ use crate::findings::case::Case;
 use crate::findings::finding::{Aspect, Finding, FindingKind, FindingTarget};
 use crate::profile::{DataWarning, NodeId, Side};
 
-/// Of each kind. The others are counted.
+/// This many warnings of each kind are quoted. The others are only counted.
 const MOST_NAMED: usize = 5;
 
-/// What the readers have said.
+/// One finding for each kind of warning that the readers gave.
 pub fn find(case: &Case) -> Vec<Finding> {
     let of_kind = |(kind, warning, message): (FindingKind, DataWarning, &str)| {
         let warnings = case.merged.parts().flat_map(|part| &part.profile.warnings);

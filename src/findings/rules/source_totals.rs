@@ -5,7 +5,7 @@ use crate::findings::rule_context::{LEAST_LOST, RuleContext};
 use crate::findings::wording::share_of;
 use crate::profile::NodeId;
 
-/// `sum` is what the sources have together.
+/// `sum` is the total of all sources' own values.
 pub fn find(context: &RuleContext<'_>, sum: f64) -> Option<Finding> {
     let metric = context.metric();
     let message = format!("The sources' own values add up to {}.", share_of(metric, sum));

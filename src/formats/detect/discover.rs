@@ -1,4 +1,4 @@
-//! Finds the profiles among the files that the user opened.
+//! Sorts files into profiles, their companions, and strays.
 
 use rustc_hash::FxHashMap;
 
@@ -13,9 +13,9 @@ use crate::storage::InputFile;
 
 #[derive(Default)]
 pub struct Discovery {
-    /// In the order of their main files among those given.
+    /// The profiles, in the order in which their main files were given.
     pub profiles: Vec<Found>,
-    /// Why files that were meant to be profiles are none.
+    /// The errors of files that were meant to be profiles, but are none.
     pub failures: Vec<Error>,
 }
 
@@ -50,10 +50,11 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
         files.iter().filter(|file| file.name() == "meta.db").map(InputFile::folder).collect();
     let mut passed_over = Vec::new();
     for (file, format) in mains {
-        // In or above a database's folder, a job's log is more likely than a profile that was meant to be read.
+        // In or above a database's folder, a job's log is more likely than a profile that was meant
+        // to be read.
         let is_meant = file.chosen || !around_databases.contains(file.folder());
         match format {
-            // A folder is one database, even if it holds both forms of it.
+            // A folder is one database, even if it holds both meta.db and experiment.xml.
             Ok(_) if file.name() == "experiment.xml" && with_meta_db.contains(file.folder()) => {}
             Ok(format) if format.main_file().is_some() || is_meant => {
                 if format.main_file().is_some() {
@@ -106,7 +107,7 @@ fn folder_above<'a>(file: &'a InputFile, folders: &Folders<'_>) -> Option<&'a st
     folders_above(file).find(|folder| folders.contains(folder))
 }
 
-/// The nearest first.
+/// The folders that hold `file`, the nearest first.
 fn folders_above(file: &InputFile) -> impl Iterator<Item = &str> {
     let ends = file.path().rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
     ends.map(|end| &file.path()[..end])

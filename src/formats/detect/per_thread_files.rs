@@ -9,7 +9,8 @@ use crate::formats::registry::FORMATS;
 use crate::profile::base_name;
 use crate::storage::InputFile;
 
-/// Takes their files out of `recognised`, along with the logs and other strays in their folders.
+/// Makes a profile of the per-thread files of each folder. Those files are taken out of
+/// `recognised`, along with the logs and other strays in their folders.
 pub fn group_by_folder<'a>(
     recognised: &mut Vec<Recognised<'a>>,
     files: &'a [InputFile],
@@ -39,7 +40,8 @@ pub fn group_by_folder<'a>(
         for file in files.iter().filter(|file| !is_hidden(file)) {
             let folder = above_subfolder(file.folder(), subfolders);
             let Some(found) = profiles.get_mut(&(folder, format.description)) else { continue };
-            // A part that is empty or damaged is known by its name, and the reader says what is wrong with it.
+            // A part that is empty or damaged is known by its name, and the reader says what is
+            // wrong with it.
             let is_numbered =
                 |rest: &str| rest.split('.').all(|number| number.parse::<u32>().is_ok());
             let is_part = parts.iter().any(|&part| {
@@ -55,7 +57,7 @@ pub fn group_by_folder<'a>(
     profiles.into_values().collect()
 }
 
-/// The folder around `folder` if that is one of a format's own, and else `folder` itself.
+/// The parent of `folder` if `folder` is one of a format's `subfolders`, and else `folder` itself.
 fn above_subfolder<'a>(folder: &'a str, subfolders: &[&str]) -> &'a str {
     let name = base_name(folder.trim_end_matches('/'));
     let is_own =

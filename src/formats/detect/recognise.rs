@@ -12,7 +12,7 @@ pub fn has_usual_name(file: &InputFile) -> bool {
     FORMATS.iter().any(|format| format.main_file() == Some(file.name()))
 }
 
-/// `.DS_Store`, macOS's `._` twins and the like.
+/// Whether the file came with a folder and is one like `.DS_Store` or macOS's `._` twins.
 pub fn is_hidden(file: &InputFile) -> bool {
     !file.chosen && file.name().starts_with('.')
 }

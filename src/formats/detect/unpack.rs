@@ -5,7 +5,7 @@ use crate::error::{Defect, Error};
 use crate::formats::support::head::HEAD;
 use crate::storage::{ARCHIVE_HEAD, Archive, Budget, InputFile, fetch};
 
-/// An archive can contain itself.
+/// Nesting is limited because an archive can contain itself.
 const DEEPEST_NESTING: usize = 3;
 
 /// Archives that can't be opened are added to `failures`.

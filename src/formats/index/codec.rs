@@ -30,7 +30,7 @@ impl Encoder {
         self.0.extend(text.bytes());
     }
 
-    /// Each as its difference from the one before, with the sign in the lowest bit.
+    /// Writes each id as its difference from the one before, with the sign in the lowest bit.
     pub fn ids(&mut self, ids: impl Iterator<Item = u32>) {
         let (ids, mut previous) = (Vec::from_iter(ids), 0);
         self.count(ids.len());
@@ -41,7 +41,8 @@ impl Encoder {
         }
     }
 
-    /// Exactly. Counts are varints; other doubles are written byte by byte, all first ones first.
+    /// Writes values without loss. If all are counts, they are varints. Otherwise the first bytes
+    /// of all doubles come first, then all second bytes, and so on.
     pub fn values(&mut self, values: impl Iterator<Item = f64>) {
         let values = Vec::from_iter(values);
         let are_counts = values.iter().all(|&value| value as u64 as f64 == value && value < 9e15);
@@ -63,7 +64,8 @@ impl<'a> Decoder<'a> {
         varint(&mut self.0).map_err(|_| malformed())
     }
 
-    /// Of things that each take a byte or more, so it may size an allocation.
+    /// Reads a count of things that each take a byte or more. It is checked against the bytes that
+    /// are left, so it may size an allocation.
     pub fn count(&mut self) -> Decoded<usize> {
         usize::try_from(self.number()?)
             .ok()
@@ -90,14 +92,14 @@ impl<'a> Decoder<'a> {
         Ok(ids)
     }
 
-    /// So many, each below `limit`.
+    /// Reads exactly `count` ids, each below `limit`.
     pub fn ids_below(&mut self, count: usize, limit: usize) -> Decoded<Vec<u32>> {
         Some(self.ids()?)
             .filter(|ids| ids.len() == count && ids.iter().all(|&id| (id as usize) < limit))
             .ok_or_else(malformed)
     }
 
-    /// So many, all finite.
+    /// Reads exactly `count` values, all finite.
     pub fn values(&mut self, count: usize) -> Decoded<Vec<f64>> {
         if self.count()? != count {
             return Err(malformed());

@@ -12,7 +12,7 @@ use crate::formats::format::Found;
 use crate::formats::support::head::HEAD;
 use crate::storage::{InputFile, fetch};
 
-/// What follows the name of the profile's main file.
+/// An index is named after the profile's main file, with this ending.
 pub const ENDING: &str = ".index";
 const MAGIC: &[u8] = b"CALLSCOPE-INDEX\n";
 const VERSION: u32 = 1;
@@ -24,7 +24,7 @@ pub struct Index {
     sections: Vec<(String, Range<u64>)>,
 }
 
-/// FNV-1a, of some bytes that another measurement would not have. An empty range is the file's head.
+/// The FNV-1a hash of a range of `file`. An empty range stands for the file's head.
 fn hash(file: &InputFile, range: Range<u64>) -> Result<u64> {
     let bytes = if range.is_empty() { file.head(HEAD)? } else { file.read(range)? };
     Ok(bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
@@ -33,7 +33,7 @@ fn hash(file: &InputFile, range: Range<u64>) -> Result<u64> {
 }
 
 impl Index {
-    /// It must have been made from the very files of `found`.
+    /// Fails unless the index was made from the very files of `found`.
     pub async fn open(file: &InputFile, found: &Found) -> Result<Arc<Self>> {
         file.fetch(0..HEAD).await;
         let header = file.read(0..HEADER_SIZE)?;
@@ -89,7 +89,7 @@ impl Index {
         self.range(name).is_some()
     }
 
-    /// Fetches the sections from one to another, in one request.
+    /// Fetches the sections from `first` to `last`, in one request.
     pub async fn fetch(&self, first: &str, last: &str) {
         fetch(
             self.range(first)
@@ -121,9 +121,11 @@ impl Index {
     }
 }
 
+/// Some bytes of a profile's file that another measurement would not have. They show whether the
+/// index is stale.
 struct Fingerprint {
     path: String,
-    /// 0 for a file that is stored compressed.
+    /// The file's size, or 0 for a file that is stored compressed.
     size: u64,
     range: Range<u64>,
     hash: u64,
@@ -166,7 +168,8 @@ impl IndexWriter {
         self.sections.push((name.to_owned(), packed(section)));
     }
 
-    /// Makes the index stale once the size of `file`, its head, its end or the bytes at `key_offset` change.
+    /// Makes the index stale once the size of `file`, its head, its end or the bytes at
+    /// `key_offset` change.
     pub fn depend_on(
         &mut self,
         found: &Found,

@@ -1,9 +1,9 @@
 //! The index that `callscope publish` writes beside a profile, so that a link opens at once.
 //! `docs/hosting.md` has its layout.
 //!
-//! It holds nothing that the profile doesn't. Whatever is wrong with it, the profile is read instead.
-//! Its node ids refer to its own tree, so it stays right when a reader changes. A change to the
-//! layout needs a new version, and a correction of values needs one too.
+//! It holds nothing that the profile doesn't. Whatever is wrong with it, the profile is read
+//! instead. Its node ids refer to its own tree, so it stays right when a reader changes. A change
+//! to the layout needs a new version, and a correction of values needs one too.
 
 mod codec;
 mod container;

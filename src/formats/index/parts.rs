@@ -116,7 +116,7 @@ pub fn read_metric(section: &mut Decoder<'_>, node_count: usize) -> Decoded<Metr
     Ok(Metric { unit: (!unit.is_empty()).then(|| unit.to_owned()), shown, ..metric })
 }
 
-/// One for each node, all over the same sources.
+/// `statistics` has one accumulator for each node, all over the same sources.
 pub fn write_statistics(statistics: &[Accumulator], out: &mut Encoder) {
     out.number(statistics[0].count as u64);
     for field in 0..5 {
@@ -128,7 +128,7 @@ pub fn write_statistics(statistics: &[Accumulator], out: &mut Encoder) {
     }
 }
 
-/// Returns what gives a node's.
+/// Returns a function that gives the statistics of a node.
 pub fn read_statistics(
     section: &mut Decoder<'_>,
     node_count: usize,
@@ -151,7 +151,7 @@ pub fn read_statistics(
     })
 }
 
-/// Each line has the nodes of equal stretches of the extent.
+/// Each of `lines` has one node for each of some equal intervals of `extent`.
 pub fn write_coarse_trace(extent: [i64; 2], lines: &[Vec<NodeId>], out: &mut Encoder) {
     extent.into_iter().for_each(|time| out.number(time as u64));
     out.count(lines.len());

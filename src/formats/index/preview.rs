@@ -8,11 +8,11 @@ use crate::profile::{
 };
 
 pub const SECTION: &str = "first screen";
-/// Packed. With the page, a first view then takes less than 2 MB.
+/// The most bytes of the compressed section. With the page, a first view then takes less than 2 MB.
 const LARGEST: usize = 1_000_000;
-/// A context stays that is a pixel wide in so wide a flame graph.
+/// A context is kept if it is a pixel wide in a flame graph of this width.
 const PIXELS: f64 = 4096.0;
-/// The children of a context this many pixels wide stay too: the table may list them.
+/// The children of a context this many pixels wide are kept too: the table may list them.
 const OPEN_FROM: f64 = 16.0;
 
 /// `leading` are the metrics that a first view has columns for.
@@ -56,7 +56,8 @@ fn encode(profile: &Profile, is_kept: &dyn Fn(NodeId) -> bool) -> Encoder {
     out
 }
 
-/// With only the names that it needs. Also returns each node's original.
+/// The tree of the kept nodes, with only the names that they need. Also returns each node's
+/// original.
 fn pruned(tree: &Tree, is_kept: &dyn Fn(NodeId) -> bool) -> (Tree, Vec<NodeId>) {
     let (mut new, mut kept, mut new_id) =
         (TreeBuilder::default(), vec![NodeId::ROOT], vec![None; tree.len()]);
@@ -85,7 +86,8 @@ fn pruned(tree: &Tree, is_kept: &dyn Fn(NodeId) -> bool) -> (Tree, Vec<NodeId>) 
     (new.finish_preorder(), kept)
 }
 
-/// It knows how many sources there are, and nothing of them.
+/// The profile that is read has the right number of sources, but neither their ids nor their
+/// values.
 pub fn read(section: &mut Decoder<'_>) -> Decoded<Profile> {
     let (title, format) = (section.text()?.to_owned(), section.text()?.to_owned().leak());
     let (unread, source_count, metric_count) =

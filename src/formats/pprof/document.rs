@@ -6,7 +6,7 @@ use crate::error::{Defect, Result};
 use crate::formats::support::ids::IdMap;
 use crate::formats::support::protobuf::{Field, field, numbers, varint};
 
-// The fields of a `Profile`.
+// The field numbers of the message `Profile`.
 pub const SAMPLE_TYPE: u64 = 1;
 const SAMPLE: u64 = 2;
 const MAPPING: u64 = 3;
@@ -19,7 +19,7 @@ const DEFAULT_SAMPLE_TYPE: u64 = 14;
 pub struct Location {
     pub mapping: u64,
     pub address: u64,
-    /// Among all locations' lines.
+    /// The location's range in `Document::lines`.
     pub lines: Range<usize>,
 }
 
@@ -49,27 +49,28 @@ impl<T> ById<T> {
 
 #[derive(Default)]
 pub struct Document {
-    /// Positions among the strings: a name and a unit.
+    /// For each sample type, the positions of its name and its unit among the strings.
     pub sample_types: Vec<[u64; 2]>,
     pub default_type: u64,
-    /// For each stack but the empty one, 0: its callers' stack, and its last location. One may recur.
+    /// For stack `n`, entry `n - 1` is its callers' stack, and that of `leaves` is its last
+    /// location. Stack 0 is the empty one. The same stack may occur more than once.
     pub callers: Vec<u32>,
     pub leaves: Vec<u64>,
-    /// For each sample: its stack, and then in `values` its values.
+    /// The stack of each sample. `values` has the samples' values, in the same order.
     pub samples: Vec<u32>,
     pub values: Vec<i64>,
-    /// By id: start, file offset and file name.
+    /// Each mapping's start, file offset and file name.
     pub mappings: ById<[u64; 3]>,
     pub locations: ById<Location>,
-    /// Functions and lines, a location's innermost first.
+    /// The function and line number of each line. A location's innermost line comes first.
     pub lines: Vec<[u64; 2]>,
-    /// By id: name, system name, file and first line.
+    /// Each function's name, system name, file and first line.
     pub functions: ById<[u64; 4]>,
-    /// Among the bytes of `text`.
+    /// Each string's range in `text`.
     pub strings: Vec<Range<usize>>,
     pub text: Vec<u8>,
-    /// The last sample's locations as packed, and for each frame from the root: how many of those
-    /// bytes lead to it, and its stack.
+    /// The last sample's location ids, as packed varints. `path` has, for each of its frames from
+    /// the root, how many of those bytes lead to the frame, and its stack.
     previous: Vec<u8>,
     path: Vec<(usize, u32)>,
     scratch: (Vec<u8>, Vec<(usize, u64)>),
@@ -111,7 +112,7 @@ impl Document {
         Ok(())
     }
 
-    /// A list may be packed or not, even within one sample.
+    /// A list of ids or values may be packed or not, even within one sample.
     fn add_sample(&mut self, mut message: &[u8]) -> Result<(), Defect> {
         let ((packed, frames), value_count) = (&mut self.scratch, self.values.len());
         packed.clear();
@@ -136,7 +137,8 @@ impl Document {
                 "a sample has another number of values than those before".to_owned(),
             ));
         }
-        // Samples are mostly in order, so the callers that this one shares with the last aren't decoded.
+        // Samples are mostly in order, so the callers that this one shares with the last aren't
+        // decoded.
         let shared =
             packed.iter().rev().zip(self.previous.iter().rev()).take_while(|(a, b)| a == b).count();
         self.path.truncate(self.path.partition_point(|&(length, _)| length <= shared));

@@ -18,7 +18,7 @@ pub const FORMAT: Format = Format {
     read: |found| Box::pin(read(found)),
 };
 
-/// It has no magic number, but text doesn't pass for several well-formed messages in a row.
+/// The format has no magic number, but text doesn't pass for several well-formed messages in a row.
 fn recognises(mut head: &[u8]) -> bool {
     let mut message_count = 0;
     loop {

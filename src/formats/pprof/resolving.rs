@@ -7,15 +7,16 @@ use crate::error::Defect;
 use crate::formats::support::samples::{Position, Samples};
 use crate::profile::{Kind, NameId, Profile, ScopeId, base_name, make_unique};
 
-/// What has been made of the file's strings, functions and locations, each by its position.
+/// The file's strings, functions and locations that have been resolved so far, each by its
+/// position.
 struct Resolved {
     samples: Samples,
     names: Vec<Option<NameId>>,
-    /// With the kind and module that it had last.
+    /// Each function's scope, with the kind and module that it was last resolved for.
     functions: Vec<Option<(Kind, NameId, ScopeId)>>,
-    /// Among `frames`, and empty until it is made.
+    /// Each location's range in `frames`. It is empty until the location is resolved.
     locations: Vec<Range<usize>>,
-    /// Each with its line, a location's outermost first.
+    /// Each frame's function and line. A location's outermost frame comes first.
     frames: Vec<(ScopeId, Option<ScopeId>)>,
 }
 
@@ -57,7 +58,7 @@ impl Document {
         Ok(scope)
     }
 
-    /// Where a location's frames are among those made.
+    /// Resolves a location, and returns its range in `Resolved::frames`.
     fn frames(&self, id: u64, resolved: &mut Resolved) -> Result<Range<usize>, Defect> {
         let (position, first) = (self.locations.position(id, "location")?, resolved.frames.len());
         if !resolved.locations[position].is_empty() {
@@ -96,7 +97,7 @@ impl Document {
         Ok(first..resolved.frames.len())
     }
 
-    /// The position of each stack.
+    /// Adds all stacks to the tree, and returns the position of each.
     fn place_stacks(&self, mut samples: Samples) -> Result<(Samples, Vec<Position>), Defect> {
         samples
             .tree
@@ -140,7 +141,7 @@ impl Document {
             ));
         }
         make_unique(types.iter_mut().map(|pair| &mut pair.0));
-        // Without a default, pprof shows the last.
+        // Without a default sample type, pprof shows the last.
         let leading = self
             .sample_types
             .iter()

@@ -33,7 +33,8 @@ impl<'a> Element<'a> {
             let (key, value) = next_attribute(&mut rest).ok_or_else(|| {
                 Defect::Damaged(format!("an attribute of <{}> is malformed", self.name()))
             })?;
-            // Nearly all keys are one letter, and a call to `memcmp` costs more than comparing that.
+            // Nearly all keys are one letter, and a call to `memcmp` costs more than comparing
+            // that.
             let is_it = |own: &&str| match (own.as_bytes(), key) {
                 ([letter], [other]) => letter == other,
                 (own, other) => own == other,
@@ -46,7 +47,8 @@ impl<'a> Element<'a> {
     }
 }
 
-/// `key="value"`. With quick-xml's general iterator, attributes take a fifth of the time of opening.
+/// Takes the next `key="value"` off `rest`. With quick-xml's general iterator, attributes take a
+/// fifth of the time of opening.
 #[inline(always)]
 fn next_attribute<'a>(rest: &mut &'a str) -> Option<(&'a [u8], &'a str)> {
     let bytes = rest.as_bytes();
@@ -72,7 +74,8 @@ pub struct Elements<'a> {
     file: &'a InputFile,
     reader: quick_xml::Reader<BufReader<Box<dyn Read>>>,
     buffer: Vec<u8>,
-    /// A host reads faster what it is told of in advance.
+    /// The offset up to which the file has been fetched. A host reads faster what it is told of in
+    /// advance.
     fetched: u64,
     /// The name of an empty element whose opening has been handed over.
     unclosed: Option<String>,
@@ -125,7 +128,8 @@ impl<'a> Elements<'a> {
         rest.map(drop).map_err(|error| self.file.error(error))
     }
 
-    /// Lines are counted by reading the file again, so that a sound file doesn't pay for it.
+    /// An error at the current line. Lines are counted by reading the file again, so that a sound
+    /// file doesn't pay for it.
     fn here(&self, defect: Defect) -> Error {
         let before = self.file.stream().take(self.reader.buffer_position());
         let mut before = BufReader::with_capacity(piece_size(self.file), before);

@@ -1,8 +1,10 @@
-//! Makes a tree from a call graph, which knows the cost of each function and call but of no longer path.
+//! Makes a tree from a call graph, which knows the cost of each function and call but of no longer
+//! path.
 //!
-//! What a function spends is shared among its contexts in proportion, as gprof does. Doing so for every
-//! path would take exponential space, so small amounts are not shared out, but given whole to the first
-//! context with room for them. Either way, each function's, line's and call's total stays exact.
+//! What a function spends is shared among its contexts in proportion, as gprof does. Doing so for
+//! every path would take exponential space, so small amounts are not shared out, but given whole to
+//! the first context with room for them. Either way, each function's, line's and call's total stays
+//! exact.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -11,22 +13,22 @@ use super::samples::{Position, Samples};
 use crate::error::Defect;
 use crate::profile::{NodeId, ScopeId};
 
-/// A share of less than this of the total is not estimated by proportion.
+/// An amount below this share of the total is not shared out in proportion.
 const LEAST_SHARE: f64 = 5e-4;
 const MOST_NODES: usize = 10_000_000;
 
-/// A function, the line in it, and the function that it calls there, or none for its own cost.
+/// A function, a line in it, and the function that it calls there, or `None` for its own cost.
 pub type CostSite = (usize, Option<ScopeId>, Option<usize>);
 
 #[derive(Default)]
 pub struct CallGraph {
-    /// Several may have one scope.
+    /// The scope of each function. Several functions may have the same scope.
     pub functions: Vec<ScopeId>,
-    /// With a value for each metric. A call's is inclusive.
+    /// Each site's value for each metric. The value of a call is inclusive.
     costs: IndexMap<CostSite, Vec<f64>, FxBuildHasher>,
 }
 
-/// A node of one of a group's functions, and how much goes through it.
+/// A tree node of a function, and how much cost goes through it.
 struct Context {
     node: NodeId,
     function: usize,
@@ -40,7 +42,8 @@ impl CallGraph {
         sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
     }
 
-    /// Returns whether there was a cycle. Its functions get the calls into it, and none among them.
+    /// Adds the graph's tree to `samples`, and returns whether there was a cycle. The functions of
+    /// a cycle keep the calls into it, but not those among each other.
     pub fn unfold(
         &self,
         samples: &mut Samples,
@@ -52,7 +55,7 @@ impl CallGraph {
             .keys()
             .filter_map(|&(caller, _, callee)| Some((caller as u32, callee? as u32)));
         let each = (0..self.functions.len() as u32).map(|function| (function, function));
-        // Callees come before their callers.
+        // A group is a strongly connected component. Callees come before their callers.
         let groups =
             petgraph::algo::kosaraju_scc(&petgraph::Graph::<(), ()>::from_edges(each.chain(calls)));
         let mut group_of = vec![0; self.functions.len()];
@@ -72,7 +75,8 @@ impl CallGraph {
             for ((.., callee), values) in of_group.iter().flatten() {
                 callee.iter().for_each(|&callee| claimed[group_of[callee]] += value(values));
             }
-            // Calls can claim more than the callee has spent, as when it was running before measuring began.
+            // Calls can claim more than the callee has spent, as when it was running before
+            // measuring began.
             let amount = |(.., callee): CostSite, values, spent: &[f64]| match callee
                 .map(|callee| group_of[callee])
             {
@@ -164,7 +168,7 @@ fn share_out(
     let mut position = 0;
     for (index, mut amount) in amounts.into_iter().enumerate() {
         while amount > 0.0 && position < contexts.len() {
-            // The last takes what rounding has left.
+            // The last context takes what rounding has left.
             let share =
                 if position + 1 == contexts.len() { amount } else { amount.min(room[position]) };
             shares.extend((share > 0.0).then_some((position, index, share)));

@@ -25,7 +25,7 @@ pub async fn read<T: DeserializeOwned>(file: &InputFile) -> Result<T> {
         let defect = match error.classify() {
             serde_json::error::Category::Eof => Defect::Truncated,
             serde_json::error::Category::Io => std::io::Error::from(error).into(),
-            // Its text names the line and the column.
+            // The error's own text names the line and the column.
             _ => return file.error(Defect::Damaged(error.to_string())),
         };
         file.error(defect).at(place)

@@ -5,14 +5,14 @@ use std::io::Read;
 use crate::error::{Defect, Place, Result};
 use crate::storage::{InputFile, WHOLE};
 
-/// A stack of a million frames fits.
+/// A line of this length holds a stack of a million frames.
 const LONGEST_LINE: usize = 256 << 20;
 
 pub fn without_byte_order_mark(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
-/// The lines of `text`, without their ends or the blanks before them.
+/// The lines of `text`, without their line ends and trailing blanks.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let unfinished = text.last().filter(|last| !b"\r\n".contains(last)).map(|_| text.len());
     let mut start = 0;
@@ -60,7 +60,7 @@ pub async fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> R
     }
 }
 
-/// Each with its number, from 1.
+/// Visits each line with its number, which counts from 1.
 pub async fn for_each_line(file: &InputFile, visit: &mut dyn FnMut(u64, &[u8])) -> Result<()> {
     file.fetch(WHOLE).await;
     let mut numbers = 1..;

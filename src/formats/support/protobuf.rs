@@ -55,7 +55,7 @@ pub fn field<'a>(rest: &mut &'a [u8]) -> Result<(u64, Field<'a>), WireError> {
     Ok((key >> 3, Field::Bytes(rest.split_off(..length).ok_or(WireError::Short)?)))
 }
 
-/// The fields 1 to N that are numbers. An absent one is 0.
+/// The fields 1 to N of a message, where they are numbers. An absent field is 0.
 pub fn numbers<const N: usize>(mut message: &[u8]) -> Result<[u64; N], WireError> {
     let mut numbers = [0; N];
     while !message.is_empty() {
@@ -68,7 +68,7 @@ pub fn numbers<const N: usize>(mut message: &[u8]) -> Result<[u64; N], WireError
     Ok(numbers)
 }
 
-/// Visits the fields of the message that the file is.
+/// Visits the top-level fields of a file that is one message.
 pub async fn for_each_field(
     file: &InputFile,
     mut visit: impl FnMut(u64, Field<'_>) -> Result<(), Defect>,
@@ -76,7 +76,8 @@ pub async fn for_each_field(
     file.fetch(WHOLE).await;
     let (mut stream, mut buffer, mut offset) = (file.stream(), Vec::new(), 0);
     loop {
-        // A field that is longer than a piece must not be looked at anew for each.
+        // The buffer doubles, so that a field longer than a piece is not parsed anew for each
+        // piece.
         let wanted = piece_size(file).max(buffer.len()) as u64;
         buffer.reserve(wanted as usize + 1);
         let count = stream

@@ -15,14 +15,17 @@ use crate::profile::{
 #[derive(Default)]
 struct Costs {
     unit: Option<String>,
-    /// By source: the nodes' own costs, and inclusive cost that is in none of their children.
+    /// For each source, the nodes' own costs, and the inclusive cost that is in none of their
+    /// children.
     by_source: Vec<[ColumnBuilder; 2]>,
 }
 
-/// Most nodes have few children, and walking a short list of recent nodes is faster than hashing.
+/// Finds a node's child by scope and call site. Most nodes have few children, and walking a short
+/// list is faster than hashing.
 #[derive(Default)]
 struct Children {
-    /// By node: the last of its listed children, and the one listed before itself. The root ends a list.
+    /// For each node, its last listed child, and its sibling that was listed before it. The root
+    /// ends a list.
     links: Vec<[NodeId; 2]>,
     unlisted: FxHashMap<(NodeId, ScopeId, Option<ScopeId>), NodeId>,
 }
@@ -34,7 +37,7 @@ pub struct Samples {
     pub tree: TreeBuilder,
     children: Children,
     metrics: IndexMap<String, Costs, FxBuildHasher>,
-    /// Without any, the profile is source 0.
+    /// If there are no sources, the whole profile is source 0.
     pub sources: Vec<Source>,
     pub timeline: SampleTimeline,
 }
@@ -65,7 +68,7 @@ impl Samples {
     /// The node that `scope` has when it is called from `caller`.
     pub fn call(&mut self, Position(parent, site): Position, scope: ScopeId) -> NodeId {
         let Children { links, unlisted } = &mut self.children;
-        // With room for the node that may be made.
+        // The links need room for the node that may be added.
         links.resize(links.len().max(self.tree.len() + 1), [NodeId::ROOT; 2]);
         let last = links[parent.index()][0];
         let mut child = last;
@@ -115,7 +118,8 @@ impl Samples {
         }
     }
 
-    /// For a format that knows what a function's callees cost, but not which they are.
+    /// Adds inclusive cost that is in no child. It is for a format that knows what a function's
+    /// callees cost, but not which they are.
     pub fn add_unplaced(&mut self, metric: usize, source: usize, node: NodeId, value: f64) {
         self.columns(metric, source)[1].add(node, value);
     }
@@ -124,7 +128,7 @@ impl Samples {
         Ok(self.finish_with_ids(title, format)?.0)
     }
 
-    /// Also returns the id that each node has in the finished tree.
+    /// As `finish`, and also returns the id that each node has in the finished tree.
     pub fn finish_with_ids(
         self,
         title: &str,
@@ -193,7 +197,8 @@ impl Samples {
 pub struct Trie(IndexSet<(u32, u64), FxBuildHasher>);
 
 impl Trie {
-    /// The empty stack. Another one's number is one more than its position in `steps`.
+    /// The number of the empty stack. Any other stack's number is one more than its position in the
+    /// set.
     pub const EMPTY: u32 = 0;
 
     pub fn push(&mut self, stack: u32, frame: u64) -> u32 {
@@ -205,7 +210,8 @@ impl Trie {
         Some(self.0[stack.checked_sub(1)? as usize])
     }
 
-    /// The position of each stack, by its number. `step` goes from a caller's position through one frame.
+    /// The position of each stack, by its number. `step` goes from a caller's position through one
+    /// frame.
     pub fn positions(
         self,
         mut step: impl FnMut(Position, u64) -> Result<Position, Defect>,

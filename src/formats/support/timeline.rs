@@ -19,8 +19,8 @@ impl SampleTimeline {
             .push(Record { time: (seconds * 1e9).round().clamp(-2e18, 2e18) as i64, id: node.0 });
     }
 
-    /// For a sampler that records nothing while a thread sleeps. A sample that is followed by
-    /// several usual gaps lasts for one, and so does a line's last.
+    /// Marks idle time, for a sampler that records nothing while a thread sleeps. If several usual
+    /// gaps pass after a sample, it lasts for only one gap. So does a line's last sample.
     pub fn add_pauses(&mut self) {
         const GAPS_IN_A_PAUSE: i64 = 4;
         let pairs = self.0.iter().flat_map(|line| line.windows(2));

@@ -44,12 +44,12 @@ impl Message {
     }
 }
 
-/// Ids count from 1.
+/// Adds `item` to `table`, and returns its id. Ids count from 1.
 fn id_in<T: std::hash::Hash + Eq>(table: &mut IndexSet<T, FxBuildHasher>, item: T) -> u64 {
     table.insert_full(item).0 as u64 + 1
 }
 
-/// The name and unit to write, and what turns a value into a whole number of that unit.
+/// The name and unit to write, and the factor that turns a value into a whole number of that unit.
 fn in_whole_numbers(metric: &Metric, notices: &mut Vec<String>) -> (String, String, f64) {
     let (unit, name) = (metric.unit.as_deref().unwrap_or("count"), metric.name.clone());
     let units =
@@ -99,7 +99,8 @@ pub fn pprof(
         default_type = if metric.name == leading { string(&name) } else { default_type };
         factors.push(factor);
     }
-    // A location is a real function and those inlined into it, the innermost first, each with a line.
+    // A location is a real function and those inlined into it, the innermost first, each with a
+    // line.
     let mut locations = IndexSet::<Vec<(ScopeId, u32)>, FxBuildHasher>::default();
     let callers = tree.callers();
     for node in std::iter::once(NodeId::ROOT).chain(tree.counted()) {
@@ -162,7 +163,8 @@ pub fn pprof(
         )?;
     }
     for (id, module) in (1..).zip(modules) {
-        // The flags say that names, files, lines and inlining are there, so pprof looks for no binary.
+        // The flags say that names, files, lines and inlining are there, so pprof looks for no
+        // binary.
         write(
             3,
             Message::of(&[

@@ -8,9 +8,9 @@ use crate::profile::{Kind, Metric, NodeId, Profile, ScopeId, seconds_in};
 
 /// Call paths without call sites: these formats would only repeat a path for each.
 struct Stacks {
-    /// Each with the one that it extends. The first is the empty one.
+    /// Each path as the path that it extends and its last scope. The first path is the empty one.
     paths: Vec<(usize, ScopeId)>,
-    /// For each metric and path.
+    /// The own cost of each path, for each metric.
     costs: Vec<Vec<f64>>,
 }
 

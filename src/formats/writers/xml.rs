@@ -14,7 +14,7 @@ pub struct DerivedColumn<'a> {
     pub name: &'a str,
     pub unit: Option<&'a str>,
     pub format: &'a str,
-    /// By side, in hpcviewer's language.
+    /// The formula of each side, in hpcviewer's language.
     pub formulas: [String; 2],
 }
 
@@ -38,7 +38,7 @@ fn escaped(text: &str) -> String {
 struct Tables {
     modules: IndexSet<NameId, FxBuildHasher>,
     files: IndexSet<NameId, FxBuildHasher>,
-    /// With their `f`, or 0.
+    /// Each procedure's name with its attribute `f`, or 0 for none.
     procedures: IndexSet<(NameId, u8), FxBuildHasher>,
 }
 

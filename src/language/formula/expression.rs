@@ -8,17 +8,18 @@ use crate::language::syntax::Span;
 /// The ways in which HPCToolkit names a column by a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sigil {
-    /// `$n`: by its id.
+    /// `$n` names a column by its id.
     Here,
-    /// `@n`: the same, at the root.
+    /// `@n` names a column by its id, and reads it at the root.
     AtRoot,
-    /// `#n`: by its place in hpcrun's order, on the side of the column that is computed.
+    /// `#n` names a metric by its place in hpcrun's order, on the side of the column that is
+    /// computed.
     Ordered,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
-    /// Never negative: a minus sign is an operator.
+    /// A number is never negative: a minus sign is an operator.
     Number(f64),
     Name(String, Span),
     Numbered(Sigil, u32, Span),
@@ -39,7 +40,7 @@ pub(super) fn starts_word(c: char) -> bool {
     c.is_alphabetic() || c == '_'
 }
 
-/// A metric's name as a formula has it.
+/// A metric's name as it is written in a formula: in braces, unless it is a plain word.
 pub fn spelled(name: &str) -> String {
     if name.starts_with(starts_word) && name.chars().all(is_word_character) {
         return name.to_owned();
@@ -83,7 +84,7 @@ impl Expression {
         }
     }
 
-    /// In parentheses if it binds less tightly than `least`.
+    /// Writes the expression, in parentheses if it binds less tightly than `least`.
     fn write_within(&self, least: usize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.binding() < least { write!(f, "({self})") } else { write!(f, "{self}") }
     }

@@ -16,7 +16,7 @@ pub enum Function {
     GreaterOrEqual,
     Equal,
     Unequal,
-    /// Of its arguments; or with only one, of that over the sources.
+    /// A statistic of the arguments. With only one argument, it is taken over the sources.
     Of(Statistic),
     Abs,
     Sqrt,
@@ -30,7 +30,7 @@ pub enum Function {
     Sign,
     Mod,
     If,
-    /// It computes nothing, but changes what the names in its argument stand for.
+    /// A modifier computes nothing, but changes what the names in its argument stand for.
     With(Modifier),
 }
 
@@ -102,7 +102,8 @@ pub const FUNCTIONS: &[Entry] = {
     ]
 };
 
-/// From the loosest binding to the tightest. Longer spellings come before their own beginnings.
+/// The operators, from the loosest binding to the tightest. A spelling comes before any that is its
+/// prefix.
 pub const OPERATORS: [&[(&str, Function)]; 3] = {
     use Function::*;
     [
@@ -120,7 +121,7 @@ pub const OPERATORS: [&[(&str, Function)]; 3] = {
 };
 
 impl Function {
-    /// Whether its result for sums of arguments is the sum of its results.
+    /// Whether the function's result for sums of arguments is the sum of its results.
     pub(super) fn keeps_sums(self) -> bool {
         matches!(
             self,
@@ -130,7 +131,7 @@ impl Function {
 
     pub(super) fn for_hpcviewer(self, arguments: &[&str]) -> String {
         let operator = OPERATORS.iter().copied().flatten().find(|operator| operator.1 == self);
-        // The last of two names is hpcviewer's.
+        // Where a function has two names, the last is hpcviewer's.
         let name =
             FUNCTIONS.iter().rfind(|entry| entry.function == self).map_or("-", |entry| entry.name);
         match operator {
@@ -180,7 +181,8 @@ impl Function {
     }
 }
 
-/// A quotient by zero is undefined, not infinite: it would lead every ranking. Nor has 0 a sign.
+/// Turns an infinity into NaN: a quotient by zero would otherwise lead every ranking. It also turns
+/// -0 into 0.
 #[inline]
 pub fn defined(value: f64) -> f64 {
     if value.is_finite() { value + 0.0 } else { f64::NAN }

@@ -18,7 +18,7 @@ pub fn parse(text: &str) -> Parsed {
     }
 }
 
-/// Up to a comparison, for the conditions in patterns.
+/// Parses a formula up to a comparison, for the conditions in patterns.
 pub fn parse_sum(cursor: &mut Cursor<'_>) -> Parsed {
     chain(cursor, 1)
 }

@@ -11,7 +11,7 @@ pub struct Register(usize);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Step {
-    /// As bits, so that equal steps can be found.
+    /// A number, held as bits so that equal steps can be found.
     Constant(u64),
     Input(usize),
     Apply(Function, Vec<Register>),
@@ -31,7 +31,7 @@ pub struct Program {
     result: Register,
 }
 
-/// What is written twice is computed once.
+/// Equal steps are stored once, so what a formula has twice is computed once.
 #[derive(Default)]
 pub struct ProgramBuilder(IndexSet<Step, FxBuildHasher>);
 
@@ -90,8 +90,8 @@ impl Program {
         degrees[self.result.0] == Linear
     }
 
-    /// As a formula in hpcviewer's language. `None` if an input has no spelling, or it gets too long:
-    /// what is computed once here is written out wherever it is used.
+    /// The program as a formula in hpcviewer's language. `None` if an input has no spelling, or the
+    /// text gets too long: what is computed once here is written out wherever it is used.
     pub fn for_hpcviewer(&self, input: &dyn Fn(usize) -> Option<String>) -> Option<String> {
         const LONGEST: usize = 20_000;
         let mut texts: Vec<String> = Vec::new();

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::name::Name;
 
-/// The last step of the main line comes first, and each other step after the one that it hangs on.
+/// In `steps`, the last step of the main line comes first, and each other step after the one that
+/// it hangs on.
 pub struct Pattern {
     pub text: String,
     pub steps: Vec<Step>,
@@ -26,23 +27,23 @@ pub const KINDS: [(&str, StepKind); 4] = [
 ];
 
 pub struct Step {
-    /// Without one: any frame.
+    /// A step without a kind matches any frame.
     pub kind: Option<StepKind>,
     pub name: Option<Name>,
     pub conditions: Vec<Condition>,
     pub capture: Option<String>,
-    /// The first step has none.
+    /// The first step has no link.
     pub link: Option<Link>,
-    /// Of its kind and name.
+    /// Where the step's kind and name stand in the pattern's text.
     pub span: Range<usize>,
 }
 
-/// Where a step's node lies, seen from that of the step that it hangs on.
+/// Where a step's node lies, seen from the node of the step that it hangs on.
 #[derive(Clone, Copy)]
 pub struct Link {
     pub from: usize,
     pub is_above: bool,
-    /// Otherwise only loops and lines may lie between.
+    /// Whether anything may lie between the two nodes. Otherwise only loops and lines may.
     pub at_any_depth: bool,
 }
 
@@ -57,7 +58,8 @@ pub enum Subject {
     Module(Name),
     Line(f64),
     Callers(f64),
-    /// A formula, by its place in the text, against a number or a percent of its total.
+    /// A formula, given by its range in the text, is compared with a number or with a percent of
+    /// its total.
     Value {
         formula: Range<usize>,
         limit: f64,

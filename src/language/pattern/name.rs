@@ -54,7 +54,7 @@ impl Name {
             Self::Regex(regex) => return regex.is_match(name),
             Self::Glob(pieces) => pieces,
         };
-        // After a mismatch, only the last star needs to take more.
+        // After a mismatch, only the last star needs to take more characters.
         let (mut piece, mut rest, mut star) = (0, name.chars(), None);
         loop {
             match (pieces.get(piece), rest.clone().next()) {

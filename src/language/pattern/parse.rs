@@ -4,7 +4,7 @@ use super::{Comparison, Condition, KINDS, Link, Name, Pattern, Step, Subject};
 use crate::language::formula::{is_word_character, parse_sum};
 use crate::language::syntax::{Cursor, Fault};
 
-/// Each step costs a pass over the tree, and two bytes for each of its nodes.
+/// Steps are limited because each costs a pass over the tree, and two bytes for each node.
 const MOST_STEPS: usize = 24;
 const MOST_CONDITIONS: usize = 16;
 
@@ -20,7 +20,7 @@ const COMPARISONS: [(&str, Comparison); 7] = [
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
-    /// As they are written, each linked to the one before it or around it.
+    /// The steps as they are written, each linked to the step before it or around it.
     steps: Vec<Step>,
 }
 
@@ -33,7 +33,7 @@ pub fn parse(text: &str) -> Result<Pattern, Fault> {
     Ok(Pattern { text: text.to_owned(), steps: rooted_at(parser.steps, last) })
 }
 
-/// Turns the links of the main line round, and puts `last` first.
+/// Reverses the links of the main line, and puts `last` first.
 fn rooted_at(mut steps: Vec<Step>, last: usize) -> Vec<Step> {
     let (mut order, mut link) = (Vec::new(), None);
     let mut next = Some(last);
@@ -68,7 +68,7 @@ impl Parser<'_> {
         })
     }
 
-    /// Returns its last step.
+    /// Parses steps that are joined by `>` or `>>`, and returns the last.
     fn line(&mut self, link: Option<Link>) -> Result<usize, Fault> {
         let mut last = self.step(link)?;
         while let Some(link) = self.link(last) {

@@ -26,7 +26,7 @@ pub struct Contexts {
 struct Siblings {
     range: std::ops::Range<u64>,
     parent: NodeId,
-    /// The line that they hang below in the file.
+    /// The line that these contexts hang below in the file.
     line: Option<(NodeId, ScopeId)>,
 }
 

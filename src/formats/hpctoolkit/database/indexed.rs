@@ -18,7 +18,8 @@ fn metric_section(position: usize) -> String {
     format!("metric {position}")
 }
 
-/// Returns whether `profile` is a version 4 database.
+/// Adds the sections to `index` if `profile` is a version 4 database, and returns whether it is
+/// one.
 pub fn write(found: &Found, profile: &Profile, index: &mut IndexWriter) -> Result<bool> {
     let Some(values) = profile
         .sources

@@ -78,7 +78,7 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
     let (tree, sums, map) = match &index {
         Some(index) => indexed::read(index).await?,
         None => {
-            // They arrive while the tree is read.
+            // The summary's bytes arrive while the tree is read.
             profiles
                 .summary
                 .ranges(profile_db)

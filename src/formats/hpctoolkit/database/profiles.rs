@@ -16,13 +16,13 @@ const IS_SUMMARY: u32 = 1;
 
 pub struct Profiles {
     pub summary: ValueBlock,
-    /// By ascending index.
+    /// The profiles of single sources, by ascending index.
     pub of_sources: Vec<SourceProfile>,
     pub sources: Vec<Source>,
 }
 
 pub struct SourceProfile {
-    /// Among all profiles, summaries too, as `cct.db` counts them.
+    /// The position among all profiles, summaries included, as `cct.db` counts them.
     pub index: u32,
     pub values: ValueBlock,
 }

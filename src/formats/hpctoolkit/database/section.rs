@@ -50,7 +50,8 @@ impl<'a, const SECTIONS: usize> Header<'a, SECTIONS> {
         (self.file, self.file.size().map_or(0..0, |size| size.saturating_sub(8)..size))
     }
 
-    /// The footer is written last. Where the size is unknown, a short read tells the same later.
+    /// The footer is written last, so a file without it is cut short. Where the size is unknown, a
+    /// short read shows that later.
     pub fn check_footer(&self, expected: &[u8; 8]) -> Result<()> {
         let (file, range) = self.footer();
         if range.is_empty() || file.read(range.clone())? == expected {

@@ -17,9 +17,9 @@ use crate::storage::{InputFile, fetch};
 
 /// How the contexts of `meta.db` became the nodes of the finished tree.
 pub struct ContextMap {
-    /// By ascending `ctxId`.
+    /// Each node with its `ctxId`, by ascending id.
     pub ids: Arc<Vec<(u32, NodeId)>>,
-    /// Those that are no node, with the node around them.
+    /// The `ctxId`s that are no node, each with the node around it.
     pub elided: Arc<Vec<(u32, NodeId)>>,
     /// Outer and inner nodes, as in `Contexts`, by ascending inner node.
     pub nested: Vec<(NodeId, NodeId)>,
@@ -28,14 +28,14 @@ pub struct ContextMap {
 pub struct Values {
     pub tree: Arc<Tree>,
     pub map: ContextMap,
-    /// `propMetricId`s.
+    /// The `propMetricId`s of each metric, by its name.
     pub metrics: FxHashMap<String, ScopeIds>,
     pub profiles: Vec<SourceProfile>,
     pub profile_db: InputFile,
     pub summary_start: u64,
     pub cct_db: Option<InputFile>,
     pub index: Option<Arc<Index>>,
-    /// Each node's `ctxId`, once one has been looked up.
+    /// Each node's `ctxId`. It is filled at the first look-up.
     pub contexts: OnceLock<Vec<u32>>,
 }
 
@@ -102,7 +102,8 @@ impl SourceValues for Values {
 }
 
 impl Values {
-    /// A line's `execution` includes the calls that were lifted off it, so `function` serves for both.
+    /// Whether a side of `node` is read from the scope `function`. A line's `execution` includes
+    /// the calls that were lifted off it, so `function` serves for both its sides.
     fn has_function_as(&self, side: Side, node: NodeId) -> bool {
         side == Side::Exclusive || self.tree.kind(node) == Kind::Line
     }
@@ -117,7 +118,8 @@ impl Values {
         let mut rest = &ids[..];
         block.for_each(&self.profile_db, |context, id, value| {
             let Some(&Some((metric, side))) = targets.get(usize::from(id)) else { return };
-            // Ids are distinct and ascending, so this one is no further on than the difference.
+            // Ids are distinct and ascending, so `context` is at most as many places ahead as it is
+            // larger than the first id.
             let reach = rest.first().map_or(0, |first| context.saturating_sub(first.0) as usize);
             rest = &rest[rest[..reach.min(rest.len())].partition_point(|&(id, _)| id < context)..];
             let Some(&(_, node)) = rest.first().filter(|first| first.0 == context) else { return };

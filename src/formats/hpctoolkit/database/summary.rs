@@ -11,7 +11,8 @@ use crate::storage::{InputFile, fetch};
 /// The relative error that sums of doubles, added up in different orders, may have.
 const SUMMATION_NOISE: f64 = 1e-12;
 
-/// Also finishes the tree: only the values tell which lines have no cost left and can go.
+/// Reads the summed metrics. It also finishes the tree: only the values tell which lines have no
+/// cost left and can go.
 pub async fn read(
     file: &InputFile,
     summary: &ValueBlock,
@@ -34,7 +35,8 @@ pub async fn read(
     let mut rest = ids.iter().copied().peekable();
     summary.for_each(file, |context, id, value| {
         while rest.next_if(|&(id, _)| id < context).is_some() {}
-        // Instructions that were dropped from the tree still have values. Their parents have them too.
+        // Instructions that were dropped from the tree still have values. Their parents have them
+        // too.
         let Some(&(_, node)) = rest.peek().filter(|&&(id, _)| id == context) else { return };
         let Some((metric, side)) = targets[usize::from(id)] else { return };
         let [inclusive, exclusive] = &mut columns[metric];
@@ -62,7 +64,7 @@ pub async fn read(
             }
         }
         let renumber = |column: Column| column.renumbered(&new_id, tree.len());
-        // These are only inputs to ratios.
+        // The `_ACUMU` metrics are only inputs to ratios.
         let shown = !name.contains("_ACUMU");
         Metric { shown, ..Metric::new(name, renumber(inclusive), renumber(exclusive)) }
     });
@@ -76,7 +78,8 @@ pub async fn read(
     Ok((tree, metrics, ContextMap { ids: ids.into(), elided: elided.into(), nested }))
 }
 
-/// The exclusive cost of each outer node. This equals the scope `lex_aware`, which older files lack.
+/// The exclusive cost of each outer node. This equals the scope `lex_aware`, which older files
+/// lack.
 fn without_nested(function: &Column, nested: &[(NodeId, NodeId)]) -> Vec<(NodeId, f64)> {
     if function.is_empty() {
         return Vec::new();

@@ -8,7 +8,8 @@ use crate::formats::support::lines::without_byte_order_mark;
 use crate::language::formula::spelled;
 use crate::profile::{MetricDescriptor, Side};
 
-/// Through aliases, a small file can stand for an endless tree. Real ones need a few thousand steps.
+/// The work is limited because, through aliases, a small file can stand for an endless tree. Real
+/// files need a few thousand steps.
 const MOST_STEPS: usize = 2_000_000;
 const MOST_DESCRIPTORS: usize = 20_000;
 const DEEPEST_NESTING: usize = 30;
@@ -43,7 +44,8 @@ impl Reader {
         if is_within { Ok(()) } else { Err("it is too large, or nested too deeply".to_owned()) }
     }
 
-    /// One taxon for each variant. The sum goes by the plain name, and the children belong to it.
+    /// Adds one descriptor for each variant of `metric`. The sum goes by the plain name, and the
+    /// children belong to it.
     fn add(
         &mut self,
         metric: Value<'_>,
@@ -88,7 +90,8 @@ impl Reader {
                 _ => None,
             };
             for (side, key) in [(Side::Inclusive, "inclusive"), (Side::Exclusive, "exclusive")] {
-                // `custom` differs only in leaving inner loops out, which our exclusive cost does too.
+                // `custom` differs only in leaving inner loops out, which our exclusive cost does
+                // too.
                 let own = formula.and_then(|formula| formula.get(key));
                 let own = own.map(|own| own.get("standard").or(own.get("custom")).unwrap_or(own));
                 let own = own.filter(|own| !matches!(own.text(), Some("" | "~" | "null")));
@@ -141,7 +144,7 @@ fn input(metric: &str, input: Value<'_>, side: Side) -> Parsed<String> {
         | (Some("function" | "lex_aware"), Side::Exclusive) => name,
         (Some("execution"), _) => format!("inclusive({name})"),
         (Some("function" | "lex_aware"), _) => format!("exclusive({name})"),
-        // The same as the exclusive cost on statements, and it exists nowhere else.
+        // On statements, `point` equals the exclusive cost, and it exists nowhere else.
         (Some("point"), _) => format!("exclusive({name})"),
         (scope, _) => return Err(format!("the scope {} is unknown", scope.unwrap_or_default())),
     };
@@ -167,7 +170,7 @@ fn call(function: &str, operands: &[String]) -> Parsed<String> {
         ("+" | "-" | "*" | "/" | "^", _) => joined(function),
         ("sum", _) => joined("+"),
         ("prod", _) => joined("*"),
-        // With one argument, ours would be over the sources.
+        // With one argument, our `min` and `max` would be taken over the sources.
         ("min" | "max", [only]) => only.clone(),
         // Here the logarithm is the natural one, and in hpcviewer's own formulas it is not.
         ("log", [only]) => format!("ln({only})"),

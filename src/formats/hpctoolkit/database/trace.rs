@@ -19,9 +19,9 @@ pub struct TraceDb {
     pub file: InputFile,
     pub index: Option<Arc<Index>>,
     pub tree: Arc<Tree>,
-    /// The contexts that are nodes, and those that are not, with the node around them.
+    /// The `ctxId`s that are nodes, and those that are not, each with the node around it.
     pub ids: [Arc<Vec<(u32, NodeId)>>; 2],
-    /// By ascending profile index.
+    /// Each source with its profile index, by ascending index.
     pub sources: Vec<(u32, Source)>,
 }
 

@@ -21,13 +21,14 @@ pub struct Value<'a> {
 /// Merge keys can form chains, and with aliases far more paths than there are nodes.
 const MOST_MERGES: usize = 32;
 
-/// Of Unicode's private use area.
+/// Stands in for a lone `-` while the text is parsed. It is in Unicode's private use area.
 const LONE_MINUS: char = '\u{e000}';
 
 impl Document {
     pub fn parse(text: &str) -> Result<Self, String> {
         let (mut nodes, mut anchors) = (vec![Node::Sequence(Vec::new())], FxHashMap::default());
-        // With its anchor. That is known only once the node is closed, so nothing contains itself.
+        // The open nodes, each with its anchor. An anchor is registered only once its node is
+        // closed, so nothing contains itself.
         let mut open = vec![(0, 0)];
         // The specification writes `[*a, -, *b]`, which YAML 1.2 forbids and most parsers accept.
         let text = [",", " ", "["].into_iter().fold(text.to_owned(), |text, before| {
@@ -89,7 +90,7 @@ impl<'a> Value<'a> {
         matches!(self.node(), Node::Sequence(_))
     }
 
-    /// Anything but a sequence is its own only item.
+    /// The items of a sequence. Any other node is its own only item.
     pub fn items(self) -> impl Iterator<Item = Self> {
         let (items, own) = match self.node() {
             Node::Sequence(items) => (&items[..], None),
@@ -106,7 +107,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// Follows merge keys.
+    /// The value at `key` in a mapping, or in those that its merge keys (`<<`) name.
     pub fn get(self, key: &str) -> Option<Self> {
         let (mut mappings, mut next) = (vec![self], 0);
         while let Some(&mapping) = mappings.get(next).filter(|_| next < MOST_MERGES) {

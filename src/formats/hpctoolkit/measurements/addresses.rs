@@ -4,12 +4,14 @@ use rustc_hash::FxHashMap;
 
 use crate::profile::ScopeId;
 
-/// What an address stands for, from the outside in: each node's scope, and the line that calls it.
+/// The code at an address. `steps` go from the function inwards, each with a node's scope and the
+/// line that calls it.
 #[derive(Clone, Default)]
 pub struct ResolvedAddress {
     pub steps: Vec<(ScopeId, Option<ScopeId>)>,
     pub line: Option<ScopeId>,
 }
 
-/// For each module's path, its addresses that occur, ascending, and what they were found to be.
+/// For each module's path, the addresses that occur in it, ascending, each with its code once that
+/// is resolved.
 pub type AddressTable = FxHashMap<String, Vec<(u64, Option<ResolvedAddress>)>>;

@@ -1,4 +1,5 @@
-//! hpcrun's copy of the kernel's symbols, as text or packed with xz: `ffffffffa1000000 T startup_64`.
+//! hpcrun's copy of the kernel's symbols, as text or packed with xz:
+//! `ffffffffa1000000 T startup_64`.
 
 use std::io::Read;
 
@@ -10,7 +11,8 @@ use crate::storage::{InputFile, WHOLE};
 
 const LARGEST_LIST: u64 = 128 << 20;
 
-/// `path` is the file's within the measurement folder, which is also the module's.
+/// Resolves the kernel's addresses. `path` is the file's path within the measurement folder, and
+/// the path of its module ends with it.
 pub async fn resolve(
     file: &InputFile,
     path: &str,

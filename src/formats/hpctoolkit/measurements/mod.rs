@@ -1,8 +1,8 @@
 //! HPCToolkit's raw measurements: one `.hpcrun` file a thread, whose frames are addresses.
 //!
-//! This does hpcprof's work for the CPU. It merges the threads' trees by address, looks up the addresses
-//! that occur in `structs/*.hpcstruct` and `kernel_symbols/*`, and expands each into its function,
-//! inlined code, loops and line.
+//! This does hpcprof's work for the CPU. It merges the threads' trees by address, looks up the
+//! addresses that occur in `structs/*.hpcstruct` and `kernel_symbols/*`, and expands each into its
+//! function, inlined code, loops and line.
 
 mod addresses;
 mod kernel;
@@ -41,15 +41,16 @@ const MOST_NAMED_MODULES: usize = 3;
 struct Measurements {
     title: String,
     samples: Samples,
-    /// The empty path is that of the placeholders.
+    /// The modules' paths. The empty path is that of the placeholders.
     modules: IndexSet<String, FxBuildHasher>,
     addresses: IndexSet<(usize, u64), FxBuildHasher>,
     stacks: Trie,
-    /// Metric, source, stack and value.
+    /// Each cost's metric, source, stack and value.
     costs: Vec<(u32, u32, u32, f64)>,
     hosts: IndexSet<u64, FxBuildHasher>,
     traces: Vec<(Source, InputFile)>,
-    /// What they may name, as in `trace::Traces`, with its stack unless it is idle.
+    /// The ids that trace records may name, in the form of `trace::Traces`. Each has its stack,
+    /// unless it is idle.
     traced: Vec<(u64, Option<u32>)>,
     has_gpu_data: bool,
 }
@@ -71,7 +72,7 @@ impl Measurements {
             .into_iter()
             .map(|(id, path)| (id, self.modules.insert_full(path).0))
             .collect();
-        // Only the nodes on the way to a value or a trace record are made.
+        // Only the nodes on the way to a value or a trace record get a stack.
         let (mut stacks, mut pending) = (vec![None; thread.nodes.len()], Vec::new());
         let mut stack_of = |node: usize| {
             let mut next = Some(node);
@@ -127,7 +128,7 @@ impl Measurements {
         address_table
     }
 
-    /// Also returns the modules in which no address was found.
+    /// Returns the profile, and the modules in which no address was resolved.
     fn into_profile(
         mut self,
         address_table: &AddressTable,

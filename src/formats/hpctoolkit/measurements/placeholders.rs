@@ -8,7 +8,7 @@ pub const FAILED_UNWINDS: &str = "unknown entry";
 
 pub const NO_ACTIVITY: u64 = u64::from_be_bytes(*b"NoActvty");
 
-/// Without their blanks, and with the names that hpcprof gives them.
+/// The placeholders' letters without their blanks, and the names that hpcprof gives them.
 const ENTRIES: [(&str, &str); 3] =
     [("|Main", "main thread"), ("|Thread", "application thread"), ("^Partial", FAILED_UNWINDS)];
 const STATES: [(&str, &str); 10] = [

@@ -13,7 +13,8 @@ use crate::storage::{InputFile, WHOLE};
 
 /// An element that is still open. Its names are interned only if an address lies in it.
 struct Open {
-    /// `None` for what is no node: a file, or the nameless `A` that is the call site of inlined code.
+    /// `None` for an element that is no node: a file, or the nameless `A` that is the call site of
+    /// inlined code.
     kind: Option<Kind>,
     is_call_site: bool,
     name: String,
@@ -65,7 +66,7 @@ fn first_line(lines: &str) -> u32 {
     lines.split('-').next().and_then(|line| line.parse().ok()).unwrap_or(0)
 }
 
-/// `[0x1147-0x1172)`
+/// Parses a range of addresses such as `[0x1147-0x1172)`.
 fn bounds(range: &str) -> Result<[u64; 2], Defect> {
     let mut bounds = range
         .trim_matches(['[', ')'])
@@ -101,7 +102,7 @@ fn opened(element: &Element<'_>, outer: Option<&Open>) -> Result<Open, Defect> {
     })
 }
 
-/// `None` outside any function.
+/// The code of a statement within the `open` elements, or `None` outside any function.
 fn code_of(
     open: &[Open],
     line: u32,

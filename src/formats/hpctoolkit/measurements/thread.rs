@@ -13,7 +13,7 @@ const IS_REAL: u8 = 2;
 
 pub struct Node {
     pub id: u32,
-    /// An earlier node.
+    /// The parent's position, which is before this node's.
     pub parent: Option<usize>,
     pub module: u64,
     pub address: u64,
@@ -26,7 +26,7 @@ pub struct Thread {
     pub rank: Option<u64>,
     pub thread: Option<u64>,
     pub is_gpu_stream: bool,
-    /// By id. Module 0 has the placeholders, and no path.
+    /// The modules' paths by id. Module 0 has the placeholders, and no path.
     pub modules: FxHashMap<u64, String>,
     pub nodes: Vec<Node>,
     pub metrics: Vec<String>,
@@ -102,7 +102,7 @@ fn parse(bytes: &[u8]) -> Result<Thread, Defect> {
 }
 
 impl Thread {
-    /// Returns each id's position.
+    /// Reads the nodes, and returns the position of each node id.
     fn read_tree(&mut self, mut tree: Section<'_>) -> Result<FxHashMap<u64, usize>, Defect> {
         let mut positions = FxHashMap::default();
         for _ in 0..tree.number(8)? {
@@ -123,7 +123,8 @@ impl Thread {
         Ok(positions)
     }
 
-    /// Returns for each whether its values are real numbers, and its period.
+    /// Reads the metrics' names. Returns for each metric whether its values are real numbers, and
+    /// its period.
     fn read_metrics(&mut self, mut table: Section<'_>) -> Result<Vec<(bool, f64)>, Defect> {
         let mut scales = Vec::new();
         for _ in 0..table.number(4)? {
@@ -138,7 +139,7 @@ impl Thread {
 
     fn read_ids(&mut self, values: &mut Section<'_>) -> Result<(), Defect> {
         for _ in 0..values.number(2)? {
-            // The two highest bits say which of the numbers is meant.
+            // The two highest bits of the kind say whether the physical or the logical id is meant.
             match [values.number(2)? & 0x3fff, values.number(8)?, values.number(8)?] {
                 [1, physical, _] => self.host = Some(physical),
                 [2, _, logical] => self.rank = Some(logical),

@@ -10,7 +10,7 @@ pub struct Traces {
     pub name: String,
     pub tree: Arc<Tree>,
     pub threads: Vec<(Source, InputFile)>,
-    /// Each id has its thread's position in the upper half.
+    /// Each id with its node. The upper 32 bits of an id are its thread's position.
     pub ids: Vec<(u64, NodeId)>,
 }
 

@@ -7,11 +7,11 @@ use crate::profile::Trace;
 use crate::storage::InputFile;
 
 const MAGIC: &[u8] = b"HPCRUN-trace______";
-/// Bit of the flags: each record also names a metric.
+/// If this bit of the header's flags is set, each record also names a metric.
 const IS_DATA_CENTRIC: u8 = 1;
 
-/// The `threads` start at their headers, and may end at `u64::MAX`, with their files.
-/// One hpcrun wrote all threads, so one header tells the layout of all.
+/// The bytes of each of `threads` start at its header. An end of `u64::MAX` means the end of its
+/// file. One hpcrun wrote all threads, so one header tells the layout of all.
 pub async fn open_threads(
     name: &str,
     mut threads: Vec<LineRecords>,

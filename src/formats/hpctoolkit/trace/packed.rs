@@ -10,7 +10,8 @@ use crate::profile::{
 };
 use crate::storage::{InputFile, WHOLE, fetch};
 
-/// Up to this size, a file is read once and whole. From a host, that is one request for hundreds.
+/// Up to this size, a file is read once and whole. From a host, that is one request instead of
+/// hundreds.
 const LARGEST_HELD: u64 = 8 << 20;
 
 #[derive(Clone, Copy)]
@@ -25,9 +26,9 @@ pub struct LineRecords {
     pub source: Source,
     pub is_gpu: bool,
     pub file: InputFile,
-    /// It may reach past the end of the file.
+    /// Where the records lie. The range may reach past the end of the file.
     pub bytes: Range<u64>,
-    /// Added to an id before it is looked up, where each line has ids of its own.
+    /// An offset that is added to an id before it is looked up, where each line has ids of its own.
     pub id_offset: u64,
 }
 
@@ -38,7 +39,8 @@ pub struct PackedRecords {
     pub are_held: bool,
 }
 
-/// Also returns whether it is.
+/// Returns a copy of `file` in memory if it is small, and else `file` itself. The flag says whether
+/// it is in memory.
 pub async fn load_if_small(file: &InputFile) -> Result<(InputFile, bool)> {
     // A host may hide the size, and so does gzip.
     let beyond = LARGEST_HELD..LARGEST_HELD + 1;

@@ -13,7 +13,7 @@ use crate::error::Defect;
 use crate::formats::support::elements::{Element, number};
 use crate::profile::{Kind, Mark, MemoryAccess, NameId, NodeId, Profile, Scope, ScopeId};
 
-/// Bit of `t` on a `PF` in a data-centric profile.
+/// The bit of `t` that marks a `PF` as an artificial root, in a data-centric profile.
 const ARTIFICIAL_ROOT: u32 = 16;
 /// Values of `f` on a `Procedure`.
 pub const SHOWN_APART: u8 = 2;
@@ -38,7 +38,7 @@ pub struct Contexts {
     /// The `i` of each node, and of each call site with the node around it.
     ids: Vec<(u32, NodeId)>,
     call_ids: Vec<(u32, NodeId)>,
-    /// With the `i` of the allocating element, which may come later in the file.
+    /// Each access with the `i` of the allocating element, which may come later in the file.
     accesses: Vec<(MemoryAccess, Option<u32>)>,
 }
 
@@ -109,7 +109,7 @@ impl Contexts {
         Ok(())
     }
 
-    /// Returns whether the tree goes on.
+    /// Closes the innermost element, and returns whether the tree goes on.
     pub fn close(&mut self) -> bool {
         self.open.pop();
         !self.open.is_empty()
@@ -179,7 +179,7 @@ impl Contexts {
         std::mem::take(&mut self.header.trace)
     }
 
-    /// Also returns the `i` of each node.
+    /// Returns the profile, and the `i` of each node.
     pub fn finish(self, default_title: &str) -> (Profile, Vec<(u32, NodeId)>) {
         let Header { title, tree, is_exact, .. } = self.header;
         let title = if title.is_empty() { default_title.to_owned() } else { title };

@@ -21,28 +21,28 @@ const STATISTICS: [(&str, Statistic); 6] = [
 
 pub struct Declaration {
     pub id: u32,
-    /// Without `:Sum`, `(I)`, `(E)` and `.[rank,thread]`.
+    /// The metric's name, without `:Sum`, `(I)`, `(E)` and `.[rank,thread]`.
     pub name: String,
     /// `[rank,thread]` and what follows it, for a column of one thread.
     pub source: Option<String>,
-    /// `None` for a raw column.
+    /// A raw column has no side.
     pub side: Option<Side>,
-    /// The second of two raw columns that hold the same values.
+    /// Whether this is the second of two raw columns that hold the same values.
     pub is_twin: bool,
     pub has_formula: bool,
-    /// By side.
+    /// For each side, whether the file asks for it to be shown.
     pub shown: [bool; 2],
-    /// Only Callscope states it apart from the name.
+    /// The unit, which only files that Callscope wrote state apart from the name.
     pub unit: Option<String>,
-    /// Its `o`.
+    /// The attribute `o`, by which a formula's `#n` refers to the column.
     order: Option<u32>,
     description: String,
     format: String,
-    /// What computes the column from others.
+    /// The formula that computes the column from others.
     view: Option<String>,
-    /// What joins the accumulators of two nodes.
+    /// The formula that joins the accumulators of two nodes.
     pub combine: Option<String>,
-    /// What turns a stored accumulator into the statistic.
+    /// The formula that turns a stored accumulator into the statistic.
     pub finalize: Option<String>,
 }
 
@@ -53,7 +53,7 @@ impl MetricTable {
     pub fn declare(&mut self, element: &Element<'_>) -> Result<(), Defect> {
         let [id, name, storage, side, partner, show, order, description, format] =
             element.attributes(["i", "n", "v", "t", "partner", "show", "o", "md", "fmt"])?;
-        // It reads `Sum over rank/thread of inclusive 'GPU time'`.
+        // A description reads like `Sum over rank/thread of inclusive 'GPU time'`.
         let description = unescape(description);
         let quoted = description.split_once(" '").and_then(|(_, rest)| rest.strip_suffix('\''));
         let name = unescape(name);
@@ -108,7 +108,7 @@ impl MetricTable {
         for column in &self.0 {
             let (metric, suffix) = column.statistic().unwrap_or((&column.name, ""));
             let statistic = STATISTICS.iter().find(|known| known.0 == suffix).map(|known| known.1);
-            // No name stands for one thread's column, or for an accumulator.
+            // A formula can't name one thread's column or an accumulator, so those get no number.
             if !(has_threads && column.source.is_some())
                 && (suffix.is_empty() || statistic.is_some())
             {
@@ -142,7 +142,7 @@ impl MetricTable {
 }
 
 impl Declaration {
-    /// For the column `CYCLES:Mean:num-src`, the metric `CYCLES` and `Mean:num-src`.
+    /// Splits a statistic's column name: `CYCLES:Mean:num-src` gives `CYCLES` and `Mean:num-src`.
     pub fn statistic(&self) -> Option<(&str, &str)> {
         let name = self
             .name

@@ -11,7 +11,7 @@ use crate::profile::{Cost, NodeId, Pending, Side, SourceValues, Sources, Visit};
 use crate::storage::fetch;
 
 const MAGIC: &[u8] = b"HPCPROF-metricdb";
-/// The XML says 24.
+/// The XML states a header size of 24, which is wrong.
 const HEADER_SIZE: usize = 32;
 
 /// From a metric and its side to its column in the tables.
@@ -20,11 +20,11 @@ pub type Columns = FxHashMap<(String, Side), usize>;
 struct Tables {
     tables: Vec<Table>,
     columns: Columns,
-    /// The `i` of each node. Its row is the one before that.
+    /// Each node with its `i`. A node's row in a table is `i - 1`.
     ids: Vec<(u32, NodeId)>,
 }
 
-/// `None` if there are no such files.
+/// Lists the threads that have values of their own. `None` if there are no such files.
 pub async fn read(
     found: &Found,
     columns: Columns,

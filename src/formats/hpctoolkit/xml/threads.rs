@@ -23,7 +23,7 @@ pub async fn traced_rank_count(found: &Found) -> usize {
     threads.iter().map(|(source, _)| source.id("rank")).collect::<FxHashSet<_>>().len().max(1)
 }
 
-/// From the file that holds them all, or else from one file each.
+/// The threads in the file whose name ends in `merged`, or else in those that end in `single`.
 pub async fn threads_in(found: &Found, merged: &str, single: &str) -> Result<Vec<(Source, Table)>> {
     match found.siblings().find(|file| file.name().ends_with(merged)) {
         Some(merged) => tables_in(merged).await,
@@ -38,7 +38,7 @@ pub fn thread_files<'a>(
     files.filter_map(|file| table_of(file, ending)).collect()
 }
 
-/// The name is `1.PROGRAM-RANK-THREAD-HOST-PID-N.metric-db`, and the program's may have dashes.
+/// A file is called `1.PROGRAM-RANK-THREAD-HOST-PID-N.metric-db`, and PROGRAM may contain dashes.
 fn table_of(file: &InputFile, ending: &str) -> Option<(Source, Table)> {
     let mut fields = file.name().strip_suffix(ending)?.rsplit('-').skip(2);
     let host = fields.next().map(str::to_owned);

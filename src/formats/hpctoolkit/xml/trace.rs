@@ -14,7 +14,7 @@ use crate::profile::{
 };
 use crate::storage::InputFile;
 
-/// hpcrun numbered a rank's GPU streams from here on.
+/// hpcrun gave a rank's GPU streams the thread numbers from this one on.
 const FIRST_STREAM: u64 = 500;
 const END_MARKER: [u8; 8] = 0xffff_ffff_dead_f00d_u64.to_be_bytes();
 
@@ -72,7 +72,8 @@ impl Traces {
             }
             tables = without_end_marker(&file, tables_in(&file).await?).await?;
         }
-        // A thread with values of its own is known by its node too, and so is the rest of its rank.
+        // A thread that has values of its own has a node in its label. All lines of its rank get
+        // that node.
         let nodes: FxHashMap<_, _> = self
             .sources
             .iter()
@@ -97,7 +98,8 @@ impl Traces {
     }
 }
 
-/// In a file that lost its end, the last thread gets an end that lies beyond it.
+/// Takes the end marker off the last thread. If the file has lost its end, that thread instead gets
+/// an end beyond the file, so that it is reported as cut short.
 async fn without_end_marker(
     file: &InputFile,
     mut tables: Vec<(Source, Table)>,

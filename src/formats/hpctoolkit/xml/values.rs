@@ -70,7 +70,8 @@ impl Values {
         let (mut stored, mut units) = (StoredStatistics::default(), FxHashMap::default());
         let mut threads = IndexSet::<_, FxBuildHasher>::default();
 
-        // For each metric: whether it is shown, and its columns by thread, with `None` for their sum.
+        // For each metric: whether it is shown, and its columns by thread, with `None` for their
+        // sum.
         let mut grouped = IndexMap::<
             String,
             (bool, IndexMap<Option<usize>, Sides, FxBuildHasher>),
@@ -173,7 +174,7 @@ impl Sides {
     }
 }
 
-/// From `[rank,thread]`, with `.1`, `.2` after it where two processes had the same rank.
+/// Parses `[rank,thread]`, which has `.1` or `.2` after it where two processes had the same rank.
 fn source_of(thread: &str) -> Source {
     let numbers =
         thread.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
