@@ -3,22 +3,20 @@
 use serde::Serialize;
 
 use super::format::{Format, Layout};
-use super::hpctoolkit::{database, measurements, xml};
-use super::{caliper, callgrind, cpuprofile, folded, perf, pprof, speedscope, tau};
 
 /// The formats, in the order in which they are tried: the one with the loosest check comes last.
 pub const FORMATS: &[&Format] = &[
-    &database::FORMAT,
-    &xml::FORMAT,
-    &measurements::FORMAT,
-    &caliper::FORMAT,
-    &cpuprofile::FORMAT,
-    &speedscope::FORMAT,
-    &tau::FORMAT,
-    &callgrind::FORMAT,
-    &pprof::FORMAT,
-    &perf::FORMAT,
-    &folded::FORMAT,
+    &super::hpctoolkit::database::FORMAT,
+    &super::hpctoolkit::xml::FORMAT,
+    &super::hpctoolkit::measurements::FORMAT,
+    &super::caliper::FORMAT,
+    &super::cpuprofile::FORMAT,
+    &super::speedscope::FORMAT,
+    &super::tau::FORMAT,
+    &super::callgrind::FORMAT,
+    &super::pprof::FORMAT,
+    &super::perf::FORMAT,
+    &super::folded::FORMAT,
 ];
 
 /// The names by which a database's files can be found in a folder that can't be listed.
