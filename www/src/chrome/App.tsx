@@ -1,8 +1,8 @@
 import { dropTarget, openPicked } from "../page/drop";
 import { dialog, opened, screen } from "../page/store";
-import { AddressDialog } from "./AddressForm";
-import { later } from "./later";
-import { Failure, Loading, Toast } from "./messages";
+import { AddressDialog } from "../ui/AddressForm";
+import { later } from "../ui/lazy";
+import { Failure, Loading, Toast } from "../ui/messages";
 import { TopBar } from "./TopBar";
 import { Welcome } from "./Welcome";
 import { Workspace } from "./Workspace";

@@ -1,8 +1,8 @@
 import type { Kind } from "../../pkg/callscope";
 import { COMMANDS, type Command, keyName } from "../page/commands";
-import { Dialog } from "./Dialog";
-import { KIND_NAMES } from "./details";
-import { Icon } from "./Icon";
+import { Dialog } from "../ui/Dialog";
+import { KIND_NAMES } from "../ui/details";
+import { Icon } from "../ui/Icon";
 
 /** Keys that the table, the flame graph and the trace handle themselves. */
 const LOCAL_KEYS: Omit<Command, "run">[] = [

@@ -2,11 +2,11 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Screen } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
 import { act } from "../page/store";
+import { FOR_MATCHES } from "../page/transforms";
 import { counted } from "../page/wording";
-import { FOR_MATCHES } from "../questions/transforms";
-import { CommandButton, Menu, PopupButton } from "./controls";
-import { FaultView } from "./FaultView";
-import { Icon } from "./Icon";
+import { CommandButton, Menu, PopupButton } from "../ui/controls";
+import { FaultView } from "../ui/FaultView";
+import { Icon } from "../ui/Icon";
 
 const HELP = `A part of a name, or a pattern:
 main > solve: a direct call.  main >> MPI_*: at any depth

@@ -1,5 +1,5 @@
 import { COMMANDS } from "../page/commands";
-import { closeDialog, Dialog } from "./Dialog";
+import { closeDialog, Dialog } from "../ui/Dialog";
 
 function save(): void {
   closeDialog();

@@ -3,8 +3,8 @@ import { EXPORTS } from "../page/exports";
 import { canRedo, canUndo, goHome } from "../page/navigation";
 import { opened } from "../page/store";
 import { summary } from "../page/wording";
-import { CommandButton, Menu, PopupButton } from "./controls";
-import { Icon, Logo } from "./Icon";
+import { CommandButton, Menu, PopupButton } from "../ui/controls";
+import { Icon, Logo } from "../ui/Icon";
 
 export function TopBar() {
   const overview = opened.value?.overview;

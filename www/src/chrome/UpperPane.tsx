@@ -1,15 +1,15 @@
 /** What is above the table: the flame graph, the trace, the call graph or the information, the findings and the search. */
 
 import type { Pane } from "../../pkg/callscope";
-import { areFindingsShown } from "../findings/showing";
-import { FlameGraph } from "../flame/FlameGraph";
-import { FlameTools } from "../flame/FlameTools";
 import { COMMANDS, type Command } from "../page/commands";
 import { act } from "../page/store";
-import { CommandButton } from "./controls";
-import { later } from "./later";
+import { areFindingsShown } from "../panes/findings/showing";
+import { FlameGraph } from "../panes/flame/FlameGraph";
+import { FlameTools } from "../panes/flame/FlameTools";
+import { CommandButton } from "../ui/controls";
+import { later } from "../ui/lazy";
+import { Tabs } from "../ui/Tabs";
 import { Search } from "./Search";
-import { Tabs } from "./Tabs";
 import type { PaneProps } from "./Workspace";
 
 const TABS: [Pane, Command][] = [

@@ -4,9 +4,9 @@ import { offlineCopy } from "../page/assets";
 import { COMMANDS } from "../page/commands";
 import { addressOf, awaitedView, experiments, openAnew } from "../page/navigation";
 import { loading } from "../page/store";
-import { loadLaterParts } from "./later";
-import { AddressForm } from "./AddressForm";
-import { Notices } from "./messages";
+import { AddressForm } from "../ui/AddressForm";
+import { loadLaterParts } from "../ui/lazy";
+import { Notices } from "../ui/messages";
 
 const RECORDING = `perf record -e cpu-clock:u -F 199 -g ./primes
 perf script -F +srcline | gzip > primes.perf.gz`;

@@ -1,17 +1,17 @@
 import { useState } from "preact/hooks";
 import type { Screen } from "../../pkg/callscope";
 import { linkNotices, type Opened } from "../page/store";
-import { TransformBar } from "../questions/TransformBar";
-import { ExcerptBar } from "../runs/ExcerptBar";
-import { RunBar } from "../runs/RunBar";
-import { StackLegend } from "../table/Stack";
-import { Crumbs, TableTools } from "../table/TableTools";
-import { TreeTable } from "../table/TreeTable";
-import { DetailsView } from "./details";
-import { later } from "./later";
-import { Notices } from "./messages";
-import { RowMenu } from "./RowMenu";
-import { Splitter } from "./Splitter";
+import { StackLegend } from "../panes/table/Stack";
+import { Crumbs, TableTools } from "../panes/table/TableTools";
+import { TreeTable } from "../panes/table/TreeTable";
+import { RunBar } from "../setup/RunBar";
+import { ExcerptBar } from "../setup/TimeRangeBar";
+import { TransformBar } from "../setup/TransformBar";
+import { DetailsView } from "../ui/details";
+import { later } from "../ui/lazy";
+import { Notices } from "../ui/messages";
+import { RowMenu } from "../ui/RowMenu";
+import { Splitter } from "../ui/Splitter";
 import { UpperPane, UpperTools } from "./UpperPane";
 
 const [CodePane, SourcesPane] = [later("CodePane"), later("SourcesPane")];

@@ -1,10 +1,10 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Definition, Preview } from "../../pkg/callscope";
-import { closeDialog } from "../chrome/Dialog";
-import { FaultView } from "../chrome/FaultView";
+import type { Core } from "../page/core";
 import { useAnswer } from "../page/hooks";
 import { act, screen } from "../page/store";
-import type { Core } from "../worker/core";
+import { closeDialog } from "../ui/Dialog";
+import { FaultView } from "../ui/FaultView";
 
 const FORMATS = new Map([
   ["", "Automatic"],

@@ -2,12 +2,12 @@
 
 import { useState } from "preact/hooks";
 import type { Definition, Recipe } from "../../pkg/callscope";
-import { closeDialog, Dialog } from "../chrome/Dialog";
-import { Icon } from "../chrome/Icon";
 import { download } from "../page/download";
 import { useAnswer } from "../page/hooks";
 import { act, fail, opened, say } from "../page/store";
 import { counted } from "../page/wording";
+import { closeDialog, Dialog } from "../ui/Dialog";
+import { Icon } from "../ui/Icon";
 import { FormulaEditor } from "./FormulaEditor";
 
 const LARGEST_FILE_MB = 4;

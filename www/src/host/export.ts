@@ -1,7 +1,7 @@
 /** Writes what a session shows, for the page and for the command. */
 
 import type { ExportFormat, ReportOptions, Session } from "../../pkg/callscope";
-import { flameSvg } from "../flame/svg";
+import { flameSvg } from "../panes/flame/svg";
 
 export type Format = ExportFormat | "svg";
 

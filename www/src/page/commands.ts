@@ -1,7 +1,7 @@
 /** Every command with its keys. The palette, the key sheet, the row menu and the tooltips are made from this. */
 
 import type { CodeSettings, FlameSettings, Screen } from "../../pkg/callscope";
-import { toggleFindings } from "../findings/showing";
+import { toggleFindings } from "../panes/findings/showing";
 import { copy } from "./clipboard";
 import { travel, updateAddress } from "./navigation";
 import { saveOfflineCopy } from "./offline-copy";

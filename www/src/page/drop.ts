@@ -1,8 +1,8 @@
 /** Files and folders that are dropped on the page or picked in a dialog. */
 
 import { signal } from "@preact/signals";
-import { addSources } from "../code/source-folder";
 import type { LocalFile } from "../host/blob-file";
+import { addSources } from "../panes/code/source-folder";
 import { openAnew } from "./navigation";
 import { fail } from "./store";
 

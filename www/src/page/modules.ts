@@ -4,8 +4,8 @@ import { embedded, fetchOwn, offlineCopy } from "./assets";
 
 /** They must import nothing of the page: an offline copy runs them from an address that has no neighbours. */
 const MODULES = {
-  editor: () => import("../code/editor"),
-  graphviz: () => import("../graph/graphviz"),
+  editor: () => import("../panes/code/editor"),
+  graphviz: () => import("../panes/graph/graphviz"),
 };
 
 type Name = keyof typeof MODULES;

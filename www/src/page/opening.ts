@@ -2,8 +2,8 @@
 
 import { batch, signal } from "@preact/signals";
 import type { Fit, Operation, Overview, Screen, Setup, Target } from "../../pkg/callscope";
-import { Core } from "../worker/core";
 import type { Inputs, News } from "../worker/worker";
+import { Core } from "./core";
 import {
   fail,
   failure,

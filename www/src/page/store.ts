@@ -3,8 +3,8 @@
 import { batch, signal } from "@preact/signals";
 import type { Action, Overview, Screen } from "../../pkg/callscope";
 import type { Progress } from "../host/traffic";
-import { type Core, Stopped } from "../worker/core";
 import type { Inputs } from "../worker/worker";
+import { type Core, Stopped } from "./core";
 
 export interface Opened {
   /** Tells one opened experiment from the next. */

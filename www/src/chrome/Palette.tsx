@@ -1,0 +1,88 @@
+/** Finds any command by a few words. */
+
+import { useState } from "preact/hooks";
+import { type Command, keyName } from "../page/commands";
+import { useAnswer } from "../page/hooks";
+import { dialog, opened, screen } from "../page/store";
+import { closeDialog, Dialog } from "../ui/Dialog";
+import { entries, startEntries } from "./palette-entries";
+
+/** A profile may have a thousand metrics, each with its command. */
+const MOST_LISTED = 200;
+
+/** Those that have all words of `text`. Where the words come sooner, the command does too. */
+function fitting(commands: Command[], text: string): Command[] {
+  const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+  const place = ({ label, group }: Command) => {
+    const places = words.map((word) => `${label} ${group}`.toLowerCase().indexOf(word));
+    return places.includes(-1) ? -1 : Math.max(0, ...places);
+  };
+  return commands.filter((own) => place(own) >= 0).sort((a, b) => place(a) - place(b));
+}
+
+function run(command: Command): void {
+  // The focus goes back first: some commands act on what has it.
+  closeDialog();
+  dialog.value = undefined;
+  command.run();
+}
+
+export function Palette() {
+  const [text, setText] = useState("");
+  const [choice, setChoice] = useState(0);
+  const { core, overview } = opened.value ?? {};
+  const { recipes = [] } = useAnswer(() => core?.call("formulaList"), []) ?? {};
+  const all = overview && screen.value ? entries(overview, screen.value, recipes) : startEntries();
+  const listed = fitting(all, text).slice(0, MOST_LISTED);
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    const [step, chosen] = [{ ArrowDown: 1, ArrowUp: -1 }[event.key], listed[choice]];
+    if (step) setChoice((choice + step + listed.length) % (listed.length || 1));
+    else if (event.key === "Enter" && chosen) run(chosen);
+    else return;
+    event.preventDefault();
+  };
+
+  return (
+    <Dialog title="Commands">
+      <div class="palette">
+        <input
+          type="text"
+          role="combobox"
+          aria-label="Command"
+          aria-expanded={listed.length > 0}
+          aria-controls="commands"
+          aria-activedescendant={listed[choice] && `command-${choice}`}
+          placeholder="Type a few words"
+          autocomplete="off"
+          spellcheck={false}
+          onInput={({ currentTarget }) => {
+            setText(currentTarget.value);
+            setChoice(0);
+          }}
+          onKeyDown={onKeyDown}
+        />
+        <div id="commands" role="listbox" aria-label="Commands" hidden={listed.length === 0}>
+          {listed.map((command, index) => (
+            // biome-ignore lint/a11y/useKeyWithClickEvents: the field takes the keys
+            <div
+              role="option"
+              tabIndex={-1}
+              key={index}
+              id={`command-${index}`}
+              aria-selected={index === choice}
+              ref={(option) =>
+                void (index === choice && option?.scrollIntoView({ block: "nearest" }))
+              }
+              onClick={() => run(command)}
+            >
+              <span>{command.label}</span>
+              {command.keys[0] && <kbd>{keyName(command.keys[0])}</kbd>}
+            </div>
+          ))}
+        </div>
+        {listed.length === 0 && <p class="fact-name">No command has these words.</p>}
+      </div>
+    </Dialog>
+  );
+}

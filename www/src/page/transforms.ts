@@ -1,0 +1,28 @@
+import type { Operation, Target } from "../../pkg/callscope";
+import type { Command } from "./commands";
+import { transform } from "./opening";
+
+const LABELS: [Operation, string][] = [
+  ["focus", "Focus"],
+  ["filter", "Keep only paths through it"],
+  ["hide", "Hide: its cost moves to the caller"],
+  ["hide-subtree", "Hide with its subtree"],
+  ["collapse", "Collapse its subtree"],
+  ["collapse-recursion", "Collapse its recursion"],
+  ["collapse-module", "Collapse its module"],
+  ["fold-inlined", "Fold into its host, if inlined"],
+  ["drop", "Drop with its cost"],
+];
+
+function command(label: string, operation: Operation, target: Target): Command {
+  return { label, keys: [], group: "Rows", run: () => transform(operation, target) };
+}
+
+export const FOR_SELECTION = LABELS.map(([operation, label]) =>
+  command(label, operation, "selection"),
+);
+export const FOR_MATCHES = LABELS.map(([operation, label]) => command(label, operation, "search"));
+export const FOR_EVERYTHING = [
+  command("Collapse all recursion", "collapse-recursion", "everything"),
+  command("Fold all inlined code", "fold-inlined", "everything"),
+];

@@ -1,0 +1,11 @@
+import { signal } from "@preact/signals";
+import type { LocalFile } from "../../host/blob-file";
+
+/** For files of which the inputs have no copy. It stays while other profiles are opened. */
+export const sourceFolder = signal<LocalFile[]>([]);
+
+export function addSources(files: LocalFile[]): void {
+  sourceFolder.value = [
+    ...new Map([...sourceFolder.value, ...files].map((file) => [file.path, file])).values(),
+  ];
+}

@@ -1,0 +1,125 @@
+/** Where to look, and how far the data can be trusted. */
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Finding, FindingKind } from "../../../pkg/callscope";
+import type { PaneProps } from "../../chrome/Workspace";
+import { useAnswer } from "../../page/hooks";
+import { settledId } from "../../page/opening";
+import { rebuilds } from "../../page/store";
+import { Icon } from "../../ui/Icon";
+import {
+  copyLinkTo,
+  findings,
+  readAllSources,
+  saveFigureOf,
+  showFinding,
+  thoroughFor,
+} from "./actions";
+
+const TITLES: Record<FindingKind, string> = {
+  regression: "Regression",
+  "scaling-loss": "Scaling loss",
+  "hot-spot": "Hot spot",
+  "hot-loop": "Hot loop",
+  imbalance: "Imbalance",
+  waiting: "Waiting",
+  "gpu-copies": "GPU copies",
+  "gpu-sync": "GPU synchronisation",
+  "gpu-stalls": "GPU stalls",
+  "failed-unwinds": "Failed unwinds",
+  "unknown-symbols": "Unknown symbols",
+  "few-samples": "Few samples",
+  "missing-files": "Missing files",
+  "skipped-lines": "Skipped lines",
+  totals: "Totals",
+};
+
+export function FindingList({ opened: { core, id }, screen }: PaneProps) {
+  const isThorough = thoroughFor.value === id;
+  const isDue = settledId.value === id;
+  // The core sends a new screen once it has found them.
+  const found = useAnswer(
+    () => (isDue ? core.call("findings", { isThorough }) : undefined),
+    [isDue, rebuilds.value, isThorough, findings.peek() ? undefined : screen],
+  );
+  const [chosen, setChosen] = useState(screen.finding);
+  useLayoutEffect(() => {
+    if (screen.finding) setChosen(screen.finding);
+  }, [screen.finding]);
+  useLayoutEffect(() => {
+    findings.value = found;
+    return () => {
+      findings.value = undefined;
+    };
+  }, [found]);
+
+  if (!found) return <p class="findings-note">Looking for what stands out…</p>;
+  return (
+    <>
+      {found.list.length === 0 && <p class="findings-note">Nothing stands out.</p>}
+      <ol>
+        {found.list.map((finding, position) => (
+          <Item
+            key={position}
+            finding={finding}
+            position={position}
+            isOpen={finding.message === chosen}
+          />
+        ))}
+      </ol>
+      {found.isPartial && (
+        <p class="findings-note">
+          Only the costliest functions were checked for imbalance.{" "}
+          <button type="button" class="link" onClick={readAllSources}>
+            Read all sources
+          </button>
+        </p>
+      )}
+    </>
+  );
+}
+
+interface ItemProps {
+  finding: Finding;
+  position: number;
+  isOpen: boolean;
+}
+
+function bringIntoView(item: HTMLElement | null): void {
+  item?.scrollIntoView({ block: "nearest" });
+}
+
+function Item({ finding: { kind, message, evidence, gain }, position, isOpen }: ItemProps) {
+  return (
+    <li class={isOpen ? "finding open" : "finding"} ref={isOpen ? bringIntoView : undefined}>
+      <button
+        type="button"
+        title="Show it"
+        aria-expanded={isOpen}
+        onClick={() => showFinding(position)}
+      >
+        <b class={gain ? undefined : "caution"}>
+          {!gain && <Icon name="warning" />}
+          {TITLES[kind]}
+        </b>
+        {gain && <span class="fact-name">up to {gain.percent.toFixed(0)}% to gain</span>}
+        <span class="finding-message">{message}</span>
+      </button>
+      {isOpen && (
+        <>
+          {[...evidence, ...(gain ? [gain.text] : [])].map((text) => (
+            <p key={text}>{text}</p>
+          ))}
+          <div>
+            <button type="button" class="tool link" onClick={() => copyLinkTo(position)}>
+              Copy its link
+            </button>
+            <button type="button" class="tool link" onClick={() => saveFigureOf(position)}>
+              Save as a figure
+            </button>
+          </div>
+        </>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,33 @@
+import { signal } from "@preact/signals";
+import type { Findings } from "../../../pkg/callscope";
+import { COMMANDS } from "../../page/commands";
+import { exportAs } from "../../page/exports";
+import { restore } from "../../page/opening";
+import { fail, lastAction, opened } from "../../page/store";
+
+/** While the list is shown. */
+export const findings = signal<Findings | undefined>(undefined);
+
+/** The id of the experiment whose sources may be read however long that takes. */
+export const thoroughFor = signal<number | undefined>(undefined);
+
+export function readAllSources(): void {
+  thoroughFor.value = opened.value?.id;
+}
+
+export async function showFinding(position: number): Promise<void> {
+  const state = await opened.value?.core.call("findingState", position).catch(fail);
+  if (state === undefined) return;
+  await restore({ state, fit: "exact" });
+  lastAction.value = { type: "configure" };
+}
+
+export async function copyLinkTo(position: number): Promise<void> {
+  await showFinding(position);
+  COMMANDS.copyLink.run();
+}
+
+export async function saveFigureOf(position: number): Promise<void> {
+  await showFinding(position);
+  await exportAs("svg").catch(fail);
+}

@@ -1,0 +1,203 @@
+/** The call graph as Graphviz lays it out, and beside it the selected function's callers and callees. */
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { CallGraph, GraphSettings, Neighbour, Screen } from "../../../pkg/callscope";
+import type { PaneProps } from "../../chrome/Workspace";
+import { drag, useAnswer } from "../../page/hooks";
+import { loadModule } from "../../page/modules";
+import { shortened } from "../../page/names";
+import { hasDrawn } from "../../page/opening";
+import { act } from "../../page/store";
+import { counted } from "../../page/wording";
+import { Icon } from "../../ui/Icon";
+import { openRowMenu } from "../../ui/RowMenu";
+
+const SIZES = [10, 20, 30, 50, 100, 200];
+const LONGEST_LABEL = 36;
+
+export function GraphTools({ screen: { graph } }: { screen: Screen }) {
+  const change = (part: Partial<GraphSettings>) =>
+    act({ type: "graph", settings: { ...graph, ...part } });
+  return (
+    <>
+      <span class="segments">
+        {[false, true].map((aroundSelection) => (
+          <button
+            type="button"
+            class="tool"
+            key={aroundSelection}
+            aria-pressed={graph.aroundSelection === aroundSelection}
+            onClick={() => change({ aroundSelection })}
+          >
+            {aroundSelection ? "Around the selection" : "Costliest"}
+          </button>
+        ))}
+      </span>
+      <select
+        aria-label="Functions in the graph"
+        value={graph.size}
+        onChange={({ currentTarget }) => change({ size: Number(currentTarget.value) })}
+      >
+        {SIZES.map((size) => (
+          <option key={size} value={size}>
+            {size} functions
+          </option>
+        ))}
+      </select>
+    </>
+  );
+}
+
+/** Names go into the layout shortened. Within DOT's quotes, backslashes and entities have a meaning. */
+function withNames({ dot, vertices }: CallGraph): string {
+  const names = new Map(
+    vertices.map(([node, name]) => [String(node), shortened(name, LONGEST_LABEL)]),
+  );
+  const escaped = (name = "") =>
+    name.replace(
+      /[\\"&\p{Cc}]/gu,
+      (character) => ({ "\\": "\\\\", '"': '\\"', "&": "&amp;" })[character] ?? " ",
+    );
+  return dot.replace(/(?<=\[id=n(\d+), label="(?:\[I\] )?)label\1/g, (_, node) =>
+    escaped(names.get(node)),
+  );
+}
+
+function select(node: number): void {
+  act({ type: "selectNode", node });
+}
+
+export function CallGraphPane({ opened: { core }, screen }: PaneProps) {
+  const graph = useAnswer(() => core.call("callGraph"), [screen]);
+  const dot = graph && withNames(graph);
+  const svg = useAnswer(async () => dot && (await loadModule("graphviz")).layOut(dot), [dot]);
+  const scroller = useRef<HTMLDivElement>(null);
+  const [scale, setScale] = useState(0.85);
+  const picture = () => scroller.current?.querySelector("svg");
+
+  useLayoutEffect(() => {
+    if (!svg) return;
+    const parsed = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+    for (const title of parsed.querySelectorAll("title")) title.textContent = "";
+    for (const [node, name, costs] of graph?.vertices ?? []) {
+      const vertex = parsed.querySelector(`#n${node}`);
+      vertex?.setAttribute("role", "button");
+      vertex?.setAttribute("tabindex", "0");
+      vertex?.querySelector("title")?.append(`${name}\n${costs}`);
+    }
+    scroller.current?.replaceChildren(parsed);
+    hasDrawn("flame");
+  }, [svg]);
+  useLayoutEffect(() => {
+    const { style, viewBox } = picture() ?? {};
+    // Graphviz counts in points.
+    if (style && viewBox)
+      Object.assign(style, {
+        width: `${(viewBox.baseVal.width * scale * 4) / 3}px`,
+        height: "auto",
+      });
+  }, [svg, scale]);
+  useLayoutEffect(() => {
+    picture()?.querySelector(".selected")?.classList.remove("selected");
+    const selected = picture()?.querySelector(`#n${graph?.selected?.[0]}`);
+    selected?.classList.add("selected");
+    (selected ?? picture()?.querySelector(".node"))?.scrollIntoView({
+      block: "nearest",
+      inline: selected ? "nearest" : "center",
+    });
+  }, [svg, graph?.selected?.[0]]);
+
+  const choose = ({ target }: Event) => {
+    const id = (target as Element).closest(".node")?.id;
+    if (id) select(Number(id.slice(1)));
+    return id;
+  };
+  const pan = (event: PointerEvent) => {
+    const element = event.currentTarget as HTMLElement;
+    const { scrollLeft, scrollTop } = element;
+    if (event.target !== element && !(event.target as Element).closest(".node"))
+      drag(event, (x, y) => element.scrollTo(scrollLeft - x, scrollTop - y));
+  };
+  const fit = () => {
+    const [{ clientWidth = 1, clientHeight = 1 }, { width = 1, height = 1 }] = [
+      scroller.current ?? {},
+      picture()?.viewBox.baseVal ?? {},
+    ] as [Partial<HTMLElement>, Partial<DOMRect>];
+    setScale(0.73 * Math.min(clientWidth / width, clientHeight / height));
+  };
+
+  return (
+    <>
+      <div class="graph">
+        {/* biome-ignore lint/a11y/useSemanticElements: it holds a picture, and is no part of a form */}
+        <div
+          ref={scroller}
+          role="group"
+          aria-label="Functions and calls"
+          onClick={choose}
+          onKeyDown={(event) => event.key === "Enter" && choose(event)}
+          onContextMenu={(event) => choose(event) && openRowMenu(event)}
+          onPointerDown={pan}
+        />
+        <p class="graph-tools">
+          {graph ? `${graph.vertices.length} of ${counted(graph.functionCount, "function")}` : ""}
+          <button
+            type="button"
+            class="tool"
+            aria-label="Smaller"
+            onClick={() => setScale(scale / 1.3)}
+          >
+            −
+          </button>
+          <button
+            type="button"
+            class="tool"
+            aria-label="Larger"
+            onClick={() => setScale(scale * 1.3)}
+          >
+            +
+          </button>
+          <button type="button" class="tool" onClick={fit}>
+            Fit
+          </button>
+        </p>
+      </div>
+      <aside class="side-list" aria-label="Callers and callees">
+        {graph?.selected ? (
+          <>
+            <Neighbours title="Callers" neighbours={graph.callers} />
+            <h2 class="side-centre" title={graph.selected[1]}>
+              {shortened(graph.selected[1], LONGEST_LABEL)}
+            </h2>
+            <Neighbours title="Callees" neighbours={graph.callees} />
+          </>
+        ) : (
+          <p class="fact-name">Select a function to see its callers and callees.</p>
+        )}
+      </aside>
+    </>
+  );
+}
+
+function Neighbours({ title, neighbours }: { title: string; neighbours: Neighbour[] }) {
+  return (
+    <section aria-label={title}>
+      <h3>{neighbours.length > 0 ? title : `No ${title.toLowerCase()}`}</h3>
+      {neighbours.map(({ node, kind, name, cost }) => (
+        <button
+          type="button"
+          class="side-line"
+          key={node}
+          title={name}
+          onClick={() => select(node)}
+        >
+          <Icon name={kind} />
+          <span class="label">{shortened(name, LONGEST_LABEL)}</span>
+          <span class="side-cost">
+            {cost.text} <span class="percent">{cost.percent}</span>
+          </span>
+        </button>
+      ))}
+    </section>
+  );
+}

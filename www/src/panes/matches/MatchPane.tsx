@@ -1,0 +1,60 @@
+/** A pattern's matches as a list, and why the selected row is none. */
+
+import type { PaneProps } from "../../chrome/Workspace";
+import { useAnswer } from "../../page/hooks";
+import { shortened } from "../../page/names";
+import { act } from "../../page/store";
+import { Icon } from "../../ui/Icon";
+
+const LONGEST_NAME = 36;
+
+export function MatchPane({ opened: { core }, screen }: PaneProps) {
+  const {
+    matches = [],
+    reasons = [],
+    whyNot,
+  } = useAnswer(() => core.call("matchList"), [screen]) ?? {};
+  const more = (screen.matches?.count ?? 0) - matches.length;
+  return (
+    <aside class="side-list" aria-label="Matches">
+      {whyNot && screen.selection.kind !== "root" && (
+        <p class="why-not">
+          <b>Why not the selected row?</b> {whyNot}
+        </p>
+      )}
+      {reasons.length > 0 && <h3>Nothing matches. The nearest misses come first.</h3>}
+      {reasons.map(([reason, count]) => (
+        <p class="reason" key={reason}>
+          <span>{count.toLocaleString("en")} ×</span> {reason}
+        </p>
+      ))}
+      {matches.map(({ kind, name, caller, place, captures, cost }, position) => (
+        <button
+          type="button"
+          class="side-line"
+          key={position}
+          title={`${name}\n${place}`}
+          aria-current={position === screen.matches?.position}
+          onClick={() => act({ type: "selectMatch", position })}
+        >
+          <Icon name={kind} />
+          <span class="label">{shortened(name, LONGEST_NAME)}</span>
+          <span class="side-cost">
+            {cost.text} <span class="percent">{cost.percent}</span>
+          </span>
+          <small>
+            {[
+              `in ${shortened(caller, LONGEST_NAME)}`,
+              ...captures.map(
+                ([capture, name]) => `@${capture} = ${shortened(name, LONGEST_NAME)}`,
+              ),
+            ].join(" · ")}
+          </small>
+        </button>
+      ))}
+      {matches.length > 0 && more > 0 && (
+        <p class="fact-name">And {more.toLocaleString("en")} cheaper ones.</p>
+      )}
+    </aside>
+  );
+}

@@ -1,0 +1,162 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a table element can't place its rows freely
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and an active descendant
+// biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid handles the keys
+
+import type { Line, View } from "../../../pkg/callscope";
+import { fitted, textWidth } from "../../page/names";
+import { act } from "../../page/store";
+import { APART, INCOMPLETE, KIND_NAMES } from "../../ui/details";
+import { Icon } from "../../ui/Icon";
+import { openRowMenu } from "../../ui/RowMenu";
+import { Stack } from "./Stack";
+
+/** The twisty, the icon and the padding around them. */
+const NAME_FURNITURE = 50;
+const BADGE = 56;
+const NODE_COUNTS = 168;
+const ROOM_FOR_PERCENT = 120;
+
+interface RowProps {
+  line: Line;
+  view: View;
+  index: number;
+  top: number;
+  indent: number;
+  nameWidth: number;
+  widths: number[];
+  font: string;
+  isSelected: boolean;
+}
+
+export function TableRow({
+  line,
+  view,
+  index,
+  top,
+  indent,
+  nameWidth,
+  widths,
+  font,
+  isSelected,
+}: RowProps) {
+  const { row, kind, callLine } = line;
+  const badges = [
+    kind === "inlined",
+    line.apart,
+    line.incomplete,
+    line.change,
+    line.sketch.length,
+  ].filter(Boolean).length;
+  const callWidth = callLine ? textWidth(String(callLine), font) + 12 : 0;
+  const room =
+    nameWidth -
+    indent -
+    NAME_FURNITURE -
+    badges * BADGE -
+    callWidth -
+    (line.nodeCounts ? NODE_COUNTS : 0);
+  const name = fitted(line.name, room, font);
+  const hasRoomForPlace = name.width + textWidth(line.place, font) + 12 < room;
+  const select = () => act({ type: "select", shape: view, row });
+  const toggle = (event: MouseEvent) => {
+    event.stopPropagation();
+    act({ type: "toggle", row });
+  };
+  return (
+    <div
+      role="row"
+      id={`line-${index}`}
+      class={`row kind-${kind}${line.matched ? " matched" : ""}`}
+      style={{ top: `${top}px` }}
+      aria-rowindex={index + 2}
+      aria-level={line.depth + 1}
+      aria-expanded={line.open}
+      aria-selected={isSelected}
+      onClick={select}
+      onDblClick={toggle}
+      onContextMenu={(event) => {
+        select();
+        openRowMenu(event);
+      }}
+    >
+      <div
+        role="gridcell"
+        class="name"
+        style={{ paddingLeft: `${indent}px` }}
+        title={`${KIND_NAMES[kind]}: ${line.name}`}
+      >
+        <span
+          class={line.open ? "twisty open" : "twisty"}
+          aria-hidden="true"
+          onClick={toggle}
+          onDblClick={(event) => event.stopPropagation()}
+        >
+          {line.open !== undefined && <Icon name="chevron" />}
+        </span>
+        <Icon name={kind} />
+        <span class="label">{name.text}</span>
+        {callLine && (
+          <span
+            class="call-line"
+            title={
+              view === "bottom-up"
+                ? `Makes the call at line ${callLine}`
+                : `Called at line ${callLine}`
+            }
+          >
+            {callLine}
+          </span>
+        )}
+        {kind === "inlined" && <span class="badge">inlined</span>}
+        {line.apart && (
+          <span class="badge caution" title={APART}>
+            apart
+          </span>
+        )}
+        {line.incomplete && (
+          <span class="badge caution" title={INCOMPLETE}>
+            partial
+          </span>
+        )}
+        {line.change && <span class={`badge ${line.change}`}>{line.change}</span>}
+        {hasRoomForPlace && <span class="place">{line.place}</span>}
+        {line.nodeCounts ? (
+          <span class="node-counts">
+            {line.nodeCounts.map((count, column) => (
+              <span key={column}>{count.toLocaleString("en")}</span>
+            ))}
+          </span>
+        ) : (
+          line.sketch.length > 0 && <Sketch heights={line.sketch} />
+        )}
+      </div>
+      {line.cells.map((cell, column) => (
+        <div
+          role="gridcell"
+          key={column}
+          class={`cell ${cell.text === "0" || cell.pending ? "zero" : ["less", "", "more"][cell.sign + 1]}${cell.parts.length > 0 ? " stacked" : ""}`}
+          title={cell.exact}
+          style={{ backgroundSize: `${cell.parts.length > 0 ? 0 : 100 * cell.bar}% 16px` }}
+        >
+          {cell.parts.length > 0 && <Stack shares={cell.parts} />}
+          {cell.parts.length > 0 ? <span class="value">{cell.text}</span> : cell.text}{" "}
+          {(widths[column] ?? 0) >= ROOM_FOR_PERCENT && <span class="percent">{cell.percent}</span>}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** The row's cost over the sources. */
+function Sketch({ heights }: { heights: number[] }) {
+  return (
+    <svg
+      class="sketch"
+      viewBox={`0 0 ${heights.length} 1`}
+      preserveAspectRatio="none"
+      aria-hidden="true"
+    >
+      <path d={`M0 1${heights.map((height) => `V${(1 - height).toFixed(2)}h1`).join("")}V1z`} />
+    </svg>
+  );
+}

@@ -1,0 +1,180 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a table element can't place its rows freely
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and an active descendant
+
+/** The tree table. It asks the core for the lines on screen, and draws no others. */
+
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Action, Line, Heading as Words } from "../../../pkg/callscope";
+import type { PaneProps } from "../../chrome/Workspace";
+import { useAnswer, useSize } from "../../page/hooks";
+import { fontOfSize } from "../../page/names";
+import { hasDrawn } from "../../page/opening";
+import { act, selectionMoves } from "../../page/store";
+import { openRowMenu } from "../../ui/RowMenu";
+import { Heading, NARROWEST, WIDEST } from "./Heading";
+import { LINE_HEIGHT, scrolling, scrollTopAround, scrollTopFor } from "./scrolling";
+import { TableRow } from "./TableRow";
+
+/** Lines are fetched in steps of this many, with as many to spare on either side. */
+const SPARE_LINES = 4;
+const COLUMN_WIDTH = 136;
+const WIDTH_WITHOUT_PERCENT = 118;
+/** So long a heading fits in that. */
+const LETTERS_WITHOUT_PERCENT = 19;
+const WIDTH_WITH_STACK = 260;
+const LEAST_NAME_WIDTH = 380;
+const INDENT = 12;
+
+export function TreeTable({ opened: { core }, screen }: PaneProps) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const viewport = useSize(scroller);
+  const font = useMemo(() => fontOfSize(13), []);
+  const [scrollTop, setScrollTop] = useState(0);
+  const [preview, setPreview] = useState<{ column: number; width: number | undefined }>();
+
+  const scroll = scrolling(screen.lineCount, viewport.height);
+  const seenFrom = Math.min(scrollTop, Math.max(scroll.height - scroll.room, 0)) * scroll.scale;
+  const first = Math.max(Math.floor(seenFrom / LINE_HEIGHT / SPARE_LINES) - 1, 0) * SPARE_LINES;
+  const count = Math.ceil(scroll.room / LINE_HEIGHT) + 3 * SPARE_LINES;
+  const fetched = useAnswer(
+    () => core.call("lines", first, count).then((lines) => ({ first, lines, screen })),
+    [screen, first, count],
+  );
+  // Until new lines arrive, the headings stay those of the old ones.
+  const shown = fetched?.screen ?? screen;
+
+  const scrollTo = (top: number) => {
+    scroller.current?.scrollTo({ top });
+    setScrollTop(scroller.current?.scrollTop ?? 0);
+  };
+  useLayoutEffect(() => scrollTo(0), [screen.view, JSON.stringify(screen.sort)]);
+  useLayoutEffect(() => {
+    const [line, current] = [screen.selectedLine, scroller.current?.scrollTop ?? 0];
+    if (line === undefined || scroll.room === 0) return;
+    // A finding's row comes with its callers, which are above it or below.
+    const share = screen.view === "top-down" ? 0.6 : 0.3;
+    scrollTo(
+      screen.finding ? scrollTopAround(line, share, scroll) : scrollTopFor(line, current, scroll),
+    );
+  }, [selectionMoves.value, scroll.room > 0]);
+  useLayoutEffect(() => scroller.current?.focus(), []);
+  useLayoutEffect(() => {
+    if (fetched) hasDrawn("table");
+  }, [fetched]);
+
+  const widthOf = (column: number, stored: number | undefined, usual: number) => {
+    const dragged = preview?.column === column ? preview.width : undefined;
+    return Math.min(Math.max(dragged ?? stored ?? usual, NARROWEST), WIDEST);
+  };
+  const widths = shown.columns.map(({ width }, column) =>
+    widthOf(column, width, usualWidth(shown.headings[column])),
+  );
+  const valuesWidth = widths.reduce((sum, width) => sum + width, 0);
+  const leastNameWidth = Math.min(LEAST_NAME_WIDTH, viewport.width * 0.6);
+  const nameWidth = widthOf(
+    -1,
+    shown.nameWidth,
+    Math.max(viewport.width - valuesWidth, leastNameWidth),
+  );
+  const keyOf = useRowKeys(fetched?.first ?? 0, fetched?.lines.length ?? 0);
+  const indentOf = indentation(fetched?.lines ?? [], nameWidth);
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.target !== scroller.current || event.ctrlKey || event.metaKey || event.altKey) return;
+    const page = Math.max(Math.floor(scroll.room / LINE_HEIGHT) - 1, 1);
+    const selected = fetched?.lines[(screen.selectedLine ?? -1) - fetched.first];
+    const actions: Record<string, Action | undefined> = {
+      ArrowUp: { type: "move", lines: -1 },
+      ArrowDown: { type: "move", lines: 1 },
+      PageUp: { type: "move", lines: -page },
+      PageDown: { type: "move", lines: page },
+      Home: { type: "move", lines: -screen.lineCount },
+      End: { type: "move", lines: screen.lineCount },
+      ArrowLeft: { type: "outward" },
+      ArrowRight: { type: "inward" },
+      Enter: { type: "zoomToSelection", shape: screen.view },
+      " ": selected && { type: "toggle", row: selected.row },
+    };
+    const action = actions[event.key];
+    if (!action) return;
+    event.preventDefault();
+    act(action);
+  };
+
+  const template = [nameWidth, ...widths].map((width) => `${width}px`).join(" ");
+  const heading = (column: number) => (
+    <Heading
+      key={column}
+      screen={shown}
+      column={shown.columns[column]?.key}
+      words={shown.headings[column]}
+      width={widths[column] ?? nameWidth}
+      onPreview={(width) => setPreview({ column, width })}
+    />
+  );
+  return (
+    <div
+      ref={scroller}
+      id="table"
+      class="table"
+      role="treegrid"
+      tabIndex={0}
+      aria-labelledby={`tab-${screen.view}`}
+      aria-rowcount={shown.lineCount + 1}
+      aria-activedescendant={
+        shown.selectedLine === undefined ? undefined : `line-${shown.selectedLine}`
+      }
+      style={{ "--columns": template, "--width": `${nameWidth + valuesWidth}px` }}
+      onScroll={({ currentTarget }) => setScrollTop(currentTarget.scrollTop)}
+      onKeyDown={onKeyDown}
+      onContextMenu={(event) => event.target === scroller.current && openRowMenu(event)}
+    >
+      <div role="row" class="headings" aria-rowindex={1}>
+        {[-1, ...widths.keys()].map(heading)}
+      </div>
+      <div role="rowgroup" class="rows" style={{ height: `${scroll.height}px` }}>
+        {fetched?.lines.map((line, offset) => {
+          const index = fetched.first + offset;
+          return (
+            <TableRow
+              key={keyOf(index)}
+              line={line}
+              view={shown.view}
+              index={index}
+              top={Math.round(index * LINE_HEIGHT - seenFrom + seenFrom / scroll.scale)}
+              indent={indentOf(line)}
+              nameWidth={nameWidth}
+              widths={widths}
+              font={font}
+              isSelected={index === shown.selectedLine}
+            />
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+function usualWidth(words: Words | undefined): number {
+  if (words?.parts.length) return WIDTH_WITH_STACK;
+  const isLong = `${words?.run ?? ""} ${words?.metric}`.length > LETTERS_WITHOUT_PERCENT;
+  return words?.hasPercent || isLong ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT;
+}
+
+/** A row that scrolls out lends its elements to one that scrolls in. After a jump, none moves. */
+function useRowKeys(first: number, count: number): (index: number) => number {
+  const last = useRef({ first, firstKey: 0 }).current;
+  const scrolled = Math.abs(first - last.first) < count ? first - last.first : 0;
+  Object.assign(last, { first, firstKey: (last.firstKey + scrolled + count) % (count || 1) });
+  return (index) => (last.firstKey + index - first) % count;
+}
+
+/** Deep rows would leave no room for their names: they move left together, then closer together. */
+function indentation(lines: Line[], nameWidth: number): (line: Line) => number {
+  const depths = lines.map(({ depth }) => depth);
+  const [shallowest, deepest] = [Math.min(...depths), Math.max(...depths)];
+  const room = Math.max(nameWidth - 300, nameWidth * 0.3);
+  const skipped = Math.min(shallowest, Math.max(Math.ceil((deepest - room / INDENT) / 8) * 8, 0));
+  const step = Math.min(INDENT, room / Math.max(deepest - skipped, 1));
+  return ({ depth }) => Math.round((depth - skipped) * step);
+}

@@ -1,0 +1,188 @@
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { TracePicture } from "../../../pkg/callscope";
+import type { PaneProps } from "../../chrome/Workspace";
+import { drag, useAnswer, useSize } from "../../page/hooks";
+import { hasDrawn } from "../../page/opening";
+import { act } from "../../page/store";
+import { isDark } from "../../page/theme";
+import { type Point, placeAt } from "../../ui/controls";
+import { timeIn } from "./axis";
+import { Palette } from "./cell-colours";
+import { onKey, onWheel } from "./gestures";
+import { type Hit, hit, layOut } from "./layout";
+import { outline, paint, penFor } from "./paint";
+import { drawn } from "./png";
+import { TraceSide } from "./TraceSide";
+import { NoTrace, TraceStatus } from "./TraceTools";
+import {
+  at,
+  change,
+  facts,
+  frameOf,
+  type Interval,
+  isPointing,
+  moveTo,
+  point,
+  shifted,
+  titleOf,
+} from "./viewport";
+
+/** So much is downloaded for a picture, until the user asks for all of it. */
+const HOSTED_BUDGET = 10e6;
+/** A pointer that moves less than this has clicked. */
+const SLACK = 4;
+
+/** The core's latest answer, and the latest that has something to draw. */
+function usePictures(
+  { opened, screen }: PaneProps,
+  width: number,
+  height: number,
+  budget: number | undefined,
+) {
+  const latest = useAnswer(async () => {
+    if (width <= 1) return undefined;
+    const isAsked = isPointing.value;
+    const picture = await opened.core.call("trace", { width, height, budget, isPointing: isAsked });
+    const { crosshair } = picture;
+    if (
+      isAsked &&
+      crosshair?.state !== undefined &&
+      crosshair.time === screen.trace.crosshair?.[1]
+    ) {
+      await act({ type: "selectNode", node: crosshair.node ?? 0 });
+      isPointing.value = false;
+    }
+    return picture;
+  }, [screen, width, height, budget]);
+  const kept = useRef<TracePicture>(undefined);
+  if (latest && (latest.rows.length > 0 || !latest.isBusy)) kept.current = latest;
+  useLayoutEffect(() => {
+    facts.value = latest;
+    if (kept.current) hasDrawn("flame");
+  }, [latest]);
+  useEffect(() => {
+    return () => {
+      facts.value = undefined;
+    };
+  }, []);
+  return [latest, kept.current?.rows.length ? kept.current : undefined];
+}
+
+export function TracePane({ opened, screen }: PaneProps) {
+  const [box, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
+  const { width, height } = useSize(box);
+  const layout = layOut(width, height);
+  const [lines] = layout.bands;
+  const [budget, setBudget] = useState(
+    opened.inputs.addresses.length > 0 ? HOSTED_BUDGET : undefined,
+  );
+  const [latest, picture] = usePictures({ opened, screen }, layout.width, lines.height, budget);
+
+  const palette = useMemo(
+    () => picture && new Palette(picture, isDark.value),
+    [picture, isDark.value],
+  );
+  const frame = latest && frameOf(latest);
+  const [pointer, setPointer] = useState<PointerEvent>();
+  const [marked, setMarked] = useState<[Interval, Interval]>();
+
+  useLayoutEffect(() => {
+    const pen = canvas.current && penFor(canvas.current, width, height);
+    drawn.scene = palette && frame && { palette, frame, layout };
+    if (pen && drawn.scene) paint(pen, drawn.scene);
+    if (pen && marked) outline(pen, ...marked);
+  }, [palette, `${frame?.range} ${frame?.lanes}`, width, height, marked]);
+
+  const under = (place: Point) => picture && frame && hit(picture, frame, layout, place);
+  const click = ({ band, time, row }: Hit, { rows, stacksTitle, firstLevel }: TracePicture) => {
+    if (band === 1) change({ depth: firstLevel + row });
+    point(band === 0 && rows[row] ? titleOf(rows[row]) : stacksTitle, time);
+  };
+  const press = (event: PointerEvent) => {
+    const start = { x: event.offsetX, y: event.offsetY };
+    const pressed = under(start);
+    if (event.button !== 0 || !pressed || !frame || !picture) return;
+    box.current?.focus();
+    const span = (from: number, by: number): Interval => [
+      from + Math.min(by, 0),
+      from + Math.max(by, 0),
+    ];
+    let area: [Interval, Interval] | undefined;
+    const move = (x: number, y: number) => {
+      if (!area && Math.hypot(x, y) < SLACK) return;
+      // A flat stroke marks a time, in all lines.
+      const isFlat = pressed.band > 0 || Math.abs(y) < 2 * SLACK;
+      area = [span(start.x, x), isFlat ? span(lines.top, lines.height) : span(start.y, y)];
+      if (event.shiftKey) setMarked(area);
+      else
+        moveTo({
+          range: shifted(frame.range, -x / layout.width),
+          lanes: shifted(frame.lanes, pressed.band > 0 ? 0 : -y / lines.height),
+        });
+    };
+    drag(event, move, () => {
+      setMarked(undefined);
+      if (!area) return click(pressed, picture);
+      const part = (whole: Interval, ends: Interval, offset: number, size: number) =>
+        ends.map((end) => at(whole, Math.min(Math.max((end - offset) / size, 0), 1))) as Interval;
+      const [top, bottom] = part(frame.lanes, area[1], lines.top, lines.height);
+      if (event.shiftKey)
+        moveTo({
+          range: part(frame.range, area[0], layout.left, layout.width),
+          lanes: [Math.floor(top), Math.ceil(bottom)],
+        });
+    });
+  };
+
+  const hovered =
+    pointer && pointer.buttons === 0
+      ? under({ x: pointer.offsetX, y: pointer.offsetY })
+      : undefined;
+  const row = hovered?.band === 0 ? picture?.rows[hovered.row] : undefined;
+  return (
+    <>
+      <div class="trace">
+        <div
+          ref={box}
+          id="flame"
+          role="application"
+          aria-label="Trace. Arrow keys pan, plus and minus zoom, and Shift with arrows moves the crosshair."
+          aria-busy={latest?.isBusy ?? true}
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: an application handles its own keys
+          tabIndex={0}
+          onKeyDown={(event) => picture && onKey(event, picture)}
+        >
+          <canvas
+            ref={canvas}
+            style={{ width: `${width}px`, height: `${height}px` }}
+            onWheel={(event) => picture && onWheel(event, picture, layout)}
+            onPointerDown={press}
+            onPointerMove={setPointer}
+            onPointerLeave={() => setPointer(undefined)}
+          />
+          {!picture && <NoTrace picture={latest} />}
+        </div>
+        <TraceStatus picture={latest} onDrawAll={() => setBudget(undefined)} />
+      </div>
+      {palette && frame && !screen.isPattern && <TraceSide palette={palette} frame={frame} />}
+      {pointer && picture && palette && frame && hovered?.number !== undefined && (
+        <div
+          role="tooltip"
+          class="tooltip trace-tip"
+          ref={(tip) => void (tip && placeAt(tip, { x: pointer.x + 14, y: pointer.y + 18 }))}
+        >
+          <p class="details-name">{palette.name(hovered.number)}</p>
+          <p class="fact-name">
+            {[
+              row && titleOf(row),
+              hovered.band === 1 && `depth ${picture.firstLevel + hovered.row}`,
+              timeIn(frame.range, hovered.time),
+            ]
+              .filter(Boolean)
+              .join(" · ")}
+          </p>
+        </div>
+      )}
+    </>
+  );
+}

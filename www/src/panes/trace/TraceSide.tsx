@@ -1,0 +1,121 @@
+/** Beside the trace: the minimap, the call stack at the crosshair, and the functions in the picture. */
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { drag, useSize } from "../../page/hooks";
+import { shortened } from "../../page/names";
+import { act } from "../../page/store";
+import { timeIn } from "./axis";
+import { hatching, IDLE, type Palette } from "./cell-colours";
+import { outline, penFor } from "./paint";
+import { change, type Frame, type Interval, moveTo } from "./viewport";
+
+interface SideProps {
+  palette: Palette;
+  frame: Frame;
+}
+
+const LONGEST_NAME = 40;
+
+function Minimap({ palette, frame }: SideProps) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const { width, height } = useSize(canvas);
+  const { duration, laneCount, rasters } = palette.picture;
+  useLayoutEffect(() => {
+    const [pen, image] = [
+      canvas.current && penFor(canvas.current, width, height),
+      palette.image(rasters[3]),
+    ];
+    if (!pen || !image) return;
+    pen.fillStyle = hatching(pen);
+    pen.fillRect(0, 0, width, height);
+    pen.drawImage(image, 0, 0, width, height);
+    outline(
+      pen,
+      frame.range.map((time) => (time / duration) * width),
+      frame.lanes.map((lane) => (lane / laneCount) * height),
+    );
+  });
+  const press = (event: PointerEvent) => {
+    const around = ([from, to]: Interval, middle: number): Interval => [
+      middle - (to - from) / 2,
+      middle + (to - from) / 2,
+    ];
+    const { offsetX, offsetY } = event;
+    const move = (x: number, y: number) =>
+      moveTo({
+        range: around(frame.range, ((offsetX + x) / width) * duration),
+        lanes: around(frame.lanes, ((offsetY + y) / height) * laneCount),
+      });
+    move(0, 0);
+    drag(event, move);
+  };
+  return (
+    <canvas
+      ref={canvas}
+      class="minimap"
+      role="img"
+      aria-label="The whole trace, with the part that is shown"
+      onPointerDown={press}
+    />
+  );
+}
+
+export function TraceSide({ palette, frame }: SideProps) {
+  const { picture } = palette;
+  const { crosshair, depth, shares, stacksTitle } = picture;
+  const named = (number: number) => (
+    <>
+      <i
+        class={number === IDLE ? "swatch idle" : "swatch"}
+        style={{ backgroundColor: palette.colour(number) }}
+      />
+      <span class="label" title={palette.name(number)}>
+        {shortened(palette.name(number), LONGEST_NAME)}
+      </span>
+    </>
+  );
+  const choose = async (level: number, node: number) => {
+    await change({ depth: level });
+    await act({ type: "selectNode", node });
+  };
+  return (
+    <aside class="trace-side" aria-label="About the trace">
+      <Minimap palette={palette} frame={frame} />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+      <div class="side-list" tabIndex={0}>
+        <section aria-label="Call stack">
+          <h3>
+            {crosshair
+              ? `${stacksTitle} at ${timeIn(frame.range, crosshair.time)}`
+              : "Click in the picture to see a call stack."}
+          </h3>
+          {crosshair?.frames.map(([level, node, number]) => (
+            <button
+              type="button"
+              class="side-line"
+              key={level}
+              aria-current={level === depth}
+              onClick={() => choose(level, node)}
+            >
+              {named(number)}
+              <span class="fact-name">{level}</span>
+            </button>
+          ))}
+          {crosshair?.state !== undefined && crosshair.node === undefined && (
+            <p class="side-line">{named(crosshair.state)}</p>
+          )}
+          {crosshair?.place && <p class="trace-place">{crosshair.place}</p>}
+        </section>
+        <section aria-label="Functions in the picture">
+          <h3>Share of the pixels, at depth {depth}</h3>
+          {shares.map(([number, share]) => (
+            <p class="side-line" key={number}>
+              {named(number)}
+              <span class="side-cost">{share < 0.0005 ? "<0.1" : (100 * share).toFixed(1)}%</span>
+            </p>
+          ))}
+        </section>
+      </div>
+    </aside>
+  );
+}
