@@ -31,7 +31,7 @@ export function Palette() {
   const [text, setText] = useState("");
   const [choice, setChoice] = useState(0);
   const { core, overview } = opened.value ?? {};
-  const { recipes = [] } = useAnswer(() => core?.call("formulaList"), []) ?? {};
+  const { recipes = [] } = useAnswer(() => core?.ask("formulaList"), []) ?? {};
   const all = overview && screen.value ? entries(overview, screen.value, recipes) : startEntries();
   const listed = fitting(all, text).slice(0, MOST_LISTED);
 

@@ -41,13 +41,13 @@ export function FormulaEditor({ core, edited, onCancel }: EditorProps) {
   const preview = useAnswer(
     () =>
       core
-        .call("preview", definition, edited?.name, formula.slice(0, caret))
+        .ask("preview", definition, edited?.name, formula.slice(0, caret))
         .then((answer) => ({ ...answer, formula, caret })),
     [definition, caret, screen.value],
   );
   useLayoutEffect(() => field.current?.focus(), []);
   // Lets the core stop reading sources for a formula that is given up.
-  useEffect(() => () => void core.call("preview", BLANK, undefined, "").catch(() => {}), []);
+  useEffect(() => () => void core.ask("preview", BLANK, undefined, "").catch(() => {}), []);
 
   const {
     before = "",
@@ -85,7 +85,7 @@ export function FormulaEditor({ core, edited, onCancel }: EditorProps) {
     setCaret(undefined);
     // Most columns are tried before they are named.
     const named = { ...definition, name: name.trim() || formula.trim().replaceAll(/[{}]/g, "") };
-    const { fault } = await core.call("preview", named, edited?.name, "");
+    const { fault } = await core.ask("preview", named, edited?.name, "");
     if (fault) return setRefusal(fault.column === 0 ? fault.message : undefined);
     closeDialog();
     await act({ type: "define", definition: named, replaces: edited?.name });

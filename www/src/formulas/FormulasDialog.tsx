@@ -14,7 +14,7 @@ const LARGEST_FILE_MB = 4;
 
 export function FormulasDialog() {
   const { core, overview } = opened.value ?? {};
-  const list = useAnswer(() => core?.call("formulaList"), [overview]);
+  const list = useAnswer(() => core?.ask("formulaList"), [overview]);
   const [edited, setEdited] = useState<Definition>();
   const [problem, setProblem] = useState<string>();
   if (!core) return null;
@@ -36,7 +36,7 @@ export function FormulasDialog() {
     }
   };
   const save = () =>
-    core.call("formulaFile").then((text) => download(new Blob([text]), "formulas", "json"), fail);
+    core.ask("formulaFile").then((text) => download(new Blob([text]), "formulas", "json"), fail);
   const remove = async (name: string) => {
     setProblem((await act({ type: "undefine", name }))?.remarks[0]);
     if (edited?.name === name) setEdited(undefined);

@@ -26,14 +26,14 @@ const STEPS_KEPT = 8;
 /** Headers, and all sources of a small database, are needed again and again. */
 const BYTES_KEPT = 16 << 20;
 
-/** Does the session's `count`th step of work, and fetches what that asks for. */
+/** Does the `count`th step of a job's work, and fetches what that asks for. */
 export async function workStep(
-  session: Session,
+  job: Pick<Session, "work">,
   files: File[],
   traffic: Traffic,
   count: number,
 ): Promise<Work> {
-  const work = session.work();
+  const work = job.work();
   // What this step has requested is still under way, and so it stays.
   if (count % STEPS_KEPT === 0) release(files, BYTES_KEPT);
   await traffic.settled();

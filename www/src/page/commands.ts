@@ -42,7 +42,7 @@ function focusedShape({ view, flameShape }: Screen) {
 }
 
 function copySelection(method: "selectedRowText" | "selectedPathText", confirmation: string) {
-  opened.value?.core.call(method).then((text) => copy(text, confirmation), fail);
+  opened.value?.core.ask(method).then((text) => copy(text, confirmation), fail);
 }
 
 function showDialog(which: typeof dialog.value): void {

@@ -1,8 +1,10 @@
 /** The page's handle on a worker. */
 
+import type { Session } from "../../pkg/callscope";
 import { serveBlobs } from "../host/blob-reading";
 import type { Progress } from "../host/traffic";
-import type { Call, Methods, News, Reply } from "../worker/worker";
+import type { Call, Callee, CallTraits, Reply, WorkUpdate } from "../worker/messages";
+import type { PROCEDURES } from "../worker/procedures";
 import CoreWorker from "../worker/worker?worker&inline";
 import { wasm } from "./assets";
 
@@ -12,6 +14,21 @@ const TRAPPED =
 
 /** What a call is rejected with when its worker was stopped on purpose. */
 export class Stopped extends Error {}
+
+type Procedures = { [Name in keyof typeof PROCEDURES]: (typeof PROCEDURES)[Name]["run"] };
+
+/** The methods of `Session` that only give data. The others need a procedure in the worker. */
+type Question = {
+  [Name in Exclude<keyof Session, symbol | keyof Procedures | "work">]: ReturnType<
+    Session[Name]
+    // biome-ignore lint/suspicious/noConfusingVoidType: this matches methods that return nothing
+  > extends void | Disposable
+    ? never
+    : Name;
+}[Exclude<keyof Session, symbol | keyof Procedures | "work">];
+
+/** These traits give the right answer to any question. Others only save time. */
+const SAFE_TRAITS: CallTraits = { suitsPreview: false, startsWork: true };
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
@@ -29,7 +46,7 @@ function compile(): Promise<WebAssembly.Module> {
 
 export class Core {
   onProgress: (progress: Progress) => void = () => {};
-  onWork: (news: News) => void = () => {};
+  onWork: (update: WorkUpdate) => void = () => {};
   /** Without a handler, the calls that wait are rejected with an explanation. */
   onTrap: ((explanation: Error) => void) | undefined;
   readonly #worker = new CoreWorker();
@@ -48,18 +65,29 @@ export class Core {
       this.stop(new Error("The browser didn't start Callscope's worker."));
     serveBlobs(this.#blobs.port1);
     this.#started = compile().then((module) =>
-      this.#send("start", [module, this.#blobs.port2], [this.#blobs.port2]),
+      this.#send({ procedure: "start" }, [module, this.#blobs.port2], [this.#blobs.port2]),
     );
     // The first call reports a failure.
     this.#started.catch(() => {});
   }
 
-  async call<Name extends keyof Methods>(
-    method: Name,
-    ...args: Parameters<Methods[Name]>
-  ): Promise<Awaited<ReturnType<Methods[Name]>>> {
+  /** Runs one of the worker's procedures. */
+  async call<Name extends keyof Procedures>(
+    procedure: Name,
+    ...args: Parameters<Procedures[Name]>
+  ): Promise<Awaited<ReturnType<Procedures[Name]>>> {
     await this.#started;
-    return (await this.#send(method, args)) as Awaited<ReturnType<Methods[Name]>>;
+    return (await this.#send({ procedure }, args)) as Awaited<ReturnType<Procedures[Name]>>;
+  }
+
+  /** Calls a method of the worker's `Session`. */
+  async ask<Name extends Question>(
+    question: Name | ({ method: Name } & Partial<CallTraits>),
+    ...args: Parameters<Session[Name]>
+  ): Promise<ReturnType<Session[Name]>> {
+    const callee = typeof question === "string" ? { method: question } : question;
+    await this.#started;
+    return (await this.#send({ ...SAFE_TRAITS, ...callee }, args)) as ReturnType<Session[Name]>;
   }
 
   /** Takes effect at once, also in the middle of a long read, and gives all memory back. */
@@ -71,9 +99,9 @@ export class Core {
     this.#waiting.clear();
   }
 
-  #send(method: keyof Methods, args: unknown[], transfer: Transferable[] = []): Promise<unknown> {
+  #send(callee: Callee, args: unknown[], transfer: Transferable[] = []): Promise<unknown> {
     if (this.#end) return Promise.reject(this.#end);
-    const call: Call = { id: ++this.#lastId, method, args };
+    const call: Call = { ...callee, id: ++this.#lastId, args };
     this.#worker.postMessage(call, transfer);
     return new Promise((resolve, reject) => this.#waiting.set(call.id, { resolve, reject }));
   }
@@ -81,8 +109,8 @@ export class Core {
   #receive(reply: Reply): void {
     if ("progress" in reply) {
       this.onProgress(reply.progress);
-    } else if ("news" in reply) {
-      this.onWork(reply.news);
+    } else if ("update" in reply) {
+      this.onWork(reply.update);
     } else if ("result" in reply) {
       this.#waiting.get(reply.id)?.resolve(reply.result);
     } else if (reply.isTrap) {

@@ -8,7 +8,7 @@ import { computed, signal } from "@preact/signals";
 import type { Action } from "../../pkg/callscope";
 import { readLink, writeFragment } from "../host/link";
 import { encodePath, MANIFEST_NAME, readSite, SITE_MARKER, type SiteEntry } from "../host/manifest";
-import type { Inputs } from "../worker/worker";
+import type { Inputs } from "../worker/messages";
 import { offlineCopy } from "./assets";
 import { readOfflineCopy } from "./offline-copy";
 import { cancelOpening, close, open, restore, type View } from "./opening";

@@ -1,7 +1,7 @@
 /** One HTML file with the viewer, the data and the view, which opens from disk. */
 
 import type { LocalFile } from "../host/blob-file";
-import type { Inputs } from "../worker/worker";
+import type { Inputs } from "../worker/messages";
 import { embed, embedded, offlineCopy, script, styles, wasm } from "./assets";
 import { download } from "./download";
 import { MODULE_NAMES, moduleSource } from "./modules";

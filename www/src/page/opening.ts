@@ -1,8 +1,8 @@
 /** Opens inputs in a worker of their own, so that what is open stays so until they are read. */
 
 import { batch, signal } from "@preact/signals";
-import type { Fit, Operation, Overview, Screen, Setup, Target } from "../../pkg/callscope";
-import type { Inputs, News } from "../worker/worker";
+import type { Fit, Operation, Setup, Target } from "../../pkg/callscope";
+import type { Inputs, Shown, WorkUpdate } from "../worker/messages";
 import { Core } from "./core";
 import {
   fail,
@@ -55,7 +55,7 @@ export async function open(
     const first = await viewOf(core, view);
     opened.value?.core.stop();
     undrawn.add("table").add("flame");
-    core.onWork = (news) => hear(core, news);
+    core.onWork = (update) => showUpdate(core, update);
     core.onTrap = (explanation) => {
       trap.value = explanation;
     };
@@ -70,7 +70,10 @@ export async function open(
   }
 }
 
-function hear(core: Core, { screen: next, progress, whole, failure: message }: News): void {
+function showUpdate(
+  core: Core,
+  { screen: next, progress, whole, failure: message }: WorkUpdate,
+): void {
   const current = opened.value;
   if (current?.core !== core) return;
   batch(() => {
@@ -116,8 +119,6 @@ function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<void> {
   });
   return rebuilding;
 }
-
-type Shown = { overview: Overview; screen: Screen };
 
 /** A view that can't be read is reported, and the profile is shown all the same. */
 async function viewOf(core: Core, view: View | undefined): Promise<Shown> {

@@ -3,7 +3,7 @@
 import { batch, signal } from "@preact/signals";
 import type { Action, Overview, Screen } from "../../pkg/callscope";
 import type { Progress } from "../host/traffic";
-import type { Inputs } from "../worker/worker";
+import type { Inputs } from "../worker/messages";
 import { type Core, Stopped } from "./core";
 
 export interface Opened {
@@ -57,7 +57,7 @@ export async function act(action: Action): Promise<Screen | undefined> {
   const current = opened.value;
   const [next, overview] = await Promise.all([
     current?.core.call("apply", action).catch(fail),
-    CHANGE_METRICS.includes(action.type) && current?.core.call("overview").catch(fail),
+    CHANGE_METRICS.includes(action.type) && current?.core.ask("overview").catch(fail),
   ]);
   if (!next) return undefined;
   lastAction.value = action;

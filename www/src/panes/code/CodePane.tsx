@@ -28,7 +28,7 @@ export function CodePane({ opened: { core }, screen }: PaneProps) {
     core.call("sourceFile", path, copyPath).catch((error: Error) => error);
   const answer = useAnswer(async () => {
     await isFolderKnown;
-    const listing = await core.call("listing");
+    const listing = await core.ask("listing");
     if (listing && listing.path !== last.path)
       Object.assign(last, { file: await fileOf(listing), path: listing.path });
     return { listing, file: listing && last.file };

@@ -39,7 +39,7 @@ export function FindingList({ opened: { core, id }, screen }: PaneProps) {
   const isDue = settledId.value === id;
   // The core sends a new screen once it has found them.
   const found = useAnswer(
-    () => (isDue ? core.call("findings", { isThorough }) : undefined),
+    () => (isDue ? core.ask("findings", { isThorough }) : undefined),
     [isDue, rebuilds.value, isThorough, findings.peek() ? undefined : screen],
   );
   const [chosen, setChosen] = useState(screen.finding);

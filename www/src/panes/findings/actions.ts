@@ -16,7 +16,7 @@ export function readAllSources(): void {
 }
 
 export async function showFinding(position: number): Promise<void> {
-  const state = await opened.value?.core.call("findingState", position).catch(fail);
+  const state = await opened.value?.core.ask("findingState", position).catch(fail);
   if (state === undefined) return;
   await restore({ state, fit: "exact" });
   lastAction.value = { type: "configure" };

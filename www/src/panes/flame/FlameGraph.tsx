@@ -14,6 +14,9 @@ import { paint } from "./paint";
 /** Levels are fetched in steps of this many, with as many to spare on either side. */
 const SPARE_LEVELS = 32;
 
+const PICTURE = { method: "picture", suitsPreview: true } as const;
+const DETAILS = { method: "details", suitsPreview: true, startsWork: false } as const;
+
 export function FlameGraph({ opened: { core }, screen }: PaneProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -30,7 +33,7 @@ export function FlameGraph({ opened: { core }, screen }: PaneProps) {
     if (width === 0) return undefined;
     // The table asks in the same render, and its answer is the more urgent.
     await Promise.resolve();
-    const picture = await core.call("picture", { width, firstLevel, levelCount });
+    const picture = await core.ask(PICTURE, { width, firstLevel, levelCount });
     legend.value = picture.legend;
     return { boxes: boxesOf(picture), levelCount: picture.levelCount, shape, key };
   }, [key, width, firstLevel, levelCount]);
@@ -55,7 +58,7 @@ export function FlameGraph({ opened: { core }, screen }: PaneProps) {
   };
   const hovered = pointer && under(pointer);
   const details = useAnswer(
-    () => hovered && graph && core.call("details", graph.shape, hovered.row),
+    () => hovered && graph && core.ask(DETAILS, graph.shape, hovered.row),
     [hovered],
   );
 

@@ -68,7 +68,7 @@ function select(node: number): void {
 }
 
 export function CallGraphPane({ opened: { core }, screen }: PaneProps) {
-  const graph = useAnswer(() => core.call("callGraph"), [screen]);
+  const graph = useAnswer(() => core.ask("callGraph"), [screen]);
   const dot = graph && withNames(graph);
   const svg = useAnswer(async () => dot && (await loadModule("graphviz")).layOut(dot), [dot]);
   const scroller = useRef<HTMLDivElement>(null);

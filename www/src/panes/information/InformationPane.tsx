@@ -6,7 +6,7 @@ import { hasDrawn } from "../../page/opening";
 import { KIND_NAMES } from "../../ui/details";
 
 export function InformationPane({ opened: { core, overview }, screen }: PaneProps) {
-  const facts = useAnswer(() => core.call("information"), [screen]);
+  const facts = useAnswer(() => core.ask("information"), [screen]);
   useLayoutEffect(() => facts && hasDrawn("flame"), [facts]);
   if (!facts) return null;
   const all = (column: 0 | 1) => facts.kinds.reduce((sum, [, counts]) => sum + counts[column], 0);

@@ -13,7 +13,7 @@ export function MatchPane({ opened: { core }, screen }: PaneProps) {
     matches = [],
     reasons = [],
     whyNot,
-  } = useAnswer(() => core.call("matchList"), [screen]) ?? {};
+  } = useAnswer(() => core.ask("matchList"), [screen]) ?? {};
   const more = (screen.matches?.count ?? 0) - matches.length;
   return (
     <aside class="side-list" aria-label="Matches">

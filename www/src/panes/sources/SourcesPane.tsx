@@ -7,7 +7,7 @@ import { counted } from "../../page/wording";
 import { ScalingCurve, SourcePlot } from "./SourcePlot";
 
 export function SourcesPane({ opened: { core, overview }, screen }: PaneProps) {
-  const answer = useAnswer(() => Promise.all([core.call("plot"), core.call("curve")]), [screen]);
+  const answer = useAnswer(() => Promise.all([core.ask("plot"), core.ask("curve")]), [screen]);
   const [fresh, curve = []] = answer ?? [];
   // The last plot stays, dimmed, until the next is read: the controls below it would jump.
   const last = useMemo<{ plot?: Plot }>(() => ({}), [overview]);

@@ -25,6 +25,8 @@ const WIDTH_WITH_STACK = 260;
 const LEAST_NAME_WIDTH = 380;
 const INDENT = 12;
 
+const LINES = { method: "lines", suitsPreview: true } as const;
+
 export function TreeTable({ opened: { core }, screen }: PaneProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const viewport = useSize(scroller);
@@ -37,7 +39,7 @@ export function TreeTable({ opened: { core }, screen }: PaneProps) {
   const first = Math.max(Math.floor(seenFrom / LINE_HEIGHT / SPARE_LINES) - 1, 0) * SPARE_LINES;
   const count = Math.ceil(scroll.room / LINE_HEIGHT) + 3 * SPARE_LINES;
   const fetched = useAnswer(
-    () => core.call("lines", first, count).then((lines) => ({ first, lines, screen })),
+    () => core.ask(LINES, first, count).then((lines) => ({ first, lines, screen })),
     [screen, first, count],
   );
   // Until new lines arrive, the headings stay those of the old ones.

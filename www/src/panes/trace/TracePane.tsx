@@ -42,7 +42,7 @@ function usePictures(
   const latest = useAnswer(async () => {
     if (width <= 1) return undefined;
     const isAsked = isPointing.value;
-    const picture = await opened.core.call("trace", { width, height, budget, isPointing: isAsked });
+    const picture = await opened.core.ask("trace", { width, height, budget, isPointing: isAsked });
     const { crosshair } = picture;
     if (
       isAsked &&

@@ -1,0 +1,72 @@
+/** The files of the worker's experiment, local and hosted. */
+
+import type { Session } from "../../pkg/callscope";
+import { DATABASE_FILES, filesAtAll, unlistedFile } from "../host/address";
+import { BlobFile, type LocalFile } from "../host/blob-file";
+import { type BlobReader, blobReaderAt } from "../host/blob-reading";
+import type { HostedFile } from "../host/hosted-file";
+import { HEAD } from "../host/hosted-object";
+import { release } from "../host/load";
+import { Traffic } from "../host/traffic";
+import type { Inputs } from "./messages";
+import { reply } from "./messages";
+
+const PROGRESS_EVERY_MS = 60;
+
+export let files: (BlobFile | HostedFile)[] = [];
+let hosted: HostedFile[] = [];
+let readOnPage: BlobReader;
+let progressSentAt = 0;
+
+export const traffic = new Traffic((progress) => {
+  if (performance.now() - progressSentAt < PROGRESS_EVERY_MS) return;
+  progressSentAt = performance.now();
+  reply({ progress });
+});
+
+/** The page reads local files for the worker through `port`, so that reading overlaps parsing. */
+export function readThrough(port: MessagePort): void {
+  readOnPage = blobReaderAt(port);
+}
+
+export function localFiles(list: LocalFile[]): BlobFile[] {
+  return list.map((file) => new BlobFile(file, traffic, readOnPage));
+}
+
+export async function findFiles(inputs: Inputs, pageAddress: string): Promise<void> {
+  hosted = await filesAtAll(inputs.addresses, pageAddress, traffic);
+  files = [...hosted, ...localFiles(inputs.files)];
+  const hasDatabase = files.some(({ path }) => DATABASE_FILES.some((name) => path.endsWith(name)));
+  // Only a part of a database is read, so its size says nothing about the progress.
+  if (!hasDatabase) traffic.expect(sizeOf(files));
+}
+
+/** The source file at a listing's `path`. A host with no manifest is asked for it at `copyPath`. */
+export async function sourceFile(session: Session, path: string, copyPath: string | undefined) {
+  const unlisted = copyPath && (await unlistedFile(files, copyPath, traffic));
+  for (;;) {
+    const file = session.sourceFile(path, unlisted || undefined);
+    if (!file || file.text !== undefined) return file;
+    await traffic.settled();
+  }
+}
+
+/** The files at `paths`, downloaded if they are hosted, or nothing if they exceed `limit` bytes. */
+export async function contents(paths: string[], limit: number): Promise<LocalFile[] | undefined> {
+  const wanted = new Set(paths);
+  const used = files.filter(({ path }) => wanted.has(path));
+  const unasked = hosted.filter((file) => wanted.has(file.path) && file.size === undefined);
+  await Promise.all(unasked.map((file) => file.blob(HEAD)));
+  if (sizeOf(used) > limit) return undefined;
+  const blobs = used.map(async (file) => ({
+    path: file.path,
+    chosen: file.chosen,
+    blob: await file.blob(),
+  }));
+  const contents = await Promise.all(blobs).finally(() => release(used));
+  return sizeOf(contents.map(({ blob }) => blob)) > limit ? undefined : contents;
+}
+
+function sizeOf(list: { size: number | undefined }[]): number {
+  return list.reduce((sum, { size }) => sum + (size ?? 0), 0);
+}

@@ -1,0 +1,56 @@
+/**
+ * The calls that take more than one method of the `Session`. A question that such a method answers
+ * alone needs no entry here: the page puts it with `Core.ask`.
+ */
+
+import {
+  initSync,
+  type Operation,
+  readFormulaFile,
+  type Setup,
+  type Target,
+} from "../../pkg/callscope";
+import type { LocalFile } from "../host/blob-file";
+import { exportAs } from "./exporting";
+import { contents, localFiles, readThrough, sourceFile } from "./files";
+import { apply, open, restore, session, shown, state } from "./opening";
+
+/** The page always follows a new screen with questions, so no procedure starts background work. */
+export interface Procedure {
+  /** See `CallTraits`. */
+  suitsPreview: boolean;
+  run(...args: never[]): unknown;
+}
+
+const evenOnPreview = <Run>(run: Run) => ({ suitsPreview: true, run });
+const onWholeProfile = <Run>(run: Run) => ({ suitsPreview: false, run });
+
+export const PROCEDURES = {
+  start: evenOnPreview((module: WebAssembly.Module, port: MessagePort) => {
+    readThrough(port);
+    initSync({ module });
+  }),
+  open: evenOnPreview(open),
+  shown: evenOnPreview(shown),
+  state: evenOnPreview(state),
+  // These two load the whole profile themselves, if the view or the action needs it.
+  restore: evenOnPreview(restore),
+  apply: evenOnPreview(apply),
+  configure: onWholeProfile((setup: Setup) => {
+    session.configure(setup);
+    return shown();
+  }),
+  transform: onWholeProfile((operation: Operation, target: Target) => {
+    session.transform(operation, target);
+    return shown();
+  }),
+  export: onWholeProfile(exportAs),
+  contents: onWholeProfile((limit: number) => contents(session.origins(), limit)),
+  setSourceFolder: onWholeProfile((folder: LocalFile[]) =>
+    session.setSourceFolder(localFiles(folder)),
+  ),
+  sourceFile: onWholeProfile((path: string, copyPath: string | undefined) =>
+    sourceFile(session, path, copyPath),
+  ),
+  readFormulaFile: evenOnPreview(readFormulaFile),
+} satisfies Record<string, Procedure>;
