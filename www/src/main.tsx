@@ -1,23 +1,13 @@
+// The shared styles come first, so that a pane's own rules win over them.
+import "./styles/index.css";
 import { render } from "preact";
 import { App } from "./chrome/App";
-import { listenToKeys } from "./page/commands";
+import { listenToKeys } from "./chrome/keys";
 import { listenToDrops } from "./page/drop";
 import { followAddress } from "./page/navigation";
-import "./styles/base.css";
-import "./styles/bars.css";
-import "./styles/chrome.css";
-import "./styles/welcome.css";
-import "./panes/table/table.css";
-import "./panes/flame/flame.css";
-import "./panes/sources/sources.css";
-import "./formulas/formulas.css";
-import "./panes/code/code.css";
-import "./styles/panes.css";
-import "./panes/trace/trace.css";
-import "./panes/findings/findings.css";
-import "./styles/palette.css";
+import { PANES } from "./panes/registry";
 
 render(<App />, document.getElementById("app") ?? document.body);
-listenToDrops();
+listenToDrops(PANES.flatMap(({ dropZone }) => dropZone ?? []));
 listenToKeys();
 followAddress();

@@ -1,19 +1,26 @@
 import { dropTarget, openPicked } from "../page/drop";
 import { dialog, opened, screen } from "../page/store";
+import { PANES } from "../panes/registry";
 import { AddressDialog } from "../ui/AddressForm";
-import { later } from "../ui/lazy";
+import { lazy, lazyComponent } from "../ui/lazy";
 import { Failure, Loading, Toast } from "../ui/messages";
 import { TopBar } from "./TopBar";
 import { Welcome } from "./Welcome";
 import { Workspace } from "./Workspace";
 
+const dialogs = lazy(async () => {
+  // The palette must list the entries of all panes from the start.
+  const [own] = await Promise.all([import("./dialogs"), ...PANES.map(({ parts }) => parts.load())]);
+  return own;
+});
+
 const DIALOGS = {
-  keys: later("KeySheet"),
-  palette: later("Palette"),
+  keys: lazyComponent(dialogs, (own) => own.KeySheet),
+  palette: lazyComponent(dialogs, (own) => own.Palette),
   address: AddressDialog,
-  share: later("ShareDialog"),
-  inputs: later("InputsDialog"),
-  formulas: later("FormulasDialog"),
+  share: lazyComponent(dialogs, (own) => own.ShareDialog),
+  inputs: lazyComponent(dialogs, (own) => own.InputsDialog),
+  formulas: lazyComponent(dialogs, (own) => own.FormulasDialog),
 };
 
 export function App() {

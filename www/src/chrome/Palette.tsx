@@ -1,7 +1,8 @@
 /** Finds any command by a few words. */
 
 import { useState } from "preact/hooks";
-import { type Command, keyName } from "../page/commands";
+import type { Command } from "../page/command";
+import { keyName } from "../page/command";
 import { useAnswer } from "../page/hooks";
 import { dialog, opened, screen } from "../page/store";
 import { closeDialog, Dialog } from "../ui/Dialog";
@@ -30,9 +31,12 @@ function run(command: Command): void {
 export function Palette() {
   const [text, setText] = useState("");
   const [choice, setChoice] = useState(0);
-  const { core, overview } = opened.value ?? {};
+  const core = opened.value?.core;
   const { recipes = [] } = useAnswer(() => core?.ask("formulaList"), []) ?? {};
-  const all = overview && screen.value ? entries(overview, screen.value, recipes) : startEntries();
+  const all =
+    opened.value && screen.value
+      ? entries({ opened: opened.value, screen: screen.value }, recipes)
+      : startEntries();
   const listed = fitting(all, text).slice(0, MOST_LISTED);
 
   const onKeyDown = (event: KeyboardEvent) => {

@@ -1,33 +1,13 @@
-/** What is above the table: the flame graph, the trace, the call graph or the information, the findings and the search. */
+/** What is above the table: the tabs, the search, the chosen pane and the panes beside it. */
 
-import type { Pane } from "../../pkg/callscope";
-import { COMMANDS, type Command } from "../page/commands";
-import { act } from "../page/store";
-import { areFindingsShown } from "../panes/findings/showing";
-import { FlameGraph } from "../panes/flame/FlameGraph";
-import { FlameTools } from "../panes/flame/FlameTools";
-import { CommandButton } from "../ui/controls";
-import { later } from "../ui/lazy";
+import { act, type ViewProps } from "../page/store";
+import { TAB_PANES, TABS } from "../panes/registry";
 import { Tabs } from "../ui/Tabs";
+import { PaneView, SidePanes, SidePaneToggles } from "./panes";
 import { Search } from "./Search";
-import type { PaneProps } from "./Workspace";
 
-const TABS: [Pane, Command][] = [
-  ["flame", COMMANDS.flameGraph],
-  ["trace", COMMANDS.trace],
-  ["graph", COMMANDS.callGraph],
-  ["information", COMMANDS.information],
-];
-const PANES = {
-  flame: FlameGraph,
-  trace: later("TracePane"),
-  graph: later("CallGraphPane"),
-  information: later("InformationPane"),
-};
-const [GraphTools, TraceTools] = [later("GraphTools"), later("TraceTools")];
-const [MatchPane, FindingList] = [later("MatchPane"), later("FindingList", false)];
-
-export function UpperTools({ opened, screen }: PaneProps) {
+export function UpperTools({ opened, screen }: ViewProps) {
+  const Tools = TAB_PANES[screen.pane].parts.value?.Tools;
   const metrics = opened.overview.metrics.filter(
     ({ name, hasValues }) => hasValues || name === screen.metric,
   );
@@ -49,20 +29,15 @@ export function UpperTools({ opened, screen }: PaneProps) {
           ))}
         </select>
       )}
-      {screen.pane === "flame" && <FlameTools opened={opened} screen={screen} />}
-      {screen.pane === "graph" && <GraphTools screen={screen} />}
-      {screen.pane === "trace" && <TraceTools />}
+      {Tools && <Tools opened={opened} screen={screen} />}
       <span class="spring" />
       <Search screen={screen} />
-      <CommandButton command={COMMANDS.findings} icon="bulb" pressed={areFindingsShown(screen)}>
-        Findings
-      </CommandButton>
+      <SidePaneToggles beside={["upper"]} opened={opened} screen={screen} />
     </div>
   );
 }
 
-export function UpperPane({ opened, screen, percent }: PaneProps & { percent: number }) {
-  const Content = PANES[screen.pane];
+export function UpperPane({ opened, screen, percent }: ViewProps & { percent: number }) {
   return (
     <div
       id="upper-pane"
@@ -71,13 +46,8 @@ export function UpperPane({ opened, screen, percent }: PaneProps & { percent: nu
       aria-labelledby={`tab-${screen.pane}`}
       style={{ height: `${percent}%` }}
     >
-      <Content opened={opened} screen={screen} />
-      {screen.isPattern && <MatchPane opened={opened} screen={screen} />}
-      {areFindingsShown(screen) && (
-        <aside class="side-list findings" aria-label="Findings">
-          <FindingList opened={opened} screen={screen} />
-        </aside>
-      )}
+      <PaneView pane={TAB_PANES[screen.pane]} opened={opened} screen={screen} />
+      <SidePanes beside={["upper"]} opened={opened} screen={screen} />
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { COMMANDS } from "../page/commands";
 import { addressOf, awaitedView, experiments, openAnew } from "../page/navigation";
 import { loading } from "../page/store";
 import { AddressForm } from "../ui/AddressForm";
-import { loadLaterParts } from "../ui/lazy";
+import { loadLazyModules } from "../ui/lazy";
 import { Notices } from "../ui/messages";
 
 const RECORDING = `perf record -e cpu-clock:u -F 199 -g ./primes
@@ -60,7 +60,7 @@ function Example({ file, children }: { file: string; children: string }) {
 function Introduction() {
   // The user needs a while to find a file.
   useEffect(() => {
-    if (!loading.value) loadLaterParts();
+    if (!loading.value) loadLazyModules();
   }, []);
   return (
     <>

@@ -1,74 +1,62 @@
 import { useState } from "preact/hooks";
-import type { Screen } from "../../pkg/callscope";
-import { linkNotices, type Opened } from "../page/store";
-import { StackLegend } from "../panes/table/Stack";
-import { Crumbs, TableTools } from "../panes/table/TableTools";
-import { TreeTable } from "../panes/table/TreeTable";
+import type { Pane } from "../../pkg/callscope";
+import type { ViewProps } from "../page/store";
+import { linkNotices } from "../page/store";
+import { SIDE_PANES, TAB_PANES } from "../panes/registry";
+import { table } from "../panes/table";
+import { TableTools } from "../panes/table/TableTools";
 import { RunBar } from "../setup/RunBar";
-import { ExcerptBar } from "../setup/TimeRangeBar";
+import { TimeRangeBar } from "../setup/TimeRangeBar";
 import { TransformBar } from "../setup/TransformBar";
 import { DetailsView } from "../ui/details";
-import { later } from "../ui/lazy";
 import { Notices } from "../ui/messages";
 import { RowMenu } from "../ui/RowMenu";
 import { Splitter } from "../ui/Splitter";
+import { PaneNotices, PaneView, SidePanes, SidePaneToggles } from "./panes";
 import { UpperPane, UpperTools } from "./UpperPane";
 
-const [CodePane, SourcesPane] = [later("CodePane"), later("SourcesPane")];
-const TraceNotices = later("TraceNotices", false);
-
-export interface PaneProps {
-  opened: Opened;
-  screen: Screen;
-}
-
-export function Workspace({ opened, screen }: PaneProps) {
-  const [heights, setHeights] = useState({ flame: 40, trace: 63, graph: 61, information: 40 });
-  const [codePercent, setCodePercent] = useState(40);
+export function Workspace({ opened, screen }: ViewProps) {
+  const [heights, setHeights] = useState<Partial<Record<Pane, number>>>({});
+  const [sideWidth, setSideWidth] = useState(40);
+  const height = heights[screen.pane] ?? TAB_PANES[screen.pane].height;
+  const hasSide = SIDE_PANES.some(({ beside, isShown }) => beside === "both" && isShown(screen));
 
   return (
     <main class="workspace">
       <Notices
         notices={[...linkNotices.value, ...opened.overview.notices, ...screen.sourceNotices]}
       />
-      <TraceNotices />
-      <ExcerptBar opened={opened} />
+      <PaneNotices />
+      <TimeRangeBar opened={opened} />
       <RunBar opened={opened} screen={screen} />
       <TransformBar opened={opened} screen={screen} />
       <UpperTools opened={opened} screen={screen} />
       <div class="views-and-code">
         <div class="views">
-          <UpperPane opened={opened} screen={screen} percent={heights[screen.pane]} />
+          <UpperPane opened={opened} screen={screen} percent={height} />
           <Splitter
             label="Height of the flame graph"
-            percent={heights[screen.pane]}
+            percent={height}
             onResize={(percent) => setHeights({ ...heights, [screen.pane]: percent })}
           />
-          <TableTools opened={opened} screen={screen} />
+          <TableTools opened={opened} screen={screen}>
+            <SidePaneToggles beside={["table", "both"]} opened={opened} screen={screen} />
+          </TableTools>
           <div class="table-and-sources">
-            <div
-              id="view"
-              class="table-pane"
-              role="tabpanel"
-              aria-labelledby={`tab-${screen.view}`}
-            >
-              <Crumbs screen={screen} />
-              <TreeTable opened={opened} screen={screen} />
-              <StackLegend screen={screen} />
-            </div>
-            {screen.sourcesPane && <SourcesPane opened={opened} screen={screen} />}
+            <PaneView pane={table} opened={opened} screen={screen} />
+            <SidePanes beside={["table"]} opened={opened} screen={screen} />
           </div>
         </div>
-        {screen.code.shown && (
+        {hasSide && (
           <>
             <Splitter
               label="Width of the source code"
-              percent={codePercent}
+              percent={sideWidth}
               isVertical
-              onResize={setCodePercent}
+              onResize={setSideWidth}
             />
-            <div class="code-side" style={{ width: `${codePercent}%` }}>
-              <CodePane opened={opened} screen={screen} />
+            <div class="code-side" style={{ width: `${sideWidth}%` }}>
+              <SidePanes beside={["both"]} opened={opened} screen={screen} />
             </div>
           </>
         )}

@@ -9,6 +9,7 @@ import { counted } from "../page/wording";
 import { closeDialog, Dialog } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
 import { FormulaEditor } from "./FormulaEditor";
+import "./formulas.css";
 
 const LARGEST_FILE_MB = 4;
 

@@ -1,40 +1,12 @@
-/** Every command with its keys. The palette, the key sheet, the row menu and the tooltips are made from this. */
+/** The commands that belong to no single pane. */
 
-import type { CodeSettings, FlameSettings, Screen } from "../../pkg/callscope";
-import { toggleFindings } from "../panes/findings/showing";
+import type { Screen } from "../../pkg/callscope";
 import { copy } from "./clipboard";
+import { command, element, withScreen } from "./command";
 import { travel, updateAddress } from "./navigation";
 import { saveOfflineCopy } from "./offline-copy";
-import { act, dialog, fail, opened, screen } from "./store";
+import { act, dialog, fail, opened } from "./store";
 import { toggleTheme } from "./theme";
-
-export interface Command {
-  label: string;
-  /** As `KeyboardEvent.key` spells them, after `Ctrl+` and `Shift+`. Ctrl stands for ⌘ too. */
-  keys: string[];
-  group: "Views" | "Rows" | "Flame graph" | "Trace" | "General";
-  run(): void;
-}
-
-export function command(
-  group: Command["group"],
-  label: string,
-  keys: string[],
-  run: () => unknown,
-): Command {
-  return { group, label, keys, run };
-}
-
-const withScreen = (run: (screen: Screen) => unknown) => () => screen.value && run(screen.value);
-const element = (id: string) => document.getElementById(id);
-
-export function setFlame(change: Partial<FlameSettings>): void {
-  if (screen.value) act({ type: "flame", settings: { ...screen.value.flame, ...change } });
-}
-
-export function setCode(change: Partial<CodeSettings>): void {
-  if (screen.value) act({ type: "code", settings: { ...screen.value.code, ...change } });
-}
 
 /** Zooming is for the flame graph while that has the focus, and else for the table. */
 function focusedShape({ view, flameShape }: Screen) {
@@ -66,46 +38,10 @@ function nextMetric({ metric }: Screen): void {
 }
 
 export const COMMANDS = {
-  topDown: command("Views", "Top-down", ["1"], () => act({ type: "view", view: "top-down" })),
-  bottomUp: command("Views", "Bottom-up", ["2"], () => act({ type: "view", view: "bottom-up" })),
-  flat: command("Views", "Flat", ["3"], () => act({ type: "view", view: "flat" })),
-  inlining: command("Views", "Inlining", ["4"], () => act({ type: "view", view: "inlining" })),
-  trace: command("Views", "Trace", ["6"], () => act({ type: "pane", pane: "trace" })),
-  flameGraph: command("Views", "Flame graph", ["7"], () => act({ type: "pane", pane: "flame" })),
-  callGraph: command("Views", "Call graph", ["8"], () => act({ type: "pane", pane: "graph" })),
-  information: command("Views", "Info", ["9"], () => act({ type: "pane", pane: "information" })),
-  findings: command("Views", "Show or hide the findings", ["w"], withScreen(toggleFindings)),
   transform: command("Rows", "Transform the tree", ["x"], () => element("transform")?.click()),
   export: command("General", "Export", ["e"], () => element("export")?.click()),
   metric: command("Views", "Next metric", ["m"], withScreen(nextMetric)),
-  sort: command(
-    "Views",
-    "Sort by exclusive or inclusive cost",
-    ["s"],
-    withScreen(({ metric, sort }) =>
-      act({
-        type: "sort",
-        column: { metric, side: sort.side === "inclusive" ? "exclusive" : "inclusive" },
-      }),
-    ),
-  ),
-  columns: command("Views", "Choose columns", ["c"], () => element("columns")?.click()),
-  sources: command(
-    "Views",
-    "Plot and choose sources",
-    ["r"],
-    withScreen(({ sourcesPane }) => act({ type: "sourcesPane", shown: !sourcesPane })),
-  ),
-  code: command(
-    "Views",
-    "Show or hide the source code",
-    ["v"],
-    withScreen(({ code }) => setCode({ shown: !code.shown })),
-  ),
   formulas: command("Views", "Derive a metric by a formula", ["="], () => showDialog("formulas")),
-  depth: command("Views", "Expand to a depth", ["d"], () => element("depth")?.click()),
-  flatten: command("Views", "Flatten the flat view", ["f"], () => act({ type: "flatten" })),
-  unflatten: command("Views", "Unflatten it", ["Shift+F"], () => act({ type: "unflatten" })),
   search: command("Views", "Search", ["/", "Ctrl+f"], () =>
     (element("search") as HTMLInputElement | null)?.select(),
   ),
@@ -143,29 +79,6 @@ export const COMMANDS = {
     copySelection("selectedPathText", "Call path copied"),
   ),
 
-  switchPane: command("Flame graph", "Go between graph and table", ["g"], () =>
-    element(document.activeElement === element("flame") ? "table" : "flame")?.focus(),
-  ),
-  invert: command(
-    "Flame graph",
-    "Invert",
-    ["i"],
-    withScreen(({ flame }) => setFlame({ inverted: !flame.inverted })),
-  ),
-  lexical: command(
-    "Flame graph",
-    "Show loops and lines",
-    ["l"],
-    withScreen(({ flame }) => setFlame({ lexical: !flame.lexical })),
-  ),
-
-  bothRuns: command(
-    "Flame graph",
-    "Add the baseline to the widths, to see what is gone",
-    ["b"],
-    withScreen(({ flame }) => setFlame({ bothRuns: !flame.bothRuns })),
-  ),
-
   inputs: command(
     "General",
     "Add or arrange inputs",
@@ -185,31 +98,3 @@ export const COMMANDS = {
   palette: command("General", "Find a command", ["Ctrl+k"], () => showDialog("palette")),
   keys: command("General", "Keyboard shortcuts", ["?"], () => showDialog("keys")),
 };
-
-export function tooltip({ label, keys }: Command): string {
-  return keys[0] ? `${label} (${keyName(keys[0])})` : label;
-}
-
-export function keyName(key: string): string {
-  const name = key.replace(/(^|\+)[a-z]$/, (letter) => letter.toUpperCase());
-  return /Mac/.test(navigator.platform) ? name.replace("Ctrl+", "⌘") : name;
-}
-
-export function listenToKeys(): void {
-  addEventListener("keydown", (event) => {
-    const target = event.composedPath()[0] as HTMLElement;
-    const isTyping = target.matches?.(
-      "input:not([type=checkbox], [type=radio]), select, dialog *, dialog, [contenteditable], .cm-panel *",
-    );
-    if (event.defaultPrevented || event.altKey) return;
-    const isLetter = /^[a-z]$/i.test(event.key);
-    const letter = event.shiftKey ? `Shift+${event.key.toUpperCase()}` : event.key.toLowerCase();
-    const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (isLetter ? letter : event.key);
-    if (isTyping && (dialog.value || !COMMANDS.palette.keys.includes(key))) return;
-    if (key === "Ctrl+c" && getSelection()?.toString()) return;
-    const found = Object.values(COMMANDS).find(({ keys }) => keys.includes(key));
-    if (!found || (!opened.value && found.group !== "General")) return;
-    event.preventDefault();
-    found.run();
-  });
-}

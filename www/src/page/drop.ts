@@ -2,26 +2,26 @@
 
 import { signal } from "@preact/signals";
 import type { LocalFile } from "../host/blob-file";
-import { addSources } from "../panes/code/source-folder";
 import { openAnew } from "./navigation";
 import { fail } from "./store";
 
-/** The id of the pane on which a dropped folder is source code, not a profile. */
-export const SOURCE_DROP = "code-pane";
-
-/** While files are dragged: what would get them. */
-export const dropTarget = signal<"page" | "code" | undefined>(undefined);
-
-function targetOf({ target }: DragEvent): "page" | "code" {
-  return (target as Element).closest?.(`#${SOURCE_DROP}`) ? "code" : "page";
+/** A part of the page that takes dropped files for its own use, and not as a profile. */
+export interface DropZone {
+  elementId: string;
+  take(files: LocalFile[]): void;
 }
 
-export function listenToDrops(): void {
+/** While files are dragged: what would get them. */
+export const dropTarget = signal<DropZone | "page" | undefined>(undefined);
+
+export function listenToDrops(zones: DropZone[]): void {
+  const zoneOf = ({ target }: DragEvent) =>
+    zones.find(({ elementId }) => (target as Element).closest?.(`#${elementId}`));
   const carriesFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
   addEventListener("dragover", (event) => {
     if (!carriesFiles(event)) return;
     event.preventDefault();
-    dropTarget.value = targetOf(event);
+    dropTarget.value = zoneOf(event) ?? "page";
   });
   addEventListener("dragleave", (event) => {
     if (!event.relatedTarget) dropTarget.value = undefined;
@@ -38,7 +38,7 @@ export function listenToDrops(): void {
         const entry = item.webkitGetAsEntry();
         return entry?.isDirectory ? entry : item.getAsFile();
       });
-      const take = targetOf(event) === "page" ? openFiles : addSources;
+      const take = zoneOf(event)?.take ?? openFiles;
       Promise.all(items.map(filesOf)).then((files) => take(files.flat()), fail);
     },
     { capture: true },

@@ -1,5 +1,5 @@
 import { FORMATS, type Format } from "../host/export";
-import type { Command } from "./commands";
+import type { Command } from "./command";
 import { download } from "./download";
 import { fail, opened, say } from "./store";
 

@@ -1,11 +1,14 @@
-/** The large parts of the page, which are loaded when they are first needed. */
+/** The large libraries, which are loaded only when they are first needed. */
 
 import { embedded, fetchOwn, offlineCopy } from "./assets";
 
-/** They must import nothing of the page: an offline copy runs them from an address that has no neighbours. */
+/** An offline copy embeds these modules apart, so its one script leaves them out. */
+const IS_OFFLINE_BUILD = import.meta.env.MODE === "offline";
+
+/** These must import nothing of the page: an offline copy runs each from a Blob's address. */
 const MODULES = {
-  editor: () => import("../panes/code/editor"),
-  graphviz: () => import("../panes/graph/graphviz"),
+  editor: () => (IS_OFFLINE_BUILD ? Promise.reject() : import("../panes/code/editor")),
+  graphviz: () => (IS_OFFLINE_BUILD ? Promise.reject() : import("../panes/graph/graphviz")),
 };
 
 type Name = keyof typeof MODULES;

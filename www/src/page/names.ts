@@ -90,3 +90,10 @@ export function fitted(name: string, room: number, font: string): { text: string
 export function fontOfSize(pixels: number): string {
   return `${pixels}px ${getComputedStyle(document.body).fontFamily}`;
 }
+
+/** The text for a box on a canvas. If even the shortest spelling is too wide, its end is cut off. */
+export function boxLabel(name: string, room: number, font: string): string {
+  const { text, width } = fitted(name, room, font);
+  if (width <= room) return text;
+  return `${text.slice(0, Math.max(Math.floor((text.length * room) / width) - 2, 1))}…`;
+}

@@ -23,10 +23,10 @@ import {
 let spare: Core | undefined = new Core();
 let opening: Core | undefined;
 let lastId = 0;
-const undrawn = new Set<"table" | "flame">();
+const undrawn = new Set<"table" | "picture">();
 
 /** Of the last experiment whose first view is on screen. */
-export const settledId = signal<number | undefined>(undefined);
+export const firstViewDrawnId = signal<number | undefined>(undefined);
 
 export interface View {
   state: string | undefined;
@@ -54,7 +54,7 @@ export async function open(
     await core.call("open", inputs, location.href);
     const first = await viewOf(core, view);
     opened.value?.core.stop();
-    undrawn.add("table").add("flame");
+    undrawn.add("table").add("picture");
     core.onWork = (update) => showUpdate(core, update);
     core.onTrap = (explanation) => {
       trap.value = explanation;
@@ -148,14 +148,14 @@ export function cancelOpening(): void {
   [opening, loading.value] = [undefined, undefined];
 }
 
-export function hasDrawn(part: "table" | "flame"): void {
+export function hasDrawn(part: "table" | "picture"): void {
   if (!undrawn.delete(part) || undrawn.size > 0) return;
   performance.mark("callscope:first-view");
   const id = opened.value?.id;
   // After the frame that shows it.
   requestAnimationFrame(() =>
     setTimeout(() => {
-      settledId.value = id;
+      firstViewDrawnId.value = id;
     }),
   );
 }

@@ -14,6 +14,12 @@ export interface Opened {
   overview: Overview;
 }
 
+/** What the components of an open experiment are drawn from. */
+export interface ViewProps {
+  opened: Opened;
+  screen: Screen;
+}
+
 export const opened = signal<Opened | undefined>(undefined);
 export const screen = signal<Screen | undefined>(undefined);
 export const loading = signal<{ name: string; progress?: Progress } | undefined>(undefined);

@@ -1,5 +1,5 @@
 import type { Operation, Target } from "../../pkg/callscope";
-import type { Command } from "./commands";
+import type { Command } from "./command";
 import { transform } from "./opening";
 
 const LABELS: [Operation, string][] = [

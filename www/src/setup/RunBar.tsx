@@ -1,10 +1,11 @@
 /** How several inputs are put together. */
 
 import type { InputSetup, Mode, Overview, Scaling, Screen } from "../../pkg/callscope";
-import type { PaneProps } from "../chrome/Workspace";
 import { COMMANDS } from "../page/commands";
 import { configure } from "../page/opening";
+import type { ViewProps } from "../page/store";
 import { CommandButton } from "../ui/controls";
+import "./setup.css";
 
 export const MODES: [Mode, string, string][] = [
   ["pool", "Pool", "Add the inputs up, as the sources of one run"],
@@ -28,7 +29,7 @@ export function study(
   });
 }
 
-export function RunBar({ opened: { overview }, screen }: PaneProps) {
+export function RunBar({ opened: { overview }, screen }: ViewProps) {
   const { setup } = overview;
   const inputs = setup.inputs.filter(({ removed }) => !removed);
   if (setup.inputs.length < 2 && !setup.singledOut) return null;

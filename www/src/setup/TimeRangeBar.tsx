@@ -1,8 +1,8 @@
-import type { PaneProps } from "../chrome/Workspace";
 import { configure } from "../page/opening";
+import type { ViewProps } from "../page/store";
 
 /** Says that the costs are computed from the trace. */
-export function ExcerptBar({ opened: { overview } }: Pick<PaneProps, "opened">) {
+export function TimeRangeBar({ opened: { overview } }: Pick<ViewProps, "opened">) {
   if (!overview.excerpt) return null;
   return (
     <div class="toolbar excerpt-bar">

@@ -1,12 +1,12 @@
 /** The stack of transforms, and the menu that adds to it. */
 
-import type { PaneProps } from "../chrome/Workspace";
 import { configure, transform } from "../page/opening";
+import type { ViewProps } from "../page/store";
 import { FOR_EVERYTHING, FOR_SELECTION } from "../page/transforms";
 import { Menu, PopupButton } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 
-export function TransformBar({ opened: { overview }, screen: { steps } }: PaneProps) {
+export function TransformBar({ opened: { overview }, screen: { steps } }: ViewProps) {
   if (steps.length === 0) return null;
   const remove = (index: number) =>
     configure({ transforms: overview.setup.transforms.toSpliced(index, 1) });

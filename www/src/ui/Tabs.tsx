@@ -1,4 +1,5 @@
-import { type Command, tooltip } from "../page/commands";
+import type { Command } from "../page/command";
+import { tooltip } from "../page/command";
 
 interface TabsProps<Name extends string> {
   label: string;

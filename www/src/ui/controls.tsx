@@ -2,7 +2,8 @@
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Command, keyName, tooltip } from "../page/commands";
+import type { Command } from "../page/command";
+import { keyName, tooltip } from "../page/command";
 import { Icon, type IconName } from "./Icon";
 
 interface ButtonProps {

@@ -2,21 +2,21 @@
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ListedLine, Listing } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
-import { COMMANDS, setCode } from "../../page/commands";
-import { dropTarget, pickedFiles, SOURCE_DROP } from "../../page/drop";
+import { dropTarget, pickedFiles } from "../../page/drop";
 import { useAnswer } from "../../page/hooks";
 import { loadModule } from "../../page/modules";
+import type { ViewProps } from "../../page/store";
 import { act, fail } from "../../page/store";
 import { counted } from "../../page/wording";
 import { CommandButton } from "../../ui/controls";
 import { Icon } from "../../ui/Icon";
+import { setCode, TOGGLE_CODE } from "./commands";
 import type { CodeView } from "./editor";
-import { addSources, sourceFolder } from "./source-folder";
+import { addSources, SOURCE_DROP, sourceFolder } from "./source-folder";
 
 const CELL_WIDTH = 68;
 
-export function CodePane({ opened: { core }, screen }: PaneProps) {
+export function CodePane({ opened: { core }, screen }: ViewProps) {
   const folder = sourceFolder.value;
   const isFolderKnown = useMemo(() => core.call("setSourceFolder", folder).catch(fail), [folder]);
   // A file's text is asked for once, and arrives together with its costs.
@@ -51,8 +51,8 @@ export function CodePane({ opened: { core }, screen }: PaneProps) {
 
   return (
     <aside
-      id={SOURCE_DROP}
-      class={dropTarget.value === "code" ? "code-pane drop-target" : "code-pane"}
+      id={SOURCE_DROP.elementId}
+      class={dropTarget.value === SOURCE_DROP ? "code-pane drop-target" : "code-pane"}
       aria-label="Source code"
     >
       <div class="toolbar">
@@ -85,7 +85,7 @@ export function CodePane({ opened: { core }, screen }: PaneProps) {
         >
           <Icon name="search" />
         </button>
-        <CommandButton command={COMMANDS.code} icon="close" />
+        <CommandButton command={TOGGLE_CODE} icon="close" />
       </div>
       {answer && !listing && (
         <p class="code-note">

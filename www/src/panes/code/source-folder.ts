@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import type { LocalFile } from "../../host/blob-file";
+import type { DropZone } from "../../page/drop";
 
 /** For files of which the inputs have no copy. It stays while other profiles are opened. */
 export const sourceFolder = signal<LocalFile[]>([]);
@@ -9,3 +10,6 @@ export function addSources(files: LocalFile[]): void {
     ...new Map([...sourceFolder.value, ...files].map((file) => [file.path, file])).values(),
   ];
 }
+
+/** A folder that is dropped on the pane is source code, not a profile. */
+export const SOURCE_DROP: DropZone = { elementId: "code-pane", take: addSources };

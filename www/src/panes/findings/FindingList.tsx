@@ -2,9 +2,9 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Finding, FindingKind } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
 import { useAnswer } from "../../page/hooks";
-import { settledId } from "../../page/opening";
+import { firstViewDrawnId } from "../../page/opening";
+import type { ViewProps } from "../../page/store";
 import { rebuilds } from "../../page/store";
 import { Icon } from "../../ui/Icon";
 import {
@@ -34,9 +34,9 @@ const TITLES: Record<FindingKind, string> = {
   totals: "Totals",
 };
 
-export function FindingList({ opened: { core, id }, screen }: PaneProps) {
+export function FindingList({ opened: { core, id }, screen }: ViewProps) {
   const isThorough = thoroughFor.value === id;
-  const isDue = settledId.value === id;
+  const isDue = firstViewDrawnId.value === id;
   // The core sends a new screen once it has found them.
   const found = useAnswer(
     () => (isDue ? core.ask("findings", { isThorough }) : undefined),

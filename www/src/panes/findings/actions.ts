@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Findings } from "../../../pkg/callscope";
+import { type Command, paletteEntry } from "../../page/command";
 import { COMMANDS } from "../../page/commands";
 import { exportAs } from "../../page/exports";
 import { restore } from "../../page/opening";
@@ -30,4 +31,16 @@ export async function copyLinkTo(position: number): Promise<void> {
 export async function saveFigureOf(position: number): Promise<void> {
   await showFinding(position);
   await exportAs("svg").catch(fail);
+}
+
+export function paletteEntries(): Command[] {
+  const { list = [], isPartial = false } = findings.value ?? {};
+  const each = (title: string, run: (position: number) => unknown) =>
+    list.map(({ message }, position) => paletteEntry(`${title}: ${message}`, () => run(position)));
+  return [
+    ...each("Finding", showFinding),
+    ...each("Copy the link to a finding", copyLinkTo),
+    ...each("Save a finding as a figure", saveFigureOf),
+    ...(isPartial ? [paletteEntry("Findings: read all sources", readAllSources)] : []),
+  ];
 }

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { PaneProps } from "../../chrome/Workspace";
 import { useAnswer, useSize } from "../../page/hooks";
 import { hasDrawn } from "../../page/opening";
+import type { ViewProps } from "../../page/store";
 import { act, rebuilds } from "../../page/store";
 import { isDark } from "../../page/theme";
 import { type Point, placeAt } from "../../ui/controls";
@@ -17,7 +17,7 @@ const SPARE_LEVELS = 32;
 const PICTURE = { method: "picture", suitsPreview: true } as const;
 const DETAILS = { method: "details", suitsPreview: true, startsWork: false } as const;
 
-export function FlameGraph({ opened: { core }, screen }: PaneProps) {
+export function FlameGraph({ opened: { core }, screen }: ViewProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const { width, height } = useSize(scroller);
@@ -43,7 +43,7 @@ export function FlameGraph({ opened: { core }, screen }: PaneProps) {
   useLayoutEffect(() => {
     if (!canvas.current || !graph) return;
     paint(canvas.current, { boxes, width, height, scrollTop, isDark: isDark.value, isSearching });
-    hasDrawn("flame");
+    hasDrawn("picture");
   }, [graph, height, scrollTop, isDark.value]);
   useLayoutEffect(() => {
     const tops = boxes.filter((box) => box.isSelected).map((box) => box.level * LEVEL_HEIGHT);

@@ -1,11 +1,11 @@
 import { signal } from "@preact/signals";
 import type { Colouring, ColumnKey, Legend, Overview, Screen } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
-import { COMMANDS, setFlame } from "../../page/commands";
+import { isSameColumn } from "../../page/columns";
+import type { ViewProps } from "../../page/store";
 import { isDark } from "../../page/theme";
 import { css, shadeOf } from "../../ui/colours";
 import { CommandButton } from "../../ui/controls";
-import { isSameColumn } from "../table/Heading";
+import { FLAME_COMMANDS, setFlame } from "./commands";
 
 /** Of the graph that was drawn last. */
 export const legend = signal<Legend | undefined>(undefined);
@@ -58,7 +58,7 @@ export function colourChoices(
   ];
 }
 
-function ColourChooser({ opened, screen }: PaneProps) {
+function ColourChooser({ opened, screen }: ViewProps) {
   const choices = colourChoices(opened.overview, screen);
   return (
     <select
@@ -76,20 +76,20 @@ function ColourChooser({ opened, screen }: PaneProps) {
   );
 }
 
-export function FlameTools({ opened, screen }: PaneProps) {
+export function FlameTools({ opened, screen }: ViewProps) {
   const { overview } = opened;
   return (
     <>
       {screen.unmatched && (
-        <CommandButton command={COMMANDS.bothRuns} pressed={screen.flame.bothRuns}>
+        <CommandButton command={FLAME_COMMANDS.bothRuns} pressed={screen.flame.bothRuns}>
           Both runs
         </CommandButton>
       )}
-      <CommandButton command={COMMANDS.invert} pressed={screen.flame.inverted}>
+      <CommandButton command={FLAME_COMMANDS.invert} pressed={screen.flame.inverted}>
         Inverted
       </CommandButton>
       {overview.hasLoopsOrLines && (
-        <CommandButton command={COMMANDS.lexical} pressed={screen.flame.lexical}>
+        <CommandButton command={FLAME_COMMANDS.lexical} pressed={screen.flame.lexical}>
           Loops and lines
         </CommandButton>
       )}

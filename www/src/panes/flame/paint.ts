@@ -1,7 +1,7 @@
 /** Draws a flame graph's boxes on a canvas, on whole device pixels. */
 
 import type { Caption } from "../../../pkg/callscope";
-import { fitted, fontOfSize } from "../../page/names";
+import { boxLabel, fontOfSize } from "../../page/names";
 import { colourOf, css, fadedColour, shadeOf } from "../../ui/colours";
 import { type Box, LEVEL_HEIGHT } from "./boxes";
 
@@ -63,7 +63,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
     if (room < NARROWEST_LABEL) continue;
     context.fillStyle = isFaded && !box.isMatch ? muted : ink;
     context.fillText(
-      label(box.caption.name, room, font),
+      boxLabel(box.caption.name, room, font),
       left + PADDING * ratio,
       top + height / 2 + ratio / 2,
       room * ratio,
@@ -81,10 +81,4 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
       height - 2 * inset,
     );
   }
-}
-
-export function label(name: string, room: number, font: string): string {
-  const { text, width } = fitted(name, room, font);
-  if (width <= room) return text;
-  return `${text.slice(0, Math.max(Math.floor((text.length * room) / width) - 2, 1))}…`;
 }

@@ -1,52 +1,18 @@
 /** The call graph as Graphviz lays it out, and beside it the selected function's callers and callees. */
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { CallGraph, GraphSettings, Neighbour, Screen } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
+import type { CallGraph, Neighbour } from "../../../pkg/callscope";
 import { drag, useAnswer } from "../../page/hooks";
 import { loadModule } from "../../page/modules";
 import { shortened } from "../../page/names";
 import { hasDrawn } from "../../page/opening";
+import type { ViewProps } from "../../page/store";
 import { act } from "../../page/store";
 import { counted } from "../../page/wording";
 import { Icon } from "../../ui/Icon";
 import { openRowMenu } from "../../ui/RowMenu";
 
-const SIZES = [10, 20, 30, 50, 100, 200];
 const LONGEST_LABEL = 36;
-
-export function GraphTools({ screen: { graph } }: { screen: Screen }) {
-  const change = (part: Partial<GraphSettings>) =>
-    act({ type: "graph", settings: { ...graph, ...part } });
-  return (
-    <>
-      <span class="segments">
-        {[false, true].map((aroundSelection) => (
-          <button
-            type="button"
-            class="tool"
-            key={aroundSelection}
-            aria-pressed={graph.aroundSelection === aroundSelection}
-            onClick={() => change({ aroundSelection })}
-          >
-            {aroundSelection ? "Around the selection" : "Costliest"}
-          </button>
-        ))}
-      </span>
-      <select
-        aria-label="Functions in the graph"
-        value={graph.size}
-        onChange={({ currentTarget }) => change({ size: Number(currentTarget.value) })}
-      >
-        {SIZES.map((size) => (
-          <option key={size} value={size}>
-            {size} functions
-          </option>
-        ))}
-      </select>
-    </>
-  );
-}
 
 /** Names go into the layout shortened. Within DOT's quotes, backslashes and entities have a meaning. */
 function withNames({ dot, vertices }: CallGraph): string {
@@ -67,7 +33,7 @@ function select(node: number): void {
   act({ type: "selectNode", node });
 }
 
-export function CallGraphPane({ opened: { core }, screen }: PaneProps) {
+export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
   const graph = useAnswer(() => core.ask("callGraph"), [screen]);
   const dot = graph && withNames(graph);
   const svg = useAnswer(async () => dot && (await loadModule("graphviz")).layOut(dot), [dot]);
@@ -86,7 +52,7 @@ export function CallGraphPane({ opened: { core }, screen }: PaneProps) {
       vertex?.querySelector("title")?.append(`${name}\n${costs}`);
     }
     scroller.current?.replaceChildren(parsed);
-    hasDrawn("flame");
+    hasDrawn("picture");
   }, [svg]);
   useLayoutEffect(() => {
     const { style, viewBox } = picture() ?? {};

@@ -1,13 +1,13 @@
 import { useLayoutEffect } from "preact/hooks";
-import type { PaneProps } from "../../chrome/Workspace";
 import { useAnswer } from "../../page/hooks";
 import { shortened } from "../../page/names";
 import { hasDrawn } from "../../page/opening";
+import type { ViewProps } from "../../page/store";
 import { KIND_NAMES } from "../../ui/details";
 
-export function InformationPane({ opened: { core, overview }, screen }: PaneProps) {
+export function InformationPane({ opened: { core, overview }, screen }: ViewProps) {
   const facts = useAnswer(() => core.ask("information"), [screen]);
-  useLayoutEffect(() => facts && hasDrawn("flame"), [facts]);
+  useLayoutEffect(() => facts && hasDrawn("picture"), [facts]);
   if (!facts) return null;
   const all = (column: 0 | 1) => facts.kinds.reduce((sum, [, counts]) => sum + counts[column], 0);
   return (

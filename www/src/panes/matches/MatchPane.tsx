@@ -1,14 +1,14 @@
 /** A pattern's matches as a list, and why the selected row is none. */
 
-import type { PaneProps } from "../../chrome/Workspace";
 import { useAnswer } from "../../page/hooks";
 import { shortened } from "../../page/names";
+import type { ViewProps } from "../../page/store";
 import { act } from "../../page/store";
 import { Icon } from "../../ui/Icon";
 
 const LONGEST_NAME = 36;
 
-export function MatchPane({ opened: { core }, screen }: PaneProps) {
+export function MatchPane({ opened: { core }, screen }: ViewProps) {
   const {
     matches = [],
     reasons = [],

@@ -1,12 +1,12 @@
 import { useMemo } from "preact/hooks";
 import type { Grouping, Overview, Plot } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
 import { useAnswer } from "../../page/hooks";
 import { configure } from "../../page/opening";
+import type { ViewProps } from "../../page/store";
 import { counted } from "../../page/wording";
 import { ScalingCurve, SourcePlot } from "./SourcePlot";
 
-export function SourcesPane({ opened: { core, overview }, screen }: PaneProps) {
+export function SourcesPane({ opened: { core, overview }, screen }: ViewProps) {
   const answer = useAnswer(() => Promise.all([core.ask("plot"), core.ask("curve")]), [screen]);
   const [fresh, curve = []] = answer ?? [];
   // The last plot stays, dimmed, until the next is read: the controls below it would jump.

@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 import type { Listed, Measure, MetricSummary, Side, Statistic } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
+import { isSameColumn } from "../../page/columns";
+import type { ViewProps } from "../../page/store";
 import { act } from "../../page/store";
 import { counted } from "../../page/wording";
 import { Icon } from "../../ui/Icon";
-import { isSameColumn, SIDE_NAMES } from "./Heading";
+import { SIDE_NAMES } from "./Heading";
 
 const SIDES: Side[] = ["inclusive", "exclusive"];
 
@@ -45,7 +46,7 @@ const LINE_HEIGHT = 24;
 /** More than the list can show at once on any screen. Only these are drawn, of a thousand or more. */
 const LINES_DRAWN = 60;
 
-export function ColumnChooser({ opened: { overview }, screen }: PaneProps) {
+export function ColumnChooser({ opened: { overview }, screen }: ViewProps) {
   const [filter, setFilter] = useState("");
   const [showsEmpty, setShowsEmpty] = useState(false);
   const [chosen, setChosen] = useState("Sum");

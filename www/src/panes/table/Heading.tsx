@@ -3,6 +3,7 @@
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the button inside takes the keys, and its click arrives here
 
 import type { ColumnKey, Screen, Side, Heading as Words } from "../../../pkg/callscope";
+import { isSameColumn } from "../../page/columns";
 import { drag } from "../../page/hooks";
 import { act } from "../../page/store";
 import { Icon } from "../../ui/Icon";
@@ -15,12 +16,6 @@ const NAME_HEADINGS = {
   flat: "Module, file, function",
   inlining: "Function, and what was inlined into it",
 };
-
-export function isSameColumn(a: ColumnKey, b: Partial<ColumnKey>): boolean {
-  const spelled = (key: Partial<ColumnKey>) =>
-    JSON.stringify([key.metric, key.side, key.measure ?? "sum"]);
-  return spelled(a) === spelled(b);
-}
 
 export const NARROWEST = 64;
 export const WIDEST = 4000;

@@ -1,42 +1,35 @@
-import type { Screen, View } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
-import { COMMANDS, type Command, tooltip } from "../../page/commands";
+import type { ComponentChildren } from "preact";
+import type { Screen } from "../../../pkg/callscope";
+import { tooltip } from "../../page/command";
+import { COMMANDS } from "../../page/commands";
 import { shortened } from "../../page/names";
+import type { ViewProps } from "../../page/store";
 import { act, working } from "../../page/store";
 import { TransformMenu } from "../../setup/TransformBar";
 import { CommandButton, Menu, PopupButton } from "../../ui/controls";
 import { Icon } from "../../ui/Icon";
-import { later } from "../../ui/lazy";
+import { lazy, lazyComponent } from "../../ui/lazy";
 import { ROW_COMMANDS } from "../../ui/RowMenu";
 import { Tabs } from "../../ui/Tabs";
+import { DEPTH_COMMANDS, TABLE_COMMANDS, VIEW_TABS } from "./commands";
 
-const TABS: [View, Command][] = [
-  ["top-down", COMMANDS.topDown],
-  ["bottom-up", COMMANDS.bottomUp],
-  ["flat", COMMANDS.flat],
-  ["inlining", COMMANDS.inlining],
-];
+const ColumnChooser = lazyComponent(
+  lazy(() => import("./ColumnChooser")),
+  (own) => own.ColumnChooser,
+);
 
-const ColumnChooser = later("ColumnChooser");
-
-const ALL_LEVELS = 2 ** 32 - 1;
-const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30];
-
-function depthCommand(depth: number): Command {
-  const label =
-    { 1: "1 level (collapse all)", [ALL_LEVELS]: "All levels" }[depth] ?? `${depth} levels`;
-  return { label, keys: [], group: "Rows", run: () => act({ type: "expandToDepth", depth }) };
-}
-
-export const DEPTH_COMMANDS = [...DEPTHS, ALL_LEVELS].map(depthCommand);
-
-export function TableTools({ opened, screen }: PaneProps) {
+/** The children are the buttons of the panes beside the table. */
+export function TableTools({
+  opened,
+  screen,
+  children,
+}: ViewProps & { children: ComponentChildren }) {
   return (
     <div class="toolbar">
       <Tabs
         label="Views"
         controls="view"
-        tabs={TABS.filter(
+        tabs={VIEW_TABS.filter(
           ([view]) => view !== "inlining" || view === screen.view || opened.overview.hasInlining,
         )}
         current={screen.view}
@@ -49,7 +42,7 @@ export function TableTools({ opened, screen }: PaneProps) {
       </CommandButton>
       <PopupButton
         id="depth"
-        title={tooltip(COMMANDS.depth)}
+        title={tooltip(TABLE_COMMANDS.depth)}
         label={
           <>
             Expand <Icon name="down" />
@@ -60,10 +53,10 @@ export function TableTools({ opened, screen }: PaneProps) {
       </PopupButton>
       {screen.view === "flat" && (
         <>
-          <CommandButton command={COMMANDS.flatten} disabled={!screen.canFlatten}>
+          <CommandButton command={TABLE_COMMANDS.flatten} disabled={!screen.canFlatten}>
             Flatten
           </CommandButton>
-          <CommandButton command={COMMANDS.unflatten} disabled={screen.flattened === 0}>
+          <CommandButton command={TABLE_COMMANDS.unflatten} disabled={screen.flattened === 0}>
             Unflatten
           </CommandButton>
         </>
@@ -80,22 +73,13 @@ export function TableTools({ opened, screen }: PaneProps) {
           value={working.value}
         />
       )}
-      {(opened.overview.hasSources || screen.sourcesPane) && (
-        <CommandButton command={COMMANDS.sources} icon="bars" pressed={screen.sourcesPane}>
-          Sources
-        </CommandButton>
-      )}
-      {(opened.overview.hasFiles || screen.code.shown) && (
-        <CommandButton command={COMMANDS.code} icon="code" pressed={screen.code.shown}>
-          Code
-        </CommandButton>
-      )}
+      {children}
       <CommandButton command={COMMANDS.formulas} icon="function">
         Formulas
       </CommandButton>
       <PopupButton
         id="columns"
-        title={tooltip(COMMANDS.columns)}
+        title={tooltip(TABLE_COMMANDS.columns)}
         label={
           <>
             <Icon name="columns" /> <span>Columns</span>

@@ -5,10 +5,10 @@
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Action, Line, Heading as Words } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
 import { useAnswer, useSize } from "../../page/hooks";
 import { fontOfSize } from "../../page/names";
 import { hasDrawn } from "../../page/opening";
+import type { ViewProps } from "../../page/store";
 import { act, selectionMoves } from "../../page/store";
 import { openRowMenu } from "../../ui/RowMenu";
 import { Heading, NARROWEST, WIDEST } from "./Heading";
@@ -27,7 +27,7 @@ const INDENT = 12;
 
 const LINES = { method: "lines", suitsPreview: true } as const;
 
-export function TreeTable({ opened: { core }, screen }: PaneProps) {
+export function TreeTable({ opened: { core }, screen }: ViewProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const viewport = useSize(scroller);
   const font = useMemo(() => fontOfSize(13), []);

@@ -1,8 +1,8 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { TracePicture } from "../../../pkg/callscope";
-import type { PaneProps } from "../../chrome/Workspace";
 import { drag, useAnswer, useSize } from "../../page/hooks";
 import { hasDrawn } from "../../page/opening";
+import type { ViewProps } from "../../page/store";
 import { act } from "../../page/store";
 import { isDark } from "../../page/theme";
 import { type Point, placeAt } from "../../ui/controls";
@@ -34,7 +34,7 @@ const SLACK = 4;
 
 /** The core's latest answer, and the latest that has something to draw. */
 function usePictures(
-  { opened, screen }: PaneProps,
+  { opened, screen }: ViewProps,
   width: number,
   height: number,
   budget: number | undefined,
@@ -58,7 +58,7 @@ function usePictures(
   if (latest && (latest.rows.length > 0 || !latest.isBusy)) kept.current = latest;
   useLayoutEffect(() => {
     facts.value = latest;
-    if (kept.current) hasDrawn("flame");
+    if (kept.current) hasDrawn("picture");
   }, [latest]);
   useEffect(() => {
     return () => {
@@ -68,7 +68,7 @@ function usePictures(
   return [latest, kept.current?.rows.length ? kept.current : undefined];
 }
 
-export function TracePane({ opened, screen }: PaneProps) {
+export function TracePane({ opened, screen }: ViewProps) {
   const [box, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
   const { width, height } = useSize(box);
   const layout = layOut(width, height);

@@ -1,15 +1,18 @@
-import type { Command } from "../../page/commands";
+import type { Command } from "../../page/command";
+import { fieldEntry, titled } from "../../page/command";
 import { configure } from "../../page/opening";
 import { act } from "../../page/store";
 import { savePicture } from "./png";
 import { change, facts, frameOf, moveTo, scaled, settings } from "./viewport";
+
+const showTrace = () => act({ type: "pane", pane: "trace" });
 
 /** Where the trace isn't shown, a command shows it, so that the user sees what it would act on. */
 function command(
   label: string,
   run: (picture: NonNullable<typeof facts.value>) => unknown,
 ): Command {
-  const whenShown = () => (facts.value ? run(facts.value) : act({ type: "pane", pane: "trace" }));
+  const whenShown = () => (facts.value ? run(facts.value) : showTrace());
   return { label, keys: [], group: "Trace", run: whenShown };
 }
 
@@ -37,3 +40,11 @@ export const TRACE_COMMANDS = {
   gpusIdle: profile("Compute what the CPUs in the picture did while their GPUs were idle", true),
   save: command("Save the trace's picture as PNG", savePicture),
 };
+
+export function paletteEntries(): Command[] {
+  return titled("Trace", [
+    ...Object.values(TRACE_COMMANDS),
+    fieldEntry("Set the depth", showTrace, ".trace-depth"),
+    fieldEntry("Choose lines", showTrace, ".trace-filter"),
+  ]);
+}

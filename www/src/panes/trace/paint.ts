@@ -1,8 +1,7 @@
 /** Draws a trace. A picture of another frame is stretched, until the core has the right one. */
 
 import type { Raster } from "../../../pkg/callscope";
-import { fontOfSize, textWidth } from "../../page/names";
-import { label } from "../flame/paint";
+import { boxLabel, fontOfSize, textWidth } from "../../page/names";
 import { ticks } from "./axis";
 import { hatching, isFunction, type Palette, styled } from "./cell-colours";
 import type { Band, Layout } from "./layout";
@@ -138,7 +137,7 @@ function paintRows(pen: Pen, scene: Scene, raster: Raster, edges: number[]): voi
       start = column;
       if (room < NARROWEST_LABEL || !isFunction(cell >> 1)) continue;
       pen.fillStyle = palette.isFaded(cell) ? muted : ink;
-      pen.fillText(label(palette.name(cell >> 1), room, font), x, top + height / 2 + 0.5, room);
+      pen.fillText(boxLabel(palette.name(cell >> 1), room, font), x, top + height / 2 + 0.5, room);
     }
   }
 }

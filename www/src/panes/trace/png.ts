@@ -1,8 +1,8 @@
 /** The trace as it is drawn, with a legend below it, as a file. */
 
 import { download } from "../../page/download";
+import { boxLabel } from "../../page/names";
 import { opened } from "../../page/store";
-import { label } from "../flame/paint";
 import { hatching, IDLE, styled } from "./cell-colours";
 import { paint, penFor, type Scene } from "./paint";
 
@@ -31,7 +31,7 @@ export function savePicture(): void {
     pen.fillStyle = number === IDLE ? hatching(pen) : palette.colour(number);
     pen.fillRect(x, y, 12, 12);
     pen.fillStyle = styled("text");
-    pen.fillText(label(palette.name(number), ENTRY_WIDTH - 26, pen.font), x + 17, y + 6.5);
+    pen.fillText(boxLabel(palette.name(number), ENTRY_WIDTH - 26, pen.font), x + 17, y + 6.5);
   }
   canvas.toBlob((blob) => blob && download(blob, `${opened.value?.overview.title} trace`, "png"));
 }

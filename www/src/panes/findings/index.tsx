@@ -1,0 +1,44 @@
+import { signal } from "@preact/signals";
+import type { Screen } from "../../../pkg/callscope";
+import { command, withScreen } from "../../page/command";
+import { act, type ViewProps } from "../../page/store";
+import { eager, lazy } from "../../ui/lazy";
+import type { SidePane } from "../pane";
+import { paletteEntries } from "./actions";
+import "./findings.css";
+
+const isWanted = signal(true);
+const list = lazy(() => import("./FindingList"));
+
+export const findings: SidePane = {
+  beside: "upper",
+  isShown,
+  toggle: {
+    command: command("Views", "Show or hide the findings", ["w"], withScreen(toggle)),
+    icon: "bulb",
+    label: "Findings",
+    isOffered: () => true,
+  },
+  parts: eager({ View, paletteEntries }),
+};
+
+/** The other upper panes, and a pattern's matches, need this place for lists of their own. */
+function isShown({ pane, isPattern }: Screen): boolean {
+  return isWanted.value && pane === "flame" && !isPattern;
+}
+
+function toggle(screen: Screen): void {
+  isWanted.value = !isShown(screen);
+  if (screen.pane !== "flame") act({ type: "pane", pane: "flame" });
+  if (screen.isPattern) act({ type: "search", text: "" });
+}
+
+/** The frame takes its room in the first view, so that nothing moves when the list follows. */
+function View(props: ViewProps) {
+  const FindingList = list.value?.FindingList;
+  return (
+    <aside class="side-list findings" aria-label="Findings">
+      {FindingList && <FindingList {...props} />}
+    </aside>
+  );
+}

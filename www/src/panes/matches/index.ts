@@ -1,0 +1,9 @@
+import { lazy } from "../../ui/lazy";
+import type { SidePane } from "../pane";
+import "./matches.css";
+
+export const matches: SidePane = {
+  beside: "upper",
+  isShown: ({ isPattern }) => isPattern,
+  parts: lazy(async () => ({ View: (await import("./MatchPane")).MatchPane })),
+};

@@ -1,0 +1,22 @@
+import { command, withScreen } from "../../page/command";
+import { act } from "../../page/store";
+import { lazy } from "../../ui/lazy";
+import type { SidePane } from "../pane";
+import "./sources.css";
+
+export const sources: SidePane = {
+  beside: "table",
+  isShown: ({ sourcesPane }) => sourcesPane,
+  toggle: {
+    command: command(
+      "Views",
+      "Plot and choose sources",
+      ["r"],
+      withScreen(({ sourcesPane }) => act({ type: "sourcesPane", shown: !sourcesPane })),
+    ),
+    icon: "bars",
+    label: "Sources",
+    isOffered: ({ hasSources }) => hasSources,
+  },
+  parts: lazy(() => import("./parts")),
+};
