@@ -13,11 +13,11 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import type { HostFile } from "../pkg/callscope";
 import { DATABASE_FILES } from "../src/host/address";
 
-/** A database may have more files than a process may hold open, so only the last one is. */
+/** A database may have more files than a process may hold open, so only the last one stays open. */
 let lastOpened: { path: string; descriptor: number } | undefined;
 
 export class DiskFile implements HostFile {
-  /** What the core knows it by. */
+  /** The path by which the core knows the file. */
   path: string;
   readonly size: number;
   /** The content of a pipe, which can be read only once. */
@@ -102,7 +102,7 @@ function filesIn(top: string, only?: string[]): DiskFile[] {
   return files;
 }
 
-/** A symbolic link may lead nowhere, or in a circle. */
+/** Gives nothing for a symbolic link that leads nowhere, or in a circle. */
 function statOrNothing(location: string) {
   try {
     return statSync(location);

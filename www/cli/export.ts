@@ -43,7 +43,8 @@ export async function exportTo(args: string[]): Promise<void> {
     for (const notice of await exportView(session, format, options, finish, write)) warn(notice);
   };
   if (out === "-") return await run(print);
-  // A failure must not leave half a file, or destroy an earlier one. A device is written to directly.
+  // A failure must not leave half a file, or destroy an earlier one. A device is written to
+  // directly.
   const draft = target && !target.isFile() ? out : `${out}.${process.pid}.part`;
   mkdirSync(dirname(out), { recursive: true });
   const file = openSync(draft, "w");

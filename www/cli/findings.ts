@@ -5,7 +5,7 @@ import type { Finding, Findings } from "../pkg/callscope";
 import { oneOf, percentOf, print, printable, warn } from "./terminal";
 import { openView, VIEW_FLAGS, viewOptions } from "./viewing";
 
-/** 1 is an error, and 2 a wrong command. */
+/** The exit status for a regression. 1 stands for an error, and 2 for a wrong command. */
 const REGRESSION_STATUS = 3;
 
 export async function findings(args: string[]): Promise<void> {

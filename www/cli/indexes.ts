@@ -4,7 +4,7 @@ import { FoundProfiles, type HostFile } from "../pkg/callscope";
 import type { SharedFile } from "./shared-files";
 import { warn } from "./terminal";
 
-/** A smaller profile opens as fast without one. */
+/** A profile of fewer bytes than this opens as fast without an index. */
 const SMALLEST_INDEXED = 1e6;
 
 export function indexesOf(files: HostFile[]): SharedFile[] {
@@ -14,7 +14,8 @@ export function indexesOf(files: HostFile[]): SharedFile[] {
   return profiles.flatMap(({ name, files: own }, position) => {
     const paths = own.map((file) => found.path(file));
     const size = paths.reduce((sum, path) => sum + (sizes.get(path) ?? 0), 0);
-    // Of several profiles, no first screen is shown. Only a version 4 database has more in its index.
+    // The page shows no preview of several profiles, and only the index of a version 4 database
+    // holds more than a preview.
     const isUseful = profiles.length === 1 || paths[0]?.endsWith("meta.db");
     if (size < SMALLEST_INDEXED || !isUseful) return [];
     const pieces: Uint8Array[] = [];

@@ -34,7 +34,7 @@ export async function open(args: string[]): Promise<void> {
     resources.set(`data/${MANIFEST_NAME}`, { size: manifest.length, read });
   }
 
-  // Other users of a login node can reach its loopback too, but can't guess this.
+  // Other users of a login node can reach its loopback too, but can't guess this prefix.
   const prefix = `/${randomBytes(16).toString("hex")}/`;
   const server = createServer((request, response) => answer(request, response, prefix, resources));
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {

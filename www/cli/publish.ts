@@ -45,7 +45,7 @@ import { warn } from "./terminal";
 const LARGEST_FILE = 100e6;
 const PART_SIZE = 50e6;
 const LARGEST_GITHUB_SITE = 1e9;
-const WORKSHOP = ".callscope-unfinished-";
+const STAGING_PREFIX = ".callscope-unfinished-";
 
 export async function publish(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({
@@ -73,21 +73,21 @@ export async function publish(args: string[]): Promise<void> {
     );
   }
 
-  const workshop = openWorkshop(site);
+  const staging = makeStagingFolder(site);
   const place = (path: string, content: string | Uint8Array) => {
-    writeFileSync(join(workshop, "next"), content);
-    move(join(workshop, "next"), join(site, path));
+    writeFileSync(join(staging, "next"), content);
+    move(join(staging, "next"), join(site, path));
   };
   try {
     const names = [...new Set(files.map(({ path }) => path.split("/")[0] ?? ""))];
     const slug = names[0]?.replace(/[^\w-]+/g, "-").slice(0, 40);
-    const folder = `data/${slug}-${copyExperiment(files, indexes, join(workshop, "experiment"))}`;
-    if (!existsSync(join(site, folder))) move(join(workshop, "experiment"), join(site, folder));
+    const folder = `data/${slug}-${copyExperiment(files, indexes, join(staging, "experiment"))}`;
+    if (!existsSync(join(site, folder))) move(join(staging, "experiment"), join(site, folder));
 
     const viewer = siteFiles();
     for (const [path, location] of viewer)
       if (path !== "index.html") place(path, readFileSync(location));
-    // Or GitHub Pages leaves out every file whose name starts with an underscore.
+    // Without this file, GitHub Pages leaves out every file whose name starts with an underscore.
     place(".nojekyll", "");
     const name = names.length > 3 ? `${names[0]} and ${names.length - 1} more` : names.join(", ");
     const description = (overview.title === name ? "" : `${overview.title} · `) + summary(overview);
@@ -105,7 +105,7 @@ export async function publish(args: string[]): Promise<void> {
       `This experiment is at index.html${writeFragment({ addresses: [`${folder}/`], state: undefined })}`,
     );
   } finally {
-    rmSync(workshop, { recursive: true, force: true });
+    rmSync(staging, { recursive: true, force: true });
   }
   if (files.reduce((sum, { file }) => sum + file.size, 0) > LARGEST_GITHUB_SITE) {
     warn("This is more than the 1 GB that a site on GitHub Pages may have. Other hosts take it.");
@@ -142,16 +142,18 @@ function experimentsIn(site: string): SiteEntry[] {
   return existsSync(list) ? readSite(readFileSync(list, "utf8")) : [];
 }
 
-/** A folder for unfinished files. Those that interrupted runs left behind are removed. */
-function openWorkshop(site: string): string {
+/**
+ * Makes a folder for unfinished files, and removes such folders that interrupted runs left behind.
+ */
+function makeStagingFolder(site: string): string {
   mkdirSync(site, { recursive: true });
-  for (const name of readdirSync(site).filter((name) => name.startsWith(WORKSHOP))) {
-    if (!isRunning(Number(name.slice(WORKSHOP.length))))
+  for (const name of readdirSync(site).filter((name) => name.startsWith(STAGING_PREFIX))) {
+    if (!isRunning(Number(name.slice(STAGING_PREFIX.length))))
       rmSync(join(site, name), { recursive: true });
   }
-  const workshop = join(site, WORKSHOP + process.pid);
-  mkdirSync(workshop);
-  return workshop;
+  const staging = join(site, STAGING_PREFIX + process.pid);
+  mkdirSync(staging);
+  return staging;
 }
 
 function isRunning(pid: number): boolean {

@@ -21,7 +21,10 @@ const MEDIA_TYPES = new Map([
   [".wasm", "application/wasm"],
 ]);
 
-/** Any port will do, since `ssh -L` may change it. Any other name means DNS rebinding. */
+/**
+ * The allowed `Host` headers. Any port will do, since `ssh -L` may change it. Any other name means
+ * DNS rebinding.
+ */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 export function answer(
@@ -45,7 +48,7 @@ export function answer(
     response.setHeader("Content-Range", `bytes ${start}-${end - 1}/${resource.size}`);
   }
   if (resource.location) {
-    // The page notices by this that a file was written again while it was reading it.
+    // By the ETag, the page notices that a file was written again while it was reading it.
     const stats = statSync(resource.location, { throwIfNoEntry: false });
     if (!stats) return refuse(404);
     response.setHeader("ETag", `"${stats.mtimeMs}-${stats.size}"`);

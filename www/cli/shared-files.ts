@@ -12,7 +12,10 @@ export interface SharedFile {
   isSource: boolean;
 }
 
-/** Archives are unpacked, so that a database in one can be read by range. A gzip file stays one. */
+/**
+ * Archives are unpacked, so that a database in one can be read by range. A gzip file stays
+ * compressed.
+ */
 export function sharedFiles(files: DiskFile[]): SharedFile[] {
   const onDisk = new Map(files.map((file) => [file.path, file]));
   const found = new FoundProfiles(files);

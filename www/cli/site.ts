@@ -7,7 +7,7 @@ import { initSync } from "../pkg/callscope";
 
 const SITE = join(fileURLToPath(import.meta.url), "../../dist");
 
-/** From each file's path in the site to its place on disk. */
+/** Maps each file's path in the site to its place on disk. */
 export function siteFiles(): Map<string, string> {
   const paths = readdirSync(SITE, { recursive: true, encoding: "utf8" });
   const files = paths.filter((path) => statSync(join(SITE, path)).isFile());

@@ -1,8 +1,8 @@
-/** Talking to the user's terminal. */
+/** Writes to the user's terminal, and checks the values of flags. */
 
 import { writeSync } from "node:fs";
 
-/** Text from a profile must not be able to command the terminal. */
+/** Escapes control characters, so that text from a profile can't command the terminal. */
 export function printable(text: string): string {
   const escaped = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
   return text.replace(/\p{Cc}/gu, escaped);

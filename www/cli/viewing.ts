@@ -1,4 +1,7 @@
-/** What `report`, `export` and `findings` share: the flags that choose a view, and opening the inputs. */
+/**
+ * What `report`, `export` and `findings` share: the flags that choose a view, and opening the
+ * inputs.
+ */
 
 import { readFileSync } from "node:fs";
 import type { parseArgs } from "node:util";

@@ -8,10 +8,10 @@ import { dialog, opened, screen } from "../page/store";
 import { closeDialog, Dialog } from "../ui/Dialog";
 import { entries, startEntries } from "./palette-entries";
 
-/** A profile may have a thousand metrics, each with its command. */
+/** The list is cut off here, since a profile may have a thousand metrics, each with a command. */
 const MOST_LISTED = 200;
 
-/** Those that have all words of `text`. Where the words come sooner, the command does too. */
+/** The commands that contain all words of `text`, first those that have the words earliest. */
 function fitting(commands: Command[], text: string): Command[] {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   const place = ({ label, group }: Command) => {
@@ -22,7 +22,7 @@ function fitting(commands: Command[], text: string): Command[] {
 }
 
 function run(command: Command): void {
-  // The focus goes back first: some commands act on what has it.
+  // Closing the dialog returns the focus first, because some commands act on the focused pane.
   closeDialog();
   dialog.value = undefined;
   command.run();

@@ -20,7 +20,7 @@ export function Search({
 }) {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
-    // While the user types, the core's echo lags behind the field.
+    // While the user types, the core's copy of the text lags behind, and must not overwrite it.
     if (input.current && document.activeElement !== input.current)
       input.current.value = searchFault?.[0] ?? search;
   }, [search, searchFault?.[0]]);

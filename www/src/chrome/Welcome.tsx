@@ -58,7 +58,7 @@ function Example({ file, children }: { file: string; children: string }) {
 }
 
 function Introduction() {
-  // The user needs a while to find a file.
+  // While the user looks for a file, there is time to load the rest of the page.
   useEffect(() => {
     if (!loading.value) loadLazyModules();
   }, []);

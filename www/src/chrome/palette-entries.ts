@@ -11,10 +11,10 @@ import type { ViewProps } from "../page/store";
 import { act } from "../page/store";
 import { FOR_EVERYTHING, FOR_MATCHES, FOR_SELECTION } from "../page/transforms";
 import { PANES } from "../panes/registry";
-import { MODES, study } from "../setup/RunBar";
+import { MODES, setScalingStudy } from "../setup/RunBar";
 import { ALL_COMMANDS } from "./keys";
 
-/** These need no profile. */
+/** The commands that the palette offers while no profile is open. */
 export function startEntries(): Command[] {
   const { openFiles, openFolder, openAddress, theme, keys } = COMMANDS;
   return [openFiles, openFolder, openAddress, theme, keys];
@@ -76,7 +76,9 @@ function ofRuns(overview: Overview, screen: Screen): Command[] {
   );
   const ofComparing = [
     ...([undefined, "strong", "weak"] as const).map((scaling) =>
-      paletteEntry(`Scaling study: ${scaling ?? "none"}`, () => study(overview, screen, scaling)),
+      paletteEntry(`Scaling study: ${scaling ?? "none"}`, () =>
+        setScalingStudy(overview, screen, scaling),
+      ),
     ),
     ...inputs.map(({ id, name }) =>
       paletteEntry(`Baseline: ${name ?? id}`, () => configure({ baseline: id })),

@@ -19,7 +19,7 @@ const BLANK: Definition = { name: "", formula: "", unit: "", format: "" };
 
 interface EditorProps {
   core: Core;
-  /** None for a new formula. */
+  /** The formula to change, or none for a new formula. */
   edited: Definition | undefined;
   onCancel(): void;
 }
@@ -28,7 +28,7 @@ export function FormulaEditor({ core, edited, onCancel }: EditorProps) {
   const field = useRef<HTMLInputElement>(null);
   const [definition, setDefinition] = useState(edited ?? BLANK);
   const { name, formula, unit, format = "" } = definition;
-  /** Known only while the user types, which is when names are offered. */
+  // The caret is set only while the user types, which is when completions are offered.
   const [caret, setCaret] = useState<number>();
   const [choice, setChoice] = useState(0);
   const [refusal, setRefusal] = useState<string>();
@@ -37,7 +37,7 @@ export function FormulaEditor({ core, edited, onCancel }: EditorProps) {
     setRefusal(undefined);
   };
 
-  // A value over the sources arrives with a later screen.
+  // A statistic over the sources is pending at first, so each new screen asks for it again.
   const preview = useAnswer(
     () =>
       core
@@ -46,7 +46,7 @@ export function FormulaEditor({ core, edited, onCancel }: EditorProps) {
     [definition, caret, screen.value],
   );
   useLayoutEffect(() => field.current?.focus(), []);
-  // Lets the core stop reading sources for a formula that is given up.
+  // On closing, a blank formula lets the core stop reading sources for the abandoned one.
   useEffect(() => () => void core.ask("preview", BLANK, undefined, "").catch(() => {}), []);
 
   const {
@@ -83,7 +83,7 @@ export function FormulaEditor({ core, edited, onCancel }: EditorProps) {
   const submit = async (event: Event) => {
     event.preventDefault();
     setCaret(undefined);
-    // Most columns are tried before they are named.
+    // Most users try a column before they name it, so its formula serves as its name.
     const named = { ...definition, name: name.trim() || formula.trim().replaceAll(/[{}]/g, "") };
     const { fault } = await core.ask("preview", named, edited?.name, "");
     if (fault) return setRefusal(fault.column === 0 ? fault.message : undefined);

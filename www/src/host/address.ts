@@ -1,22 +1,25 @@
 /** Finds out what is at an address: a file, a manifest, or a database folder. */
 
-import { about, HostedFile } from "./hosted-file";
+import { HostedFile, withPath } from "./hosted-file";
 import { HEAD, HostedObject } from "./hosted-object";
 import { encodePath, kindOfList, MANIFEST_NAME, partsOf, readManifest, readSite } from "./manifest";
 import type { Traffic } from "./traffic";
 import { HostError, hasCause, httpAddress, mayBeAbsent } from "./transfer";
 
-/** Without a manifest, these are all that can be found in a folder. */
+/** A host lists no folder, so without a manifest only files of these names can be found. */
 const MAIN_FILES = ["meta.db", "experiment.xml"];
 const COMPANIONS = ["profile.db", "cct.db", "experiment-1.mdb"];
 
 export const DATABASE_FILES = [...MAIN_FILES, ...COMPANIONS];
 const TAXONOMY = "metrics/default.yaml";
 
-/** One file of each database that has no manifest, with the address of the database. */
+/** The address of each database that has no manifest, keyed by one of its files. */
 const bareFolders = new WeakMap<object, URL>();
 
-/** Asks those of the folders of `files` for `path`, which must stay inside them. */
+/**
+ * Looks for `path` in each database among `files` that has no manifest. The path must not lead out
+ * of the database's folder.
+ */
 export async function unlistedFile(
   files: object[],
   path: string,
@@ -29,20 +32,21 @@ export async function unlistedFile(
   return undefined;
 }
 
-/** `page` is what relative addresses are relative to. */
+/** The files at all `addresses`. Relative ones are resolved against `page`. */
 export async function filesAtAll(
   addresses: string[],
   page: string | undefined,
   traffic: Traffic,
 ): Promise<HostedFile[]> {
   const urls = [...new Set(addresses)].map((address) => httpAddress(address, page));
-  // Most guesses at a name are wrong, so only a search that fails goes over them with retries.
+  // Most guessed names don't exist, so requests are retried only if the whole search has failed.
   const find = (url: URL) =>
     filesAt(url, { traffic, isThorough: false }).catch((error) => {
       if (!hasCause(error, "silent")) throw error;
       return filesAt(url, { traffic, isThorough: true });
     });
-  // Among several, the core names an address that fails, and opens the rest.
+  // Among several addresses, one that fails becomes a file that can't be read. The core then names
+  // it, and opens the rest.
   const findAmongMany = (url: URL) =>
     find(url).catch((error: Error) => {
       const object = new HostedObject(url, undefined, traffic);
@@ -52,39 +56,42 @@ export async function filesAtAll(
   return (await Promise.all(urls.map(urls.length > 1 ? findAmongMany : find))).flat();
 }
 
-interface Search {
+interface ProbeOptions {
   traffic: Traffic;
   isThorough: boolean;
 }
 
-async function filesAt(url: URL, search: Search): Promise<HostedFile[]> {
+async function filesAt(url: URL, options: ProbeOptions): Promise<HostedFile[]> {
   const name = url.pathname.slice(url.pathname.lastIndexOf("/") + 1);
-  if (name === "") return await folderAt(url, search);
-  if (DATABASE_FILES.includes(name)) return await databaseAt(url, search, name);
-  const file = await probe(url, search);
-  if (!(file instanceof Error)) return (await manifestFiles(file, url, search)) ?? [file];
+  if (name === "") return await folderAt(url, options);
+  if (DATABASE_FILES.includes(name)) return await databaseAt(url, options, name);
+  const file = await probe(url, options);
+  if (!(file instanceof Error)) return (await manifestFiles(file, url, options)) ?? [file];
   // Hosts answer a folder without its closing slash with a listing, a refusal or "not found".
   if (!mayBeAbsent(file)) throw file;
   const folder = new URL(url);
   folder.pathname += "/";
-  return await folderAt(folder, search).catch((error) => {
-    throw error instanceof NothingThere ? file : error;
+  return await folderAt(folder, options).catch((error) => {
+    throw error instanceof NoProfileFound ? file : error;
   });
 }
 
-class NothingThere extends HostError {}
+class NoProfileFound extends HostError {}
 
-async function folderAt(folder: URL, search: Search): Promise<HostedFile[]> {
+async function folderAt(folder: URL, options: ProbeOptions): Promise<HostedFile[]> {
   const url = beside(folder, MANIFEST_NAME);
-  const manifest = await probe(url, search);
+  const manifest = await probe(url, options);
   if (manifest instanceof Error && !mayBeAbsent(manifest)) throw manifest;
-  const listed = manifest instanceof Error ? undefined : await manifestFiles(manifest, url, search);
-  return listed ?? (await databaseAt(folder, search));
+  const listed =
+    manifest instanceof Error ? undefined : await manifestFiles(manifest, url, options);
+  return listed ?? (await databaseAt(folder, options));
 }
 
-async function databaseAt(url: URL, search: Search, named?: string): Promise<HostedFile[]> {
-  const taxonomy = probe(beside(url, TAXONOMY), search);
-  const answers = await Promise.all(DATABASE_FILES.map((name) => probe(beside(url, name), search)));
+async function databaseAt(url: URL, options: ProbeOptions, named?: string): Promise<HostedFile[]> {
+  const taxonomy = probe(beside(url, TAXONOMY), options);
+  const answers = await Promise.all(
+    DATABASE_FILES.map((name) => probe(beside(url, name), options)),
+  );
   const answerTo = (name: string) => answers[DATABASE_FILES.indexOf(name)];
   const hasTree = (name: string) => answerTo(name) instanceof HostedFile;
   const needed = [named, hasTree("meta.db") ? "profile.db" : undefined];
@@ -95,28 +102,28 @@ async function databaseAt(url: URL, search: Search, named?: string): Promise<Hos
   if (!MAIN_FILES.some(hasTree) && !hasTree("profile.db")) {
     const first = answers[0];
     if (first instanceof HostError && first.reason !== "absent") {
-      throw new NothingThere(first.reason, first.message);
+      throw new NoProfileFound(first.reason, first.message);
     }
     const sought = [MANIFEST_NAME, ...MAIN_FILES].join(", ");
     const message = `none of ${sought} was found there (404). Check the address.`;
-    throw new NothingThere("absent", `${displayed(url)}: ${message}`);
+    throw new NoProfileFound("absent", `${displayed(url)}: ${message}`);
   }
   const files = [...answers, await taxonomy].filter((answer) => answer instanceof HostedFile);
   if (files[0]) bareFolders.set(files[0], url);
-  // A first view needs no trace, so nobody asks for it yet.
+  // The first view needs no trace, so its file is listed without checking that it exists.
   const trace = beside(url, hasTree("meta.db") ? "trace.db" : "experiment.mt");
   files.push(
     new HostedFile(
       displayed(trace),
       false,
-      [new HostedObject(trace, undefined, search.traffic, "optional")],
-      search.traffic,
+      [new HostedObject(trace, undefined, options.traffic, "optional")],
+      options.traffic,
     ),
   );
   return files;
 }
 
-async function probe(url: URL, { traffic, isThorough }: Search): Promise<HostedFile | Error> {
+async function probe(url: URL, { traffic, isThorough }: ProbeOptions): Promise<HostedFile | Error> {
   const object = new HostedObject(url, undefined, traffic, isThorough ? "expected" : "guessed");
   const file = new HostedFile(displayed(url), true, [object], traffic);
   return await file.blob(HEAD).then(
@@ -128,15 +135,15 @@ async function probe(url: URL, { traffic, isThorough }: Search): Promise<HostedF
 async function manifestFiles(
   file: HostedFile,
   url: URL,
-  search: Search,
+  options: ProbeOptions,
 ): Promise<HostedFile[] | undefined> {
   const kind = kindOfList(await (await file.blob(HEAD)).text());
   if (!kind) return undefined;
   const text = await (await file.blob()).text();
   if (kind === "site") {
     const [only, other] = readSite(text);
-    if (only && !other) return await folderAt(beside(url, `${only.folder}/`), search);
-    throw about(file, new Error("this site has several experiments. Visit it, and pick one."));
+    if (only && !other) return await folderAt(beside(url, `${only.folder}/`), options);
+    throw withPath(file, new Error("this site has several experiments. Visit it, and pick one."));
   }
   try {
     const folder = displayed(new URL(".", url));
@@ -144,24 +151,27 @@ async function manifestFiles(
     const indexed = new Set(indexes);
     return [...files, ...indexes].map((entry) => {
       const parts = partsOf(entry).map(
-        ({ path, size }) => new HostedObject(beside(url, path), size, search.traffic),
+        ({ path, size }) => new HostedObject(beside(url, path), size, options.traffic),
       );
       const chosen = !entry.path.includes("/");
       const file = new HostedFile(
         folder + entry.path,
         chosen,
         parts,
-        search.traffic,
+        options.traffic,
         entry.partSize,
       );
       return Object.assign(file, { isIndex: indexed.has(entry) });
     });
   } catch (error) {
-    throw about(file, error as Error);
+    throw withPath(file, error as Error);
   }
 }
 
-/** The query stays: it may hold a token that opens the whole folder. */
+/**
+ * The address of `path` beside `url`. The query is kept, since it may hold a token for the whole
+ * folder.
+ */
 function beside(url: URL, path: string): URL {
   return new URL(`./${encodePath(path)}${url.search}`, url);
 }

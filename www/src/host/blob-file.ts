@@ -12,22 +12,32 @@ export interface LocalFile {
 /** Up to this size, a range is read ahead. Larger ones are streamed, to keep them out of memory. */
 const LARGEST_READ_AHEAD = 128 << 20;
 const LARGEST_WHOLE_FILE_AHEAD = 8 << 20;
-/** The start of a file is read several times. All else is forgotten once it has been read. */
+/**
+ * Pieces up to this size are kept, since a file's start is read several times. Larger ones are
+ * dropped once they are read.
+ */
 const LARGEST_KEPT = 64 << 10;
-/** A file that is streamed is read in pieces of this size, so many beyond what is asked for. */
+/**
+ * A streamed file is read in pieces of this size, `PIECES_AHEAD` of them beyond what is asked for.
+ */
 const PIECE = 4 << 20;
 const PIECES_AHEAD = 2;
-/** Slicing a blob is a blocking call to another process, so short ranges share blocks of this size. */
+/**
+ * Slicing a blob is a blocking call to another process, so short ranges share blocks of this size.
+ */
 const BLOCK = 16 << 10;
 
 interface Piece extends Span {
-  /** Missing while they are under way, and null if reading them failed. */
+  /** The bytes are undefined while they are being read, and null if that failed. */
   bytes?: Uint8Array | null;
-  /** Until someone waits for it. */
+  /** The read in progress, until it is handed to `Traffic` to be waited for. */
   reading?: Promise<void>;
 }
 
-/** Used again for the next pieces: the garbage collector would let a hundred megabytes pile up. */
+/**
+ * Buffers to reuse for the next pieces. The garbage collector would let a hundred megabytes of them
+ * pile up.
+ */
 let spares: ArrayBuffer[] = [];
 const MOST_SPARES = 16;
 
@@ -100,7 +110,7 @@ export class BlobFile implements HostFile {
     return piece;
   }
 
-  /** Returns whether it is at hand. */
+  /** Returns whether the piece has been read. If not, `Traffic` will wait for it. */
   #await(piece: Piece): boolean {
     if (piece.bytes === undefined && piece.reading) this.traffic.track(piece.reading, 0);
     piece.reading = undefined;
@@ -117,7 +127,7 @@ export class BlobFile implements HostFile {
     if (!piece?.bytes) return this.#blob.slice(start, end);
     if (end === piece.end && piece.bytes.length > LARGEST_KEPT) {
       this.#ahead = this.#ahead.filter((other) => other !== piece);
-      // The core has copied it by the time of its next request.
+      // The buffer can be reused, as the core has copied the bytes before its next request.
       if (piece.bytes.length <= LARGEST_WHOLE_FILE_AHEAD)
         spares = [piece.bytes.buffer as ArrayBuffer, ...spares].slice(0, MOST_SPARES);
     }

@@ -1,17 +1,19 @@
-/** Reads ranges of local files. It runs on the page's thread, beside the worker that parses them. */
+/**
+ * Reads ranges of local files. It runs on the page's thread, beside the worker that parses them.
+ */
 
 export interface BlobRequest {
   blob: Blob;
-  /** To be filled, instead of a new one. */
+  /** A buffer to fill, which saves allocating a new one. */
   spare: ArrayBuffer | undefined;
 }
 
-/** The bytes are at the start of the answer. */
+/** Reads a Blob into the start of a buffer, which may be longer than the Blob. */
 export type BlobReader = (request: BlobRequest) => Promise<ArrayBuffer>;
 
 const STALL_MS = 1500;
 
-/** For the page: answers the requests that come through `port`. */
+/** Runs on the page, and answers the worker's requests that come through `port`. */
 export function serveBlobs(port: MessagePort): void {
   port.onmessage = async ({ data: [id, request] }: MessageEvent<[number, BlobRequest]>) => {
     const buffer = await readBlob(request).catch(() => undefined);
@@ -19,7 +21,7 @@ export function serveBlobs(port: MessagePort): void {
   };
 }
 
-/** For the worker, with the other end. */
+/** Runs in the worker, and sends its requests to `serveBlobs` at the other end of `port`. */
 export function blobReaderAt(port: MessagePort): BlobReader {
   const waiting = new Map<number, (buffer: ArrayBuffer | undefined) => void>();
   let lastId = 0;
@@ -35,7 +37,8 @@ export function blobReaderAt(port: MessagePort): BlobReader {
 }
 
 async function readBlob({ blob, spare }: BlobRequest): Promise<ArrayBuffer> {
-  // Pieces and files differ a little in size.
+  // A new buffer has some room to spare, so that it can be reused for a slightly larger piece or
+  // file.
   let buffer = spare ?? new ArrayBuffer(blob.size + Math.min(blob.size >> 3, 1 << 20));
   const reader = blob.stream().getReader({ mode: "byob" });
   for (let filled = 0; filled < blob.size; ) {

@@ -37,11 +37,11 @@ export class HostedFile implements HostFile {
     return bytes;
   }
 
-  /** Up to `end`, or all of it. */
+  /** Downloads the file up to the byte `end`, or all of it. */
   async blob(end = Number.POSITIVE_INFINITY): Promise<Blob> {
     while (!this.request(0, end)) await this.traffic.settled();
     const failure = this.parts.find((part) => part.failure)?.failure;
-    if (failure) throw about(this, failure);
+    if (failure) throw withPath(this, failure);
     const chunks: Uint8Array[] = [];
     for (let offset = 0; offset < end; ) {
       const bytes = this.read(offset, end - offset);
@@ -57,7 +57,7 @@ export class HostedFile implements HostFile {
   }
 }
 
-export function about(file: HostedFile, error: Error): Error {
+export function withPath(file: HostedFile, error: Error): Error {
   error.message = `${file.path}: ${error.message}`;
   return error;
 }

@@ -14,7 +14,10 @@ import {
 
 /** The most that is downloaded of a file that can't be read by range. */
 const LARGEST_DOWNLOAD = 2 * 2 ** 30;
-/** What the core looks at to know a format. Up to here, a host without ranges is cut off early. */
+/**
+ * The core detects a format from this many bytes. If no more are wanted, the download from a host
+ * without ranges is cut off early.
+ */
 export const HEAD = 16 << 10;
 
 const CHANGED =
@@ -39,13 +42,16 @@ export class HostedObject {
     public size: number | undefined,
     private readonly traffic: Traffic,
     /**
-     * Unless it is expected, a first request that gets no answer is not repeated: the file may well
-     * not exist. An optional one is then empty.
+     * Unless the file is expected, a first request that gets no answer is not repeated: it may well
+     * not exist. An optional file then counts as empty.
      */
     private readonly presence: "expected" | "guessed" | "optional" = "expected",
   ) {}
 
-  /** A failure counts as an answer: `read` throws it, and the core says which file it was. */
+  /**
+   * Returns whether the range can be read now. After a failure it can: `read` then throws, and the
+   * core says which file it was.
+   */
   request(start: number, end: number): boolean {
     const missing = this.#pieces.missing({ start, end: Math.min(end, this.size ?? this.#endsBy) });
     if (this.failure || !missing) return true;
@@ -65,7 +71,10 @@ export class HostedObject {
     throw new Error(`byte ${start} was read before it was fetched. This is a fault in Callscope.`);
   }
 
-  /** Lets go of what can be fetched again, unless it is within `allowance`. Returns what it used of that. */
+  /**
+   * Drops the bytes that can be fetched again, unless they fit in `allowance`. Returns how many of
+   * those it keeps.
+   */
   release(allowance: number): number {
     this.failure = undefined;
     if (this.#hasRanges === false) return 0;
@@ -121,7 +130,7 @@ export class HostedObject {
       start = range.start;
       this.#hasRanges = true;
       this.#etag = unchanged(this.#etag, headers.get("ETag"));
-      // Another origin hides this header unless it is told not to.
+      // The browser hides this header of another origin, unless the host exposes it.
       const [, first, total] = /(\d+)-\d+\/(\d+)?/.exec(headers.get("Content-Range") ?? "") ?? [];
       if (length === 0 || (first !== undefined && Number(first) !== start)) {
         throw new HostError("other", "the server sent other bytes than were asked for.");

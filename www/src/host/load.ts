@@ -3,7 +3,10 @@
 import { type HostFile, Loader, type Session, type Work } from "../../pkg/callscope";
 import type { Traffic } from "./traffic";
 
-/** `release` lets go of bytes that can be had again. It may keep `allowance`, and says how many it has. */
+/**
+ * `release` drops the bytes that can be read again. It may keep up to `allowance`, and returns how
+ * many it keeps.
+ */
 type File = HostFile & { release?(allowance: number): number; isIndex?: boolean };
 
 /** With `previews`, the session may hold only the first screen of an index. */
@@ -21,9 +24,12 @@ export async function load(files: File[], traffic: Traffic, previews = false): P
   return session;
 }
 
-/** A pass over the sources reads gigabytes, so what it has fetched is let go this often. */
+/** A pass over the sources reads gigabytes, so fetched bytes are dropped after this many steps. */
 const STEPS_KEPT = 8;
-/** Headers, and all sources of a small database, are needed again and again. */
+/**
+ * This many bytes are kept, since headers and all sources of a small database are needed again and
+ * again.
+ */
 const BYTES_KEPT = 16 << 20;
 
 /** Does the `count`th step of a job's work, and fetches what that asks for. */
@@ -34,7 +40,7 @@ export async function workStep(
   count: number,
 ): Promise<Work> {
   const work = job.work();
-  // What this step has requested is still under way, and so it stays.
+  // What this step has requested is still under way, so it is not dropped.
   if (count % STEPS_KEPT === 0) release(files, BYTES_KEPT);
   await traffic.settled();
   return work;

@@ -11,7 +11,7 @@ export const SITE_MARKER = "callscope-site";
 const MOST_PARTS = 100_000;
 
 export interface ManifestFile {
-  /** Relative to the manifest, with `/` between folders. Not percent-encoded. */
+  /** The path is relative to the manifest, with `/` between folders. It is not percent-encoded. */
   path: string;
   size: number;
   /** If present, the file is stored as `PATH.part0`, `PATH.part1` and so on, of this size. */
@@ -23,7 +23,7 @@ export interface SiteEntry {
   folder: string;
   name: string;
   description: string;
-  /** `YYYY-MM-DD`. */
+  /** The date, as `YYYY-MM-DD`. */
   published: string;
 }
 

@@ -2,9 +2,12 @@
 
 import type { Span } from "./transfer";
 
-/** The headers of a request and its answer take about this much. */
+/**
+ * A gap up to this size is fetched too, since the headers of another request and its answer would
+ * take as much.
+ */
 const LARGEST_GAP = 1 << 10;
-/** Longer ranges stay apart, to arrive side by side. */
+/** Ranges are joined only up to this size, so that longer ones download in parallel. */
 const LARGEST_JOINED = 1 << 20;
 
 /** Spans that cover the same bytes, and the small gaps between them. */
@@ -25,14 +28,14 @@ interface Piece extends Span {
 }
 
 export class Pieces {
-  /** Ascending, and none overlaps another. */
+  /** The pieces are in ascending order, and none overlaps another. */
   #list: Piece[] = [];
 
   get byteCount(): number {
     return this.#list.reduce((sum, { bytes }) => sum + bytes.length, 0);
   }
 
-  /** Some bytes from `start` on, if that one is at hand. */
+  /** Some bytes from `start` on, if the byte at `start` is at hand. */
   read(start: number, length: number): Uint8Array | undefined {
     const piece = this.#list[this.#firstEndingAfter(start)];
     if (!piece || piece.start > start) return undefined;

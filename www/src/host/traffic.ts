@@ -3,7 +3,7 @@
 export interface Progress {
   phase: "Downloading" | "Reading";
   done: number;
-  /** Infinite while a size is unknown. */
+  /** The total is infinite while a size is unknown. */
   total: number;
 }
 
@@ -16,7 +16,7 @@ export class Traffic {
 
   constructor(private readonly onProgress: (progress: Progress) => void = () => {}) {}
 
-  /** `fetch` must not reject. */
+  /** Counts a fetch of `size` bytes as under way until it resolves. It must not reject. */
   track(fetch: Promise<void>, size: number): void {
     if (this.#underWay.size === 0) this.#download = { ...this.#download, done: 0, total: 0 };
     this.#download.total += size;
@@ -24,7 +24,10 @@ export class Traffic {
     fetch.then(() => this.#underWay.delete(fetch));
   }
 
-  /** Runs once the core has asked for all that it needs next, and before anyone waits for that. */
+  /**
+   * Calls `start` once the core has asked for all that it needs next, and before anyone waits for
+   * those bytes.
+   */
   afterStep(start: () => void): void {
     if (this.#starts.push(start) === 1) queueMicrotask(() => this.#start());
   }
@@ -43,7 +46,10 @@ export class Traffic {
     this.onProgress(this.#download);
   }
 
-  /** Many files are announced a few at a time, but their total is known at once. */
+  /**
+   * Sets the total for the progress at once, since the core announces many files only a few at a
+   * time.
+   */
   expect(count: number): void {
     this.#expected = count;
   }

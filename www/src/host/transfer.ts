@@ -35,8 +35,8 @@ export interface Span {
   end: number;
 }
 
-export interface Wish {
-  /** Without one, the whole file, which the host may compress on the way. */
+export interface TransferOptions {
+  /** Without a range, the whole file is fetched, which the host may compress on the way. */
   range?: Span;
   /** How much is read of an answer that holds the whole file. */
   atMost: number;
@@ -70,16 +70,16 @@ export function httpAddress(text: string, base?: string): URL {
 let freeConnections = CONNECTIONS;
 const queue: (() => void)[] = [];
 
-export async function transfer(url: URL, wish: Wish): Promise<Answer> {
+export async function transfer(url: URL, options: TransferOptions): Promise<Answer> {
   if (freeConnections > 0) freeConnections--;
   else await new Promise<void>((resolve) => queue.push(resolve));
   try {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await attemptTransfer(url, wish);
+        return await attemptTransfer(url, options);
       } catch (error) {
         const attempts = hasCause(error, "silent")
-          ? (wish.attemptsOnSilence ?? ATTEMPTS)
+          ? (options.attemptsOnSilence ?? ATTEMPTS)
           : ATTEMPTS;
         if (!hasCause(error, "silent", "broken", "passing") || attempt >= attempts) throw error;
         await new Promise((resolve) => setTimeout(resolve, FIRST_PAUSE_MS * 2 ** (attempt - 1)));
@@ -92,17 +92,17 @@ export async function transfer(url: URL, wish: Wish): Promise<Answer> {
   }
 }
 
-async function attemptTransfer(url: URL, wish: Wish): Promise<Answer> {
+async function attemptTransfer(url: URL, options: TransferOptions): Promise<Answer> {
   const abort = new AbortController();
   let stall = setTimeout(() => abort.abort(), STALL_MS);
   let length = 0;
   try {
-    const response = await ask(url, wish.range, abort.signal);
+    const response = await ask(url, options.range, abort.signal);
     const { status, headers } = response;
     if (status === 416) return { status, headers, chunks: [], length, isComplete: true };
     checkStatus(status);
-    const limit = status === 206 ? Number.POSITIVE_INFINITY : wish.atMost;
-    if (wish.needsAll && Number(headers.get("Content-Length")) > limit) throw tooLarge(limit);
+    const limit = status === 206 ? Number.POSITIVE_INFINITY : options.atMost;
+    if (options.needsAll && Number(headers.get("Content-Length")) > limit) throw tooLarge(limit);
 
     const chunks: Uint8Array[] = [];
     const reader = response.body?.getReader();
@@ -111,18 +111,19 @@ async function attemptTransfer(url: URL, wish: Wish): Promise<Answer> {
         throw new HostError("broken", "the connection broke off, again and again. Try later.");
       });
       if (!value) break;
-      if (length === 0) refuseWebPage(value, status === 200 || wish.range?.start === 0);
+      if (length === 0) refuseWebPage(value, status === 200 || options.range?.start === 0);
       clearTimeout(stall);
       stall = setTimeout(() => abort.abort(), STALL_MS);
       chunks.push(value);
       length += value.length;
-      wish.onBytes(value.length);
-      if (status === 206 && wish.range && length > wish.range.end - wish.range.start) break;
+      options.onBytes(value.length);
+      if (status === 206 && options.range && length > options.range.end - options.range.start)
+        break;
     }
-    if (wish.needsAll && length > limit) throw tooLarge(limit);
+    if (options.needsAll && length > limit) throw tooLarge(limit);
     return { status, headers, chunks, length, isComplete: length <= limit };
   } catch (error) {
-    wish.onBytes(-length);
+    options.onBytes(-length);
     throw error;
   } finally {
     clearTimeout(stall);

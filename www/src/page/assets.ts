@@ -1,11 +1,13 @@
-/** The page's own parts: beside it on a site, and inside it in an offline copy. */
+/**
+ * The page's wasm, script and styles: files beside it on a site, or elements in an offline copy.
+ */
 
 import wasmAddress from "../../pkg/callscope_bg.wasm?url";
 
 /** The element that describes an offline copy, if this page is one. */
 export const offlineCopy = document.getElementById("offline-copy");
 
-/** One element holds no more than this, so that no string gets too long for a browser. */
+/** One element holds at most this many bytes, so that no string gets too long for a browser. */
 const CHUNK = 12 << 20;
 
 export async function fetchOwn(address: string): Promise<Blob> {

@@ -1,4 +1,6 @@
-/** What a command is. The palette, the key sheet, the menus and the tooltips are made from commands. */
+/**
+ * What a command is. The palette, the key sheet, the menus and the tooltips are made from commands.
+ */
 
 import type { Screen } from "../../pkg/callscope";
 import { screen } from "./store";

@@ -3,12 +3,12 @@
 import type { Screen } from "../../pkg/callscope";
 import { copy } from "./clipboard";
 import { command, element, withScreen } from "./command";
-import { travel, updateAddress } from "./navigation";
+import { undoOrRedo, updateAddress } from "./navigation";
 import { saveOfflineCopy } from "./offline-copy";
 import { act, dialog, fail, opened } from "./store";
 import { toggleTheme } from "./theme";
 
-/** Zooming is for the flame graph while that has the focus, and else for the table. */
+/** The zoom keys act on the flame graph while it has the focus, and otherwise on the table. */
 function focusedShape({ view, flameShape }: Screen) {
   return document.activeElement === element("flame") ? flameShape : view;
 }
@@ -90,8 +90,8 @@ export const COMMANDS = {
     element("pick-folder")?.click(),
   ),
   openAddress: command("General", "Open address", ["a"], () => showDialog("address")),
-  undo: command("General", "Undo", ["Ctrl+z"], () => travel(-1)),
-  redo: command("General", "Redo", ["Ctrl+Shift+Z", "Ctrl+y"], () => travel(1)),
+  undo: command("General", "Undo", ["Ctrl+z"], () => undoOrRedo(-1)),
+  redo: command("General", "Redo", ["Ctrl+Shift+Z", "Ctrl+y"], () => undoOrRedo(1)),
   copyLink: command("General", "Copy link", ["Shift+C"], withScreen(copyLink)),
   save: command("General", "Save as one HTML file", ["Ctrl+s"], withScreen(saveOfflineCopy)),
   theme: command("General", "Light or dark", ["t"], toggleTheme),

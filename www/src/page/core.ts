@@ -32,7 +32,7 @@ const SAFE_TRAITS: CallTraits = { suitsPreview: false, startsWork: true };
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
-/** After a failure, the next call tries again. */
+/** Compiles the wasm once for all workers. After a failure, the next call tries again. */
 function compile(): Promise<WebAssembly.Module> {
   // Not compileStreaming: many static hosts don't know the media type that it insists on.
   compiled ??= wasm()
@@ -47,7 +47,10 @@ function compile(): Promise<WebAssembly.Module> {
 export class Core {
   onProgress: (progress: Progress) => void = () => {};
   onWork: (update: WorkUpdate) => void = () => {};
-  /** Without a handler, the calls that wait are rejected with an explanation. */
+  /**
+   * Called when the core traps. Without a handler, the calls that wait are rejected with an
+   * explanation.
+   */
   onTrap: ((explanation: Error) => void) | undefined;
   readonly #worker = new CoreWorker();
   readonly #blobs = new MessageChannel();
@@ -67,7 +70,7 @@ export class Core {
     this.#started = compile().then((module) =>
       this.#send({ procedure: "start" }, [module, this.#blobs.port2], [this.#blobs.port2]),
     );
-    // The first call reports a failure.
+    // A failure to start is reported by the first call, which awaits this promise.
     this.#started.catch(() => {});
   }
 
@@ -90,7 +93,7 @@ export class Core {
     return (await this.#send({ ...SAFE_TRAITS, ...callee }, args)) as ReturnType<Session[Name]>;
   }
 
-  /** Takes effect at once, also in the middle of a long read, and gives all memory back. */
+  /** Ends the worker at once, also in the middle of a long read, which frees all its memory. */
   stop(reason: Error = new Stopped()): void {
     this.#worker.terminate();
     this.#blobs.port1.close();

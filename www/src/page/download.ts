@@ -1,4 +1,7 @@
-/** Hands the user a file. `title` may come from a profile, so only its plain characters stay. */
+/**
+ * Starts the download of a file. `title` may come from a profile, so only its plain characters
+ * stay.
+ */
 export function download(content: Blob, title: string, ending: string): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(content);

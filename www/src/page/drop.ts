@@ -11,7 +11,7 @@ export interface DropZone {
   take(files: LocalFile[]): void;
 }
 
-/** While files are dragged: what would get them. */
+/** What would get the files that are being dragged, if they were dropped now. */
 export const dropTarget = signal<DropZone | "page" | undefined>(undefined);
 
 export function listenToDrops(zones: DropZone[]): void {
@@ -26,14 +26,14 @@ export function listenToDrops(zones: DropZone[]): void {
   addEventListener("dragleave", (event) => {
     if (!event.relatedTarget) dropTarget.value = undefined;
   });
-  // The editor would otherwise take a dropped file for text.
+  // The listener captures, or the code editor would take a dropped file for text.
   addEventListener(
     "drop",
     (event) => {
       if (!carriesFiles(event)) return;
       event.preventDefault();
       dropTarget.value = undefined;
-      // The items vanish at the first await.
+      // The browser empties the list of items at the first await, so they are taken out now.
       const items = [...(event.dataTransfer?.items ?? [])].map((item) => {
         const entry = item.webkitGetAsEntry();
         return entry?.isDirectory ? entry : item.getAsFile();
@@ -57,7 +57,7 @@ export function pickedFiles({ currentTarget }: Event): LocalFile[] {
     return { path: inFolder || blob.name, chosen: !inFolder, blob };
   };
   const files = [...(input.files ?? [])].map(described);
-  // Or picking the same file again would be no change.
+  // Without this reset, picking the same file again would fire no change event.
   input.value = "";
   return files;
 }
@@ -79,7 +79,7 @@ async function filesOf(item: FileSystemEntry | File | null): Promise<LocalFile[]
   if (!item) return [];
   if (item instanceof File) return [{ path: item.name, chosen: true, blob: item }];
   if (item.isFile) {
-    // A link that leads nowhere can't be read. If it mattered, the reader will miss it by name.
+    // A dangling symbolic link can't be read. If the profile needs that file, the core names it.
     const blob = await new Promise<File | undefined>((resolve) =>
       (item as FileSystemFileEntry).file(resolve, () => resolve(undefined)),
     );

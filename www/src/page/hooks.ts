@@ -40,7 +40,7 @@ export function useAnswer<T>(ask: Question<T>, inputs: unknown[]): T | undefined
   return answer;
 }
 
-/** Reports how far the pointer has moved, until it is released. */
+/** Reports how far the pointer has moved from `start`, until its button is released. */
 export function drag(
   start: PointerEvent,
   onMove: (x: number, y: number) => void,

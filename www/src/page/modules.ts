@@ -21,7 +21,7 @@ export const NOT_LOADED =
 
 const loaded = new Map<Name, Promise<unknown>>();
 
-/** The nonce of an offline copy's own script covers what that imports. */
+/** The security policy allows this import, because the importing script has the nonce. */
 async function fromOfflineCopy(name: Name): Promise<unknown> {
   const source = new Blob([await embedded(name)], { type: "text/javascript" });
   return await import(/* @vite-ignore */ URL.createObjectURL(source));

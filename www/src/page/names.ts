@@ -1,7 +1,7 @@
 /** Fits a function's name into a width, giving up its least telling parts first. */
 
 const CLOSERS: Record<string, string> = { "<": ">", "(": ")" };
-/** Far more than fits on any screen. */
+/** Names are cut to this many letters, which is far more than fits on any screen. */
 const LONGEST_NAME = 4096;
 
 /**
@@ -59,26 +59,26 @@ export function shortened(name: string, most: number): string {
 }
 
 const widths = new Map<string, number>();
-let ruler: CanvasRenderingContext2D | null = null;
-let rulerFont = "";
+let measuringContext: CanvasRenderingContext2D | null = null;
+let measuringFont = "";
 
 export function textWidth(text: string, font: string): number {
   const key = `${font} ${text}`;
   let width = widths.get(key);
   if (width === undefined) {
-    ruler ??= document.createElement("canvas").getContext("2d");
-    if (ruler && rulerFont !== font) ruler.font = rulerFont = font;
-    width = ruler?.measureText(text).width ?? 0;
+    measuringContext ??= document.createElement("canvas").getContext("2d");
+    if (measuringContext && measuringFont !== font) measuringContext.font = measuringFont = font;
+    width = measuringContext?.measureText(text).width ?? 0;
     if (widths.size > 50_000) widths.clear();
     widths.set(key, width);
   }
   return width;
 }
 
-/** No run of letters is narrower than this for each, so a long text needn't be measured. */
+/** Letters take at least this many pixels on average, so a long text needn't be measured. */
 const NARROWEST_LETTERS = 4;
 
-/** The longest spelling that fits, or else the shortest. */
+/** The longest spelling of `name` that fits in `room` pixels, or else the shortest. */
 export function fitted(name: string, room: number, font: string): { text: string; width: number } {
   const fits = (text: string) =>
     text.length * NARROWEST_LETTERS <= room && textWidth(text, font) <= room;
@@ -91,7 +91,9 @@ export function fontOfSize(pixels: number): string {
   return `${pixels}px ${getComputedStyle(document.body).fontFamily}`;
 }
 
-/** The text for a box on a canvas. If even the shortest spelling is too wide, its end is cut off. */
+/**
+ * The text for a box on a canvas. If even the shortest spelling is too wide, its end is cut off.
+ */
 export function boxLabel(name: string, room: number, font: string): string {
   const { text, width } = fitted(name, room, font);
   if (width <= room) return text;

@@ -37,18 +37,21 @@ const MOST_UNDOS = 200;
 const isPublished = document.querySelector(`meta[name=${SITE_MARKER}]`) !== null;
 
 export const experiments = signal<SiteEntry[] | "pending">(isPublished ? "pending" : []);
-/** The view in the address, while the local files that it is of are not open. */
+/** The address's view of local files, which is kept until the user opens those files again. */
 export const awaitedView = signal<string | undefined>(undefined);
 
 const undo = signal({ states: [] as string[], position: -1 });
 export const canUndo = computed(() => undo.value.position > 0);
 export const canRedo = computed(() => undo.value.position < undo.value.states.length - 1);
 
-/** The local files of history entries. An entry can't hold them, but it can hold a key. */
+/**
+ * The local files of the browser's history entries. An entry can't hold files, so it holds a key
+ * into this map.
+ */
 const localInputs = new Map<number, Inputs>();
 /** Counts the moves through the history. A view must not be written into an entry reached since. */
 let visits = 0;
-/** Since the user last did something. */
+/** How often the core was started again since the user last did something. */
 let recoveries = 0;
 let lastStep: Step | undefined;
 let unrecorded: Step[] = [];
@@ -62,7 +65,7 @@ export function followAddress(): void {
     recoveries = 0;
     unrecorded.push(action.type);
     clearTimeout(timer);
-    // Even without a pause, the table asks the core first: its answer is the more urgent.
+    // Even a timer of 0 ms lets the table ask the core first, and its answer is the more urgent.
     timer = setTimeout(updateAddress, REPEATED_STEPS.includes(action.type) ? BURST_MS : 0);
   });
   trap.subscribe((explanation) => explanation && recover(explanation));
@@ -100,7 +103,7 @@ export function goHome(): void {
   follow(false);
 }
 
-/** For what the user picks, as opposed to what the address names. */
+/** Opens inputs that the user has picked. `follow` opens those that the address names. */
 export async function openAnew(inputs: Inputs, state?: string): Promise<void> {
   if (dialog.value === "inputs" && opened.value) return await add(opened.value, inputs);
   const view: View = {
@@ -159,7 +162,10 @@ async function follow(isFirstVisit: boolean): Promise<void> {
   }
 }
 
-/** With `skipsSingle`, a list of one is not shown, since that one is about to open. */
+/**
+ * Reads a published site's list of experiments. With `skipsSingle`, a list of one is not shown,
+ * since that experiment is about to open.
+ */
 async function loadExperiments(skipsSingle = false): Promise<SiteEntry[]> {
   if (!isPublished) return [];
   const read = async () => {
@@ -210,7 +216,7 @@ function record(steps: Step[]): Promise<void> {
 function writeAddress(state: string, isNewEntry: boolean): void {
   const inputs = opened.value?.inputs;
   if (!inputs) return;
-  // A key must not be taken for one from before a reload.
+  // History entries outlive a reload, so the key includes the time when this page was loaded.
   const local =
     inputs.files.length > 0 ? performance.timeOrigin + (opened.value?.id ?? 0) : undefined;
   if (local) localInputs.set(local, inputs);
@@ -219,7 +225,7 @@ function writeAddress(state: string, isNewEntry: boolean): void {
 }
 
 /** Undoes or redoes one step. */
-export async function travel(by: -1 | 1): Promise<void> {
+export async function undoOrRedo(by: -1 | 1): Promise<void> {
   await updateAddress();
   const { states, position } = undo.value;
   const state = states[position + by];

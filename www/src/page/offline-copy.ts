@@ -9,7 +9,10 @@ import { fail, opened, say } from "./store";
 
 const LARGEST_MB = 500;
 
-/** A copy carries the viewer that reads it. The version is for tools that take the data out. */
+/**
+ * What an offline copy holds. The copy carries its own viewer, so the version is only for other
+ * tools that take the data out.
+ */
 interface Description {
   version: 1;
   state: string;
@@ -65,7 +68,10 @@ async function page(files: LocalFile[], state: string): Promise<Blob> {
   return new Blob([head, ...parts], { type: "text/html" });
 }
 
-/** Where the files were is nobody's business. The folder right around them names a database. */
+/**
+ * Drops the folders that all paths share, so that a copy doesn't reveal where the files were. The
+ * innermost folder stays, because it names a database.
+ */
 function withoutCommonFolders(files: LocalFile[]): Description["files"] {
   const paths = files.map(({ path }) => path.split("/"));
   const isCommon = (level: number) =>

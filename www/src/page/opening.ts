@@ -1,4 +1,6 @@
-/** Opens inputs in a worker of their own, so that what is open stays so until they are read. */
+/**
+ * Opens inputs in a new worker, so that the previous experiment stays usable until they are read.
+ */
 
 import { batch, signal } from "@preact/signals";
 import type { Fit, Operation, Setup, Target } from "../../pkg/callscope";
@@ -19,13 +21,13 @@ import {
   working,
 } from "./store";
 
-/** Started ahead of need, while the user looks for a file. */
+/** The first worker starts early, while the user looks for a file. */
 let spare: Core | undefined = new Core();
 let opening: Core | undefined;
 let lastId = 0;
 const undrawn = new Set<"table" | "picture">();
 
-/** Of the last experiment whose first view is on screen. */
+/** The id of the last experiment whose first view is on screen. */
 export const firstViewDrawnId = signal<number | undefined>(undefined);
 
 export interface View {
@@ -33,7 +35,7 @@ export interface View {
   fit: Fit;
 }
 
-/** Resolves to whether it worked. */
+/** Resolves to whether the inputs were opened. A failure is shown, with `retry` on a button. */
 export async function open(
   inputs: Inputs,
   view: View | undefined,
@@ -107,7 +109,7 @@ export function transform(operation: Operation, target: Target): Promise<void> {
 
 let rebuilding = Promise.resolve();
 
-/** One at a time, so that each starts from what the one before has left. */
+/** Runs one change of the setup at a time, so that each starts from the result of the last. */
 function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<void> {
   rebuilding = rebuilding.then(async () => {
     const current = opened.value;
@@ -152,7 +154,7 @@ export function hasDrawn(part: "table" | "picture"): void {
   if (!undrawn.delete(part) || undrawn.size > 0) return;
   performance.mark("callscope:first-view");
   const id = opened.value?.id;
-  // After the frame that shows it.
+  // Work that waits for the first view starts only after the frame that shows it.
   requestAnimationFrame(() =>
     setTimeout(() => {
       firstViewDrawnId.value = id;

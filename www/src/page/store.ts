@@ -24,7 +24,7 @@ export const opened = signal<Opened | undefined>(undefined);
 export const screen = signal<Screen | undefined>(undefined);
 export const loading = signal<{ name: string; progress?: Progress } | undefined>(undefined);
 export const failure = signal<{ message: string; retry?: () => void } | undefined>(undefined);
-/** Set whenever the core of what is open has stopped. */
+/** Set whenever the wasm of the open experiment traps, for example when its memory is full. */
 export const trap = signal<Error | undefined>(undefined);
 /** What was missing when the view of a link was restored. */
 export const linkNotices = signal<string[]>([]);

@@ -9,7 +9,7 @@ function stored(): Storage | undefined {
   try {
     return localStorage;
   } catch {
-    // A browser that blocks cookies throws at the mere mention.
+    // A browser that blocks cookies throws as soon as `localStorage` is read.
     return undefined;
   }
 }

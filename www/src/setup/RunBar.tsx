@@ -1,4 +1,4 @@
-/** How several inputs are put together. */
+/** The toolbar that sets how several inputs are put together. */
 
 import type { InputSetup, Mode, Overview, Scaling, Screen } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
@@ -12,8 +12,8 @@ export const MODES: [Mode, string, string][] = [
   ["compare", "Compare", "Give each input its own columns"],
 ];
 
-/** A study runs from the fewest ranks to the most. */
-export function study(
+/** Starts or ends a scaling study. A study orders the inputs from the fewest ranks to the most. */
+export function setScalingStudy(
   { setup, measuredRanks }: Overview,
   { metric }: Screen,
   scaling: Scaling | undefined,
@@ -75,7 +75,11 @@ export function RunBar({ opened: { overview }, screen }: ViewProps) {
             <select
               value={setup.scaling ?? ""}
               onChange={({ currentTarget }) =>
-                study(overview, screen, (currentTarget.value || undefined) as Scaling | undefined)
+                setScalingStudy(
+                  overview,
+                  screen,
+                  (currentTarget.value || undefined) as Scaling | undefined,
+                )
               }
             >
               <option value="">none</option>

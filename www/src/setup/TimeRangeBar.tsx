@@ -1,7 +1,7 @@
 import { configure } from "../page/opening";
 import type { ViewProps } from "../page/store";
 
-/** Says that the costs are computed from the trace. */
+/** The bar that says that the costs are computed from a time range of the trace. */
 export function TimeRangeBar({ opened: { overview } }: Pick<ViewProps, "opened">) {
   if (!overview.excerpt) return null;
   return (

@@ -16,7 +16,7 @@ export function Dialog({ title, children }: { title: string; children: Component
       ref={ref}
       aria-label={title}
       onClose={() => {
-        // The event comes late, and another dialog may have opened by then.
+        // The close event comes late, and another dialog may have opened by then.
         if (dialog.value === own) dialog.value = undefined;
       }}
       onPointerDown={({ target }) => target === ref.current && closeDialog()}

@@ -1,6 +1,6 @@
 import type { Fault } from "../../pkg/callscope";
 
-/** So many characters are shown on either side of a fault. */
+/** The number of characters that are shown on either side of a fault. */
 const CONTEXT = 36;
 
 interface FaultProps {

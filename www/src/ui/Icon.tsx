@@ -1,6 +1,6 @@
 import type { Kind } from "../../pkg/callscope";
 
-/** Strokes on a grid of 16 by 16. */
+/** The icons, as SVG paths to stroke on a grid of 16 by 16. */
 const PATHS = {
   chevron: "M6 4l4 4-4 4",
   down: "M4 6l4 4 4-4",

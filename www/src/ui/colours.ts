@@ -12,7 +12,7 @@ function hash(text: string): number {
   return (value ^ (value >>> 15)) >>> 0;
 }
 
-/** Functions have a colour of their own. All else is grey, so that they stand out. */
+/** Each function has a colour of its own. Other kinds are grey, so that functions stand out. */
 export function colourOf({ kind, family }: Caption, isDark: boolean): Colour {
   if (kind === "loop") return [isDark ? 0.43 : 0.83, 0.025, 255];
   if (kind === "line" || kind === "scope") return [isDark ? 0.3 : 0.94, 0.006, 255];
@@ -23,12 +23,15 @@ export function colourOf({ kind, family }: Caption, isDark: boolean): Colour {
   return isDark ? [0.43 + shade, 0.07, hue] : [0.82 + shade, 0.08, hue];
 }
 
-/** For what a search or a zoom leaves aside. */
+/** The colour of boxes that a search doesn't match, or that lie above the zoom. */
 export function fadedColour(isDark: boolean): Colour {
   return isDark ? [0.28, 0.006, 255] : [0.945, 0.004, 255];
 }
 
-/** From blue through grey to orange, which stay apart in the common forms of colour blindness. */
+/**
+ * The colour for a shade from -1 to 1: from blue through grey to orange, which stay apart in the
+ * common forms of colour blindness.
+ */
 export function shadeOf(shade: number, isDark: boolean): Colour {
   const strength = Math.sqrt(Math.abs(shade || 0));
   return [
@@ -54,7 +57,7 @@ const TO_RGB = [
   [-0.0042, -0.7034, 1.7076],
 ];
 
-/** For files: few programs but browsers know Oklch. */
+/** The colour in sRGB, as `#rrggbb`, for where Oklch is not understood: in pixels and files. */
 export function hex([lightness, chroma, hue]: Colour): string {
   const times = (matrix: number[][], vector: number[]) =>
     matrix.map((row) => row.reduce((sum, factor, i) => sum + factor * (vector[i] ?? 0), 0));

@@ -46,7 +46,7 @@ export function placeAt(element: HTMLElement, at: Point): void {
   element.style.top = within(at.y, innerHeight - element.offsetHeight);
 }
 
-/** Takes the focus, and closes on Escape or when the user turns to something else. */
+/** A popup takes the focus, and closes on Escape or when a click or the focus goes elsewhere. */
 export function Popup({
   at,
   onClose,

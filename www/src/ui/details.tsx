@@ -1,4 +1,6 @@
-/** All that is known about one row: under the table for the selection, and on hover in the graph. */
+/**
+ * All that is known about one row: under the table for the selection, and on hover in the graph.
+ */
 
 import type { Cell, Details, Kind } from "../../pkg/callscope";
 import { act } from "../page/store";

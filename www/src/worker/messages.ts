@@ -21,7 +21,9 @@ export interface CallTraits {
   startsWork: boolean;
 }
 
-/** A call names one of the worker's procedures, or else a method of the `Session` with its traits. */
+/**
+ * A call names one of the worker's procedures, or else a method of the `Session` with its traits.
+ */
 export type Callee = { procedure: string } | ({ method: string } & CallTraits);
 export type Call = Callee & { id: number; args: unknown[] };
 

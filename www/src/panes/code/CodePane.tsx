@@ -157,7 +157,10 @@ function Headings({ listing, path }: { listing: Listing; path: string }) {
   );
 }
 
-/** Plain DOM with its own styles, since it also goes into the editor's shadow root. */
+/**
+ * A line's costs, as plain DOM with inline styles, since they also go into the editor's shadow
+ * root.
+ */
 function drawCosts({ cells, heat }: ListedLine): HTMLElement {
   const row = document.createElement("span");
   row.style.cssText =

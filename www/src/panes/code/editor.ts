@@ -29,7 +29,7 @@ export const address = import.meta.url;
 const CUDA_WORDS =
   /^(__(global|device|host|shared|constant|managed|restrict|forceinline|launch_bounds)__|__syncthreads|(thread|block)Idx|(block|grid)Dim|warpSize)$/;
 
-/** Kernels stand in ordinary C++ files too. */
+/** CUDA's keywords are marked in all C++, since ordinary C++ files hold kernels too. */
 const cppAndCuda: StreamParser<unknown> = {
   ...cpp,
   token(stream, state) {
@@ -38,7 +38,7 @@ const cppAndCuda: StreamParser<unknown> = {
   },
 };
 
-/** In the fixed form of Fortran 77, these start a comment in the first column. */
+/** In the fixed form of Fortran 77, a `c` or `*` in the first column starts a comment. */
 const fixedFortran: StreamParser<unknown> = {
   ...fortran,
   token: (stream, state) =>
@@ -51,7 +51,7 @@ const LANGUAGES: [RegExp, StreamParser<unknown>][] = [
   [/\.(f90|f95|f03|f08|f18|fpp|cuf)$/i, fortran],
   [/\.(py|pyx|pyi)$/, python],
   [/\.rs$/, rust],
-  // The headers of the C++ library have no ending.
+  // A name with no ending counts as C++, since the headers of its standard library have none.
   [/\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|tcc|inl|ipp|cu|cuh|hip|cl)$|(^|\/)[^.]+$/i, cppAndCuda],
 ];
 
@@ -65,9 +65,9 @@ const highlights = HighlightStyle.define([
 ]);
 
 export interface Costs {
-  /** By line: what draws its costs. */
+  /** For each line's number, the function that draws its costs. */
   lines: Map<number, () => Node>;
-  /** Of the gutter, in pixels. */
+  /** The width of the gutter, in pixels. */
   width: number;
   focus: number;
 }
@@ -151,7 +151,7 @@ export class CodeView {
       this.onLine(view.state.doc.lineAt(position).number);
       return true;
     };
-    // A drag selects text to copy, and no row.
+    // Only a plain click selects a row. A drag selects text to copy.
     this.#view.scrollDOM.onclick = ({ clientY }) =>
       this.#view.state.selection.main.empty &&
       choose(this.#view, this.#view.lineBlockAtHeight(clientY - this.#view.documentTop).from);

@@ -2,7 +2,10 @@ import { signal } from "@preact/signals";
 import type { LocalFile } from "../../host/blob-file";
 import type { DropZone } from "../../page/drop";
 
-/** For files of which the inputs have no copy. It stays while other profiles are opened. */
+/**
+ * The user's source files, for those of which the inputs have no copy. They are kept when another
+ * profile is opened.
+ */
 export const sourceFolder = signal<LocalFile[]>([]);
 
 export function addSources(files: LocalFile[]): void {

@@ -1,4 +1,4 @@
-/** Where to look, and how far the data can be trusted. */
+/** The findings, which say where to look and how far the data can be trusted. */
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Finding, FindingKind } from "../../../pkg/callscope";
@@ -37,7 +37,7 @@ const TITLES: Record<FindingKind, string> = {
 export function FindingList({ opened: { core, id }, screen }: ViewProps) {
   const isThorough = thoroughFor.value === id;
   const isDue = firstViewDrawnId.value === id;
-  // The core sends a new screen once it has found them.
+  // The core sends a new screen once the findings are ready, so until then each screen asks again.
   const found = useAnswer(
     () => (isDue ? core.ask("findings", { isThorough }) : undefined),
     [isDue, rebuilds.value, isThorough, findings.peek() ? undefined : screen],

@@ -6,7 +6,7 @@ import { exportAs } from "../../page/exports";
 import { restore } from "../../page/opening";
 import { fail, lastAction, opened } from "../../page/store";
 
-/** While the list is shown. */
+/** The findings, while their list is shown. */
 export const findings = signal<Findings | undefined>(undefined);
 
 /** The id of the experiment whose sources may be read however long that takes. */

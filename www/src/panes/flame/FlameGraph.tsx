@@ -11,7 +11,7 @@ import { type Box, boxAt, boxesOf, LEVEL_HEIGHT, neighbour } from "./boxes";
 import { legend } from "./FlameTools";
 import { paint } from "./paint";
 
-/** Levels are fetched in steps of this many, with as many to spare on either side. */
+/** Levels are fetched in blocks of this many, with a spare block above and below, for scrolling. */
 const SPARE_LEVELS = 32;
 
 const PICTURE = { method: "picture", suitsPreview: true } as const;

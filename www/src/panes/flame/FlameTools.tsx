@@ -7,7 +7,7 @@ import { css, shadeOf } from "../../ui/colours";
 import { CommandButton } from "../../ui/controls";
 import { FLAME_COMMANDS, setFlame } from "./commands";
 
-/** Of the graph that was drawn last. */
+/** The colour scale of the flame graph that was drawn last. */
 export const legend = signal<Legend | undefined>(undefined);
 
 function Scale({ low, high, signed }: Legend) {
@@ -29,7 +29,7 @@ interface ColourChoice {
   choose(): void;
 }
 
-/** By name, by module, or by any column of the table. */
+/** The ways to colour the graph: by name, by module, or by any column of the table. */
 export function colourChoices(
   overview: Overview,
   { columns, headings, flame, metric }: Screen,

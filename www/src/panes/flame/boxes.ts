@@ -7,11 +7,11 @@ export const LEVEL_HEIGHT = 19;
 export interface Box {
   row: number;
   level: number;
-  /** Fractions of the graph's width. */
+  /** `left` and `width` are fractions of the graph's width. */
   left: number;
   width: number;
   caption: Caption;
-  /** Where a column gives the colours: from -1 to 1, or NaN. */
+  /** The box's value from -1 to 1, or NaN, if a column gives the colours. */
   shade: number | undefined;
   isSelected: boolean;
   isMatch: boolean;
@@ -39,7 +39,7 @@ export function boxAt(boxes: Box[], level: number, x: number): Box | undefined {
   return boxes.find((box) => box.level === level && box.left <= x && x < box.left + box.width);
 }
 
-/** Where an arrow key leads from `from`. */
+/** The box that an arrow key leads to from `from`. */
 export function neighbour(boxes: Box[], from: Box, key: string): Box | undefined {
   const level = boxes.filter((box) => box.level === from.level).sort((a, b) => a.left - b.left);
   const position = level.indexOf(from);

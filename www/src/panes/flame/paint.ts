@@ -7,7 +7,7 @@ import { type Box, LEVEL_HEIGHT } from "./boxes";
 
 export interface Scene {
   boxes: Box[];
-  /** In CSS pixels. */
+  /** `width`, `height` and `scrollTop` are in CSS pixels. */
   width: number;
   height: number;
   scrollTop: number;

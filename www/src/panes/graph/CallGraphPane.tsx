@@ -1,4 +1,7 @@
-/** The call graph as Graphviz lays it out, and beside it the selected function's callers and callees. */
+/**
+ * The call graph as Graphviz lays it out, and beside it the selected function's callers and
+ * callees.
+ */
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallGraph, Neighbour } from "../../../pkg/callscope";
@@ -14,7 +17,10 @@ import { openRowMenu } from "../../ui/RowMenu";
 
 const LONGEST_LABEL = 36;
 
-/** Names go into the layout shortened. Within DOT's quotes, backslashes and entities have a meaning. */
+/**
+ * Puts the shortened names into the DOT text. They are escaped, because backslashes and entities
+ * have a meaning within DOT's quotes.
+ */
 function withNames({ dot, vertices }: CallGraph): string {
   const names = new Map(
     vertices.map(([node, name]) => [String(node), shortened(name, LONGEST_LABEL)]),
@@ -56,7 +62,7 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
   }, [svg]);
   useLayoutEffect(() => {
     const { style, viewBox } = picture() ?? {};
-    // Graphviz counts in points.
+    // Graphviz measures in points, and a point is 4/3 of a CSS pixel.
     if (style && viewBox)
       Object.assign(style, {
         width: `${(viewBox.baseVal.width * scale * 4) / 3}px`,

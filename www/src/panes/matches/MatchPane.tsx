@@ -1,4 +1,4 @@
-/** A pattern's matches as a list, and why the selected row is none. */
+/** A pattern's matches as a list, and why the selected row doesn't match. */
 
 import { useAnswer } from "../../page/hooks";
 import { shortened } from "../../page/names";

@@ -1,4 +1,4 @@
-/** The selected row over the sources, and over the runs of a scaling study. */
+/** Plots of the selected row's cost over the sources, and over the runs of a scaling study. */
 
 import { useState } from "preact/hooks";
 import type { Bar, CurvePoint, Plot } from "../../../pkg/callscope";

@@ -9,7 +9,8 @@ import { ScalingCurve, SourcePlot } from "./SourcePlot";
 export function SourcesPane({ opened: { core, overview }, screen }: ViewProps) {
   const answer = useAnswer(() => Promise.all([core.ask("plot"), core.ask("curve")]), [screen]);
   const [fresh, curve = []] = answer ?? [];
-  // The last plot stays, dimmed, until the next is read: the controls below it would jump.
+  // The last plot stays, dimmed, until the next is read. Otherwise the controls below it would
+  // jump.
   const last = useMemo<{ plot?: Plot }>(() => ({}), [overview]);
   const plot = fresh ?? last.plot;
   last.plot = plot;

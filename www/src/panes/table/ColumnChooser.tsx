@@ -43,7 +43,10 @@ const CHOICES: Choice[] = [
 ];
 
 const LINE_HEIGHT = 24;
-/** More than the list can show at once on any screen. Only these are drawn, of a thousand or more. */
+/**
+ * The list may have a thousand lines or more, so only this many are drawn. No screen shows more at
+ * once.
+ */
 const LINES_DRAWN = 60;
 
 export function ColumnChooser({ opened: { overview }, screen }: ViewProps) {

@@ -2,7 +2,7 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and an active descendant
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the button inside takes the keys, and its click arrives here
 
-import type { ColumnKey, Screen, Side, Heading as Words } from "../../../pkg/callscope";
+import type { ColumnKey, Heading as HeadingText, Screen, Side } from "../../../pkg/callscope";
 import { isSameColumn } from "../../page/columns";
 import { drag } from "../../page/hooks";
 import { act } from "../../page/store";
@@ -22,17 +22,17 @@ export const WIDEST = 4000;
 
 interface HeadingProps {
   screen: Screen;
-  /** None for the name column. */
+  /** The heading's column, or none for the column of names. */
   column: ColumnKey | undefined;
-  words: Words | undefined;
+  text: HeadingText | undefined;
   width: number;
-  /** While the edge is dragged. */
+  /** Gets the width while the column's edge is dragged, and nothing once the core has it. */
   onPreview(width: number | undefined): void;
 }
 
-export function Heading({ screen, column, words, width, onPreview }: HeadingProps) {
+export function Heading({ screen, column, text, width, onPreview }: HeadingProps) {
   const { sort, metric } = screen;
-  const measure = words?.measure ?? "";
+  const measure = text?.measure ?? "";
   const isSorted = column ? isSameColumn(column, { metric, ...sort }) : !sort.side;
   const direction = sort.ascending ? "ascending" : "descending";
   const title = column ? `${column.metric} ${column.side} ${measure}` : "name";
@@ -62,7 +62,7 @@ export function Heading({ screen, column, words, width, onPreview }: HeadingProp
       <button type="button" title={`Sort by ${title}`}>
         {column && (
           <span class="heading-metric">
-            <b>{words?.run}</b> {words?.metric}{" "}
+            <b>{text?.run}</b> {text?.metric}{" "}
           </span>
         )}
         <span class="heading-side">

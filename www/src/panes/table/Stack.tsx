@@ -2,7 +2,7 @@
 
 import type { Screen } from "../../../pkg/callscope";
 
-/** Neighbours differ in lightness too, so that they stay apart without their hues. */
+/** Neighbouring parts differ in lightness too, so that colour-blind users can tell them apart. */
 function colourOfPart(index: number): string {
   return `oklch(${[0.62, 0.8, 0.71][index % 3]} 0.13 ${(255 + 137.5 * index) % 360})`;
 }

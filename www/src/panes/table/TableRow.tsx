@@ -10,8 +10,8 @@ import { Icon } from "../../ui/Icon";
 import { openRowMenu } from "../../ui/RowMenu";
 import { Stack } from "./Stack";
 
-/** The twisty, the icon and the padding around them. */
-const NAME_FURNITURE = 50;
+/** The pixels that the expand arrow, the icon and their padding take from a name. */
+const NAME_MARGINS = 50;
 const BADGE = 56;
 const NODE_COUNTS = 168;
 const ROOM_FOR_PERCENT = 120;
@@ -51,7 +51,7 @@ export function TableRow({
   const room =
     nameWidth -
     indent -
-    NAME_FURNITURE -
+    NAME_MARGINS -
     badges * BADGE -
     callWidth -
     (line.nodeCounts ? NODE_COUNTS : 0);
@@ -127,7 +127,7 @@ export function TableRow({
             ))}
           </span>
         ) : (
-          line.sketch.length > 0 && <Sketch heights={line.sketch} />
+          line.sketch.length > 0 && <Sparkline heights={line.sketch} />
         )}
       </div>
       {line.cells.map((cell, column) => (
@@ -147,8 +147,8 @@ export function TableRow({
   );
 }
 
-/** The row's cost over the sources. */
-function Sketch({ heights }: { heights: number[] }) {
+/** A tiny plot of the row's cost over the sources. */
+function Sparkline({ heights }: { heights: number[] }) {
   return (
     <svg
       class="sketch"

@@ -94,7 +94,7 @@ export function TableTools({
 
 export function Crumbs({ screen: { crumbs, view } }: { screen: Screen }) {
   if (crumbs.length < 2) return null;
-  // The end of a long path is what matters.
+  // A path that is too long is scrolled to its end, which matters most.
   const showEnd = (nav: HTMLElement | null) => nav?.scrollTo({ left: nav.scrollWidth });
   const crumb = ({ row, name }: Screen["crumbs"][number]) => (
     <button

@@ -4,7 +4,7 @@
 /** The tree table. It asks the core for the lines on screen, and draws no others. */
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Action, Line, Heading as Words } from "../../../pkg/callscope";
+import type { Action, Heading as HeadingText, Line } from "../../../pkg/callscope";
 import { useAnswer, useSize } from "../../page/hooks";
 import { fontOfSize } from "../../page/names";
 import { hasDrawn } from "../../page/opening";
@@ -15,11 +15,11 @@ import { Heading, NARROWEST, WIDEST } from "./Heading";
 import { LINE_HEIGHT, scrolling, scrollTopAround, scrollTopFor } from "./scrolling";
 import { TableRow } from "./TableRow";
 
-/** Lines are fetched in steps of this many, with as many to spare on either side. */
+/** Lines are fetched in blocks of this many, with a spare block above and below, for scrolling. */
 const SPARE_LINES = 4;
 const COLUMN_WIDTH = 136;
 const WIDTH_WITHOUT_PERCENT = 118;
-/** So long a heading fits in that. */
+/** A heading of up to this many letters fits in `WIDTH_WITHOUT_PERCENT`. */
 const LETTERS_WITHOUT_PERCENT = 19;
 const WIDTH_WITH_STACK = 260;
 const LEAST_NAME_WIDTH = 380;
@@ -53,7 +53,7 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
   useLayoutEffect(() => {
     const [line, current] = [screen.selectedLine, scroller.current?.scrollTop ?? 0];
     if (line === undefined || scroll.room === 0) return;
-    // A finding's row comes with its callers, which are above it or below.
+    // A finding's row is shown with its callers: above it in the top-down view, and else below.
     const share = screen.view === "top-down" ? 0.6 : 0.3;
     scrollTo(
       screen.finding ? scrollTopAround(line, share, scroll) : scrollTopFor(line, current, scroll),
@@ -109,7 +109,7 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
       key={column}
       screen={shown}
       column={shown.columns[column]?.key}
-      words={shown.headings[column]}
+      text={shown.headings[column]}
       width={widths[column] ?? nameWidth}
       onPreview={(width) => setPreview({ column, width })}
     />
@@ -157,13 +157,16 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
   );
 }
 
-function usualWidth(words: Words | undefined): number {
-  if (words?.parts.length) return WIDTH_WITH_STACK;
-  const isLong = `${words?.run ?? ""} ${words?.metric}`.length > LETTERS_WITHOUT_PERCENT;
-  return words?.hasPercent || isLong ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT;
+function usualWidth(text: HeadingText | undefined): number {
+  if (text?.parts.length) return WIDTH_WITH_STACK;
+  const isLong = `${text?.run ?? ""} ${text?.metric}`.length > LETTERS_WITHOUT_PERCENT;
+  return text?.hasPercent || isLong ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT;
 }
 
-/** A row that scrolls out lends its elements to one that scrolls in. After a jump, none moves. */
+/**
+ * Keys by which a row that scrolls in reuses the elements of one that scrolls out. After a jump,
+ * all elements are reused in place.
+ */
 function useRowKeys(first: number, count: number): (index: number) => number {
   const last = useRef({ first, firstKey: 0 }).current;
   const scrolled = Math.abs(first - last.first) < count ? first - last.first : 0;
@@ -171,7 +174,10 @@ function useRowKeys(first: number, count: number): (index: number) => number {
   return (index) => (last.firstKey + index - first) % count;
 }
 
-/** Deep rows would leave no room for their names: they move left together, then closer together. */
+/**
+ * Deep rows would leave no room for their names. So all rows on screen first move left together,
+ * and then the step between levels shrinks.
+ */
 function indentation(lines: Line[], nameWidth: number): (line: Line) => number {
   const depths = lines.map(({ depth }) => depth);
   const [shallowest, deepest] = [Math.min(...depths), Math.max(...depths)];

@@ -6,9 +6,9 @@ const HEADING_HEIGHT = 38;
 const TALLEST = 12_000_000;
 
 export interface Scrolling {
-  /** Of the element that holds the lines. */
+  /** The height of the element that holds the lines, in pixels. */
   height: number;
-  /** The part of it that can be seen. */
+  /** The height of that element's visible part. */
   room: number;
   /** Pixels of table for each pixel of scrolling. */
   scale: number;
@@ -20,12 +20,15 @@ export function scrolling(lineCount: number, viewportHeight: number): Scrolling 
   return { height, room, scale: whole > height ? (whole - room) / (height - room) : 1 };
 }
 
-/** Where to scroll to have `line` at this share of the room. */
+/** The scroll position that puts `line` at `share` of the visible height. */
 export function scrollTopAround(line: number, share: number, { room, scale }: Scrolling): number {
   return (line * LINE_HEIGHT - room * share) / scale;
 }
 
-/** Where to scroll to see `line`. After a jump, it is put where its surroundings show too. */
+/**
+ * The scroll position that shows `line`. A line that is far away is put near the middle, so that
+ * its surroundings show too.
+ */
 export function scrollTopFor(line: number, scrollTop: number, scroll: Scrolling): number {
   const { room, scale } = scroll;
   const [top, seen] = [line * LINE_HEIGHT, scrollTop * scale];

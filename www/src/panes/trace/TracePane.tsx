@@ -7,30 +7,30 @@ import { act } from "../../page/store";
 import { isDark } from "../../page/theme";
 import { type Point, placeAt } from "../../ui/controls";
 import { timeIn } from "./axis";
-import { Palette } from "./cell-colours";
+import { CellColours } from "./cell-colours";
 import { onKey, onWheel } from "./gestures";
 import { type Hit, hit, layOut } from "./layout";
-import { outline, paint, penFor } from "./paint";
+import { contextFor, outline, paint } from "./paint";
 import { drawn } from "./png";
 import { TraceSide } from "./TraceSide";
 import { NoTrace, TraceStatus } from "./TraceTools";
 import {
   at,
   change,
-  facts,
-  frameOf,
   type Interval,
   isPointing,
+  latestPicture,
   moveTo,
   point,
   shifted,
   titleOf,
+  viewportOf,
 } from "./viewport";
 
-/** So much is downloaded for a picture, until the user asks for all of it. */
+/** At most this many bytes are downloaded for a picture, until the user asks for all of it. */
 const HOSTED_BUDGET = 10e6;
-/** A pointer that moves less than this has clicked. */
-const SLACK = 4;
+/** A press that moves by fewer pixels than this is a click, not a drag. */
+const CLICK_TOLERANCE = 4;
 
 /** The core's latest answer, and the latest that has something to draw. */
 function usePictures(
@@ -57,12 +57,12 @@ function usePictures(
   const kept = useRef<TracePicture>(undefined);
   if (latest && (latest.rows.length > 0 || !latest.isBusy)) kept.current = latest;
   useLayoutEffect(() => {
-    facts.value = latest;
+    latestPicture.value = latest;
     if (kept.current) hasDrawn("picture");
   }, [latest]);
   useEffect(() => {
     return () => {
-      facts.value = undefined;
+      latestPicture.value = undefined;
     };
   }, []);
   return [latest, kept.current?.rows.length ? kept.current : undefined];
@@ -78,22 +78,22 @@ export function TracePane({ opened, screen }: ViewProps) {
   );
   const [latest, picture] = usePictures({ opened, screen }, layout.width, lines.height, budget);
 
-  const palette = useMemo(
-    () => picture && new Palette(picture, isDark.value),
+  const colours = useMemo(
+    () => picture && new CellColours(picture, isDark.value),
     [picture, isDark.value],
   );
-  const frame = latest && frameOf(latest);
+  const viewport = latest && viewportOf(latest);
   const [pointer, setPointer] = useState<PointerEvent>();
   const [marked, setMarked] = useState<[Interval, Interval]>();
 
   useLayoutEffect(() => {
-    const pen = canvas.current && penFor(canvas.current, width, height);
-    drawn.scene = palette && frame && { palette, frame, layout };
-    if (pen && drawn.scene) paint(pen, drawn.scene);
-    if (pen && marked) outline(pen, ...marked);
-  }, [palette, `${frame?.range} ${frame?.lanes}`, width, height, marked]);
+    const context = canvas.current && contextFor(canvas.current, width, height);
+    drawn.scene = colours && viewport && { colours, viewport, layout };
+    if (context && drawn.scene) paint(context, drawn.scene);
+    if (context && marked) outline(context, ...marked);
+  }, [colours, `${viewport?.range} ${viewport?.lanes}`, width, height, marked]);
 
-  const under = (place: Point) => picture && frame && hit(picture, frame, layout, place);
+  const under = (place: Point) => picture && viewport && hit(picture, viewport, layout, place);
   const click = ({ band, time, row }: Hit, { rows, stacksTitle, firstLevel }: TracePicture) => {
     if (band === 1) change({ depth: firstLevel + row });
     point(band === 0 && rows[row] ? titleOf(rows[row]) : stacksTitle, time);
@@ -101,7 +101,7 @@ export function TracePane({ opened, screen }: ViewProps) {
   const press = (event: PointerEvent) => {
     const start = { x: event.offsetX, y: event.offsetY };
     const pressed = under(start);
-    if (event.button !== 0 || !pressed || !frame || !picture) return;
+    if (event.button !== 0 || !pressed || !viewport || !picture) return;
     box.current?.focus();
     const span = (from: number, by: number): Interval => [
       from + Math.min(by, 0),
@@ -109,15 +109,15 @@ export function TracePane({ opened, screen }: ViewProps) {
     ];
     let area: [Interval, Interval] | undefined;
     const move = (x: number, y: number) => {
-      if (!area && Math.hypot(x, y) < SLACK) return;
-      // A flat stroke marks a time, in all lines.
-      const isFlat = pressed.band > 0 || Math.abs(y) < 2 * SLACK;
+      if (!area && Math.hypot(x, y) < CLICK_TOLERANCE) return;
+      // A horizontal drag marks a range of time in all lines.
+      const isFlat = pressed.band > 0 || Math.abs(y) < 2 * CLICK_TOLERANCE;
       area = [span(start.x, x), isFlat ? span(lines.top, lines.height) : span(start.y, y)];
       if (event.shiftKey) setMarked(area);
       else
         moveTo({
-          range: shifted(frame.range, -x / layout.width),
-          lanes: shifted(frame.lanes, pressed.band > 0 ? 0 : -y / lines.height),
+          range: shifted(viewport.range, -x / layout.width),
+          lanes: shifted(viewport.lanes, pressed.band > 0 ? 0 : -y / lines.height),
         });
     };
     drag(event, move, () => {
@@ -125,10 +125,10 @@ export function TracePane({ opened, screen }: ViewProps) {
       if (!area) return click(pressed, picture);
       const part = (whole: Interval, ends: Interval, offset: number, size: number) =>
         ends.map((end) => at(whole, Math.min(Math.max((end - offset) / size, 0), 1))) as Interval;
-      const [top, bottom] = part(frame.lanes, area[1], lines.top, lines.height);
+      const [top, bottom] = part(viewport.lanes, area[1], lines.top, lines.height);
       if (event.shiftKey)
         moveTo({
-          range: part(frame.range, area[0], layout.left, layout.width),
+          range: part(viewport.range, area[0], layout.left, layout.width),
           lanes: [Math.floor(top), Math.ceil(bottom)],
         });
     });
@@ -164,19 +164,21 @@ export function TracePane({ opened, screen }: ViewProps) {
         </div>
         <TraceStatus picture={latest} onDrawAll={() => setBudget(undefined)} />
       </div>
-      {palette && frame && !screen.isPattern && <TraceSide palette={palette} frame={frame} />}
-      {pointer && picture && palette && frame && hovered?.number !== undefined && (
+      {colours && viewport && !screen.isPattern && (
+        <TraceSide colours={colours} viewport={viewport} />
+      )}
+      {pointer && picture && colours && viewport && hovered?.number !== undefined && (
         <div
           role="tooltip"
           class="tooltip trace-tip"
           ref={(tip) => void (tip && placeAt(tip, { x: pointer.x + 14, y: pointer.y + 18 }))}
         >
-          <p class="details-name">{palette.name(hovered.number)}</p>
+          <p class="details-name">{colours.name(hovered.number)}</p>
           <p class="fact-name">
             {[
               row && titleOf(row),
               hovered.band === 1 && `depth ${picture.firstLevel + hovered.row}`,
-              timeIn(frame.range, hovered.time),
+              timeIn(viewport.range, hovered.time),
             ]
               .filter(Boolean)
               .join(" · ")}

@@ -1,38 +1,40 @@
-/** Beside the trace: the minimap, the call stack at the crosshair, and the functions in the picture. */
+/**
+ * Beside the trace: the minimap, the call stack at the crosshair, and the functions in the picture.
+ */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { drag, useSize } from "../../page/hooks";
 import { shortened } from "../../page/names";
 import { act } from "../../page/store";
 import { timeIn } from "./axis";
-import { hatching, IDLE, type Palette } from "./cell-colours";
-import { outline, penFor } from "./paint";
-import { change, type Frame, type Interval, moveTo } from "./viewport";
+import { type CellColours, hatching, IDLE } from "./cell-colours";
+import { contextFor, outline } from "./paint";
+import { change, type Interval, moveTo, type Viewport } from "./viewport";
 
 interface SideProps {
-  palette: Palette;
-  frame: Frame;
+  colours: CellColours;
+  viewport: Viewport;
 }
 
 const LONGEST_NAME = 40;
 
-function Minimap({ palette, frame }: SideProps) {
+function Minimap({ colours, viewport }: SideProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const { width, height } = useSize(canvas);
-  const { duration, laneCount, rasters } = palette.picture;
+  const { duration, laneCount, rasters } = colours.picture;
   useLayoutEffect(() => {
-    const [pen, image] = [
-      canvas.current && penFor(canvas.current, width, height),
-      palette.image(rasters[3]),
+    const [context, image] = [
+      canvas.current && contextFor(canvas.current, width, height),
+      colours.image(rasters[3]),
     ];
-    if (!pen || !image) return;
-    pen.fillStyle = hatching(pen);
-    pen.fillRect(0, 0, width, height);
-    pen.drawImage(image, 0, 0, width, height);
+    if (!context || !image) return;
+    context.fillStyle = hatching(context);
+    context.fillRect(0, 0, width, height);
+    context.drawImage(image, 0, 0, width, height);
     outline(
-      pen,
-      frame.range.map((time) => (time / duration) * width),
-      frame.lanes.map((lane) => (lane / laneCount) * height),
+      context,
+      viewport.range.map((time) => (time / duration) * width),
+      viewport.lanes.map((lane) => (lane / laneCount) * height),
     );
   });
   const press = (event: PointerEvent) => {
@@ -43,8 +45,8 @@ function Minimap({ palette, frame }: SideProps) {
     const { offsetX, offsetY } = event;
     const move = (x: number, y: number) =>
       moveTo({
-        range: around(frame.range, ((offsetX + x) / width) * duration),
-        lanes: around(frame.lanes, ((offsetY + y) / height) * laneCount),
+        range: around(viewport.range, ((offsetX + x) / width) * duration),
+        lanes: around(viewport.lanes, ((offsetY + y) / height) * laneCount),
       });
     move(0, 0);
     drag(event, move);
@@ -60,17 +62,17 @@ function Minimap({ palette, frame }: SideProps) {
   );
 }
 
-export function TraceSide({ palette, frame }: SideProps) {
-  const { picture } = palette;
+export function TraceSide({ colours, viewport }: SideProps) {
+  const { picture } = colours;
   const { crosshair, depth, shares, stacksTitle } = picture;
   const named = (number: number) => (
     <>
       <i
         class={number === IDLE ? "swatch idle" : "swatch"}
-        style={{ backgroundColor: palette.colour(number) }}
+        style={{ backgroundColor: colours.colour(number) }}
       />
-      <span class="label" title={palette.name(number)}>
-        {shortened(palette.name(number), LONGEST_NAME)}
+      <span class="label" title={colours.name(number)}>
+        {shortened(colours.name(number), LONGEST_NAME)}
       </span>
     </>
   );
@@ -80,13 +82,13 @@ export function TraceSide({ palette, frame }: SideProps) {
   };
   return (
     <aside class="trace-side" aria-label="About the trace">
-      <Minimap palette={palette} frame={frame} />
+      <Minimap colours={colours} viewport={viewport} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <div class="side-list" tabIndex={0}>
         <section aria-label="Call stack">
           <h3>
             {crosshair
-              ? `${stacksTitle} at ${timeIn(frame.range, crosshair.time)}`
+              ? `${stacksTitle} at ${timeIn(viewport.range, crosshair.time)}`
               : "Click in the picture to see a call stack."}
           </h3>
           {crosshair?.frames.map(([level, node, number]) => (

@@ -1,4 +1,4 @@
-/** The controls and the words around the trace. */
+/** The trace's controls, status line and notices. */
 
 import type { TracePicture } from "../../../pkg/callscope";
 import { counted } from "../../page/wording";
@@ -6,10 +6,10 @@ import { CommandButton } from "../../ui/controls";
 import { Notices } from "../../ui/messages";
 import { timeIn } from "./axis";
 import { TRACE_COMMANDS } from "./commands";
-import { change, facts, settings } from "./viewport";
+import { change, latestPicture, settings } from "./viewport";
 
 export function TraceTools() {
-  const { lineCount = 0, depth } = facts.value ?? {};
+  const { lineCount = 0, depth } = latestPicture.value ?? {};
   const { filter } = settings();
   if (lineCount === 0) return null;
   return (
@@ -121,5 +121,5 @@ export function NoTrace({ picture }: { picture: TracePicture | undefined }) {
 }
 
 export function TraceNotices() {
-  return <Notices notices={facts.value?.notices ?? []} />;
+  return <Notices notices={latestPicture.value?.notices ?? []} />;
 }

@@ -8,7 +8,7 @@ const UNITS: [number, string][] = [
   [1e-6, "µs"],
 ];
 
-/** `largest` picks the unit. */
+/** `time` with enough digits to show a difference of `step`, in the unit that suits `largest`. */
 function timeText(time: number, step: number, largest = time): string {
   const [size, unit] = UNITS.find(([size]) => largest >= size) ?? [1e-9, "ns"];
   const digits = Math.min(Math.max(Math.ceil(-Math.log10(step / size) - 1e-9), 0), 9);

@@ -3,7 +3,7 @@
 import type { Caption, Raster, TracePicture } from "../../../pkg/callscope";
 import { colourOf, fadedColour, hex } from "../../ui/colours";
 
-/** The numbers before the first function's. */
+/** The names of the caption numbers that come before those of the functions. */
 const SPECIAL = ["no record", "idle", "unknown context"];
 export const IDLE = 1;
 
@@ -11,11 +11,11 @@ export function isFunction(number: number): boolean {
   return number >= SPECIAL.length;
 }
 
-export function styled(name: string): string {
+export function themeColour(name: string): string {
   return getComputedStyle(document.body).getPropertyValue(`--${name}`);
 }
 
-export class Palette {
+export class CellColours {
   readonly #captions: Caption[];
   readonly #shared = new Map<string, number>();
   readonly #pixels: Float64Array;
@@ -33,18 +33,21 @@ export class Palette {
     return SPECIAL[number] ?? this.#captions[number - SPECIAL.length]?.name ?? "";
   }
 
-  /** Idle time has none: the hatching behind the picture shows there. */
+  /** Idle time is transparent, so that the hatching behind the picture shows there. */
   colour(number: number): string {
     const caption = this.#captions[number - SPECIAL.length];
     if (caption) return hex(colourOf(caption, this.isDark));
-    return number === IDLE ? "#00000000" : styled(number === 0 ? "page" : "error");
+    return number === IDLE ? "#00000000" : themeColour(number === 0 ? "page" : "error");
   }
 
   isFaded(cell: number): boolean {
     return this.picture.isLit && cell % 2 === 0 && isFunction(cell >> 1);
   }
 
-  /** As the bytes of an `ImageData` read in little-endian. Thousands of functions share few colours. */
+  /**
+   * A cell's colour, as the bytes of an `ImageData` read in little-endian. It is cached by colour,
+   * since thousands of functions share a few.
+   */
   #pixel(cell: number): number {
     const caption = this.#captions[(cell >> 1) - SPECIAL.length];
     const own =
@@ -52,7 +55,8 @@ export class Palette {
     const key = cell % 2 === 1 ? "lit" : `${own ?? cell}`;
     let pixel = this.#shared.get(key);
     if (pixel === undefined) {
-      const colour = cell % 2 === 1 ? styled("match-box") : own ? hex(own) : this.colour(cell >> 1);
+      const colour =
+        cell % 2 === 1 ? themeColour("match-box") : own ? hex(own) : this.colour(cell >> 1);
       const digits = (colour.length === 4 ? colour.replace(/\w/g, "$&$&") : colour)
         .slice(1)
         .padEnd(8, "f");
@@ -81,11 +85,11 @@ export class Palette {
 
 export function hatching(context: CanvasRenderingContext2D): CanvasPattern | string {
   const tile = Object.assign(document.createElement("canvas"), { width: 6, height: 6 });
-  const pen = tile.getContext("2d");
-  if (!pen) return styled("line");
-  pen.fillStyle = styled("page");
-  pen.fillRect(0, 0, 6, 6);
-  pen.fillStyle = styled("hatch");
-  for (let i = 0; i < 6; i++) pen.fillRect(i, 5 - i, 1, 1);
-  return context.createPattern(tile, "repeat") ?? styled("line");
+  const tileContext = tile.getContext("2d");
+  if (!tileContext) return themeColour("line");
+  tileContext.fillStyle = themeColour("page");
+  tileContext.fillRect(0, 0, 6, 6);
+  tileContext.fillStyle = themeColour("hatch");
+  for (let i = 0; i < 6; i++) tileContext.fillRect(i, 5 - i, 1, 1);
+  return context.createPattern(tile, "repeat") ?? themeColour("line");
 }

@@ -3,16 +3,16 @@ import { fieldEntry, titled } from "../../page/command";
 import { configure } from "../../page/opening";
 import { act } from "../../page/store";
 import { savePicture } from "./png";
-import { change, facts, frameOf, moveTo, scaled, settings } from "./viewport";
+import { change, latestPicture, moveTo, scaled, settings, viewportOf } from "./viewport";
 
 const showTrace = () => act({ type: "pane", pane: "trace" });
 
 /** Where the trace isn't shown, a command shows it, so that the user sees what it would act on. */
 function command(
   label: string,
-  run: (picture: NonNullable<typeof facts.value>) => unknown,
+  run: (picture: NonNullable<typeof latestPicture.value>) => unknown,
 ): Command {
-  const whenShown = () => (facts.value ? run(facts.value) : showTrace());
+  const whenShown = () => (latestPicture.value ? run(latestPicture.value) : showTrace());
   return { label, keys: [], group: "Trace", run: whenShown };
 }
 
@@ -27,8 +27,8 @@ function profile(label: string, whileGpusIdle: boolean): Command {
 
 function zoom(label: string, factor: number): Command {
   return command(label, (picture) => {
-    const frame = frameOf(picture);
-    moveTo({ ...frame, range: scaled(frame.range, factor) });
+    const viewport = viewportOf(picture);
+    moveTo({ ...viewport, range: scaled(viewport.range, factor) });
   });
 }
 

@@ -5,7 +5,6 @@ import type { Layout } from "./layout";
 import {
   at,
   change,
-  frameOf,
   moveTo,
   point,
   scaled,
@@ -14,6 +13,7 @@ import {
   shareOf,
   shifted,
   titleOf,
+  viewportOf,
 } from "./viewport";
 
 export function onWheel(
@@ -22,7 +22,7 @@ export function onWheel(
   { left, width, bands }: Layout,
 ): void {
   event.preventDefault();
-  const { range, lanes } = frameOf(picture);
+  const { range, lanes } = viewportOf(picture);
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30;
   const [x, y] = [event.deltaX * unit, event.deltaY * unit];
   // A pinch on a touchpad comes as small steps with Ctrl.
@@ -38,7 +38,7 @@ export function onWheel(
 }
 
 export function onKey(event: KeyboardEvent, picture: TracePicture): void {
-  const { range, lanes } = frameOf(picture);
+  const { range, lanes } = viewportOf(picture);
   const [{ crosshair, rows }, depth] = [picture, settings().depth ?? picture.depth];
   const across = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0;
   const down = { ArrowUp: -1, ArrowDown: 1 }[event.key] ?? 0;

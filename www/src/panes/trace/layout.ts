@@ -2,7 +2,7 @@
 
 import type { TracePicture } from "../../../pkg/callscope";
 import type { Point } from "../../ui/controls";
-import { at, type Frame, shareOf } from "./viewport";
+import { at, shareOf, type Viewport } from "./viewport";
 
 export interface Band {
   top: number;
@@ -38,15 +38,15 @@ export function layOut(width: number, height: number): Layout {
 export interface Hit {
   band: number;
   time: number;
-  /** Of the band's raster. */
+  /** The row in the band's raster. */
   row: number;
-  /** Half of the cell. */
+  /** The number of the cell's caption, which is the cell without its lowest bit. */
   number: number | undefined;
 }
 
 export function hit(
   picture: TracePicture,
-  frame: Frame,
+  viewport: Viewport,
   layout: Layout,
   { x, y }: Point,
 ): Hit | undefined {
@@ -54,12 +54,12 @@ export function hit(
   const [{ top = 0, height = 1 } = {}, raster] = [layout.bands[band], picture.rasters[band]];
   const [across, down] = [(x - layout.left) / layout.width, (y - top) / height];
   if (!raster || across < 0 || across >= 1) return undefined;
-  // The middle of the pixel is what it shows.
-  const time = at(frame.range, (Math.floor(across * layout.width) + 0.5) / layout.width);
+  // A pixel shows the time at its middle.
+  const time = at(viewport.range, (Math.floor(across * layout.width) + 0.5) / layout.width);
   const column = Math.floor(shareOf(picture.range, time) * raster.width);
   const row =
     band === 0
-      ? picture.rows.findLastIndex(({ lane }) => lane <= at(frame.lanes, down))
+      ? picture.rows.findLastIndex(({ lane }) => lane <= at(viewport.lanes, down))
       : Math.floor((down * raster.cells.length) / raster.width);
   const cell =
     column >= 0 && column < raster.width ? raster.cells[row * raster.width + column] : undefined;

@@ -1,133 +1,151 @@
-/** Draws a trace. A picture of another frame is stretched, until the core has the right one. */
+/**
+ * Draws a trace. After a pan or zoom, the last picture is stretched until the core has the new one.
+ */
 
 import type { Raster } from "../../../pkg/callscope";
 import { boxLabel, fontOfSize, textWidth } from "../../page/names";
 import { ticks } from "./axis";
-import { hatching, isFunction, type Palette, styled } from "./cell-colours";
+import { type CellColours, hatching, isFunction, themeColour } from "./cell-colours";
 import type { Band, Layout } from "./layout";
-import { type Frame, type Interval, shareOf } from "./viewport";
+import { type Interval, shareOf, type Viewport } from "./viewport";
 
 export interface Scene {
-  palette: Palette;
-  frame: Frame;
+  colours: CellColours;
+  viewport: Viewport;
   layout: Layout;
 }
 
-type Pen = CanvasRenderingContext2D;
+type Context = CanvasRenderingContext2D;
 
 const TEXT_HEIGHT = 11;
 const NARROWEST_LABEL = 36;
 
-/** Sizes the canvas, and returns a pen that counts in CSS pixels. */
-export function penFor(
+/** Sizes the canvas, and returns a context that measures in CSS pixels. */
+export function contextFor(
   canvas: HTMLCanvasElement,
   width: number,
   height: number,
   ratio = devicePixelRatio,
-): Pen | null {
+): Context | null {
   [canvas.width, canvas.height] = [Math.round(width * ratio), Math.round(height * ratio)];
-  const pen = canvas.getContext("2d");
-  if (!pen) return null;
-  pen.scale(ratio, ratio);
-  Object.assign(pen, {
+  const context = canvas.getContext("2d");
+  if (!context) return null;
+  context.scale(ratio, ratio);
+  Object.assign(context, {
     font: fontOfSize(TEXT_HEIGHT),
     textBaseline: "middle",
     imageSmoothingEnabled: false,
-    fillStyle: styled("page"),
+    fillStyle: themeColour("page"),
   });
-  pen.fillRect(0, 0, width, height);
-  return pen;
+  context.fillRect(0, 0, width, height);
+  return context;
 }
 
-function xOf({ layout, frame }: Scene, time: number): number {
-  return layout.left + shareOf(frame.range, time) * layout.width;
+function xOf({ layout, viewport }: Scene, time: number): number {
+  return layout.left + shareOf(viewport.range, time) * layout.width;
 }
 
-function yOf({ layout, frame }: Scene, lane: number): number {
-  return layout.bands[0].top + Math.round(shareOf(frame.lanes, lane) * layout.bands[0].height);
+function yOf({ layout, viewport }: Scene, lane: number): number {
+  return layout.bands[0].top + Math.round(shareOf(viewport.lanes, lane) * layout.bands[0].height);
 }
 
-export function paint(pen: Pen, scene: Scene): void {
-  const { layout, palette } = scene;
-  const { rows, window, rasters, depth, firstLevel, crosshair, excerpt } = palette.picture;
+export function paint(context: Context, scene: Scene): void {
+  const { layout, colours } = scene;
+  const { rows, window, rasters, depth, firstLevel, crosshair, excerpt } = colours.picture;
   const [lines, stacks, shares] = layout.bands;
   const evenly = ({ top, height }: Band, count: number) =>
     Array.from({ length: count + 1 }, (_, row) => top + Math.round((row * height) / count));
   const laneEdges = [...rows.map(({ lane }) => lane), window[1]].map((lane) => yOf(scene, lane));
   const levelEdges = evenly(stacks, rasters[1].cells.length / rasters[1].width || 1);
 
-  paintAxis(pen, scene);
-  paintLabels(pen, scene, laneEdges);
-  inBand(pen, layout, lines, () => {
-    paintRows(pen, scene, rasters[0], laneEdges);
+  paintAxis(context, scene);
+  paintLabels(context, scene, laneEdges);
+  inBand(context, layout, lines, () => {
+    paintRows(context, scene, rasters[0], laneEdges);
     if (excerpt)
       outline(
-        pen,
+        context,
         excerpt[1].map((time) => xOf(scene, time)),
         excerpt[0].map((lane) => yOf(scene, lane)),
       );
   });
-  inBand(pen, layout, stacks, () => paintRows(pen, scene, rasters[1], levelEdges));
-  inBand(pen, layout, shares, () =>
-    paintRows(pen, scene, rasters[2], evenly(shares, rasters[2].cells.length / rasters[2].width)),
+  inBand(context, layout, stacks, () => paintRows(context, scene, rasters[1], levelEdges));
+  inBand(context, layout, shares, () =>
+    paintRows(
+      context,
+      scene,
+      rasters[2],
+      evenly(shares, rasters[2].cells.length / rasters[2].width),
+    ),
   );
 
   const [top, bottom] = levelEdges.slice(
     Math.min(depth - firstLevel, levelEdges.length - 2),
   ) as Interval;
-  pen.fillStyle = styled("accent");
-  pen.fillRect(layout.left - 5, top, 3, Math.max(bottom - top, 2));
+  context.fillStyle = themeColour("accent");
+  context.fillRect(layout.left - 5, top, 3, Math.max(bottom - top, 2));
   const x = crosshair && Math.round(xOf(scene, crosshair.time));
   if (!crosshair || !x || x < layout.left || x > layout.left + layout.width) return;
-  pen.fillStyle = styled("text");
-  pen.fillRect(x, lines.top, 1, shares.top + shares.height - lines.top);
-  inBand(pen, layout, lines, () => {
+  context.fillStyle = themeColour("text");
+  context.fillRect(x, lines.top, 1, shares.top + shares.height - lines.top);
+  inBand(context, layout, lines, () => {
     const y = Math.floor((yOf(scene, crosshair.lane) + yOf(scene, crosshair.lane + 1)) / 2);
-    pen.fillRect(x - 9, y, 19, 1);
-    pen.strokeStyle = styled("text");
-    pen.strokeRect(x - 3.5, y - 3.5, 8, 8);
+    context.fillRect(x - 9, y, 19, 1);
+    context.strokeStyle = themeColour("text");
+    context.strokeRect(x - 3.5, y - 3.5, 8, 8);
   });
 }
 
 export function outline(
-  pen: Pen,
+  context: Context,
   [left = 0, right = 0]: number[],
   [top = 0, bottom = 0]: number[],
 ): void {
-  Object.assign(pen, { strokeStyle: styled("accent"), lineWidth: 2 });
-  pen.strokeRect(left + 1, top + 1, Math.max(right - left - 2, 1), Math.max(bottom - top - 2, 1));
+  Object.assign(context, { strokeStyle: themeColour("accent"), lineWidth: 2 });
+  context.strokeRect(
+    left + 1,
+    top + 1,
+    Math.max(right - left - 2, 1),
+    Math.max(bottom - top - 2, 1),
+  );
 }
 
-function inBand(pen: Pen, { left, width }: Layout, { top, height }: Band, draw: () => void): void {
-  pen.save();
-  pen.beginPath();
-  pen.rect(left, top, width, height);
-  pen.clip();
+function inBand(
+  context: Context,
+  { left, width }: Layout,
+  { top, height }: Band,
+  draw: () => void,
+): void {
+  context.save();
+  context.beginPath();
+  context.rect(left, top, width, height);
+  context.clip();
   draw();
-  pen.restore();
-  pen.strokeStyle = styled("line");
-  pen.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
+  context.restore();
+  context.strokeStyle = themeColour("line");
+  context.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
 }
 
-function paintRows(pen: Pen, scene: Scene, raster: Raster, edges: number[]): void {
-  const { palette, layout } = scene;
-  const image = palette.image(raster);
+function paintRows(context: Context, scene: Scene, raster: Raster, edges: number[]): void {
+  const { colours, layout } = scene;
+  const image = colours.image(raster);
   if (!image) return;
-  // Only the columns in sight: a browser draws nothing of an image that is stretched far beyond it.
-  const [from, to] = palette.picture.range.map((time) => xOf(scene, time)) as Interval;
+  // Only the visible columns are drawn: a browser draws nothing of an image that is stretched far
+  // beyond the canvas.
+  const [from, to] = colours.picture.range.map((time) => xOf(scene, time)) as Interval;
   const step = (to - from) / raster.width;
   const first = Math.max(Math.floor((layout.left - from) / step), 0);
   const end = Math.min(Math.ceil((layout.left + layout.width - from) / step), raster.width);
-  const [left, width, hatch] = [from + first * step, (end - first) * step, hatching(pen)];
-  const [ink, muted, font] = [styled("text"), styled("muted"), pen.font];
+  const [left, width, hatch] = [from + first * step, (end - first) * step, hatching(context)];
+  const [ink, muted, font] = [themeColour("text"), themeColour("muted"), context.font];
   const hasGaps = ((edges.at(-1) ?? 0) - (edges[0] ?? 0)) / image.height >= 6;
   for (let row = 0; row < image.height && width > 0; row++) {
     const top = edges[row] ?? 0;
     const height = (edges[row + 1] ?? 0) - top - Number(hasGaps);
     if (height <= 0) continue;
-    pen.fillStyle = hatch;
-    pen.fillRect(left, top, width, height);
-    pen.drawImage(image, first, row, end - first, 1, left, top, width, height);
+    context.fillStyle = hatch;
+    context.fillRect(left, top, width, height);
+    context.drawImage(image, first, row, end - first, 1, left, top, width, height);
     const cells = raster.cells.subarray(row * raster.width, (row + 1) * raster.width);
     for (let start = first, column = first + 1; height >= TEXT_HEIGHT && column <= end; column++) {
       const cell = cells[start] ?? 0;
@@ -136,37 +154,47 @@ function paintRows(pen: Pen, scene: Scene, raster: Raster, edges: number[]): voi
       const room = from + column * step - x - 3;
       start = column;
       if (room < NARROWEST_LABEL || !isFunction(cell >> 1)) continue;
-      pen.fillStyle = palette.isFaded(cell) ? muted : ink;
-      pen.fillText(boxLabel(palette.name(cell >> 1), room, font), x, top + height / 2 + 0.5, room);
+      context.fillStyle = colours.isFaded(cell) ? muted : ink;
+      context.fillText(
+        boxLabel(colours.name(cell >> 1), room, font),
+        x,
+        top + height / 2 + 0.5,
+        room,
+      );
     }
   }
 }
 
-function paintAxis(pen: Pen, scene: Scene): void {
+function paintAxis(context: Context, scene: Scene): void {
   const { left, width, bands } = scene.layout;
-  pen.fillStyle = styled("muted");
-  for (const [time, text] of ticks(scene.frame.range, width / 100)) {
+  context.fillStyle = themeColour("muted");
+  for (const [time, text] of ticks(scene.viewport.range, width / 100)) {
     const x = Math.round(xOf(scene, time));
-    pen.fillRect(x - 1, bands[0].top - 15, 1, 14);
-    if (x + textWidth(text, pen.font) < left + width) pen.fillText(text, x + 3, bands[0].top - 10);
+    context.fillRect(x - 1, bands[0].top - 15, 1, 14);
+    if (x + textWidth(text, context.font) < left + width)
+      context.fillText(text, x + 3, bands[0].top - 10);
   }
 }
 
-/** A name's end has its numbers, so that is what stays. */
+/** Cuts a line's name at its start, because its end has the numbers of the rank and thread. */
 function endOf(text: string, room: number, font: string): string {
   let [rest, mark] = [text.slice(-80), ""];
   while (rest && textWidth(mark + rest, font) > room) [rest, mark] = [rest.slice(1), "…"];
   return rest && mark + rest;
 }
 
-function paintLabels(pen: Pen, { layout, palette: { picture } }: Scene, edges: number[]): void {
+function paintLabels(
+  context: Context,
+  { layout, colours: { picture } }: Scene,
+  edges: number[],
+): void {
   const [{ top, height }, stacks, shares] = layout.bands;
   const room = layout.left - 10;
   const write = (text: string, y: number, colour: string, taken?: number) => {
-    const fitting = endOf(text, room - (taken ?? 0), pen.font);
-    const width = textWidth(fitting, pen.font);
-    pen.fillStyle = styled(colour);
-    pen.fillText(fitting, taken === undefined ? 2 : 2 + room - width, y);
+    const fitting = endOf(text, room - (taken ?? 0), context.font);
+    const width = textWidth(fitting, context.font);
+    context.fillStyle = themeColour(colour);
+    context.fillText(fitting, taken === undefined ? 2 : 2 + room - width, y);
     return width;
   };
   let [groupsEnd, namesEnd] = [top, top];
@@ -175,8 +203,8 @@ function paintLabels(pen: Pen, { layout, palette: { picture } }: Scene, edges: n
     if (from < top || to > top + height) continue;
     const isTall = to - from >= 2.5 * TEXT_HEIGHT;
     const middle = to - from < TEXT_HEIGHT ? from + TEXT_HEIGHT / 2 + 1 : (from + to) / 2;
-    pen.fillStyle = styled("inlined");
-    if (isGpu) pen.fillRect(layout.left - 4, from, 2, to - from);
+    context.fillStyle = themeColour("inlined");
+    if (isGpu) context.fillRect(layout.left - 4, from, 2, to - from);
     let taken = 0;
     if (
       group &&
@@ -184,8 +212,8 @@ function paintLabels(pen: Pen, { layout, palette: { picture } }: Scene, edges: n
       from >= groupsEnd &&
       middle + 4 < top + height
     ) {
-      pen.fillStyle = styled("line");
-      if (from > top) pen.fillRect(2, from - 1, layout.left - 3, 1);
+      context.fillStyle = themeColour("line");
+      if (from > top) context.fillRect(2, from - 1, layout.left - 3, 1);
       taken = write(group, isTall && name ? middle - 7 : middle, "text") + 6;
       groupsEnd = from + TEXT_HEIGHT + 1;
     }

@@ -3,8 +3,8 @@
 import { download } from "../../page/download";
 import { boxLabel } from "../../page/names";
 import { opened } from "../../page/store";
-import { hatching, IDLE, styled } from "./cell-colours";
-import { paint, penFor, type Scene } from "./paint";
+import { hatching, IDLE, themeColour } from "./cell-colours";
+import { contextFor, paint, type Scene } from "./paint";
 
 export const drawn: { scene?: Scene } = {};
 
@@ -13,25 +13,29 @@ const MOST_ENTRIES = 16;
 
 export function savePicture(): void {
   if (!drawn.scene) return;
-  const { layout, palette } = drawn.scene;
-  const entries = palette.picture.shares.slice(0, MOST_ENTRIES);
+  const { layout, colours } = drawn.scene;
+  const entries = colours.picture.shares.slice(0, MOST_ENTRIES);
   const across = Math.max(Math.floor(layout.width / ENTRY_WIDTH), 1);
   const top = layout.bands[2].top + layout.bands[2].height + MARGIN;
   const canvas = document.createElement("canvas");
   const height = top + Math.ceil(entries.length / across) * ENTRY_HEIGHT + 2 * MARGIN;
-  const pen = penFor(canvas, layout.left + layout.width + 2 * MARGIN, height, 2);
-  if (!pen) return;
-  pen.translate(MARGIN, MARGIN);
-  paint(pen, drawn.scene);
-  pen.fillStyle = styled("muted");
-  pen.fillText(`Functions at depth ${palette.picture.depth}`, 2, top + 6);
+  const context = contextFor(canvas, layout.left + layout.width + 2 * MARGIN, height, 2);
+  if (!context) return;
+  context.translate(MARGIN, MARGIN);
+  paint(context, drawn.scene);
+  context.fillStyle = themeColour("muted");
+  context.fillText(`Functions at depth ${colours.picture.depth}`, 2, top + 6);
   for (const [index, [number]] of entries.entries()) {
     const x = layout.left + (index % across) * ENTRY_WIDTH;
     const y = top + Math.floor(index / across) * ENTRY_HEIGHT;
-    pen.fillStyle = number === IDLE ? hatching(pen) : palette.colour(number);
-    pen.fillRect(x, y, 12, 12);
-    pen.fillStyle = styled("text");
-    pen.fillText(boxLabel(palette.name(number), ENTRY_WIDTH - 26, pen.font), x + 17, y + 6.5);
+    context.fillStyle = number === IDLE ? hatching(context) : colours.colour(number);
+    context.fillRect(x, y, 12, 12);
+    context.fillStyle = themeColour("text");
+    context.fillText(
+      boxLabel(colours.name(number), ENTRY_WIDTH - 26, context.font),
+      x + 17,
+      y + 6.5,
+    );
   }
   canvas.toBlob((blob) => blob && download(blob, `${opened.value?.overview.title} trace`, "png"));
 }

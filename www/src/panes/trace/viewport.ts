@@ -1,4 +1,4 @@
-/** Which part of the trace is looked at. The page moves ahead, and the core follows. */
+/** The part of the trace that is shown. The page pans and zooms at once, and the core follows. */
 
 import { signal } from "@preact/signals";
 import type { TracePicture, TraceSettings } from "../../../pkg/callscope";
@@ -6,39 +6,41 @@ import { act, screen } from "../../page/store";
 
 export type Interval = [from: number, to: number];
 
-/** Times in seconds, and lanes. */
-export interface Frame {
+/** The visible range of time, in seconds, and the visible lanes. */
+export interface Viewport {
   range: Interval;
   lanes: Interval;
 }
 
 /** The core's latest answer. It has no rows while a first pass is under way. */
-export const facts = signal<TracePicture | undefined>(undefined);
-/** What the core has yet to hear of. */
-const ahead = signal<TraceSettings | undefined>(undefined);
+export const latestPicture = signal<TracePicture | undefined>(undefined);
+/** The user's latest settings, until the core has confirmed them. */
+const unconfirmed = signal<TraceSettings | undefined>(undefined);
 /** Whether the user has set the crosshair, and the selection has yet to follow. */
 export const isPointing = signal(false);
 
-/** A thousand pixels then have a nanosecond each, which is what a trace counts in. */
+/**
+ * The closest zoom. A thousand pixels then show a nanosecond each, which is a trace's resolution.
+ */
 const SHORTEST_SECONDS = 1e-6;
 
 export function settings(): TraceSettings {
-  return ahead.value ?? screen.value?.trace ?? {};
+  return unconfirmed.value ?? screen.value?.trace ?? {};
 }
 
 export async function change(part: Partial<TraceSettings>): Promise<void> {
-  const isUnderWay = ahead.value !== undefined;
-  ahead.value = { ...settings(), ...part };
+  const isUnderWay = unconfirmed.value !== undefined;
+  unconfirmed.value = { ...settings(), ...part };
   if (isUnderWay) return;
-  for (let sent: TraceSettings | undefined; sent !== ahead.value; ) {
-    sent = ahead.value;
+  for (let sent: TraceSettings | undefined; sent !== unconfirmed.value; ) {
+    sent = unconfirmed.value;
     await act({ type: "trace", settings: sent });
   }
-  ahead.value = undefined;
+  unconfirmed.value = undefined;
 }
 
-/** A link may be to another trace, so its ends may lie outside this one. */
-export function frameOf({ duration, laneCount }: TracePicture): Frame {
+/** The settings' viewport, clamped to this trace, since they may come from a link to another. */
+export function viewportOf({ duration, laneCount }: TracePicture): Viewport {
   const inside = (wanted: Interval | undefined, limit: number): Interval => {
     const [from = 0, to = 0] = wanted?.map((end) => Math.min(Math.max(end, 0), limit)) ?? [];
     return from < to ? [from, to] : [0, limit];
@@ -46,16 +48,16 @@ export function frameOf({ duration, laneCount }: TracePicture): Frame {
   return { range: inside(settings().range, duration), lanes: inside(settings().lanes, laneCount) };
 }
 
-/** Keeps its length as far as that fits. */
+/** Moves an interval to lie between 0 and `limit`, and keeps its length as far as that fits. */
 function within([from, to]: Interval, limit: number, shortest: number): Interval {
   const length = Math.min(Math.max(to - from, shortest), limit);
   const start = Math.min(Math.max((from + to - length) / 2, 0), limit - length);
   return [start, start + length];
 }
 
-export function moveTo({ range, lanes }: Frame): void {
-  if (!facts.value) return;
-  const { duration, laneCount } = facts.value;
+export function moveTo({ range, lanes }: Viewport): void {
+  if (!latestPicture.value) return;
+  const { duration, laneCount } = latestPicture.value;
   const [from, to] = within(range, duration, SHORTEST_SECONDS);
   const [top, bottom] = within(lanes, laneCount, 1);
   const count = Math.round(bottom - top);
@@ -78,12 +80,12 @@ export function shifted(interval: Interval, share: number): Interval {
   return [at(interval, share), at(interval, 1 + share)];
 }
 
-/** What is at `share` stays in its place. */
+/** Scales an interval around the point at `share` of its length. */
 export function scaled(interval: Interval, factor: number, share = 0.5): Interval {
   return [at(interval, share * (1 - factor)), at(interval, share + (1 - share) * factor)];
 }
 
-/** Lanes are whole, so a small factor must still change their number. */
+/** Scales by at least one lane, since a smaller change would be rounded away. */
 export function scaledLanes(lanes: Interval, factor: number, share = 0.5): Interval {
   const step = 1 / (lanes[1] - lanes[0]);
   return scaled(lanes, factor < 1 ? Math.min(factor, 1 - step) : Math.max(factor, 1 + step), share);
