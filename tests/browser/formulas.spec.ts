@@ -28,10 +28,11 @@ function counters(values) {
 test("the editor completes, previews, points at a fault and mends it", async ({ page, viewer }) => {
   await viewer.open(fixture("solver.xml"));
   await viewer.button("Formulas").click();
-  await page.keyboard.type("ma");
+  // The text goes in at once, since Tab and Enter don't complete from the list for an earlier text.
+  await page.keyboard.insertText("ma");
   await expect(page.getByRole("listbox").getByRole("option")).toHaveText([/^max\(/]);
   await viewer.press("Tab");
-  await page.keyboard.type("cpu");
+  await page.keyboard.insertText("cpu");
   await expect(page.getByRole("listbox").getByRole("option")).toHaveText([/^{CPUTIME \(sec\)}/]);
   await viewer.press("Enter");
   await expect(page.getByText("Column 20: A comma or a closing ) is missing")).toBeVisible();

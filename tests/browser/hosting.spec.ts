@@ -293,6 +293,8 @@ test("a site that lacks its wasm says so, and opens once the wasm is back", asyn
   site,
 }) => {
   const host = await hosts.faulty(FIXTURES, () => false);
+  // The start page may have fetched the wasm already.
+  await page.goto("about:blank");
   await page.context().route("**/*.wasm", (route) => route.fulfill({ status: 404 }));
   await page.goto(link(site, `${host}solver.folded`));
   await expect(viewer.alert).toContainText("A part of Callscope is missing");
