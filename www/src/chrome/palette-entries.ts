@@ -9,7 +9,7 @@ import { goHome } from "../page/navigation";
 import { configure, transform } from "../page/opening";
 import type { ViewProps } from "../page/store";
 import { act } from "../page/store";
-import { FOR_EVERYTHING, FOR_MATCHES, FOR_SELECTION } from "../page/transforms";
+import { FOR_EVERYTHING, FOR_MATCHES, FOR_SELECTION, removeStep } from "../page/transforms";
 import { PANES } from "../panes/registry";
 import { MODES, setScalingStudy } from "../setup/RunBar";
 import { ALL_COMMANDS } from "./keys";
@@ -53,7 +53,7 @@ function ofMetrics(overview: Overview, recipes: Recipe[]): Command[] {
   ];
 }
 
-function ofTransforms({ setup: { transforms } }: Overview, screen: Screen): Command[] {
+function ofTransforms(overview: Overview, screen: Screen): Command[] {
   return [
     ...titled("Transform the row", FOR_SELECTION),
     ...titled("Transform the matches", screen.matches?.count ? FOR_MATCHES : []),
@@ -62,9 +62,7 @@ function ofTransforms({ setup: { transforms } }: Overview, screen: Screen): Comm
       paletteEntry(`Prune below ${below}%`, () => transform("prune", { below })),
     ),
     ...screen.steps.map(({ title }, index) =>
-      paletteEntry(`Remove the step ${title}`, () =>
-        configure({ transforms: transforms.toSpliced(index, 1) }),
-      ),
+      paletteEntry(`Remove the step ${title}`, () => removeStep(overview, index)),
     ),
   ];
 }
@@ -76,9 +74,7 @@ function ofRuns(overview: Overview, screen: Screen): Command[] {
   );
   const ofComparing = [
     ...([undefined, "strong", "weak"] as const).map((scaling) =>
-      paletteEntry(`Scaling study: ${scaling ?? "none"}`, () =>
-        setScalingStudy(overview, screen, scaling),
-      ),
+      paletteEntry(`Scaling study: ${scaling ?? "none"}`, () => setScalingStudy(screen, scaling)),
     ),
     ...inputs.map(({ id, name }) =>
       paletteEntry(`Baseline: ${name ?? id}`, () => configure({ baseline: id })),

@@ -3,7 +3,7 @@
  */
 
 import { batch, signal } from "@preact/signals";
-import type { Fit, Operation, Setup, Target } from "../../pkg/callscope";
+import type { Fit, Operation, Overview, Setup, Target } from "../../pkg/callscope";
 import type { Inputs, Shown, WorkUpdate } from "../worker/messages";
 import { Core } from "./core";
 import {
@@ -25,6 +25,8 @@ import {
 let spare: Core | undefined = new Core();
 let opening: Core | undefined;
 let lastId = 0;
+/** Resolves once all changes of the setup that were asked for are shown. */
+let rebuilding: Promise<unknown> = Promise.resolve();
 const undrawn = new Set<"table" | "picture">();
 
 /** The id of the last experiment whose first view is on screen. */
@@ -88,29 +90,41 @@ function showUpdate(
   });
 }
 
-export async function restore(view: View): Promise<void> {
+/** Shows a stored view. It doesn't wait for a change of the setup, but takes its place. */
+export function restore(view: View): Promise<void> {
   const current = opened.value;
-  const next = current && (await viewOf(current.core, view).catch(fail));
-  if (next) show(current, next);
+  const restored = (async () => {
+    const next = current && (await viewOf(current.core, view).catch(fail));
+    if (next) show(current, next);
+  })();
+  rebuilding = Promise.all([rebuilding, restored]);
+  return restored;
 }
 
-/** Changes how the inputs are put together. Until that is done, the view stays as it is. */
-export function configure(change: Partial<Setup>): Promise<void> {
-  return rebuild(({ core, overview: { setup } }) => {
+/**
+ * Changes how the inputs are put together. Until that is done, the view stays as it is.
+ *
+ * A change that depends on the setup must be a function of it. The setup on screen is out of date
+ * while an earlier change is under way, and the function is called only after that one.
+ */
+export function configure(
+  change: Partial<Setup> | ((overview: Overview) => Partial<Setup>),
+): Promise<unknown> {
+  return rebuild(({ core, overview }) => {
+    const { setup } = overview;
     // One input leaves the mode open, to be decided when more are added.
     const mode = setup.inputs.length > 1 ? setup.mode : undefined;
-    return core.call("configure", { ...setup, mode, ...change });
+    const changed = typeof change === "function" ? change(overview) : change;
+    return core.call("configure", { ...setup, mode, ...changed });
   });
 }
 
-export function transform(operation: Operation, target: Target): Promise<void> {
+export function transform(operation: Operation, target: Target): Promise<unknown> {
   return rebuild(({ core }) => core.call("transform", operation, target));
 }
 
-let rebuilding = Promise.resolve();
-
 /** Runs one change of the setup at a time, so that each starts from the result of the last. */
-function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<void> {
+function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<unknown> {
   rebuilding = rebuilding.then(async () => {
     const current = opened.value;
     failure.value = undefined;

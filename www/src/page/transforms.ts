@@ -1,6 +1,6 @@
-import type { Operation, Target } from "../../pkg/callscope";
+import type { Operation, Overview, Target } from "../../pkg/callscope";
 import type { Command } from "./command";
-import { transform } from "./opening";
+import { configure, transform } from "./opening";
 
 const LABELS: [Operation, string][] = [
   ["focus", "Focus"],
@@ -26,3 +26,14 @@ export const FOR_EVERYTHING = [
   command("Collapse all recursion", "collapse-recursion", "everything"),
   command("Fold all inlined code", "fold-inlined", "everything"),
 ];
+
+/** Removes the step that is on screen at `index`. Steps before it may have been removed since. */
+export function removeStep({ setup }: Overview, index: number): void {
+  const step = JSON.stringify(setup.transforms[index]);
+  configure(({ setup: { transforms } }) => {
+    const position = transforms
+      .slice(0, index + 1)
+      .findLastIndex((own) => JSON.stringify(own) === step);
+    return { transforms: transforms.filter((_, other) => other !== position) };
+  });
+}

@@ -6,16 +6,24 @@ import { AddressForm } from "../ui/AddressForm";
 import { Dialog } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
 
+function change({ id }: InputSetup, part: InputSetup): void {
+  configure(({ setup }) => ({
+    inputs: setup.inputs.map((input) => (input.id === id ? { ...input, ...part } : input)),
+  }));
+}
+
+function move({ id }: InputSetup, by: number): void {
+  configure(({ setup: { inputs } }) => {
+    const index = inputs.findIndex((input) => input.id === id);
+    const moved = inputs.slice(index, index + 1);
+    return { inputs: inputs.toSpliced(index, 1).toSpliced(Math.max(index + by, 0), 0, ...moved) };
+  });
+}
+
 export function InputsDialog() {
   if (!opened.value) return null;
   const { setup, measuredRanks } = opened.value.overview;
   const { inputs } = setup;
-  const change = (index: number, input: InputSetup) =>
-    configure({ inputs: inputs.with(index, input) });
-  const move = (index: number, by: number) => {
-    const moved = inputs.slice(index, index + 1);
-    configure({ inputs: inputs.toSpliced(index, 1).toSpliced(index + by, 0, ...moved) });
-  };
   const usedCount = inputs.filter(({ removed }) => !removed).length;
   return (
     <Dialog title="Inputs">
@@ -28,7 +36,7 @@ export function InputsDialog() {
               defaultValue={input.name ?? input.id}
               disabled={input.removed}
               onChange={({ currentTarget }) =>
-                change(index, { ...input, name: currentTarget.value.trim() || undefined })
+                change(input, { name: currentTarget.value.trim() || undefined })
               }
             />
             <label>
@@ -40,7 +48,7 @@ export function InputsDialog() {
                 defaultValue={input.ranks ?? measuredRanks[index]}
                 onChange={({ currentTarget: field }) =>
                   field.reportValidity() &&
-                  change(index, { ...input, ranks: field.valueAsNumber || undefined })
+                  change(input, { ranks: field.valueAsNumber || undefined })
                 }
               />{" "}
               ranks
@@ -50,7 +58,7 @@ export function InputsDialog() {
               class="tool"
               aria-label={`Move ${input.id} up`}
               disabled={index === 0}
-              onClick={() => move(index, -1)}
+              onClick={() => move(input, -1)}
             >
               <Icon name="up" />
             </button>
@@ -59,7 +67,7 @@ export function InputsDialog() {
               class="tool"
               aria-label={`Move ${input.id} down`}
               disabled={index === inputs.length - 1}
-              onClick={() => move(index, 1)}
+              onClick={() => move(input, 1)}
             >
               <Icon name="down" />
             </button>
@@ -67,7 +75,7 @@ export function InputsDialog() {
               type="button"
               class="tool"
               disabled={!input.removed && usedCount === 1}
-              onClick={() => change(index, { ...input, removed: !input.removed })}
+              onClick={() => change(input, { removed: !input.removed })}
             >
               {input.removed ? "Put back" : "Remove"}
             </button>
@@ -78,7 +86,7 @@ export function InputsDialog() {
         <input
           type="checkbox"
           checked={setup.ontoFirst}
-          onChange={() => configure({ ontoFirst: !setup.ontoFirst })}
+          onChange={({ currentTarget }) => configure({ ontoFirst: currentTarget.checked })}
         />
         Merge only onto the first input's tree
       </label>

@@ -1,6 +1,6 @@
 /** The toolbar that sets how several inputs are put together. */
 
-import type { InputSetup, Mode, Overview, Scaling, Screen } from "../../pkg/callscope";
+import type { InputSetup, Mode, Scaling, Screen } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
 import { configure } from "../page/opening";
 import type { ViewProps } from "../page/store";
@@ -13,19 +13,14 @@ export const MODES: [Mode, string, string][] = [
 ];
 
 /** Starts or ends a scaling study. A study orders the inputs from the fewest ranks to the most. */
-export function setScalingStudy(
-  { setup, measuredRanks }: Overview,
-  { metric }: Screen,
-  scaling: Scaling | undefined,
-): void {
-  const ranksOf = (input: InputSetup) =>
-    input.ranks ?? measuredRanks[setup.inputs.indexOf(input)] ?? 0;
-  const inputs = scaling ? setup.inputs.toSorted((a, b) => ranksOf(a) - ranksOf(b)) : setup.inputs;
-  configure({
-    scaling,
-    inputs,
-    baseline: undefined,
-    scaled: setup.scaling ? setup.scaled : metric,
+export function setScalingStudy({ metric }: Screen, scaling: Scaling | undefined): void {
+  configure(({ setup, measuredRanks }) => {
+    const ranksOf = (input: InputSetup) =>
+      input.ranks ?? measuredRanks[setup.inputs.indexOf(input)] ?? 0;
+    const inputs = scaling
+      ? setup.inputs.toSorted((a, b) => ranksOf(a) - ranksOf(b))
+      : setup.inputs;
+    return { scaling, inputs, baseline: undefined, scaled: setup.scaling ? setup.scaled : metric };
   });
 }
 
@@ -75,11 +70,7 @@ export function RunBar({ opened: { overview }, screen }: ViewProps) {
             <select
               value={setup.scaling ?? ""}
               onChange={({ currentTarget }) =>
-                setScalingStudy(
-                  overview,
-                  screen,
-                  (currentTarget.value || undefined) as Scaling | undefined,
-                )
+                setScalingStudy(screen, (currentTarget.value || undefined) as Scaling | undefined)
               }
             >
               <option value="">none</option>

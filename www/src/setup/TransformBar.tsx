@@ -1,15 +1,13 @@
 /** The stack of transforms, and the menu that adds to it. */
 
-import { configure, transform } from "../page/opening";
+import { transform } from "../page/opening";
 import type { ViewProps } from "../page/store";
-import { FOR_EVERYTHING, FOR_SELECTION } from "../page/transforms";
+import { FOR_EVERYTHING, FOR_SELECTION, removeStep } from "../page/transforms";
 import { Menu, PopupButton } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 
 export function TransformBar({ opened: { overview }, screen: { steps } }: ViewProps) {
   if (steps.length === 0) return null;
-  const remove = (index: number) =>
-    configure({ transforms: overview.setup.transforms.toSpliced(index, 1) });
   return (
     <ol class="toolbar steps" aria-label="Transforms">
       {steps.map(({ title, detail, change, idle }, index) => (
@@ -21,7 +19,7 @@ export function TransformBar({ opened: { overview }, screen: { steps } }: ViewPr
             type="button"
             class="tool"
             aria-label={`Remove the step ${title}`}
-            onClick={() => remove(index)}
+            onClick={() => removeStep(overview, index)}
           >
             <Icon name="close" />
           </button>

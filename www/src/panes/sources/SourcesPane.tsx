@@ -29,7 +29,7 @@ export function SourcesPane({ opened: { core, overview }, screen }: ViewProps) {
         <input
           type="checkbox"
           checked={setup.countsIdle}
-          onChange={() => configure({ countsIdle: !setup.countsIdle })}
+          onChange={({ currentTarget }) => configure({ countsIdle: currentTarget.checked })}
         />
         Count idle ones too
         {plot && (
@@ -50,11 +50,10 @@ function SourceChooser({
   overview: Overview;
 }) {
   const { excluded } = setup;
-  const toggle = (label: string) =>
-    configure({
-      excluded: excluded.includes(label)
-        ? excluded.filter((other) => other !== label)
-        : [...excluded, label],
+  const choose = (label: string, isChosen: boolean) =>
+    configure(({ setup }) => {
+      const others = setup.excluded.filter((other) => other !== label);
+      return { excluded: isChosen ? others : [...others, label] };
     });
   return (
     <>
@@ -88,7 +87,7 @@ function SourceChooser({
             <input
               type="checkbox"
               checked={!excluded.includes(label)}
-              onChange={() => toggle(label)}
+              onChange={({ currentTarget }) => choose(label, currentTarget.checked)}
             />
             {label}
           </label>

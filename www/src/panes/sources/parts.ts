@@ -17,7 +17,7 @@ export function paletteEntries({ opened: { overview } }: ViewProps): Command[] {
     group("Group sources by node", "node"),
     group("Ungroup sources"),
     paletteEntry("Count idle sources, or don't", () =>
-      configure({ countsIdle: !overview.setup.countsIdle }),
+      configure(({ setup }) => ({ countsIdle: !setup.countsIdle })),
     ),
   ];
 }

@@ -1,0 +1,87 @@
+// What the user does while the worker is busy, when the page still shows an earlier view.
+
+import { fixture } from "../support/command";
+import { expect, scratch, test } from "../support/page";
+
+/**
+ * Holds back the worker's replies while `act` runs. `act` gets a function that waits until the
+ * worker has built a new tree, which the page then knows nothing of.
+ */
+async function whileBusy(page, act) {
+  const worker = page.workers().at(-1);
+  await worker.evaluate(() => {
+    const [post, held] = [self.postMessage, []];
+    self.postMessage = (reply) => held.push(reply);
+    self.hasNewTree = () => held.some(({ result }) => result?.overview);
+    self.release = () => {
+      self.postMessage = post;
+      for (const reply of held) self.postMessage(reply);
+    };
+  });
+  await act(() => expect.poll(() => worker.evaluate(() => self.hasNewTree())).toBe(true));
+  await worker.evaluate(() => self.release());
+}
+
+const steps = (page) => page.getByRole("list", { name: "Transforms" }).getByRole("listitem");
+
+test.describe("no change of the setup is lost", () => {
+  test("when two sources are unticked", async ({ page, viewer }) => {
+    await viewer.open(fixture("synthetic-v4"));
+    await viewer.press("r");
+    const source = (rank) => page.getByRole("checkbox", { name: `rank ${rank}` });
+    await expect(source(0)).toBeChecked();
+    await whileBusy(page, async () => {
+      await source(0).click();
+      await source(1).click();
+    });
+    await expect(page.getByText("2 of 2 count")).toBeVisible();
+  });
+
+  test("when two steps are removed", async ({ page, viewer }) => {
+    await viewer.open(fixture("solver.xml"));
+    for (const [count, step] of [
+      "Collapse all recursion",
+      "Fold all inlined",
+      "Prune below 5",
+    ].entries()) {
+      await viewer.command(step);
+      await expect(steps(page)).toHaveCount(count + 1);
+    }
+    await whileBusy(page, async () => {
+      await steps(page).nth(0).getByRole("button").click();
+      await steps(page).nth(1).getByRole("button").click();
+    });
+    await expect(steps(page)).toHaveText([/Prune/]);
+  });
+
+  test("when inputs are moved, removed and renamed", async ({ page, viewer }) => {
+    await viewer.open(...["a", "b", "c"].map((name) => scratch(name, "main;x 1\n")));
+    await viewer.press("Shift+I");
+    const inputs = page.getByRole("dialog").getByRole("listitem");
+    await expect(inputs).toHaveCount(3);
+    await whileBusy(page, async () => {
+      await page.getByLabel("Move c up").click();
+      await inputs.nth(0).getByRole("button", { name: "Remove" }).click();
+      await page.getByLabel("Name of b").fill("tuned");
+      await viewer.press("Enter");
+    });
+    await expect
+      .poll(() => viewer.addressed()?.setup?.inputs)
+      .toMatchObject([{ id: "a", removed: true }, { id: "c" }, { id: "b", name: "tuned" }]);
+  });
+
+  test("when it follows an undo", async ({ page, viewer }) => {
+    await viewer.open(fixture("synthetic-v4"));
+    await viewer.press("r");
+    await expect.poll(() => viewer.addressed()?.settings.sources_pane).toBe(true);
+    await page.getByRole("checkbox", { name: "rank 0" }).click();
+    await expect.poll(() => viewer.addressed().setup?.excluded).toHaveLength(1);
+    await whileBusy(page, async (newTree) => {
+      await viewer.press("Control+z");
+      await newTree();
+      await page.getByLabel("Count idle").click();
+    });
+    await expect.poll(() => viewer.addressed().setup?.countsIdle).toBe(true);
+    await expect(page.getByText("4 of 4 count")).toBeVisible();
+  });
+});
