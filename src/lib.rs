@@ -24,8 +24,8 @@
 // analysis, views, findings, explorer, experiment with session,
 // indexing, wasm.
 mod analysis;
+mod api;
 mod error;
-mod experiment;
 mod explorer;
 mod findings;
 mod formats;
@@ -33,17 +33,17 @@ mod formats;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod fuzzing;
-mod indexing;
 mod language;
 mod profile;
-mod session;
+mod query;
 mod storage;
 mod views;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
 pub use analysis::Scaling;
+pub use api::Experiment;
 pub use error::Error;
-pub use experiment::Experiment;
-pub use explorer::{ExportFormat, ReportFormat, ReportOptions, View};
+pub use explorer::{ExportFormat, ReportFormat, ReportOptions};
+pub use query::View;
 pub use storage::InputFile;

@@ -2,13 +2,19 @@
 
 use serde::Deserialize;
 
+use super::Explorer;
 use super::defaults::both_sides;
-use super::state::{
-    CodeSettings, ColumnKey, ColumnSetting, FlameSettings, GraphSettings, Pane, Sort, TraceSettings,
-};
-use super::{Explorer, Measure, View};
+use super::state::{ColumnSetting, Pane};
 use crate::analysis::{Definition, Origin};
+use crate::explorer::panes::code::settings::CodeSettings;
+use crate::explorer::panes::trace::settings::TraceSettings;
 use crate::profile::{NodeId, Side};
+use crate::query::ColumnKey;
+use crate::query::FlameSettings;
+use crate::query::GraphSettings;
+use crate::query::Measure;
+use crate::query::Sort;
+use crate::query::View;
 use crate::views::{Outline, RowId, Shape};
 
 #[derive(Debug, Deserialize)]
@@ -199,11 +205,11 @@ impl Explorer {
         }
     }
 
-    pub(super) fn exists(&mut self, shape: Shape, row: RowId) -> bool {
+    pub fn exists(&mut self, shape: Shape, row: RowId) -> bool {
         shape != Shape::Lines && row.index() < self.outline(shape).rows.len()
     }
 
-    pub(super) fn can_flatten(&mut self) -> bool {
+    pub fn can_flatten(&mut self) -> bool {
         self.settings.view == View::Flat && self.table().can_flatten()
     }
 
@@ -215,7 +221,7 @@ impl Explorer {
         self.keep_selection_visible();
     }
 
-    pub(super) fn set_view(&mut self, view: View) {
+    pub fn set_view(&mut self, view: View) {
         (self.settings.view, self.matches) = (view, None);
         let row = self.selected_row(view.into());
         let table = self.table();
@@ -224,7 +230,7 @@ impl Explorer {
         }
     }
 
-    pub(super) fn set_metric(&mut self, name: String) {
+    pub fn set_metric(&mut self, name: String) {
         if self.settings.metric != name && self.registry.get(&name).is_some() {
             self.settings.metric = name;
             self.forget_costs();
@@ -252,7 +258,7 @@ impl Explorer {
     }
 
     /// The user's formulas come first, where they are seen.
-    pub(super) fn show_columns(&mut self, keys: Vec<ColumnKey>, shown: bool) {
+    pub fn show_columns(&mut self, keys: Vec<ColumnKey>, shown: bool) {
         let columns = &mut self.settings.columns;
         columns.retain(|column| !keys.contains(&column.key));
         let position = |key: &ColumnKey| {
@@ -272,13 +278,13 @@ impl Explorer {
         self.table().reveal(row);
     }
 
-    pub(super) fn select_node(&mut self, node: NodeId) {
+    pub fn select_node(&mut self, node: NodeId) {
         let row = self.table().rows.locate(node);
         self.select(self.table_shape(), row);
     }
 
     /// The selected row and its visible ancestors, with their lines.
-    pub(super) fn selected_path(&mut self) -> Vec<(RowId, u32)> {
+    pub fn selected_path(&mut self) -> Vec<(RowId, u32)> {
         let row = self.selected_row(self.table_shape());
         self.with_table(|table, order| table.visible_path(row, order))
     }

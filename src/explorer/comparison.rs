@@ -36,7 +36,7 @@ impl Pair<'_> {
 
 impl Explorer {
     /// While the baseline's own metric leads, it is compared with the last other run.
-    pub(super) fn pair(&self) -> Option<Pair<'_>> {
+    pub fn pair(&self) -> Option<Pair<'_>> {
         let (registry, cost) = (&self.registry, self.cost_quantity()?);
         let mut others = std::iter::once(cost.run).chain((0..self.merged.runs.len()).rev());
         let (after, _) =
@@ -46,7 +46,7 @@ impl Explorer {
     }
 
     /// The cost in contexts that only one of the two runs has.
-    pub(super) fn unmatched(&self) -> Option<String> {
+    pub fn unmatched(&self) -> Option<String> {
         let (Pair { before, after, .. }, tree) = (self.pair()?, &self.profile.tree);
         let only_in = |one: &Metric, other: &Metric| {
             let alone = one

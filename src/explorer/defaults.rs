@@ -1,9 +1,10 @@
 //! The columns and the flame graph that a view starts with.
 
-use super::gauge::Measure;
-use super::state::{ColumnKey, ColumnSetting, Settings};
+use super::state::{ColumnSetting, Settings};
 use crate::analysis::{LOSS, MergedProfile, MetricDefinition, MetricRegistry};
 use crate::profile::Side;
+use crate::query::ColumnKey;
+use crate::query::Measure;
 
 /// More than these at first would push each other off the screen.
 const METRICS_SHOWN: usize = 3;

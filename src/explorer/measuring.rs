@@ -7,12 +7,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Explorer;
-use super::plot::sketch;
-use super::state::ColumnKey;
+use super::panes::sources::plot::sketch;
 use crate::analysis::{Calculation, Distributions, MergedProfile, Request, Sets};
 use crate::error::Result;
 use crate::profile::Side;
 use crate::profile::statistics::Accumulator;
+use crate::query::ColumnKey;
 use crate::storage::Task;
 use crate::views::{Outline, RowId, Shape};
 
@@ -198,7 +198,7 @@ impl Explorer {
         })
     }
 
-    pub(super) fn plotted_subject(&self) -> Option<Subject> {
+    pub fn plotted_subject(&self) -> Option<Subject> {
         let calculation = self.plotted()?.on(self.plotted_side()).clone();
         Some(Subject { shape: self.table_shape(), calculation })
     }

@@ -1,50 +1,44 @@
 //! What the user is looking at, and the caches that answer it.
 
 mod action;
-mod call_graph;
-mod cell;
 mod clipboard;
 mod comparison;
 mod defaults;
+mod evaluator;
 mod export;
-mod formulas;
-mod gauge;
-mod headings;
-mod information;
-mod leads;
-mod listing;
+mod finding_view;
 mod measuring;
 mod overview;
+mod panes;
 mod paths;
-mod picture;
-mod plot;
 mod report;
 mod restoring;
 mod screen;
-mod searching;
 mod state;
 mod steps;
 #[cfg(test)]
 mod tests;
-mod timeline;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::query::View;
 pub use export::ExportFormat;
 pub use measuring::Work;
 pub use report::{ReportFormat, ReportOptions};
-pub use state::{View, ViewState};
+pub use state::ViewState;
 pub use steps::Target;
 
 use crate::analysis::{Definition, LOSS, MergedProfile, MetricDefinition, MetricRegistry};
 use crate::language::syntax::Fault;
 use crate::profile::{Column, Metric, NodeId, Profile, Side};
+use crate::query::ColumnKey;
+use crate::query::Measure;
 use crate::views::{Graph, Matches, Order, Outline, RowId, Rows, Shape, hot_path};
-use gauge::{ColumnEvaluator, Measure};
+use evaluator::ColumnEvaluator;
 use measuring::Measuring;
-use state::{ColumnKey, Settings};
+use state::Settings;
 
 /// The first view opens the hot path this far.
 const LEVELS_OPEN_AT_FIRST: usize = 40;
@@ -61,7 +55,7 @@ pub struct Explorer {
     /// There is one selection. In another shape, the row that stands for it is selected.
     selection: (Shape, RowId),
     /// For the current search and metric, once it is known. An empty search finds `None`.
-    found: Option<Option<searching::Found>>,
+    found: Option<Option<panes::matches::search::Found>>,
     /// What was typed last, if it is no pattern.
     search_fault: Option<(String, Fault)>,
     /// For the current metric.
@@ -73,9 +67,9 @@ pub struct Explorer {
     /// For the current metric: how much cost only one of two runs has.
     unmatched: Option<String>,
     /// What the rows of [`Shape::Lines`] are of.
-    listed: Option<listing::Listed>,
+    listed: Option<panes::code::listing::Listed>,
     measuring: Measuring,
-    timeline: timeline::Timeline,
+    timeline: panes::trace::Timeline,
     /// A report needs no plots and sketches.
     is_reporting: bool,
     /// Whether it has the columns that are shown, instead of every metric.

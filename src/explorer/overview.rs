@@ -65,7 +65,7 @@ struct MetricSummary {
 }
 
 impl Explorer {
-    pub(super) fn excerpt_text(&self) -> Option<String> {
+    pub fn excerpt_text(&self) -> Option<String> {
         let excerpt = self.merged.setup.excerpt.as_ref()?;
         let traced = self.merged.parts().filter(|part| !part.profile.metrics.is_empty());
         let count: usize = traced.map(|part| part.profile.sources.list.len()).sum();

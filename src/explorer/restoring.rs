@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::defaults::first_settings;
 use super::paths::{PathReader, PathWriter};
 use super::state::{OutlineState, Settings};
-use super::{Explorer, View, ViewState};
+use super::{Explorer, ViewState};
 use crate::analysis::{MergedProfile, MetricRegistry};
+use crate::query::View;
 use crate::views::{RowId, Shape};
 
 /// Each costs a pass over the view, and a link may be written by anyone.

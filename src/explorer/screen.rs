@@ -2,17 +2,21 @@
 
 use serde::Serialize;
 
-use super::cell::Cell;
 use super::comparison::Change;
-use super::headings::Heading;
-use super::searching::Found;
-use super::state::{
-    CodeSettings, ColumnSetting, FlameSettings, GraphSettings, Pane, Sort, TraceSettings,
-};
+use super::panes::matches::search::Found;
+use super::panes::table::headings::Heading;
+use super::state::{ColumnSetting, Pane};
 use super::steps::StepSummary;
-use super::{Explorer, View, cost};
+use super::{Explorer, cost};
+use crate::explorer::panes::code::settings::CodeSettings;
+use crate::explorer::panes::trace::settings::TraceSettings;
 use crate::language::syntax::Fault;
 use crate::profile::{Kind, Mark, Scope, Scopes, Side, base_name};
+use crate::query::Cell;
+use crate::query::FlameSettings;
+use crate::query::GraphSettings;
+use crate::query::Sort;
+use crate::query::View;
 use crate::views::{RowId, Rows, Shape, is_marked};
 
 /// A deep zoom shows the root and this many of the nearest rows.
@@ -269,18 +273,18 @@ impl Explorer {
 }
 
 /// Files and modules go without their folders, which the details have.
-pub(super) fn name_of(rows: &Rows, row: RowId) -> String {
+pub fn name_of(rows: &Rows, row: RowId) -> String {
     let scope = rows.label(row).scope;
     let name = rows.tree().scopes().caption(scope);
     if matches!(scope.kind, Kind::File | Kind::Module) { base_name(&name).to_owned() } else { name }
 }
 
 /// Only a top-down row is one node. A set of contexts is not incomplete because one of them is.
-pub(super) fn has_mark(rows: &Rows, row: RowId, mark: Mark) -> bool {
+pub fn has_mark(rows: &Rows, row: RowId, mark: Mark) -> bool {
     rows.shape() == Shape::TopDown && rows.tree().has(rows.members(row)[0], mark)
 }
 
-pub(super) fn short_place(scopes: &Scopes, scope: Scope) -> String {
+pub fn short_place(scopes: &Scopes, scope: Scope) -> String {
     match scope.kind {
         Kind::Function | Kind::Inlined | Kind::Scope if scope.line > 0 => scopes.location(scope),
         Kind::Function => {

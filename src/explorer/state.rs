@@ -10,52 +10,17 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::read::{ZlibDecoder, ZlibEncoder};
 use serde::{Deserialize, Serialize};
 
-use super::gauge::Measure;
 use super::paths::{PathId, PathStep};
 use crate::analysis::{Definition, Setup};
 use crate::error::{Error, Result};
-use crate::profile::Side;
+use crate::explorer::panes::code::settings::CodeSettings;
+use crate::explorer::panes::trace::settings::TraceSettings;
+use crate::query::Measure;
+use crate::query::{ColumnKey, FlameSettings, GraphSettings, Sort, View};
 use crate::views::Shape;
 
 const VERSION: u32 = 1;
 const LARGEST_STATE: u64 = 64 << 20;
-
-/// One of the tree tables.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum View {
-    /// Calling contexts, from the entry points down.
-    #[default]
-    TopDown,
-    /// Functions, and below each one its callers.
-    BottomUp,
-    /// Modules, files, functions, loops and lines, whatever called them.
-    Flat,
-    /// Real functions, and below each one what was inlined into it.
-    Inlining,
-}
-
-impl From<View> for Shape {
-    fn from(view: View) -> Self {
-        match view {
-            View::TopDown => Self::TopDown,
-            View::BottomUp => Self::BottomUp,
-            View::Flat => Self::Flat,
-            View::Inlining => Self::Inlining,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct ColumnKey {
-    pub metric: String,
-    pub side: Side,
-    #[serde(default, skip_serializing_if = "Measure::is_sum")]
-    pub measure: Measure,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -64,58 +29,6 @@ pub struct ColumnSetting {
     /// In CSS pixels, if the user has set it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub width: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct Sort {
-    /// The side of the current metric. `None` sorts by name.
-    pub side: Option<Side>,
-    #[serde(default, skip_serializing_if = "Measure::is_sum")]
-    pub measure: Measure,
-    pub ascending: bool,
-}
-
-impl Default for Sort {
-    fn default() -> Self {
-        Self { side: Some(Side::Inclusive), measure: Measure::Sum, ascending: false }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "lowercase")]
-pub enum Colouring {
-    #[default]
-    Name,
-    Module,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub struct FlameSettings {
-    pub inverted: bool,
-    /// Whether loops and lines are drawn.
-    pub lexical: bool,
-    pub colouring: Colouring,
-    /// A column that gives the colours instead.
-    #[serde(default)]
-    pub colour_by: Option<ColumnKey>,
-    /// Widths are the sum of the baseline and the other run, so that what only one has is seen.
-    #[serde(default)]
-    pub both_runs: bool,
-}
-
-/// The pane with the source code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub struct CodeSettings {
-    pub shown: bool,
-    pub at_call_site: bool,
-    /// Otherwise only the costs at and below the selected row's frames count.
-    pub all_paths: bool,
 }
 
 /// What is above the table.
@@ -128,39 +41,6 @@ pub enum Pane {
     Graph,
     Information,
     Trace,
-}
-
-/// Times are seconds since the trace's start.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(default, rename_all = "camelCase")]
-pub struct TraceSettings {
-    pub range: Option<[f64; 2]>,
-    /// The first of the chosen lines that is in the picture, and the first after it that is not.
-    pub lanes: Option<[u32; 2]>,
-    /// Without one, a telling one is taken.
-    pub depth: Option<u32>,
-    /// A line's title, and a time.
-    pub crosshair: Option<(String, f64)>,
-    /// As for `Setup::sources`.
-    pub filter: String,
-    pub with_empty: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub struct GraphSettings {
-    /// Otherwise the costliest part is shown.
-    pub around_selection: bool,
-    /// The most functions that are drawn.
-    pub size: u32,
-}
-
-impl Default for GraphSettings {
-    fn default() -> Self {
-        Self { around_selection: false, size: 30 }
-    }
 }
 
 /// The part of the state that names no row.
@@ -205,8 +85,8 @@ pub struct ViewState {
     /// What the profile was called. A link to local files has no other way to know them again.
     pub title: String,
     pub setup: Setup,
-    pub(super) settings: Settings,
-    pub(super) outlines: Vec<OutlineState>,
+    pub settings: Settings,
+    pub outlines: Vec<OutlineState>,
 }
 
 impl ViewState {

@@ -134,7 +134,7 @@ impl Explorer {
         })
     }
 
-    pub(super) fn steps(&self) -> Vec<StepSummary> {
+    pub fn steps(&self) -> Vec<StepSummary> {
         let (steps, outcomes) = (&self.merged.setup.transforms, &self.merged.outcomes);
         let metric = self
             .cost_quantity()
@@ -179,7 +179,7 @@ impl Explorer {
     }
 
     /// For a report, which has no bars above the table to look at.
-    pub(super) fn step_notices(&self) -> Vec<String> {
+    pub fn step_notices(&self) -> Vec<String> {
         let notices =
             self.steps().into_iter().filter_map(|StepSummary { title, detail, change, idle }| {
                 Some(format!("{title}: {}", if idle { detail } else { change? }))
@@ -188,7 +188,7 @@ impl Explorer {
     }
 
     /// Opens, zooms to and selects what `earlier` does, wherever other transforms have moved it.
-    pub(super) fn follow(&mut self, earlier: &Self) {
+    pub fn follow(&mut self, earlier: &Self) {
         let merged = self.merged.clone();
         let (before, after) = (earlier.merged.node_map(), merged.node_map());
         let mut origins: Vec<_> = (0..earlier.profile.tree.len() as u32)

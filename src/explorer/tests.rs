@@ -9,7 +9,7 @@ const SOLVER_FOLDED: &str = include_str!("../../tests/fixtures/solver.folded");
 
 fn profile(text: &str) -> Arc<MergedProfile> {
     let experiment = Experiment::open(vec![InputFile::from_bytes("a", text.into())]).unwrap();
-    crate::session::Session::new(experiment).unwrap().explorer.merged()
+    crate::api::Session::new(experiment).unwrap().explorer.merged()
 }
 
 impl Explorer {
@@ -158,9 +158,8 @@ fn the_exclusive_means_of_a_database_s_sources_add_up_to_its_sums() {
     ];
     for files in [&files[..], &files[..2]] {
         let files = files.iter().map(|(name, bytes)| InputFile::from_bytes(name, bytes.to_vec()));
-        let mut explorer = crate::session::Session::new(Experiment::open(files.collect()).unwrap())
-            .unwrap()
-            .explorer;
+        let mut explorer =
+            crate::api::Session::new(Experiment::open(files.collect()).unwrap()).unwrap().explorer;
         let column =
             json!({ "metric": "CPUTIME (usec)", "side": "exclusive", "measure": { "of": "mean" } });
         explorer

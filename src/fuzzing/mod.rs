@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use serde_json::{from_value, json};
 
-use crate::experiment::Indexes;
+use crate::api::Indexes;
+use crate::api::{Fit, Session};
 use crate::explorer::{ViewState, Work};
 use crate::formats::discover;
 use crate::formats::index::{self, Decoder, Encoder, preview};
-use crate::session::{Fit, Session};
 use crate::storage::Task;
 use crate::{Experiment, ExportFormat, InputFile, ReportFormat, ReportOptions, View};
 
@@ -131,7 +131,7 @@ fn index_targets(database: &Experiment) -> [Target; 2] {
 pub fn index_of(files: Vec<InputFile>) -> Vec<u8> {
     let write = async move {
         let mut bytes = Vec::new();
-        crate::indexing::write_index(&discover(files).await?.profiles[0], &mut bytes)
+        crate::api::write_index(&discover(files).await?.profiles[0], &mut bytes)
             .await
             .map(|()| bytes)
     };

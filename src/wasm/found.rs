@@ -9,8 +9,8 @@ use wasm_bindgen::prelude::*;
 
 use super::host::{HostFile, Sink};
 use super::to_js;
+use crate::api::write_index;
 use crate::formats::{Found, database_files, discover};
-use crate::indexing::write_index;
 use crate::storage::{InputFile, Task};
 
 #[derive(Serialize, Tsify)]

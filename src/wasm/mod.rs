@@ -14,8 +14,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
+use crate::api::{Experiment, Indexes};
 use crate::error::Result;
-use crate::experiment::{Experiment, Indexes};
 use crate::storage::Task;
 use crate::views::RowId;
 use host::{HostFile, Sink};
@@ -58,13 +58,13 @@ impl Loader {
     /// Returns nothing while requested bytes are missing. After a result or an error, it is spent.
     pub fn step(&mut self) -> Result<Option<Session>, JsError> {
         let experiment = self.0.step().transpose()?;
-        Ok(experiment.map(crate::session::Session::new).transpose()?.map(Session))
+        Ok(experiment.map(crate::api::Session::new).transpose()?.map(Session))
     }
 }
 
 /// An experiment, and what the user is looking at in it.
 #[wasm_bindgen]
-pub struct Session(crate::session::Session);
+pub struct Session(crate::api::Session);
 
 #[wasm_bindgen]
 impl Session {

@@ -8,8 +8,7 @@ use std::io::Write;
 
 use serde::Deserialize;
 
-use super::state::ColumnKey;
-use super::{ColumnEvaluator, Explorer, Measure, View, cost};
+use super::{ColumnEvaluator, Explorer, cost};
 use crate::analysis::{
     Definition, LOSS, MetricDefinition, MetricRegistry, Operation, Origin, Scaling, Transform,
     formula_file,
@@ -18,6 +17,9 @@ use crate::error::{Defect, Error, Result};
 use crate::language::pattern::quoted_glob;
 use crate::profile::statistics::Statistic;
 use crate::profile::{Profile, Side};
+use crate::query::ColumnKey;
+use crate::query::Measure;
+use crate::query::View;
 use crate::views::{RowId, Rows};
 
 /// How a report is written.

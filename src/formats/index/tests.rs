@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::*;
-use crate::experiment::Indexes;
+use crate::api::Indexes;
 use crate::fuzzing::index_of;
 use crate::storage::{InputFile, Task};
 use crate::{Experiment, ReportFormat, ReportOptions};

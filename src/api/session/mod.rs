@@ -11,8 +11,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::analysis::{MergedProfile, Mode, Operation, Setup, Transform};
+use crate::api::Experiment;
 use crate::error::{Error, Result};
-use crate::experiment::Experiment;
 use crate::explorer::{
     Explorer, ExportFormat, ReportFormat, ReportOptions, Target, ViewState, Work,
 };

@@ -3,10 +3,12 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::comparison::Pair;
-use super::state::{Colouring, ColumnKey, Settings};
-use super::{ColumnEvaluator, Explorer, cost};
+use crate::explorer::comparison::Pair;
+use crate::explorer::state::Settings;
+use crate::explorer::{ColumnEvaluator, Explorer, cost};
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Scope, Side, base_name};
+use crate::query::Colouring;
+use crate::query::ColumnKey;
 use crate::views::{Flame, FlameRequest, RowId, Rows, Shape, is_marked, readable};
 
 /// Bits of a box's flags.
@@ -73,7 +75,7 @@ fn shade(evaluator: &ColumnEvaluator<'_>, values: Vec<f64>) -> (Vec<f32>, Legend
 }
 
 impl Explorer {
-    pub(super) fn flame_shape(&self) -> Shape {
+    pub fn flame_shape(&self) -> Shape {
         match (self.settings.flame.inverted, self.settings.flame.lexical) {
             (false, _) => Shape::TopDown,
             (true, false) => Shape::BottomUp,
@@ -81,7 +83,7 @@ impl Explorer {
         }
     }
 
-    pub(super) fn flame_key(&mut self) -> String {
+    pub fn flame_key(&mut self) -> String {
         let zoom = self.outline(self.flame_shape()).zoom();
         let Settings { flame, metric, search, .. } = &self.settings;
         let table = (self.selection.0 == Shape::Origins).then(|| self.table_shape());
@@ -112,13 +114,13 @@ impl Explorer {
         self.own_costs.insert(own)
     }
 
-    pub(super) fn own_cost_of(&mut self, row: RowId) -> f64 {
+    pub fn own_cost_of(&mut self, row: RowId) -> f64 {
         let members = self.outline(Shape::Origins).rows.members(row).to_vec();
         self.own_costs().sum(members.into_iter())
     }
 
     /// An inverted graph's boxes stand for exclusive cost, and so do their colours.
-    pub(super) fn as_drawn(&self, key: &ColumnKey) -> ColumnKey {
+    pub fn as_drawn(&self, key: &ColumnKey) -> ColumnKey {
         ColumnKey {
             side: if self.settings.flame.inverted { Side::Exclusive } else { key.side },
             ..key.clone()
@@ -188,7 +190,7 @@ impl Explorer {
         picture
     }
 
-    pub(super) fn caption(&self, scope: Scope) -> Caption {
+    pub fn caption(&self, scope: Scope) -> Caption {
         let scopes = self.profile.tree.scopes();
         let family = match self.settings.flame.colouring {
             Colouring::Module => base_name(scopes.name(scope.module)),

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::state::ColumnKey;
-use super::{Explorer, Measure};
+use crate::explorer::Explorer;
 use crate::profile::is_gpu_metric;
+use crate::query::ColumnKey;
+use crate::query::Measure;
 use crate::views::Shape;
 
 #[derive(Serialize)]
@@ -33,7 +34,7 @@ impl Heading {
 }
 
 impl Explorer {
-    pub(super) fn headings(&self, keys: &mut dyn Iterator<Item = &ColumnKey>) -> Vec<Heading> {
+    pub fn headings(&self, keys: &mut dyn Iterator<Item = &ColumnKey>) -> Vec<Heading> {
         let labels = self.run_labels();
         let headings = keys.filter_map(|key| {
             let evaluator = self.evaluator(Shape::TopDown, key)?;
@@ -54,7 +55,7 @@ impl Explorer {
         headings.collect()
     }
 
-    pub(super) fn run_labels(&self) -> Vec<String> {
+    pub fn run_labels(&self) -> Vec<String> {
         telling_parts(&Vec::from_iter(self.merged.runs.iter().map(|run| &*run.name)))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Explorer;
+use crate::explorer::Explorer;
 use crate::profile::{Kind, Mark, NodeId};
 use crate::views::Shape;
 
@@ -86,7 +86,7 @@ impl Explorer {
     }
 
     /// In the inlining view: the nodes of a row's contexts, without and with the code that was inlined into them.
-    pub(super) fn node_counts(&self, row: crate::views::RowId) -> Option<[u32; 2]> {
+    pub fn node_counts(&self, row: crate::views::RowId) -> Option<[u32; 2]> {
         let rows = &self
             .outlines
             .get(&Shape::Inlining)

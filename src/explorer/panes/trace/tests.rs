@@ -1,12 +1,12 @@
 use serde_json::{Value, from_value, json, to_value};
 
 use crate::analysis::Setup;
+use crate::api::{Fit, Session};
 use crate::explorer::Work;
-use crate::session::{Fit, Session};
 use crate::{Experiment, InputFile, ReportFormat, ReportOptions};
 
 /// Its trace ids: 1 idle, 2 in `work`, 3 in `progress` below `MPI_Wait`, 4 a kernel, 5 a stream's wait.
-const XML: &str = include_str!("../../../tests/fixtures/seeds/traced/experiment.xml");
+const XML: &str = include_str!("../../../../tests/fixtures/seeds/traced/experiment.xml");
 
 /// Rank, thread, and records of seconds and id.
 type Line = (u32, u32, &'static [(u64, u32)]);

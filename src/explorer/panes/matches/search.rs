@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::cell::Cell;
-use super::screen::short_place;
-use super::{Explorer, guide};
 use crate::analysis::Matcher;
+use crate::explorer::screen::short_place;
+use crate::explorer::{Explorer, guide};
 use crate::language::pattern::looks_like_pattern;
 use crate::language::syntax::Fault;
 use crate::profile::{Kind, NodeId};
+use crate::query::Cell;
 use crate::views::{Matches, find_text, names_places};
 
 const MOST_LISTED: usize = 100;
@@ -71,7 +71,7 @@ impl Explorer {
     }
 
     /// With a fault, the search before it stays.
-    pub(super) fn search_for(&mut self, text: String) {
+    pub fn search_for(&mut self, text: String) {
         match self.find(&text) {
             Ok(found) => {
                 (self.settings.search, self.found, self.matches, self.search_fault) =
@@ -81,7 +81,7 @@ impl Explorer {
         }
     }
 
-    pub(super) fn found(&mut self) -> Option<&Found> {
+    pub fn found(&mut self) -> Option<&Found> {
         if self.found.is_none() {
             let found = self.find(&self.settings.search);
             self.search_fault =
@@ -92,11 +92,11 @@ impl Explorer {
     }
 
     /// Once [`Self::found`] has been called.
-    pub(super) fn is_match(&self) -> Option<&[bool]> {
+    pub fn is_match(&self) -> Option<&[bool]> {
         Some(self.found.as_ref()?.as_ref()?.is_match())
     }
 
-    pub(super) fn matches(&mut self) -> Option<&Matches> {
+    pub fn matches(&mut self) -> Option<&Matches> {
         self.found()?;
         if self.matches.is_none() {
             let metric = guide(&self.registry, &self.settings.metric);
@@ -111,7 +111,7 @@ impl Explorer {
     }
 
     /// A pattern with the matches of the search, for a transform.
-    pub(super) fn search_as_pattern(&mut self) -> Option<String> {
+    pub fn search_as_pattern(&mut self) -> Option<String> {
         let (is_pattern, text) =
             (matches!(self.found()?, Found::Pattern(_)), self.settings.search.trim());
         let kind = match names_places(&text.to_lowercase()) {
@@ -127,7 +127,7 @@ impl Explorer {
     }
 
     /// Which of the matches is selected.
-    pub(super) fn match_position(&mut self) -> Option<usize> {
+    pub fn match_position(&mut self) -> Option<usize> {
         self.matches()?;
         let (shape, row) = (self.table_shape(), self.selected_row(self.table_shape()));
         let (rows, tree) = (&self.outlines.get(&shape)?.rows, &self.profile.tree);
@@ -138,13 +138,13 @@ impl Explorer {
         self.matches.as_ref()?.nodes.iter().position(is_selected)
     }
 
-    pub(super) fn select_match(&mut self, position: usize) {
+    pub fn select_match(&mut self, position: usize) {
         if let Some(&(node, _)) = self.matches().and_then(|matches| matches.nodes.get(position)) {
             self.select_node(node);
         }
     }
 
-    pub(super) fn select_next_match(&mut self, backwards: bool) {
+    pub fn select_next_match(&mut self, backwards: bool) {
         self.table();
         let (position, count) =
             (self.match_position(), self.matches().map_or(1, |found| found.nodes.len().max(1)));

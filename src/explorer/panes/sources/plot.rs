@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::Explorer;
-use super::gauge::Measure;
-use super::state::ColumnKey;
 use crate::analysis::{LOSS, MetricDefinition, Scaling};
+use crate::explorer::Explorer;
 use crate::profile::Side;
 use crate::profile::statistics::Statistic;
 use crate::profile::statistics::descending;
+use crate::query::ColumnKey;
+use crate::query::Measure;
 use crate::views::{formatted, readable};
 
 /// However many sources there are, a plot has no more bars than this.
@@ -69,7 +69,7 @@ pub fn sketch(values: &[f64]) -> Vec<f32> {
 impl Explorer {
     /// What sketches and the plot show: the sorting column, or the cost behind one that has no value
     /// for a single source.
-    pub(super) fn plotted(&self) -> Option<&MetricDefinition> {
+    pub fn plotted(&self) -> Option<&MetricDefinition> {
         let run_of =
             |quantity: &MetricDefinition| self.registry.sole_run(quantity.on(self.plotted_side()));
         let leading =
@@ -82,7 +82,7 @@ impl Explorer {
             .then_some(quantity)
     }
 
-    pub(super) fn plotted_side(&self) -> Side {
+    pub fn plotted_side(&self) -> Side {
         self.settings.sort.side.unwrap_or(Side::Inclusive)
     }
 

@@ -4,12 +4,12 @@ use std::io::Write;
 use std::sync::Arc;
 
 use crate::analysis::Input;
+use crate::api::Session;
 use crate::error::{Error, Result, skipped};
 use crate::explorer::{ExportFormat, ReportOptions, Work};
 use crate::formats::index::{self, Index, preview};
 use crate::formats::{Found, discover};
 use crate::profile::{Profile, make_unique};
-use crate::session::Session;
 use crate::storage::{InputFile, Task, WHOLE, fetch};
 
 /// So many files are fetched at once.

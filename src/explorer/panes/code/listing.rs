@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::cell::Cell;
-use super::headings::Heading;
-use super::state::ColumnKey;
-use super::{Explorer, View};
+use crate::explorer::Explorer;
+use crate::explorer::panes::table::headings::Heading;
 use crate::profile::{Kind, NameId, NodeId, Scope};
+use crate::query::Cell;
+use crate::query::ColumnKey;
+use crate::query::View;
 use crate::storage::copy_path;
 use crate::views::{Outline, RowId, Rows, Shape, costs_by_line};
 
@@ -72,7 +73,7 @@ impl Explorer {
     }
 
     /// Those of the table. If they are many, one for each metric: on the side that sorts, if that is shown.
-    pub(super) fn listed_columns(&self) -> Vec<ColumnKey> {
+    pub fn listed_columns(&self) -> Vec<ColumnKey> {
         let mut keys = Vec::<ColumnKey>::new();
         for key in self.settings.columns.iter().map(|column| &column.key) {
             let known = keys
@@ -139,7 +140,7 @@ impl Explorer {
     }
 
     /// Selects the costliest statement or call on a listed line.
-    pub(super) fn select_line(&mut self, number: u32) {
+    pub fn select_line(&mut self, number: u32) {
         let rows = &self.outline(Shape::Lines).rows;
         let Some(row) =
             (1..rows.len() as u32).map(RowId).find(|&row| rows.label(row).scope.line == number)

@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::Explorer;
-use super::cell::Cell;
-use super::report::printable;
 use crate::analysis::MetricDefinition;
+use crate::explorer::Explorer;
+use crate::explorer::report::printable;
 use crate::profile::{Kind, NodeId};
+use crate::query::Cell;
 use crate::views::{Graph, Weight};
 
 const MOST_VERTICES: u32 = 200;
@@ -135,7 +135,7 @@ impl Explorer {
         Some((dot + "}\n", vertices))
     }
 
-    pub(super) fn dot(&mut self) -> Option<String> {
+    pub fn dot(&mut self) -> Option<String> {
         let (graph, selected) = self.graph()?;
         Some(self.dot_of(&graph, selected, true)?.0)
     }

@@ -1,12 +1,16 @@
 //! The view that shows a finding.
 
 use super::defaults::both_sides;
-use super::state::{ColumnKey, ColumnSetting, Sort};
-use super::{Explorer, Measure, View, ViewState};
+use super::state::ColumnSetting;
+use super::{Explorer, ViewState};
 use crate::analysis::LOSS;
 use crate::findings::{Aspect, Finding, FindingTarget};
 use crate::profile::Side;
 use crate::profile::statistics::Statistic;
+use crate::query::ColumnKey;
+use crate::query::Measure;
+use crate::query::Sort;
+use crate::query::View;
 use crate::views::RowId;
 
 impl Explorer {

@@ -2,57 +2,16 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use crate::query::Measure;
 
-use super::cell::Cell;
 use super::cost;
 use super::measuring::{Measured, Measuring};
-use super::state::ColumnKey;
 use crate::analysis::{Calculation, LOSS, MetricDefinition, MetricRegistry, Reading};
 use crate::profile::Side;
 use crate::profile::statistics::Statistic;
+use crate::query::Cell;
+use crate::query::ColumnKey;
 use crate::views::{RowId, Rows, Shape, percent};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "lowercase")]
-pub enum Measure {
-    #[default]
-    Sum,
-    /// Over the sources.
-    Of(Statistic),
-    /// This run less the baseline.
-    Difference,
-    /// The difference, in percent of the baseline's total.
-    Percent,
-    Ratio,
-}
-
-impl Measure {
-    pub fn is_sum(&self) -> bool {
-        *self == Self::Sum
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Sum => "",
-            Self::Of(Statistic::Sum) => "sum of sources",
-            Self::Difference => "difference",
-            Self::Percent => "change",
-            Self::Ratio => "ratio",
-            Self::Of(Statistic::Mean) => "mean",
-            Self::Of(Statistic::Min) => "min",
-            Self::Of(Statistic::MinNonzero) => "min ≠ 0",
-            Self::Of(Statistic::Max) => "max",
-            Self::Of(Statistic::Stddev) => "stddev",
-            Self::Of(Statistic::Cv) => "cv",
-            Self::Of(Statistic::Rstddev) => "rstddev",
-            Self::Of(Statistic::N) => "n",
-            Self::Of(Statistic::Imbalance) => "max / mean",
-            Self::Of(Statistic::Excess) => "max − mean",
-        }
-    }
-}
 
 pub struct ColumnEvaluator<'a> {
     pub quantity: &'a MetricDefinition,

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::cell::Cell;
-use super::defaults::first_settings;
-use super::state::ColumnKey;
-use super::{ColumnEvaluator, Explorer, Measure};
 use crate::analysis::{Completions, Definition, MetricRegistry, Origin, Recipe};
+use crate::explorer::defaults::first_settings;
+use crate::explorer::{ColumnEvaluator, Explorer};
 use crate::language::formula::spelled;
 use crate::language::syntax::Fault;
 use crate::profile::{Side, in_run};
+use crate::query::Cell;
+use crate::query::ColumnKey;
+use crate::query::Measure;
 use crate::views::{Outline, RowId};
 
 /// More new formulas than these get one column each instead of two.
@@ -132,11 +133,7 @@ impl Explorer {
     }
 
     /// With a fault, nothing changes.
-    pub(super) fn define(
-        &mut self,
-        definition: &Definition,
-        replaces: Option<&str>,
-    ) -> Result<(), Fault> {
+    pub fn define(&mut self, definition: &Definition, replaces: Option<&str>) -> Result<(), Fault> {
         let definition = self.registry.stored_form(definition);
         let (formulas, registry, fault) = self.trial(&definition, replaces);
         fault.map_or(Ok(()), Err)?;
@@ -158,7 +155,7 @@ impl Explorer {
     }
 
     /// They replace their namesakes. One that can't be computed here is kept for other inputs.
-    pub(super) fn add_formulas(&mut self, definitions: &[Definition]) {
+    pub fn add_formulas(&mut self, definitions: &[Definition]) {
         let added: Vec<_> =
             definitions.iter().map(|definition| self.registry.stored_form(definition)).collect();
         let names: Vec<_> = added.iter().map(|definition| definition.name.clone()).collect();
@@ -178,7 +175,7 @@ impl Explorer {
         self.remark_on_faults();
     }
 
-    pub(super) fn undefine(&mut self, name: &str) {
+    pub fn undefine(&mut self, name: &str) {
         let mut formulas = self.settings.formulas.clone();
         formulas.retain(|definition| definition.name != name);
         let uses_it = |other: &&Definition| {
@@ -210,7 +207,7 @@ impl Explorer {
     }
 
     /// Gives columns to those that have none. A mere constant gets none, unless it is alone.
-    pub(super) fn show_formulas(&mut self, names: &[String]) {
+    pub fn show_formulas(&mut self, names: &[String]) {
         let registry = self.registry.clone();
         let all = names.iter().flat_map(|name| registry.namesakes(name)).filter(|quantity| {
             let is_shown =
@@ -237,7 +234,7 @@ impl Explorer {
     }
 
     /// With its column in the text as it was typed.
-    pub(super) fn fault_of(&self, definition: &Definition) -> Option<Fault> {
+    pub fn fault_of(&self, definition: &Definition) -> Option<Fault> {
         self.trial(definition, Some(&definition.name)).2
     }
 
@@ -248,7 +245,7 @@ impl Explorer {
             .find_map(|(definition, fault)| Some((definition, fault.as_ref()?)))
     }
 
-    pub(super) fn remark_on_faults(&mut self) {
+    pub fn remark_on_faults(&mut self) {
         let others = self.registry.faults.iter().flatten().count().saturating_sub(1);
         if let Some((Definition { name, .. }, Fault { message, .. })) = self.first_fault() {
             let more = if others > 0 { format!(" Nor can {others} more.") } else { String::new() };

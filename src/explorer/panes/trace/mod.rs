@@ -2,14 +2,15 @@
 
 mod picture;
 mod sampler;
+pub mod settings;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use super::state::Pane;
-use super::{Explorer, Work};
 use crate::analysis::{Lane, Traces};
+use crate::explorer::state::Pane;
+use crate::explorer::{Explorer, Work};
 use crate::profile::{ABSENT, NodeId};
 use crate::storage::Task;
 use sampler::Sampler;
@@ -49,7 +50,7 @@ pub struct Timeline {
 
 impl Explorer {
     /// One step of reading for the picture that was last asked for.
-    pub(super) fn work_on_trace(&mut self) -> Work {
+    pub fn work_on_trace(&mut self) -> Work {
         if self.settings.pane != Pane::Trace {
             return Work::Idle;
         }

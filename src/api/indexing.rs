@@ -4,14 +4,14 @@ use std::io::Write;
 use std::sync::Arc;
 
 use crate::analysis::{MergedProfile, Traces, nodes_at, statistics_of_nodes};
+use crate::api::Experiment;
+use crate::api::Session;
 use crate::error::{Defect, Result};
-use crate::experiment::Experiment;
 use crate::formats::index::{
     self, Encoder, IndexWriter, preview, statistics_section, write_coarse_trace, write_statistics,
 };
 use crate::formats::{Found, write_v4_sections};
 use crate::profile::{Metric, Profile, Side};
-use crate::session::Session;
 
 /// Each costs about 30 bytes a context, and time for every value of every source.
 const METRICS_WITH_STATISTICS: usize = 8;

@@ -1,0 +1,20 @@
+//! What the trace pane keeps in a link.
+
+use serde::{Deserialize, Serialize};
+
+/// Times are seconds since the trace's start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, rename_all = "camelCase")]
+pub struct TraceSettings {
+    pub range: Option<[f64; 2]>,
+    /// The first of the chosen lines that is in the picture, and the first after it that is not.
+    pub lanes: Option<[u32; 2]>,
+    /// Without one, a telling one is taken.
+    pub depth: Option<u32>,
+    /// A line's title, and a time.
+    pub crosshair: Option<(String, f64)>,
+    /// As for `Setup::sources`.
+    pub filter: String,
+    pub with_empty: bool,
+}

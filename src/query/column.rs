@@ -1,0 +1,56 @@
+//! What a column shows: a metric, a side, and what is made of the values.
+
+use serde::{Deserialize, Serialize};
+
+use crate::profile::Side;
+use crate::profile::statistics::Statistic;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    #[default]
+    Sum,
+    /// Over the sources.
+    Of(Statistic),
+    /// This run less the baseline.
+    Difference,
+    /// The difference, in percent of the baseline's total.
+    Percent,
+    Ratio,
+}
+
+impl Measure {
+    pub fn is_sum(&self) -> bool {
+        *self == Self::Sum
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Sum => "",
+            Self::Of(Statistic::Sum) => "sum of sources",
+            Self::Difference => "difference",
+            Self::Percent => "change",
+            Self::Ratio => "ratio",
+            Self::Of(Statistic::Mean) => "mean",
+            Self::Of(Statistic::Min) => "min",
+            Self::Of(Statistic::MinNonzero) => "min ≠ 0",
+            Self::Of(Statistic::Max) => "max",
+            Self::Of(Statistic::Stddev) => "stddev",
+            Self::Of(Statistic::Cv) => "cv",
+            Self::Of(Statistic::Rstddev) => "rstddev",
+            Self::Of(Statistic::N) => "n",
+            Self::Of(Statistic::Imbalance) => "max / mean",
+            Self::Of(Statistic::Excess) => "max − mean",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ColumnKey {
+    pub metric: String,
+    pub side: Side,
+    #[serde(default, skip_serializing_if = "Measure::is_sum")]
+    pub measure: Measure,
+}
