@@ -45,7 +45,8 @@ fn compare_names(rows: &Rows, a: RowId, b: RowId) -> Ordering {
     let rest = |label: Label, row| {
         let call_line = label.call_site.map(|site| scopes.get(site).line);
         let Scope { name, file, line, kind, .. } = label.scope;
-        (scopes.name(name), scopes.name(file), line, kind, call_line, row)
+        // Row ids follow the order in which rows were opened, so they can't break a tie.
+        (scopes.name(name), scopes.name(file), line, kind, call_line, rows.members(row)[0])
     };
     letters(x.scope.name).cmp(letters(y.scope.name)).then_with(|| rest(x, a).cmp(&rest(y, b)))
 }

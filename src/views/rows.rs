@@ -67,7 +67,7 @@ struct Group {
     label: Label,
     parent: RowId,
     split: Split,
-    /// Into `members` and `cursors`. An only child shares the range with its parent.
+    /// Into `members` and `cursors`. An only child with the same cursors shares its parent's range.
     members: Range<u32>,
     children: Option<Range<u32>>,
 }
@@ -321,9 +321,8 @@ impl Rows {
         let child_of_step: Vec<_> = child_of_step.collect();
 
         let children = &mut self.groups[first_child..];
-        let is_same_set = children.len() == 1
-            && steps.len() == range.len()
-            && !matches!(split, Split::IntoBody | Split::IntoInlined);
+        let keeps_cursors = matches!(split, Split::ByModule | Split::ByFile | Split::ByScope);
+        let is_same_set = keeps_cursors && children.len() == 1;
         let mut start = if is_same_set { range.start } else { self.members.len() as u32 };
         for child in children {
             let count = child.members.end;
