@@ -20,9 +20,7 @@
 // Only the page reaches much of the core, so the wasm build is the one that tells what is unused.
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
 
-// Each module imports only those before it in: error, profile, storage, language, formats,
-// analysis, views, findings, explorer, experiment with session,
-// indexing, wasm.
+// `scripts/imports.mjs` has the order in which these may import each other.
 mod analysis;
 mod api;
 mod error;
@@ -34,6 +32,7 @@ mod formats;
 #[allow(missing_docs)]
 pub mod fuzzing;
 mod language;
+mod output;
 mod profile;
 mod query;
 mod storage;

@@ -14,5 +14,5 @@ mod wait_calls;
 mod wording;
 
 pub use case::{Case, FindingsRequest};
-pub use finding::{Aspect, Finding, FindingTarget, Findings};
+pub use finding::{Aspect, Finding, FindingKind, FindingTarget, Findings};
 pub use search::find;

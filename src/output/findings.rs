@@ -1,0 +1,99 @@
+//! What `callscope findings` prints, and the verdict of its `--fail-above`.
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::escaping::printable_message;
+use super::json_number::JsonNumber;
+use crate::error::{Error, Result};
+use crate::findings::{Finding, FindingKind, Findings};
+
+/// Programs depend on the JSON: fields may be added, but none removed or changed.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum FindingsFormat {
+    Text,
+    Json,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    growth_percent: Option<JsonNumber>,
+    findings: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    kind: FindingKind,
+    function: Option<&'a str>,
+    message: &'a str,
+    evidence: &'a [String],
+    gain: Option<GainEntry<'a>>,
+    state: String,
+}
+
+#[derive(Serialize)]
+struct GainEntry<'a> {
+    metric: &'a str,
+    value: JsonNumber,
+    percent: JsonNumber,
+}
+
+/// `state_of` gives the `state=` of the link that shows a finding.
+pub fn write_json(
+    findings: &Findings,
+    state_of: impl Fn(&Finding) -> String,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let entries = findings.list.iter().map(|finding| Entry {
+        kind: finding.kind,
+        function: finding.function.as_deref(),
+        message: &finding.message,
+        evidence: &finding.evidence,
+        gain: finding.gain.as_ref().map(|gain| GainEntry {
+            metric: &gain.metric,
+            value: JsonNumber(gain.value),
+            percent: JsonNumber(gain.percent),
+        }),
+        state: state_of(finding),
+    });
+    let growth_percent = findings.growth.map(JsonNumber);
+    let document = Document { version: VERSION, growth_percent, findings: entries.collect() };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}
+
+pub fn write_text(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
+    if findings.list.is_empty() {
+        return writeln!(out, "Nothing stands out.");
+    }
+    for (number, Finding { kind, message, evidence, gain, .. }) in (1..).zip(&findings.list) {
+        let (gap, kind) = (if number > 1 { "\n" } else { "" }, serde_json::to_value(kind)?);
+        let kind = kind.as_str().unwrap_or_default();
+        writeln!(out, "{gap}{number}. [{kind}] {}", printable_message(message))?;
+        for line in evidence.iter().chain(gain.iter().map(|gain| &gain.text)) {
+            writeln!(out, "   {}", printable_message(line))?;
+        }
+    }
+    Ok(())
+}
+
+/// A sentence on the worst regression, if that is above `limit` percent.
+pub fn judge(findings: &Findings, limit: f64) -> Result<Option<String>> {
+    let growth = findings.growth.ok_or_else(|| {
+        Error::request("--fail-above needs two inputs that have a metric with values in common.")
+    })?;
+    let between_runs = findings.list.iter().filter(|finding| {
+        matches!(finding.kind, FindingKind::Regression | FindingKind::ScalingLoss)
+    });
+    let percents = between_runs.filter_map(|finding| Some(finding.gain.as_ref()?.percent));
+    let worst = percents.fold(growth, f64::max);
+    // Sums of fractions differ in their last digits.
+    let passes = worst <= limit + 1e-9 && !growth.is_nan();
+    Ok((!passes).then(|| format!("A regression of {worst:.1}% is above the limit of {limit}%.")))
+}
