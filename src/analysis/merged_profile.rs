@@ -39,6 +39,8 @@ pub struct MergedProfile {
     pub scaled: Option<String>,
     /// What each of the setup's transforms did.
     pub outcomes: Vec<Outcome>,
+    /// Whether the costs are computed from a trace of which a part was damaged or could not be read.
+    pub has_trace_defects: bool,
 }
 
 impl MergedProfile {
@@ -60,6 +62,7 @@ impl MergedProfile {
         make_unique(&mut names);
         let mut profiles: Vec<_> = chosen.iter().map(|(_, profile)| Arc::clone(profile)).collect();
         let choice = setup.chosen_sources();
+        let mut has_trace_defects = false;
         if let Some(time_range) = &setup.excerpt {
             let defects;
             (profiles, defects) = profiles_in_range(
@@ -69,6 +72,7 @@ impl MergedProfile {
                 done,
             )
             .await?;
+            has_trace_defects = !defects.is_empty();
             notices.extend(defects);
         }
         let (tree, parts) = join(names, &profiles, &setup, &mut notices);
@@ -138,14 +142,36 @@ impl MergedProfile {
             });
         }
         let measured_ranks = listed.iter().map(|profile| profile.rank_count()).collect();
-        Ok(Self { profile, runs, baseline, setup, measured_ranks, scaled, outcomes: Vec::new() })
+        let outcomes = Vec::new();
+        Ok(Self {
+            profile,
+            runs,
+            baseline,
+            setup,
+            measured_ranks,
+            scaled,
+            outcomes,
+            has_trace_defects,
+        })
     }
 
-    /// Whether this profile was made from `setup`, which must list every input. A single input
-    /// needs no mode.
-    pub fn follows(&self, setup: &Setup) -> bool {
+    /// Whether the inputs were put together as `setup` says, whatever the transforms. The setup must
+    /// list every input. A single input needs no mode.
+    pub fn is_merged_as(&self, setup: &Setup) -> bool {
         let mode = setup.mode.or((setup.inputs.len() == 1).then_some(Mode::Pool));
-        self.setup == Setup { mode, ..setup.clone() }
+        self.setup == Setup { mode, transforms: self.setup.transforms.clone(), ..setup.clone() }
+    }
+
+    /// About how much memory the tree, the columns and the maps take. Some of it may be an input's.
+    pub fn byte_size(&self) -> usize {
+        const NODE_BYTES: usize = 18;
+        let metrics = self.profile.metrics.iter();
+        let columns = metrics.map(|own| own.inclusive.byte_size() + own.exclusive.byte_size());
+        let maps = self.parts().flat_map(|part| &part.map);
+        let maps = maps.chain(self.node_map().map(|node_map| &node_map.targets));
+        NODE_BYTES * self.profile.tree.len()
+            + columns.sum::<usize>()
+            + maps.map(|map| size_of_val(&map[..])).sum::<usize>()
     }
 
     /// Each input that takes part, once.

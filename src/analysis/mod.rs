@@ -30,4 +30,4 @@ pub use scaling::LOSS;
 pub use setup::{Grouping, Mode, Scaling, Setup, TimeRangeProfile};
 pub use source_reducer::Distributions;
 pub use trace::{Lane, REQUEST_BYTES, TRACE_TIME, Traces, nanoseconds, nodes_at};
-pub use transform::{NodeMap, Operation, Outcome, Transform};
+pub use transform::{NodeMap, NodeTranslation, Operation, Outcome, Transform};

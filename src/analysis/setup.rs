@@ -86,8 +86,8 @@ impl Setup {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(default, rename = "Excerpt", rename_all = "camelCase")]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify), tsify(rename = "Excerpt"))]
+#[serde(default, rename_all = "camelCase")]
 pub struct TimeRangeProfile {
     /// The range's ends are in seconds since the trace's start.
     pub from: f64,

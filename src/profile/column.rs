@@ -40,6 +40,13 @@ impl Column {
         if is_full { Self::Dense(sparse.to_dense(node_count)) } else { sparse }
     }
 
+    pub fn byte_size(&self) -> usize {
+        match self {
+            Self::Dense(values) => size_of_val(&values[..]),
+            Self::Sparse { nodes, values } => size_of_val(&nodes[..]) + size_of_val(&values[..]),
+        }
+    }
+
     pub fn get(&self, node: NodeId) -> f64 {
         match self {
             Self::Dense(values) => values[node.index()],

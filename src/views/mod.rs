@@ -8,14 +8,16 @@ mod order;
 mod outline;
 mod rows;
 mod search;
+mod shared_rows;
 pub mod trace;
 mod units;
 
-pub use flame::{Flame, FlameRequest};
+pub use flame::{Flame, FlameBox, FlameRequest};
 pub use graph::{Graph, Weight};
 pub use lines::costs_by_line;
 pub use order::{Order, hot_path};
 pub use outline::Outline;
 pub use rows::{Label, RowId, Rows, Shape};
 pub use search::{Matches, find_text, is_marked, names_places};
+pub use shared_rows::SharedRows;
 pub use units::{exact, formatted, percent, readable};

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inlining::{code_sizes, inlined_into, starts_code};
 use super::lines::LineCost;
-use crate::profile::{Kind, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree};
+use crate::profile::{Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -178,6 +178,13 @@ impl Rows {
         if self.shape == Shape::TopDown { self.tree.len() } else { self.groups.len() }
     }
 
+    pub fn byte_size(&self) -> usize {
+        let nodes = self.members.capacity() + self.cursors.capacity() + self.callers.capacity();
+        self.groups.capacity() * size_of::<Group>()
+            + nodes * size_of::<NodeId>()
+            + size_of_val(&self.sizes[..])
+    }
+
     fn group(&self, row: RowId) -> Option<&Group> {
         (self.shape != Shape::TopDown).then(|| &self.groups[row.index()])
     }
@@ -218,6 +225,10 @@ impl Rows {
         Members::Chosen(
             self.cursors(row).iter().copied().filter(|&node| node != NodeId::ROOT).collect(),
         )
+    }
+
+    pub fn cost(&self, metric: &Metric, row: RowId, side: Side) -> f64 {
+        metric.over(&self.tree, &self.members_on(row, side), side)
     }
 
     /// The nodes that the row's label stands for: in a bottom-up row, the callers.

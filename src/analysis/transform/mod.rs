@@ -8,3 +8,5 @@ mod node_actions;
 mod node_map;
 mod rebuilding;
 mod step;
+mod translation;
+pub use translation::NodeTranslation;

@@ -141,7 +141,7 @@ impl Session {
         let (wanted, (asked, untransformed)) =
             (Setup { transforms: Vec::new(), ..setup.clone() }, self.untransformed.clone());
         let is_merged =
-            asked.is_some_and(|asked| wanted == asked || untransformed.follows(&wanted));
+            asked.is_some_and(|asked| wanted == asked || untransformed.is_merged_as(&wanted));
         let current = self.explorer.merged();
         let task = Task::new(async move {
             let untransformed = match is_merged {
