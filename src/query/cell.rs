@@ -14,17 +14,17 @@ pub struct Cell {
     pub percent: String,
     /// The length of the cell's bar, from 0 to 1.
     bar: f64,
-    /// Of a difference: 1, 0 or -1.
+    /// The sign of a difference: 1, 0 or -1.
     sign: i8,
     pending: bool,
-    /// Of a group: the share of each member.
+    /// The share of each member, if the metric is a group.
     pub parts: Vec<f32>,
 }
 
 impl Cell {
-    pub fn new(quantity: &MetricDefinition, value: f64) -> Self {
-        let cell = Self::plain(value, quantity.unit.as_deref(), &quantity.format);
-        if quantity.has_share() { cell.with_share(value / quantity.total) } else { cell }
+    pub fn new(metric: &MetricDefinition, value: f64) -> Self {
+        let cell = Self::plain(value, metric.unit.as_deref(), &metric.format);
+        if metric.has_share() { cell.with_share(value / metric.total) } else { cell }
     }
 
     pub fn plain(value: f64, unit: Option<&str>, format: &str) -> Self {

@@ -54,3 +54,17 @@ pub struct ColumnKey {
     #[serde(default, skip_serializing_if = "Measure::is_sum")]
     pub measure: Measure,
 }
+
+impl ColumnKey {
+    pub fn new(metric: &str, side: Side, measure: Measure) -> Self {
+        Self { metric: metric.to_owned(), side, measure }
+    }
+
+    pub fn sum(metric: &str, side: Side) -> Self {
+        Self::new(metric, side, Measure::Sum)
+    }
+
+    pub fn both_sides(metric: &str, measure: Measure) -> [Self; 2] {
+        Side::BOTH.map(|side| Self::new(metric, side, measure))
+    }
+}

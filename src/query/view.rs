@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Measure;
+use super::{ColumnKey, Measure};
 use crate::profile::Side;
 use crate::views::Shape;
 
@@ -42,6 +42,13 @@ pub struct Sort {
     #[serde(default, skip_serializing_if = "Measure::is_sum")]
     pub measure: Measure,
     pub ascending: bool,
+}
+
+impl Sort {
+    /// The column that sorts while `metric` leads. `None` while the names do.
+    pub fn column(self, metric: &str) -> Option<ColumnKey> {
+        Some(ColumnKey::new(metric, self.side?, self.measure))
+    }
 }
 
 impl Default for Sort {
