@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct GraphSettings {
-    /// Otherwise the costliest part is shown.
+    /// Whether to draw the neighbourhood of the selected function, instead of the costliest part.
     pub around_selection: bool,
     /// The most functions that are drawn.
     pub size: u32,

@@ -1,0 +1,104 @@
+//! Says in words what the transforms and the time range have done to a profile.
+
+use serde::Serialize;
+
+use super::LeadingMetric;
+use crate::analysis::{MergedProfile, Operation, Outcome, Transform};
+use crate::views::{percent, readable};
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct StepSummary {
+    title: String,
+    /// How many contexts it applied to, or why it does nothing.
+    detail: String,
+    /// How it has changed the total, if it has.
+    change: Option<String>,
+    idle: bool,
+}
+
+pub fn step_summaries(leading: LeadingMetric<'_>) -> Vec<StepSummary> {
+    let (merged, metric) = (leading.query.merged(), leading.measured_position());
+    let steps = merged.setup.transforms.iter().zip(&merged.outcomes).enumerate();
+    let summaries = steps.map(|(position, (step, outcome))| StepSummary {
+        title: title(step),
+        detail: detail(outcome),
+        change: metric.and_then(|metric| change_of_total(merged, position, metric)),
+        idle: outcome.match_count == 0,
+    });
+    summaries.collect()
+}
+
+/// For a report, which has no bars above its table: all that makes its totals differ from the file's.
+pub fn step_notices(leading: LeadingMetric<'_>) -> Vec<String> {
+    let notices = step_summaries(leading).into_iter().filter_map(|summary| {
+        let StepSummary { title, detail, change, idle } = summary;
+        Some(format!("{title}: {}", if idle { detail } else { change? }))
+    });
+    time_range_notice(leading.query.merged()).into_iter().chain(notices).collect()
+}
+
+/// What the costs are of, if they are computed from the trace.
+pub fn time_range_notice(merged: &MergedProfile) -> Option<String> {
+    let range = merged.setup.excerpt.as_ref()?;
+    let traced = merged.parts().filter(|part| !part.profile.metrics.is_empty());
+    let count: usize = traced.map(|part| part.profile.sources.list.len()).sum();
+    let [from, length] = [range.from, range.to - range.from].map(|time| readable(time, Some("s")));
+    let lines = if count == 1 { "line" } else { "lines" };
+    let counted = if range.while_gpus_idle {
+        "Only what the CPUs did while their rank's GPUs were idle counts"
+    } else {
+        "Idle time is left out"
+    };
+    Some(format!(
+        "Computed from the trace: {count} {lines} for {length}, starting at {from}. {counted}."
+    ))
+}
+
+/// `step` and `metric` are positions. `None` for a step that only moves cost about.
+fn change_of_total(merged: &MergedProfile, step: usize, metric: usize) -> Option<String> {
+    let operation = merged.setup.transforms[step].operation;
+    if !matches!(operation, Operation::Drop | Operation::Focus | Operation::Filter) {
+        return None;
+    }
+    let own = &merged.profile.metrics[metric];
+    let total_before = |step: usize| merged.outcomes.get(step)?.totals.get(metric).copied();
+    let (before, after) = (total_before(step)?, total_before(step + 1).unwrap_or(own.total()));
+    let [lost, from, to] =
+        [after - before, before, after].map(|value| readable(value, own.unit.as_deref()));
+    Some(match percent((after - before) / before) {
+        share if share.is_empty() => format!("{} stays {to}", own.name),
+        share => format!("{} {lost} ({share}), from {from} to {to}", own.name),
+    })
+}
+
+fn detail(outcome: &Outcome) -> String {
+    match (&outcome.fault, outcome.match_count) {
+        (Some(fault), _) => format!("It does nothing here: {fault}"),
+        (None, 0) => {
+            let reasons = outcome.reasons.iter().take(5);
+            let reasons = reasons.map(|(reason, count)| format!("\n{count} × {reason}"));
+            format!("Nothing matches.{}", String::from_iter(reasons))
+        }
+        (None, 1) => "1 context".to_owned(),
+        (None, count) => format!("{count} contexts"),
+    }
+}
+
+fn title(Transform { operation, pattern, percent, .. }: &Transform) -> String {
+    let verb = match operation {
+        Operation::Prune => return format!("Prune below {percent}%"),
+        Operation::Hide => "Hide",
+        Operation::Collapse => "Collapse",
+        Operation::HideSubtree => "Hide with subtree",
+        Operation::Drop => "Drop",
+        Operation::Focus => "Focus on",
+        Operation::Filter => "Filter by",
+        Operation::CollapseRecursion if pattern == "*" => return "Collapse recursion".to_owned(),
+        Operation::CollapseRecursion => "Collapse recursion of",
+        Operation::CollapseModule => "Collapse module",
+        Operation::FoldInlined if pattern == "inlined" => return "Fold inlined code".to_owned(),
+        Operation::FoldInlined => "Fold inlined",
+    };
+    format!("{verb} {pattern}")
+}
