@@ -2,10 +2,15 @@
 
 mod caption;
 mod colours;
+mod dot;
 mod escaping;
+mod figure;
 pub mod findings;
+mod job;
 mod json_number;
 mod names;
+mod options;
+mod profile_export;
 
 pub use caption::Caption;
 pub use names::{shortened, spellings};

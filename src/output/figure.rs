@@ -1,0 +1,188 @@
+//! The flame graph as an SVG file, with no script in it. The view of a finding has its sentence above
+//! the graph, and its plot below.
+
+use std::io::{self, Write};
+
+use super::escaping::xml_text;
+use super::job::{Output, SourceOutcome};
+use super::{Caption, colours, shortened};
+use crate::error::{Defect, Result};
+use crate::profile::Side;
+use crate::query::{
+    Cell, FlameGraph, FlameQuery, LeadingMetric, Need, Plot, PlotQuery, Query, Row, ShadedBox,
+    Wanted,
+};
+use crate::views::{FlameRequest, RowId, SharedRows};
+
+/// All lengths are in pixels.
+const WIDTH: f64 = 1200.0;
+const MARGIN: f64 = 10.0;
+const HEADING: f64 = 32.0;
+const LEVEL: f64 = 19.0;
+const PLOT: f64 = 160.0;
+/// A generous width for a letter of 12 pixels, since the reader's font is unknown.
+const LETTER: f64 = 6.8;
+const INK: &str = "#1b2029";
+const MOST_LEVELS: u32 = 2000;
+/// Boxes down to half a pixel are drawn, for those who zoom in.
+const REQUEST: FlameRequest =
+    FlameRequest { width: 2.0 * WIDTH, first_level: 0, level_count: MOST_LEVELS };
+
+pub struct Figure {
+    pub flame: FlameQuery,
+    pub sentence: Option<String>,
+    /// The row whose cost on one side is plotted over the sources.
+    pub plotted: Option<(SharedRows, RowId, Side)>,
+}
+
+impl Output for Figure {
+    fn query(&self) -> &Query {
+        &self.flame.query
+    }
+
+    fn needs(&mut self) -> Vec<Need> {
+        let mut needs = FlameQuery::needs(&self.flame.query, &self.flame.settings);
+        if !needs.is_empty() {
+            // An inverted graph's rows are made as it is laid out, and the colours must cover them.
+            self.flame.graph(REQUEST);
+        }
+        needs.extend(self.plot_query().map(|(plot, row)| plot.need(Wanted::Distribution(row))));
+        needs
+    }
+
+    fn write(&mut self, _: &SourceOutcome<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
+        let graph = self.flame.graph(REQUEST);
+        self.draw(&graph, out).map_err(Defect::Io)?;
+        let is_cut = graph.level_count > MOST_LEVELS;
+        Ok(Vec::from_iter(
+            is_cut.then(|| format!("Only the first {MOST_LEVELS} levels are drawn.")),
+        ))
+    }
+}
+
+impl Figure {
+    fn leading(&self) -> LeadingMetric<'_> {
+        LeadingMetric::new(&self.flame.query, &self.flame.metric)
+    }
+
+    fn plot_query(&self) -> Option<(PlotQuery<'_>, RowId)> {
+        let (rows, row, side) = self.plotted.clone()?;
+        Some((PlotQuery::new(self.leading(), rows, side)?, row))
+    }
+
+    fn draw(&self, graph: &FlameGraph, out: &mut dyn Write) -> io::Result<()> {
+        let sentence = wrapped(self.sentence.as_deref().unwrap_or_default());
+        let plot = self.plot_query().and_then(|(plot, row)| plot.plot(row));
+        let plot = plot.filter(|plot| !plot.by_source.is_empty());
+        let top = HEADING + sentence.len() as f64 * LEVEL;
+        let bottom = top + f64::from(graph.level_count.min(MOST_LEVELS)) * LEVEL;
+        let width = WIDTH + 2.0 * MARGIN;
+        let height = bottom + if plot.is_some() { PLOT } else { 0.0 } + MARGIN;
+        let mut title = format!("{}: {}", self.flame.query.profile().title, self.flame.metric);
+        if let Some(legend) = &graph.legend {
+            title += &format!(", coloured from {} to {}", legend.low, legend.high);
+        }
+        let title = xml_text(&title);
+        writeln!(
+            out,
+            r##"<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="{INK}">
+<rect width="100%" height="100%" fill="#fff"/>
+<text x="{MARGIN}" y="21" font-size="14" font-weight="bold">{title}</text>"##
+        )?;
+        for (index, line) in sentence.iter().enumerate() {
+            let (y, line) = (HEADING + 8.0 + index as f64 * LEVEL, xml_text(line));
+            writeln!(out, r#"<text x="{MARGIN}" y="{y}" font-size="13">{line}</text>"#)?;
+        }
+        graph.boxes.iter().try_for_each(|own| self.draw_box(own, top, out))?;
+        if let Some((plot, (rows, row, _))) = plot.zip(self.plotted.as_ref()) {
+            draw_plot(&plot, &Row::new(&rows.get(), *row).full_name(), bottom, out)?;
+        }
+        writeln!(out, "</svg>")
+    }
+
+    fn draw_box(&self, own: &ShadedBox, top: f64, out: &mut dyn Write) -> io::Result<()> {
+        let (FlameQuery { query, settings, search, .. }, layout) = (&self.flame, &own.layout);
+        let (x, width) = (MARGIN + layout.left * WIDTH, layout.width * WIDTH);
+        let y = top + f64::from(layout.level) * LEVEL;
+        let caption = Caption::new(query.tree().scopes(), own.scope, settings.colouring);
+        let fill = match own.shade {
+            _ if own.is_match => "#ffd452".to_owned(),
+            _ if layout.is_above_zoom || search.is_some() => "#eceef0".to_owned(),
+            Some(shade) => colours::of_shade(shade),
+            None => colours::of_caption(&caption),
+        };
+        let title = xml_text(&self.tooltip(layout.row));
+        let (drawn, height) = (if width > 2.0 { width - 1.0 } else { width }, LEVEL - 1.0);
+        write!(
+            out,
+            r#"<g><title>{title}</title><rect x="{x:.2}" y="{y}" width="{drawn:.2}" height="{height}" fill="{fill}""#
+        )?;
+        if own.is_selected && layout.row != RowId::ROOT {
+            write!(out, r#" stroke="{INK}" stroke-width="2""#)?;
+        }
+        write!(out, "/>")?;
+        let letters = ((width - 8.0) / LETTER) as usize;
+        if letters >= 3 {
+            let label = xml_text(&shortened(&caption.name, letters));
+            write!(out, r#"<text x="{:.1}" y="{}">{label}</text>"#, x + 4.0, y + 13.0)?;
+        }
+        writeln!(out, "</g>")
+    }
+
+    fn tooltip(&self, row: RowId) -> String {
+        let rows = self.flame.query.rows(self.flame.settings.shape());
+        let (rows, own_costs) = (rows.get(), self.flame.own_costs.as_deref());
+        let name = Row::new(&rows, row).full_name();
+        match self.leading().cost_cells(&rows, row, own_costs) {
+            Some([Cell { text, percent, .. }, exclusive]) => {
+                format!("{name}: inclusive {text} {percent}, exclusive {}", exclusive.text)
+            }
+            None => name,
+        }
+    }
+}
+
+/// A bar for each source, and their mean as a dashed line.
+fn draw_plot(plot: &Plot, name: &str, top: f64, out: &mut dyn Write) -> io::Result<()> {
+    let (bars, bottom) = (&plot.by_source, top + PLOT - LEVEL);
+    let (step, full_height) = (WIDTH / bars.len() as f64, PLOT - HEADING - LEVEL);
+    let figures =
+        Vec::from_iter(plot.statistics.iter().map(|(name, value)| format!("{name} {value}")));
+    let (name, figures) = (shortened(name, 50), figures.join(", "));
+    let heading = xml_text(&format!("{name} by source, {}: {figures}", plot.title.trim()));
+    writeln!(out, r#"<text x="{MARGIN}" y="{}">{heading}</text>"#, top + 22.0)?;
+    let labels = bars.iter().map(|bar| bar.source.as_deref().unwrap_or_default());
+    let longest = labels.clone().map(|label| label.chars().count()).max().unwrap_or(0);
+    let stride = ((longest as f64 * LETTER / step).ceil() as usize).max(1);
+    for (index, (bar, label)) in bars.iter().zip(labels).enumerate() {
+        let (x, height) = (MARGIN + index as f64 * step, full_height * bar.high);
+        let (y, width, title) = (bottom - height, 0.9 * step, xml_text(&bar.text));
+        write!(
+            out,
+            r##"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="#8fb0ee"><title>{title}</title></rect>"##
+        )?;
+        if index % stride == 0 && index + stride <= bars.len() {
+            let (y, label) = (bottom + 13.0, xml_text(label));
+            write!(out, r#"<text x="{x:.1}" y="{y}" font-size="11">{label}</text>"#)?;
+        }
+        writeln!(out)?;
+    }
+    let y = bottom - full_height * plot.mean;
+    writeln!(out, r#"<path d="M{MARGIN} {y:.1}h{WIDTH}" stroke="{INK}" stroke-dasharray="4 3"/>"#)
+}
+
+/// In lines that fit the picture's width, at a font size of 13. A longer word has a line to itself.
+fn wrapped(text: &str) -> Vec<String> {
+    let most = (WIDTH / LETTER / 1.1) as usize;
+    let mut lines = Vec::<String>::new();
+    for word in text.split_inclusive(char::is_whitespace) {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.trim_end().chars().count() <= most => {
+                *line += word
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}

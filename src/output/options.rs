@@ -1,0 +1,111 @@
+//! What a report or an export is asked to hold. These are public items of the crate.
+
+use serde::Deserialize;
+
+use crate::analysis::{Definition, Operation, Scaling, Transform, formula_file};
+use crate::error::{Error, Result};
+use crate::language::pattern::quoted_glob;
+use crate::query::View;
+
+/// What `callscope export` writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// HPCToolkit's `experiment.xml`, with every metric.
+    Xml,
+    /// Folded stacks of the leading metric; of two runs that are compared, with both counts.
+    Folded,
+    /// Google's `profile.proto`, gzipped, with every metric that adds up.
+    Pprof,
+    /// speedscope's JSON, with the leading metric.
+    Speedscope,
+    /// The table.
+    Csv,
+    /// The call graph, for Graphviz.
+    Dot,
+    /// The flame graph, as a picture.
+    Svg,
+}
+
+/// How a report is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ReportFormat {
+    /// A table for people, in readable units.
+    #[default]
+    Text,
+    /// Every metric that has values, unscaled.
+    Json,
+    /// The same values as in JSON, one row a record.
+    Csv,
+}
+
+/// What a report holds. The fields are the flags of `callscope report`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ReportOptions {
+    /// Top-down unless it is given.
+    pub view: Option<View>,
+    /// How many levels below the root are printed.
+    pub depth: Option<u32>,
+    /// Text unless it is given.
+    pub format: ReportFormat,
+    /// The metric that sorts the rows and leads the hot path.
+    pub metric: Option<String>,
+    /// Prints only the rows of the hot path.
+    pub hot_path: bool,
+    /// Adds statistics of the inclusive cost over the sources.
+    pub stats: bool,
+    /// Makes each input a run with its own metrics. Otherwise they are pooled.
+    pub compare: bool,
+    /// Compares, and adds the metric `scaling loss`: the last run against the first.
+    pub scaling: Option<Scaling>,
+    /// Derived metrics, each as `NAME=FORMULA`.
+    pub derive: Vec<String>,
+    /// The content of a file of formulas, as the page saves it.
+    pub formulas: Option<String>,
+    /// Globs of functions to hide. Their cost moves to their callers.
+    pub hide: Vec<String>,
+    /// A pattern. After hiding, only its matches stay, with their callers and their subtrees.
+    pub query: Option<String>,
+    /// Last, each subtree below this percent of the leading metric's total is removed.
+    pub prune: Option<f64>,
+}
+
+impl ReportOptions {
+    /// The definitions in `formulas`, and those in `derive`.
+    pub(crate) fn definitions(&self) -> Result<[Vec<Definition>; 2]> {
+        let typed = self.derive.iter().map(|text| {
+            let (name, formula) = text.split_once('=').ok_or_else(|| {
+                Error::request(
+                    "--derive needs a name and a formula, as in --derive 'CPI=cycles / instructions'.",
+                )
+            })?;
+            let (name, formula) = (name.trim().to_owned(), formula.to_owned());
+            Ok(Definition { name, formula, ..Definition::default() })
+        });
+        Ok([
+            self.formulas.as_deref().map(formula_file::read).transpose()?.unwrap_or_default(),
+            typed.collect::<Result<_>>()?,
+        ])
+    }
+
+    /// The transforms lack their metrics and formulas, which only the view knows.
+    pub(crate) fn transforms(&self) -> Vec<Transform> {
+        let step = |operation, pattern| Transform { operation, pattern, ..Transform::default() };
+        let hidden = self.hide.iter().map(|glob| step(Operation::Hide, quoted_glob(glob)));
+        let pruned = self
+            .prune
+            .map(|percent| Transform { percent, ..step(Operation::Prune, String::new()) });
+        hidden
+            .chain(self.query.clone().map(|pattern| step(Operation::Filter, pattern)))
+            .chain(pruned)
+            .collect()
+    }
+}
