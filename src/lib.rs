@@ -43,6 +43,6 @@ mod wasm;
 pub use analysis::Scaling;
 pub use api::Experiment;
 pub use error::Error;
-pub use explorer::{ExportFormat, ReportFormat, ReportOptions};
+pub use output::{ExportFormat, ReportFormat, ReportOptions};
 pub use query::View;
 pub use storage::InputFile;

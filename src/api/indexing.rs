@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::sync::Arc;
 
+use super::inputs::Inputs;
+use super::session::Session;
 use crate::analysis::{MergedProfile, Traces, nodes_at, statistics_of_nodes};
-use crate::api::Experiment;
-use crate::api::Session;
 use crate::error::{Defect, Result};
 use crate::formats::index::{
     self, Encoder, IndexWriter, preview, statistics_section, write_coarse_trace, write_statistics,
@@ -15,15 +15,16 @@ use crate::profile::{Metric, Profile, Side};
 
 /// Each costs about 30 bytes a context, and time for every value of every source.
 const METRICS_WITH_STATISTICS: usize = 8;
-/// So many nodes and metrics are tallied in one pass over the sources. Each takes 140 bytes.
-const TALLIED_AT_ONCE: usize = 4_000_000;
+/// One pass over the sources covers this many pairs of a node and a metric. Each takes 140 bytes.
+const PAIRS_IN_A_PASS: usize = 4_000_000;
 /// The cells of a coarse trace, and the fewest and most of them in a line.
 const COARSE_CELLS: (usize, usize, usize) = (1 << 19, 16, 1024);
 
 pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
-    let session = Session::new(Experiment::of(found, found.read(None).await?))?;
-    let (profile, merged) = (&session.experiment.inputs[0].profile, session.explorer.merged());
-    let shown = session.explorer.shown_metrics();
+    let session = Session::new(Inputs::of(found, found.read(None).await?))?;
+    let (profile, view) = (&session.inputs.list[0].profile, &session.explorer.view);
+    let mut shown: Vec<_> = view.columns().map(|key| &*key.metric).collect();
+    shown.dedup();
     let mut metrics: Vec<_> =
         profile.metrics.iter().filter(|metric| metric.total() != 0.0).collect();
     metrics.sort_by_key(|metric| !shown.contains(&&*metric.name));
@@ -37,7 +38,7 @@ pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
     // Statistics and traces name nodes, so they need the tree to be in the index too.
     if write_v4_sections(found, profile, &mut index)? {
         metrics.truncate(METRICS_WITH_STATISTICS);
-        add_statistics(&merged, &metrics, &mut index).await?;
+        add_statistics(view.query.merged(), &metrics, &mut index).await?;
         add_coarse_trace(found, profile.clone(), &mut index).await?;
     }
     Ok(index.finish(out).map_err(Defect::Io)?)
@@ -49,7 +50,7 @@ async fn add_statistics(
     index: &mut IndexWriter,
 ) -> Result<()> {
     let node_count = merged.profile.tree.len();
-    for metrics in metrics.chunks((TALLIED_AT_ONCE / node_count).max(1)) {
+    for metrics in metrics.chunks((PAIRS_IN_A_PASS / node_count).max(1)) {
         let all = statistics_of_nodes(&merged.runs[0], metrics, node_count).await?;
         let keys = metrics
             .iter()

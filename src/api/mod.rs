@@ -2,9 +2,10 @@
 
 mod experiment;
 mod indexing;
+mod inputs;
 mod session;
 
 pub use experiment::Experiment;
-pub(crate) use experiment::Indexes;
 pub use indexing::write_index;
+pub use inputs::{Indexes, Inputs};
 pub use session::{Fit, Session};

@@ -3,14 +3,14 @@
 use super::state::{ColumnSetting, Settings};
 use crate::analysis::{LOSS, MergedProfile, MetricDefinition, MetricRegistry};
 use crate::profile::Side;
-use crate::query::ColumnKey;
-use crate::query::Measure;
+use crate::query::{ColumnKey, Measure, Query};
 
 /// More than these at first would push each other off the screen.
 const METRICS_SHOWN: usize = 3;
 const RUNS_SHOWN: usize = 4;
 
-pub fn first_settings(merged: &MergedProfile, registry: &MetricRegistry) -> Settings {
+pub fn first_settings(query: &Query) -> Settings {
+    let (merged, registry) = (query.merged(), query.registry());
     let is_shown = |metric: &MetricDefinition| metric.shown != [false; 2];
     let mut metrics: Vec<_> = registry.all[..registry.metrics().len()].iter().collect();
     metrics.sort_by_key(|metric| (!metric.has_values, !is_shown(metric)));
@@ -30,7 +30,7 @@ pub fn first_settings(merged: &MergedProfile, registry: &MetricRegistry) -> Sett
     let worth_showing = metrics.iter().take_while(|metric| is_shown(metric) && metric.has_values);
     metrics.truncate(worth_showing.count().clamp(1, METRICS_SHOWN));
     let columns = metrics.iter().flat_map(|metric| {
-        both_sides(&metric.name, Measure::Sum)
+        ColumnKey::both_sides(&metric.name, Measure::Sum)
             .into_iter()
             .filter(|key| metric.shown[key.side as usize] || !is_shown(metric))
     });
@@ -55,7 +55,8 @@ fn for_comparing(
         (&*metric.name, Measure::Difference)
     };
     let ratio = merged.scaled.is_none().then(|| inclusive(leading, Measure::Ratio));
-    let mut settings = with_columns(leading, sums.chain(both_sides(leading, measure)).chain(ratio));
+    let mut settings =
+        with_columns(leading, sums.chain(ColumnKey::both_sides(leading, measure)).chain(ratio));
     settings.flame.colour_by = Some(inclusive(leading, measure));
     settings.flame.both_runs = merged.scaled.is_none();
     settings.sources_pane = merged.scaled.is_some();
@@ -68,9 +69,5 @@ fn with_columns(metric: &str, columns: impl Iterator<Item = ColumnKey>) -> Setti
 }
 
 fn inclusive(metric: &str, measure: Measure) -> ColumnKey {
-    ColumnKey { metric: metric.to_owned(), side: Side::Inclusive, measure }
-}
-
-pub fn both_sides(metric: &str, measure: Measure) -> [ColumnKey; 2] {
-    [Side::Inclusive, Side::Exclusive].map(|side| ColumnKey { side, ..inclusive(metric, measure) })
+    ColumnKey::new(metric, Side::Inclusive, measure)
 }

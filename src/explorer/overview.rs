@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::Explorer;
 use crate::analysis::{Listed, Origin, Setup};
 use crate::profile::{Kind, NameId, Side};
-use crate::views::{formatted, readable};
+use crate::query::{Query, time_range_notice};
+use crate::views::formatted;
 
 /// The user narrows a longer list by typing.
 const MOST_LISTED_SOURCES: usize = 200;
@@ -17,7 +17,7 @@ pub struct Overview {
     title: String,
     format: &'static str,
     context_count: usize,
-    /// Whether only the costliest of those have been read so far.
+    /// Whether only the costliest contexts have been read so far.
     is_preview: bool,
     source_count: usize,
     has_loops_or_lines: bool,
@@ -31,7 +31,7 @@ pub struct Overview {
     /// What the costs are of, if they are computed from the trace.
     excerpt: Option<String>,
     notices: Vec<String>,
-    /// With its mode decided and all inputs listed.
+    /// The setup, with its mode decided and all inputs listed.
     #[cfg_attr(
         target_arch = "wasm32",
         tsify(
@@ -39,7 +39,7 @@ pub struct Overview {
         )
     )]
     setup: Setup,
-    /// For each of those inputs.
+    /// For each of the setup's inputs, the number of ranks in its data.
     measured_ranks: Vec<u32>,
     run_count: usize,
     /// Whether there are sources to choose from, and statistics to take.
@@ -64,31 +64,14 @@ struct MetricSummary {
     origin: Origin,
 }
 
-impl Explorer {
-    pub fn excerpt_text(&self) -> Option<String> {
-        let excerpt = self.merged.setup.excerpt.as_ref()?;
-        let traced = self.merged.parts().filter(|part| !part.profile.metrics.is_empty());
-        let count: usize = traced.map(|part| part.profile.sources.list.len()).sum();
-        let [from, length] =
-            [excerpt.from, excerpt.to - excerpt.from].map(|time| readable(time, Some("s")));
-        let lines = if count == 1 { "line" } else { "lines" };
-        let counted = if excerpt.while_gpus_idle {
-            "Only what the CPUs did while their rank's GPUs were idle counts"
-        } else {
-            "Idle time is left out"
-        };
-        Some(format!(
-            "Computed from the trace: {count} {lines} for {length}, starting at {from}. {counted}."
-        ))
-    }
-
-    pub fn overview(&self) -> Overview {
-        let (profile, merged) = (&self.profile, &self.merged);
+impl Overview {
+    pub fn new(query: &Query) -> Self {
+        let (profile, merged) = (query.profile(), query.merged());
         let mut parts =
             merged.runs.iter().flat_map(|run| &run.parts).map(|part| &part.profile.sources);
         let has_sources = merged.runs[0].parts.len() > 1
             || parts.any(|sources| sources.list.len() > 1 || !sources.stored.formulas.is_empty());
-        let registry = &self.registry;
+        let registry = query.registry();
         let metrics = registry.all.iter().map(|metric| MetricSummary {
             name: metric.name.clone(),
             total: formatted(metric.total, metric.unit.as_deref(), &metric.format),
@@ -102,7 +85,7 @@ impl Explorer {
         let listed = merged.runs.iter().flat_map(|run| &run.listed);
         let listed: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> = listed.collect();
         let scopes = || profile.tree.scopes().iter();
-        Overview {
+        Self {
             title: profile.title.clone(),
             format: profile.format,
             context_count: (profile.tree.len() - 1)
@@ -118,7 +101,7 @@ impl Explorer {
                 .iter()
                 .flat_map(|run| &run.parts)
                 .any(|part| part.profile.taxonomy.is_missing),
-            excerpt: self.excerpt_text(),
+            excerpt: time_range_notice(merged),
             has_inlining: scopes().any(|scope| scope.kind == Kind::Inlined),
             has_files: scopes().any(|scope| scope.file != NameId::NONE),
             notices: profile.notices.iter().chain(&registry.notices).cloned().collect(),

@@ -6,30 +6,26 @@ use serde::{Deserialize, Serialize};
 use crate::profile::{Kind, base_name};
 use crate::views::{RowId, Rows};
 
-/// 0 is the root; `n` is the `n`th listed place.
+/// 0 is the root, and `n` is the path that ends in the `n`th listed step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PathId(usize);
-
-impl PathId {
-    pub const ROOT: Self = Self(0);
-}
 
 /// One step of a path. Paths share their steps, and a list of them nests nothing.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct PathStep {
-    /// How many places back in the list the parent is. Mostly 1, which compresses well.
+    /// How many steps back in the list the parent is. Mostly 1, which compresses well.
     up: usize,
     kind: Kind,
     #[serde(default, skip_serializing_if = "is_default")]
     name: String,
-    /// Without its folder.
+    /// The file's name, without its folder.
     #[serde(default, skip_serializing_if = "is_default")]
     file: String,
     #[serde(default, skip_serializing_if = "is_default")]
     line: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     call_line: u32,
-    /// Among the siblings that agree in all of the above.
+    /// The row's position among the siblings that agree in all of the above.
     #[serde(default, skip_serializing_if = "is_default")]
     ordinal: usize,
 }
@@ -51,16 +47,16 @@ fn describe(rows: &Rows, row: RowId) -> Description<'_> {
 
 pub struct PathWriter<'a> {
     rows: &'a mut Rows,
-    places: Vec<PathStep>,
+    steps: Vec<PathStep>,
     ids: FxHashMap<RowId, PathId>,
 }
 
 impl<'a> PathWriter<'a> {
     pub fn new(rows: &'a mut Rows) -> Self {
-        Self { rows, places: Vec::new(), ids: FxHashMap::from_iter([(RowId::ROOT, PathId(0))]) }
+        Self { rows, steps: Vec::new(), ids: FxHashMap::from_iter([(RowId::ROOT, PathId(0))]) }
     }
 
-    pub fn place(&mut self, row: RowId) -> PathId {
+    pub fn add(&mut self, row: RowId) -> PathId {
         let unlisted = self.rows.ancestry(row).take_while(|row| !self.ids.contains_key(row));
         for row in unlisted.collect::<Vec<_>>().into_iter().rev() {
             let parent = self.rows.parent(row);
@@ -69,55 +65,54 @@ impl<'a> PathWriter<'a> {
             let description = describe(self.rows, row);
             let ordinal = before.filter(|&other| describe(self.rows, other) == description).count();
             let (kind, name, file, line, call_line) = description;
-            let id = self.places.len() + 1;
+            let id = self.steps.len() + 1;
             let (up, name, file) = (id - self.ids[&parent].0, name.to_owned(), file.to_owned());
-            self.places.push(PathStep { up, kind, name, file, line, call_line, ordinal });
+            self.steps.push(PathStep { up, kind, name, file, line, call_line, ordinal });
             self.ids.insert(row, PathId(id));
         }
         self.ids[&row]
     }
 
     pub fn finish(self) -> Vec<PathStep> {
-        self.places
+        self.steps
     }
 }
 
 pub struct PathReader<'a> {
-    places: &'a [PathStep],
-    /// For each place, its row if that exists, or else the nearest one above it that does.
+    steps: &'a [PathStep],
+    /// For each path, its row if that exists, or else the nearest one above it that does.
     rows: Vec<Result<RowId, RowId>>,
 }
 
 impl<'a> PathReader<'a> {
-    pub fn new(rows: &mut Rows, places: &'a [PathStep]) -> Self {
+    pub fn new(rows: &mut Rows, steps: &'a [PathStep]) -> Self {
         let work_limit = rows.work() + Rows::WORK_LIMIT;
         let mut compared = 0;
         let mut found = vec![Ok(RowId::ROOT)];
-        for place in places {
-            let parent = found.len().checked_sub(place.up).and_then(|index| found.get(index));
+        for step in steps {
+            let parent = found.len().checked_sub(step.up).and_then(|index| found.get(index));
             found.push(match parent.copied().unwrap_or(Err(RowId::ROOT)) {
                 Ok(parent) if rows.work() + compared < work_limit => {
                     let children = rows.children(parent);
                     compared += children.len() as u64;
-                    find(rows, children, place).ok_or(parent)
+                    find(rows, children, step).ok_or(parent)
                 }
                 Ok(above) | Err(above) => Err(above),
             });
         }
-        Self { places, rows: found }
+        Self { steps, rows: found }
     }
 
-    pub fn exact(&self, place: PathId) -> Option<RowId> {
-        self.rows.get(place.0)?.ok()
+    pub fn exact(&self, path: PathId) -> Option<RowId> {
+        self.rows.get(path.0)?.ok()
     }
 
-    pub fn nearest(&self, place: PathId) -> RowId {
-        self.rows.get(place.0).map_or(RowId::ROOT, |row| row.unwrap_or_else(|above| above))
+    pub fn nearest(&self, path: PathId) -> RowId {
+        self.rows.get(path.0).map_or(RowId::ROOT, |row| row.unwrap_or_else(|above| above))
     }
 
-    pub fn name_if_lost(&self, place: PathId) -> Option<String> {
-        let lost =
-            self.places.get(place.0.checked_sub(1)?).filter(|_| self.exact(place).is_none())?;
+    pub fn name_if_lost(&self, path: PathId) -> Option<String> {
+        let lost = self.steps.get(path.0.checked_sub(1)?).filter(|_| self.exact(path).is_none())?;
         Some(match lost.name.as_str() {
             "" => format!("{}:{}", lost.file, lost.line),
             name => name.to_owned(),
@@ -125,8 +120,8 @@ impl<'a> PathReader<'a> {
     }
 }
 
-fn find(rows: &Rows, children: Vec<RowId>, place: &PathStep) -> Option<RowId> {
-    let wanted = (place.kind, &*place.name, &*place.file, place.line, place.call_line);
+fn find(rows: &Rows, children: Vec<RowId>, step: &PathStep) -> Option<RowId> {
+    let wanted = (step.kind, &*step.name, &*step.file, step.line, step.call_line);
     let namesakes = children.into_iter().map(|row| (row, describe(rows, row)));
     let namesakes: Vec<_> = namesakes
         .filter(|(_, (kind, name, file, ..))| {
@@ -135,7 +130,7 @@ fn find(rows: &Rows, children: Vec<RowId>, place: &PathStep) -> Option<RowId> {
         .collect();
     let mut equal = namesakes.iter().filter(|(_, description)| *description == wanted);
     // After an edit to the source, a function is still itself. A line that moved is another line.
-    let moved = namesakes.iter().filter(|_| !place.name.is_empty() || namesakes.len() == 1);
-    let nearest = || moved.min_by_key(|(_, description)| description.4.abs_diff(place.call_line));
-    equal.nth(place.ordinal).or_else(nearest).map(|&(row, _)| row)
+    let moved = namesakes.iter().filter(|_| !step.name.is_empty() || namesakes.len() == 1);
+    let nearest = || moved.min_by_key(|(_, description)| description.4.abs_diff(step.call_line));
+    equal.nth(step.ordinal).or_else(nearest).map(|&(row, _)| row)
 }

@@ -10,12 +10,11 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::read::{ZlibDecoder, ZlibEncoder};
 use serde::{Deserialize, Serialize};
 
+use super::panes::code::settings::CodeSettings;
+use super::panes::trace::settings::TraceSettings;
 use super::paths::{PathId, PathStep};
 use crate::analysis::{Definition, Setup};
 use crate::error::{Error, Result};
-use crate::explorer::panes::code::settings::CodeSettings;
-use crate::explorer::panes::trace::settings::TraceSettings;
-use crate::query::Measure;
 use crate::query::{ColumnKey, FlameSettings, GraphSettings, Sort, View};
 use crate::views::Shape;
 
@@ -69,7 +68,7 @@ pub struct Settings {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutlineState {
     pub shape: Shape,
-    /// The rows that the other fields name. Place 0 is the root, and is not listed.
+    /// The rows that the other fields name. Path 0 is the root, and is not listed.
     pub places: Vec<PathStep>,
     pub zoom: PathId,
     pub flattened: u32,

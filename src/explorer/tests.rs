@@ -1,18 +1,35 @@
 use serde_json::{Value, json, to_value};
 
 use super::*;
+use crate::api::Session;
+use crate::query::Query;
 use crate::views::FlameRequest;
 use crate::{Experiment, InputFile};
 
 const SOLVER_XML: &str = include_str!("../../tests/fixtures/solver.xml");
 const SOLVER_FOLDED: &str = include_str!("../../tests/fixtures/solver.folded");
 
-fn profile(text: &str) -> Arc<MergedProfile> {
+fn profile(text: &str) -> Query {
     let experiment = Experiment::open(vec![InputFile::from_bytes("a", text.into())]).unwrap();
-    crate::api::Session::new(experiment).unwrap().explorer.merged()
+    Session::new(experiment.inputs).unwrap().explorer.view.query
+}
+
+fn first_view(query: &Query) -> Explorer {
+    Explorer::new(ViewModel::new(query))
 }
 
 impl Explorer {
+    /// What a link to this view opens as, on a query that shares nothing with this one.
+    fn linked(&mut self) -> Self {
+        let state = ViewState::decode(&state_of(&mut self.view).encode()).unwrap();
+        Self::new(restored(&Query::new(self.view.query.merged().clone()), state))
+    }
+
+    fn lines(&mut self, first: u32, count: usize) -> Vec<Value> {
+        let lines = self.panes.table.lines(&mut self.view, first, count);
+        lines.into_iter().map(|line| to_value(line).unwrap()).collect()
+    }
+
     fn act(&mut self, action: Value) -> &mut Self {
         self.apply(serde_json::from_value(action).unwrap());
         self
@@ -32,14 +49,17 @@ impl Explorer {
     }
 
     fn names(&mut self, first: u32, count: usize) -> Vec<String> {
-        let lines = self.lines(first, count).into_iter().map(|line| to_value(line).unwrap());
+        let lines = self.lines(first, count).into_iter();
         lines.map(|line| format!("{} {}", line["depth"], line["name"].as_str().unwrap())).collect()
     }
 
     /// Each box as level, name, left and width in percent, in that order.
     fn flame(&mut self, settings: Value) -> Vec<String> {
         self.act(json!({ "type": "flame", "settings": settings }));
-        let picture = self.picture(FlameRequest { width: 1000.0, first_level: 0, level_count: 99 });
+        let picture = self.panes.flame.picture(
+            &mut self.view,
+            FlameRequest { width: 1000.0, first_level: 0, level_count: 99 },
+        );
         let boxes = picture.boxes.chunks(4).zip(picture.extents.chunks(2)).map(|(ids, extent)| {
             let caption = to_value(&picture.captions[ids[2] as usize]).unwrap();
             let (name, left, width) = (caption["name"].as_str().unwrap(), extent[0], extent[1]);
@@ -53,7 +73,7 @@ impl Explorer {
 
 fn flame_of(inverted: bool, lexical: bool) -> Vec<String> {
     let settings = json!({ "inverted": inverted, "lexical": lexical, "colouring": "name" });
-    Explorer::new(profile(SOLVER_XML)).flame(settings)
+    first_view(&profile(SOLVER_XML)).flame(settings)
 }
 
 #[test]
@@ -91,7 +111,7 @@ fn an_inverted_graph_starts_from_exclusive_cost() {
 
 #[test]
 fn a_search_counts_rows_and_recursion_once() {
-    let mut explorer = Explorer::new(profile(SOLVER_FOLDED));
+    let mut explorer = first_view(&profile(SOLVER_FOLDED));
     let matches = explorer.go_to("SOLVE").shown()["matches"].take();
     assert_eq!((&matches["count"], &matches["cost"]["exact"]), (&json!(2), &json!("85")));
     explorer.act(json!({ "type": "view", "view": "bottom-up" }));
@@ -100,7 +120,7 @@ fn a_search_counts_rows_and_recursion_once() {
 
 #[test]
 fn the_selection_survives_a_visit_to_another_view() {
-    let mut explorer = Explorer::new(profile(SOLVER_XML));
+    let mut explorer = first_view(&profile(SOLVER_XML));
     let selected = explorer.go_to("main.c:23").shown()["selection"].take();
     let in_view = |explorer: &mut Explorer, view| {
         explorer.act(json!({ "type": "view", "view": view })).shown()["selection"].take()
@@ -112,7 +132,7 @@ fn the_selection_survives_a_visit_to_another_view() {
 
 #[test]
 fn flattening_lifts_one_level_at_a_time() {
-    let mut explorer = Explorer::new(profile(SOLVER_XML));
+    let mut explorer = first_view(&profile(SOLVER_XML));
     explorer.act(json!({ "type": "view", "view": "flat" })).simply("flatten").simply("flatten");
     assert_eq!(explorer.names(1, 3), ["1 main", "1 solve", "1 MPI_Wait"]);
     assert_eq!(explorer.simply("unflatten").names(1, 3), ["1 main.c", "1 wait.c", "1 dot.h"]);
@@ -121,7 +141,7 @@ fn flattening_lifts_one_level_at_a_time() {
 #[test]
 fn lines_are_counted_and_found_after_any_toggles() {
     for view in ["top-down", "bottom-up", "flat"] {
-        let mut explorer = Explorer::new(profile(SOLVER_XML));
+        let mut explorer = first_view(&profile(SOLVER_XML));
         explorer.act(json!({ "type": "view", "view": view }));
         for step in 0..200 {
             // From the top, a window is found without the rows' heights.
@@ -129,8 +149,7 @@ fn lines_are_counted_and_found_after_any_toggles() {
             assert_eq!(explorer.shown()["lineCount"], lines.len());
             let line = (1 + step * step % 13) % lines.len();
             assert_eq!(explorer.names(line as u32, 999), names[line..]);
-            explorer
-                .act(json!({ "type": "toggle", "row": to_value(&lines[line]).unwrap()["row"] }));
+            explorer.act(json!({ "type": "toggle", "row": lines[line]["row"] }));
         }
     }
 }
@@ -138,10 +157,9 @@ fn lines_are_counted_and_found_after_any_toggles() {
 #[test]
 fn a_deep_recursion_can_be_explored_and_linked() {
     let deep = profile(&format!("{}f 7", "f;".repeat(99_999)));
-    let mut explorer = Explorer::new(deep.clone());
+    let mut explorer = first_view(&deep);
     assert_eq!(explorer.simply("hotPath").shown()["selectedLine"], 100_000);
-    let link = explorer.state().encode();
-    let mut restored = Explorer::restored(deep, ViewState::decode(&link).unwrap());
+    let mut restored = explorer.linked();
     assert_eq!(restored.shown()["selectedLine"], 100_000);
     assert_eq!(
         restored.flame(json!({ "inverted": true, "lexical": false, "colouring": "name" })).len(),
@@ -159,7 +177,7 @@ fn the_exclusive_means_of_a_database_s_sources_add_up_to_its_sums() {
     for files in [&files[..], &files[..2]] {
         let files = files.iter().map(|(name, bytes)| InputFile::from_bytes(name, bytes.to_vec()));
         let mut explorer =
-            crate::api::Session::new(Experiment::open(files.collect()).unwrap()).unwrap().explorer;
+            Session::new(Experiment::open(files.collect()).unwrap().inputs).unwrap().explorer;
         let column =
             json!({ "metric": "CPUTIME (usec)", "side": "exclusive", "measure": { "of": "mean" } });
         explorer
@@ -172,7 +190,7 @@ fn the_exclusive_means_of_a_database_s_sources_add_up_to_its_sums() {
             while explorer.work() != Work::Idle {}
             explorer.lines(first as u32, 20)
         });
-        for line in lines.map(|line| to_value(line).unwrap()) {
+        for line in lines {
             let number = |column: usize| {
                 line["cells"][column]["exact"]
                     .as_str()
@@ -222,7 +240,7 @@ mod random_sessions {
         #[test]
         fn windows_and_links_show_the_same_lines(actions in prop::collection::vec((0..14u8, 0..22u32), 0..30)) {
             let profile = profile(SOLVER_XML);
-            let mut explorer = Explorer::new(profile.clone());
+            let mut explorer = first_view(&profile);
             for (choice, n) in actions {
                 explorer.act(action(choice, n)).shown();
             }
@@ -232,8 +250,7 @@ mod random_sessions {
                 prop_assert_eq!(explorer.names(first as u32, 3), &all[first..all.len().min(first + 3)]);
             }
 
-            let state = ViewState::decode(&explorer.state().encode()).unwrap();
-            let mut restored = Explorer::restored(profile, state);
+            let mut restored = explorer.linked();
             prop_assert_eq!(restored.names(0, 999), all);
             for key in ["selectedLine", "selection", "matches", "sort", "flattened"] {
                 prop_assert_eq!(&restored.shown()[key], &screen[key]);

@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use serde_json::{from_value, json};
 
-use crate::api::Indexes;
-use crate::api::{Fit, Session};
-use crate::explorer::{ViewState, Work};
+use crate::api::{Fit, Indexes, Inputs, Session};
+use crate::explorer::{Explorer, Overview, ViewState};
 use crate::formats::discover;
 use crate::formats::index::{self, Decoder, Encoder, preview};
+use crate::query::Work;
 use crate::storage::Task;
 use crate::{Experiment, ExportFormat, InputFile, ReportFormat, ReportOptions, View};
 
@@ -90,13 +90,10 @@ fn index_targets(database: &Experiment) -> [Target; 2] {
             files: vec![InputFile::from_bytes("v4/meta.db.index", bytes.into())],
             previews: false,
         };
-        explore(
-            Task::new(Experiment::load(inputs(&files), indexes))
-                .finish()
-                .expect("the database itself is sound"),
-        );
+        let loaded = Task::new(Inputs::load(inputs(&files), indexes)).finish();
+        explore(Experiment { inputs: loaded.expect("the database itself is sound") });
     };
-    let (input, mut trace) = (database.inputs[0].clone(), Encoder::default());
+    let (input, mut trace) = (database.inputs.list[0].clone(), Encoder::default());
     index::write_coarse_trace(
         [5, 90],
         &[vec![crate::profile::IDLE, crate::profile::NodeId(3)]],
@@ -112,10 +109,10 @@ fn index_targets(database: &Experiment) -> [Target; 2] {
             .ok()
             .filter(|profile| profile.sources.list.len() < 99)
         {
-            let mut experiment = database.clone();
-            experiment.inputs =
+            let mut inputs = database.inputs.clone();
+            inputs.list =
                 [crate::analysis::Input { profile: Arc::new(profile), ..input.clone() }].into();
-            Session::new(experiment).into_iter().for_each(|mut session| look(&mut session));
+            Session::new(inputs).into_iter().for_each(|mut session| look(&mut session));
         }
     };
     [
@@ -148,7 +145,7 @@ fn report(experiment: &Experiment, options: ReportOptions) {
 fn follow_link(experiment: &Experiment, json: &[u8]) {
     drop(ViewState::decode(&String::from_utf8_lossy(json)));
     let Ok(state) = serde_json::from_slice::<ViewState>(json) else { return };
-    let mut session = Session::new(experiment.clone()).expect("the seed opens");
+    let mut session = Session::new(experiment.inputs.clone()).expect("the seed opens");
     if session.restore(Some(&state.encode()), Fit::Exact).is_ok() {
         settle(&mut session);
         draw(&mut session);
@@ -160,9 +157,11 @@ fn settle(session: &mut Session) {
 }
 
 fn look(session: &mut Session) {
-    let explorer = &mut session.explorer;
-    drop((explorer.overview(), explorer.screen(), explorer.lines(0, 20)));
-    explorer.picture(
+    session.screen();
+    let Explorer { view, panes, .. } = &mut session.explorer;
+    drop((Overview::new(&view.query), panes.table.lines(view, 0, 20)));
+    panes.flame.picture(
+        view,
         from_value(json!({ "width": 200, "firstLevel": 0, "levelCount": 20 }))
             .expect("it is a request"),
     );
@@ -171,11 +170,13 @@ fn look(session: &mut Session) {
 fn draw(session: &mut Session) {
     for _ in 0..2 {
         look(session);
-        session.explorer.trace(
+        let Explorer { view, panes, .. } = &mut session.explorer;
+        panes.trace.picture(
+            view,
             &from_value(json!({ "width": 30, "height": 4, "isPointing": false }))
                 .expect("it is a request"),
         );
-        drop((session.explorer.plot(), session.explorer.call_graph()));
+        drop((panes.sources.plot(view), panes.graph.call_graph(view)));
         settle(session);
     }
 }
@@ -187,11 +188,14 @@ fn explore(experiment: Experiment) {
             ReportOptions { view: Some(view), depth: Some(4), ..ReportOptions::default() },
         );
     }
-    drop(experiment.export(ExportFormat::Xml, &ReportOptions::default(), &mut std::io::sink()));
-    if let Ok(mut session) = Session::new(experiment.clone()) {
+    for format in [ExportFormat::Xml, ExportFormat::Svg] {
+        drop(experiment.export(format, &ReportOptions::default(), &mut std::io::sink()));
+    }
+    if let Ok(mut session) = Session::new(experiment.inputs.clone()) {
         session.findings(Default::default());
         settle(&mut session);
-        (0..3).for_each(|position| drop(session.finding_state(position)));
+        let found = session.found().into_iter().flat_map(|found| &found.list);
+        found.take(3).for_each(|finding| drop(session.finding_state(finding)));
     }
     let state = json!({ "settings": { "pane": "trace", "sources_pane": true } });
     follow_link(&experiment, state.to_string().as_bytes());

@@ -1,6 +1,7 @@
 //! Writes reports, exports and figures from queries. Nothing here knows the page's state.
 
 mod caption;
+pub mod clipboard;
 mod colours;
 mod dot;
 mod escaping;
@@ -11,6 +12,13 @@ mod json_number;
 mod names;
 mod options;
 mod profile_export;
+mod report;
 
 pub use caption::Caption;
+pub use dot::{Dot, GraphExport, with_percent};
+pub use figure::Figure;
+pub use job::OutputJob;
 pub use names::{shortened, spellings};
+pub use options::{ExportFormat, ReportFormat, ReportOptions};
+pub use profile_export::{ProfileExport, ProfileFormat};
+pub use report::{Report, ReportedTable};

@@ -17,6 +17,9 @@ mod search;
 mod source_reader;
 mod statistics_cache;
 mod store;
+mod table;
+#[cfg(test)]
+mod tests;
 mod transforms;
 mod view;
 
@@ -35,5 +38,6 @@ pub use run_labels::run_labels;
 pub use search::Search;
 pub use source_reader::{Need, ReadFailures, SourceReader, Wanted, Work, source_notices};
 pub use store::QueryStore;
+pub use table::Table;
 pub use transforms::{StepSummary, step_notices, step_summaries, time_range_notice};
 pub use view::{Sort, View};

@@ -9,30 +9,32 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Order, RowId, Rows, Shape};
+use super::{Order, RowId, Rows, Shape, SharedRows};
 
 /// Shorter lists of children are sorted again whenever they are needed.
 const CACHED_FROM: usize = 32;
 
+#[derive(Clone)]
 pub struct Outline {
-    pub rows: Rows,
+    pub rows: SharedRows,
     zoom: RowId,
     /// How many levels below `zoom` are replaced by their children.
     flattened: u32,
     open: Vec<bool>,
-    /// Together these say how `open` came about, in far fewer words: subtrees that were opened to
-    /// some depth, and then single rows.
+    /// A link holds these two in place of `open`, which is far longer: the subtrees that were opened
+    /// to some depth, and then the single rows that were toggled.
     spreads: Vec<(RowId, u32)>,
     toggles: BTreeMap<RowId, bool>,
     /// For each row, the lines that it and its visible descendants take. Empty when out of date.
     heights: Vec<u32>,
-    /// Since they were last changed. One toggle mends them, but a hot path's many would take the square of its depth.
+    /// Whether `heights` were read since they last changed. Only then does a toggle update them:
+    /// doing so for each of a hot path's toggles would take the square of its depth.
     are_heights_read: bool,
     sorted: FxHashMap<RowId, Rc<[RowId]>>,
 }
 
 impl Outline {
-    pub fn new(rows: Rows) -> Self {
+    pub fn new(rows: SharedRows) -> Self {
         let mut outline = Self {
             rows,
             zoom: RowId::ROOT,
@@ -79,11 +81,11 @@ impl Outline {
     }
 
     pub fn can_flatten(&mut self) -> bool {
-        self.shown_children(self.zoom).into_iter().any(|row| self.rows.has_children(row))
+        self.shown_children(self.zoom).into_iter().any(|row| self.rows.get().has_children(row))
     }
 
     pub fn set_open(&mut self, row: RowId, open: bool) {
-        if self.is_open(row) != open && self.rows.has_children(row) {
+        if self.is_open(row) != open && self.rows.get().has_children(row) {
             self.write_open(row, open);
             if self.toggles.remove(&row).is_none() {
                 self.toggles.insert(row, open);
@@ -92,39 +94,41 @@ impl Outline {
     }
 
     fn write_open(&mut self, row: RowId, open: bool) {
-        let shown = if open { self.rows.children(row) } else { Vec::new() };
-        self.open.resize(self.rows.len(), false);
+        let shown = if open { self.rows.get_mut().children(row) } else { Vec::new() };
+        self.open.resize(self.rows.get().len(), false);
         self.open[row.index()] = open;
         if !std::mem::take(&mut self.are_heights_read) || self.heights.is_empty() {
             return self.heights.clear();
         }
-        self.heights.resize(self.rows.len(), 1);
+        self.heights.resize(self.rows.get().len(), 1);
         let new = 1 + shown.iter().map(|child| self.heights[child.index()]).sum::<u32>();
         let old = std::mem::replace(&mut self.heights[row.index()], new);
-        for above in self.rows.ancestry(row).skip(1).take_while(|above| self.open[above.index()]) {
+        let rows = self.rows.get();
+        for above in rows.ancestry(row).skip(1).take_while(|above| self.open[above.index()]) {
             self.heights[above.index()] = self.heights[above.index()] - old + new;
         }
     }
 
     /// Shows exactly `levels` levels below `top`. Returns false if it had to stop before that.
     pub fn spread(&mut self, top: RowId, levels: u32) -> bool {
-        let work_limit = self.rows.work() + Rows::WORK_LIMIT;
+        let mut rows = self.rows.get_mut();
+        let work_limit = rows.work() + Rows::WORK_LIMIT;
         // The level of each row below `top`. Rows that are made on the way are appended, so that
         // one pass reaches them too, level by level.
         const OUTSIDE: u32 = u32::MAX;
-        let mut level = vec![OUTSIDE; self.rows.len()];
+        let mut level = vec![OUTSIDE; rows.len()];
         self.open.resize(level.len(), false);
         let (mut row, mut is_complete) = (top, true);
         while row.index() < level.len() {
-            let below_parent = level[self.rows.parent(row).index()].saturating_add(1);
+            let below_parent = level[rows.parent(row).index()].saturating_add(1);
             let row_level = if row == top { 0 } else { below_parent };
             if row_level != OUTSIDE {
-                let mut opens = row_level < levels && self.rows.has_children(row);
-                if opens && self.rows.work() >= work_limit {
+                let mut opens = row_level < levels && rows.has_children(row);
+                if opens && rows.work() >= work_limit {
                     (opens, is_complete) = (false, false);
-                } else if opens && self.rows.shape() != Shape::TopDown {
-                    self.rows.children(row);
-                    level.resize(self.rows.len(), OUTSIDE);
+                } else if opens && rows.shape() != Shape::TopDown {
+                    rows.children(row);
+                    level.resize(rows.len(), OUTSIDE);
                     self.open.resize(level.len(), false);
                 }
                 (level[row.index()], self.open[row.index()]) = (row_level, opens);
@@ -140,25 +144,27 @@ impl Outline {
 
     /// Opens what is above `row`, and zooms out if it lies outside.
     pub fn reveal(&mut self, row: RowId) {
-        if !self.rows.is_within(row, self.zoom) {
+        if !self.rows.get().is_within(row, self.zoom) {
             self.set_zoom(RowId::ROOT, 0);
         }
-        let above = self.rows.ancestry(row).skip(1).take_while(|&above| above >= self.zoom);
-        for above in above.collect::<Vec<_>>() {
+        let is_inside = |above: &RowId| *above >= self.zoom;
+        let above = Vec::from_iter(self.rows.get().ancestry(row).skip(1).take_while(is_inside));
+        for above in above {
             self.set_open(above, true);
         }
     }
 
     fn shown_children(&mut self, row: RowId) -> Vec<RowId> {
-        let mut children = self.rows.children(row);
+        let mut children = self.rows.get_mut().children(row);
         for _ in 0..if row == self.zoom { self.flattened } else { 0 } {
-            if !children.iter().any(|&child| self.rows.has_children(child)) {
+            if !children.iter().any(|&child| self.rows.get().has_children(child)) {
                 break;
             }
-            let lifted = children.into_iter().flat_map(|child| match self.rows.children(child) {
-                grandchildren if grandchildren.is_empty() => vec![child],
-                grandchildren => grandchildren,
-            });
+            let lifted =
+                children.into_iter().flat_map(|child| match self.rows.get_mut().children(child) {
+                    grandchildren if grandchildren.is_empty() => vec![child],
+                    grandchildren => grandchildren,
+                });
             children = lifted.collect();
         }
         children
@@ -172,7 +178,7 @@ impl Outline {
             return children.clone();
         }
         let children = self.shown_children(row);
-        let children: Rc<[RowId]> = order.sort(&self.rows, children).into();
+        let children: Rc<[RowId]> = order.sort(&self.rows.get(), children).into();
         if children.len() >= CACHED_FROM {
             self.sorted.insert(row, children.clone());
         }
@@ -181,9 +187,10 @@ impl Outline {
 
     fn height(&mut self, row: RowId) -> u32 {
         if self.heights.is_empty() {
-            self.heights.resize(self.rows.len(), 1);
-            for row in (1..self.rows.len() as u32).rev().map(RowId) {
-                let parent = self.rows.parent(row);
+            let rows = self.rows.get();
+            self.heights.resize(rows.len(), 1);
+            for row in (1..rows.len() as u32).rev().map(RowId) {
+                let parent = rows.parent(row);
                 if self.is_open(parent) {
                     self.heights[parent.index()] += self.heights[row.index()];
                 }
@@ -226,10 +233,11 @@ impl Outline {
 
     /// From the zoomed row down to `row`, or to the closed row that hides it, with each one's line.
     pub fn visible_path(&mut self, row: RowId, order: &Order<'_>) -> Vec<(RowId, u32)> {
-        if !self.rows.is_within(row, self.zoom) {
+        if !self.rows.get().is_within(row, self.zoom) {
             return Vec::new();
         }
-        let mut below: Vec<_> = self.rows.ancestry(row).take_while(|&r| r != self.zoom).collect();
+        let mut below: Vec<_> =
+            self.rows.get().ancestry(row).take_while(|&r| r != self.zoom).collect();
         let mut path = vec![(self.zoom, 0)];
         while let Some(step) = below.pop() {
             let (parent, line) = path[path.len() - 1];

@@ -1,8 +1,12 @@
-//! Where to look.
+//! The findings: their list, their views, their text and their verdict.
 
+use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
-use super::{Session, from_js, to_js};
+use super::conversion::{from_js, to_js};
+use super::host::Sink;
+use super::session::Session;
+use crate::output::findings::judge;
 
 #[wasm_bindgen]
 impl Session {
@@ -18,6 +22,22 @@ impl Session {
     /// The value of `state=` for the view that shows one of them.
     #[wasm_bindgen(js_name = findingState)]
     pub fn finding_state(&self, position: usize) -> Option<String> {
-        self.0.finding_state(position)
+        Some(self.0.finding_state(self.0.found().ok()?.list.get(position)?))
+    }
+
+    /// Writes the findings that `findings` has last returned.
+    #[wasm_bindgen(js_name = writeFindings)]
+    pub fn write_findings(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "FindingsFormat")] format: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "(bytes: Uint8Array) => void")] write: Function,
+    ) -> Result<(), JsError> {
+        Ok(self.0.write_findings(from_js(format)?, &mut Sink::buffered(write))?)
+    }
+
+    /// A sentence on the worst regression among those findings, if that is above `limit` percent.
+    #[wasm_bindgen(js_name = judgeFindings)]
+    pub fn judge_findings(&self, limit: f64) -> Result<Option<String>, JsError> {
+        Ok(judge(self.0.found()?, limit)?)
     }
 }

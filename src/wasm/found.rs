@@ -7,8 +7,8 @@ use serde::Serialize;
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
+use super::conversion::to_js;
 use super::host::{HostFile, Sink};
-use super::to_js;
 use crate::api::write_index;
 use crate::formats::{Found, database_files, discover};
 use crate::storage::{InputFile, Task};

@@ -46,6 +46,8 @@ function compare(expected: unknown, actual: unknown): string[] {
   }
   const found: string[] = [];
   const visit = (key: string) => {
+    // Each session numbers its trees anew, as it does its rows.
+    if (key === "generation") return;
     if (expected[key] === actual[key] || Object.is(expected[key], actual[key])) return;
     for (const rest of compare(expected[key], actual[key])) found.push(`.${key}${rest}`);
   };

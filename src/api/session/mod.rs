@@ -1,209 +1,128 @@
-//! An experiment and its current view. Where the inputs must be put together anew, which can take
-//! long, the old view stays until the new one is ready.
+//! The opened inputs and their current view. Where the inputs must be put together anew, which can
+//! take long, the old view stays until the new one is ready.
 
 mod findings;
+mod preparation;
+mod rebuild;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 
 use std::cell::Cell;
 use std::io::Write;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use serde::Deserialize;
+pub use rebuild::Fit;
 
+use super::inputs::Inputs;
 use crate::analysis::{MergedProfile, Mode, Operation, Setup, Transform};
-use crate::api::Experiment;
-use crate::error::{Error, Result};
+use crate::error::{Defect, Error, Result};
 use crate::explorer::{
-    Explorer, ExportFormat, ReportFormat, ReportOptions, Target, ViewState, Work,
+    Action, Explorer, STALE_ROW, Screen, Target, ViewModel, ViewState, export_job, finding_view,
+    new_step, restored, state_of, translate_row, usual_metric,
 };
-use crate::storage::{InputFile, Task, find_by_suffix, find_copy, pause};
-
-/// How closely a view is expected to fit.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "kebab-case")]
-pub enum Fit {
-    /// What is missing is remarked on.
-    Exact,
-    /// As `Exact`, but the view of another experiment is ignored.
-    IfSameTitle,
-    /// The inputs have changed, so whatever is missing is simply replaced.
-    Loose,
-}
-
-/// The inputs without the transforms, so that changing those merges nothing anew, and the setup
-/// that was asked for. It has none while it is of the first input alone.
-type Untransformed = (Option<Setup>, Arc<MergedProfile>);
-
-struct Rebuild {
-    /// Gives the combination before its transforms, and after.
-    task: Task<Result<[Arc<MergedProfile>; 2]>>,
-    setup: Setup,
-    view: NextView,
-}
-
-enum NextView {
-    First,
-    Stored(Box<ViewState>, Fit),
-    /// As it will be when the rebuild is done: the user can go on in the meantime.
-    Current,
-}
-
-#[derive(Clone, Copy)]
-enum Preparation {
-    Done,
-    /// The report's own transforms are yet to be added. They may use its formulas.
-    Transforms,
-    /// With the number of those, whose faults are errors.
-    Rows(usize),
-}
+use crate::findings::{Case, Finding, Findings, FindingsRequest};
+use crate::output::findings::{FindingsFormat, write_json, write_text};
+use crate::output::{ExportFormat, OutputJob, ReportOptions};
+use crate::query::{Query, QueryStore, Work, step_notices};
+use crate::storage::{InputFile, Task, find_by_suffix, find_copy};
+use crate::views::{RowId, Shape};
+use findings::FindingsSearch;
+use preparation::Preparation;
+use rebuild::{NextView, Rebuild};
 
 pub struct Session {
-    pub experiment: Experiment,
+    pub inputs: Inputs,
     pub explorer: Explorer,
-    /// For source files of which the inputs have no copy.
+    /// The files of a folder that the user chose, for source files of which the inputs have no copy.
     pub source_folder: Vec<InputFile>,
-    /// As it was asked for: what it leaves open follows the inputs.
+    /// The setup as it was asked for. What it leaves open follows the inputs.
     setup: Setup,
-    untransformed: Untransformed,
-    rebuild: Option<Rebuild>,
-    done: Rc<Cell<f64>>,
+    queries: QueryStore,
+    /// Whether the view comes from a stored state.
     is_restored: bool,
-    report: ReportOptions,
-    /// Whether it is an export of the table.
-    is_table: bool,
-    /// What is left to do for it.
-    preparation: Preparation,
-    inquest: Option<findings::Inquest>,
+    rebuild: Option<Rebuild>,
+    preparation: Option<Preparation>,
+    findings: Option<FindingsSearch>,
 }
 
 impl Session {
     /// It is ready to be shown once [`Self::is_rebuilding`] is false.
-    pub fn new(experiment: Experiment) -> Result<Self> {
-        let (first, notices) = (experiment.inputs[..1].to_vec(), experiment.notices().to_vec());
+    pub fn new(inputs: Inputs) -> Result<Self> {
+        let (first, notices) = (inputs.list[..1].to_vec(), inputs.notices.clone());
         let alone = Task::new(async move {
             MergedProfile::new(&first, Setup::default(), notices, &Cell::default()).await
         });
-        let (alone, asked) =
-            (Arc::new(alone.finish()?), (experiment.inputs.len() == 1).then(Setup::default));
-        let mut session = Self::showing(
-            experiment,
-            Explorer::new(alone.clone()),
-            Setup::default(),
-            (asked, alone),
-        );
-        if session.experiment.inputs.len() > 1 {
-            session.start_rebuild(Setup::default(), NextView::First);
+        let alone = Query::new(Arc::new(alone.finish()?));
+        let mut session = Self::showing(inputs, ViewModel::new(&alone));
+        match session.inputs.list.len() {
+            1 => session.queries.insert(&Setup::default(), &alone),
+            _ => session.start_rebuild(Setup::default(), NextView::First),
         }
         Ok(session)
     }
 
-    fn showing(
-        experiment: Experiment,
-        explorer: Explorer,
-        setup: Setup,
-        untransformed: Untransformed,
-    ) -> Self {
-        let (source_folder, done, report) = Default::default();
+    fn showing(inputs: Inputs, view: ViewModel) -> Self {
         Self {
-            experiment,
-            explorer,
-            source_folder,
-            setup,
-            untransformed,
-            rebuild: None,
-            done,
+            inputs,
+            explorer: Explorer::new(view),
+            source_folder: Vec::new(),
+            setup: Setup::default(),
+            queries: QueryStore::default(),
             is_restored: false,
-            report,
-            is_table: false,
-            preparation: Preparation::Done,
-            inquest: None,
+            rebuild: None,
+            preparation: None,
+            findings: None,
         }
     }
 
-    /// Another session with the same view.
+    /// Another session with the same view. The two share their caches.
     pub fn fork(&mut self) -> Self {
-        let explorer = Explorer::restored(self.explorer.merged(), self.explorer.state());
-        Self {
-            is_restored: true,
-            ..Self::showing(
-                self.experiment.clone(),
-                explorer,
-                self.setup.clone(),
-                self.untransformed.clone(),
-            )
+        let view = &mut self.explorer.view;
+        let view = restored(&view.query.clone(), state_of(view));
+        let (setup, queries) = (self.setup.clone(), self.queries.clone());
+        Self { setup, queries, is_restored: true, ..Self::showing(self.inputs.clone(), view) }
+    }
+
+    pub fn apply(&mut self, mut action: Action) {
+        if let Some((generation, shape, row)) = action.row_mut(self.explorer.view.table_shape()) {
+            let Some(current) = self.current_row(generation, shape, RowId(*row)) else {
+                return self.explorer.view.remarks = vec![STALE_ROW.to_owned()];
+            };
+            *row = current.0;
         }
+        self.explorer.apply(action);
+        self.drop_prepared_job();
     }
 
-    fn start_rebuild(&mut self, setup: Setup, view: NextView) {
-        let (experiment, done, steps) =
-            (self.experiment.clone(), self.done.clone(), setup.transforms.clone());
-        let (wanted, (asked, untransformed)) =
-            (Setup { transforms: Vec::new(), ..setup.clone() }, self.untransformed.clone());
-        let is_merged =
-            asked.is_some_and(|asked| wanted == asked || untransformed.is_merged_as(&wanted));
-        let current = self.explorer.merged();
-        let task = Task::new(async move {
-            let untransformed = match is_merged {
-                true => untransformed,
-                false => Arc::new(
-                    MergedProfile::new(
-                        &experiment.inputs,
-                        wanted,
-                        experiment.notices().to_vec(),
-                        &done,
-                    )
-                    .await?,
-                ),
-            };
-            let mut last = if is_merged && steps.starts_with(&current.setup.transforms) {
-                current
-            } else {
-                untransformed.clone()
-            };
-            for step in &steps[last.outcomes.len()..] {
-                pause().await;
-                last = Arc::new(last.transformed(step));
-            }
-            Ok([untransformed, last])
-        });
-        self.rebuild = Some(Rebuild { task, setup, view });
+    /// The id that a row of some generation has now, if the row is still there.
+    pub fn current_row(&self, generation: u32, shape: Shape, row: RowId) -> Option<RowId> {
+        let query = &self.explorer.view.query;
+        if generation == query.generation() {
+            return Some(row);
+        }
+        translate_row(self.queries.of_generation(generation)?, query, shape, row)
     }
 
-    fn add_steps(&mut self, steps: Vec<Transform>) {
-        let mut setup = self.rebuild.as_ref().map_or(&self.setup, |rebuild| &rebuild.setup).clone();
-        setup.transforms.extend(steps);
-        self.configure(setup);
-    }
-
-    pub fn transform(&mut self, operation: Operation, target: Target) -> Result<()> {
-        let step = self.explorer.new_step(operation, target)?;
-        self.add_steps(vec![step]);
-        Ok(())
-    }
-
-    pub fn is_rebuilding(&self) -> bool {
-        self.rebuild.is_some()
-    }
-
-    /// How much of the current pass over the sources is done, from 0 to 1.
-    pub fn progress(&self) -> f64 {
-        if self.is_rebuilding() { self.done.get() } else { self.explorer.progress() }
-    }
-
-    pub fn configure(&mut self, setup: Setup) {
-        self.start_rebuild(setup, NextView::Current);
+    /// While an output is prepared, the screen has its notices too, for the command to print.
+    pub fn screen(&mut self) -> Screen {
+        let mut screen = self.explorer.screen();
+        if let Some(job) = self.preparation.as_ref().and_then(|own| own.job.as_ref()) {
+            screen.remarks.extend(step_notices(self.explorer.view.leading()));
+            let mut notices = job.source_notices();
+            notices.retain(|notice| !screen.source_notices.contains(notice));
+            screen.source_notices.extend(notices);
+        }
+        screen
     }
 
     pub fn state(&mut self) -> String {
-        let mut state = self.explorer.state();
-        (state.setup, state.title) = (self.setup.clone(), self.title());
-        state.encode()
+        let (setup, title) = (self.setup.clone(), self.title());
+        ViewState { setup, title, ..state_of(&mut self.explorer.view) }.encode()
     }
 
     /// What a link to local files knows them again by.
     fn title(&self) -> String {
-        format!("{} ({})", self.experiment.inputs[0].profile.title, self.experiment.inputs.len())
+        format!("{} ({})", self.inputs.list[0].profile.title, self.inputs.list.len())
     }
 
     /// With no state, goes back to the first view.
@@ -218,101 +137,120 @@ impl Session {
         self.is_restored = state.is_some();
         let view = state.map_or(NextView::First, |state| NextView::Stored(state.into(), fit));
         if setup == self.setup && !self.is_rebuilding() {
-            self.show(self.explorer.merged(), view);
+            self.show(&self.explorer.view.query.clone(), view);
         } else {
             self.start_rebuild(setup, view);
         }
         Ok(())
     }
 
-    fn show(&mut self, merged: Arc<MergedProfile>, view: NextView) {
-        let next = match view {
-            NextView::First => Explorer::new(merged),
-            NextView::Current => Explorer::adapted(merged, self.explorer.state(), &self.explorer),
-            NextView::Stored(state, Fit::Loose) => {
-                Explorer::adapted(merged, *state, &self.explorer)
-            }
-            NextView::Stored(state, _) => Explorer::restored(merged, *state),
-        };
-        let earlier = std::mem::replace(&mut self.explorer, next);
-        self.explorer.inherit(earlier);
+    pub fn configure(&mut self, setup: Setup) {
+        self.start_rebuild(setup, NextView::Current);
     }
 
-    /// One step of putting the inputs together, or else of reading sources for the view, or else of the findings.
+    pub fn transform(&mut self, operation: Operation, target: Target) -> Result<()> {
+        let step = new_step(&mut self.explorer.view, operation, target)?;
+        self.add_steps(vec![step]);
+        Ok(())
+    }
+
+    fn add_steps(&mut self, steps: Vec<Transform>) {
+        let mut setup = self.rebuild.as_ref().map_or(&self.setup, |rebuild| &rebuild.setup).clone();
+        setup.transforms.extend(steps);
+        self.configure(setup);
+    }
+
+    fn start_rebuild(&mut self, setup: Setup, view: NextView) {
+        self.rebuild = Some(Rebuild::start(&self.inputs, &self.queries, setup, view));
+    }
+
+    pub fn is_rebuilding(&self) -> bool {
+        self.rebuild.is_some()
+    }
+
+    fn show(&mut self, query: &Query, view: NextView) {
+        let next = view.on(query, &mut self.explorer.view);
+        self.explorer.show(next);
+        self.drop_prepared_job();
+    }
+
+    /// One step of the first of these that has work: putting the inputs together, a prepared output,
+    /// the view, and the findings.
     pub fn work(&mut self) -> Result<Work> {
         if let Some(mut rebuild) = self.rebuild.take() {
-            let Some([untransformed, merged]) = rebuild.task.step().transpose()? else {
+            let Some(query) = rebuild.step(&mut self.queries)? else {
                 self.rebuild = Some(rebuild);
                 return Ok(Work::Busy);
             };
-            self.untransformed =
-                (Some(Setup { transforms: Vec::new(), ..rebuild.setup.clone() }), untransformed);
             self.setup = rebuild.setup;
-            self.show(merged, rebuild.view);
+            self.show(&query, rebuild.view);
             return Ok(Work::Changed);
         }
-        match std::mem::replace(&mut self.preparation, Preparation::Done) {
-            Preparation::Done => {}
-            Preparation::Transforms => {
-                self.explorer.prepare_metrics(&self.report)?;
-                // Pruning in one run alone would take away what only another has.
-                let metrics = vec![
-                    self.explorer.metric_name().to_owned(),
-                    self.explorer.bare_metric_name().to_owned(),
-                ];
-                let steps = self.report.transforms().into_iter();
-                let steps: Vec<_> = steps
-                    .map(|step| Transform {
-                        metrics: metrics.clone(),
-                        formulas: self.explorer.formulas().to_vec(),
-                        ..step
-                    })
-                    .collect();
-                self.preparation = Preparation::Rows(steps.len());
-                if !steps.is_empty() {
-                    self.add_steps(steps);
-                }
-                return Ok(Work::Busy);
-            }
-            Preparation::Rows(step_count) => {
-                let merged = self.explorer.merged();
-                for (step, outcome) in
-                    merged.setup.transforms.iter().zip(&merged.outcomes).rev().take(step_count)
-                {
-                    if let Some(fault) = &outcome.fault {
-                        let flag =
-                            if step.operation == Operation::Prune { "--prune" } else { "--query" };
-                        return Err(Error::request(format!(
-                            "{flag}: {}",
-                            fault.shown_in(&step.pattern)
-                        )));
-                    }
-                }
-                self.explorer.reports_table =
-                    self.is_table && self.is_restored && !self.report.stats;
-                self.explorer.prepare_report(&self.report, self.is_restored)?;
-            }
+        let mut work = self.work_on_preparation()?;
+        // The command never draws the view, so no source is read for its plot and its colours.
+        if work == Work::Idle
+            && (self.preparation.is_none() || self.explorer.panes.table.has_been_drawn())
+        {
+            work = self.explorer.work();
         }
-        Ok(match self.explorer.work() {
-            Work::Idle => self.work_on_findings(),
-            work => work,
-        })
+        if work == Work::Idle {
+            self.findings.take_if(|search| !search.holds_for(&self.setup));
+            work = self.findings.as_mut().map_or(Work::Idle, FindingsSearch::work);
+        }
+        Ok(work)
+    }
+
+    /// After an error, nothing is prepared.
+    fn work_on_preparation(&mut self) -> Result<Work> {
+        let Some(mut preparation) = self.preparation.take() else { return Ok(Work::Idle) };
+        let work = if preparation.is_ready() {
+            preparation.job(&mut self.explorer.view)?.work()
+        } else {
+            let steps = preparation.step(&mut self.explorer.view)?;
+            if !steps.is_empty() {
+                self.add_steps(steps);
+            }
+            Work::Busy
+        };
+        self.preparation = Some(preparation);
+        Ok(work)
+    }
+
+    /// How much of the current pass over the sources is done, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        let job = self.preparation.as_ref().and_then(|own| own.job.as_ref());
+        let reading = job.map_or(0.0, OutputJob::progress).max(self.explorer.reader.progress.get());
+        self.rebuild.as_ref().map_or(reading, |rebuild| rebuild.progress.get())
     }
 
     /// The file that a path in the profile stands for, and how many others fit as well.
     pub fn source_file(&self, path: &str) -> Option<(&InputFile, usize)> {
-        let inputs = self.experiment.inputs.iter();
-        let leading = inputs
-            .clone()
-            .filter(|input| Arc::ptr_eq(&input.profile, self.explorer.leading_input()));
+        let (inputs, view) = (self.inputs.list.iter(), &self.explorer.view);
+        let run = &view.query.merged().runs[view.leading().definition.map_or(0, |own| own.run)];
+        let leading =
+            inputs.clone().filter(|input| Arc::ptr_eq(&input.profile, &run.parts[0].profile));
         let copy = leading.chain(inputs).find_map(|input| find_copy(&input.copies, path));
         copy.map(|file| (file, 0)).or_else(|| find_by_suffix(&self.source_folder, path))
     }
 
+    /// An export of the view as it is shown now. The session can go on meanwhile.
+    pub fn start_export(&mut self, format: ExportFormat) -> Result<OutputJob> {
+        export_job(&mut self.explorer.view, format, &ReportOptions::default(), true)
+    }
+
     /// The report can be written once there is no more work.
     pub fn prepare_report(&mut self, options: ReportOptions) {
+        self.prepare(options, None);
+    }
+
+    /// The export can be written once there is no more work.
+    pub fn prepare_export(&mut self, format: ExportFormat, options: ReportOptions) {
+        self.prepare(options, Some(format));
+    }
+
+    fn prepare(&mut self, options: ReportOptions, format: Option<ExportFormat>) {
         let compares = options.compare || options.scaling.is_some();
-        if compares || (!self.is_restored && self.experiment.inputs.len() > 1) {
+        if compares || (!self.is_restored && self.inputs.list.len() > 1) {
             let (setup, view) = match self.rebuild.take() {
                 Some(rebuild) => (rebuild.setup, rebuild.view),
                 None => (
@@ -327,22 +265,70 @@ impl Session {
                 view,
             );
         }
-        (self.report, self.preparation) = (options, Preparation::Transforms);
+        self.preparation = Some(Preparation::new(options, format, self.is_restored));
     }
 
-    /// The export can be written once there is no more work.
-    pub fn prepare_export(&mut self, format: ExportFormat, options: ReportOptions) {
-        self.is_table = format == ExportFormat::Csv;
-        // The other formats need no rows.
-        let depth = if self.is_table { options.depth } else { Some(0) };
-        self.prepare_report(ReportOptions { format: ReportFormat::Csv, depth, ..options });
-    }
-
-    pub fn export(&mut self, format: ExportFormat, out: &mut dyn Write) -> Result<Vec<String>> {
-        self.explorer.export(format, &self.report, self.is_restored, out)
+    fn drop_prepared_job(&mut self) {
+        self.preparation.iter_mut().for_each(|preparation| preparation.job = None);
     }
 
     pub fn report(&mut self, out: &mut dyn Write) -> Result<()> {
-        self.explorer.report(&self.report, self.is_restored, out)
+        self.write_prepared(None, out).map(drop)
+    }
+
+    /// Returns what had to be left out or rounded.
+    pub fn export(&mut self, format: ExportFormat, out: &mut dyn Write) -> Result<Vec<String>> {
+        self.write_prepared(Some(format), out)
+    }
+
+    fn write_prepared(
+        &mut self,
+        format: Option<ExportFormat>,
+        out: &mut dyn Write,
+    ) -> Result<Vec<String>> {
+        let mut unprepared = Preparation::as_shown();
+        let preparation = self.preparation.as_mut().unwrap_or(&mut unprepared);
+        preparation.set_format(format);
+        preparation.job(&mut self.explorer.view)?.write(out)
+    }
+
+    /// `None` until [`Self::work`] has found them.
+    pub fn findings(&mut self, request: FindingsRequest) -> Option<&Findings> {
+        self.findings.take_if(|search| search.request != request || !search.holds_for(&self.setup));
+        let view = &self.explorer.view;
+        let search = self.findings.get_or_insert_with(|| {
+            FindingsSearch::start(Case {
+                inputs: self.inputs.list.clone(),
+                skipped: self.inputs.skipped.clone(),
+                merged: view.query.merged().clone(),
+                setup: self.setup.clone(),
+                metric: match request.uses_leading_metric {
+                    true => view.leading().measured_position(),
+                    false => usual_metric(&view.query),
+                },
+                request,
+                done: self.explorer.reader.progress.clone(),
+            })
+        });
+        search.result()
+    }
+
+    /// The findings of the last request.
+    pub fn found(&self) -> Result<&Findings> {
+        let found = self.findings.as_ref().and_then(FindingsSearch::result);
+        found.ok_or_else(|| Error::request("The findings could not be completed."))
+    }
+
+    /// The state of the view that shows a finding.
+    pub fn finding_state(&self, finding: &Finding) -> String {
+        ViewState { title: self.title(), ..finding_view(&self.explorer.view, finding) }.encode()
+    }
+
+    pub fn write_findings(&self, format: FindingsFormat, out: &mut dyn Write) -> Result<()> {
+        let written = match format {
+            FindingsFormat::Text => write_text(self.found()?, out),
+            FindingsFormat::Json => write_json(self.found()?, |own| self.finding_state(own), out),
+        };
+        Ok(written.and_then(|()| out.flush()).map_err(Defect::Io)?)
     }
 }

@@ -1,4 +1,4 @@
-//! One folder for each pane of the page.
+//! One folder for each pane of the page. A pane knows the view, but no other pane's state.
 
 pub mod code;
 pub mod flame;
@@ -6,6 +6,10 @@ pub mod formulas;
 pub mod graph;
 pub mod information;
 pub mod matches;
+mod pane_state;
+mod registry;
 pub mod sources;
 pub mod table;
 pub mod trace;
+
+pub use registry::Panes;

@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::*;
-use crate::api::Indexes;
+use crate::api::{Indexes, Inputs};
 use crate::fuzzing::index_of;
 use crate::storage::{InputFile, Task};
 use crate::{Experiment, ReportFormat, ReportOptions};
@@ -23,7 +23,8 @@ fn database(change: impl Fn(&str, &mut Vec<u8>)) -> Vec<InputFile> {
 
 fn open(files: Vec<InputFile>, index: Vec<u8>, previews: bool) -> Experiment {
     let index = InputFile::from_bytes(&format!("{}.index", files[0].path()), index);
-    Task::new(Experiment::load(files, Indexes { files: vec![index], previews })).finish().unwrap()
+    let loading = Inputs::load(files, Indexes { files: vec![index], previews });
+    Experiment { inputs: Task::new(loading).finish().unwrap() }
 }
 
 fn rows(experiment: &Experiment, stats: bool) -> Vec<Value> {
@@ -83,7 +84,7 @@ fn a_first_screen_has_the_costly_contexts_with_their_exact_values() {
         (Experiment::open(files()).unwrap(), open(files(), index_of(files()), true));
     let costly: Vec<_> =
         rows(&whole, false).into_iter().filter(|row| row["depth"].as_f64() <= Some(2.0)).collect();
-    assert_eq!((costly.len(), preview.inputs[0].profile.unread), (5, Some(5050)));
+    assert_eq!((costly.len(), preview.inputs.list[0].profile.unread), (5, Some(5050)));
     assert_eq!(rows(&preview, false), costly);
 }
 

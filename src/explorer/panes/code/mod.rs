@@ -1,2 +1,6 @@
-pub mod listing;
+//! The source code.
+
+mod listing;
 pub mod settings;
+
+pub use listing::CodePane;

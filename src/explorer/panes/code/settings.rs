@@ -9,6 +9,6 @@ use serde::{Deserialize, Serialize};
 pub struct CodeSettings {
     pub shown: bool,
     pub at_call_site: bool,
-    /// Otherwise only the costs at and below the selected row's frames count.
+    /// Whether all costs in the file count, and not only those at and below the selected row's frames.
     pub all_paths: bool,
 }

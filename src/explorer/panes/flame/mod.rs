@@ -1,1 +1,5 @@
-pub mod picture;
+//! The flame graph.
+
+mod picture;
+
+pub use picture::{FlamePane, flame_key};

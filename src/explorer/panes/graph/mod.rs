@@ -1,1 +1,5 @@
-pub mod call_graph;
+//! The call graph.
+
+mod call_graph;
+
+pub use call_graph::{GraphPane, selected_function};

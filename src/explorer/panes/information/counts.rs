@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use crate::explorer::Explorer;
+use crate::explorer::view_model::ViewModel;
 use crate::profile::{Kind, Mark, NodeId};
-use crate::views::Shape;
 
 const MOST_LISTED_INPUTS: usize = 500;
 
@@ -14,7 +13,7 @@ pub struct Information {
     inputs: Vec<InputFacts>,
     /// Sources by the kinds of their ids, such as `rank, thread`.
     sources: Vec<(String, usize)>,
-    /// In the whole tree, and at and below the selected row.
+    /// Each count is given for the whole tree, and for what is at and below the selected row.
     kinds: Vec<(Kind, [usize; 2])>,
     incomplete: [usize; 2],
     depth: [u32; 2],
@@ -30,68 +29,55 @@ struct InputFacts {
     sources: usize,
 }
 
-impl Explorer {
-    pub fn information(&mut self) -> Information {
-        let (shape, row) = self.selection;
-        let (members, tree) = (self.outline(shape).rows.members(row).to_vec(), &self.profile.tree);
-        let kind_of = tree.by_node(&|scope| scope.kind);
-        let mut kinds =
-            [Kind::Entry, Kind::Function, Kind::Inlined, Kind::Loop, Kind::Line, Kind::Scope]
-                .map(|kind| (kind, [0; 2]));
-        let (mut incomplete, mut depth, mut levels) = ([0; 2], [0; 2], vec![0; tree.len()]);
-        tree.descendants()
-            .for_each(|node| levels[node.index()] = levels[tree.parent(node).index()] + 1);
-        for (column, tops) in [&[NodeId::ROOT][..], &members].into_iter().enumerate() {
-            for top in tree.outermost(tops) {
-                for node in top.index()..tree.subtree_end(top).index() {
-                    kinds
-                        .iter_mut()
-                        .filter(|count| count.0 == kind_of[node])
-                        .for_each(|count| count.1[column] += 1);
-                    incomplete[column] +=
-                        usize::from(tree.has(NodeId(node as u32), Mark::Incomplete));
-                    depth[column] = depth[column].max(levels[node] - levels[top.index()]);
-                }
+pub fn information(view: &ViewModel) -> Information {
+    let ((shape, row), merged) = (view.selection, view.query.merged());
+    let (members, tree) = (view.query.rows(shape).get().members(row).to_vec(), view.query.tree());
+    let kind_of = tree.by_node(&|scope| scope.kind);
+    let mut kinds =
+        [Kind::Entry, Kind::Function, Kind::Inlined, Kind::Loop, Kind::Line, Kind::Scope]
+            .map(|kind| (kind, [0; 2]));
+    let (mut incomplete, mut depth, mut levels) = ([0; 2], [0; 2], vec![0; tree.len()]);
+    tree.descendants()
+        .for_each(|node| levels[node.index()] = levels[tree.parent(node).index()] + 1);
+    for (column, tops) in [&[NodeId::ROOT][..], &members].into_iter().enumerate() {
+        for top in tree.outermost(tops) {
+            for node in top.index()..tree.subtree_end(top).index() {
+                kinds
+                    .iter_mut()
+                    .filter(|count| count.0 == kind_of[node])
+                    .for_each(|count| count.1[column] += 1);
+                incomplete[column] += usize::from(tree.has(NodeId(node as u32), Mark::Incomplete));
+                depth[column] = depth[column].max(levels[node] - levels[top.index()]);
             }
-        }
-        let runs = &self.merged.runs;
-        let mut sources = indexmap::IndexMap::<String, usize, rustc_hash::FxBuildHasher>::default();
-        for (run, member) in
-            runs.iter().flat_map(|run| run.members.iter().map(move |member| (run, member)))
-        {
-            for source in member
-                .sources
-                .iter()
-                .map(|&source| &run.parts[member.part].profile.sources.list[source])
-            {
-                *sources
-                    .entry(Vec::from_iter(source.0.iter().map(|id| &*id.0)).join(", "))
-                    .or_default() += 1;
-            }
-        }
-        let inputs = self.merged.parts().take(MOST_LISTED_INPUTS).map(|part| InputFacts {
-            name: part.name.clone(),
-            title: part.profile.title.clone(),
-            format: part.profile.format,
-            contexts: part.profile.tree.len() - 1,
-            sources: part.profile.sources.list.len(),
-        });
-        Information {
-            inputs: inputs.collect(),
-            sources: sources.into_iter().collect(),
-            kinds: kinds.into_iter().filter(|count| count.1[0] > 0).collect(),
-            incomplete,
-            depth,
         }
     }
-
-    /// In the inlining view: the nodes of a row's contexts, without and with the code that was inlined into them.
-    pub fn node_counts(&self, row: crate::views::RowId) -> Option<[u32; 2]> {
-        let rows = &self
-            .outlines
-            .get(&Shape::Inlining)
-            .filter(|_| self.table_shape() == Shape::Inlining)?
-            .rows;
-        Some(rows.node_counts(row))
+    let runs = &merged.runs;
+    let mut sources = indexmap::IndexMap::<String, usize, rustc_hash::FxBuildHasher>::default();
+    for (run, member) in
+        runs.iter().flat_map(|run| run.members.iter().map(move |member| (run, member)))
+    {
+        for source in member
+            .sources
+            .iter()
+            .map(|&source| &run.parts[member.part].profile.sources.list[source])
+        {
+            *sources
+                .entry(Vec::from_iter(source.0.iter().map(|id| &*id.0)).join(", "))
+                .or_default() += 1;
+        }
+    }
+    let inputs = merged.parts().take(MOST_LISTED_INPUTS).map(|part| InputFacts {
+        name: part.name.clone(),
+        title: part.profile.title.clone(),
+        format: part.profile.format,
+        contexts: part.profile.tree.len() - 1,
+        sources: part.profile.sources.list.len(),
+    });
+    Information {
+        inputs: inputs.collect(),
+        sources: sources.into_iter().collect(),
+        kinds: kinds.into_iter().filter(|count| count.1[0] > 0).collect(),
+        incomplete,
+        depth,
     }
 }

@@ -1,1 +1,5 @@
-pub mod counts;
+//! Facts about the profile.
+
+mod counts;
+
+pub use counts::information;

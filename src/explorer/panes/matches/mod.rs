@@ -1,1 +1,5 @@
-pub mod search;
+//! The search box, and the list of a pattern's matches.
+
+mod search;
+
+pub use search::{MatchSummary, MatchesPane};

@@ -1,1 +1,8 @@
+//! The tree table.
+
+pub mod columns;
 pub mod headings;
+mod lines;
+pub mod navigation;
+
+pub use lines::TablePane;

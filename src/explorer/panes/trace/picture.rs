@@ -4,14 +4,18 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::reading::{TracePane, lane_choice};
 use super::sampler::{Columns, Sampler};
 use crate::analysis::{Lane, Traces, nanoseconds};
-use crate::explorer::Explorer;
+use crate::explorer::panes::pane_state::PaneState;
+use crate::explorer::view_model::ViewModel;
+use crate::output::Caption;
 use crate::profile::{ABSENT, NodeId};
+use crate::views::RowId;
 use crate::views::trace::{Painter, Raster, at_depth, frames, shares, stacked, telling_depth};
-use crate::views::{RowId, Shape};
 
-/// The overview is the same in every window, and so is the depth that is chosen from it.
+/// The overview's columns, lines and bytes to read. They don't depend on the window's size, so
+/// neither does the depth that is chosen from it.
 const OVERVIEW: (usize, usize, f64) = (256, 64, 4e6);
 const MOST_PIXELS: u32 = 8192;
 const MOST_FRAMES: usize = 200;
@@ -23,7 +27,7 @@ const MOST_SHARES: usize = 30;
 pub struct TraceRequest {
     width: u32,
     height: u32,
-    /// About how many bytes may be read for it, if they come from afar.
+    /// About how many bytes may be read for the picture, if they come from a host.
     #[cfg_attr(target_arch = "wasm32", tsify(optional))]
     budget: Option<f64>,
     /// Whether the selection is about to follow the crosshair, and so lights nothing.
@@ -34,9 +38,11 @@ pub struct TraceRequest {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct TraceFacts {
-    /// Whether more is being read for it.
+    /// The generation of the tree that the nodes are ids in.
+    generation: u32,
+    /// Whether more is being read for the picture.
     is_busy: bool,
-    /// Of all traces, whatever is chosen. With no lines and nothing being read, there is no trace.
+    /// The lines of all traces, whatever is chosen. With no lines and nothing being read, there is no trace.
     line_count: usize,
     empty_count: usize,
     record_count: f64,
@@ -61,7 +67,7 @@ pub struct TraceFacts {
     /// There may be ten thousand, which reach the page far sooner as one text than as objects.
     captions: String,
     is_lit: bool,
-    /// Half of a cell, and its share of the picture.
+    /// The number of a caption, and its share of the picture.
     shares: Vec<(u32, f64)>,
     /// The line of `stacks`, and the level of its first row.
     stacks_title: String,
@@ -85,29 +91,33 @@ struct TraceRow {
 struct Crosshair {
     lane: usize,
     time: f64,
-    /// Half of a cell, once it is known. For a function, there is a node too.
+    /// The number of the caption under the crosshair, once it is known. A function has a node too.
     state: Option<u32>,
     node: Option<u32>,
     place: String,
-    /// From the outside in: level, node, and half of a cell.
+    /// From the outside in: level, node, and the number of a caption.
     frames: Vec<[u32; 3]>,
 }
 
-/// At most `most` of them, evenly spaced.
+/// At most `most` of the lanes, evenly spaced.
 fn spread(lanes: Range<usize>, most: usize) -> Vec<usize> {
     let count = lanes.len().min(most) as u64;
     (0..count).map(|row| lanes.start + (row * lanes.len() as u64 / count) as usize).collect()
 }
 
-impl Explorer {
+impl TracePane {
     /// What is known so far, and the rasters of lines, stacks, shares and overview. The rest is read
     /// by [`Self::work`].
-    pub fn trace(&mut self, request: &TraceRequest) -> (TraceFacts, [Raster; 4]) {
-        let Some(traces) = self.traces() else {
+    pub fn picture(
+        &mut self,
+        view: &mut ViewModel,
+        request: &TraceRequest,
+    ) -> (TraceFacts, [Raster; 4]) {
+        let Some(traces) = self.traces(view) else {
             return (TraceFacts { is_busy: true, ..TraceFacts::default() }, Default::default());
         };
-        let lanes = self.lanes(&traces);
-        let mut facts = self.frame_of(&traces, &lanes);
+        let lanes = self.lanes(view, &traces);
+        let mut facts = Self::frame_of(view, &traces, &lanes);
         let shown =
             spread(facts.window[0]..facts.window[1], request.height.min(MOST_PIXELS) as usize);
         let overview = spread(0..lanes.len(), OVERVIEW.1);
@@ -125,7 +135,7 @@ impl Explorer {
             (facts.range.map(nanoseconds), request.budget.unwrap_or(f64::INFINITY));
         let (columns, samplers) = (
             Columns { from, to, count: request.width.clamp(1, MOST_PIXELS) as usize },
-            &mut self.timeline.samplers,
+            &mut self.samplers,
         );
         let (time, half) = (pointed.map_or(0, |pointed| pointed.1), columns.step() / 2);
         samplers.crosshair.want(
@@ -143,28 +153,33 @@ impl Explorer {
         samplers.lines.want(columns, &mut shown.iter().map(|&lane| &lanes[lane]), budget);
         // What is in memory is done at once. What isn't is on its way by the time of the answer.
         for _ in 0..4 {
-            if self.timeline.samplers.all().any(Sampler::is_blank) {
-                self.work_on_trace();
+            if self.samplers.all().any(Sampler::is_blank) {
+                self.work(view);
             }
         }
 
-        let samplers = &self.timeline.samplers;
+        let samplers = &self.samplers;
         facts.is_busy = samplers.all().any(Sampler::is_busy);
-        facts.notices = traces.notices().into_iter().chain(self.timeline.failure.clone()).collect();
+        facts.notices = traces.notices().into_iter().chain(self.failure.clone()).collect();
         if samplers.overview.is_blank() || samplers.lines.is_blank() {
             return (facts, Default::default());
         }
-        let pointed =
-            pointed.and_then(|(lane, _)| self.timeline.nodes(&samplers.crosshair, lane)?.next());
-        let is_lit = self.lit(pointed, request.is_pointing);
-        let rasters =
-            self.paint(&mut facts, &lanes, [&shown, &overview], stacked_lane, pointed, &is_lit);
+        let pointed = pointed.and_then(|(lane, _)| self.nodes(&samplers.crosshair, lane)?.next());
+        let is_lit = Self::lit(view, pointed, request.is_pointing);
+        let rasters = self.paint(
+            view,
+            &mut facts,
+            &lanes,
+            [&shown, &overview],
+            (stacked_lane, pointed),
+            &is_lit,
+        );
         (facts, rasters)
     }
 
-    /// All that needs no record. The settings may be from a link to another trace.
-    fn frame_of(&self, traces: &Traces, lanes: &[Lane]) -> TraceFacts {
-        let (settings, duration) = (&self.settings.trace, traces.duration() as f64 / 1e9);
+    /// The facts that need no record. The settings may be from a link to another trace.
+    fn frame_of(view: &ViewModel, traces: &Traces, lanes: &[Lane]) -> TraceFacts {
+        let (settings, duration) = (&view.settings.trace, traces.duration() as f64 / 1e9);
         let lines = || traces.all().flat_map(|trace| &trace.lines);
         let range = settings.range.map(|range| range.map(|time| time.clamp(0.0, duration)));
         let window = settings
@@ -172,7 +187,7 @@ impl Explorer {
             .map(|lanes_shown| lanes_shown.map(|lane| (lane as usize).min(lanes.len())));
         let window = window.filter(|window| window[0] < window[1]).unwrap_or([0, lanes.len()]);
         let find = |title: &str| lanes.iter().position(|lane| lane.title == title);
-        let excerpt = self.merged.setup.excerpt.as_ref().map(|excerpt| {
+        let excerpt = view.query.merged().setup.excerpt.as_ref().map(|excerpt| {
             let end = find(&excerpt.last).map_or(lanes.len(), |last| last + 1);
             ([find(&excerpt.first).unwrap_or(0), end], [excerpt.from, excerpt.to])
         });
@@ -187,6 +202,7 @@ impl Explorer {
             })
         });
         TraceFacts {
+            generation: view.query.generation(),
             line_count: lines().count(),
             empty_count: lines().filter(|line| line.count == 0).count(),
             record_count: lines().fold(0.0, |sum, line| sum + line.count as f64),
@@ -205,24 +221,21 @@ impl Explorer {
 
     /// For each node, whether it is at or below a match of the search, or else the selected row.
     /// The row that the crosshair has selected lights nothing, or every click would dim the picture.
-    fn lit(&mut self, pointed: Option<NodeId>, is_pointing: bool) -> Vec<bool> {
-        let (tree, (shape, row)) = (self.profile.tree.clone(), self.selection);
-        let mut is_lit = match self.found() {
-            Some(found) => found.is_match().to_vec(),
+    fn lit(view: &mut ViewModel, pointed: Option<NodeId>, is_pointing: bool) -> Vec<bool> {
+        let (search, (shape, row)) = (view.search(), view.selection);
+        let (tree, mut rows) = (view.query.tree(), view.query.rows(shape));
+        let mut is_lit = match search {
+            Some(search) => search.is_match().to_vec(),
             None => {
-                let pointed = pointed.filter(|&node| node < ABSENT && shape != Shape::Lines);
+                let pointed = pointed.filter(|&node| node < ABSENT);
                 if is_pointing
                     || row == RowId::ROOT
-                    || pointed.is_some_and(|node| self.outline(shape).rows.locate(node) == row)
+                    || pointed.is_some_and(|node| rows.get_mut().locate(node) == row)
                 {
                     return Vec::new();
                 }
                 let mut is_lit = vec![false; tree.len()];
-                self.outline(shape)
-                    .rows
-                    .members(row)
-                    .iter()
-                    .for_each(|node| is_lit[node.index()] = true);
+                rows.get().members(row).iter().for_each(|node| is_lit[node.index()] = true);
                 is_lit
             }
         };
@@ -233,31 +246,33 @@ impl Explorer {
 
     fn paint(
         &mut self,
+        view: &ViewModel,
         facts: &mut TraceFacts,
         lanes: &[Lane],
         [shown, overview]: [&[usize]; 2],
-        stacked_lane: Option<&Lane>,
-        pointed: Option<NodeId>,
+        (stacked_lane, pointed): (Option<&Lane>, Option<NodeId>),
         is_lit: &[bool],
     ) -> [Raster; 4] {
-        let (tree, timeline) = (&*self.profile.tree, &self.timeline);
-        let (samplers, levels) = (&timeline.samplers, &*timeline.levels);
+        let (tree, samplers, levels) = (view.query.tree(), &self.samplers, &*self.levels);
         let nodes_of = |sampler: &Sampler, chosen: &[usize]| {
             let mut nodes = Vec::with_capacity(chosen.len() * sampler.columns.count);
             chosen
                 .iter()
-                .filter_map(|&lane| timeline.nodes(sampler, &lanes[lane]))
+                .filter_map(|&lane| self.nodes(sampler, &lanes[lane]))
                 .for_each(|row| nodes.extend(row));
             nodes
         };
-        let overview = nodes_of(&samplers.overview, overview);
-        let telling = timeline.depth.unwrap_or_else(|| telling_depth(tree, levels, &overview));
-        facts.depth = self.settings.trace.depth.unwrap_or(telling).max(1);
-        let known = timeline.at_depth.clone().filter(|known| known.0 == facts.depth);
-        let at_depth = known.map_or_else(|| at_depth(tree, levels, facts.depth), |known| known.1);
+        let (lines, overview) =
+            (nodes_of(&samplers.lines, shown), nodes_of(&samplers.overview, overview));
+        let known = self.automatic_depth.take_if(|known| known.0 == lane_choice(view));
+        let automatic =
+            known.map_or_else(|| telling_depth(tree, levels, &overview), |known| known.1);
+        facts.depth = view.settings.trace.depth.unwrap_or(automatic).max(1);
+        let at_depth =
+            self.at_depth.get(facts.depth, || at_depth(tree, levels, facts.depth)).clone();
         let mut painter = Painter::new(tree, levels, &at_depth, is_lit);
-        let lines = painter.lines(samplers.lines.columns.count, nodes_of(&samplers.lines, shown));
-        let stacks = stacked_lane.and_then(|lane| timeline.nodes(&samplers.stacks, lane));
+        let lines = painter.lines(samplers.lines.columns.count, lines);
+        let stacks = stacked_lane.and_then(|lane| self.nodes(&samplers.stacks, lane));
         let (stacks, first_level) =
             painter.stacks(&Vec::from_iter(stacks.into_iter().flatten()), facts.depth);
         facts.shares = shares(&lines);
@@ -285,14 +300,17 @@ impl Explorer {
             })
         };
         facts.rows = shown.iter().filter_map(row).collect();
-        let captions = Vec::from_iter(painter.functions.iter().map(|&scope| self.caption(scope)));
+        let caption = |&scope| {
+            Caption::new(tree.scopes(), scope, view.settings.flame.colouring).with_spellings()
+        };
+        let captions = Vec::from_iter(painter.functions.iter().map(caption));
         facts.captions = serde_json::to_string(&captions).expect("a caption has no map");
         facts.stacks_title = stacked_lane.map(|lane| lane.title.clone()).unwrap_or_default();
         (facts.first_level, facts.is_lit, facts.is_complete) =
             (first_level, !is_lit.is_empty(), samplers.lines.is_complete());
         facts.is_coarse = samplers.lines.is_coarse();
-        self.timeline.depth = Some(telling);
-        self.timeline.at_depth = Some((facts.depth, at_depth));
+        self.automatic_depth =
+            (!samplers.overview.is_busy()).then(|| (lane_choice(view), automatic));
         rasters
     }
 }

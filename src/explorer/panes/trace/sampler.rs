@@ -6,21 +6,21 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Lane, REQUEST_BYTES, nodes_at};
 use crate::error::Result;
-use crate::explorer::Work;
 use crate::profile::NodeId;
+use crate::query::Work;
 use crate::storage::Task;
 
 /// About so many bytes are read before a first picture. Each later pass reads three times as much.
 const FIRST_PASS_BYTES: f64 = 10e6;
-/// A read takes a while however short it is, so where many lines fit in those, so many come before.
+/// Even a short read takes a while. So if the first pass has many lines, this many are drawn ahead of it.
 const FIRST_LINES: usize = 16;
-/// Where even so few lines cost more than that, columns are left out too.
+/// If even this few lines cost more than a pass may read, columns are left out too.
 const FEWEST_LINES: usize = 8;
 const FEWEST_COLUMNS: usize = 16;
 
-/// In place of a stride: every column, but from an index's coarse trace.
+/// A stride that means every column, but taken from an index's coarse trace.
 const COARSE: usize = usize::MAX;
-/// A coarse trace serves for down to this share of its time.
+/// A coarse trace is fine enough while the picture shows at least this share of its time.
 const LEAST_COARSE_SHARE: f64 = 0.1;
 
 /// Equal stretches of time, in nanoseconds since a trace's start. Each shows its middle.
@@ -51,7 +51,7 @@ impl Columns {
         ((self.to - self.from) as f64 / (end - start).max(1) as f64).min(1.0)
     }
 
-    /// About how many bytes it takes to look up every `stride`th in a line.
+    /// About how many bytes it takes to look up every `stride`th column of a line.
     fn cost(self, lane: &Lane, stride: usize) -> f64 {
         let bytes = (12.0 * lane.own().count as f64 * self.share_of(lane))
             .min((self.count / stride) as f64 * REQUEST_BYTES as f64);
@@ -68,7 +68,7 @@ fn key(lane: &Lane) -> Key {
 
 /// The nodes of a line, in its input's own tree.
 pub struct Row {
-    /// Or `COARSE`.
+    /// How many columns each node stands for, or `COARSE`.
     stride: usize,
     nodes: Vec<NodeId>,
 }
@@ -86,16 +86,16 @@ type Rows = FxHashMap<Key, Row>;
 pub struct Sampler {
     pub columns: Columns,
     budget: f64,
-    /// In an order in which those at the start are spread evenly.
+    /// The lanes are ordered so that the first few are spread evenly over the picture.
     lanes: Vec<Lane>,
-    /// Those yet to do, the next one last: how many of the lanes, and every how manyth column.
+    /// The passes yet to do, the next one last. Each has its number of lanes and its stride.
     passes: Vec<(usize, usize)>,
     job: Option<Task<Result<Rows>>>,
     rows: Rows,
 }
 
 impl Sampler {
-    /// Work for an earlier wish is dropped. No pass is made that reads more than `budget` bytes.
+    /// Work for an earlier request is dropped. No pass is made that reads more than `budget` bytes.
     pub fn want(&mut self, columns: Columns, lanes: &mut dyn Iterator<Item = &Lane>, budget: f64) {
         let mut lanes: Vec<_> = (0u32..).zip(lanes).collect();
         lanes.sort_by_key(|(position, _)| position.reverse_bits());
@@ -167,12 +167,12 @@ impl Sampler {
         self.rows.values().any(|row| row.stride > 1)
     }
 
-    /// Whether every pixel that was wished for is known.
+    /// Whether every pixel that was requested is known.
     pub fn is_complete(&self) -> bool {
         self.lanes.iter().all(|lane| self.row(lane).is_some_and(|row| row.stride == 1))
     }
 
-    /// After an error, nothing more is read until something else is wished for.
+    /// After an error, nothing more is read until something else is requested.
     pub fn work(&mut self) -> Result<Work> {
         let Some(&(count, stride)) = self.passes.last() else { return Ok(Work::Idle) };
         let mut job = self.job.take().unwrap_or_else(|| {

@@ -10,11 +10,11 @@ pub struct TraceSettings {
     pub range: Option<[f64; 2]>,
     /// The first of the chosen lines that is in the picture, and the first after it that is not.
     pub lanes: Option<[u32; 2]>,
-    /// Without one, a telling one is taken.
+    /// Without a depth, the one at which the overview shows most is chosen.
     pub depth: Option<u32>,
     /// A line's title, and a time.
     pub crosshair: Option<(String, f64)>,
-    /// As for `Setup::sources`.
+    /// Chooses lines, in the syntax of `Setup::sources`.
     pub filter: String,
     pub with_empty: bool,
 }

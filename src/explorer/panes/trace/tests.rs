@@ -2,7 +2,7 @@ use serde_json::{Value, from_value, json, to_value};
 
 use crate::analysis::Setup;
 use crate::api::{Fit, Session};
-use crate::explorer::Work;
+use crate::query::{Work, time_range_notice};
 use crate::{Experiment, InputFile, ReportFormat, ReportOptions};
 
 /// Its trace ids: 1 idle, 2 in `work`, 3 in `progress` below `MPI_Wait`, 4 a kernel, 5 a stream's wait.
@@ -45,7 +45,7 @@ fn joined(lines: &[Line]) -> Vec<u8> {
 
 fn session(files: Vec<(String, Vec<u8>)>) -> Session {
     let files = files.into_iter().map(|(path, bytes)| InputFile::from_bytes(&path, bytes));
-    let mut session = Session::new(Experiment::open(files.collect()).unwrap()).unwrap();
+    let mut session = Session::new(Experiment::open(files.collect()).unwrap().inputs).unwrap();
     session.settle().act(json!({ "type": "pane", "pane": "trace" }));
     session
 }
@@ -81,8 +81,9 @@ impl Session {
     fn drawn(&mut self, height: u32) -> (Value, [Vec<String>; 4]) {
         let request =
             from_value(json!({ "width": 10, "height": height, "isPointing": false })).unwrap();
-        self.explorer.trace(&request);
-        let (facts, rasters) = self.settle().explorer.trace(&request);
+        self.explorer.panes.trace.picture(&mut self.explorer.view, &request);
+        self.settle();
+        let (facts, rasters) = self.explorer.panes.trace.picture(&mut self.explorer.view, &request);
         let mut facts = to_value(facts).unwrap();
         facts["captions"] = facts["captions"].as_str().unwrap().parse().unwrap_or_default();
         let letter = |&cell: &u32| match cell as usize / 2 {
@@ -250,7 +251,7 @@ fn an_excerpt_counts_each_record_for_as_long_as_it_holds() {
     // Rank 1 has no GPU. That of rank 0 works from 1 to 3 and from 7 to 8, and waiting is no work.
     session.set_up(json!({ "excerpt": { "to": 99, "whileGpusIdle": true } }));
     assert_eq!(session.costs(false), ["MPI_Wait 3", "main 7", "progress 3", "work 4"]);
-    let text = session.explorer.excerpt_text().unwrap();
+    let text = time_range_notice(session.explorer.view.query.merged()).unwrap();
     assert!(text.starts_with("Computed from the trace: 1 line for 99"), "{text}");
 }
 

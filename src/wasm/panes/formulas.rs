@@ -2,14 +2,17 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::{Session, from_js, to_js};
 use crate::analysis::formula_file;
+use crate::explorer::Explorer;
+use crate::explorer::panes::formulas;
+use crate::wasm::conversion::{from_js, to_js};
+use crate::wasm::session::Session;
 
 #[wasm_bindgen]
 impl Session {
     #[wasm_bindgen(js_name = formulaList, unchecked_return_type = "FormulaList")]
     pub fn formula_list(&self) -> Result<JsValue, JsError> {
-        to_js(&self.0.explorer.formula_list())
+        to_js(&formulas::list(&self.0.explorer.view.query))
     }
 
     /// `before_caret` is the part of the formula that names are completed after.
@@ -20,7 +23,9 @@ impl Session {
         replaces: Option<String>,
         before_caret: &str,
     ) -> Result<JsValue, JsError> {
-        to_js(&self.0.explorer.preview(
+        let Explorer { view, panes, .. } = &mut self.0.explorer;
+        to_js(&panes.formulas.preview(
+            view,
             &from_js(definition)?,
             replaces.as_deref(),
             before_caret.len(),
@@ -30,7 +35,7 @@ impl Session {
     /// The content of a file that holds the user's formulas.
     #[wasm_bindgen(js_name = formulaFile)]
     pub fn formula_file(&self) -> String {
-        formula_file::write(self.0.explorer.formulas())
+        formula_file::write(self.0.explorer.view.query.formulas())
     }
 }
 

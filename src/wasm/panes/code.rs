@@ -1,22 +1,24 @@
-//! What the source pane asks.
+//! What the code pane asks.
 
 use serde::Serialize;
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
-use super::host::HostFile;
-use super::{Session, to_js};
+use crate::explorer::Explorer;
 use crate::storage::{InputFile, WHOLE};
+use crate::wasm::conversion::to_js;
+use crate::wasm::host::HostFile;
+use crate::wasm::session::Session;
 
 const LARGEST_SOURCE_FILE: u64 = 16 << 20;
 
 #[derive(Serialize, Tsify)]
 struct SourceFile {
-    /// Among the opened files.
+    /// The file's path among the opened files.
     path: String,
     /// How many other files fit the profile's path as well.
     rivals: usize,
-    /// Absent while the host has yet to fetch it.
+    /// The text is absent while the host has yet to fetch it.
     text: Option<String>,
 }
 
@@ -24,7 +26,8 @@ struct SourceFile {
 impl Session {
     #[wasm_bindgen(unchecked_return_type = "Listing | undefined")]
     pub fn listing(&mut self) -> Result<JsValue, JsError> {
-        to_js(&self.0.explorer.listing())
+        let Explorer { view, panes, .. } = &mut self.0.explorer;
+        to_js(&panes.code.listing(view))
     }
 
     #[wasm_bindgen(js_name = setSourceFolder)]

@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
-use super::{Report, column_title, inert_cell};
+use super::content::{Content, column_title};
+use crate::output::escaping::inert_cell;
 use crate::profile::Side;
+use crate::query::Row;
 
-pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
-    let (rows, scopes) = (report.rows, report.rows.tree().scopes());
+    let rows = report.rows;
     let of_metrics = |range: std::ops::Range<usize>| {
         report
             .metrics
@@ -21,17 +23,17 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     writer.write_record(
         heading.into_iter().chain(evaluators.iter().map(|evaluator| column_title(evaluator))),
     )?;
-    let number = |line: u32| if line == 0 { String::new() } else { line.to_string() };
+    let number = |line: Option<u32>| line.map(|line| line.to_string()).unwrap_or_default();
     for &(row, depth) in &report.lines {
-        let label = rows.label(row);
+        let own = Row::new(rows, row);
         let identity = [
             depth.to_string(),
-            format!("{:?}", label.scope.kind).to_lowercase(),
-            inert_cell(&scopes.label(label.scope)),
-            inert_cell(scopes.name(label.scope.file)),
-            number(label.scope.line),
-            number(label.call_site.map_or(0, |site| scopes.get(site).line)),
-            inert_cell(scopes.name(label.scope.module)),
+            format!("{:?}", own.scope.kind).to_lowercase(),
+            inert_cell(&own.full_name()),
+            inert_cell(own.file().unwrap_or_default()),
+            number(own.line()),
+            number(own.call_line()),
+            inert_cell(own.module().unwrap_or_default()),
         ];
         let values =
             evaluators.iter().map(|evaluator| evaluator.value(rows, row).unwrap_or(f64::NAN));

@@ -3,7 +3,9 @@
 use js_sys::{Reflect, Uint32Array};
 use wasm_bindgen::prelude::*;
 
-use super::{Session, from_js, to_js};
+use crate::explorer::Explorer;
+use crate::wasm::conversion::{from_js, to_js};
+use crate::wasm::session::Session;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TRACE_PICTURE: &str = "
@@ -25,7 +27,8 @@ impl Session {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "TraceRequest")] request: JsValue,
     ) -> Result<JsValue, JsValue> {
-        let (facts, rasters) = self.0.explorer.trace(&from_js(request)?);
+        let Explorer { view, panes, .. } = &mut self.0.explorer;
+        let (facts, rasters) = panes.trace.picture(view, &from_js(request)?);
         let (picture, list) = (to_js(&facts)?, js_sys::Array::new());
         for raster in rasters {
             let object = js_sys::Object::new();

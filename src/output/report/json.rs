@@ -5,10 +5,11 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use super::Report;
-use crate::explorer::screen::has_mark;
-use crate::profile::{Kind, Mark, NameId, Side};
-use crate::views::{RowId, Shape};
+use super::content::Content;
+use crate::output::json_number::JsonNumber;
+use crate::profile::{Kind, Mark, Side};
+use crate::query::Row;
+use crate::views::RowId;
 
 const VERSION: u32 = 1;
 
@@ -20,7 +21,7 @@ struct Document<'a> {
     metrics: Vec<MetricEntry<'a>>,
     notices: &'a [&'a String],
     #[serde(serialize_with = "rows")]
-    rows: &'a Report<'a>,
+    rows: &'a Content<'a>,
 }
 
 #[derive(Serialize)]
@@ -28,13 +29,13 @@ struct MetricEntry<'a> {
     name: &'a str,
     unit: Option<&'a str>,
     run: usize,
-    total: Number,
+    total: JsonNumber,
     #[serde(skip_serializing_if = "Option::is_none")]
     formula: Option<&'a str>,
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct RowEntry<'a> {
     depth: u32,
     kind: Kind,
     name: String,
@@ -55,39 +56,25 @@ struct Row<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     address: Option<String>,
     #[serde(serialize_with = "values")]
-    values: (&'a Report<'a>, RowId),
+    values: (&'a Content<'a>, RowId),
 }
 
 #[derive(Serialize)]
 struct Value {
-    inclusive: Number,
-    exclusive: Number,
+    inclusive: JsonNumber,
+    exclusive: JsonNumber,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    stats: BTreeMap<&'static str, Number>,
+    stats: BTreeMap<&'static str, JsonNumber>,
 }
 
-/// A whole number is written without `.0`.
-struct Number(f64);
-
-impl Serialize for Number {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let is_whole = self.0.fract() == 0.0 && self.0.abs() < (1u64 << 53) as f64;
-        if is_whole {
-            serializer.serialize_i64(self.0 as i64)
-        } else {
-            serializer.serialize_f64(self.0)
-        }
-    }
-}
-
-pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
     let profile = report.profile;
     let metrics = report.metrics.iter().map(|metric| MetricEntry {
-        name: &metric.quantity.name,
-        unit: metric.quantity.unit.as_deref(),
-        run: metric.quantity.run,
-        total: Number(metric.value(report.rows, RowId::ROOT, Side::Inclusive)),
-        formula: metric.quantity.formula.as_deref(),
+        name: &metric.definition.name,
+        unit: metric.definition.unit.as_deref(),
+        run: metric.definition.run,
+        total: JsonNumber(metric.value(report.rows, RowId::ROOT, Side::Inclusive)),
+        formula: metric.definition.formula.as_deref(),
     });
     let document = Document {
         version: VERSION,
@@ -101,24 +88,22 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
-fn rows<S: Serializer>(report: &Report<'_>, serializer: S) -> Result<S::Ok, S::Error> {
+fn rows<S: Serializer>(report: &Content<'_>, serializer: S) -> Result<S::Ok, S::Error> {
     let (rows, tree) = (report.rows, report.rows.tree());
     let scopes = tree.scopes();
-    let known = |name| (name != NameId::NONE).then(|| scopes.name(name));
     serializer.collect_seq(report.lines.iter().map(|&(row, depth)| {
-        let label = rows.label(row);
-        let access =
-            report.profile.access(rows.members(row)[0]).filter(|_| rows.shape() == Shape::TopDown);
-        Row {
+        let own = Row::new(rows, row);
+        let access = own.access(report.profile);
+        RowEntry {
             depth,
-            kind: label.scope.kind,
-            name: scopes.label(label.scope),
-            file: known(label.scope.file),
-            line: Some(label.scope.line).filter(|&line| line > 0),
-            call_line: label.call_site.map(|site| scopes.get(site).line).filter(|&line| line > 0),
-            module: known(label.scope.module),
-            incomplete: has_mark(rows, row, Mark::Incomplete),
-            apart: has_mark(rows, row, Mark::Apart),
+            kind: own.scope.kind,
+            name: own.full_name(),
+            file: own.file(),
+            line: own.line(),
+            call_line: own.call_line(),
+            module: own.module(),
+            incomplete: own.has(Mark::Incomplete),
+            apart: own.has(Mark::Apart),
             allocator: access.and_then(|a| a.allocator).map(|node| scopes.label(tree.scope(node))),
             address: access.and_then(|a| a.address).map(|address| format!("{address:#x}")),
             values: (report, row),
@@ -127,17 +112,17 @@ fn rows<S: Serializer>(report: &Report<'_>, serializer: S) -> Result<S::Ok, S::E
 }
 
 fn values<S: Serializer>(
-    &(report, row): &(&Report<'_>, RowId),
+    &(report, row): &(&Content<'_>, RowId),
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_map(report.metrics.iter().map(|metric| {
-        let side = |side| Number(metric.value(report.rows, row, side));
+        let side = |side| JsonNumber(metric.value(report.rows, row, side));
         let stats = metric
             .statistics(report.rows, row)
-            .map(|(name, value)| (name, Number(value)))
+            .map(|(name, value)| (name, JsonNumber(value)))
             .collect();
         (
-            &metric.quantity.name,
+            &metric.definition.name,
             Value { inclusive: side(Side::Inclusive), exclusive: side(Side::Exclusive), stats },
         )
     }))

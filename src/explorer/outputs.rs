@@ -1,0 +1,104 @@
+//! Copies from the view what a report or an export needs. Making and writing one changes no view.
+
+use super::panes::flame::FlamePane;
+use super::panes::graph::selected_function;
+use super::view_model::ViewModel;
+use crate::error::Result;
+use crate::output::{
+    ExportFormat, Figure, GraphExport, OutputJob, ProfileExport, ProfileFormat, Report,
+    ReportFormat, ReportOptions, ReportedTable,
+};
+use crate::query::Query;
+use crate::views::{RowId, Shape};
+
+/// `is_arranged` says that the user has chosen the open rows, as in a link.
+pub fn report_job(
+    view: &mut ViewModel,
+    options: &ReportOptions,
+    is_arranged: bool,
+) -> Result<OutputJob> {
+    let table = reported_table(view, options, is_arranged);
+    Ok(OutputJob::new(Report::new(table, options.clone())?))
+}
+
+pub fn export_job(
+    view: &mut ViewModel,
+    format: ExportFormat,
+    options: &ReportOptions,
+    is_arranged: bool,
+) -> Result<OutputJob> {
+    let format = match format {
+        ExportFormat::Csv => {
+            let table = reported_table(view, options, is_arranged);
+            let table = ReportedTable { keeps_columns: is_arranged && !options.stats, ..table };
+            let options = ReportOptions { format: ReportFormat::Csv, ..options.clone() };
+            return Ok(OutputJob::new(Report::new(table, options)?));
+        }
+        ExportFormat::Svg => return Ok(OutputJob::new(figure(view))),
+        ExportFormat::Dot => return Ok(OutputJob::new(graph_export(view, options))),
+        ExportFormat::Xml => ProfileFormat::Xml,
+        ExportFormat::Folded => ProfileFormat::Folded,
+        ExportFormat::Pprof => ProfileFormat::Pprof,
+        ExportFormat::Speedscope => ProfileFormat::Speedscope,
+    };
+    let (query, metric) = (zoomed_query(view, options), view.settings.metric.clone());
+    Ok(OutputJob::new(ProfileExport {
+        query,
+        metric,
+        format,
+        lexical: view.settings.flame.lexical,
+    }))
+}
+
+fn shape_of(view: &ViewModel, options: &ReportOptions) -> Shape {
+    options.view.unwrap_or(view.settings.view).into()
+}
+
+fn reported_table(
+    view: &mut ViewModel,
+    options: &ReportOptions,
+    is_arranged: bool,
+) -> ReportedTable {
+    let shape = shape_of(view, options);
+    ReportedTable {
+        query: view.query.clone(),
+        metric: view.settings.metric.clone(),
+        sort: view.settings.sort,
+        columns: view.columns().cloned().collect(),
+        table: view.table_of(shape).clone(),
+        keeps_rows: is_arranged && shape == view.table_shape(),
+        keeps_columns: false,
+        keeps_small_rows: is_arranged,
+    }
+}
+
+/// The query of what is at and below the row that the table is zoomed to.
+fn zoomed_query(view: &mut ViewModel, options: &ReportOptions) -> Query {
+    let shape = shape_of(view, options);
+    match view.outline(shape).zoom() {
+        RowId::ROOT => view.query.clone(),
+        zoom => view.query.extracted(&view.query.rows(shape).get().members(zoom)),
+    }
+}
+
+fn graph_export(view: &mut ViewModel, options: &ReportOptions) -> GraphExport {
+    let query = zoomed_query(view, options);
+    // The zoomed part has other ids, so the selected function is looked up by its scope.
+    let scope = selected_function(view).map(|node| view.query.tree().scope(node));
+    let tree = query.tree();
+    let selected =
+        scope.and_then(|scope| tree.descendants().find(|&node| tree.scope(node) == scope));
+    GraphExport {
+        query,
+        metric: view.settings.metric.clone(),
+        settings: view.settings.graph,
+        selected,
+    }
+}
+
+fn figure(view: &mut ViewModel) -> Figure {
+    let sentence = view.settings.finding.clone();
+    let plotted = (sentence.is_some() && view.settings.sources_pane)
+        .then(|| (view.table_rows(), view.selected_table_row(), view.plotted_side()));
+    Figure { flame: FlamePane::default().query(view), sentence, plotted }
+}

@@ -1,0 +1,169 @@
+//! Chooses the rows and columns of a report.
+
+use std::io::Write;
+
+use super::content::{Content, ReportedMetric, columns_of};
+use super::{csv, json, text};
+use crate::analysis::{LOSS, MetricDefinition, Origin};
+use crate::error::{Defect, Error, Result};
+use crate::output::job::{Output, SourceOutcome};
+use crate::output::{ReportFormat, ReportOptions};
+use crate::profile::Side;
+use crate::query::{
+    ColumnEvaluator, ColumnKey, LeadingMetric, Need, Query, Sort, Table, Wanted, step_notices,
+};
+use crate::views::{RowId, Shape};
+
+/// Text with no depth leaves out the rows below this share of the total.
+const LEAST_SHARE_IN_TEXT: f64 = 0.01;
+
+/// The table that a report starts from. It is a copy, in which the report may open and close rows.
+pub struct ReportedTable {
+    pub query: Query,
+    /// The name of the leading metric.
+    pub metric: String,
+    pub sort: Sort,
+    pub columns: Vec<ColumnKey>,
+    pub table: Table,
+    /// Whether the rows that are open now are those to print, unless the options ask for others.
+    pub keeps_rows: bool,
+    /// Whether `columns` are those to print, instead of every metric.
+    pub keeps_columns: bool,
+    /// Whether text has the rows below [`LEAST_SHARE_IN_TEXT`] even with no depth.
+    pub keeps_small_rows: bool,
+}
+
+pub struct Report {
+    from: ReportedTable,
+    options: ReportOptions,
+}
+
+impl Report {
+    /// The options that change the data, such as `hide`, must have been applied to the query.
+    pub fn new(mut from: ReportedTable, options: ReportOptions) -> Result<Self> {
+        let outline = &mut from.table.outline;
+        let usual_depth = if outline.rows.shape() == Shape::BottomUp { 1 } else { u32::MAX };
+        let depth = options.depth.or((!from.keeps_rows).then_some(usual_depth));
+        if let Some(depth) = depth.filter(|_| !options.hot_path) {
+            let levels = if depth == 0 { 0 } else { depth.saturating_add(outline.flattened()) };
+            if !outline.spread(outline.zoom(), levels) {
+                return Err(Error::request("This view has too many rows. Give a smaller --depth."));
+            }
+        }
+        Ok(Self { from, options })
+    }
+
+    fn leading(&self) -> LeadingMetric<'_> {
+        LeadingMetric::new(&self.from.query, &self.from.metric)
+    }
+
+    fn evaluator(&self, key: &ColumnKey) -> Option<ColumnEvaluator<'_>> {
+        ColumnEvaluator::new(&self.from.query, &self.from.table.outline.rows, key)
+    }
+
+    /// The columns of each metric that is printed. Text has the leading one, and the user's formulas.
+    fn columns(&self) -> Vec<Vec<ColumnKey>> {
+        let ReportedTable { query, metric, columns, .. } = &self.from;
+        if self.from.keeps_columns {
+            return columns.iter().map(|key| vec![key.clone()]).collect();
+        }
+        let (all, has_statistics) = (query.registry().all.iter(), self.options.stats);
+        let is_leading = |own: &MetricDefinition| own.name == *metric;
+        if self.options.format == ReportFormat::Text {
+            let users = all.filter(|own| own.origin == Origin::User && !is_leading(own));
+            let printed = self.leading().definition.into_iter().chain(users);
+            return printed.map(|own| columns_of(own, has_statistics && is_leading(own))).collect();
+        }
+        // A file's formula that needs a pass over the sources, and a group, which only repeats its
+        // members, are printed only if the table has them.
+        let is_shown = |own: &MetricDefinition| {
+            is_leading(own) || columns.iter().any(|key| key.metric == own.name)
+        };
+        let printed = all.filter(|own| match own.origin {
+            Origin::Measured | Origin::User => own.has_values || own.name == LOSS,
+            Origin::File if own.on(Side::Inclusive).inner().count() == 0 => own.has_values,
+            Origin::File | Origin::Group => own.has_values && is_shown(own),
+        });
+        printed.map(|own| columns_of(own, has_statistics)).collect()
+    }
+
+    /// Each row with its depth.
+    fn lines(&mut self) -> Vec<(RowId, u32)> {
+        let ReportedTable { query, metric, sort, table, .. } = &mut self.from;
+        if self.options.hot_path {
+            let (top, depths) = (table.outline.zoom(), 0..=self.options.depth.unwrap_or(u32::MAX));
+            let path =
+                LeadingMetric::new(query, metric).hot_path(&mut table.outline.rows.get_mut(), top);
+            return path.into_iter().zip(depths).collect();
+        }
+        table.sorted(query, metric, *sort, |outline, order| outline.window(0, usize::MAX, order))
+    }
+
+    fn leaves_out_small_rows(&self) -> bool {
+        let ReportOptions { format, hot_path, depth, .. } = self.options;
+        format == ReportFormat::Text && !self.from.keeps_small_rows && !hot_path && depth.is_none()
+    }
+}
+
+impl Output for Report {
+    fn query(&self) -> &Query {
+        &self.from.query
+    }
+
+    fn needs(&mut self) -> Vec<Need> {
+        let (sorting, mut printed) =
+            (self.from.sort.column(&self.from.metric), self.columns().concat());
+        let reads_sources =
+            |key: &ColumnKey| self.evaluator(key).is_some_and(|own| own.reads_sources());
+        printed.retain(reads_sources);
+        if printed.is_empty() && !sorting.iter().any(reads_sources) {
+            return Vec::new();
+        }
+        // This also makes the rows that flattening lifts, so that the pass for sorting covers them.
+        let rows = Wanted::Rows(self.lines().into_iter().map(|(row, _)| row).collect());
+        let wanted = sorting.iter().map(|key| (key, &Wanted::AllRows));
+        let wanted = wanted.chain(printed.iter().map(|key| (key, &rows)));
+        wanted
+            .filter_map(|(key, wanted)| Some(self.evaluator(key)?.needs(wanted)))
+            .flatten()
+            .collect()
+    }
+
+    fn write(&mut self, sources: &SourceOutcome<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
+        if let Some(failure) = sources.failure {
+            return Err(Error::request(failure));
+        }
+        let mut lines = self.lines();
+        let (query, leading, rows) =
+            (&self.from.query, self.leading(), self.from.table.outline.rows.get());
+        let line_count = lines.len();
+        if let Some(metric) = leading.cost().filter(|_| self.leaves_out_small_rows()) {
+            let least = metric.total() * LEAST_SHARE_IN_TEXT;
+            lines.retain(|&(row, _)| rows.cost(metric, row, Side::Inclusive) >= least);
+        }
+        let left_out = line_count - lines.len();
+        let metrics = self.columns().into_iter().map(|keys| {
+            let evaluators = Vec::from_iter(keys.iter().filter_map(|key| self.evaluator(key)));
+            ReportedMetric { definition: evaluators[0].metric, evaluators }
+        });
+        let (profile, steps) = (query.profile(), step_notices(leading));
+        let notices = [&profile.notices, &query.registry().notices, &sources.notices, &steps];
+        let content = Content {
+            profile,
+            rows: &rows,
+            lines,
+            metrics: metrics.collect(),
+            source_count: query.merged().source_count(),
+            notices: notices.into_iter().flatten().collect(),
+        };
+        let comparison =
+            leading.comparison().filter(|_| leading.definition.is_some_and(|own| own.is_additive));
+        let written = match self.options.format {
+            ReportFormat::Json => json::write(&content, out),
+            ReportFormat::Csv => csv::write(&content, out),
+            ReportFormat::Text => text::write(&content, comparison, left_out, out),
+        };
+        written.map_err(Defect::Io)?;
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,37 @@
+//! Opens files as a session.
+
+use wasm_bindgen::prelude::*;
+
+use super::host::HostFile;
+use super::session::Session;
+use crate::api::{Indexes, Inputs};
+use crate::error::Result;
+use crate::storage::Task;
+
+/// Reads files step by step, so that the host can fetch what is missing in between.
+#[wasm_bindgen]
+pub struct Loader(Task<Result<Inputs>>);
+
+#[wasm_bindgen]
+impl Loader {
+    /// `indexes` are those that `callscope publish` wrote. With `previews`, the session may hold only
+    /// an index's first screen.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        files: Vec<HostFile>,
+        indexes: Option<Vec<HostFile>>,
+        previews: Option<bool>,
+    ) -> Self {
+        console_error_panic_hook::set_once();
+        let [files, indexes] = [files, indexes.unwrap_or_default()]
+            .map(|files| Vec::from_iter(files.into_iter().map(Into::into)));
+        let previews = previews == Some(true) && !indexes.is_empty();
+        Self(Task::new(Inputs::load(files, Indexes { files: indexes, previews })))
+    }
+
+    /// Returns nothing while requested bytes are missing. After a result or an error, it is spent.
+    pub fn step(&mut self) -> Result<Option<Session>, JsError> {
+        let inputs = self.0.step().transpose()?;
+        Ok(inputs.map(crate::api::Session::new).transpose()?.map(Session))
+    }
+}
