@@ -10,6 +10,7 @@ setUp();
 run("cargo", ["fmt", "--check"]);
 run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs", "scripts/wasm-bindgen/main.rs"]);
 run("biome", ["ci", "--error-on-warnings", "--colors=off"]);
+run("node", ["scripts/imports.mjs"]);
 
 step("Running Clippy", "2 minutes at first");
 // The tests are only ever compiled natively. The library has code that is only compiled to wasm.
