@@ -26,14 +26,14 @@ const FEW_LOOK_UPS: usize = 48;
 
 /// Sets of nodes whose values are to be added up.
 #[derive(Default)]
-pub struct Sets {
+pub struct NodeSets {
     /// For each side, the nodes, each with the number of its set. The inclusive side has only the
     /// outermost nodes of a set.
     nodes: [Vec<(NodeId, u32)>; 2],
     count: u32,
 }
 
-impl Sets {
+impl NodeSets {
     /// `nodes_on` is asked only for the sides that `calculation` reads.
     pub fn push(&mut self, calculation: &Calculation, nodes_on: &dyn Fn(Side) -> Vec<NodeId>) {
         for side in Side::BOTH
@@ -52,7 +52,7 @@ impl Sets {
 }
 
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub struct DistributionRequest<'a> {
     pub run: &'a Run,
     /// The metrics of the merged profile.
     pub metrics: &'a [Metric],
@@ -62,7 +62,7 @@ pub struct Request<'a> {
     pub keeps_values: bool,
 }
 
-impl Request<'_> {
+impl DistributionRequest<'_> {
     /// Whether sets with this many nodes in all can be measured in a moment.
     pub fn is_cheap(&self, node_count: usize) -> bool {
         self.run.size <= CHEAP_SCAN_BYTES || self.can_look_up(node_count)
@@ -91,7 +91,7 @@ impl Request<'_> {
         node_count > FEW_LOOK_UPS && node_count as u64 * BYTES_A_LOOK_UP > self.run.size
     }
 
-    pub async fn measure(self, mut sets: Sets, done: &Cell<f64>) -> Result<Distributions> {
+    pub async fn measure(self, mut sets: NodeSets, done: &Cell<f64>) -> Result<Distributions> {
         if let Some(stored) = self.stored(&sets) {
             return Ok(stored);
         }
@@ -119,7 +119,7 @@ impl Request<'_> {
     async fn scan(
         &self,
         reducer: &mut SourceReducer<'_>,
-        sets: &Sets,
+        sets: &NodeSets,
         done: &Cell<f64>,
     ) -> Result<()> {
         // Where the sets of each node start in the sorted list.
@@ -155,7 +155,7 @@ impl Request<'_> {
         scan.await
     }
 
-    async fn look_up(&self, reducer: &mut SourceReducer<'_>, sets: &Sets) -> Result<()> {
+    async fn look_up(&self, reducer: &mut SourceReducer<'_>, sets: &NodeSets) -> Result<()> {
         // For each member, the values that were read. Each has its input of the reducer, and the
         // set and term to add it to, or `None` if it is part of the input's total.
         let mut found = vec![Vec::new(); self.run.members.len()];
@@ -214,7 +214,7 @@ impl Request<'_> {
 
     /// Takes the statistics from an index. That applies only if each set is a single node, and
     /// reading the sources would take long.
-    async fn indexed(&self, sets: &Sets) -> Option<Distributions> {
+    async fn indexed(&self, sets: &NodeSets) -> Option<Distributions> {
         let ([part], Some((metric, side))) = (&self.run.parts[..], self.calculation.as_cost())
         else {
             return None;
@@ -249,7 +249,7 @@ impl Request<'_> {
     }
 
     /// Takes the statistics that the file stores, for a run whose sources are not all at hand.
-    fn stored(&self, sets: &Sets) -> Option<Distributions> {
+    fn stored(&self, sets: &NodeSets) -> Option<Distributions> {
         let ([part], Some((metric, side))) = (&self.run.parts[..], self.calculation.as_cost())
         else {
             return None;

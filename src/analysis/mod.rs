@@ -19,7 +19,7 @@ mod trace;
 mod transform;
 
 pub use calculation::{Calculation, Reading, Term};
-pub use distribution::{Request, Sets, statistics_of_nodes};
+pub use distribution::{DistributionRequest, NodeSets, statistics_of_nodes};
 pub use matching::Matcher;
 pub use merged_profile::{Input, MergedProfile};
 pub use registry::{

@@ -7,7 +7,7 @@ use super::restoring::state_of;
 use super::state::{ColumnSetting, ViewState};
 use super::view_model::ViewModel;
 use crate::analysis::LOSS;
-use crate::findings::{Aspect, Finding, FindingTarget};
+use crate::findings::{Finding, FindingColumns, FindingTarget};
 use crate::profile::Side;
 use crate::profile::statistics::Statistic;
 use crate::query::{ColumnKey, LeadingMetric, Measure, Query, Sort, View};
@@ -20,26 +20,27 @@ pub fn usual_metric(query: &Query) -> Option<usize> {
 }
 
 /// The user's formulas and the code pane stay as they are in `current`.
-pub fn finding_view(current: &ViewModel, Finding { lead, message, .. }: &Finding) -> ViewState {
-    let mut shown = ViewModel::closed(match Arc::ptr_eq(&lead.merged, current.query.merged()) {
+pub fn finding_view(current: &ViewModel, Finding { target, message, .. }: &Finding) -> ViewState {
+    let mut shown = ViewModel::closed(match Arc::ptr_eq(&target.merged, current.query.merged()) {
         true => current.query.clone(),
-        false => Query::new(lead.merged.clone()).with_formulas(current.query.formulas()),
+        false => Query::new(target.merged.clone()).with_formulas(current.query.formulas()),
     });
-    if lead.is_function {
+    if target.is_function {
         shown.settings.view = View::BottomUp;
     }
-    shown.select_node(lead.node);
+    shown.select_node(target.node);
     match shown.selection.1 {
         RowId::ROOT => shown.open_hot_path(),
         row => shown.table().set_open(row, true),
     }
-    let is_lexical = shown.query.tree().kind(lead.node).is_lexical();
+    let is_lexical = shown.query.tree().kind(target.node).is_lexical();
     let settings = &mut shown.settings;
     settings.code = current.settings.code;
     (settings.finding, settings.flame.lexical) = (Some(message.clone()), is_lexical);
-    if !lead.metric.is_empty() {
-        let (sorting, columns) = columns_for(lead);
-        let is_same = lead.aspect == Aspect::Difference && settings.metric == lead.metric;
+    if !target.metric.is_empty() {
+        let (sorting, columns) = column_keys(target);
+        let is_same =
+            target.columns == FindingColumns::Difference && settings.metric == target.metric;
         if !is_same {
             settings.columns =
                 columns.into_iter().map(|key| ColumnSetting { key, width: None }).collect();
@@ -47,30 +48,31 @@ pub fn finding_view(current: &ViewModel, Finding { lead, message, .. }: &Finding
         let is_compared = sorting.metric == LOSS || !sorting.measure.is_sum();
         settings.flame.colour_by =
             is_compared.then(|| ColumnKey { side: Side::Inclusive, ..sorting.clone() });
-        settings.flame.both_runs = lead.aspect == Aspect::Difference;
-        settings.sources_pane = matches!(lead.aspect, Aspect::OverSources | Aspect::ScalingLoss(_));
+        settings.flame.both_runs = target.columns == FindingColumns::Difference;
+        settings.sources_pane =
+            matches!(target.columns, FindingColumns::OverSources | FindingColumns::ScalingLoss(_));
         settings.sort =
             Sort { side: Some(sorting.side), measure: sorting.measure, ascending: false };
         settings.metric = sorting.metric;
     }
-    ViewState { setup: lead.setup.clone(), ..state_of(&mut shown) }
+    ViewState { setup: target.setup.clone(), ..state_of(&mut shown) }
 }
 
 /// The column that sorts, and all columns. Beside the plot, a small window has room for the first two.
-fn columns_for(
-    FindingTarget { metric, side, aspect, .. }: &FindingTarget,
+fn column_keys(
+    FindingTarget { metric, side, columns, .. }: &FindingTarget,
 ) -> (ColumnKey, Vec<ColumnKey>) {
     let key = |metric: &str, measure| ColumnKey::new(metric, *side, measure);
     let (own, sides) =
         (key(metric, Measure::Sum), Vec::from(ColumnKey::both_sides(metric, Measure::Sum)));
-    match aspect {
-        Aspect::Cost => (own, sides),
-        Aspect::Beside(others) => {
+    match columns {
+        FindingColumns::Cost => (own, sides),
+        FindingColumns::Beside(others) => {
             let all = [metric].into_iter().chain(others);
             (own, all.map(|metric| key(metric, Measure::Sum)).collect())
         }
         // Sorting by a statistic would have to read all sources.
-        Aspect::OverSources => {
+        FindingColumns::OverSources => {
             let statistics =
                 [Statistic::Imbalance, Statistic::Mean, Statistic::Max].map(Measure::Of);
             (
@@ -82,11 +84,11 @@ fn columns_for(
                     .collect(),
             )
         }
-        Aspect::Difference => (
+        FindingColumns::Difference => (
             key(metric, Measure::Difference),
             [&sides[..], &ColumnKey::both_sides(metric, Measure::Difference)].concat(),
         ),
-        Aspect::ScalingLoss(first) => (
+        FindingColumns::ScalingLoss(first) => (
             key(LOSS, Measure::Sum),
             ColumnKey::both_sides(LOSS, Measure::Sum)
                 .into_iter()

@@ -42,7 +42,7 @@ pub struct Finding {
     /// Warnings about the data have no gain.
     pub gain: Option<Gain>,
     #[serde(skip)]
-    pub lead: FindingTarget,
+    pub target: FindingTarget,
 }
 
 /// The most that fixing a finding could save.
@@ -82,11 +82,12 @@ pub struct FindingTarget {
     pub is_function: bool,
     pub metric: String,
     pub side: Side,
-    pub aspect: Aspect,
+    pub columns: FindingColumns,
 }
 
+/// What the table shows of a finding's metric.
 #[derive(Clone, PartialEq)]
-pub enum Aspect {
+pub enum FindingColumns {
     Cost,
     /// The cost, with columns for these other metrics beside it.
     Beside(Vec<String>),

@@ -1,10 +1,10 @@
 //! Says where to look in a profile, and how far it can be trusted. `docs/findings.md` has the
 //! rules.
 
-mod case;
 mod finding;
 mod gpu;
 mod hotness;
+mod input;
 mod peers;
 mod rule_context;
 mod rules;
@@ -13,6 +13,6 @@ mod search;
 mod wait_calls;
 mod wording;
 
-pub use case::{Case, FindingsRequest};
-pub use finding::{Aspect, Finding, FindingKind, FindingTarget, Findings};
+pub use finding::{Finding, FindingColumns, FindingKind, FindingTarget, Findings};
+pub use input::{FindingsInput, FindingsRequest};
 pub use search::find;

@@ -1,7 +1,9 @@
 //! The sources that should have equal work: the ranks, or the threads without the helpers.
 
 use super::rule_context::RuleContext;
-use crate::analysis::{Calculation, Distributions, Grouping, Member, Request, Run, Sets, Setup};
+use crate::analysis::{
+    Calculation, DistributionRequest, Distributions, Grouping, Member, NodeSets, Run, Setup,
+};
 use crate::profile::statistics::{Accumulator, descending};
 use crate::profile::{NodeId, Side};
 
@@ -73,9 +75,9 @@ impl Peers {
         context: &'a RuleContext<'_>,
         calculation: &'a Calculation,
         keeps_values: bool,
-    ) -> Request<'a> {
+    ) -> DistributionRequest<'a> {
         let metrics = &context.merged.profile.metrics;
-        Request {
+        DistributionRequest {
             run: &self.run,
             metrics,
             calculation,
@@ -88,7 +90,7 @@ impl Peers {
     pub fn affords(&self, context: &RuleContext<'_>, node_count: usize) -> bool {
         let calculation = Calculation::of_cost(self.metric, Side::Inclusive);
         let request = self.request(context, &calculation, false);
-        context.case.request.is_thorough
+        context.input.request.is_thorough
             || request.is_cheap(usize::MAX)
             || (request.is_cheap(node_count) && node_count * self.run.members.len() <= MOST_VALUES)
     }
@@ -102,14 +104,14 @@ impl Peers {
         keeps_values: bool,
     ) -> Option<Distributions> {
         let (calculation, mut all) =
-            (Calculation::of_cost(self.metric, Side::Inclusive), Sets::default());
+            (Calculation::of_cost(self.metric, Side::Inclusive), NodeSets::default());
         sets.iter()
             .for_each(|set| all.push(&calculation, &|_| context.tree().outermost(set).collect()));
         if !self.affords(context, all.node_count()) {
             return None;
         }
         self.request(context, &calculation, keeps_values)
-            .measure(all, &context.case.done)
+            .measure(all, &context.input.done)
             .await
             .ok()
     }

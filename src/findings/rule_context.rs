@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::case::Case;
-use super::finding::{Aspect, Finding, FindingKind, FindingTarget};
+use super::finding::{Finding, FindingColumns, FindingKind, FindingTarget};
+use super::input::FindingsInput;
 use super::wait_calls::FAMILIES;
 use super::wording::shortened;
 use crate::analysis::{Matcher, MergedProfile, Setup};
@@ -48,7 +48,7 @@ const SYSTEM_MODULES: [&str; 10] = [
 pub const LEAST_LOST: f64 = 0.01;
 
 pub struct RuleContext<'a> {
-    pub case: &'a Case,
+    pub input: &'a FindingsInput,
     pub merged: Arc<MergedProfile>,
     pub setup: Setup,
     /// The examined metric, by its position in the merged profile.
@@ -63,7 +63,7 @@ pub struct RuleContext<'a> {
 
 impl<'a> RuleContext<'a> {
     pub async fn new(
-        case: &'a Case,
+        input: &'a FindingsInput,
         merged: Arc<MergedProfile>,
         setup: Setup,
         metric: usize,
@@ -72,7 +72,7 @@ impl<'a> RuleContext<'a> {
         let function_rows = rows.children(RowId::ROOT);
         let is_waiting = vec![false; rows.tree().len()];
         let mut context = Self {
-            case,
+            input,
             merged,
             setup,
             metric,
@@ -206,10 +206,17 @@ impl<'a> RuleContext<'a> {
         let (merged, setup) = (self.merged.clone(), self.setup.clone());
         let (is_function, metric) =
             (self.tree().kind(node).is_function(), self.metric().name.clone());
-        let target =
-            FindingTarget { merged, setup, node, is_function, metric, side, aspect: Aspect::Cost };
+        let target = FindingTarget {
+            merged,
+            setup,
+            node,
+            is_function,
+            metric,
+            side,
+            columns: FindingColumns::Cost,
+        };
         let function = (node != NodeId::ROOT).then(|| self.full_name(self.tree().frame(node)));
-        Finding { kind, function, message, evidence: Vec::new(), gain: None, lead: target }
+        Finding { kind, function, message, evidence: Vec::new(), gain: None, target }
     }
 
     pub fn warning(

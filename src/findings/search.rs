@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::case::Case;
 use super::finding::{Finding, FindingKind, Findings};
+use super::input::FindingsInput;
 use super::peers::all_peers;
 use super::rule_context::RuleContext;
 use super::rules::{ON_SUMS, growth, imbalance, reader_warnings, source_totals, waiting};
 use crate::analysis::{
-    Calculation, MergedProfile, Request, Setup, TRACE_TIME, TimeRangeProfile, Traces,
+    Calculation, DistributionRequest, MergedProfile, Setup, TRACE_TIME, TimeRangeProfile, Traces,
 };
 use crate::profile::statistics::descending;
 use crate::profile::{Metric, Side};
@@ -18,9 +18,9 @@ use crate::storage::pause;
 const MOST_RECORDS: u64 = 1_000_000;
 
 /// The position of the metric to examine. In a scaling study, it is that of the largest run.
-fn examined(case: &Case) -> Option<usize> {
-    let (metrics, asked) = (&case.merged.profile.metrics, case.metric?);
-    let largest = growth::study_ends(&case.merged).map(|ends| ends[1]);
+fn examined(input: &FindingsInput) -> Option<usize> {
+    let (metrics, asked) = (&input.merged.profile.metrics, input.metric?);
+    let largest = growth::study_ends(&input.merged).map(|ends| ends[1]);
     let is_it = |own: &Metric| Some(own.run) == largest && own.factor_to(&metrics[asked]).is_some();
     Some(metrics.iter().position(is_it).unwrap_or(asked))
         .filter(|&metric| metrics[metric].total() > 0.0)
@@ -28,11 +28,11 @@ fn examined(case: &Case) -> Option<usize> {
 
 /// Changes between runs come first, then the other findings by their gain, and last the warnings
 /// about the data.
-pub async fn find(case: Case) -> Findings {
-    let mut findings = Findings { list: reader_warnings::find(&case), ..Findings::default() };
-    if let Some(metric) = examined(&case) {
+pub async fn find(input: FindingsInput) -> Findings {
+    let mut findings = Findings { list: reader_warnings::find(&input), ..Findings::default() };
+    if let Some(metric) = examined(&input) {
         let context =
-            RuleContext::new(&case, case.merged.clone(), case.setup.clone(), metric).await;
+            RuleContext::new(&input, input.merged.clone(), input.setup.clone(), metric).await;
         findings.growth = growth::find(&context, &mut findings.list);
         let mut of_run = Vec::new();
         for rule in ON_SUMS {
@@ -40,7 +40,7 @@ pub async fn find(case: Case) -> Findings {
             of_run.extend(rule(&context));
         }
         of_run.extend(over_sources(&context, &mut findings.is_partial).await);
-        if let runs @ [_, _, ..] = &case.merged.runs[..] {
+        if let runs @ [_, _, ..] = &input.merged.runs[..] {
             let place = format!("This is in {}.", runs[context.metric().run].name);
             of_run.iter_mut().for_each(|finding| finding.evidence.insert(0, place.clone()));
         }
@@ -67,14 +67,14 @@ async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<F
     if run.members.len() > 1 {
         let calculation = Calculation::of_cost(context.metric, Side::Inclusive);
         let metrics = &context.merged.profile.metrics;
-        let request = Request {
+        let request = DistributionRequest {
             run,
             metrics,
             calculation: &calculation,
             counts_idle: false,
             keeps_values: false,
         };
-        *is_partial |= !context.case.request.is_thorough && !request.is_cheap(1);
+        *is_partial |= !context.input.request.is_thorough && !request.is_cheap(1);
     } else if let Some(traced) = from_trace(context, is_partial).await {
         findings.extend(imbalance::find(&traced, &all_peers(&traced).await.0, is_partial).await);
     }
@@ -86,7 +86,7 @@ async fn from_trace<'a>(
     context: &RuleContext<'a>,
     is_partial: &mut bool,
 ) -> Option<RuleContext<'a>> {
-    let (case, merged, run) = (context.case, &context.merged, context.metric().run);
+    let (input, merged, run) = (context.input, &context.merged, context.metric().run);
     let is_summed = merged.runs[run].parts[0].profile.sources.values.is_none();
     if !is_summed || context.setup.excerpt.is_some() {
         return None;
@@ -98,7 +98,7 @@ async fn from_trace<'a>(
     let counts = || traces.all().flat_map(|trace| &trace.lines).map(|line| line.count);
     if counts().filter(|&count| count > 0).count() < 2 {
         return None;
-    } else if !case.request.is_thorough && counts().fold(0, u64::saturating_add) > MOST_RECORDS {
+    } else if !input.request.is_thorough && counts().fold(0, u64::saturating_add) > MOST_RECORDS {
         *is_partial = true;
         return None;
     }
@@ -106,7 +106,7 @@ async fn from_trace<'a>(
         TimeRangeProfile { to: traces.duration() as f64 / 1e9, ..TimeRangeProfile::default() };
     let setup = Setup { excerpt: Some(time_range), ..context.setup.clone() };
     let joined =
-        MergedProfile::new(&case.inputs, setup.clone(), Vec::new(), &case.done).await.ok()?;
+        MergedProfile::new(&input.inputs, setup.clone(), Vec::new(), &input.done).await.ok()?;
     let traced = setup
         .transforms
         .iter()
@@ -116,5 +116,5 @@ async fn from_trace<'a>(
         .metrics
         .iter()
         .position(|own| own.run == run && own.bare_name() == TRACE_TIME)?;
-    Some(RuleContext::new(case, traced, setup, metric).await)
+    Some(RuleContext::new(input, traced, setup, metric).await)
 }

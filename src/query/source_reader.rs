@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Query;
 use super::statistics_cache::{RowStatistics, SharedStatistics};
-use crate::analysis::{Calculation, Distributions, MergedProfile, Request, Sets};
+use crate::analysis::{Calculation, DistributionRequest, Distributions, MergedProfile, NodeSets};
 use crate::error::Result;
 use crate::profile::Side;
 use crate::profile::statistics::Accumulator;
@@ -140,7 +140,7 @@ impl SourceReader {
         }
         missing.push(RowId::ROOT);
         query.statistics().make_room(missing.len().saturating_mul(size_of::<Accumulator>()));
-        let mut sets = Sets::default();
+        let mut sets = NodeSets::default();
         missing.iter().for_each(|&row| push_set(&mut sets, calculation, &rows, row));
         self.progress.set(0.0);
         let (own, kind, progress) = (calculation.clone(), wanted.clone(), self.progress.clone());
@@ -191,7 +191,11 @@ pub fn source_notices(query: &Query, needs: &[Need], failures: &ReadFailures) ->
     failures.latest().map(str::to_owned).into_iter().chain(shortfall).collect()
 }
 
-fn missing_rows(known: &RowStatistics, need: &Need, request: Request<'_>) -> Vec<RowId> {
+fn missing_rows(
+    known: &RowStatistics,
+    need: &Need,
+    request: DistributionRequest<'_>,
+) -> Vec<RowId> {
     let rows = need.rows.get();
     match &need.wanted {
         Wanted::AllRows => (known.dense_len() as u32..rows.len() as u32).map(RowId).collect(),
@@ -205,7 +209,7 @@ fn missing_rows(known: &RowStatistics, need: &Need, request: Request<'_>) -> Vec
             // A row whose sparkline would take long goes without. The root's node is always read.
             let mut node_count = 1;
             let fits = |&row: &RowId| {
-                let mut sets = Sets::default();
+                let mut sets = NodeSets::default();
                 push_set(&mut sets, &need.calculation, &rows, row);
                 let is_cheap = request.is_cheap(node_count + sets.node_count());
                 node_count += if is_cheap { sets.node_count() } else { 0 };
@@ -217,7 +221,7 @@ fn missing_rows(known: &RowStatistics, need: &Need, request: Request<'_>) -> Vec
     }
 }
 
-fn push_set(sets: &mut Sets, calculation: &Calculation, rows: &Rows, row: RowId) {
+fn push_set(sets: &mut NodeSets, calculation: &Calculation, rows: &Rows, row: RowId) {
     sets.push(calculation, &|side| match rows.members_on(row, side) {
         members if side == Side::Inclusive => rows.tree().outermost(&members).collect(),
         members => members.to_vec(),
@@ -229,8 +233,8 @@ fn request<'a>(
     run: usize,
     calculation: &'a Calculation,
     wanted: &Wanted,
-) -> Request<'a> {
-    Request {
+) -> DistributionRequest<'a> {
+    DistributionRequest {
         run: &merged.runs[run],
         metrics: &merged.profile.metrics,
         calculation,

@@ -35,7 +35,7 @@ pub fn frames(tree: &Tree, node: NodeId) -> impl Iterator<Item = NodeId> {
 }
 
 /// The least depth at which `nodes` show about as many notable functions as at any.
-pub fn telling_depth(tree: &Tree, levels: &[u32], nodes: &[NodeId]) -> u32 {
+pub fn automatic_depth(tree: &Tree, levels: &[u32], nodes: &[NodeId]) -> u32 {
     let mut weights = FxHashMap::<_, usize>::default();
     nodes
         .iter()

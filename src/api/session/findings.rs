@@ -1,7 +1,7 @@
 //! A search for findings, which runs while the view has nothing else to do, and its result.
 
 use crate::analysis::Setup;
-use crate::findings::{Case, Findings, FindingsRequest, find};
+use crate::findings::{Findings, FindingsInput, FindingsRequest, find};
 use crate::query::Work;
 use crate::storage::Task;
 
@@ -13,9 +13,9 @@ pub struct FindingsSearch {
 }
 
 impl FindingsSearch {
-    pub fn start(case: Case) -> Self {
-        let (setup, request) = (case.setup.clone(), case.request.clone());
-        Self { setup, request, outcome: Err(Task::new(find(case))) }
+    pub fn start(input: FindingsInput) -> Self {
+        let (setup, request) = (input.setup.clone(), input.request.clone());
+        Self { setup, request, outcome: Err(Task::new(find(input))) }
     }
 
     pub fn result(&self) -> Option<&Findings> {
@@ -25,7 +25,7 @@ impl FindingsSearch {
     /// Following a finding may change the setup, but must not change the list under the user's hand.
     pub fn holds_for(&self, setup: &Setup) -> bool {
         let mut found = self.result().into_iter().flat_map(|findings| &findings.list);
-        self.setup == *setup || found.any(|finding| finding.lead.setup == *setup)
+        self.setup == *setup || found.any(|finding| finding.target.setup == *setup)
     }
 
     pub fn work(&mut self) -> Work {

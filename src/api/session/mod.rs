@@ -20,7 +20,7 @@ use crate::explorer::{
     Action, Explorer, STALE_ROW, Screen, Target, ViewModel, ViewState, export_job, finding_view,
     new_step, restored, state_of, translate_row, usual_metric,
 };
-use crate::findings::{Case, Finding, Findings, FindingsRequest};
+use crate::findings::{Finding, Findings, FindingsInput, FindingsRequest};
 use crate::output::findings::{FindingsFormat, write_json, write_text};
 use crate::output::{ExportFormat, OutputJob, ReportOptions};
 use crate::query::{Query, QueryStore, Work, step_notices};
@@ -297,7 +297,7 @@ impl Session {
         self.findings.take_if(|search| search.request != request || !search.holds_for(&self.setup));
         let view = &self.explorer.view;
         let search = self.findings.get_or_insert_with(|| {
-            FindingsSearch::start(Case {
+            FindingsSearch::start(FindingsInput {
                 inputs: self.inputs.list.clone(),
                 skipped: self.inputs.skipped.clone(),
                 merged: view.query.merged().clone(),

@@ -23,6 +23,6 @@ pub fn find(context: &RuleContext<'_>) -> Option<Finding> {
         context.name(node)
     );
     let mut finding = context.warning(FindingKind::FailedUnwinds, node, message, evidence);
-    finding.lead.is_function = false;
+    finding.target.is_function = false;
     (sum >= LEAST_LOST * metric.total()).then_some(finding)
 }

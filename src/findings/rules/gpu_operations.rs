@@ -1,6 +1,6 @@
 //! Copies and synchronisation that take long beside the kernels.
 
-use crate::findings::finding::{Aspect, Finding, FindingKind, Gain};
+use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::gpu::{KERNELS, frames, named};
 use crate::findings::rule_context::RuleContext;
 use crate::findings::wording::amount;
@@ -40,9 +40,10 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
             );
             finding.evidence.extend(context.listed("Called from", &callers));
             finding.gain = Gain::new(metric, time, whole, "all GPU operations");
-            let beside =
-                Aspect::Beside(kernels.iter().map(|kernels| kernels.name.clone()).collect());
-            (finding.lead.metric, finding.lead.is_function, finding.lead.aspect) =
+            let beside = FindingColumns::Beside(
+                kernels.iter().map(|kernels| kernels.name.clone()).collect(),
+            );
+            (finding.target.metric, finding.target.is_function, finding.target.columns) =
                 (metric.name.clone(), false, beside);
             Some(finding)
         };

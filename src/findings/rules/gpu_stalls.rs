@@ -1,6 +1,6 @@
 //! The leading reason for which the GPU's instructions stall.
 
-use crate::findings::finding::{Aspect, Finding, FindingKind, Gain};
+use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::gpu::{KERNELS, frames, named};
 use crate::findings::rule_context::RuleContext;
 use crate::profile::statistics::descending;
@@ -70,7 +70,8 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let time = named(context, KERNELS).unwrap_or(all);
     finding.gain = Gain::new(time, share * time.total(), time.total(), "the kernels' total");
     let beside = reasons[1..].iter().take(2).map(|reason| reason.0).chain([all]);
-    finding.lead.aspect = Aspect::Beside(beside.map(|metric| metric.name.clone()).collect());
-    finding.lead.metric.clone_from(&leading.name);
+    finding.target.columns =
+        FindingColumns::Beside(beside.map(|metric| metric.name.clone()).collect());
+    finding.target.metric.clone_from(&leading.name);
     vec![finding]
 }

@@ -1,7 +1,7 @@
 //! Between two runs: what costs more, or more than it should on more ranks.
 
 use crate::analysis::{MergedProfile, Scaling, Setup};
-use crate::findings::finding::{Aspect, Finding, FindingKind, Gain};
+use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::peers::has_ranks;
 use crate::findings::rule_context::{RuleContext, costliest};
 use crate::findings::wording::amount;
@@ -77,7 +77,7 @@ struct GrowthSite {
 pub fn find(context: &RuleContext<'_>, findings: &mut Vec<Finding>) -> Option<f64> {
     let comparison = Comparison::new(context)?;
     let least = context
-        .case
+        .input
         .request
         .least_growth
         .map_or(LEAST_PERCENT, |least| least.clamp(1e-6, LEAST_PERCENT));
@@ -168,7 +168,7 @@ fn describe(context: &RuleContext<'_>, comparison: &Comparison<'_>, site: &Growt
             let mut finding = context.finding(FindingKind::Regression, node, side, message);
             finding.evidence.push(format!("{costs} went from {before} to {after}, and the total from {whole_before} to {whole_after}."));
             finding.gain = Gain::new(metric, growth, comparison.whole(), "the baseline's total");
-            finding.lead.aspect = Aspect::Difference;
+            finding.target.columns = FindingColumns::Difference;
             finding
         }
         Some(scaling) => {
@@ -182,14 +182,14 @@ fn describe(context: &RuleContext<'_>, comparison: &Comparison<'_>, site: &Growt
             finding.gain = Gain::new(metric, growth, comparison.whole(), "the total");
             if context.merged.setup.scaling.is_none() {
                 finding.evidence.push(format!("The runs are taken as a study of {kind} scaling, to which their totals are nearer."));
-                finding.lead.setup = as_study(context, scaling, comparison.after);
+                finding.target.setup = as_study(context, scaling, comparison.after);
             }
-            finding.lead.aspect = Aspect::ScalingLoss(comparison.before.name.clone());
+            finding.target.columns = FindingColumns::ScalingLoss(comparison.before.name.clone());
             finding
         }
     };
-    finding.lead.metric.clone_from(&comparison.after.name);
-    finding.lead.is_function &= !is_spread;
+    finding.target.metric.clone_from(&comparison.after.name);
+    finding.target.is_function &= !is_spread;
     let spread = "No single function there stands out, beyond those that are listed.";
     finding.evidence.extend(is_spread.then(|| spread.to_owned()));
     finding.evidence.extend(context.callers(contexts, &grew));

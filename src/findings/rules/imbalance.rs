@@ -1,6 +1,6 @@
 //! Functions that take longer on some ranks or threads than on the others.
 
-use crate::findings::finding::{Aspect, Finding, FindingKind, Gain};
+use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::peers::{Peers, Spread};
 use crate::findings::rule_context::{RuleContext, costliest};
 use crate::findings::sampling::sample_size;
@@ -38,7 +38,7 @@ pub async fn find(
         let mut causes = deepest(context, uneven_functions(context, peers, is_partial).await);
         // A function that is uneven over the ranks is uneven over their threads too, and is
         // reported once.
-        causes.retain(|function| findings.iter().all(|known| known.lead.node != function.node));
+        causes.retain(|function| findings.iter().all(|known| known.target.node != function.node));
         causes.truncate(MOST_LISTED - findings.len());
         if causes.is_empty() {
             continue;
@@ -190,6 +190,7 @@ fn describe(
         .evidence
         .extend(context.callers(&function.contexts, &|node| metric.inclusive.get(node)));
     finding.gain = Gain::new(metric, function.excess, peers.totals.max, "the busiest one's total");
-    (finding.lead.aspect, finding.lead.setup.grouping) = (Aspect::OverSources, peers.grouping);
+    (finding.target.columns, finding.target.setup.grouping) =
+        (FindingColumns::OverSources, peers.grouping);
     finding
 }

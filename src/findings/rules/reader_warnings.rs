@@ -1,24 +1,24 @@
 //! Files, lines and totals that the readers found missing or wrong.
 
-use crate::findings::case::Case;
-use crate::findings::finding::{Aspect, Finding, FindingKind, FindingTarget};
+use crate::findings::finding::{Finding, FindingColumns, FindingKind, FindingTarget};
+use crate::findings::input::FindingsInput;
 use crate::profile::{DataWarning, NodeId, Side};
 
 /// This many warnings of each kind are quoted. The others are only counted.
 const MOST_NAMED: usize = 5;
 
 /// One finding for each kind of warning that the readers gave.
-pub fn find(case: &Case) -> Vec<Finding> {
+pub fn find(input: &FindingsInput) -> Vec<Finding> {
     let of_kind = |(kind, warning, message): (FindingKind, DataWarning, &str)| {
-        let warnings = case.merged.parts().flat_map(|part| &part.profile.warnings);
-        let skipped = case.skipped.iter().filter(|_| warning == DataWarning::MissingFiles);
+        let warnings = input.merged.parts().flat_map(|part| &part.profile.warnings);
+        let skipped = input.skipped.iter().filter(|_| warning == DataWarning::MissingFiles);
         let mut evidence: Vec<_> = skipped
             .chain(warnings.filter(|own| own.0 == warning).map(|own| &own.1))
             .cloned()
             .collect();
         let others = evidence.drain(evidence.len().min(MOST_NAMED)..).count();
         evidence.extend((others > 0).then(|| format!("And {others} more.")));
-        let (merged, setup) = (case.merged.clone(), case.setup.clone());
+        let (merged, setup) = (input.merged.clone(), input.setup.clone());
         let (node, metric) = (NodeId::ROOT, String::new());
         let target = FindingTarget {
             merged,
@@ -27,7 +27,7 @@ pub fn find(case: &Case) -> Vec<Finding> {
             is_function: false,
             metric,
             side: Side::Inclusive,
-            aspect: Aspect::Cost,
+            columns: FindingColumns::Cost,
         };
         (!evidence.is_empty()).then(|| Finding {
             kind,
@@ -35,7 +35,7 @@ pub fn find(case: &Case) -> Vec<Finding> {
             message: message.to_owned(),
             evidence,
             gain: None,
-            lead: target,
+            target,
         })
     };
     let kinds = [

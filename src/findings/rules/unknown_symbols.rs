@@ -21,6 +21,6 @@ pub fn find(context: &RuleContext<'_>) -> Option<Finding> {
     let advice =
         format!("{place}Keep the symbols in the binaries, and with HPCToolkit, run hpcstruct.");
     let mut finding = context.warning(FindingKind::UnknownSymbols, node, message, advice);
-    finding.lead.side = Side::Exclusive;
+    finding.target.side = Side::Exclusive;
     (sum >= LEAST_UNKNOWN * metric.total()).then_some(finding)
 }

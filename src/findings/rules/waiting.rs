@@ -1,6 +1,6 @@
 //! Time in the calls of MPI and OpenMP that wait for others.
 
-use crate::findings::finding::{Aspect, Finding, FindingKind, Gain};
+use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::peers::Peers;
 use crate::findings::rule_context::RuleContext;
 use crate::findings::wait_calls::{FAMILIES, Family};
@@ -33,8 +33,8 @@ pub async fn find(context: &RuleContext<'_>, peers: Option<&Peers>) -> Vec<Findi
             .extend(context.listed("It is spent in", &ranked).filter(|_| ranked.len() > 1));
         finding.evidence.extend(context.callers(calls, &cost));
         if let Some(peers) = peers {
-            (finding.lead.aspect, finding.lead.setup.grouping) =
-                (Aspect::OverSources, peers.grouping);
+            (finding.target.columns, finding.target.setup.grouping) =
+                (FindingColumns::OverSources, peers.grouping);
             finding.evidence.extend(who_waits(context, peers, calls).await);
         }
         findings.push(finding);

@@ -12,7 +12,7 @@ use crate::explorer::view_model::ViewModel;
 use crate::output::Caption;
 use crate::profile::{ABSENT, NodeId};
 use crate::views::RowId;
-use crate::views::trace::{Painter, Raster, at_depth, frames, shares, stacked, telling_depth};
+use crate::views::trace::{Painter, Raster, at_depth, automatic_depth, frames, shares, stacked};
 
 /// The overview's columns, lines and bytes to read. They don't depend on the window's size, so
 /// neither does the depth that is chosen from it.
@@ -266,7 +266,7 @@ impl TracePane {
             (nodes_of(&samplers.lines, shown), nodes_of(&samplers.overview, overview));
         let known = self.automatic_depth.take_if(|known| known.0 == lane_choice(view));
         let automatic =
-            known.map_or_else(|| telling_depth(tree, levels, &overview), |known| known.1);
+            known.map_or_else(|| automatic_depth(tree, levels, &overview), |known| known.1);
         facts.depth = view.settings.trace.depth.unwrap_or(automatic).max(1);
         let at_depth =
             self.at_depth.get(facts.depth, || at_depth(tree, levels, facts.depth)).clone();

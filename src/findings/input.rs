@@ -21,7 +21,7 @@ pub struct FindingsRequest {
 }
 
 /// The profile and the options that the rules run on.
-pub struct Case {
+pub struct FindingsInput {
     pub inputs: Arc<[Input]>,
     /// A notice for each input that could not be read.
     pub skipped: Vec<String>,
