@@ -204,7 +204,7 @@ impl Session {
     fn work_on_preparation(&mut self) -> Result<Work> {
         let Some(mut preparation) = self.preparation.take() else { return Ok(Work::Idle) };
         let work = if preparation.is_ready() {
-            preparation.job(&mut self.explorer.view)?.work()
+            preparation.job(&mut self.explorer.view, self.is_restored)?.work()
         } else {
             let steps = preparation.step(&mut self.explorer.view)?;
             if !steps.is_empty() {
@@ -265,7 +265,7 @@ impl Session {
                 view,
             );
         }
-        self.preparation = Some(Preparation::new(options, format, self.is_restored));
+        self.preparation = Some(Preparation::new(options, format));
     }
 
     fn drop_prepared_job(&mut self) {
@@ -286,10 +286,12 @@ impl Session {
         format: Option<ExportFormat>,
         out: &mut dyn Write,
     ) -> Result<Vec<String>> {
-        let mut unprepared = Preparation::as_shown();
+        // An output that nobody has prepared is of the view as it is shown.
+        let is_arranged = self.is_restored || self.preparation.is_none();
+        let mut unprepared = Preparation::default();
         let preparation = self.preparation.as_mut().unwrap_or(&mut unprepared);
         preparation.set_format(format);
-        preparation.job(&mut self.explorer.view)?.write(out)
+        preparation.job(&mut self.explorer.view, is_arranged)?.write(out)
     }
 
     /// `None` until [`Self::work`] has found them.

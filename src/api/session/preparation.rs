@@ -14,8 +14,6 @@ pub struct Preparation {
     options: ReportOptions,
     /// `None` for a report.
     format: Option<ExportFormat>,
-    /// Whether the user has chosen the open rows and the columns, as in a link.
-    is_arranged: bool,
     stage: Stage,
     /// It is of the view as it is now, so a change of the view drops it.
     pub job: Option<OutputJob>,
@@ -32,13 +30,8 @@ enum Stage {
 }
 
 impl Preparation {
-    pub fn new(options: ReportOptions, format: Option<ExportFormat>, is_arranged: bool) -> Self {
-        Self { options, format, is_arranged, stage: Stage::AddFormulas, job: None }
-    }
-
-    /// For an output that nobody has prepared: it is of the view as it is shown.
-    pub fn as_shown() -> Self {
-        Self { is_arranged: true, ..Self::default() }
+    pub fn new(options: ReportOptions, format: Option<ExportFormat>) -> Self {
+        Self { options, format, stage: Stage::AddFormulas, job: None }
     }
 
     pub fn is_ready(&self) -> bool {
@@ -66,11 +59,12 @@ impl Preparation {
         Ok(steps)
     }
 
-    pub fn job(&mut self, view: &mut ViewModel) -> Result<&mut OutputJob> {
+    /// `is_arranged` says that the user has chosen the open rows and the columns, as in a link.
+    pub fn job(&mut self, view: &mut ViewModel, is_arranged: bool) -> Result<&mut OutputJob> {
         let job = match (self.job.take(), self.format) {
             (Some(job), _) => job,
-            (None, Some(format)) => export_job(view, format, &self.options, self.is_arranged)?,
-            (None, None) => report_job(view, &self.options, self.is_arranged)?,
+            (None, Some(format)) => export_job(view, format, &self.options, is_arranged)?,
+            (None, None) => report_job(view, &self.options, is_arranged)?,
         };
         Ok(self.job.insert(job))
     }
