@@ -83,6 +83,8 @@ pub struct SourceReader {
     job: Option<Job>,
     /// One for each of the last step's needs. Holding them keeps them in the cache.
     in_use: Vec<SharedStatistics>,
+    /// The query of the last step.
+    query: Option<Query>,
     /// How much of the current pass over the sources is done, from 0 to 1.
     pub progress: Rc<Cell<f64>>,
 }
@@ -93,8 +95,11 @@ impl SourceReader {
     pub fn step(&mut self, query: &Query, needs: &[Need], failures: &mut ReadFailures) -> Work {
         let acquire = |need: &Need| query.statistics().acquire(&need.rows, &need.calculation);
         self.in_use = needs.iter().map(acquire).collect();
-        query.statistics().make_room(0);
         let running = self.job.take().filter(|job| self.is_needed(job, needs));
+        // What the last step used may be unused now, and so count against the limit of its cache.
+        if let Some(last) = self.query.replace(query.clone()) {
+            last.statistics().make_room(0);
+        }
         let start = |is_urgent: bool| {
             let open = needs.iter().zip(&self.in_use).filter(|(need, statistics)| {
                 need.wanted.is_urgent() == is_urgent && !failures.include(statistics)

@@ -64,14 +64,13 @@ impl QueryStore {
         let (mut in_use, mut unused): (Vec<_>, Vec<_>) = self.entries.drain(..).partition(is_base);
         // A read that has failed must be tried again when the user comes back to it.
         unused.retain(|entry| !entry.query.merged().has_trace_defects);
-        let mut total = 0usize;
-        let latest = unused.iter().rev().take(MOST_KEPT).take_while(|entry| {
-            total = total.saturating_add(entry.query.byte_size());
-            total <= self.byte_limit
-        });
-        self.entries = unused.split_off(unused.len() - latest.count());
-        // No reader may step in the untransformed query again, so none would hold it to its limit.
-        in_use.iter().for_each(|base| base.query.statistics().make_room(0));
+        let mut room = self.byte_limit;
+        for entry in unused.into_iter().rev().take(MOST_KEPT) {
+            if let Some(left) = room.checked_sub(entry.query.byte_size()) {
+                room = left;
+                self.entries.insert(0, entry);
+            }
+        }
         in_use.push(Entry { asked: untransformed(setup), query: query.clone() });
         self.entries.extend(in_use);
     }

@@ -68,6 +68,15 @@ fn statistics_in_use_stay_even_past_the_limit() {
 }
 
 #[test]
+fn a_query_that_the_reader_has_left_is_held_to_its_limit() {
+    let (first, second, mut reader) = (pooled(), pooled(), SourceReader::default());
+    first.statistics().set_byte_limit(0);
+    read(&mut reader, &first, &Side::BOTH);
+    read(&mut reader, &second, &Side::BOTH);
+    assert_eq!([cached(&first), cached(&second)], [[None, None], [Some(9.0), Some(3.0)]]);
+}
+
+#[test]
 fn the_store_keeps_what_is_in_use_and_as_much_else_as_fits() {
     let base = pooled();
     let hiding = |name: &str| {
