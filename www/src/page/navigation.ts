@@ -5,32 +5,28 @@
  */
 
 import { computed, signal } from "@preact/signals";
-import type { Action } from "../../pkg/callscope";
 import { readLink, writeFragment } from "../host/link";
 import { encodePath, MANIFEST_NAME, readSite, SITE_MARKER, type SiteEntry } from "../host/manifest";
 import type { Inputs } from "../worker/messages";
 import { offlineCopy } from "./assets";
 import { readOfflineCopy } from "./offline-copy";
 import { cancelOpening, close, open, restore, type View } from "./opening";
-import { dialog, fail, failure, lastAction, type Opened, opened, trap } from "./store";
+import {
+  dialog,
+  fail,
+  failure,
+  largeStep,
+  lastAction,
+  type Opened,
+  opened,
+  type Step,
+  trap,
+} from "./store";
 
-type Step = Action["type"] | "open" | "configure";
-
-const SMALL_STEPS: Step[] = [
-  "select",
-  "move",
-  "inward",
-  "outward",
-  "toggle",
-  "resize",
-  "nextMatch",
-  "selectLine",
-  "selectMatch",
-  "selectNode",
-  "trace",
-];
-/** These come in bursts. A burst is one step, and browsers limit how often the address changes. */
-const REPEATED_STEPS: Step[] = ["move", "search", "resize", "trace"];
+/**
+ * Repeated actions come in bursts. A burst is one step, and browsers limit how often the address
+ * changes.
+ */
 const BURST_MS = 120;
 const MOST_UNDOS = 200;
 
@@ -63,10 +59,10 @@ export function followAddress(): void {
   lastAction.subscribe((action) => {
     if (!action) return;
     recoveries = 0;
-    unrecorded.push(action.type);
+    unrecorded.push(action);
     clearTimeout(timer);
     // Even a timer of 0 ms lets the table ask the core first, and its answer is the more urgent.
-    timer = setTimeout(updateAddress, REPEATED_STEPS.includes(action.type) ? BURST_MS : 0);
+    timer = setTimeout(updateAddress, action.isRepeated ? BURST_MS : 0);
   });
   trap.subscribe((explanation) => explanation && recover(explanation));
   follow(true);
@@ -111,7 +107,8 @@ export async function openAnew(inputs: Inputs, state?: string): Promise<void> {
     fit: state === undefined ? "if-same-title" : "exact",
   };
   const retry = inputs.addresses.length > 0 ? () => openAnew(inputs, state) : undefined;
-  if (await open(inputs, view.state === undefined ? undefined : view, retry)) await begin("open");
+  if (await open(inputs, view.state === undefined ? undefined : view, retry))
+    await begin(largeStep("open"));
 }
 
 async function add({ core, inputs, id }: Opened, { files, addresses }: Inputs): Promise<void> {
@@ -124,7 +121,8 @@ async function add({ core, inputs, id }: Opened, { files, addresses }: Inputs): 
     files: [...inputs.files, ...added],
     addresses: [...inputs.addresses, ...addresses],
   };
-  if (await open(all, { state: await core.call("state"), fit: "loose" })) await begin("open");
+  if (await open(all, { state: await core.call("state"), fit: "loose" }))
+    await begin(largeStep("open"));
 }
 
 async function follow(isFirstVisit: boolean): Promise<void> {
@@ -196,7 +194,7 @@ function record(steps: Step[]): Promise<void> {
   recording = recording.then(async () => {
     const state = await opened.value?.core.call("state").catch(fail);
     if (state === undefined || visit !== visits) return;
-    const continues = (step: Step) => step === lastStep && REPEATED_STEPS.includes(step);
+    const continues = (step: Step) => step.isRepeated && step.type === lastStep?.type;
     const fresh = steps.filter((step) => !continues(step));
     const { states, position } = undo.value;
     if (state === states[position]) return writeAddress(state, false);
@@ -207,7 +205,7 @@ function record(steps: Step[]): Promise<void> {
     lastStep = steps.at(-1);
     writeAddress(
       state,
-      fresh.some((step) => !SMALL_STEPS.includes(step)),
+      fresh.some((step) => step.history === "entry"),
     );
   });
   return recording;

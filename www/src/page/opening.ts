@@ -9,6 +9,7 @@ import { Core } from "./core";
 import {
   fail,
   failure,
+  largeStep,
   lastAction,
   linkNotices,
   loading,
@@ -131,7 +132,7 @@ function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<unknown> {
     const next = current && (await ask(current).catch(fail));
     if (!next) return;
     show(current, next);
-    lastAction.value = { type: "configure" };
+    lastAction.value = largeStep("configure");
   });
   return rebuilding;
 }

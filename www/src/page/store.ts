@@ -1,7 +1,7 @@
 /** What the page shows. The view itself lives in the core: `screen` is its latest description. */
 
 import { batch, signal } from "@preact/signals";
-import type { Action, Overview, Screen } from "../../pkg/callscope";
+import type { Action, ActionTraits, Overview, Screen } from "../../pkg/callscope";
 import type { Progress } from "../host/traffic";
 import type { Inputs } from "../worker/messages";
 import { type Core, Stopped } from "./core";
@@ -18,6 +18,11 @@ export interface Opened {
 export interface ViewProps {
   opened: Opened;
   screen: Screen;
+}
+
+/** One thing that the user did, as undo and the browser's history see it. */
+export interface Step extends Pick<ActionTraits, "history" | "isRepeated"> {
+  type: string;
 }
 
 export const opened = signal<Opened | undefined>(undefined);
@@ -37,40 +42,24 @@ export const toast = signal<{ text: string } | undefined>(undefined);
 export const selectionMoves = signal(0);
 /** Counts the times that the core made its rows anew, after which their ids mean other rows. */
 export const rebuilds = signal(0);
-export const lastAction = signal<Pick<Action, "type"> | { type: "configure" } | undefined>(
-  undefined,
-);
+export const lastAction = signal<Step | undefined>(undefined);
 /** How far a long pass over the sources has come, from 0 to 1. */
 export const working = signal<number | undefined>(undefined);
 
-const CHANGE_METRICS: Action["type"][] = ["define", "addFormulas", "undefine"];
-const LEAVE_SCROLL_ALONE: Action["type"][] = [
-  "toggle",
-  "resize",
-  "showColumns",
-  "flame",
-  "search",
-  "sort",
-  "sourcesPane",
-  "code",
-  "pane",
-  "graph",
-  "trace",
-  ...CHANGE_METRICS,
-];
+/** A step that is no action of the core, such as opening inputs or changing their setup. */
+export function largeStep(type: string): Step {
+  return { type, history: "entry", isRepeated: false };
+}
 
 export async function act(action: Action): Promise<Screen | undefined> {
-  const current = opened.value;
-  const [next, overview] = await Promise.all([
-    current?.core.call("apply", action).catch(fail),
-    CHANGE_METRICS.includes(action.type) && current?.core.ask("overview").catch(fail),
-  ]);
-  if (!next) return undefined;
-  lastAction.value = action;
+  const applied = await opened.value?.core.call("apply", action).catch(fail);
+  if (!applied) return undefined;
+  const { screen: next, traits, overview } = applied;
+  lastAction.value = { type: action.type, ...traits };
   batch(() => {
     if (opened.value && overview) opened.value = { ...opened.value, overview };
     screen.value = next;
-    if (!LEAVE_SCROLL_ALONE.includes(action.type)) selectionMoves.value++;
+    if (traits.movesSelection) selectionMoves.value++;
   });
   if (next.remarks.length > 0) say(next.remarks.join(" "));
   return next;

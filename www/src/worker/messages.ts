@@ -1,6 +1,6 @@
 /** The messages between the page and its worker. */
 
-import type { Overview, Screen } from "../../pkg/callscope";
+import type { ActionTraits, Overview, Screen } from "../../pkg/callscope";
 import type { LocalFile } from "../host/blob-file";
 import type { Progress } from "../host/traffic";
 
@@ -37,6 +37,14 @@ export type Reply =
 export interface Shown {
   overview: Overview;
   screen: Screen;
+}
+
+/** What an action has led to. */
+export interface Applied {
+  screen: Screen;
+  traits: ActionTraits;
+  /** It is sent only if the action has changed the list of metrics. */
+  overview: Overview | undefined;
 }
 
 /** What background work tells the page. An empty update says that the work has ended. */

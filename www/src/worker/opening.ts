@@ -3,10 +3,10 @@
  * only the rows of the first screen, and the whole profile replaces it later.
  */
 
-import type { Action, Fit, Screen, Session } from "../../pkg/callscope";
+import { type Action, describeAction, type Fit, type Session } from "../../pkg/callscope";
 import { load } from "../host/load";
 import { files, findFiles, traffic } from "./files";
-import type { Inputs, Shown } from "./messages";
+import type { Applied, Inputs, Shown } from "./messages";
 import { reply } from "./messages";
 import { step } from "./steps";
 
@@ -38,34 +38,17 @@ export function state(): string {
 export async function restore(state: string | undefined, fit: Fit): Promise<Shown> {
   session.restore(state, fit);
   if (preview) preview.asked = { state, fit };
-  if (preview && (session.isRebuilding() || !isExact(session.screen()))) await loadWhole();
+  if (preview && (session.isRebuilding() || !session.isExact())) await loadWhole();
   return await shown();
 }
 
-/** Those that name a row must be here: in the whole profile, its id is another. */
-const ACTIONS: Action["type"][] = [
-  "select",
-  "move",
-  "inward",
-  "outward",
-  "toggle",
-  "zoom",
-  "zoomToSelection",
-  "zoomOut",
-  "resize",
-];
-
-export async function apply(action: Action): Promise<Screen> {
-  if (preview && !ACTIONS.includes(action.type)) await loadWhole();
+export async function apply(action: Action): Promise<Applied> {
+  const traits = describeAction(action);
+  if (preview && !traits.suitsPreview) await loadWhole();
   session.apply(action);
   if (preview) preview.asked = undefined;
-  return session.screen();
-}
-
-/** Rows that add up several contexts would lack the small ones, and so would a search. */
-function isExact({ view, pane, flame, search, remarks, crumbs }: Screen): boolean {
-  const isPlain = view === "top-down" && pane === "flame" && !flame.inverted && search === "";
-  return isPlain && crumbs.length === 1 && remarks.length === 0;
+  const overview = traits.changesMetrics ? session.overview() : undefined;
+  return { screen: session.screen(), traits, overview };
 }
 
 /** Replaces a preview by the whole profile. After a failure, the next call tries again. */

@@ -4,7 +4,7 @@ import { type Command, paletteEntry } from "../../page/command";
 import { COMMANDS } from "../../page/commands";
 import { exportAs } from "../../page/exports";
 import { restore } from "../../page/opening";
-import { fail, lastAction, opened } from "../../page/store";
+import { fail, largeStep, lastAction, opened } from "../../page/store";
 
 /** The findings, while their list is shown. */
 export const findings = signal<Findings | undefined>(undefined);
@@ -20,7 +20,7 @@ export async function showFinding(position: number): Promise<void> {
   const state = await opened.value?.core.ask("findingState", position).catch(fail);
   if (state === undefined) return;
   await restore({ state, fit: "exact" });
-  lastAction.value = { type: "configure" };
+  lastAction.value = largeStep("finding");
 }
 
 export async function copyLinkTo(position: number): Promise<void> {
