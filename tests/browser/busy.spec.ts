@@ -24,6 +24,38 @@ async function whileBusy(page, act) {
 
 const steps = (page) => page.getByRole("list", { name: "Transforms" }).getByRole("listitem");
 
+test.describe("during a slow Hide", () => {
+  /** Hides `first`, which gives each later row the id of its neighbour. */
+  async function duringHide(page, viewer, act) {
+    const stacks = "main;first 40\nmain;second 30\nmain;third 20\nmain;fourth 10\n";
+    await viewer.open(scratch("run.folded", stacks));
+    await viewer.row("first").click();
+    await expect(viewer.selected).toHaveText("first");
+    await whileBusy(page, async (newTree) => {
+      await viewer.command("row hide its cost", "Hide: its cost");
+      await newTree();
+      await act();
+    });
+    await expect(viewer.row("first")).toHaveCount(0);
+  }
+
+  test("a click selects the row that was clicked", async ({ page, viewer }) => {
+    await duringHide(page, viewer, () => viewer.row("second").click());
+    await expect(viewer.selected).toHaveText("second");
+  });
+
+  test("a double click zooms to the box that was clicked", async ({ page, viewer }) => {
+    await duringHide(page, viewer, async () => viewer.flame.dblclick(await viewer.box(2, 0.55)));
+    await expect(page.locator(".crumb").last()).toHaveText("second");
+  });
+
+  test("the row menu acts on the row that was clicked", async ({ page, viewer }) => {
+    await duringHide(page, viewer, () => viewer.row("second").click({ button: "right" }));
+    await page.getByRole("menuitem", { name: "Drop" }).click();
+    await expect(viewer.labels).toHaveText(["<total>", "main", "third", "fourth"]);
+  });
+});
+
 test.describe("no change of the setup is lost", () => {
   test("when two sources are unticked", async ({ page, viewer }) => {
     await viewer.open(fixture("synthetic-v4"));

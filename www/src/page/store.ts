@@ -40,7 +40,7 @@ export const dialog = signal<
 export const toast = signal<{ text: string } | undefined>(undefined);
 /** Counts the actions after which the table should bring the selected row into view. */
 export const selectionMoves = signal(0);
-/** Counts the times that the core made its rows anew, after which their ids mean other rows. */
+/** Counts the times that the core replaced the whole view, as after a transform or an undo. */
 export const rebuilds = signal(0);
 export const lastAction = signal<Step | undefined>(undefined);
 /** How far a long pass over the sources has come, from 0 to 1. */

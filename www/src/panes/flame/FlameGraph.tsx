@@ -58,13 +58,14 @@ export function FlameGraph({ opened: { core }, screen }: ViewProps) {
   };
   const hovered = pointer && under(pointer);
   const details = useAnswer(
-    () => hovered && graph && core.ask(DETAILS, graph.shape, hovered.row),
+    () => hovered && graph && core.ask(DETAILS, graph.shape, hovered.row, hovered.generation),
     [hovered],
   );
 
   const choose = (box: Box | undefined, type: "select" | "zoom") => {
-    if (box && graph)
-      act({ type: box.isAboveZoom ? "zoom" : type, shape: graph.shape, row: box.row });
+    if (!box || !graph) return;
+    const { row, generation } = box;
+    act({ type: box.isAboveZoom ? "zoom" : type, shape: graph.shape, row, generation });
   };
   // A double click zooms to what its first click hit, even if the graph has moved since.
   const pressed = useRef<Box>(undefined);

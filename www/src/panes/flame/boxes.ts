@@ -6,6 +6,8 @@ export const LEVEL_HEIGHT = 19;
 
 export interface Box {
   row: number;
+  /** The tree that `row` is an id in. The core may have built another since. */
+  generation: number;
   level: number;
   /** `left` and `width` are fractions of the graph's width. */
   left: number;
@@ -18,11 +20,12 @@ export interface Box {
   isAboveZoom: boolean;
 }
 
-export function boxesOf({ boxes, extents, captions, shades }: Picture): Box[] {
+export function boxesOf({ boxes, extents, captions, shades, generation }: Picture): Box[] {
   return Array.from({ length: extents.length / 2 }, (_, index) => {
     const [row = 0, level = 0, caption = 0, flags = 0] = boxes.subarray(4 * index, 4 * index + 4);
     return {
       row,
+      generation,
       level,
       left: extents[2 * index] ?? 0,
       width: extents[2 * index + 1] ?? 0,

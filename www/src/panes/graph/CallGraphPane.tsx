@@ -35,14 +35,21 @@ function withNames({ dot, vertices }: CallGraph): string {
   );
 }
 
-function select(node: number): void {
-  act({ type: "selectNode", node });
+function select({ generation }: CallGraph, node: number): void {
+  act({ type: "selectNode", node, generation });
 }
 
 export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
   const graph = useAnswer(() => core.ask("callGraph"), [screen]);
   const dot = graph && withNames(graph);
-  const svg = useAnswer(async () => dot && (await loadModule("graphviz")).layOut(dot), [dot]);
+  const layout = useAnswer(
+    async () => (dot ? { dot, svg: await (await loadModule("graphviz")).layOut(dot) } : undefined),
+    [dot],
+  );
+  const svg = layout?.svg;
+  // While Graphviz lays out a new graph, a click is still on the nodes of the one before.
+  const drawn = useRef<CallGraph>(undefined);
+  if (layout?.dot === dot) drawn.current = graph;
   const scroller = useRef<HTMLDivElement>(null);
   const [scale, setScale] = useState(0.85);
   const picture = () => scroller.current?.querySelector("svg");
@@ -81,7 +88,7 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
 
   const choose = ({ target }: Event) => {
     const id = (target as Element).closest(".node")?.id;
-    if (id) select(Number(id.slice(1)));
+    if (id && drawn.current) select(drawn.current, Number(id.slice(1)));
     return id;
   };
   const pan = (event: PointerEvent) => {
@@ -137,11 +144,11 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
       <aside class="side-list" aria-label="Callers and callees">
         {graph?.selected ? (
           <>
-            <Neighbours title="Callers" neighbours={graph.callers} />
+            <Neighbours title="Callers" graph={graph} neighbours={graph.callers} />
             <h2 class="side-centre" title={graph.selected[1]}>
               {shortened(graph.selected[1], LONGEST_LABEL)}
             </h2>
-            <Neighbours title="Callees" neighbours={graph.callees} />
+            <Neighbours title="Callees" graph={graph} neighbours={graph.callees} />
           </>
         ) : (
           <p class="fact-name">Select a function to see its callers and callees.</p>
@@ -151,7 +158,13 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
   );
 }
 
-function Neighbours({ title, neighbours }: { title: string; neighbours: Neighbour[] }) {
+interface NeighboursProps {
+  title: string;
+  graph: CallGraph;
+  neighbours: Neighbour[];
+}
+
+function Neighbours({ title, graph, neighbours }: NeighboursProps) {
   return (
     <section aria-label={title}>
       <h3>{neighbours.length > 0 ? title : `No ${title.toLowerCase()}`}</h3>
@@ -161,7 +174,7 @@ function Neighbours({ title, neighbours }: { title: string; neighbours: Neighbou
           class="side-line"
           key={node}
           title={name}
-          onClick={() => select(node)}
+          onClick={() => select(graph, node)}
         >
           <Icon name={kind} />
           <span class="label">{shortened(name, LONGEST_LABEL)}</span>

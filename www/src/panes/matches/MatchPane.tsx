@@ -13,6 +13,7 @@ export function MatchPane({ opened: { core }, screen }: ViewProps) {
     matches = [],
     reasons = [],
     whyNot,
+    generation,
   } = useAnswer(() => core.ask("matchList"), [screen]) ?? {};
   const more = (screen.matches?.count ?? 0) - matches.length;
   return (
@@ -28,14 +29,14 @@ export function MatchPane({ opened: { core }, screen }: ViewProps) {
           <span>{count.toLocaleString("en")} ×</span> {reason}
         </p>
       ))}
-      {matches.map(({ kind, name, caller, place, captures, cost }, position) => (
+      {matches.map(({ node, kind, name, caller, place, captures, cost }, position) => (
         <button
           type="button"
           class="side-line"
           key={position}
           title={`${name}\n${place}`}
           aria-current={position === screen.matches?.position}
-          onClick={() => act({ type: "selectMatch", position })}
+          onClick={() => act({ type: "selectNode", node, generation })}
         >
           <Icon name={kind} />
           <span class="label">{shortened(name, LONGEST_NAME)}</span>

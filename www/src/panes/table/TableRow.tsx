@@ -39,7 +39,7 @@ export function TableRow({
   font,
   isSelected,
 }: RowProps) {
-  const { row, kind, callLine } = line;
+  const { row, generation, kind, callLine } = line;
   const badges = [
     kind === "inlined",
     line.apart,
@@ -57,10 +57,10 @@ export function TableRow({
     (line.nodeCounts ? NODE_COUNTS : 0);
   const name = fitted(line.name, room, font);
   const hasRoomForPlace = name.width + textWidth(line.place, font) + 12 < room;
-  const select = () => act({ type: "select", shape: view, row });
+  const select = () => act({ type: "select", shape: view, row, generation });
   const toggle = (event: MouseEvent) => {
     event.stopPropagation();
-    act({ type: "toggle", row });
+    act({ type: "toggle", shape: view, row, generation });
   };
   return (
     <div

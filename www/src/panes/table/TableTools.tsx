@@ -92,7 +92,7 @@ export function TableTools({
   );
 }
 
-export function Crumbs({ screen: { crumbs, view } }: { screen: Screen }) {
+export function Crumbs({ screen: { crumbs, view, generation } }: { screen: Screen }) {
   if (crumbs.length < 2) return null;
   // A path that is too long is scrolled to its end, which matters most.
   const showEnd = (nav: HTMLElement | null) => nav?.scrollTo({ left: nav.scrollWidth });
@@ -103,7 +103,7 @@ export function Crumbs({ screen: { crumbs, view } }: { screen: Screen }) {
       class="crumb"
       title={name}
       aria-current={row === crumbs.at(-1)?.row ? "location" : undefined}
-      onClick={() => act({ type: "zoom", shape: view, row })}
+      onClick={() => act({ type: "zoom", shape: view, row, generation })}
     >
       {shortened(name, 36)}
     </button>

@@ -95,7 +95,12 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
       ArrowLeft: { type: "outward" },
       ArrowRight: { type: "inward" },
       Enter: { type: "zoomToSelection", shape: screen.view },
-      " ": selected && { type: "toggle", row: selected.row },
+      " ": selected && {
+        type: "toggle",
+        shape: shown.view,
+        row: selected.row,
+        generation: selected.generation,
+      },
     };
     const action = actions[event.key];
     if (!action) return;

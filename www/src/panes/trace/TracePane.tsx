@@ -43,13 +43,13 @@ function usePictures(
     if (width <= 1) return undefined;
     const isAsked = isPointing.value;
     const picture = await opened.core.ask("trace", { width, height, budget, isPointing: isAsked });
-    const { crosshair } = picture;
+    const { crosshair, generation } = picture;
     if (
       isAsked &&
       crosshair?.state !== undefined &&
       crosshair.time === screen.trace.crosshair?.[1]
     ) {
-      await act({ type: "selectNode", node: crosshair.node ?? 0 });
+      await act({ type: "selectNode", node: crosshair.node ?? 0, generation });
       isPointing.value = false;
     }
     return picture;

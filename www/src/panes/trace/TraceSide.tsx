@@ -64,7 +64,7 @@ function Minimap({ colours, viewport }: SideProps) {
 
 export function TraceSide({ colours, viewport }: SideProps) {
   const { picture } = colours;
-  const { crosshair, depth, shares, stacksTitle } = picture;
+  const { crosshair, depth, shares, stacksTitle, generation } = picture;
   const named = (number: number) => (
     <>
       <i
@@ -78,7 +78,7 @@ export function TraceSide({ colours, viewport }: SideProps) {
   );
   const choose = async (level: number, node: number) => {
     await change({ depth: level });
-    await act({ type: "selectNode", node });
+    await act({ type: "selectNode", node, generation });
   };
   return (
     <aside class="trace-side" aria-label="About the trace">
