@@ -22,6 +22,14 @@ async function whileBusy(page, act) {
   await worker.evaluate(() => self.release());
 }
 
+/** Calls are answered in order, so all earlier actions are shown once this last one is. */
+async function settle(viewer) {
+  await viewer.tab("Flat").click();
+  await expect(viewer.tab("Flat")).toHaveAttribute("aria-selected", "true");
+}
+
+const pressed = (viewer, name, isPressed = true) =>
+  expect(viewer.button(name)).toHaveAttribute("aria-pressed", String(isPressed));
 const steps = (page) => page.getByRole("list", { name: "Transforms" }).getByRole("listitem");
 
 test.describe("during a slow Hide", () => {
@@ -53,6 +61,66 @@ test.describe("during a slow Hide", () => {
     await duringHide(page, viewer, () => viewer.row("second").click({ button: "right" }));
     await page.getByRole("menuitem", { name: "Drop" }).click();
     await expect(viewer.labels).toHaveText(["<total>", "main", "third", "fourth"]);
+  });
+});
+
+test.describe("no change of a setting is lost", () => {
+  test.beforeEach(({ viewer }) => viewer.open(fixture("synthetic-v4")));
+
+  test("in the flame graph", async ({ page, viewer }) => {
+    await whileBusy(page, () => viewer.press("i", "l"));
+    await settle(viewer);
+    await pressed(viewer, "Inverted");
+    await pressed(viewer, "Loops and lines");
+  });
+
+  test("when a key is pressed twice", async ({ page, viewer }) => {
+    await whileBusy(page, () => viewer.press("i", "i", "v", "v", "r", "r"));
+    await settle(viewer);
+    const states = ["Inverted", "Code", "Sources"].map((name) =>
+      viewer.button(name).getAttribute("aria-pressed"),
+    );
+    expect(await Promise.all(states)).toEqual(["false", "false", "false"]);
+  });
+
+  test("in the source code", async ({ page, viewer }) => {
+    await viewer.press("v");
+    await expect(viewer.button("All paths")).toBeVisible();
+    await whileBusy(page, async () => {
+      await viewer.button("All paths").click();
+      await viewer.press("v");
+    });
+    await settle(viewer);
+    await viewer.press("v");
+    await pressed(viewer, "All paths");
+  });
+
+  test("in the call graph", async ({ page, viewer }) => {
+    await viewer.tab("Call graph").click();
+    const size = page.getByLabel("Functions in the graph");
+    await expect(size).toBeVisible();
+    await whileBusy(page, async () => {
+      await viewer.button("Around the selection").click();
+      await size.selectOption("10");
+    });
+    await settle(viewer);
+    await expect(size).toHaveValue("10");
+    await pressed(viewer, "Around the selection");
+  });
+
+  test("in the trace, after an undo", async ({ page, viewer }) => {
+    await viewer.tab("Trace").click();
+    await expect(page.getByRole("application")).toHaveAttribute("aria-busy", "false");
+    await expect.poll(() => viewer.addressed()?.settings.pane).toBe("trace");
+    await page.getByRole("application").press("+");
+    await expect.poll(() => viewer.addressed().settings.trace.range).not.toBeNull();
+    await whileBusy(page, async (newTree) => {
+      await viewer.press("Control+z");
+      await newTree();
+      await page.getByLabel("Depth").fill("2");
+    });
+    await expect.poll(() => viewer.addressed().settings.trace.depth).toBe(2);
+    expect(viewer.addressed().settings.trace.range).toBeNull();
   });
 });
 

@@ -1,14 +1,11 @@
-import type { CodeSettings } from "../../../pkg/callscope";
-import { command, withScreen } from "../../page/command";
-import { act, screen } from "../../page/store";
+import type { CodeSettings, Patch } from "../../../pkg/callscope";
+import { command } from "../../page/command";
+import { act } from "../../page/store";
 
-export function setCode(change: Partial<CodeSettings>): void {
-  if (screen.value) act({ type: "code", settings: { ...screen.value.code, ...change } });
+export function setCode(patch: Patch<CodeSettings>): void {
+  act({ type: "patchCode", patch });
 }
 
-export const TOGGLE_CODE = command(
-  "Views",
-  "Show or hide the source code",
-  ["v"],
-  withScreen(({ code }) => setCode({ shown: !code.shown })),
+export const TOGGLE_CODE = command("Views", "Show or hide the source code", ["v"], () =>
+  setCode({ shown: "flip" }),
 );

@@ -4,15 +4,11 @@ import { setCode } from "./commands";
 
 export { CodePane as View } from "./CodePane";
 
-export function paletteEntries({ opened, screen: { code } }: ViewProps): Command[] {
+export function paletteEntries({ opened }: ViewProps): Command[] {
   if (!opened.overview.hasFiles) return [];
   return titled("Source code", [
-    paletteEntry("definition or call site", () =>
-      setCode({ shown: true, atCallSite: !code.atCallSite }),
-    ),
-    paletteEntry("this call path or all paths", () =>
-      setCode({ shown: true, allPaths: !code.allPaths }),
-    ),
+    paletteEntry("definition or call site", () => setCode({ shown: true, atCallSite: "flip" })),
+    paletteEntry("this call path or all paths", () => setCode({ shown: true, allPaths: "flip" })),
     fieldEntry(
       "find in the file",
       () => setCode({ shown: true }),

@@ -48,7 +48,7 @@ export function colourChoices(
     ...plain.map((colouring) => ({
       title: `Colour by ${colouring}`,
       isChosen: !flame.colourBy && flame.colouring === colouring,
-      choose: () => setFlame({ colouring, colourBy: undefined }),
+      choose: () => setFlame({ colouring, colourBy: null }),
     })),
     ...titles.map(([colourBy, title]) => ({
       title: `Colour by ${title}`,

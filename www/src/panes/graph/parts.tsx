@@ -1,4 +1,4 @@
-import type { GraphSettings } from "../../../pkg/callscope";
+import type { GraphSettings, Patch } from "../../../pkg/callscope";
 import { type Command, fieldEntry, paletteEntry } from "../../page/command";
 import { act, type ViewProps } from "../../page/store";
 
@@ -6,9 +6,9 @@ export { CallGraphPane as View } from "./CallGraphPane";
 
 const SIZES = [10, 20, 30, 50, 100, 200];
 
+const change = (patch: Patch<GraphSettings>) => act({ type: "patchGraph", patch });
+
 export function Tools({ screen: { graph } }: ViewProps) {
-  const change = (part: Partial<GraphSettings>) =>
-    act({ type: "graph", settings: { ...graph, ...part } });
   return (
     <>
       <span class="segments">
@@ -39,18 +39,12 @@ export function Tools({ screen: { graph } }: ViewProps) {
   );
 }
 
-export function paletteEntries({ screen: { graph } }: ViewProps): Command[] {
-  const show = async (aroundSelection: boolean) => {
-    await act({ type: "graph", settings: { ...graph, aroundSelection } });
-    await act({ type: "pane", pane: "graph" });
-  };
+export function paletteEntries(): Command[] {
+  const show = () => act({ type: "pane", pane: "graph" });
+  const showAs = (aroundSelection: boolean) => change({ aroundSelection }).then(show);
   return [
-    paletteEntry("Call graph: the costliest functions", () => show(false)),
-    paletteEntry("Call graph: around the selection", () => show(true)),
-    fieldEntry(
-      "Call graph: number of functions",
-      () => show(graph.aroundSelection),
-      "[aria-label='Functions in the graph']",
-    ),
+    paletteEntry("Call graph: the costliest functions", () => showAs(false)),
+    paletteEntry("Call graph: around the selection", () => showAs(true)),
+    fieldEntry("Call graph: number of functions", show, "[aria-label='Functions in the graph']"),
   ];
 }

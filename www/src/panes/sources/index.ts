@@ -1,4 +1,4 @@
-import { command, withScreen } from "../../page/command";
+import { command } from "../../page/command";
 import { act } from "../../page/store";
 import { lazy } from "../../ui/lazy";
 import type { SidePane } from "../pane";
@@ -8,12 +8,7 @@ export const sources: SidePane = {
   beside: "table",
   isShown: ({ sourcesPane }) => sourcesPane,
   toggle: {
-    command: command(
-      "Views",
-      "Plot and choose sources",
-      ["r"],
-      withScreen(({ sourcesPane }) => act({ type: "sourcesPane", shown: !sourcesPane })),
-    ),
+    command: command("Views", "Plot and choose sources", ["r"], () => act({ type: "sourcesPane" })),
     icon: "bars",
     label: "Sources",
     isOffered: ({ hasSources }) => hasSources,

@@ -14,8 +14,10 @@ export interface Viewport {
 
 /** The core's latest answer. It has no rows while a first pass is under way. */
 export const latestPicture = signal<TracePicture | undefined>(undefined);
-/** The user's latest settings, until the core has confirmed them. */
-const unconfirmed = signal<TraceSettings | undefined>(undefined);
+/** The user's changes of the settings, until the core has confirmed them. */
+const unconfirmed = signal<Partial<TraceSettings> | undefined>(undefined);
+/** The changes that were made while an earlier one was under way. They are sent as one. */
+let unsent: Partial<TraceSettings> | undefined;
 /** Whether the user has set the crosshair, and the selection has yet to follow. */
 export const isPointing = signal(false);
 
@@ -25,16 +27,19 @@ export const isPointing = signal(false);
 const SHORTEST_SECONDS = 1e-6;
 
 export function settings(): TraceSettings {
-  return unconfirmed.value ?? screen.value?.trace ?? {};
+  return { ...screen.value?.trace, ...unconfirmed.value };
 }
 
+/** A setting that `part` has as `undefined` goes back to its default. */
 export async function change(part: Partial<TraceSettings>): Promise<void> {
   const isUnderWay = unconfirmed.value !== undefined;
-  unconfirmed.value = { ...settings(), ...part };
+  unconfirmed.value = { ...unconfirmed.value, ...part };
+  unsent = { ...unsent, ...part };
   if (isUnderWay) return;
-  for (let sent: TraceSettings | undefined; sent !== unconfirmed.value; ) {
-    sent = unconfirmed.value;
-    await act({ type: "trace", settings: sent });
+  while (unsent) {
+    const entries = Object.entries(unsent).map(([name, value]) => [name, value ?? null]);
+    unsent = undefined;
+    await act({ type: "patchTrace", patch: Object.fromEntries(entries) });
   }
   unconfirmed.value = undefined;
 }
