@@ -66,18 +66,17 @@ export class Sequence {
     // Row ids from before the undo may no longer hold.
     if (undoesInPlace) this.now = { ...after, shown: redone };
 
-    // The page exports from a fork. The command reports from a session that has done no work yet.
-    const [exporting, reporting] = [reopened.fork(), this.#open()];
-    exporting.prepareExport("csv", {});
+    // The page exports what it shows. The command reports from a session that has done no work yet.
+    const [exporting, reporting] = [reopened.startExport("csv"), this.#open()];
     workUntilIdle(exporting);
-    const csv = textOf((write) => exporting.export("csv", write));
+    const csv = textOf((write) => exporting.write(write));
     expectNone("The exported table", csvDifferences(after.shown, csv));
     reporting.restore(after.state, "exact");
     reporting.prepareReport({ format: "json", stats: needsStatistics(after.shown) });
     workUntilIdle(reporting);
     const json = textOf((write) => reporting.report(write));
     expectNone("The report", reportDifferences(after.shown, json));
-    for (const session of [reopened, exporting, reporting]) session.free();
+    for (const used of [reopened, exporting, reporting]) used.free();
   }
 
   #moment(): Moment {

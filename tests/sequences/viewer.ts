@@ -41,9 +41,9 @@ export function load(core: typeof Core, files: HostFile[]): Session {
 }
 
 /** Says whether there was anything to do. */
-export function workUntilIdle(session: Session): boolean {
+export function workUntilIdle(job: Pick<Session, "work">): boolean {
   for (let count = 0; count < MOST_WORK_STEPS; count++) {
-    if (session.work() === "idle") return count > 0;
+    if (job.work() === "idle") return count > 0;
   }
   throw new Error("The work does not end.");
 }

@@ -11,7 +11,8 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { parseArgs } from "node:util";
-import { exportView, FORMATS, type Format } from "../src/host/export";
+import type { ExportFormat } from "../pkg/callscope";
+import { FORMATS } from "../src/host/export";
 import { oneOf, print, warn } from "./terminal";
 import { openView, VIEW_FLAGS, viewOptions } from "./viewing";
 
@@ -22,7 +23,7 @@ export async function exportTo(args: string[]): Promise<void> {
     options: { ...VIEW_FLAGS, to: { type: "string" }, out: { type: "string" } },
   });
   const [format, options, { out }] = [
-    oneOf("--to", values.to, Object.keys(FORMATS) as Format[]),
+    oneOf("--to", values.to, Object.keys(FORMATS) as ExportFormat[]),
     viewOptions(values),
     values,
   ];
@@ -40,7 +41,9 @@ export async function exportTo(args: string[]): Promise<void> {
 
   const { session, finish } = await openView("export", positionals, values);
   const run = async (write: (bytes: Uint8Array) => void) => {
-    for (const notice of await exportView(session, format, options, finish, write)) warn(notice);
+    session.prepareExport(format, options);
+    await finish();
+    for (const notice of session.export(format, write)) warn(notice);
   };
   if (out === "-") return await run(print);
   // A failure must not leave half a file, or destroy an earlier one. A device is written to

@@ -21,10 +21,10 @@ export async function findings(args: string[]): Promise<void> {
   const options = viewOptions({ ...values, compare: values.compare || limit !== undefined });
   const { session, finish } = await openView("findings", positionals, values);
   session.prepareReport({ ...options, depth: 0 });
-  await finish(session);
+  await finish();
   const request = { isThorough: true, usesLeadingMetric: true, leastGrowth: limit };
   session.findings(request);
-  await finish(session);
+  await finish();
   const found = session.findings(request);
   if (!found) throw new Error("The findings could not be completed.");
 

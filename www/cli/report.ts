@@ -16,6 +16,6 @@ export async function report(args: string[]): Promise<void> {
   };
   const { session, finish } = await openView("report", positionals, values);
   session.prepareReport(options);
-  await finish(session);
+  await finish();
   session.report(print);
 }

@@ -5,7 +5,7 @@
 
 import { readFileSync } from "node:fs";
 import type { parseArgs } from "node:util";
-import type { ReportOptions, Session } from "../pkg/callscope";
+import type { ReportOptions } from "../pkg/callscope";
 import { filesAtAll } from "../src/host/address";
 import { readLink } from "../src/host/link";
 import { load, workStep } from "../src/host/load";
@@ -49,7 +49,7 @@ export function viewOptions(flags: Flags): Partial<ReportOptions> {
   };
 }
 
-/** `finish` works until a session is idle, and then prints its notices, each once. */
+/** `finish` works until the session is idle, and then prints its notices, each once. */
 export async function openView(command: string, inputs: string[], { state }: Flags) {
   const link = readLink(state ?? "");
   if (inputs.length + link.addresses.length === 0) {
@@ -64,10 +64,10 @@ export async function openView(command: string, inputs: string[], { state }: Fla
     inputs.length > 0 ? filesOnDisk(inputs) : await filesAtAll(link.addresses, state, traffic);
   const session = await load(files, traffic);
   if (link.state !== undefined) session.restore(link.state, "exact");
-  const finish = async (own: Session) => {
-    for (let count = 1; (await workStep(own, files, traffic, count)) !== "idle"; count++);
-    const { remarks, sourceNotices } = own.screen();
-    for (const notice of [...own.overview().notices, ...remarks, ...sourceNotices]) {
+  const finish = async () => {
+    for (let count = 1; (await workStep(session, files, traffic, count)) !== "idle"; count++);
+    const { remarks, sourceNotices } = session.screen();
+    for (const notice of [...session.overview().notices, ...remarks, ...sourceNotices]) {
       if (!said.has(notice)) warn(notice);
       said.add(notice);
     }

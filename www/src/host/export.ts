@@ -1,11 +1,8 @@
-/** Writes what a session shows, for the page and for the command. */
+/** The formats that the page and the command export. */
 
-import type { ExportFormat, ReportOptions, Session } from "../../pkg/callscope";
-import { flameSvg } from "../panes/flame/svg";
+import type { ExportFormat } from "../../pkg/callscope";
 
-export type Format = ExportFormat | "svg";
-
-export const FORMATS: Record<Format, { label: string; ending: string }> = {
+export const FORMATS: Record<ExportFormat, { label: string; ending: string }> = {
   svg: { label: "Flame graph (SVG)", ending: "svg" },
   csv: { label: "Table (CSV)", ending: "csv" },
   dot: { label: "Call graph (DOT)", ending: "dot" },
@@ -14,26 +11,3 @@ export const FORMATS: Record<Format, { label: string; ending: string }> = {
   speedscope: { label: "speedscope", ending: "speedscope.json" },
   folded: { label: "Folded stacks", ending: "folded" },
 };
-
-/** `finish` works until a session is idle. Returns what had to be left out or rounded. */
-export async function exportView(
-  session: Session,
-  format: Format,
-  options: Partial<ReportOptions>,
-  finish: (session: Session) => Promise<void>,
-  write: (bytes: Uint8Array) => void,
-): Promise<string[]> {
-  session.prepareExport(format === "svg" ? "dot" : format, options);
-  await finish(session);
-  if (format !== "svg") return session.export(format, write);
-  // Unlike one that reports, a fresh session reads the sources that the colours need.
-  const drawing = session.fork();
-  try {
-    await finish(drawing);
-    const { svg, notices } = flameSvg(drawing);
-    write(new TextEncoder().encode(svg));
-    return notices;
-  } finally {
-    drawing.free();
-  }
-}

@@ -1,9 +1,10 @@
-import { FORMATS, type Format } from "../host/export";
+import type { ExportFormat } from "../../pkg/callscope";
+import { FORMATS } from "../host/export";
 import type { Command } from "./command";
 import { download } from "./download";
 import { fail, opened, say } from "./store";
 
-export async function exportAs(format: Format): Promise<void> {
+export async function exportAs(format: ExportFormat): Promise<void> {
   if (!opened.value) return;
   const { core, overview } = opened.value;
   const { content, notices } = await core.call("export", format);
@@ -11,7 +12,7 @@ export async function exportAs(format: Format): Promise<void> {
   if (notices.length > 0) say(notices.join(" "));
 }
 
-export const EXPORTS = (Object.keys(FORMATS) as Format[]).map(
+export const EXPORTS = (Object.keys(FORMATS) as ExportFormat[]).map(
   (format): Command => ({
     label: FORMATS[format].label,
     keys: [],

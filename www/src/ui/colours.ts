@@ -1,4 +1,7 @@
-/** The colours of boxes, as lightness, chroma and hue in Oklch. */
+/**
+ * The colours of boxes, as lightness, chroma and hue in Oklch. The core gives an exported SVG the
+ * same light colours, in `src/output/colours.rs`.
+ */
 
 import type { Caption } from "../../pkg/callscope";
 
@@ -57,7 +60,7 @@ const TO_RGB = [
   [-0.0042, -0.7034, 1.7076],
 ];
 
-/** The colour in sRGB, as `#rrggbb`, for where Oklch is not understood: in pixels and files. */
+/** The colour in sRGB, as `#rrggbb`, for where Oklch is not understood: in a canvas's pixels. */
 export function hex([lightness, chroma, hue]: Colour): string {
   const times = (matrix: number[][], vector: number[]) =>
     matrix.map((row) => row.reduce((sum, factor, i) => sum + factor * (vector[i] ?? 0), 0));

@@ -1,24 +1,21 @@
 /** Writes the current view as a file for the user to download. */
 
-import type { Session } from "../../pkg/callscope";
-import { exportView, type Format } from "../host/export";
+import type { ExportFormat } from "../../pkg/callscope";
 import { reply } from "./messages";
 import { session } from "./opening";
 import { step } from "./steps";
 
 /** The notices say what had to be left out or rounded. */
-export async function exportAs(format: Format): Promise<{ content: Blob; notices: string[] }> {
-  const [own, pieces] = [session.fork(), [] as Blob[]];
-  const finish = async (working: Session) => {
-    while ((await step(working)) !== "idle");
-  };
+export async function exportAs(
+  format: ExportFormat,
+): Promise<{ content: Blob; notices: string[] }> {
+  const [job, pieces] = [session.startExport(format), [] as Blob[]];
   try {
-    const notices = await exportView(own, format, {}, finish, (bytes) =>
-      pieces.push(new Blob([bytes as BlobPart])),
-    );
+    while ((await step(job)) !== "idle");
+    const notices = job.write((bytes) => pieces.push(new Blob([bytes as BlobPart])));
     return { content: new Blob(pieces), notices };
   } finally {
-    own.free();
+    job.free();
     reply({ update: {} });
   }
 }
