@@ -3,7 +3,7 @@
 import { writeSync } from "node:fs";
 
 /** Escapes control characters, so that text from a profile can't command the terminal. */
-export function printable(text: string): string {
+function printable(text: string): string {
   const escaped = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
   return text.replace(/\p{Cc}/gu, escaped);
 }
