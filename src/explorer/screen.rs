@@ -13,11 +13,13 @@ use super::panes::trace::settings::TraceSettings;
 use super::state::{ColumnSetting, Pane};
 use super::view_model::ViewModel;
 use crate::language::syntax::Fault;
+use crate::output::shortened;
 use crate::query::{FlameSettings, GraphSettings, Row, Sort, StepSummary, View, step_summaries};
 use crate::views::{Outline, RowId, Shape};
 
 /// A deep zoom shows the root and this many of the nearest rows.
 const MOST_CRUMBS: usize = 40;
+const LONGEST_CRUMB: usize = 36;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -67,6 +69,8 @@ pub struct Screen {
 struct Crumb {
     row: RowId,
     name: String,
+    /// The name, shortened to fit a crumb.
+    label: String,
 }
 
 impl Screen {
@@ -112,5 +116,9 @@ fn crumbs(table: &Outline) -> Vec<Crumb> {
     let rows = table.rows.get();
     let mut path: Vec<_> = rows.ancestry(table.zoom()).take(MOST_CRUMBS).collect();
     path.extend((path.last() != Some(&RowId::ROOT)).then_some(RowId::ROOT));
-    path.into_iter().rev().map(|row| Crumb { row, name: Row::new(&rows, row).name() }).collect()
+    let crumb = |row| {
+        let name = Row::new(&rows, row).name();
+        Crumb { row, label: shortened(&name, LONGEST_CRUMB), name }
+    };
+    path.into_iter().rev().map(crumb).collect()
 }

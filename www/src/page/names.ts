@@ -1,61 +1,20 @@
-/** Fits a function's name into a width, giving up its least telling parts first. */
+/** Picks the spelling of a function's name that fits. The core makes the spellings. */
 
-const CLOSERS: Record<string, string> = { "<": ">", "(": ")" };
+import type { Caption } from "../../pkg/callscope";
+
+/** A name with its ever shorter spellings. */
+export type Spelled = Pick<Caption, "name" | "spellings">;
+
 /** Names are cut to this many letters, which is far more than fits on any screen. */
 const LONGEST_NAME = 4096;
 
-/**
- * Replaces by `…` what stands in `opener` brackets that are nested `level` deep. A bracket counts
- * only right after a name, which spares `<gpu kernel>`, `(anonymous namespace)` and `operator<`.
- */
-function collapse(name: string, opener: string, level: number): string {
-  let [result, depth] = ["", 0];
-  for (let i = 0; i < name.length; i++) {
-    const character = name[i];
-    const follows = () =>
-      /[^\s:]$/.test(result.slice(-1)) && (opener === "(" || !/operator<?$/.test(result.slice(-9)));
-    if (character === opener && (depth > 0 || follows())) {
-      depth++;
-      if (depth === level) result += name[i + 1] === CLOSERS[opener] ? opener : `${opener}…`;
-      if (depth >= level) continue;
-    } else if (character === CLOSERS[opener] && depth > 0 && name[i - 1] !== "-") {
-      depth--;
-    }
-    if (depth < level) result += character;
-  }
-  return depth === 0 ? result : name;
-}
-
-/** Ever shorter spellings, the whole name first. */
-export function spellings(name: string): string[] {
-  const whole = name.slice(0, LONGEST_NAME);
-  const noTemplates = collapse(whole, "<", 1);
-  const noArguments = collapse(noTemplates, "(", 1);
-  const noModule = noArguments.replace(/ \[[^\]]+\]$/, "");
-  const bare = noModule.replace(/<…>|\(…\)( const)?/g, "");
-  const lastTwo = bare.replace(/^.*::(?=[^:]+::[^:]+$)/, "…::");
-  const last = bare.replace(/^.*::(?=[^:]+$)/, "");
-  return [
-    ...new Set([
-      whole,
-      collapse(whole, "<", 2),
-      noTemplates,
-      noArguments,
-      noModule,
-      bare,
-      lastTwo,
-      last,
-    ]),
-  ];
-}
-
-/** For where nothing can be measured: the longest spelling of no more than `most` letters. */
-export function shortened(name: string, most: number): string {
-  const choices = name.length <= most ? [name] : spellings(name);
-  return (
-    choices.find((text) => text.length <= most) ??
-    `${[...(choices.at(-1) ?? "")].slice(0, most - 1).join("")}…`
-  );
+/** The longest spelling that `fits`, or else the shortest. */
+export function longestSpelling(
+  { name, spellings }: Spelled,
+  fits: (text: string) => boolean,
+): string {
+  const choices = [name.slice(0, LONGEST_NAME), ...spellings];
+  return choices.find(fits) ?? choices.at(-1) ?? name;
 }
 
 const widths = new Map<string, number>();
@@ -79,11 +38,10 @@ export function textWidth(text: string, font: string): number {
 const NARROWEST_LETTERS = 4;
 
 /** The longest spelling of `name` that fits in `room` pixels, or else the shortest. */
-export function fitted(name: string, room: number, font: string): { text: string; width: number } {
+export function fitted(name: Spelled, room: number, font: string): { text: string; width: number } {
   const fits = (text: string) =>
     text.length * NARROWEST_LETTERS <= room && textWidth(text, font) <= room;
-  const choices = fits(name) ? [name] : spellings(name);
-  const text = choices.find(fits) ?? choices.at(-1) ?? name;
+  const text = longestSpelling(name, fits);
   return { text, width: textWidth(text, font) };
 }
 
@@ -94,7 +52,7 @@ export function fontOfSize(pixels: number): string {
 /**
  * The text for a box on a canvas. If even the shortest spelling is too wide, its end is cut off.
  */
-export function boxLabel(name: string, room: number, font: string): string {
+export function boxLabel(name: Spelled, room: number, font: string): string {
   const { text, width } = fitted(name, room, font);
   if (width <= room) return text;
   return `${text.slice(0, Math.max(Math.floor((text.length * room) / width) - 2, 1))}…`;

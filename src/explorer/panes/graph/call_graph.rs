@@ -4,12 +4,13 @@ use serde::Serialize;
 
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::{CostKey, ViewModel};
-use crate::output::{Dot, with_percent};
+use crate::output::{Dot, shortened, with_percent};
 use crate::profile::{Kind, NodeId};
 use crate::query::{Cell, Memo};
 use crate::views::{Graph, Weight};
 
 const MOST_NEIGHBOURS: usize = 200;
+const LONGEST_LABEL: usize = 36;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -18,12 +19,16 @@ pub struct CallGraph {
     /// The generation of the tree that the contexts are ids in.
     generation: u32,
     /// Each vertex has the id `nN`, where N is a context of it, and the label `labelN`, for
-    /// the page to replace by a name that fits.
+    /// a caller to replace by a name that fits.
     dot: String,
+    /// As `dot`, but with shortened names for labels.
+    labelled_dot: String,
     /// Each vertex's N, whole name and costs.
     vertices: Vec<(u32, String, String)>,
     function_count: usize,
     selected: Option<(u32, String)>,
+    /// The selected function's name, shortened.
+    selected_label: Option<String>,
     callers: Vec<Neighbour>,
     callees: Vec<Neighbour>,
 }
@@ -35,6 +40,8 @@ struct Neighbour {
     node: u32,
     kind: Kind,
     name: String,
+    /// The name, shortened.
+    label: String,
     cost: Cell,
 }
 
@@ -58,11 +65,18 @@ impl GraphPane {
         let selected = selected_function(view).and_then(|node| graph.vertex(tree, node));
         let dot = Dot::new(graph, tree, metric, view.settings.graph, selected);
         let name = |node| tree.scopes().caption(tree.scope(node));
+        let label = |node| shortened(&name(node), LONGEST_LABEL);
         let neighbours = |edges: &[usize], node_of: &dyn Fn(NodeId) -> NodeId| {
             let neighbour = |&edge: &usize| {
                 let Weight { node, cost, .. } = graph.edges[edge].weight;
                 let (node, cost) = (node_of(node), Cell::new(metric, cost));
-                Neighbour { node: node.0, kind: tree.kind(node), name: name(node), cost }
+                Neighbour {
+                    node: node.0,
+                    kind: tree.kind(node),
+                    name: name(node),
+                    label: label(node),
+                    cost,
+                }
             };
             Vec::from_iter(edges.iter().take(MOST_NEIGHBOURS).map(neighbour))
         };
@@ -77,9 +91,11 @@ impl GraphPane {
         Some(CallGraph {
             generation: view.query.generation(),
             dot: dot.text(|node| format!("label{}", node.0)),
+            labelled_dot: dot.text(|node| label(node).replace(char::is_control, " ")),
             vertices: vertices.collect(),
             function_count: graph.vertices.len(),
             selected: selected.map(|own| (own.inclusive.node.0, name(own.inclusive.node))),
+            selected_label: selected.map(|own| label(own.inclusive.node)),
             callers: selected.map_or_else(Vec::new, |own| neighbours(&own.callers, &caller)),
             callees: selected.map_or_else(Vec::new, |own| neighbours(&own.callees, &|node| node)),
         })

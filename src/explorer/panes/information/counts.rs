@@ -3,12 +3,16 @@
 use serde::Serialize;
 
 use crate::explorer::view_model::ViewModel;
+use crate::output::shortened;
 use crate::profile::{Kind, Mark, NodeId};
+use crate::query::Row;
 
 const MOST_LISTED_INPUTS: usize = 500;
+const LONGEST_LABEL: usize = 24;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct Information {
     inputs: Vec<InputFacts>,
     /// Sources by the kinds of their ids, such as `rank, thread`.
@@ -17,6 +21,8 @@ pub struct Information {
     kinds: Vec<(Kind, [usize; 2])>,
     incomplete: [usize; 2],
     depth: [u32; 2],
+    /// The selected row's name, shortened to fit a column's heading.
+    selection_label: String,
 }
 
 #[derive(Serialize)]
@@ -73,11 +79,13 @@ pub fn information(view: &ViewModel) -> Information {
         contexts: part.profile.tree.len() - 1,
         sources: part.profile.sources.list.len(),
     });
+    let selection = Row::new(&view.query.rows(shape).get(), row).full_name();
     Information {
         inputs: inputs.collect(),
         sources: sources.into_iter().collect(),
         kinds: kinds.into_iter().filter(|count| count.1[0] > 0).collect(),
         incomplete,
         depth,
+        selection_label: shortened(&selection, LONGEST_LABEL),
     }
 }

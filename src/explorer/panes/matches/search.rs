@@ -5,11 +5,13 @@ use serde::Serialize;
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::{CostKey, ViewModel};
 use crate::language::syntax::Fault;
+use crate::output::shortened;
 use crate::profile::{Kind, NodeId};
 use crate::query::{Cell, Memo, short_location};
 use crate::views::{Matches, Shape};
 
 const MOST_LISTED: usize = 100;
+const LONGEST_LABEL: usize = 36;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -39,10 +41,14 @@ struct ListedMatch {
     node: u32,
     kind: Kind,
     name: String,
+    /// The name, shortened.
+    label: String,
     /// The function around or above the match.
     caller: String,
     place: String,
     captures: Vec<(String, String)>,
+    /// The caller and the captures with shortened names, as in `in main · @x = solve`.
+    context: String,
     cost: Cell,
 }
 
@@ -127,17 +133,22 @@ impl MatchesPane {
         let label = |node| tree.scopes().label(tree.scope(node));
         let metric = view.leading().ranking_definition()?;
         let captures = matcher.captures(&Vec::from_iter(listed.iter().map(|pair| pair.0)));
-        let listed = listed.iter().zip(captures).map(|(&(node, cost), captures)| ListedMatch {
-            node: node.0,
-            kind: tree.kind(node),
-            name: label(node),
-            caller: label(tree.frame(tree.parent(node))),
-            place: short_location(tree.scopes(), tree.scope(node)),
-            captures: captures
-                .into_iter()
-                .map(|(name, node)| (name.to_owned(), label(node)))
-                .collect(),
-            cost: Cell::new(metric, cost),
+        let listed = listed.iter().zip(captures).map(|(&(node, cost), captures)| {
+            let (name, caller) = (label(node), label(tree.frame(tree.parent(node))));
+            let captures = Vec::from_iter(
+                captures.into_iter().map(|(capture, node)| (capture.to_owned(), label(node))),
+            );
+            ListedMatch {
+                node: node.0,
+                kind: tree.kind(node),
+                label: shortened(&name, LONGEST_LABEL),
+                name,
+                context: context(&caller, &captures),
+                caller,
+                place: short_location(tree.scopes(), tree.scope(node)),
+                captures,
+                cost: Cell::new(metric, cost),
+            }
         });
         let (rows, row) = (view.query.rows(view.selection.0), view.selection.1);
         let rows = rows.get();
@@ -148,4 +159,11 @@ impl MatchesPane {
             why_not: matcher.why_not(rows.cursors(row)[0]).filter(|_| !search.marks(&rows, row)),
         })
     }
+}
+
+fn context(caller: &str, captures: &[(String, String)]) -> String {
+    let short = |name| shortened(name, LONGEST_LABEL);
+    let captures =
+        captures.iter().map(|(capture, name)| format!(" · @{capture} = {}", short(name)));
+    format!("in {}{}", short(caller), String::from_iter(captures))
 }

@@ -63,7 +63,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
     if (room < NARROWEST_LABEL) continue;
     context.fillStyle = isFaded && !box.isMatch ? muted : ink;
     context.fillText(
-      boxLabel(box.caption.name, room, font),
+      boxLabel(box.caption, room, font),
       left + PADDING * ratio,
       top + height / 2 + ratio / 2,
       room * ratio,

@@ -7,7 +7,6 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallGraph, Neighbour } from "../../../pkg/callscope";
 import { drag, useAnswer } from "../../page/hooks";
 import { loadModule } from "../../page/modules";
-import { shortened } from "../../page/names";
 import { hasDrawn } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
 import { act } from "../../page/store";
@@ -15,33 +14,13 @@ import { counted } from "../../page/wording";
 import { Icon } from "../../ui/Icon";
 import { openRowMenu } from "../../ui/RowMenu";
 
-const LONGEST_LABEL = 36;
-
-/**
- * Puts the shortened names into the DOT text. They are escaped, because backslashes and entities
- * have a meaning within DOT's quotes.
- */
-function withNames({ dot, vertices }: CallGraph): string {
-  const names = new Map(
-    vertices.map(([node, name]) => [String(node), shortened(name, LONGEST_LABEL)]),
-  );
-  const escaped = (name = "") =>
-    name.replace(
-      /[\\"&\p{Cc}]/gu,
-      (character) => ({ "\\": "\\\\", '"': '\\"', "&": "&amp;" })[character] ?? " ",
-    );
-  return dot.replace(/(?<=\[id=n(\d+), label="(?:\[I\] )?)label\1/g, (_, node) =>
-    escaped(names.get(node)),
-  );
-}
-
 function select({ generation }: CallGraph, node: number): void {
   act({ type: "selectNode", node, generation });
 }
 
 export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
   const graph = useAnswer(() => core.ask("callGraph"), [screen]);
-  const dot = graph && withNames(graph);
+  const dot = graph?.labelledDot;
   const layout = useAnswer(
     async () => (dot ? { dot, svg: await (await loadModule("graphviz")).layOut(dot) } : undefined),
     [dot],
@@ -146,7 +125,7 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
           <>
             <Neighbours title="Callers" graph={graph} neighbours={graph.callers} />
             <h2 class="side-centre" title={graph.selected[1]}>
-              {shortened(graph.selected[1], LONGEST_LABEL)}
+              {graph.selectedLabel}
             </h2>
             <Neighbours title="Callees" graph={graph} neighbours={graph.callees} />
           </>
@@ -168,7 +147,7 @@ function Neighbours({ title, graph, neighbours }: NeighboursProps) {
   return (
     <section aria-label={title}>
       <h3>{neighbours.length > 0 ? title : `No ${title.toLowerCase()}`}</h3>
-      {neighbours.map(({ node, kind, name, cost }) => (
+      {neighbours.map(({ node, kind, name, label, cost }) => (
         <button
           type="button"
           class="side-line"
@@ -177,7 +156,7 @@ function Neighbours({ title, graph, neighbours }: NeighboursProps) {
           onClick={() => select(graph, node)}
         >
           <Icon name={kind} />
-          <span class="label">{shortened(name, LONGEST_LABEL)}</span>
+          <span class="label">{label}</span>
           <span class="side-cost">
             {cost.text} <span class="percent">{cost.percent}</span>
           </span>

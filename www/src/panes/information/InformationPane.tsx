@@ -1,6 +1,5 @@
 import { useLayoutEffect } from "preact/hooks";
 import { useAnswer } from "../../page/hooks";
-import { shortened } from "../../page/names";
 import { hasDrawn } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
 import { KIND_NAMES } from "../../ui/details";
@@ -14,7 +13,7 @@ export function InformationPane({ opened: { core, overview }, screen }: ViewProp
     <div class="information">
       <h2>{overview.title}</h2>
       <Facts
-        headings={["Nodes", "Whole tree", `From ${shortened(screen.selection.name, 24)} down`]}
+        headings={["Nodes", "Whole tree", `From ${facts.selectionLabel} down`]}
         rows={[
           ...facts.kinds.map(([kind, counts]) => [KIND_NAMES[kind], ...counts]),
           ["All", all(0), all(1)],

@@ -1,12 +1,9 @@
 /** A pattern's matches as a list, and why the selected row doesn't match. */
 
 import { useAnswer } from "../../page/hooks";
-import { shortened } from "../../page/names";
 import type { ViewProps } from "../../page/store";
 import { act } from "../../page/store";
 import { Icon } from "../../ui/Icon";
-
-const LONGEST_NAME = 36;
 
 export function MatchPane({ opened: { core }, screen }: ViewProps) {
   const {
@@ -29,7 +26,7 @@ export function MatchPane({ opened: { core }, screen }: ViewProps) {
           <span>{count.toLocaleString("en")} ×</span> {reason}
         </p>
       ))}
-      {matches.map(({ node, kind, name, caller, place, captures, cost }, position) => (
+      {matches.map(({ node, kind, name, label, place, context, cost }, position) => (
         <button
           type="button"
           class="side-line"
@@ -39,18 +36,11 @@ export function MatchPane({ opened: { core }, screen }: ViewProps) {
           onClick={() => act({ type: "selectNode", node, generation })}
         >
           <Icon name={kind} />
-          <span class="label">{shortened(name, LONGEST_NAME)}</span>
+          <span class="label">{label}</span>
           <span class="side-cost">
             {cost.text} <span class="percent">{cost.percent}</span>
           </span>
-          <small>
-            {[
-              `in ${shortened(caller, LONGEST_NAME)}`,
-              ...captures.map(
-                ([capture, name]) => `@${capture} = ${shortened(name, LONGEST_NAME)}`,
-              ),
-            ].join(" · ")}
-          </small>
+          <small>{context}</small>
         </button>
       ))}
       {matches.length > 0 && more > 0 && (

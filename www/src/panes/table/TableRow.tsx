@@ -55,7 +55,7 @@ export function TableRow({
     badges * BADGE -
     callWidth -
     (line.nodeCounts ? NODE_COUNTS : 0);
-  const name = fitted(line.name, room, font);
+  const name = fitted(line, room, font);
   const hasRoomForPlace = name.width + textWidth(line.place, font) + 12 < room;
   const select = () => act({ type: "select", shape: view, row, generation });
   const toggle = (event: MouseEvent) => {

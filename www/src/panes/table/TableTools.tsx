@@ -2,7 +2,6 @@ import type { ComponentChildren } from "preact";
 import type { Screen } from "../../../pkg/callscope";
 import { tooltip } from "../../page/command";
 import { COMMANDS } from "../../page/commands";
-import { shortened } from "../../page/names";
 import type { ViewProps } from "../../page/store";
 import { act, working } from "../../page/store";
 import { TransformMenu } from "../../setup/TransformBar";
@@ -96,7 +95,7 @@ export function Crumbs({ screen: { crumbs, view, generation } }: { screen: Scree
   if (crumbs.length < 2) return null;
   // A path that is too long is scrolled to its end, which matters most.
   const showEnd = (nav: HTMLElement | null) => nav?.scrollTo({ left: nav.scrollWidth });
-  const crumb = ({ row, name }: Screen["crumbs"][number]) => (
+  const crumb = ({ row, name, label }: Screen["crumbs"][number]) => (
     <button
       type="button"
       key={row}
@@ -105,7 +104,7 @@ export function Crumbs({ screen: { crumbs, view, generation } }: { screen: Scree
       aria-current={row === crumbs.at(-1)?.row ? "location" : undefined}
       onClick={() => act({ type: "zoom", shape: view, row, generation })}
     >
-      {shortened(name, 36)}
+      {label}
     </button>
   );
   return (

@@ -173,7 +173,7 @@ export function TracePane({ opened, screen }: ViewProps) {
           class="tooltip trace-tip"
           ref={(tip) => void (tip && placeAt(tip, { x: pointer.x + 14, y: pointer.y + 18 }))}
         >
-          <p class="details-name">{colours.name(hovered.number)}</p>
+          <p class="details-name">{colours.caption(hovered.number).name}</p>
           <p class="fact-name">
             {[
               row && titleOf(row),

@@ -4,7 +4,7 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { drag, useSize } from "../../page/hooks";
-import { shortened } from "../../page/names";
+import { longestSpelling } from "../../page/names";
 import { act } from "../../page/store";
 import { timeIn } from "./axis";
 import { type CellColours, hatching, IDLE } from "./cell-colours";
@@ -71,8 +71,8 @@ export function TraceSide({ colours, viewport }: SideProps) {
         class={number === IDLE ? "swatch idle" : "swatch"}
         style={{ backgroundColor: colours.colour(number) }}
       />
-      <span class="label" title={colours.name(number)}>
-        {shortened(colours.name(number), LONGEST_NAME)}
+      <span class="label" title={colours.caption(number).name}>
+        {longestSpelling(colours.caption(number), ({ length }) => length <= LONGEST_NAME)}
       </span>
     </>
   );

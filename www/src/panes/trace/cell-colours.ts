@@ -1,6 +1,7 @@
 /** The names and colours of a trace's cells, and rasters as images. */
 
 import type { Caption, Raster, TracePicture } from "../../../pkg/callscope";
+import type { Spelled } from "../../page/names";
 import { colourOf, fadedColour, hex } from "../../ui/colours";
 
 /** The names of the caption numbers that come before those of the functions. */
@@ -29,8 +30,10 @@ export class CellColours {
     this.#pixels = new Float64Array(2 * (this.#captions.length + SPECIAL.length)).fill(-1);
   }
 
-  name(number: number): string {
-    return SPECIAL[number] ?? this.#captions[number - SPECIAL.length]?.name ?? "";
+  caption(number: number): Spelled {
+    return (
+      this.#captions[number - SPECIAL.length] ?? { name: SPECIAL[number] ?? "", spellings: [] }
+    );
   }
 
   /** Idle time is transparent, so that the hatching behind the picture shows there. */

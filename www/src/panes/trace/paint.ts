@@ -156,7 +156,7 @@ function paintRows(context: Context, scene: Scene, raster: Raster, edges: number
       if (room < NARROWEST_LABEL || !isFunction(cell >> 1)) continue;
       context.fillStyle = colours.isFaded(cell) ? muted : ink;
       context.fillText(
-        boxLabel(colours.name(cell >> 1), room, font),
+        boxLabel(colours.caption(cell >> 1), room, font),
         x,
         top + height / 2 + 0.5,
         room,

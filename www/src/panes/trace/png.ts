@@ -32,7 +32,7 @@ export function savePicture(): void {
     context.fillRect(x, y, 12, 12);
     context.fillStyle = themeColour("text");
     context.fillText(
-      boxLabel(colours.name(number), ENTRY_WIDTH - 26, context.font),
+      boxLabel(colours.caption(number), ENTRY_WIDTH - 26, context.font),
       x + 17,
       y + 6.5,
     );
