@@ -2,6 +2,8 @@
 
 use std::pin::Pin;
 
+use serde::Serialize;
+
 use crate::error::Result;
 use crate::profile::{Profile, base_name};
 use crate::storage::InputFile;
@@ -19,12 +21,7 @@ pub struct Format {
 pub enum Layout {
     File,
     /// A folder with one main file.
-    Database {
-        /// What the main file is usually called.
-        main: &'static str,
-        /// The files with fixed names that hold the database's values.
-        companions: &'static [&'static str],
-    },
+    Database(DatabaseFiles),
     /// A folder with one file a thread. Each of `parts` is an ending of its files' names, what such
     /// a name has before a number, or a subfolder with its `/`. Files in `subfolders` belong to the
     /// folder above; a name there that ends in `_` is a prefix.
@@ -34,9 +31,26 @@ pub enum Layout {
     },
 }
 
+/// The names by which a database's files can be found in a folder that can't be listed.
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct DatabaseFiles {
+    /// What the main file is usually called.
+    pub main: &'static str,
+    /// The files of values without which the database can't be opened.
+    pub required: &'static [&'static str],
+    /// The files of values that it may lack.
+    pub optional: &'static [&'static str],
+    pub trace: &'static str,
+    /// The path of a file that describes the metrics.
+    pub taxonomy: Option<&'static str>,
+    /// The folders beside the main file that belong to the database.
+    pub subfolders: &'static [&'static str],
+}
+
 impl Format {
     pub(super) fn main_file(&self) -> Option<&'static str> {
-        if let Layout::Database { main, .. } = self.layout { Some(main) } else { None }
+        if let Layout::Database(files) = self.layout { Some(files.main) } else { None }
     }
 }
 

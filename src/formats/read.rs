@@ -9,6 +9,11 @@ use crate::error::Result;
 use crate::profile::Profile;
 
 impl Found {
+    /// Whether an index of this profile holds its whole tree, and not only a preview.
+    pub fn has_full_index(&self) -> bool {
+        self.format.main_file() == database::FORMAT.main_file()
+    }
+
     pub async fn read(&self, index: Option<Arc<Index>>) -> Result<Profile> {
         let profile = match index.filter(|index| database::is_in(index)) {
             Some(index) => database::read(self, Some(index)).await?,

@@ -1,8 +1,6 @@
 //! The list of the formats that Callscope reads.
 
-use serde::Serialize;
-
-use super::format::{Format, Layout};
+use super::format::{DatabaseFiles, Format, Layout};
 
 /// The formats, in the order in which they are tried: the one with the loosest check comes last.
 pub const FORMATS: &[&Format] = &[
@@ -19,23 +17,11 @@ pub const FORMATS: &[&Format] = &[
     &super::folded::FORMAT,
 ];
 
-/// The names by which a database's files can be found in a folder that can't be listed.
-#[derive(Default, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct DatabaseFiles {
-    /// The main file of each format, the preferred format first.
-    pub main: Vec<&'static str>,
-    /// The files beside a main file that hold its values.
-    pub companions: Vec<&'static str>,
-}
-
-pub fn database_files() -> DatabaseFiles {
-    let mut files = DatabaseFiles::default();
-    for format in FORMATS {
-        if let Layout::Database { main, companions } = format.layout {
-            files.main.push(main);
-            files.companions.extend(companions);
-        }
-    }
-    files
+/// The file names of each format of databases, the preferred format first.
+pub fn database_files() -> Vec<DatabaseFiles> {
+    let files_of = |format: &&Format| match format.layout {
+        Layout::Database(files) => Some(files),
+        Layout::File | Layout::PerThread { .. } => None,
+    };
+    FORMATS.iter().filter_map(files_of).collect()
 }

@@ -18,6 +18,8 @@ use crate::storage::{InputFile, Task};
 struct FoundProfile {
     name: String,
     is_database: bool,
+    /// Whether an index of it holds its whole tree, and not only a preview.
+    has_full_index: bool,
     /// Of a database, with its closing `/`.
     folder: String,
     /// Indexes for the methods of `FoundProfiles`. The main file comes first.
@@ -25,7 +27,7 @@ struct FoundProfile {
 }
 
 /// The names by which a database's files can be found in a folder that can't be listed.
-#[wasm_bindgen(js_name = databaseFiles, unchecked_return_type = "DatabaseFiles")]
+#[wasm_bindgen(js_name = databaseFiles, unchecked_return_type = "DatabaseFiles[]")]
 pub fn database_file_names() -> Result<JsValue, JsError> {
     to_js(&database_files())
 }
@@ -54,6 +56,7 @@ impl FoundProfiles {
             FoundProfile {
                 name,
                 is_database,
+                has_full_index: found.has_full_index(),
                 folder: found.folder.clone(),
                 files: (first..files.len()).collect(),
             }

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import type { HostFile } from "../pkg/callscope";
-import { DATABASE_FILES } from "../src/host/address";
+import { databaseFileNames, databaseFormats } from "../src/host/databases";
 
 /** A database may have more files than a process may hold open, so only the last one stays open. */
 let lastOpened: { path: string; descriptor: number } | undefined;
@@ -76,8 +76,9 @@ function filesOf(input: string): DiskFile[] {
     if (inside.length === 0) throw new Error(`${input}: the folder is empty.`);
     return inside;
   }
-  const isOfDatabase = DATABASE_FILES.includes(basename(location));
-  const rest = isOfDatabase ? filesIn(dirname(location), ["src", "metrics"]) : [];
+  const isOfDatabase = databaseFileNames().includes(basename(location));
+  const subfolders = databaseFormats().flatMap((format) => format.subfolders);
+  const rest = isOfDatabase ? filesIn(dirname(location), subfolders) : [];
   return [...rest, new DiskFile(location, true)];
 }
 

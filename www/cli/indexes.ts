@@ -11,12 +11,11 @@ export function indexesOf(files: HostFile[]): SharedFile[] {
   const found = new FoundProfiles(files);
   const sizes = new Map(files.map(({ path, size }) => [path.replace(/\.gz$/, ""), size ?? 0]));
   const profiles = found.profiles();
-  return profiles.flatMap(({ name, files: own }, position) => {
+  return profiles.flatMap(({ name, files: own, hasFullIndex }, position) => {
     const paths = own.map((file) => found.path(file));
     const size = paths.reduce((sum, path) => sum + (sizes.get(path) ?? 0), 0);
-    // The page shows no preview of several profiles, and only the index of a version 4 database
-    // holds more than a preview.
-    const isUseful = profiles.length === 1 || paths[0]?.endsWith("meta.db");
+    // The page shows no preview of several profiles.
+    const isUseful = profiles.length === 1 || hasFullIndex;
     if (size < SMALLEST_INDEXED || !isUseful) return [];
     const pieces: Uint8Array[] = [];
     try {

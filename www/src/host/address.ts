@@ -1,17 +1,11 @@
 /** Finds out what is at an address: a file, a manifest, or a database folder. */
 
+import { databaseFileNames, databaseFormats } from "./databases";
 import { HostedFile, withPath } from "./hosted-file";
 import { HEAD, HostedObject } from "./hosted-object";
 import { encodePath, kindOfList, MANIFEST_NAME, partsOf, readManifest, readSite } from "./manifest";
 import type { Traffic } from "./traffic";
 import { HostError, hasCause, httpAddress, mayBeAbsent } from "./transfer";
-
-/** A host lists no folder, so without a manifest only files of these names can be found. */
-const MAIN_FILES = ["meta.db", "experiment.xml"];
-const COMPANIONS = ["profile.db", "cct.db", "experiment-1.mdb"];
-
-export const DATABASE_FILES = [...MAIN_FILES, ...COMPANIONS];
-const TAXONOMY = "metrics/default.yaml";
 
 /** The address of each database that has no manifest, keyed by one of its files. */
 const bareFolders = new WeakMap<object, URL>();
@@ -64,7 +58,7 @@ interface ProbeOptions {
 async function filesAt(url: URL, options: ProbeOptions): Promise<HostedFile[]> {
   const name = url.pathname.slice(url.pathname.lastIndexOf("/") + 1);
   if (name === "") return await folderAt(url, options);
-  if (DATABASE_FILES.includes(name)) return await databaseAt(url, options, name);
+  if (databaseFileNames().includes(name)) return await databaseAt(url, options, name);
   const file = await probe(url, options);
   if (!(file instanceof Error)) return (await manifestFiles(file, url, options)) ?? [file];
   // Hosts answer a folder without its closing slash with a listing, a refusal or "not found".
@@ -87,31 +81,37 @@ async function folderAt(folder: URL, options: ProbeOptions): Promise<HostedFile[
   return listed ?? (await databaseAt(folder, options));
 }
 
+/** A host lists no folder, so without a manifest only files of the usual names can be found. */
 async function databaseAt(url: URL, options: ProbeOptions, named?: string): Promise<HostedFile[]> {
-  const taxonomy = probe(beside(url, TAXONOMY), options);
-  const answers = await Promise.all(
-    DATABASE_FILES.map((name) => probe(beside(url, name), options)),
-  );
-  const answerTo = (name: string) => answers[DATABASE_FILES.indexOf(name)];
-  const hasTree = (name: string) => answerTo(name) instanceof HostedFile;
-  const needed = [named, hasTree("meta.db") ? "profile.db" : undefined];
+  const [formats, names] = [databaseFormats(), databaseFileNames()];
+  const probeAll = (paths: string[]) =>
+    Promise.all(paths.map((path) => probe(beside(url, path), options)));
+  const taxonomies = probeAll(formats.flatMap(({ taxonomy }) => taxonomy ?? []));
+  const answers = await probeAll(names);
+  const has = (name: string) => answers[names.indexOf(name)] instanceof HostedFile;
+  const needed = [named, ...formats.flatMap(({ main, required }) => (has(main) ? required : []))];
   for (const [index, answer] of answers.entries()) {
-    const isNeeded = needed.includes(DATABASE_FILES[index]);
+    const isNeeded = needed.includes(names[index]);
     if (answer instanceof Error && (isNeeded || !mayBeAbsent(answer))) throw answer;
   }
-  if (!MAIN_FILES.some(hasTree) && !hasTree("profile.db")) {
+  // Where only a required file is there, the core says that the main file is missing.
+  const format =
+    formats.find(({ main }) => has(main)) ?? formats.find(({ required }) => required.some(has));
+  if (!format) {
     const first = answers[0];
     if (first instanceof HostError && first.reason !== "absent") {
       throw new NoProfileFound(first.reason, first.message);
     }
-    const sought = [MANIFEST_NAME, ...MAIN_FILES].join(", ");
+    const sought = [MANIFEST_NAME, ...formats.map(({ main }) => main)].join(", ");
     const message = `none of ${sought} was found there (404). Check the address.`;
     throw new NoProfileFound("absent", `${displayed(url)}: ${message}`);
   }
-  const files = [...answers, await taxonomy].filter((answer) => answer instanceof HostedFile);
+  const files = [...answers, ...(await taxonomies)].filter(
+    (answer) => answer instanceof HostedFile,
+  );
   if (files[0]) bareFolders.set(files[0], url);
   // The first view needs no trace, so its file is listed without checking that it exists.
-  const trace = beside(url, hasTree("meta.db") ? "trace.db" : "experiment.mt");
+  const trace = beside(url, format.trace);
   files.push(
     new HostedFile(
       displayed(trace),

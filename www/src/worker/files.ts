@@ -1,9 +1,10 @@
 /** The files of the worker's experiment, local and hosted. */
 
 import type { Session } from "../../pkg/callscope";
-import { DATABASE_FILES, filesAtAll, unlistedFile } from "../host/address";
+import { filesAtAll, unlistedFile } from "../host/address";
 import { BlobFile, type LocalFile } from "../host/blob-file";
 import { type BlobReader, blobReaderAt } from "../host/blob-reading";
+import { databaseFileNames } from "../host/databases";
 import type { HostedFile } from "../host/hosted-file";
 import { HEAD } from "../host/hosted-object";
 import { release } from "../host/load";
@@ -36,7 +37,8 @@ export function localFiles(list: LocalFile[]): BlobFile[] {
 export async function findFiles(inputs: Inputs, pageAddress: string): Promise<void> {
   hosted = await filesAtAll(inputs.addresses, pageAddress, traffic);
   files = [...hosted, ...localFiles(inputs.files)];
-  const hasDatabase = files.some(({ path }) => DATABASE_FILES.some((name) => path.endsWith(name)));
+  const names = databaseFileNames();
+  const hasDatabase = files.some(({ path }) => names.some((name) => path.endsWith(name)));
   // Only a part of a database is read, so its size says nothing about the progress.
   if (!hasDatabase) traffic.expect(sizeOf(files));
 }

@@ -18,7 +18,7 @@ pub use indexed::write as write_sections;
 use std::sync::Arc;
 
 use crate::error::{Defect, Result};
-use crate::formats::format::{Format, Found, Layout};
+use crate::formats::format::{DatabaseFiles, Format, Found, Layout};
 use crate::formats::index::Index;
 use crate::formats::support::head::HEAD;
 use crate::profile::{NumberedColumn, Profile, Side, Sources, Traced, is_gpu_metric};
@@ -29,7 +29,14 @@ use section::{Header, Section, has_format};
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with meta.db and profile.db",
-    layout: Layout::Database { main: "meta.db", companions: &["profile.db", "cct.db"] },
+    layout: Layout::Database(DatabaseFiles {
+        main: "meta.db",
+        required: &["profile.db"],
+        optional: &["cct.db"],
+        trace: "trace.db",
+        taxonomy: Some(TAXONOMY),
+        subfolders: &["src", "metrics"],
+    }),
     recognises: |head| has_format(head, b"meta"),
     read: |found| Box::pin(read(found, None)),
 };

@@ -13,7 +13,7 @@ pub use contexts::{SHOWN_APART, TOP_LEVEL};
 pub use extensions::{EXPORT_UNIT, EXPORT_VERSION, INCOMPLETE};
 
 use crate::error::{Defect, Result};
-use crate::formats::format::{Format, Found, Layout};
+use crate::formats::format::{DatabaseFiles, Format, Found, Layout};
 use crate::formats::support::elements::{Elements, Tag};
 use crate::formats::support::head::contains;
 use crate::profile::{DataWarning, NodeId, Profile, StoredStatistics};
@@ -23,7 +23,14 @@ use header::Header;
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with experiment.xml",
-    layout: Layout::Database { main: "experiment.xml", companions: &["experiment-1.mdb"] },
+    layout: Layout::Database(DatabaseFiles {
+        main: "experiment.xml",
+        required: &[],
+        optional: &["experiment-1.mdb"],
+        trace: "experiment.mt",
+        taxonomy: None,
+        subfolders: &["src"],
+    }),
     recognises: |head| {
         contains(head, "<!DOCTYPE HPCToolkitExperiment") || contains(head, "<HPCToolkitExperiment")
     },
