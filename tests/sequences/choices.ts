@@ -33,12 +33,14 @@ export class Choices {
   }
 
   tableRow() {
-    return { shape: this.screen.view, row: this.line().row };
+    const { row, generation } = this.line();
+    return { shape: this.screen.view, row, generation };
   }
 
   flameBox() {
-    const rows = [...this.shown.picture.boxes].filter((_, index) => index % 4 === 0);
-    return { shape: this.screen.flameShape, row: this.random.pick(rows) };
+    const { boxes, generation } = this.shown.picture;
+    const rows = [...boxes].filter((_, index) => index % 4 === 0);
+    return { shape: this.screen.flameShape, row: this.random.pick(rows), generation };
   }
 
   shape() {

@@ -56,6 +56,7 @@ export class Sequence {
     this.now = after;
     if (refusal)
       expectNone(`After "${refusal}", the screen`, differences(before.shown, after.shown));
+    expectNone("A row from before the step", strayRows(this.session, before.shown, after.shown));
 
     const reopened = this.#open();
     expectRestored("A new session", reopened, after);
@@ -82,6 +83,22 @@ export class Sequence {
   #moment(): Moment {
     const shown = look(this.session);
     return { shown, state: this.session.state() };
+  }
+}
+
+/** The page may still show earlier rows. Each must lead to a row of its name and kind, or to none. */
+function* strayRows(session: Session, before: Shown, after: Shown): Generator<string> {
+  // Other inputs may have the same loop or statement at another line.
+  const [earlier, later] = [before, after].map(({ overview: { setup } }) =>
+    JSON.stringify([setup.inputs, setup.mode, setup.baseline, setup.ontoFirst]),
+  );
+  const comparable = (name: string) => (earlier === later ? name : name.replace(/:\d+$/, ""));
+  for (const { row, generation, name, kind } of before.lines) {
+    const found = session.details(before.screen.view, row, generation);
+    // The table leaves out the folders of files and modules.
+    if (found && (found.kind !== kind || !comparable(found.name).endsWith(comparable(name)))) {
+      yield `the ${kind} ${name} is now the ${found.kind} ${found.name}`;
+    }
   }
 }
 

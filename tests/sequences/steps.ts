@@ -83,6 +83,7 @@ export const GENERATORS: Record<string, Generator> = {
   "unflatten @flat @flatten": () => act({ type: "unflatten" }),
   "goToAllocator @lines @match": () => act({ type: "goToAllocator" }),
   sourcesPane: (c) => act({ type: "sourcesPane", shown: !c.screen.sourcesPane }),
+  "sourcesPane flip": () => act({ type: "sourcesPane" }),
   define: (c) => act({ type: "define", definition: c.formula(), replaces: undefined }),
   "define anew": (c) => { const name = c.formulaName(); return act({ type: "define", definition: c.formula(name), replaces: name }); },
   "define rename": (c, r) => { const [old] = r.pick(c.shown.formulas); return act({ type: "define", definition: { ...old, name: `${old.name}x` }, replaces: old.name }); },
