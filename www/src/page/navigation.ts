@@ -219,6 +219,8 @@ function writeAddress(state: string, isNewEntry: boolean): void {
     inputs.files.length > 0 ? performance.timeOrigin + (opened.value?.id ?? 0) : undefined;
   if (local) localInputs.set(local, inputs);
   const fragment = writeFragment({ addresses: inputs.addresses, state });
+  // A needless write can cancel a Back or Forward that the user has just started.
+  if (!isNewEntry && fragment === location.hash && local === history.state?.local) return;
   history[isNewEntry ? "pushState" : "replaceState"]({ local }, "", fragment);
 }
 
