@@ -13,12 +13,13 @@ import {
 import type { LocalFile } from "../host/blob-file";
 import { exportAs } from "./exporting";
 import { contents, localFiles, readThrough, sourceFile } from "./files";
+import type { Applied } from "./messages";
 import { apply, open, restore, session, shown, state } from "./opening";
 
-/** The page always follows a new screen with questions, so no procedure starts background work. */
+/** `CallTraits` explains the two traits. */
 export interface Procedure {
-  /** See `CallTraits`. */
   suitsPreview: boolean;
+  startsWork?(result: never): boolean;
   run(...args: never[]): unknown;
 }
 
@@ -35,7 +36,7 @@ export const PROCEDURES = {
   state: evenOnPreview(state),
   // These two load the whole profile themselves, if the view or the action needs it.
   restore: evenOnPreview(restore),
-  apply: evenOnPreview(apply),
+  apply: { ...evenOnPreview(apply), startsWork: ({ traits }: Applied) => traits.startsWork },
   configure: onWholeProfile((setup: Setup) => {
     session.configure(setup);
     return shown();

@@ -1,13 +1,17 @@
 /** Runs the core off the page's thread, and answers its calls. One worker holds one experiment. */
 
 import { workInBackground } from "./background";
-import { type Call, type CallTraits, reply } from "./messages";
+import { type Call, reply } from "./messages";
 import { loadWhole, preview, session } from "./opening";
 import { PROCEDURES, type Procedure } from "./procedures";
 
-function procedureFor(call: Call): Procedure & CallTraits {
-  if ("procedure" in call) return { ...Reflect.get(PROCEDURES, call.procedure), startsWork: false };
-  return { ...call, run: (...args) => Reflect.get(session, call.method).apply(session, args) };
+function procedureFor(call: Call): Procedure {
+  if ("procedure" in call) return Reflect.get(PROCEDURES, call.procedure);
+  return {
+    suitsPreview: call.suitsPreview,
+    startsWork: () => call.startsWork,
+    run: (...args) => Reflect.get(session, call.method).apply(session, args),
+  };
 }
 
 /** After a trap, the core's memory is in no known state. A stack overflow is a `RangeError`. */
@@ -20,9 +24,10 @@ addEventListener("message", async ({ data: call }: MessageEvent<Call>) => {
   let isAnswered = false;
   try {
     if (preview && !suitsPreview) await loadWhole();
-    reply({ id, result: await Reflect.apply(run, undefined, args) });
+    const result = await Reflect.apply(run, undefined, args);
+    reply({ id, result });
     isAnswered = true;
-    if (startsWork) await workInBackground();
+    if (startsWork?.(result as never)) await workInBackground();
   } catch (error) {
     const { message } = error as Error;
     reply(
