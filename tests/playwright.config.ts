@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { LAUNCH_OPTIONS } from "../scripts/chromium.mjs";
+import { LAUNCH_OPTIONS, TEST_CHROMIUM } from "../scripts/chromium.mjs";
 
 export default defineConfig({
   outputDir: "../test-results",
@@ -11,7 +11,7 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   reporter: "list",
   use: {
-    launchOptions: LAUNCH_OPTIONS,
+    launchOptions: { ...LAUNCH_OPTIONS, executablePath: TEST_CHROMIUM },
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
   },
