@@ -139,15 +139,28 @@ pub fn unit_in(name: &str) -> Option<&str> {
 
 /// The factor from one unit to the other, if the two pairs of name and unit measure the same thing.
 pub fn conversion(from: (&str, Option<&str>), to: (&str, Option<&str>)) -> Option<f64> {
-    fn time<'a>((name, unit): (&'a str, Option<&str>)) -> Option<(&'a str, f64)> {
-        let seconds = seconds_in(unit?)?;
+    /// Some formats call a plain number a count.
+    fn parts<'a>((name, unit): (&'a str, Option<&'a str>)) -> (&'a str, Option<&'a str>) {
         let without_unit =
             name.strip_suffix(')').and_then(|rest| rest.strip_suffix(unit?)?.strip_suffix('('));
-        Some((without_unit.unwrap_or(name), seconds))
+        (without_unit.unwrap_or(name).trim_end(), unit.filter(|&unit| unit != "count"))
     }
-    match (time(from), time(to)) {
-        (Some(from), Some(to)) => (from.0 == to.0).then_some(from.1 / to.1),
-        _ => (from.0 == to.0).then_some(1.0),
+    let [(name, from), (other_name, to)] = [from, to].map(parts);
+    let by = |scale: fn(&str) -> Option<f64>| Some(scale(from?)? / scale(to?)?);
+    (name == other_name).then(|| (from == to).then_some(1.0).or(by(seconds_in)).or(by(bytes_in)))?
+}
+
+/// pprof's long names are powers of 1024. `KB` is left out, since it can mean either.
+fn bytes_in(unit: &str) -> Option<f64> {
+    match unit {
+        "B" | "byte" | "bytes" => Some(1.0),
+        "kB" => Some(1e3),
+        "MB" => Some(1e6),
+        "GB" => Some(1e9),
+        "KiB" | "kilobytes" => Some(1024.0),
+        "MiB" | "megabytes" => Some(1024.0 * 1024.0),
+        "GiB" | "gigabytes" => Some(1024.0 * 1024.0 * 1024.0),
+        _ => None,
     }
 }
 
