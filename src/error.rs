@@ -80,6 +80,10 @@ impl Error {
         matches!(self.0.defect, Defect::Unsupported(_))
     }
 
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.0.place = Some(place);
         self

@@ -67,10 +67,22 @@ pub struct Found {
 impl Found {
     /// The name that the user knows the profile by: a database's folder, or else the file.
     pub fn name(&self) -> &str {
-        let folder = base_name(self.folder.trim_end_matches('/'));
+        base_name(self.path())
+    }
+
+    /// The path that ends in [`Self::name`].
+    pub fn path(&self) -> &str {
+        let folder = self.folder.trim_end_matches('/');
         let goes_by_folder =
             self.is_per_thread() || self.format.main_file() == Some(self.main.name());
-        if goes_by_folder && !matches!(folder, "" | "." | "..") { folder } else { self.main.name() }
+        let has_name = !matches!(base_name(folder), "" | "." | "..");
+        if goes_by_folder && has_name { folder } else { self.main.path() }
+    }
+
+    /// The start of [`Self::path`] that the user gave. Of a database, one file stands for all of it.
+    pub fn argument(&self) -> &str {
+        let given = [&*self.main.argument, self.main.argument.trim_end_matches(".gz")];
+        given.into_iter().find(|given| self.path().starts_with(given)).unwrap_or(self.path())
     }
 
     /// The main file and what belongs to it, without the strays that lie in the same folder.

@@ -8,11 +8,12 @@
 //! ```
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::format::{Format, Found, Layout};
 use super::support::head::contains;
 use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
+use super::support::processes::working_processes;
 use super::support::samples::{Position, Samples};
 use crate::error::{Defect, Result};
 use crate::profile::{DataWarning, Kind, NameId, Profile, Source};
@@ -149,6 +150,10 @@ struct Reader {
     /// The file of each function, by name and module. It is that of the function's first known
     /// line.
     files: FxHashMap<(NameId, NameId), NameId>,
+    /// The number of samples of each of `threads`.
+    counts: Vec<u64>,
+    /// The outermost frames of the samples so far.
+    outermost: FxHashSet<NameId>,
 }
 
 impl Reader {
@@ -209,6 +214,9 @@ impl Reader {
 
     fn close(&mut self) {
         let Some((metric, source, weight, seconds)) = self.open.take() else { return };
+        self.counts.resize(self.threads.len(), 0);
+        self.counts[source] += 1;
+        self.outermost.extend(self.stack.last().map(|frame| frame.name));
         let (mut position, mut module, mut address) = (Position::TOP, NameId::NONE, 0);
         for frame in self.stack.drain(..).rev() {
             // perf may leave out the function that code is inlined into. The caller is that
@@ -243,7 +251,10 @@ impl Reader {
 
 async fn read(found: &Found) -> Result<Profile> {
     let (file, mut reader, mut damaged) = (&found.main, Reader::default(), DamagedLines::default());
+    let (mut has_blank_lines, mut ends_blank) = (false, false);
     for_each_line(file, &mut |number, line| {
+        ends_blank = line.is_empty();
+        has_blank_lines |= ends_blank && reader.open.is_some();
         if !reader.take(line) {
             damaged.add(number);
             // The damaged line may have been a heading. The frames after it then don't belong to
@@ -254,6 +265,13 @@ async fn read(found: &Found) -> Result<Profile> {
         }
     })
     .await?;
+    // perf ends each call stack with a blank line. An editor may have trimmed the last, so the
+    // stack must also stop where no other does.
+    let is_whole = |frame: &Frame| reader.outermost.contains(&frame.name);
+    let is_cut = has_blank_lines
+        && !ends_blank
+        && reader.open.is_some()
+        && !reader.stack.last().is_some_and(is_whole);
     reader.close();
     if reader.threads.is_empty() {
         return Err(file.error(Defect::Unsupported(
@@ -270,11 +288,17 @@ async fn read(found: &Found) -> Result<Profile> {
                 .collect(),
         )
     };
+    let threads = reader.threads.values().zip(&reader.counts);
+    let processes =
+        working_processes(threads.filter_map(|(own, &count)| Some((own.0?, &own.1[..], count))));
     reader.samples.timeline.add_pauses();
     reader.samples.sources = reader.threads.into_iter().map(source).collect();
     let mut profile =
         reader.samples.finish(found.name(), "perf script").map_err(|defect| file.error(defect))?;
     profile.sample_count = (profile.metrics.len() == 1).then_some(reader.sample_count);
+    profile.sources.processes = processes.into();
     profile.warn(DataWarning::SkippedLines, damaged.notice(file, EXPECTED));
+    let cut = format!("{}: it is cut short, in the middle of a call stack.", file.path());
+    profile.warn(DataWarning::MissingFiles, is_cut.then_some(cut));
     Ok(profile)
 }

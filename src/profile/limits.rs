@@ -20,7 +20,7 @@ pub fn check_metric_count(count: usize) -> Result<(), Defect> {
 impl Profile {
     pub fn check_limits(&self) -> Result<(), Defect> {
         check_metric_count(self.metrics.len())?;
-        check(self.sources.list.len(), MOST_SOURCES, "sources")?;
+        check(self.sources.list.len(), MOST_SOURCES, "ranks and threads")?;
         let names =
             self.tree.scopes().names().chain(self.metrics.iter().map(|metric| &*metric.name));
         check(

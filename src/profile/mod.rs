@@ -58,7 +58,10 @@ pub struct Profile {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DataWarning {
+    /// Files are missing or cut short, and their cost with them.
     MissingFiles,
+    /// The values of some sources are missing, but the sums are whole.
+    MissingValues,
     SkippedLines,
     Totals,
 }
@@ -119,11 +122,22 @@ impl Profile {
         }
     }
 
+    /// The ranks that the sources name, ascending.
+    pub fn stated_ranks(&self) -> Vec<u64> {
+        let mut ranks: Vec<_> = self.sources.list.iter().filter_map(|own| own.id("rank")).collect();
+        ranks.sort_unstable();
+        ranks.dedup();
+        ranks
+    }
+
+    pub fn has_ranks(&self) -> bool {
+        self.sources.least_rank_count > 1
+            || self.sources.list.iter().any(|own| own.id("rank").is_some())
+    }
+
     pub fn rank_count(&self) -> u32 {
-        let ranks: rustc_hash::FxHashSet<_> =
-            self.sources.list.iter().filter_map(|source| source.id("rank")).collect();
-        (if ranks.is_empty() { self.sources.list.len() } else { ranks.len() })
-            .max(self.sources.least_rank_count) as u32
+        let Sources { least_rank_count, processes, .. } = &self.sources;
+        self.stated_ranks().len().max(processes.len()).max(*least_rank_count) as u32
     }
 
     pub fn access(&self, node: NodeId) -> Option<MemoryAccess> {

@@ -79,6 +79,8 @@ pub struct Sources {
     /// A lower bound on the number of ranks, where something other than the list, such as a trace,
     /// shows more.
     pub least_rank_count: usize,
+    /// Where the sources name several processes and no ranks, the ids of those that do the work.
+    pub processes: Arc<[u64]>,
 }
 
 impl Default for Sources {
@@ -89,6 +91,7 @@ impl Default for Sources {
             missing: 0,
             are_only_summed: false,
             least_rank_count: 1,
+            processes: Arc::default(),
             stored: StoredStatistics::default(),
         }
     }

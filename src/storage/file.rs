@@ -63,6 +63,8 @@ pub struct InputFile {
     path: Arc<str>,
     /// The path of the host's file. It differs from `path` for a file in an archive.
     pub(crate) origin: Arc<str>,
+    /// The file, folder or archive that the user gave, and that this file is or lies in.
+    pub(crate) argument: Arc<str>,
     /// Whether the user chose this very file. Others came with a folder, and may be anything.
     pub(crate) chosen: bool,
     bytes: Arc<dyn Bytes>,
@@ -81,12 +83,14 @@ impl InputFile {
     }
 
     pub(crate) fn new(path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
-        Self { path: path.into(), origin: path.into(), chosen, bytes: Arc::new(bytes) }
+        let argument = path.split_once('/').filter(|_| !chosen).map_or(path, |(top, _)| top).into();
+        Self { path: path.into(), origin: path.into(), argument, chosen, bytes: Arc::new(bytes) }
     }
 
     /// A file that this one contains.
     pub(super) fn inner(&self, path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
-        Self { origin: self.origin.clone(), ..Self::new(path, chosen, bytes) }
+        let (origin, argument) = (self.origin.clone(), self.argument.clone());
+        Self { origin, argument, ..Self::new(path, chosen, bytes) }
     }
 
     pub(super) fn bytes(&self) -> &dyn Bytes {

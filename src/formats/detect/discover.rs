@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::losses::{empty_arguments, like_profiles};
 use super::per_thread_files::group_by_folder;
 use super::recognise::{Recognised, has_usual_name, is_hidden, known_formats, recognise};
 use super::unpack::unpacked;
@@ -17,6 +18,8 @@ pub struct Discovery {
     pub profiles: Vec<Found>,
     /// The errors of files that were meant to be profiles, but are none.
     pub failures: Vec<Error>,
+    /// The errors of other files, such as logs, that lay beside the profiles.
+    pub strays: Vec<Error>,
 }
 
 /// Formats are known by content. Names only spare us from looking into every file of a database,
@@ -88,9 +91,15 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
         let first = discovery.failures.into_iter().next();
         return Err(first.unwrap_or_else(|| nothing_found(&files, passed_over)));
     }
-    if databases.is_empty() {
-        discovery.failures.extend(passed_over.into_iter().map(|(_, error)| error));
+    let is_like_profile = like_profiles(&discovery.profiles);
+    for (file, error) in passed_over {
+        match is_like_profile(file) {
+            true => discovery.failures.push(error),
+            false if databases.is_empty() => discovery.strays.push(error),
+            false => {}
+        }
     }
+    discovery.failures.extend(empty_arguments(&files, &discovery.profiles, &discovery.failures));
     Ok(discovery)
 }
 

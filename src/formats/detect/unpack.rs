@@ -20,8 +20,11 @@ async fn unpack_level(
     failures: &mut Vec<Error>,
 ) -> Vec<InputFile> {
     // An archive that came with a database is more likely its backup than another profile.
-    let has_database = files.iter().any(has_usual_name);
+    let databases = files.iter().filter(|file| has_usual_name(file));
+    let with_database: rustc_hash::FxHashSet<_> =
+        databases.map(|own| own.argument.clone()).collect();
     let may_be_archive = |file: &InputFile| {
+        let has_database = with_database.contains(&file.argument);
         !is_hidden(file) && (file.chosen || !has_database || file.name().ends_with(".db.gz"))
     };
     let candidates = files.iter().filter(|file| may_be_archive(file));

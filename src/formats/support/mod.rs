@@ -6,6 +6,7 @@ pub mod head;
 pub mod ids;
 pub mod json;
 pub mod lines;
+pub mod processes;
 pub mod protobuf;
 pub mod samples;
 pub mod timeline;

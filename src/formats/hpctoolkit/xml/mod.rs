@@ -90,7 +90,7 @@ async fn read(found: &Found) -> Result<Profile> {
         }
         Ok(None) => profile.sources.least_rank_count = threads::traced_rank_count(found).await,
         Err(error) => {
-            profile.warn(DataWarning::MissingFiles, [format!("Only sums are shown. {error}")])
+            profile.warn(DataWarning::MissingValues, [format!("Only sums are shown. {error}")])
         }
     }
     profile.trace = trace::traced(found, declared, &profile);
@@ -99,7 +99,7 @@ async fn read(found: &Found) -> Result<Profile> {
             "{path}: {present} threads have their .metric-db file, and at least {missing} don't. The \
              sums cover all of them, but only those {present} can be chosen."
         );
-        profile.warn(DataWarning::MissingFiles, [notice]);
+        profile.warn(DataWarning::MissingValues, [notice]);
     }
     Ok(profile)
 }
