@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
-use super::run::Part;
+use super::runs::Part;
 use super::source_reducer::{Distributions, SourceReducer};
 use super::stored::StoredEvaluator;
 use super::{Calculation, Run};
@@ -103,7 +103,8 @@ impl DistributionRequest<'_> {
             sets.count as usize,
             self.counts_idle,
             self.keeps_values,
-        );
+        )
+        .without_members_from(self.run.peers().len());
         if matches!(&self.run.parts[..], [part] if part.profile.sources.are_only_summed) {
             return Ok(reducer.finish(0));
         }
@@ -159,12 +160,11 @@ impl DistributionRequest<'_> {
         // For each member, the values that were read. Each has its input of the reducer, and the
         // set and term to add it to, or `None` if it is part of the input's total.
         let mut found = vec![Vec::new(); self.run.members.len()];
+        let members = self.run.members.iter().enumerate();
+        let member_of: FxHashMap<_, _> = members
+            .flat_map(|(i, member)| member.sources.iter().map(move |&source| (source, i)))
+            .collect();
         for (index, part) in self.run.parts.iter().enumerate() {
-            let members =
-                self.run.members.iter().enumerate().filter(|(_, member)| member.part == index);
-            let member_of: FxHashMap<_, _> = members
-                .flat_map(|(i, member)| member.sources.iter().map(move |&source| (source, i)))
-                .collect();
             let placed = sets.nodes.each_ref().map(|sets| in_own_tree(part, sets));
             for (position, input) in reducer.inputs.iter().enumerate() {
                 let counterpart = part.counterpart(&self.metrics[input.metric]);
@@ -188,7 +188,7 @@ impl DistributionRequest<'_> {
                     let Some(reading) = values.look_up(&own.name, side, &nodes) else { continue };
                     for (&(_, set), values) in batch.iter().zip(reading.await?) {
                         for (source, value) in values {
-                            if let Some(&member) = member_of.get(&source) {
+                            if let Some(&member) = member_of.get(&(index, source)) {
                                 found[member].push((
                                     position,
                                     term.map(|term| (set, term)),

@@ -4,25 +4,12 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::merge::{Rules, merge};
-use super::run::Part;
-use super::scaling::compare;
-use super::setup::InputSetup;
+use super::runs::{Arrangement, Input, Part, Run, compare, scale_by_threads};
 use super::sums::sums;
-use super::trace::profiles_in_range;
-use super::{Mode, Outcome, Run, Setup};
+use super::trace::{Traces, profiles_in_range};
+use super::{Mode, Outcome, Setup};
 use crate::error::{Error, Result};
-use crate::profile::{Profile, Tree, make_unique};
-use crate::storage::InputFile;
-
-#[derive(Clone)]
-pub struct Input {
-    /// The input's name, which is unique among the inputs.
-    pub id: String,
-    pub is_database: bool,
-    pub profile: Arc<Profile>,
-    /// A database's copies of source files, each with its path within the database.
-    pub copies: Arc<[(String, InputFile)]>,
-}
+use crate::profile::{Profile, Tree, in_run, make_unique};
 
 #[derive(Clone)]
 pub struct MergedProfile {
@@ -33,9 +20,8 @@ pub struct MergedProfile {
     pub baseline: usize,
     /// The setup that was applied, with its mode decided and every input listed.
     pub setup: Setup,
-    /// For each input of the setup, the number of ranks in its data.
-    pub measured_ranks: Vec<u32>,
-    /// The metric of the last run that the scaling loss is of.
+    pub arrangement: Arc<Arrangement>,
+    /// The metric that the scaling loss is of.
     pub scaled: Option<String>,
     /// What each of the setup's transforms did.
     pub outcomes: Vec<Outcome>,
@@ -52,52 +38,33 @@ impl MergedProfile {
         mut notices: Vec<String>,
         done: &Cell<f64>,
     ) -> Result<Self> {
-        let (mut setup, listed) = completed(Setup { transforms: Vec::new(), ..setup }, inputs);
-        let chosen: Vec<_> =
-            setup.inputs.iter().zip(&listed).filter(|(input, _)| !input.removed).collect();
-        let mut names: Vec<_> = chosen
-            .iter()
-            .map(|(input, _)| input.name.clone().unwrap_or_else(|| input.id.clone()))
-            .collect();
-        make_unique(&mut names);
-        let mut profiles: Vec<_> = chosen.iter().map(|(_, profile)| Arc::clone(profile)).collect();
-        let choice = setup.chosen_sources();
+        let arrangement = Arc::new(Arrangement::new(inputs, &setup)?);
+        let mut setup = Setup { transforms: Vec::new(), ..arrangement.setup.clone() };
+        notices.extend(arrangement.notices.iter().cloned());
+        let mut parts: Vec<_> = arrangement.used().flat_map(|run| run.parts.clone()).collect();
         let mut has_trace_defects = false;
         if let Some(time_range) = &setup.excerpt {
-            let defects;
-            (profiles, defects) = profiles_in_range(
-                names.iter().cloned().zip(profiles).collect(),
-                &setup,
-                time_range,
-                done,
-            )
-            .await?;
-            has_trace_defects = !defects.is_empty();
-            notices.extend(defects);
+            let runs = arrangement.used().map(|run| (&*run.name, Vec::from_iter(&run.parts)));
+            let traces = Traces::open(Traces::inputs(runs, &setup)).await;
+            let profiles = profiles_in_range(&traces, &setup, time_range, done).await?;
+            parts.iter_mut().zip(profiles).for_each(|(part, profile)| part.profile = profile);
+            has_trace_defects = !traces.notices().is_empty();
+            notices.extend(traces.notices());
         }
-        let (tree, parts) = join(names, &profiles, &setup, &mut notices);
-
-        let mut runs = match setup.mode {
-            Some(Mode::Compare) => parts
-                .iter()
-                .zip(&chosen)
-                .map(|(part, (input, _))| {
-                    let run = Run::new(part.name.clone(), vec![part.clone()], choice, &setup);
-                    Run {
-                        ranks: input.ranks.filter(|&ranks| ranks > 0).unwrap_or(run.ranks),
-                        ..run
-                    }
-                })
-                .collect(),
-            _ => vec![Run::new(String::new(), parts.clone(), choice, &setup)],
-        };
-        if runs.iter().all(|run| run.members.is_empty() && !run.is_whole) {
-            return Err(Error::request("No source fits this choice. Try 0-7, rank 3 or thread 0."));
+        let (tree, parts) = join(parts, &setup, &mut notices);
+        let mut runs = runs_of(&arrangement, &parts, &setup, &mut notices)?;
+        if setup.scaling.is_some() && runs.len() > 1 {
+            notices.extend(scale_by_threads(&mut runs, &setup, done).await?);
+            // Without a count for each run, the order that the user gave is the better guess.
+            if runs.iter().all(|run| run.threads.is_some() || run.plan.has_count()) {
+                runs.sort_by_key(|run| run.scale().0.all);
+            }
         }
-        let baseline =
-            chosen.iter().position(|(input, _)| Some(&input.id) == setup.baseline.as_ref());
-        let baseline = baseline.filter(|&run| run < runs.len()).unwrap_or(0);
-        if let Some(pair) = setup.singled_out.as_ref().and_then(|label| single_out(&runs, label)) {
+        let baseline = runs.iter().position(|run| Some(&run.id) == setup.baseline.as_ref());
+        setup.baseline.take_if(|_| baseline.is_none());
+        let baseline = baseline.unwrap_or(0);
+        let title = title_of(&runs);
+        if let Some(pair) = setup.singled_out.as_ref().and_then(|id| single_out(&runs, id)) {
             (runs, setup.scaling) = (pair, None);
         } else {
             setup.singled_out = None;
@@ -105,33 +72,32 @@ impl MergedProfile {
 
         let is_as_loaded = matches!(&runs[..], [run] if run.is_whole && run.parts.len() == 1)
             && setup.mode == Some(Mode::Pool)
-            && notices == profiles[0].notices;
-        let (mut profile, mut scaled) = (profiles[0].clone(), None);
+            && notices == parts[0].profile.notices;
+        let (mut profile, mut scaled) = (parts[0].profile.clone(), None);
         if !is_as_loaded {
             let mut metrics = Vec::new();
             for (index, run) in runs.iter().enumerate() {
-                metrics.extend(
-                    sums(run, &tree, setup.counts_idle, done)
-                        .await?
-                        .into_iter()
-                        .map(|metric| metric.of_run(index, &run.name)),
-                );
+                let own = sums(run, &tree, setup.counts_idle, &mut notices, done).await?;
+                metrics.extend(own.into_iter().map(|metric| metric.of_run(index, &run.name)));
             }
             if runs.len() > 1 {
+                let (scaling, leading) = (setup.scaling, &setup.scaled);
                 scaled = compare(
                     &mut metrics,
                     &runs,
-                    setup.scaling,
-                    &setup.scaled,
+                    baseline,
+                    scaling,
+                    leading,
                     tree.len(),
                     &mut notices,
                 );
             }
-            let (title, format) = described(&parts, setup.mode);
+            let is_uniform = parts.iter().all(|part| part.profile.format == profile.format);
+            let format = if is_uniform { profile.format } else { "Several formats" };
             let accesses = if parts.len() == 1 { profile.accesses.clone() } else { Vec::new() };
             make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
             let rounding =
-                profiles.iter().fold(0.0, |most: f64, profile| most.max(profile.rounding));
+                parts.iter().fold(0.0, |most: f64, part| most.max(part.profile.rounding));
             profile = Arc::new(Profile {
                 title,
                 format,
@@ -141,14 +107,13 @@ impl MergedProfile {
                 ..profile.with_tree(tree, metrics)
             });
         }
-        let measured_ranks = listed.iter().map(|profile| profile.rank_count()).collect();
         let outcomes = Vec::new();
         Ok(Self {
             profile,
             runs,
             baseline,
             setup,
-            measured_ranks,
+            arrangement,
             scaled,
             outcomes,
             has_trace_defects,
@@ -174,60 +139,85 @@ impl MergedProfile {
             + maps.map(|map| size_of_val(&map[..])).sum::<usize>()
     }
 
+    /// The runs without the twin that singling out a source makes.
+    pub fn distinct_runs(&self) -> &[Run] {
+        if self.setup.singled_out.is_some() { &self.runs[..1] } else { &self.runs }
+    }
+
     /// Each input that takes part, once.
     pub fn parts(&self) -> impl Iterator<Item = &Arc<Part>> {
-        let distinct = if self.setup.singled_out.is_some() { &self.runs[..1] } else { &self.runs };
-        distinct.iter().flat_map(|run| &run.parts)
+        self.distinct_runs().iter().flat_map(|run| &run.parts)
+    }
+
+    /// The traces of [`Self::parts`], in that order.
+    pub fn traces(&self) -> impl Future<Output = Traces> + use<> {
+        let runs = self.distinct_runs().iter();
+        let runs = runs.map(|run| (&*run.name, run.parts.iter().map(|part| &**part).collect()));
+        Traces::open(Traces::inputs(runs, &self.setup))
+    }
+
+    /// What users call the things that statistics are taken over.
+    pub fn noun(&self) -> &'static str {
+        self.runs.iter().max_by_key(|run| run.peers().len()).map_or("ranks", Run::noun)
     }
 
     pub fn source_count(&self) -> usize {
         self.runs.iter().flat_map(|run| &run.members).map(|member| member.sources.len()).sum()
     }
+
+    /// A metric's name, if `name` has the id of its run in the place of the run's name. A run of one
+    /// input had its id for a name in the first release, and saved formulas still say so.
+    pub fn metric_by_run_id(&self, name: &str) -> Option<String> {
+        let mut runs = self.runs.iter().filter(|run| !run.name.is_empty());
+        runs.find_map(|run| {
+            Some(in_run(&run.name, name.strip_prefix(&run.id)?.strip_prefix(": ")?).0)
+        })
+    }
 }
 
-/// Lists every input, and decides the mode. Also returns the listed inputs' profiles.
-fn completed(mut setup: Setup, inputs: &[Input]) -> (Setup, Vec<Arc<Profile>>) {
-    let mut unlisted: indexmap::IndexMap<_, _, rustc_hash::FxBuildHasher> =
-        inputs.iter().map(|input| (&*input.id, Some(&input.profile))).collect();
-    let mut profiles = Vec::new();
-    setup.inputs.retain(|input| {
-        unlisted
-            .get_mut(&*input.id)
-            .and_then(Option::take)
-            .map(|profile| profiles.push(profile.clone()))
-            .is_some()
+/// `parts` are those of the runs that take part, in their order.
+fn runs_of(
+    arrangement: &Arrangement,
+    parts: &[Arc<Part>],
+    setup: &Setup,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Run>> {
+    let mut parts = parts.iter().cloned();
+    let runs = arrangement.used().map(|plan| {
+        let name = if setup.mode == Some(Mode::Compare) { &plan.name } else { "" };
+        Run::new(
+            name.to_owned(),
+            plan.clone(),
+            parts.by_ref().take(plan.parts.len()).collect(),
+            setup,
+        )
     });
-    for (id, profile) in unlisted.into_iter().filter_map(|(id, profile)| Some((id, profile?))) {
-        setup.inputs.push(InputSetup { id: id.to_owned(), ..InputSetup::default() });
-        profiles.push(profile.clone());
+    let runs: Vec<_> = runs.collect();
+    let empty = runs.iter().filter(|run| run.members.is_empty() && !run.is_whole);
+    let empty: Vec<_> = empty.map(|run| &*run.name).collect();
+    if empty.len() == runs.len() {
+        return Err(Error::request(match setup.excluded.is_empty() {
+            true => "No rank or thread fits this choice. Try 0-7, rank 3 or thread 0.",
+            false => "At least one rank or thread must count.",
+        }));
+    } else if !empty.is_empty() {
+        notices.push(format!(
+            "No rank or thread of {} is chosen, so it shows no cost.",
+            empty.join(", ")
+        ));
     }
-    setup.inputs[0].removed &= setup.inputs.iter().any(|input| !input.removed);
-    // Two files are mostly a before and an after. Many files of one thread each are one run.
-    let are_runs = profiles.len() == 2
-        || (profiles.len() > 2
-            && inputs
-                .iter()
-                .any(|input| input.is_database || input.profile.sources.list.len() > 1));
-    setup.mode = setup.mode.or(Some(if are_runs { Mode::Compare } else { Mode::Pool }));
-    (setup, profiles)
+    Ok(runs)
 }
 
 fn join(
-    names: Vec<String>,
-    profiles: &[Arc<Profile>],
+    mut parts: Vec<Part>,
     setup: &Setup,
     notices: &mut Vec<String>,
 ) -> (Arc<Tree>, Vec<Arc<Part>>) {
-    let part = |((name, profile), map): ((String, &Arc<Profile>), _)| {
-        Arc::new(Part { name, profile: profile.clone(), map })
-    };
-    if let [only] = profiles {
-        return (
-            only.tree.clone(),
-            names.into_iter().zip(profiles).zip([None]).map(part).collect(),
-        );
+    if let [only] = &parts[..] {
+        return (only.profile.tree.clone(), parts.into_iter().map(Arc::new).collect());
     }
-    let trees: Vec<_> = profiles.iter().map(|profile| &*profile.tree).collect();
+    let trees: Vec<_> = parts.iter().map(|part| &*part.profile.tree).collect();
     let joined = merge(
         &trees,
         Rules { across_builds: setup.mode == Some(Mode::Compare), onto_first: setup.onto_first },
@@ -236,43 +226,42 @@ fn join(
         notices
             .push("Some inputs have no loops and lines, so only functions are shown.".to_owned());
     }
-    let unplaced =
-        names.iter().zip(profiles).zip(&joined.unplaced).filter_map(|((name, profile), nodes)| {
-            let metric = profile.metrics.iter().find(|metric| metric.total() > 0.0)?;
-            let share = 100.0 * metric.inclusive.sum(nodes.iter().copied()) / metric.total();
-            (share > 0.0).then(|| format!("{name}: {share:.2}% of {}", metric.name))
-        });
+    let unplaced = parts.iter().zip(&joined.unplaced).filter_map(|(part, nodes)| {
+        let metric = part.profile.metrics.iter().find(|metric| metric.total() > 0.0)?;
+        let share = 100.0 * metric.inclusive.sum(nodes.iter().copied()) / metric.total();
+        (share > 0.0).then(|| format!("{}: {share:.2}% of {}", part.name(), metric.name))
+    });
     let unplaced: Vec<_> = unplaced.collect();
     if !unplaced.is_empty() {
         let unplaced = unplaced.join("; ");
-        notices.push(format!("This cost found no place in the tree of {}, and stays with the rows marked partial. {unplaced}.", names[0]));
+        notices.push(format!("This cost found no place in the tree of {}, and stays with the rows marked partial. {unplaced}.", parts[0].name()));
     }
-    let parts = names.into_iter().zip(profiles).zip(joined.maps.into_iter().map(Some)).map(part);
-    (Arc::new(joined.tree), parts.collect())
+    parts.iter_mut().zip(joined.maps).for_each(|(part, map)| part.map = Some(map));
+    (Arc::new(joined.tree), parts.into_iter().map(Arc::new).collect())
 }
 
-/// Splits a single run in two: the mean of the other members, and the member called `label`.
-fn single_out(runs: &[Run], label: &str) -> Option<Vec<Run>> {
+/// Splits a single run in two: the mean of the other members, and the member that has `id`.
+fn single_out(runs: &[Run], id: &str) -> Option<Vec<Run>> {
+    const OTHERS: &str = "mean of the others";
     let [run] = runs else { return None };
     let (one, others): (Vec<_>, Vec<_>) =
-        run.members.iter().cloned().partition(|member| member.label == label);
-    let of = |name: &str, members, is_mean| Run {
-        name: name.to_owned(),
-        members,
-        is_whole: false,
-        is_mean,
-        ..run.clone()
+        run.peers().iter().cloned().partition(|member| run.member_id(member) == id);
+    let of = |id: &str, name: &str, members, is_mean| {
+        let (id, name, helper_count) = (id.to_owned(), name.to_owned(), 0);
+        let mut own =
+            Run { id, name, members, helper_count, is_whole: false, is_mean, ..run.clone() };
+        own.count_chosen_ranks();
+        own
     };
-    (!one.is_empty() && !others.is_empty())
-        .then(|| vec![of("mean of the others", others, true), of(label, one, false)])
+    let label = one.first()?.label.clone();
+    (!others.is_empty()).then(|| vec![of(OTHERS, OTHERS, others, true), of(id, &label, one, false)])
 }
 
-fn described(parts: &[Arc<Part>], mode: Option<Mode>) -> (String, &'static str) {
-    let title = match (parts, mode) {
-        ([only], _) => only.profile.title.clone(),
-        ([a, b], Some(Mode::Compare)) => format!("{} and {}", a.name, b.name),
-        _ => format!("{} and {} more", parts[0].name, parts.len() - 1),
-    };
-    let is_uniform = parts.iter().all(|part| part.profile.format == parts[0].profile.format);
-    (title, if is_uniform { parts[0].profile.format } else { "Several formats" })
+fn title_of(runs: &[Run]) -> String {
+    match runs {
+        [run] if run.parts.len() == 1 => run.parts[0].profile.title.clone(),
+        [run] => run.plan.name.clone(),
+        [a, b] => format!("{} and {}", a.name, b.name),
+        _ => format!("{} and {} more", runs[0].name, runs.len() - 1),
+    }
 }

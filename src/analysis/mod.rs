@@ -6,9 +6,7 @@ mod matching;
 mod merge;
 mod merged_profile;
 mod registry;
-mod run;
-mod scaling;
-mod selection;
+mod runs;
 mod setup;
 mod source_reducer;
 mod stored;
@@ -21,13 +19,18 @@ mod transform;
 pub use calculation::{Calculation, Reading, Term};
 pub use distribution::{DistributionRequest, NodeSets, statistics_of_nodes};
 pub use matching::Matcher;
-pub use merged_profile::{Input, MergedProfile};
+pub use merged_profile::MergedProfile;
 pub use registry::{
     Completions, Definition, Listed, MetricDefinition, MetricRegistry, Origin, Recipe, formula_file,
 };
-pub use run::{Member, Run};
-pub use scaling::LOSS;
-pub use setup::{Grouping, Mode, Scaling, Setup, TimeRangeProfile};
+pub use runs::{
+    Arrangement, Choice, HELPER_BELOW, Input, LOSS, Labels, Member, Part, RankOrigin, Renaming,
+    Run, RunPlan, Template, distinct_depth, listed_numbers, natural_positions, scaled_run, steps,
+    upgrade_from_version_1,
+};
+pub use setup::{
+    Grouping, InputSetup, Mode, RunOptions, RunSetup, Scaling, Setup, TimeRangeProfile,
+};
 pub use source_reducer::Distributions;
 pub use trace::{Lane, REQUEST_BYTES, TRACE_TIME, Traces, nanoseconds, nodes_at};
-pub use transform::{NodeMap, NodeTranslation, Operation, Outcome, Transform};
+pub use transform::{NodeTranslation, Operation, Outcome, Transform};

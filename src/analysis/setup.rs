@@ -10,7 +10,7 @@ use super::Transform;
 pub enum Mode {
     /// The inputs are the sources of one run.
     Pool,
-    /// Each input is a run.
+    /// Each file, folder or archive that was opened is a run.
     Compare,
 }
 
@@ -32,6 +32,8 @@ pub enum Scaling {
 pub enum Grouping {
     Rank,
     Node,
+    /// Each source stands alone.
+    Thread,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +45,25 @@ pub struct InputSetup {
     pub name: Option<String>,
     pub ranks: Option<u32>,
     pub removed: bool,
+    /// The id of the run that it belongs to. Without one, that is inferred.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+}
+
+impl InputSetup {
+    pub fn of(id: &str) -> Self {
+        Self { id: id.to_owned(), ..Self::default() }
+    }
+}
+
+/// What the user has typed in the place of what was inferred of a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default)]
+pub struct RunSetup {
+    pub id: String,
+    pub name: Option<String>,
+    pub ranks: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,30 +75,90 @@ pub struct Setup {
     /// The inputs in their order. Those that are not listed come last, in the order in which they
     /// were opened.
     pub inputs: Vec<InputSetup>,
+    pub runs: Vec<RunSetup>,
+    /// The template that takes labels from paths, such as `np{ranks}/rank{rank}.perf`.
+    pub labels: String,
+    /// Only the runs with these labels take part. Each is `LABEL=VALUE`.
+    #[serde(rename = "where")]
+    pub conditions: Vec<String>,
+    /// Whether no ranks and no common clock are inferred. Links of version 1 were made without.
+    pub is_literal: bool,
     pub onto_first: bool,
-    /// The id of the input that is the baseline. By default it is the first.
+    /// The id of the run that is the baseline. By default it is the first.
     pub baseline: Option<String>,
     pub scaling: Option<Scaling>,
     /// The metric that the scaling loss is of, with or without its run. By default it is the first.
     pub scaled: String,
     /// The choice of sources, such as `0-7, rank 12 thread 0, stream`. An empty text chooses all.
     pub sources: String,
-    /// The labels of sources that are left out even if `sources` chooses them.
+    /// The ids of sources and ranks that are left out even if `sources` chooses them.
     pub excluded: Vec<String>,
+    /// By default, ranks that were inferred are grouped, and other sources are not.
     pub grouping: Option<Grouping>,
     /// Whether sources with no cost at all count in statistics.
     pub counts_idle: bool,
-    /// The label of a source or group that is compared with the mean of the others.
+    /// The id of a source or group that is compared with the mean of the others.
     pub singled_out: Option<String>,
     /// The part of the trace that the costs are computed from, instead of the measured ones.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Excerpt"))]
     pub excerpt: Option<TimeRangeProfile>,
     /// The transforms apply in their order, after all other settings.
     pub transforms: Vec<Transform>,
 }
 
+/// The flags that say how inputs become runs. A manifest may hold them too.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default)]
+pub struct RunOptions {
+    pub compare: bool,
+    pub labels: Option<String>,
+    #[serde(rename = "where")]
+    pub conditions: Vec<String>,
+}
+
+impl RunOptions {
+    /// What the flags leave open stays as it is in `setup`.
+    pub fn applied_to(self, mut setup: Setup) -> Setup {
+        if let Some(labels) = self.labels.filter(|labels| *labels != setup.labels) {
+            setup.infer_runs_anew();
+            setup.labels = labels;
+        }
+        if !self.conditions.is_empty() {
+            setup.conditions = self.conditions;
+        }
+        Setup { mode: self.compare.then_some(Mode::Compare).or(setup.mode), ..setup }
+    }
+}
+
 impl Setup {
+    /// Forgets how the user, or a link of version 1, has grouped the inputs.
+    pub fn infer_runs_anew(&mut self) {
+        for input in &mut self.inputs {
+            input.run = None;
+            input.name.take_if(|name| self.is_literal && *name == input.id);
+        }
+        (self.mode, self.is_literal, self.singled_out) = (None, false, None);
+        self.runs.clear();
+    }
+
+    /// The first release knew a source by its label, which starts with its input's name.
+    pub fn replace_labels_by_ids(&mut self) {
+        let named = self.inputs.iter().filter(|input| !input.removed);
+        let mut named: Vec<_> =
+            named.filter_map(|own| Some((own.name.as_ref()?, &own.id))).collect();
+        named.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+        let is_pool = self.mode == Some(Mode::Pool) && self.inputs.len() > 1;
+        for label in self.excluded.iter_mut().chain(&mut self.singled_out) {
+            let id = named.iter().find_map(|(name, id)| {
+                let rest = label.strip_prefix(*name)?;
+                (rest.is_empty() || (is_pool && rest.starts_with(' ')))
+                    .then(|| format!("{id}{rest}"))
+            });
+            id.into_iter().for_each(|id| *label = id);
+        }
+    }
+
     /// The choice that a run still has to apply. The profile of a time range has only the chosen
     /// sources already, and they are no longer at their positions.
     pub fn chosen_sources(&self) -> &str {

@@ -35,6 +35,8 @@ pub struct SourceReducer<'a> {
     origins: Vec<(usize, bool)>,
     result: Distributions,
     member: usize,
+    /// Members from here on add to the total, but to no statistic.
+    first_helper: usize,
     /// The current member's sums, for each set and within it each term.
     sums: Vec<f64>,
     /// The sets where the current member has cost. A source has none in most sets, and those are
@@ -79,11 +81,16 @@ impl<'a> SourceReducer<'a> {
             origins,
             result,
             member: 0,
+            first_helper: usize::MAX,
             touched: Vec::new(),
             is_touched: vec![false; set_count],
             at_rest: None,
             visits: vec![0; set_count],
         }
+    }
+
+    pub fn without_members_from(self, first_helper: usize) -> Self {
+        Self { first_helper, ..self }
     }
 
     #[inline]
@@ -97,7 +104,8 @@ impl<'a> SourceReducer<'a> {
     /// Finishes the members before `next`, and adds them to the statistics.
     pub fn advance_to(&mut self, next: usize) {
         while self.member < next {
-            if self.counts_idle || self.inputs.iter().any(|input| input.total != 0.0) {
+            let is_active = self.inputs.iter().any(|input| input.total != 0.0);
+            if (self.counts_idle || is_active) && self.member < self.first_helper {
                 self.count_member();
             }
             let width = self.origins.len();

@@ -11,6 +11,7 @@ pub async fn sums(
     run: &Run,
     tree: &Tree,
     counts_idle: bool,
+    notices: &mut Vec<String>,
     done: &Cell<f64>,
 ) -> Result<Vec<Metric>> {
     let mut metrics: Vec<&Metric> = Vec::new();
@@ -82,5 +83,24 @@ pub async fn sums(
                 ..Metric::new(&metric.name, inclusive, exclusive)
             }
         });
-    Ok(finished.collect())
+    let mut finished: Vec<_> = finished.collect();
+    notices.extend(set_apart(&mut finished));
+    Ok(finished)
+}
+
+/// Adds their units to the names of metrics that are called alike, and returns a notice on each name.
+fn set_apart(metrics: &mut [Metric]) -> Vec<String> {
+    let mut namesakes = indexmap::IndexMap::<_, Vec<_>, rustc_hash::FxBuildHasher>::default();
+    metrics
+        .iter_mut()
+        .for_each(|metric| namesakes.entry(metric.name.clone()).or_default().push(metric));
+    let several = namesakes.into_iter().filter(|(_, metrics)| metrics.len() > 1);
+    let renamed = several.map(|(name, mut metrics)| {
+        for Metric { name, unit, .. } in metrics.iter_mut() {
+            *name += &unit.as_ref().map(|unit| format!(" ({unit})")).unwrap_or_default();
+        }
+        let names = Vec::from_iter(metrics.iter().map(|metric| &*metric.name)).join(" and ");
+        format!("The inputs give {name} in units that can't be converted. It is kept as {names}.")
+    });
+    renamed.collect()
 }

@@ -55,6 +55,11 @@ fn merged(recipe: &Recipe) -> Arc<MergedProfile> {
 fn merged_from(profile: Profile) -> Arc<MergedProfile> {
     let input = Input {
         id: "x".into(),
+        name: "x".into(),
+        path: "x".into(),
+        argument: "x".into(),
+        position: 0,
+        origins: Arc::new([]),
         is_database: false,
         profile: Arc::new(profile),
         copies: Arc::new([]),

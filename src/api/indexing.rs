@@ -1,17 +1,16 @@
 //! Makes the index of a profile. All of its files must be at hand.
 
 use std::io::Write;
-use std::sync::Arc;
 
 use super::inputs::Inputs;
 use super::session::Session;
-use crate::analysis::{MergedProfile, Traces, nodes_at, statistics_of_nodes};
+use crate::analysis::{MergedProfile, nodes_at, statistics_of_nodes};
 use crate::error::{Defect, Result};
 use crate::formats::index::{
     self, Encoder, IndexWriter, preview, statistics_section, write_coarse_trace, write_statistics,
 };
 use crate::formats::{Found, write_v4_sections};
-use crate::profile::{Metric, Profile, Side};
+use crate::profile::{Metric, Side};
 
 /// Each costs about 30 bytes a context, and time for every value of every source.
 const METRICS_WITH_STATISTICS: usize = 8;
@@ -39,7 +38,7 @@ pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
     if write_v4_sections(found, profile, &mut index)? {
         metrics.truncate(METRICS_WITH_STATISTICS);
         add_statistics(view.query.merged(), &metrics, &mut index).await?;
-        add_coarse_trace(found, profile.clone(), &mut index).await?;
+        add_coarse_trace(found, view.query.merged(), &mut index).await?;
     }
     Ok(index.finish(out).map_err(Defect::Io)?)
 }
@@ -67,10 +66,10 @@ async fn add_statistics(
 
 async fn add_coarse_trace(
     found: &Found,
-    profile: Arc<Profile>,
+    merged: &MergedProfile,
     index: &mut IndexWriter,
 ) -> Result<()> {
-    let traces = Traces::open(vec![(String::new(), profile)]).await;
+    let traces = merged.traces().await;
     let Some(trace) = traces.all().next().filter(|trace| !trace.records.are_held()) else {
         return Ok(());
     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::analysis::Input;
+use crate::analysis::{Input, Setup, natural_positions};
 use crate::error::{Error, Result, skipped};
 use crate::formats::index::{self, Index, preview};
 use crate::formats::{Found, discover};
@@ -22,13 +22,23 @@ fn make_headroom() {
     }
 }
 
-fn input_of(found: &Found, profile: Profile) -> Input {
+/// It gets its id once all inputs are known.
+fn input_of(found: &Found, position: usize, profile: Profile) -> Input {
     Input {
-        id: found.name().to_owned(),
+        id: String::new(),
+        name: found.name().to_owned(),
+        path: found.path().to_owned(),
+        argument: found.argument().into(),
+        position,
         is_database: found.is_database(),
         profile: Arc::new(profile),
+        origins: found.files().map(|file| file.origin.clone()).collect(),
         copies: found.source_files().collect(),
     }
+}
+
+fn distinct(notices: impl Iterator<Item = String>) -> Vec<String> {
+    indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(notices).into_iter().collect()
 }
 
 /// What `callscope publish` has written beside some of the profiles.
@@ -65,30 +75,59 @@ impl Indexes {
 }
 
 /// The profiles that have been read. Clones share them.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Inputs {
+    /// They are in the host's order.
     pub list: Arc<[Input]>,
-    /// The paths of the host's files that they were read from.
-    pub origins: Vec<Arc<str>>,
+    /// The name of each profile that was found, by its position. One that could not be read keeps its
+    /// place, so that no other gets its id.
+    names: Vec<String>,
     pub notices: Vec<String>,
-    /// Those of the notices that are about inputs that were left out.
+    /// Those of the notices that are about files that were left out.
     pub skipped: Vec<String>,
+    /// The notices about those files that were meant to be profiles.
+    pub lost: Vec<String>,
+    /// The setup of the first view.
+    pub first_setup: Setup,
 }
 
 impl Inputs {
     pub fn of(found: &Found, profile: Profile) -> Self {
-        Self {
-            list: [input_of(found, profile)].into(),
-            origins: Vec::new(),
-            notices: Vec::new(),
-            skipped: Vec::new(),
-        }
+        let names = vec![found.name().to_owned()];
+        Self { names, ..Self::default() }.listing(vec![input_of(found, 0, profile)])
+    }
+
+    fn listing(self, mut list: Vec<Input>) -> Self {
+        let mut ids = self.names.clone();
+        make_unique(&mut ids);
+        list.iter_mut().for_each(|input| input.id.clone_from(&ids[input.position]));
+        Self { list: list.into(), ..self }
+    }
+
+    /// These inputs and then `more`, as if all had been opened at once.
+    pub fn joined(&self, more: &Self) -> Self {
+        let moved =
+            |own: &Input| Input { position: self.names.len() + own.position, ..own.clone() };
+        let list = self.list.iter().cloned().chain(more.list.iter().map(moved)).collect();
+        let both =
+            |field: fn(&Self) -> &Vec<String>| field(self).iter().chain(field(more)).cloned();
+        let joined = Self {
+            names: both(|own| &own.names).collect(),
+            notices: distinct(both(|own| &own.notices)),
+            skipped: both(|own| &own.skipped).collect(),
+            lost: both(|own| &own.lost).collect(),
+            ..self.clone()
+        };
+        joined.listing(list)
     }
 
     /// A profile that is broken is skipped, with a notice, unless all are.
     pub async fn load(files: Vec<InputFile>, mut indexes: Indexes) -> Result<Self> {
         let discovery = discover(files).await?;
-        let (mut inputs, mut origins, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut inputs, mut failures) = (Vec::new(), Vec::new());
+        let paths = discovery.profiles.iter().map(|found| [found.argument(), found.path()]);
+        let mut positions = natural_positions(&Vec::from_iter(paths)).into_iter();
+        let mut names = vec![String::new(); discovery.profiles.len()];
         indexes.previews &= discovery.profiles.len() == 1;
         let mut unused = Vec::new();
         let batches: Vec<_> = discovery.profiles.chunks(FILES_AHEAD).collect();
@@ -98,18 +137,16 @@ impl Inputs {
                 .filter(|found| !found.is_database() && !indexes.previews)
                 .map(|found| (&found.main, WHOLE))
         };
-        for (position, &batch) in batches.iter().enumerate() {
-            fetch(single_files(position)).await;
-            single_files(position + 1).for_each(|(file, range)| file.announce(range));
-            for found in batch {
+        for (number, &batch) in batches.iter().enumerate() {
+            fetch(single_files(number)).await;
+            single_files(number + 1).for_each(|(file, range)| file.announce(range));
+            for (found, position) in batch.iter().zip(&mut positions) {
+                found.name().clone_into(&mut names[position]);
                 if !inputs.is_empty() {
                     make_headroom();
                 }
                 match indexes.read(found, &mut unused).await {
-                    Ok(profile) => {
-                        inputs.push(input_of(found, profile));
-                        origins.extend(found.files().map(|file| file.origin.clone()));
-                    }
+                    Ok(profile) => inputs.push(input_of(found, position, profile)),
                     Err(error) => failures.push(error),
                 }
             }
@@ -118,7 +155,8 @@ impl Inputs {
         if inputs.is_empty() {
             return Err(failures.remove(0));
         }
-        make_unique(inputs.iter_mut().map(|input| &mut input.id));
+        let lost = skipped(&failures);
+        failures.extend(discovery.strays);
         // Many inputs of one format would all say the same.
         let unused = unused
             .iter()
@@ -127,9 +165,7 @@ impl Inputs {
             .into_iter()
             .chain(unused)
             .chain(inputs.iter().flat_map(|input| input.profile.notices.clone()));
-        let notices = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(notices)
-            .into_iter()
-            .collect();
-        Ok(Self { list: inputs.into(), origins, notices, skipped: skipped(&failures) })
+        let (notices, skipped) = (distinct(notices), skipped(&failures));
+        Ok(Self { names, notices, skipped, lost, ..Self::default() }.listing(inputs))
     }
 }

@@ -26,6 +26,8 @@ pub enum Action {
     Sort {
         column: Option<ColumnKey>,
     },
+    /// Sorts by the exclusive cost of the leading metric, or if it does, by the inclusive cost.
+    SortOtherSide,
     ShowColumns {
         columns: Vec<ColumnKey>,
         shown: bool,

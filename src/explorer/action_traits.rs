@@ -61,7 +61,9 @@ impl ActionTraits {
             }
             View { .. } | Metric { .. } | ExpandToDepth { .. } | ExpandSelection | HotPath => JUMP,
             Flatten | Unflatten | GoToAllocator => JUMP,
-            Sort { .. } | ShowColumns { .. } | Pane { .. } | SourcesPane { .. } => SETTING,
+            Sort { .. } | SortOtherSide | ShowColumns { .. } | Pane { .. } | SourcesPane { .. } => {
+                SETTING
+            }
             Flame { .. } | PatchFlame { .. } | Code { .. } | PatchCode { .. } => SETTING,
             Graph { .. } | PatchGraph { .. } => Self { starts_work: false, ..SETTING },
             Search { .. } => Self { is_repeated: true, starts_work: false, ..SETTING },

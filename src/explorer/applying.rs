@@ -26,6 +26,7 @@ fn dispatch(view: &mut ViewModel, panes: &mut Panes, action: Action) -> Result<(
 
         Action::Metric { name } => columns::lead_by(view, name),
         Action::Sort { column } => columns::sort_by(view, column),
+        Action::SortOtherSide => columns::sort_by_other_side(view),
         Action::ShowColumns { columns, shown } => view.show_columns(columns, shown),
         Action::Resize { column, width } => columns::resize(view, column, width),
 

@@ -8,15 +8,20 @@ use super::state::{ColumnSetting, ViewState};
 use super::view_model::ViewModel;
 use crate::analysis::LOSS;
 use crate::findings::{Finding, FindingColumns, FindingTarget};
-use crate::profile::Side;
 use crate::profile::statistics::Statistic;
+use crate::profile::{Metric, Side};
 use crate::query::{ColumnKey, LeadingMetric, Measure, Query, Sort, View};
 use crate::views::RowId;
 
-/// The position of the measured metric that gives the flame graph of a first view its widths.
-pub fn usual_metric(query: &Query) -> Option<usize> {
-    let query = query.with_formulas(&[]);
-    LeadingMetric::new(&query, &first_settings(&query).metric).measured_position()
+/// The position of the measured metric that gives the flame graph of a first view its widths, in
+/// the run that leads `view`.
+pub fn usual_metric(view: &ViewModel) -> Option<usize> {
+    let query = view.query.with_formulas(&[]);
+    let usual = LeadingMetric::new(&query, &first_settings(&query).metric).measured_position()?;
+    let metrics = &query.profile().metrics;
+    let run = view.leading().measured_position().map_or(metrics[usual].run, |own| metrics[own].run);
+    let is_it = |own: &Metric| own.run == run && own.factor_to(&metrics[usual]).is_some();
+    Some(metrics.iter().position(is_it).unwrap_or(usual))
 }
 
 /// The user's formulas and the code pane stay as they are in `current`.
@@ -39,8 +44,9 @@ pub fn finding_view(current: &ViewModel, Finding { target, message, .. }: &Findi
     (settings.finding, settings.flame.lexical) = (Some(message.clone()), is_lexical);
     if !target.metric.is_empty() {
         let (sorting, columns) = column_keys(target);
-        let is_same =
-            target.columns == FindingColumns::Difference && settings.metric == target.metric;
+        let is_saving = target.columns == FindingColumns::Saving;
+        let is_difference = is_saving || target.columns == FindingColumns::Difference;
+        let is_same = is_difference && settings.metric == target.metric;
         if !is_same {
             settings.columns =
                 columns.into_iter().map(|key| ColumnSetting { key, width: None }).collect();
@@ -48,11 +54,11 @@ pub fn finding_view(current: &ViewModel, Finding { target, message, .. }: &Findi
         let is_compared = sorting.metric == LOSS || !sorting.measure.is_sum();
         settings.flame.colour_by =
             is_compared.then(|| ColumnKey { side: Side::Inclusive, ..sorting.clone() });
-        settings.flame.both_runs = target.columns == FindingColumns::Difference;
+        settings.flame.both_runs = is_difference;
         settings.sources_pane =
             matches!(target.columns, FindingColumns::OverSources | FindingColumns::ScalingLoss(_));
         settings.sort =
-            Sort { side: Some(sorting.side), measure: sorting.measure, ascending: false };
+            Sort { side: Some(sorting.side), measure: sorting.measure, ascending: is_saving };
         settings.metric = sorting.metric;
     }
     ViewState { setup: target.setup.clone(), ..state_of(&mut shown) }
@@ -84,7 +90,7 @@ fn column_keys(
                     .collect(),
             )
         }
-        FindingColumns::Difference => (
+        FindingColumns::Difference | FindingColumns::Saving => (
             key(metric, Measure::Difference),
             [&sides[..], &ColumnKey::both_sides(metric, Measure::Difference)].concat(),
         ),

@@ -14,7 +14,9 @@ pub mod panes;
 mod patch;
 mod paths;
 mod restoring;
+mod run_table;
 mod screen;
+mod setup_change;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -29,6 +31,7 @@ pub use outputs::{export_job, report_job};
 pub use overview::Overview;
 pub use restoring::{adapted, restored, state_of};
 pub use screen::Screen;
+pub use setup_change::{SetupChange, ready_for_more};
 pub use state::ViewState;
 pub use view_model::ViewModel;
 

@@ -2,13 +2,11 @@
 
 use serde::Serialize;
 
+use super::run_table::{RunSummary, Tick, listed_sources, run_table};
 use crate::analysis::{Listed, Origin, Setup};
 use crate::profile::{Kind, NameId, Side};
-use crate::query::{Query, time_range_notice};
+use crate::query::{Query, chosen_share, population, time_range_notice};
 use crate::views::formatted;
-
-/// The user narrows a longer list by typing.
-const MOST_LISTED_SOURCES: usize = 200;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -42,11 +40,26 @@ pub struct Overview {
     /// For each of the setup's inputs, the number of ranks in its data.
     measured_ranks: Vec<u32>,
     run_count: usize,
+    runs: Vec<RunSummary>,
+    /// The names of the runs that lack the wanted labels.
+    filtered_out: Vec<String>,
+    /// The id of the baseline.
+    baseline: String,
+    /// The label of the source or rank that is compared with the others.
+    singled_out: Option<String>,
+    /// What statistics are taken over: `ranks`, `threads` or `nodes`.
+    noun: &'static str,
+    /// How many runs, ranks and threads there are, such as `4 ranks` and `7 threads`.
+    population: Vec<String>,
+    /// Where not all of them count, how many do: `1 of 4 ranks`.
+    chosen_share: Option<String>,
     /// Whether there are sources to choose from, and statistics to take.
     has_sources: bool,
     /// The first labels that the typed choice admits, and how many there are.
     listed_sources: Vec<String>,
     listed_count: usize,
+    /// The same sources, under their ranks.
+    ticks: Vec<Tick>,
 }
 
 #[derive(Serialize)]
@@ -69,7 +82,7 @@ impl Overview {
         let (profile, merged) = (query.profile(), query.merged());
         let mut parts =
             merged.runs.iter().flat_map(|run| &run.parts).map(|part| &part.profile.sources);
-        let has_sources = merged.runs[0].parts.len() > 1
+        let has_sources = merged.runs.iter().any(|run| run.parts.len() > 1)
             || parts.any(|sources| sources.list.len() > 1 || !sources.stored.formulas.is_empty());
         let registry = query.registry();
         let metrics = registry.all.iter().map(|metric| MetricSummary {
@@ -82,8 +95,7 @@ impl Overview {
             is_stack: !metric.parts.is_empty(),
             origin: metric.origin,
         });
-        let listed = merged.runs.iter().flat_map(|run| &run.listed);
-        let listed: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> = listed.collect();
+        let listed = listed_sources(merged);
         let scopes = || profile.tree.scopes().iter();
         Self {
             title: profile.title.clone(),
@@ -106,15 +118,19 @@ impl Overview {
             has_files: scopes().any(|scope| scope.file != NameId::NONE),
             notices: profile.notices.iter().chain(&registry.notices).cloned().collect(),
             setup: merged.setup.clone(),
-            measured_ranks: merged.measured_ranks.clone(),
+            measured_ranks: merged.arrangement.input_ranks.clone(),
             run_count: merged.runs.len(),
+            runs: run_table(merged),
+            filtered_out: merged.arrangement.filtered_out.clone(),
+            baseline: merged.runs[merged.baseline].id.clone(),
+            singled_out: merged.setup.singled_out.as_ref().map(|_| merged.runs[1].name.clone()),
+            noun: merged.noun(),
+            population: population(merged),
+            chosen_share: chosen_share(merged),
             has_sources,
-            listed_sources: listed
-                .iter()
-                .take(MOST_LISTED_SOURCES)
-                .map(|&label| label.clone())
-                .collect(),
-            listed_count: listed.len(),
+            listed_sources: listed.labels,
+            listed_count: listed.count,
+            ticks: listed.ticks,
         }
     }
 }

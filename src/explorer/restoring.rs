@@ -6,6 +6,7 @@ use super::panes::formulas;
 use super::paths::{PathReader, PathWriter};
 use super::state::{OutlineState, Settings, ViewState};
 use super::view_model::ViewModel;
+use crate::analysis::Renaming;
 use crate::query::{Query, View};
 use crate::views::{Outline, RowId, Shape};
 
@@ -60,14 +61,13 @@ pub fn restored(query: &Query, state: ViewState) -> ViewModel {
 }
 
 /// The view of `earlier` on other inputs. Where the metrics are others, so are the columns.
-pub fn adapted(query: &Query, mut state: ViewState, earlier: &ViewModel) -> ViewModel {
-    let names = |query: &Query| {
-        let mut names: Vec<_> =
-            query.profile().metrics.iter().map(|own| own.name.clone()).collect();
-        names.sort_unstable();
-        (names, query.merged().runs[query.merged().baseline].name.clone())
-    };
-    let (query, settings) = (query.with_formulas(&state.settings.formulas), &mut state.settings);
+pub fn adapted(
+    query: &Query,
+    mut state: ViewState,
+    earlier: &ViewModel,
+    renaming: &Renaming,
+) -> ViewModel {
+    let settings = &mut state.settings;
     settings.finding = None;
     let shown = settings
         .columns
@@ -76,12 +76,20 @@ pub fn adapted(query: &Query, mut state: ViewState, earlier: &ViewModel) -> View
     let mut shown: Vec<_> = shown.map(|metric| metric.bare_name().to_owned()).collect();
     shown.retain(|name| settings.formulas.iter().any(|formula| formula.name == *name));
     shown.dedup();
-    if query.registry().get(&settings.metric).is_none() || names(&query) != names(&earlier.query) {
+    settings.follow(renaming);
+    let query = query.with_formulas(&settings.formulas);
+    let has = |metric: &str| query.registry().get(metric).is_some();
+    let [was_singled_out, is_singled_out] =
+        [&earlier.query, &query].map(|own| own.merged().setup.singled_out.is_some());
+    if is_singled_out && !was_singled_out {
+        settings.columns_of_all = Some(settings.layout());
+    }
+    let of_all = settings.columns_of_all.take_if(|_| !is_singled_out);
+    if let Some(layout) = of_all.filter(|layout| has(&layout.metric)) {
+        settings.set_layout(layout);
+    } else if !has(&settings.metric) || metric_ids(&query) != metric_ids(&earlier.query) {
         let first = first_settings(&query);
-        (settings.metric, settings.columns, settings.sort) =
-            (first.metric, first.columns, first.sort);
-        (settings.flame.colour_by, settings.flame.both_runs) =
-            (first.flame.colour_by, first.flame.both_runs);
+        settings.set_layout(first.layout());
         settings.sources_pane |= first.sources_pane;
     }
     let mut view = restored(&query, state);
@@ -93,6 +101,15 @@ pub fn adapted(query: &Query, mut state: ViewState, earlier: &ViewModel) -> View
         view.open_hot_path();
     }
     view
+}
+
+/// Each measured metric by its run's id and its own name, and the id of the baseline.
+fn metric_ids(query: &Query) -> (Vec<[&str; 2]>, &str) {
+    let (merged, metrics) = (query.merged(), query.profile().metrics.iter());
+    let id = |run: usize| if merged.runs[run].name.is_empty() { "" } else { &*merged.runs[run].id };
+    let mut ids: Vec<_> = metrics.map(|own| [id(own.run), own.bare_name()]).collect();
+    ids.sort_unstable();
+    (ids, id(merged.baseline))
 }
 
 fn restore_settings(view: &mut ViewModel, mut settings: Settings) {

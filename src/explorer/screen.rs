@@ -55,6 +55,8 @@ pub struct Screen {
     /// While this stays the same, so does the flame graph.
     flame_key: String,
     sources_pane: bool,
+    /// Whether the leading metric has several ranks or threads to plot.
+    has_plot: bool,
     code: CodeSettings,
     unmatched: Option<String>,
     /// What is wrong with the values of the sources.
@@ -105,6 +107,7 @@ impl Screen {
             graph: settings.graph,
             trace: settings.trace,
             flame: settings.flame,
+            has_plot: view.plot_query().is_some(),
             sources_pane: settings.sources_pane,
             code: settings.code,
             finding: settings.finding,

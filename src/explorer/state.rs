@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 use super::panes::code::settings::CodeSettings;
 use super::panes::trace::settings::TraceSettings;
 use super::paths::{PathId, PathStep};
-use crate::analysis::{Definition, Setup};
+use crate::analysis::{Definition, Input, Renaming, Setup, upgrade_from_version_1};
 use crate::error::{Error, Result};
 use crate::query::{ColumnKey, FlameSettings, GraphSettings, Sort, View};
 use crate::views::Shape;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const LARGEST_STATE: u64 = 64 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +63,45 @@ pub struct Settings {
     /// The sentence of the finding that this view shows, until the user changes the view.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finding: Option<String>,
+    /// While one source is compared with the others, the columns to come back to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns_of_all: Option<Layout>,
+}
+
+/// The settings that name metrics.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Layout {
+    pub metric: String,
+    sort: Sort,
+    columns: Vec<ColumnSetting>,
+    colour_by: Option<ColumnKey>,
+    both_runs: bool,
+}
+
+impl Settings {
+    pub fn layout(&self) -> Layout {
+        let Self { metric, sort, columns, flame, .. } = self.clone();
+        Layout { metric, sort, columns, colour_by: flame.colour_by, both_runs: flame.both_runs }
+    }
+
+    pub fn set_layout(&mut self, layout: Layout) {
+        (self.metric, self.sort, self.columns) = (layout.metric, layout.sort, layout.columns);
+        (self.flame.colour_by, self.flame.both_runs) = (layout.colour_by, layout.both_runs);
+    }
+
+    /// The name of the metric in each column, in the colours, and of the leading one.
+    pub fn metric_names(&mut self) -> impl Iterator<Item = &mut String> {
+        let keys = self.columns.iter_mut().map(|own| &mut own.key).chain(&mut self.flame.colour_by);
+        keys.map(|key| &mut key.metric).chain([&mut self.metric])
+    }
+
+    pub fn follow(&mut self, renaming: &Renaming) {
+        self.metric_names().for_each(|name| renaming.apply_to_metric(name));
+        renaming.apply_to_formulas(&mut self.formulas);
+        renaming.apply_to_pattern(&mut self.search);
+        self.trace.crosshair.iter_mut().for_each(|(title, _)| renaming.apply_to_title(title));
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -98,13 +137,15 @@ impl ViewState {
         format!("{VERSION}.{}", URL_SAFE_NO_PAD.encode(packed))
     }
 
-    pub fn decode(text: &str) -> Result<Self> {
+    /// An earlier version is upgraded, for which it takes the `inputs` that the link is opened on.
+    pub fn decode(text: &str, inputs: &[Input]) -> Result<Self> {
         let damaged = || {
             Error::request("The view in this link is damaged or cut short. Ask for the link again.")
         };
         let (version, data) = text.split_once('.').ok_or_else(damaged)?;
-        match version.parse().map_err(|_| damaged())? {
-            VERSION => {}
+        let version = version.parse().map_err(|_| damaged())?;
+        match version {
+            1..=VERSION => {}
             0 => return Err(damaged()),
             _ => {
                 return Err(Error::request(
@@ -116,6 +157,10 @@ impl ViewState {
         let mut json = Vec::new();
         let mut unpacker = ZlibDecoder::new(&packed[..]).take(LARGEST_STATE);
         unpacker.read_to_end(&mut json).map_err(|_| damaged())?;
-        serde_json::from_slice(&json).map_err(|_| damaged())
+        let mut state: Self = serde_json::from_slice(&json).map_err(|_| damaged())?;
+        if version == 1 {
+            upgrade_from_version_1(&mut state.setup, inputs);
+        }
+        Ok(state)
     }
 }

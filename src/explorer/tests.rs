@@ -21,7 +21,7 @@ fn first_view(query: &Query) -> Explorer {
 impl Explorer {
     /// What a link to this view opens as, on a query that shares nothing with this one.
     fn linked(&mut self) -> Self {
-        let state = ViewState::decode(&state_of(&mut self.view).encode()).unwrap();
+        let state = ViewState::decode(&state_of(&mut self.view).encode(), &[]).unwrap();
         Self::new(restored(&Query::new(self.view.query.merged().clone()), state))
     }
 

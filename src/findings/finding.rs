@@ -15,6 +15,7 @@ use crate::views::percent;
 pub enum FindingKind {
     Regression,
     ScalingLoss,
+    Improvement,
     HotSpot,
     HotLoop,
     Imbalance,
@@ -39,7 +40,7 @@ pub struct Finding {
     pub function: Option<String>,
     pub message: String,
     pub evidence: Vec<String>,
-    /// Warnings about the data have no gain.
+    /// Improvements, and warnings about the data, have no gain.
     pub gain: Option<Gain>,
     #[serde(skip)]
     pub target: FindingTarget,
@@ -93,7 +94,9 @@ pub enum FindingColumns {
     Beside(Vec<String>),
     OverSources,
     Difference,
-    /// The scaling loss. It holds the metric's name in the run that has the fewest ranks.
+    /// The difference, with the largest fall first.
+    Saving,
+    /// The scaling loss. It holds the metric's name in the baseline.
     ScalingLoss(String),
 }
 
@@ -104,6 +107,12 @@ pub struct Findings {
     pub list: Vec<Finding>,
     /// Whether imbalance may have been missed, because not all sources were read.
     pub is_partial: bool,
-    /// The regression or the scaling loss of the total between runs, in percent.
+    /// The worst growth of a run's total against the baseline's, or the scaling loss, in percent.
     pub growth: Option<f64>,
+    /// For each run but the baseline, its name and that growth.
+    #[serde(skip)]
+    pub totals: Vec<(String, f64)>,
+    /// Why no verdict may rest on these findings.
+    #[serde(skip)]
+    pub doubts: Vec<String>,
 }

@@ -18,6 +18,8 @@ pub struct FindingsRequest {
     pub uses_leading_metric: bool,
     /// The least growth to report, in percent, if smaller regressions than usual are wanted.
     pub least_growth: Option<f64>,
+    /// Whether a verdict rests on the findings. No scaling study is guessed then.
+    pub is_gate: bool,
 }
 
 /// The profile and the options that the rules run on.
@@ -25,11 +27,15 @@ pub struct FindingsInput {
     pub inputs: Arc<[Input]>,
     /// A notice for each input that could not be read.
     pub skipped: Vec<String>,
+    /// Those of them that are about files that were meant to be profiles.
+    pub lost: Vec<String>,
     pub merged: Arc<MergedProfile>,
     /// The setup as the user asked for it, which is how links hold it.
     pub setup: Setup,
     /// The metric to examine, by its position in the merged profile.
     pub metric: Option<usize>,
+    /// Whether the user has chosen that metric.
+    pub is_metric_chosen: bool,
     pub request: FindingsRequest,
     /// The progress of the current pass over the sources, from 0 to 1.
     pub done: Rc<Cell<f64>>,

@@ -1,8 +1,11 @@
 //! Says where to look in a profile, and how far it can be trusted. `docs/findings.md` has the
 //! rules.
 
+mod comparison;
+mod doubts;
 mod finding;
 mod gpu;
+mod growth_sites;
 mod hotness;
 mod input;
 mod peers;

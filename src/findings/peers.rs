@@ -2,13 +2,12 @@
 
 use super::rule_context::RuleContext;
 use crate::analysis::{
-    Calculation, DistributionRequest, Distributions, Grouping, Member, NodeSets, Run, Setup,
+    Calculation, DistributionRequest, Distributions, Grouping, HELPER_BELOW, Member, NodeSets, Run,
+    Setup,
 };
 use crate::profile::statistics::{Accumulator, descending};
 use crate::profile::{NodeId, Side};
 
-/// A thread with less than this share of the busiest one's cost is a helper.
-const HELPER_BELOW: f64 = 0.02;
 /// Unless the search is thorough, no more than this many values are looked up.
 const MOST_VALUES: usize = 500_000;
 const MOST_NAMED: usize = 4;
@@ -141,16 +140,7 @@ impl Peers {
         metric: usize,
         grouping: Option<Grouping>,
     ) -> Option<(Self, f64)> {
-        let noun = match grouping {
-            Some(Grouping::Node) => "nodes",
-            _ if run.parts.len() > 1 => "sources",
-            _ if has_ranks(&run)
-                && (grouping.is_some() || run.members.len() <= run.ranks as usize) =>
-            {
-                "ranks"
-            }
-            _ => "threads",
-        };
+        let noun = run.noun();
         let mut peers = Self { run, metric, noun, grouping, totals: Accumulator::EMPTY };
         let found = peers.measure(context, &[&[NodeId::ROOT]], true).await?;
         peers.totals = found.statistics[0];
@@ -176,8 +166,8 @@ impl Peers {
             members
                 .iter()
                 .for_each(|pair| self.totals.combine(Accumulator::repeating(pair.1, 1.0)));
-            (self.run.members, self.run.is_whole) =
-                (members.into_iter().map(|pair| pair.0).collect(), false);
+            self.run.members = members.into_iter().map(|pair| pair.0).collect();
+            (self.run.helper_count, self.run.is_whole) = (0, false);
         }
     }
 
@@ -193,21 +183,8 @@ impl Peers {
     }
 }
 
-pub fn has_ranks(run: &Run) -> bool {
-    let mut all = run.parts.iter().map(|part| &part.profile.sources);
-    all.any(|sources| {
-        sources.least_rank_count > 1
-            || sources.list.iter().any(|source| source.id("rank").is_some())
-    })
-}
-
 fn grouped(context: &RuleContext<'_>, run: usize, grouping: Option<Grouping>) -> Run {
-    let (run, setup) =
-        (&context.merged.runs[run], Setup { grouping, ..context.merged.setup.clone() });
-    Run {
-        node_map: run.node_map.clone(),
-        ..Run::new(run.name.clone(), run.parts.clone(), setup.chosen_sources(), &setup)
-    }
+    context.merged.runs[run].regrouped(&Setup { grouping, ..context.merged.setup.clone() })
 }
 
 /// The ranks, and then the threads if several work in a rank. Also returns what all sources cost
@@ -216,13 +193,19 @@ pub async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
     let (index, chosen) = (context.metric().run, context.setup.grouping);
     let run = &context.merged.runs[index];
     let has_all = run.parts.iter().all(|part| part.profile.sources.missing == 0);
+    let source_count: usize = run.members.iter().map(|member| member.sources.len()).sum();
     let is_hybrid = chosen.is_none()
         && has_all
-        && has_ranks(run)
-        && run.ranks > 1
-        && run.members.len() > run.ranks as usize;
+        && run.has_ranks()
+        && run.ranks.chosen > 1
+        && source_count > run.ranks.chosen as usize;
+    // Where ranks are grouped by default, it takes a setting to see their threads.
+    let finest = match (chosen, context.merged.setup.grouping) {
+        (None, Some(_)) if source_count > run.peers().len() => Some(Grouping::Thread),
+        (_, applied) => applied,
+    };
     let (mut all, mut sum) = (Vec::<Peers>::new(), None);
-    for grouping in is_hybrid.then_some(Some(Grouping::Rank)).into_iter().chain([chosen]) {
+    for grouping in is_hybrid.then_some(Some(Grouping::Rank)).into_iter().chain([finest]) {
         if let Some((peers, total)) =
             Peers::new(context, grouped(context, index, grouping), context.metric, grouping).await
             && all.iter().all(|coarser| coarser.totals.count < peers.totals.count)

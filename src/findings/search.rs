@@ -2,38 +2,36 @@
 
 use std::sync::Arc;
 
+use super::comparison::Comparison;
+use super::doubts::doubts;
 use super::finding::{Finding, FindingKind, Findings};
 use super::input::FindingsInput;
 use super::peers::all_peers;
 use super::rule_context::RuleContext;
-use super::rules::{ON_SUMS, growth, imbalance, reader_warnings, source_totals, waiting};
-use crate::analysis::{
-    Calculation, DistributionRequest, MergedProfile, Setup, TRACE_TIME, TimeRangeProfile, Traces,
+use super::rules::{
+    ON_SUMS, growth, imbalance, improvement, reader_warnings, source_totals, waiting,
 };
+use crate::analysis::{
+    Calculation, DistributionRequest, MergedProfile, Setup, TRACE_TIME, TimeRangeProfile,
+    scaled_run,
+};
+use crate::profile::Side;
 use crate::profile::statistics::descending;
-use crate::profile::{Metric, Side};
 use crate::storage::pause;
 
 /// Unless the search is thorough, no more than this many records of a trace are read.
 const MOST_RECORDS: u64 = 1_000_000;
 
-/// The position of the metric to examine. In a scaling study, it is that of the largest run.
-fn examined(input: &FindingsInput) -> Option<usize> {
-    let (metrics, asked) = (&input.merged.profile.metrics, input.metric?);
-    let largest = growth::study_ends(&input.merged).map(|ends| ends[1]);
-    let is_it = |own: &Metric| Some(own.run) == largest && own.factor_to(&metrics[asked]).is_some();
-    Some(metrics.iter().position(is_it).unwrap_or(asked))
-        .filter(|&metric| metrics[metric].total() > 0.0)
-}
-
 /// Changes between runs come first, then the other findings by their gain, and last the warnings
 /// about the data.
 pub async fn find(input: FindingsInput) -> Findings {
-    let mut findings = Findings { list: reader_warnings::find(&input), ..Findings::default() };
-    if let Some(metric) = examined(&input) {
+    let (list, doubts) = (reader_warnings::find(&input), doubts(&input));
+    let mut findings = Findings { list, doubts, ..Findings::default() };
+    let has_cost = |&metric: &usize| input.merged.profile.metrics[metric].total() > 0.0;
+    if let Some(metric) = input.metric.filter(has_cost) {
         let context =
             RuleContext::new(&input, input.merged.clone(), input.setup.clone(), metric).await;
-        findings.growth = growth::find(&context, &mut findings.list);
+        between_runs(&context, &mut findings).await;
         let mut of_run = Vec::new();
         for rule in ON_SUMS {
             pause().await;
@@ -47,11 +45,33 @@ pub async fn find(input: FindingsInput) -> Findings {
         findings.list.extend(of_run);
     }
     findings.list.sort_by_key(|finding| {
-        let is_between_runs =
-            matches!(finding.kind, FindingKind::Regression | FindingKind::ScalingLoss);
-        (!is_between_runs, descending(finding.gain.as_ref().map_or(0.0, |gain| gain.percent)))
+        let class = match finding.kind {
+            FindingKind::Regression | FindingKind::ScalingLoss => 0,
+            FindingKind::Improvement => 1,
+            _ => 2,
+        };
+        (class, descending(finding.gain.as_ref().map_or(0.0, |gain| gain.percent)))
     });
     findings
+}
+
+/// Judges each run against the baseline. Of a scaling study, only the largest run gets findings.
+async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
+    let runs = &context.merged.runs;
+    let largest = scaled_run(runs, context.merged.baseline);
+    for comparison in Comparison::all(context) {
+        let (run, total) = (comparison.after.run, comparison.total_percent());
+        findings.totals.push((runs[run].name.clone(), total));
+        if comparison.scaling.is_some() && run != largest {
+            continue;
+        }
+        pause().await;
+        findings.growth = Some(findings.growth.map_or(total, |worst| worst.max(total)));
+        findings.list.extend(growth::find(context, &comparison));
+        if comparison.scaling.is_none() {
+            findings.list.extend(improvement::find(context, &comparison));
+        }
+    }
 }
 
 /// Runs the rules that need the values of single sources, or say more with them.
@@ -64,7 +84,7 @@ async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<F
     let mut findings = waiting::find(context, peers.first()).await;
     findings.extend(sum.and_then(|sum| source_totals::find(context, sum)));
     findings.extend(imbalance::find(context, &peers, is_partial).await);
-    if run.members.len() > 1 {
+    if run.peers().len() > 1 {
         let calculation = Calculation::of_cost(context.metric, Side::Inclusive);
         let metrics = &context.merged.profile.metrics;
         let request = DistributionRequest {
@@ -91,10 +111,7 @@ async fn from_trace<'a>(
     if !is_summed || context.setup.excerpt.is_some() {
         return None;
     }
-    let traces = Traces::open(
-        merged.parts().map(|part| (part.name.clone(), part.profile.clone())).collect(),
-    )
-    .await;
+    let traces = merged.traces().await;
     let counts = || traces.all().flat_map(|trace| &trace.lines).map(|line| line.count);
     if counts().filter(|&count| count > 0).count() < 2 {
         return None;

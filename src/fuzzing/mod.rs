@@ -143,7 +143,7 @@ fn report(experiment: &Experiment, options: ReportOptions) {
 }
 
 fn follow_link(experiment: &Experiment, json: &[u8]) {
-    drop(ViewState::decode(&String::from_utf8_lossy(json)));
+    drop(ViewState::decode(&String::from_utf8_lossy(json), &experiment.inputs.list));
     let Ok(state) = serde_json::from_slice::<ViewState>(json) else { return };
     let mut session = Session::new(experiment.inputs.clone()).expect("the seed opens");
     if session.restore(Some(&state.encode()), Fit::Exact).is_ok() {

@@ -150,7 +150,7 @@ fn draw_plot(plot: &Plot, name: &str, top: f64, out: &mut dyn Write) -> io::Resu
     let figures =
         Vec::from_iter(plot.statistics.iter().map(|(name, value)| format!("{name} {value}")));
     let (name, figures) = (shortened(name, 50), figures.join(", "));
-    let heading = xml_text(&format!("{name} by source, {}: {figures}", plot.title.trim()));
+    let heading = xml_text(&format!("{name} over {}, {}: {figures}", plot.noun, plot.title.trim()));
     writeln!(out, r#"<text x="{MARGIN}" y="{}">{heading}</text>"#, top + 22.0)?;
     let labels = bars.iter().map(|bar| bar.source.as_deref().unwrap_or_default());
     let longest = labels.clone().map(|label| label.chars().count()).max().unwrap_or(0);

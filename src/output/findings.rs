@@ -83,17 +83,40 @@ pub fn write_text(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// A sentence on the worst regression, if that is above `limit` percent.
-pub fn judge(findings: &Findings, limit: f64) -> Result<Option<String>> {
-    let growth = findings.growth.ok_or_else(|| {
-        Error::request("--fail-above needs two inputs that have a metric with values in common.")
-    })?;
+/// What `--fail-above` looks at.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Gate {
+    Total,
+    /// The total, or one finding.
+    Any,
+}
+
+/// A sentence on the worst regression, if that is above `limit` percent. What can't be judged is an
+/// error.
+pub fn judge(findings: &Findings, limit: f64, gate: Gate) -> Result<Option<String>> {
+    const MOST_DOUBTS: usize = 5;
+    if !findings.doubts.is_empty() || findings.totals.is_empty() {
+        let doubts = findings.doubts.iter().take(MOST_DOUBTS).map(|doubt| format!("\n  {doubt}"));
+        let doubts = Some(String::from_iter(doubts)).filter(|text| !text.is_empty());
+        let why =
+            doubts.unwrap_or_else(|| " The runs have no metric with values in common.".to_owned());
+        return Err(Error::request(format!("--fail-above can't judge these inputs.{why}")));
+    }
+    let totals =
+        findings.totals.iter().map(|(run, percent)| (format!("the total of {run}"), *percent));
     let between_runs = findings.list.iter().filter(|finding| {
-        matches!(finding.kind, FindingKind::Regression | FindingKind::ScalingLoss)
+        gate == Gate::Any
+            && matches!(finding.kind, FindingKind::Regression | FindingKind::ScalingLoss)
     });
-    let percents = between_runs.filter_map(|finding| Some(finding.gain.as_ref()?.percent));
-    let worst = percents.fold(growth, f64::max);
+    let single = between_runs.filter_map(|finding| {
+        let place = finding.function.as_deref().unwrap_or("the rest of the program");
+        Some((place.to_owned(), finding.gain.as_ref()?.percent))
+    });
     // Sums of fractions differ in their last digits.
-    let passes = worst <= limit + 1e-9 && !growth.is_nan();
-    Ok((!passes).then(|| format!("A regression of {worst:.1}% is above the limit of {limit}%.")))
+    let above = single.chain(totals).filter(|own| own.1 > limit + 1e-9 || own.1.is_nan());
+    Ok(above.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, worst)| {
+        format!("A regression of {worst:.1}% is above the limit of {limit}%. It is in {place}.")
+    }))
 }

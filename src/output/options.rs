@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::analysis::{Definition, Operation, Scaling, Transform, formula_file};
+use crate::analysis::{Definition, Operation, RunOptions, Scaling, Transform, formula_file};
 use crate::error::{Error, Result};
 use crate::language::pattern::quoted_glob;
 use crate::query::View;
@@ -64,7 +64,16 @@ pub struct ReportOptions {
     pub stats: bool,
     /// Makes each input a run with its own metrics. Otherwise they are pooled.
     pub compare: bool,
-    /// Compares, and adds the metric `scaling loss`: the last run against the first.
+    /// Takes labels from the end of each profile's path, as `np{ranks}/rank{rank}.perf` does. Files
+    /// with the same labels, but for `rank`, are one run.
+    pub labels: Option<String>,
+    /// Keeps only the runs with these labels, each given as `LABEL=VALUE`. It is the flag `--where`.
+    #[serde(rename = "where")]
+    pub conditions: Vec<String>,
+    /// Whether several runs are needed, as for a gate, even without `compare`.
+    pub(crate) needs_runs: bool,
+    /// Compares, and adds the metric `scaling loss`: the run with the most ranks against that with
+    /// the fewest.
     pub scaling: Option<Scaling>,
     /// Derived metrics, each as `NAME=FORMULA`.
     pub derive: Vec<String>,
@@ -79,6 +88,11 @@ pub struct ReportOptions {
 }
 
 impl ReportOptions {
+    pub(crate) fn run_options(&self) -> RunOptions {
+        let (labels, conditions) = (self.labels.clone(), self.conditions.clone());
+        RunOptions { compare: self.compare, labels, conditions }
+    }
+
     /// The definitions in `formulas`, and those in `derive`.
     pub(crate) fn definitions(&self) -> Result<[Vec<Definition>; 2]> {
         let typed = self.derive.iter().map(|text| {

@@ -43,7 +43,7 @@ impl Cell {
     pub fn pending() -> Self {
         Self {
             text: "…".to_owned(),
-            exact: "The sources are being read".to_owned(),
+            exact: "The ranks and threads are being read".to_owned(),
             pending: true,
             ..Self::plain(0.0, None, "")
         }

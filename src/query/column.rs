@@ -28,7 +28,7 @@ impl Measure {
     pub fn title(self) -> &'static str {
         match self {
             Self::Sum => "",
-            Self::Of(Statistic::Sum) => "sum of sources",
+            Self::Of(Statistic::Sum) => "sum of threads",
             Self::Difference => "difference",
             Self::Percent => "change",
             Self::Ratio => "ratio",

@@ -20,6 +20,8 @@ pub struct Plot {
     /// How many sources or groups count, of how many.
     population: usize,
     member_count: usize,
+    /// What the bars are: `ranks`, `threads` or `nodes`.
+    pub noun: &'static str,
     /// The name and the value of each statistic.
     pub statistics: Vec<(&'static str, String)>,
     caveat: Option<&'static str>,
@@ -37,7 +39,7 @@ pub struct Bar {
     low: f64,
     pub high: f64,
     pub text: String,
-    /// The label of the highest source in the bar.
+    /// The id of the highest source in the bar.
     pub source: Option<String>,
 }
 
@@ -62,7 +64,7 @@ impl<'a> PlotQuery<'a> {
         let metric = others.map_or(own, |(others, _)| others);
         let run = &merged.runs[run_of(metric)?];
         let has_stored_statistics = !run.parts[0].profile.sources.stored.formulas.is_empty();
-        (run.members.len() > 1 || has_stored_statistics).then_some(Self {
+        (run.peers().len() > 1 || has_stored_statistics).then_some(Self {
             query,
             rows,
             metric,
@@ -108,7 +110,7 @@ impl<'a> PlotQuery<'a> {
                     low: share(low),
                     high: share(high),
                     text: format!("{label}: {}{among}", text(high)),
-                    source: Some(label.clone()),
+                    source: Some(run.member_id(&run.members[member])),
                 })
             };
             values.chunks(values.len().div_ceil(MOST_BARS).max(1)).filter_map(bar).collect()
@@ -142,15 +144,16 @@ impl<'a> PlotQuery<'a> {
                 metric.bare_name(),
                 self.side.name()
             ),
+            noun: run.noun(),
             population: all.count as usize,
-            member_count: run.members.len().max(all.count as usize),
+            member_count: run.peers().len().max(all.count as usize),
             statistics: shown
                 .map(|(statistic, unit)| {
                     (Measure::Of(statistic).title(), readable(all.get(statistic), unit))
                 })
                 .collect(),
             caveat: (values.is_empty() && all.count > 0.0).then_some(
-                "These are the file's own statistics. It lacks the values of some sources.",
+                "These are the file's own statistics. It lacks the values of some ranks or threads.",
             ),
             by_source,
             sorted: bars(&values),

@@ -265,9 +265,9 @@ fn shortfall(merged: &MergedProfile, of: &Calculation, found: &Distributions) ->
     let (name, covered) = (&metric.name, 100.0 * found.total / metric.total());
     let is_short = covered < 99.9 && merged.runs[metric.run].is_whole;
     is_short.then(|| match found.population.len() {
-        0 => format!("{name} has no statistics: no source's own values are at hand."),
+        0 => format!("{name} has no statistics: no rank's or thread's own values are at hand."),
         count => format!(
-            "Some sources are missing. Statistics are over the {count} at hand, which have \
+            "Some ranks or threads are missing. Statistics are over the {count} at hand, which have \
              {covered:.1}% of {name}."
         ),
     })

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::LeadingMetric;
+use super::{LeadingMetric, chosen_share};
 use crate::analysis::{MergedProfile, Operation, Outcome, Transform};
 use crate::views::{percent, readable};
 
@@ -35,7 +35,9 @@ pub fn step_notices(leading: LeadingMetric<'_>) -> Vec<String> {
         let StepSummary { title, detail, change, idle } = summary;
         Some(format!("{title}: {}", if idle { detail } else { change? }))
     });
-    time_range_notice(leading.query.merged()).into_iter().chain(notices).collect()
+    let merged = leading.query.merged();
+    let share = chosen_share(merged).map(|share| format!("The costs are of only {share}."));
+    time_range_notice(merged).into_iter().chain(share).chain(notices).collect()
 }
 
 /// What the costs are of, if they are computed from the trace.

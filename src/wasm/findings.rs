@@ -36,8 +36,13 @@ impl Session {
     }
 
     /// A sentence on the worst regression among those findings, if that is above `limit` percent.
+    /// It throws where the runs can't be judged.
     #[wasm_bindgen(js_name = judgeFindings)]
-    pub fn judge_findings(&self, limit: f64) -> Result<Option<String>, JsError> {
-        Ok(judge(self.0.found()?, limit)?)
+    pub fn judge_findings(
+        &self,
+        limit: f64,
+        #[wasm_bindgen(unchecked_param_type = "Gate")] gate: JsValue,
+    ) -> Result<Option<String>, JsError> {
+        Ok(judge(self.0.found()?, limit, from_js(gate)?)?)
     }
 }

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 
 use super::conversion::to_js;
 use super::host::{HostFile, Sink};
-use crate::api::write_index;
+use crate::api::{shared_places, write_index};
 use crate::formats::{Found, database_files, discover};
 use crate::storage::{InputFile, Task};
 
@@ -22,6 +22,9 @@ struct FoundProfile {
     has_full_index: bool,
     /// Of a database, with its closing `/`.
     folder: String,
+    /// Where the file or the database's folder goes in a manifest, and what stands for its argument.
+    shared_path: String,
+    shared_argument: String,
     /// Indexes for the methods of `FoundProfiles`. The main file comes first.
     files: Vec<usize>,
 }
@@ -43,13 +46,20 @@ pub struct FoundProfiles {
 
 #[wasm_bindgen]
 impl FoundProfiles {
+    /// `labels` is a template that the shared paths must fit.
     #[wasm_bindgen(constructor)]
-    pub fn new(files: Vec<HostFile>) -> Result<Self, JsError> {
+    pub fn new(files: Vec<HostFile>, labels: Option<String>) -> Result<Self, JsError> {
         let discovery =
             Task::new(discover(files.into_iter().map(Into::into).collect())).finish()?;
-        let skipped = discovery.failures.iter().map(|error| format!("Skipped {error}")).collect();
+        let places = shared_places(&discovery.profiles, &labels.unwrap_or_default())?;
+        let skipped = discovery
+            .failures
+            .iter()
+            .chain(&discovery.strays)
+            .map(|error| format!("Skipped {error}"))
+            .collect();
         let mut files = Vec::new();
-        let profiles = discovery.profiles.iter().map(|found| {
+        let profiles = discovery.profiles.iter().zip(places).map(|(found, place)| {
             let first = files.len();
             files.extend(found.files().cloned());
             let (name, is_database) = (found.name().to_owned(), found.is_database());
@@ -58,6 +68,8 @@ impl FoundProfiles {
                 is_database,
                 has_full_index: found.has_full_index(),
                 folder: found.folder.clone(),
+                shared_path: place.path,
+                shared_argument: place.argument,
                 files: (first..files.len()).collect(),
             }
         });

@@ -15,6 +15,8 @@ export interface HostFile {
   readonly path: string;
   /** Whether the user chose this very file, not just a folder that it lies in. */
   readonly chosen: boolean;
+  /** The path of what the user gave. By default it is the file if chosen, else its top folder. */
+  readonly argument?: string | undefined;
   readonly size: number | undefined;
   /** Whether these bytes can be read now. If not, the host starts to fetch them. */
   request(start: number, end: number): boolean;
@@ -31,6 +33,8 @@ extern "C" {
     fn path(this: &HostFile) -> String;
     #[wasm_bindgen(method, getter)]
     fn chosen(this: &HostFile) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn argument(this: &HostFile) -> Option<String>;
     #[wasm_bindgen(method, getter, js_name = size)]
     fn known_size(this: &HostFile) -> Option<f64>;
     #[wasm_bindgen(method, js_name = request)]
@@ -41,7 +45,10 @@ extern "C" {
 
 impl From<HostFile> for InputFile {
     fn from(file: HostFile) -> Self {
-        Self::new(&file.path(), file.chosen(), file)
+        let argument = file.argument();
+        let mut own = Self::new(&file.path(), file.chosen(), file);
+        argument.into_iter().for_each(|argument| own.argument = argument.into());
+        own
     }
 }
 

@@ -2,8 +2,10 @@
 
 use wasm_bindgen::prelude::*;
 
+use super::conversion::from_js;
 use super::host::HostFile;
 use super::session::Session;
+use crate::analysis::{RunOptions, Setup};
 use crate::api::{Indexes, Inputs};
 use crate::error::Result;
 use crate::storage::Task;
@@ -15,18 +17,25 @@ pub struct Loader(Task<Result<Inputs>>);
 #[wasm_bindgen]
 impl Loader {
     /// `indexes` are those that `callscope publish` wrote. With `previews`, the session may hold only
-    /// an index's first screen.
+    /// an index's first screen. `options` say how the first view groups the files.
     #[wasm_bindgen(constructor)]
     pub fn new(
         files: Vec<HostFile>,
         indexes: Option<Vec<HostFile>>,
         previews: Option<bool>,
-    ) -> Self {
+        #[wasm_bindgen(unchecked_optional_param_type = "RunOptions")] options: JsValue,
+    ) -> Result<Self, JsError> {
         console_error_panic_hook::set_once();
         let [files, indexes] = [files, indexes.unwrap_or_default()]
             .map(|files| Vec::from_iter(files.into_iter().map(Into::into)));
         let previews = previews == Some(true) && !indexes.is_empty();
-        Self(Task::new(Inputs::load(files, Indexes { files: indexes, previews })))
+        let options =
+            if options.is_undefined() { RunOptions::default() } else { from_js(options)? };
+        Ok(Self(Task::new(async move {
+            let mut inputs = Inputs::load(files, Indexes { files: indexes, previews }).await?;
+            inputs.first_setup = options.applied_to(Setup::default());
+            Ok(inputs)
+        })))
     }
 
     /// Returns nothing while requested bytes are missing. After a result or an error, it is spent.

@@ -58,7 +58,28 @@ impl Session {
 
     /// The paths of the host's files that the experiment consists of.
     pub fn origins(&self) -> Vec<String> {
-        self.0.inputs.origins.iter().map(|path| path.to_string()).collect()
+        let origins = self.0.inputs.list.iter().flat_map(|input| &*input.origins);
+        origins.map(|path| path.to_string()).collect()
+    }
+
+    /// Those of `origins` whose inputs take part, and are not removed or filtered out.
+    #[wasm_bindgen(js_name = usedOrigins)]
+    pub fn used_origins(&self) -> Vec<String> {
+        let origins = self.0.used_inputs().flat_map(|input| &*input.origins);
+        origins.map(|path| path.to_string()).collect()
+    }
+
+    /// Adds the inputs of another session. It takes effect once `isRebuilding` is false.
+    pub fn add(&mut self, other: &Self) -> Result<(), JsError> {
+        Ok(self.0.add(&other.0.inputs)?)
+    }
+
+    /// Changes one thing about the setup. It takes effect once `isRebuilding` is false.
+    pub fn change(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "SetupChange")] change: JsValue,
+    ) -> Result<(), JsError> {
+        Ok(self.0.change(from_js(change)?)?)
     }
 
     /// The value of `state=` in a link.

@@ -79,7 +79,7 @@ fn a_faulty_pattern_points_at_its_column() {
         ("a > /(/", &["column 5", "regular expression"]),
         ("a [cost > x]", &["column 11", "number"]),
         ("a [1 + {CPUTIM (sec)} > 1]", &["column 8", "Did you mean {CPUTIME (sec)}"]),
-        ("a [max({CPUTIME (sec)}) > 1]", &["column 4", "over the sources"]),
+        ("a [max({CPUTIME (sec)}) > 1]", &["column 4", "over the ranks"]),
         ("a (b)", &["column 4", "branch"]),
         ("a @", &["column 3"]),
         (&"a (> ".repeat(10_000), &["24 steps"]),

@@ -75,7 +75,7 @@ impl Conditions {
                 .metric(condition)
                 .is_some_and(|own| own.on(Side::Inclusive).inner().count() > 0)
             {
-                return Err(whole("A condition can't use a statistic over the sources."));
+                return Err(whole("A condition can't use a statistic over the ranks or threads."));
             }
         }
         Ok(conditions)

@@ -154,7 +154,7 @@ impl Compiler<'_> {
                 }
                 (_, []) => {
                     self.follows_run |= context.is_own_run;
-                    unit.builder.constant(self.names.merged.runs[context.run].members.len() as f64)
+                    unit.builder.constant(self.names.merged.runs[context.run].peers().len() as f64)
                 }
                 (function, _) => {
                     let arguments =
@@ -256,7 +256,7 @@ impl Compiler<'_> {
         unit: &mut CalculationBuilder,
     ) -> Result<Register, Fault> {
         if context.is_per_source {
-            return Err(self.fault(span, "With one argument, this is taken over the sources. That can't happen inside another such function."));
+            return Err(self.fault(span, "With one argument, this is taken over the ranks or threads. That can't happen inside another such function."));
         }
         let mut each = CalculationBuilder::default();
         let result = self.lower(
@@ -277,7 +277,7 @@ impl Compiler<'_> {
             let constant = self.lower(inner, context, unit)?;
             Ok(unit.builder.apply(Function::Of(statistic), vec![constant]))
         } else if run.is_none() {
-            Err(self.fault(span, "With one argument, this is taken over the sources. Its metrics must then be measured in one run."))
+            Err(self.fault(span, "With one argument, this is taken over the ranks or threads. Its metrics must then be measured in one run."))
         } else {
             Ok(unit.read(Reading::OverSources(statistic, Arc::new(each)), context.at_root))
         }

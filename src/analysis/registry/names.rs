@@ -115,11 +115,18 @@ impl<'a> Names<'a> {
             return Some((Meaning::Metric(index, 1.0), None));
         }
         self.steps.set(self.steps.get() + (metrics.len() + self.merged.runs.len()) / 16);
-        for (run, run_name) in self.merged.runs.iter().map(|run| &run.name).enumerate() {
+        let runs = || self.merged.runs.iter().enumerate();
+        let by_name = runs().map(|(run, own)| (run, &own.name));
+        for (run, run_name) in by_name.chain(runs().map(|(run, own)| (run, &own.id))) {
             let bare = name.strip_prefix(run_name).and_then(|rest| rest.strip_prefix(": "));
             if let Some(index) = bare.and_then(|bare| self.defined.get_index_of(bare)) {
                 return Some((Meaning::Formula(index), Some(run)));
             }
+        }
+        let renamed =
+            self.merged.metric_by_run_id(name).filter(|renamed| self.is_measured(renamed));
+        if let Some(&index) = renamed.and_then(|renamed| self.measured[&*renamed].first()) {
+            return Some((Meaning::Metric(index, 1.0), Some(metrics[index].run)));
         }
         let unit = namesakes.first().map_or(unit_in(name), |&index| metrics[index].unit.as_deref());
         let mut convertible = metrics.iter().enumerate().filter_map(|(index, metric)| {

@@ -2,24 +2,39 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::extent::find_extent;
-use crate::analysis::run::label_in_run;
-use crate::analysis::selection::Selection;
+use crate::analysis::runs::{Choice, Part, SourceNaming};
 use crate::analysis::{Mode, Setup};
 use crate::error::{Result, skipped};
 use crate::profile::{Profile, Source, Trace, TraceLine, make_unique};
 
 pub struct TracedInput {
-    name: String,
-    source_count: usize,
+    pub profile: Arc<Profile>,
+    naming: SourceNaming,
+    /// The position of its run.
+    run: usize,
+    /// The run's name, where the lines of several runs are shown.
+    run_name: Option<String>,
+    may_share_clock: bool,
     pub trace: Option<Arc<Trace>>,
+    /// The time, by the trace's own clock, that is shown as 0.
+    origin: i64,
+}
+
+impl TracedInput {
+    fn title(&self, source: &Source) -> String {
+        match (&self.run_name, self.naming.label(source)) {
+            (Some(run), label) if *run != label => format!("{run} {label}"),
+            (_, label) => label,
+        }
+    }
 }
 
 pub struct Traces {
     pub inputs: Vec<TracedInput>,
     failures: Vec<String>,
+    /// For each run that has several traces, whether they are on one clock.
+    pub share_clock: Vec<bool>,
 }
 
 /// A line of a trace, in its place among all that are shown.
@@ -28,6 +43,8 @@ pub struct Lane {
     pub input: usize,
     pub trace: Arc<Trace>,
     pub line: usize,
+    /// The time, by the trace's own clock, that is shown as 0.
+    pub origin: i64,
     /// The title is unique among the lanes.
     pub title: String,
     /// The length of the start of the title that names the input, the node and the rank.
@@ -47,49 +64,89 @@ async fn open(profile: &Profile) -> Result<Option<Arc<Trace>>> {
     Ok(Some(trace))
 }
 
+/// Puts the traces of one run on one clock, if together they cover their time without a gap.
+/// Returns whether they do, if there are several.
+fn share_clock(run: &mut [TracedInput]) -> Option<bool> {
+    let extent = |input: &TracedInput| Some(input.trace.as_ref()?.extent());
+    let mut extents: Vec<_> = run.iter().filter_map(extent).collect();
+    extents.sort_unstable();
+    let &[[start, mut end], _, ..] = &extents[..] else { return None };
+    let overlap = extents.iter().all(|own| {
+        let overlaps = own[0] <= end;
+        end = end.max(own[1]);
+        overlaps
+    });
+    run.iter_mut().filter(|_| overlap).for_each(|input| input.origin = start);
+    Some(overlap)
+}
+
 impl Traces {
-    pub async fn open(profiles: Vec<(String, Arc<Profile>)>) -> Self {
-        let (mut inputs, mut failures) = (Vec::new(), Vec::new());
-        for (name, profile) in profiles {
-            let trace =
-                open(&profile).await.map_err(|error| failures.push(error)).unwrap_or_default();
-            inputs.push(TracedInput { name, source_count: profile.sources.list.len(), trace });
+    /// What [`Self::open`] needs of some runs. Each has its name and its inputs.
+    pub fn inputs<'a>(
+        runs: impl Iterator<Item = (&'a str, Vec<&'a Part>)>,
+        setup: &Setup,
+    ) -> Vec<TracedInput> {
+        let runs: Vec<_> = runs.collect();
+        let is_compared = runs.len() > 1 && setup.mode == Some(Mode::Compare);
+        let of_run = |(run, (name, parts)): (usize, (&'a str, Vec<&'a Part>))| {
+            let may_share_clock = !setup.is_literal;
+            parts.into_iter().map(move |part| TracedInput {
+                profile: part.profile.clone(),
+                naming: part.naming.clone(),
+                run,
+                run_name: is_compared.then(|| name.to_owned()),
+                may_share_clock,
+                trace: None,
+                origin: 0,
+            })
+        };
+        runs.into_iter().enumerate().flat_map(of_run).collect()
+    }
+
+    pub async fn open(mut inputs: Vec<TracedInput>) -> Self {
+        let mut failures = Vec::new();
+        for input in &mut inputs {
+            input.trace = open(&input.profile)
+                .await
+                .map_err(|error| failures.push(error))
+                .unwrap_or_default();
+            input.origin = input.trace.as_ref().map_or(0, |trace| trace.extent()[0]);
         }
-        Self { inputs, failures: skipped(&failures) }
+        let runs = inputs.chunk_by_mut(|a, b| a.run == b.run);
+        let share_clock =
+            runs.filter(|run| run[0].may_share_clock).filter_map(share_clock).collect();
+        Self { inputs, failures: skipped(&failures), share_clock }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<Trace>> {
         self.inputs.iter().filter_map(|input| input.trace.as_ref())
     }
 
-    /// The length of the longest trace, in nanoseconds. Each trace starts at 0: the clocks of two
-    /// inputs have nothing in common.
+    /// The length of the longest run, in nanoseconds. Each run starts at 0.
     pub fn duration(&self) -> i64 {
-        self.all().map(|trace| trace.extent()[1] - trace.extent()[0]).max().unwrap_or(0)
+        let length = |input: &TracedInput| Some(input.trace.as_ref()?.extent()[1] - input.origin);
+        self.inputs.iter().filter_map(length).max().unwrap_or(0)
     }
 
     /// The lines of the chosen sources that `filter` admits too, sorted by input, node and rank.
     pub fn lanes(&self, setup: &Setup, filter: &str, with_empty: bool) -> Vec<Lane> {
-        let (selections, excluded) = (
-            [&*setup.sources, filter].map(Selection::parse),
-            FxHashSet::from_iter(&setup.excluded),
-        );
-        let (is_pool, mut lanes, mut position) = (setup.mode != Some(Mode::Compare), Vec::new(), 0);
-        for (input, TracedInput { name, source_count, trace }) in self.inputs.iter().enumerate() {
-            position = if is_pool { position } else { 0 };
-            let Some(trace) = trace else {
-                position += source_count;
+        let choices = [Choice::new(&setup.sources, &setup.excluded), Choice::new(filter, &[])];
+        let (mut lanes, mut position, mut last_run) = (Vec::new(), 0, 0);
+        for (input, own) in self.inputs.iter().enumerate() {
+            let &TracedInput { ref naming, run, origin, .. } = own;
+            position = if std::mem::replace(&mut last_run, run) == run { position } else { 0 };
+            let Some(trace) = &own.trace else {
+                position += own.profile.sources.list.len();
                 continue;
             };
             let mut lines: Vec<_> = trace.lines.iter().enumerate().collect();
-            lines.sort_by_cached_key(|&(_, line)| (line.source.id("rank"), &line.source));
-            lines.retain(|(_, line)| {
-                let label = label_in_run(name, &line.source, is_pool && self.inputs.len() > 1);
-                let is_chosen = selections
-                    .iter()
-                    .all(|selection| selection.admits(&line.source, &label, position));
+            lines.sort_by_cached_key(|&(_, line)| (naming.rank(&line.source), &line.source));
+            lines.retain(|(_, TraceLine { source, count, .. })| {
+                let is_chosen = choices.iter().all(|choice| {
+                    choice.lists(naming, source, position) && !choice.excludes(naming, source)
+                });
                 position += 1;
-                is_chosen && !excluded.contains(&label) && (with_empty || line.count > 0)
+                is_chosen && (with_empty || *count > 0)
             });
             lines.sort_by_cached_key(|(_, TraceLine { source, is_gpu, .. })| {
                 (
@@ -99,15 +156,17 @@ impl Traces {
                 )
             });
             lanes.extend(lines.into_iter().map(|(line, TraceLine { source, .. })| {
-                let title = label_in_run(name, source, self.inputs.len() > 1);
+                let title = own.title(source);
+                let source = naming.shown(source);
                 let in_group =
                     source.0.iter().rposition(|id| matches!(&*id.0, "node" | "rank" | "process"));
-                let own = Source(source.0[in_group.map_or(0, |last| last + 1)..].to_vec());
+                let rest = Source(source.0[in_group.map_or(0, |last| last + 1)..].to_vec());
                 Lane {
                     input,
                     trace: trace.clone(),
                     line,
-                    group_len: title.len() - own.label().len(),
+                    origin,
+                    group_len: title.len() - rest.label().len(),
                     title,
                 }
             }));
@@ -136,7 +195,8 @@ impl Traces {
                     0 => String::new(),
                     count => format!(" and in {count} more"),
                 };
-                let label = label_in_run("its line", &lines[line].source, false);
+                let label = Some(lines[line].source.label()).filter(|label| !label.is_empty());
+                let label = label.as_deref().unwrap_or("its line");
                 notices.push(format!(
                     "{file}: records that are out of order were left out, in {label}{others}."
                 ));

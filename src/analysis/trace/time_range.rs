@@ -203,27 +203,25 @@ impl SourceValues for TraceIntervals {
     }
 }
 
-/// The profiles that stand in for `inputs`, with the chosen lines as their sources, and what is
-/// wrong with the traces.
+/// The profiles that stand in for the inputs of `traces`, with the chosen lines as their sources.
 pub async fn profiles_in_range(
-    inputs: Vec<(String, Arc<Profile>)>,
+    traces: &Traces,
     setup: &Setup,
     time_range: &TimeRangeProfile,
     done: &Cell<f64>,
-) -> Result<(Vec<Arc<Profile>>, Vec<String>)> {
-    let traces = Traces::open(inputs.clone()).await;
+) -> Result<Vec<Arc<Profile>>> {
     let lanes = chosen(traces.lanes(setup, &time_range.filter, true), time_range)?;
     let mut profiles = Vec::new();
-    for (input, (_, profile)) in inputs.iter().enumerate() {
+    for (input, profile) in traces.inputs.iter().map(|input| &input.profile).enumerate() {
         let own: Vec<_> = lanes.iter().filter(|lane| lane.input == input).collect();
         let (mut metrics, mut sources) = (Vec::new(), Sources::default());
-        if let Some(Lane { trace, .. }) = own.first() {
+        if let Some(Lane { trace, origin, .. }) = own.first() {
             let intervals = TraceIntervals {
                 trace: trace.clone(),
                 tree: profile.tree.clone(),
                 lines: own.iter().map(|lane| lane.line).collect(),
                 range: [time_range.from, time_range.to.max(time_range.from)]
-                    .map(|time| trace.extent()[0] + nanoseconds(time)),
+                    .map(|time| origin + nanoseconds(time)),
                 while_gpus_idle: time_range.while_gpus_idle,
             };
             metrics = intervals.metrics(done).await?;
@@ -238,7 +236,7 @@ pub async fn profiles_in_range(
             ..profile.with_tree(profile.tree.clone(), metrics)
         }));
     }
-    Ok((profiles, traces.notices()))
+    Ok(profiles)
 }
 
 fn chosen(mut lanes: Vec<Lane>, time_range: &TimeRangeProfile) -> Result<Vec<Lane>> {

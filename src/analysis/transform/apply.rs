@@ -6,7 +6,7 @@ use super::node_actions::{self, NodeAction};
 use super::node_map::NodeMap;
 use super::rebuilding;
 use super::step::{Operation, Outcome, Transform};
-use crate::analysis::scaling::compare;
+use crate::analysis::runs::compare;
 use crate::analysis::{LOSS, Matcher, MergedProfile, MetricRegistry, Run};
 use crate::language::syntax::Fault;
 use crate::profile::{MemoryAccess, NodeId, Profile, Side};
@@ -105,6 +105,7 @@ impl MergedProfile {
             compare(
                 &mut metrics,
                 &self.runs,
+                self.baseline,
                 self.setup.scaling,
                 scaled,
                 tree.len(),

@@ -8,6 +8,7 @@ use crate::storage::Task;
 pub struct FindingsSearch {
     setup: Setup,
     pub request: FindingsRequest,
+    pub metric: Option<usize>,
     /// The task, until it is done.
     outcome: Result<Findings, Task<Findings>>,
 }
@@ -15,7 +16,7 @@ pub struct FindingsSearch {
 impl FindingsSearch {
     pub fn start(input: FindingsInput) -> Self {
         let (setup, request) = (input.setup.clone(), input.request.clone());
-        Self { setup, request, outcome: Err(Task::new(find(input))) }
+        Self { setup, request, metric: input.metric, outcome: Err(Task::new(find(input))) }
     }
 
     pub fn result(&self) -> Option<&Findings> {

@@ -14,11 +14,13 @@ use std::sync::Arc;
 pub use rebuild::Fit;
 
 use super::inputs::Inputs;
-use crate::analysis::{MergedProfile, Mode, Operation, Setup, Transform};
+use crate::analysis::{
+    Arrangement, Input, MergedProfile, Mode, Operation, Renaming, Setup, Transform,
+};
 use crate::error::{Defect, Error, Result};
 use crate::explorer::{
-    Action, Explorer, STALE_ROW, Screen, Target, ViewModel, ViewState, export_job, finding_view,
-    new_step, restored, state_of, translate_row, usual_metric,
+    Action, Explorer, STALE_ROW, Screen, SetupChange, Target, ViewModel, ViewState, export_job,
+    finding_view, new_step, ready_for_more, restored, state_of, translate_row, usual_metric,
 };
 use crate::findings::{Finding, Findings, FindingsInput, FindingsRequest};
 use crate::output::findings::{FindingsFormat, write_json, write_text};
@@ -40,6 +42,8 @@ pub struct Session {
     queries: QueryStore,
     /// Whether the view comes from a stored state.
     is_restored: bool,
+    /// Whether the view is of the first input alone, since no setup has been applied yet.
+    is_stand_in: bool,
     rebuild: Option<Rebuild>,
     preparation: Option<Preparation>,
     findings: Option<FindingsSearch>,
@@ -54,9 +58,12 @@ impl Session {
         });
         let alone = Query::new(Arc::new(alone.finish()?));
         let mut session = Self::showing(inputs, ViewModel::new(&alone));
-        match session.inputs.list.len() {
-            1 => session.queries.insert(&Setup::default(), &alone),
-            _ => session.start_rebuild(Setup::default(), NextView::First),
+        let first_setup = session.inputs.first_setup.clone();
+        if session.inputs.list.len() == 1 && first_setup == Setup::default() {
+            session.queries.insert(&first_setup, &alone);
+        } else {
+            session.is_stand_in = true;
+            session.start_rebuild(first_setup, NextView::First);
         }
         Ok(session)
     }
@@ -69,6 +76,7 @@ impl Session {
             setup: Setup::default(),
             queries: QueryStore::default(),
             is_restored: false,
+            is_stand_in: false,
             rebuild: None,
             preparation: None,
             findings: None,
@@ -127,13 +135,13 @@ impl Session {
 
     /// With no state, goes back to the first view.
     pub fn restore(&mut self, state: Option<&str>, fit: Fit) -> Result<()> {
-        let state = state.map(ViewState::decode).transpose()?;
+        let state = state.map(|text| ViewState::decode(text, &self.inputs.list)).transpose()?;
         if fit == Fit::IfSameTitle
             && state.as_ref().is_some_and(|state| state.title != self.title())
         {
             return Ok(());
         }
-        let setup = state.as_ref().map(|state| state.setup.clone()).unwrap_or_default();
+        let setup = state.as_ref().map_or(&self.inputs.first_setup, |state| &state.setup).clone();
         self.is_restored = state.is_some();
         let view = state.map_or(NextView::First, |state| NextView::Stored(state.into(), fit));
         if setup == self.setup && !self.is_rebuilding() {
@@ -144,8 +152,49 @@ impl Session {
         Ok(())
     }
 
-    pub fn configure(&mut self, setup: Setup) {
+    /// The setup that was last asked for, even if it is not applied yet.
+    fn latest_setup(&self) -> &Setup {
+        self.rebuild.as_ref().map_or(&self.setup, |rebuild| &rebuild.setup)
+    }
+
+    /// Takes a whole setup, which may know sources by their labels.
+    pub fn configure(&mut self, mut setup: Setup) {
+        setup.replace_labels_by_ids();
+        let before = self.explorer.view.query.merged().arrangement.clone();
+        self.rearrange(&before, setup);
+    }
+
+    pub fn change(&mut self, change: SetupChange) -> Result<()> {
+        let mut setup = self.latest_setup().clone();
+        let before = Arrangement::new(&self.inputs.list, &setup)?;
+        change.apply(&mut setup, &before, &self.inputs.list, &self.explorer.view)?;
+        self.rearrange(&before, setup);
+        Ok(())
+    }
+
+    pub fn add(&mut self, more: &Inputs) -> Result<()> {
+        let mut setup = self.latest_setup().clone();
+        let before = Arrangement::new(&self.inputs.list, &setup)?;
+        ready_for_more(&mut setup, &before, &more.list);
+        (self.inputs, self.queries) = (self.inputs.joined(more), QueryStore::default());
+        self.findings = None;
+        self.rearrange(&before, setup);
+        Ok(())
+    }
+
+    /// `before` has the names that the text in `setup` goes by. If `setup` has a fault, the rebuild
+    /// reports it.
+    fn rearrange(&mut self, before: &Arrangement, mut setup: Setup) {
+        if let Ok(after) = Arrangement::new(&self.inputs.list, &setup) {
+            Renaming::between(before, &after).apply_to_setup(&mut setup);
+        }
         self.start_rebuild(setup, NextView::Current);
+    }
+
+    pub fn used_inputs(&self) -> impl Iterator<Item = &Input> {
+        let parts = self.explorer.view.query.merged().parts();
+        let used: rustc_hash::FxHashSet<_> = parts.map(|part| &part.naming.input_id).collect();
+        self.inputs.list.iter().filter(move |input| used.contains(&input.id))
     }
 
     pub fn transform(&mut self, operation: Operation, target: Target) -> Result<()> {
@@ -155,9 +204,9 @@ impl Session {
     }
 
     fn add_steps(&mut self, steps: Vec<Transform>) {
-        let mut setup = self.rebuild.as_ref().map_or(&self.setup, |rebuild| &rebuild.setup).clone();
+        let mut setup = self.latest_setup().clone();
         setup.transforms.extend(steps);
-        self.configure(setup);
+        self.start_rebuild(setup, NextView::Current);
     }
 
     fn start_rebuild(&mut self, setup: Setup, view: NextView) {
@@ -178,11 +227,20 @@ impl Session {
     /// the view, and the findings.
     pub fn work(&mut self) -> Result<Work> {
         if let Some(mut rebuild) = self.rebuild.take() {
-            let Some(query) = rebuild.step(&mut self.queries)? else {
-                self.rebuild = Some(rebuild);
-                return Ok(Work::Busy);
+            let query = match rebuild.step(&mut self.queries) {
+                Ok(Some(query)) => query,
+                Ok(None) => {
+                    self.rebuild = Some(rebuild);
+                    return Ok(Work::Busy);
+                }
+                Err(error) => {
+                    if let Some((setup, view)) = rebuild.next_best().filter(|_| self.is_stand_in) {
+                        self.start_rebuild(setup, view);
+                    }
+                    return Err(error);
+                }
             };
-            self.setup = rebuild.setup;
+            (self.setup, self.is_stand_in) = (rebuild.setup, false);
             self.show(&query, rebuild.view);
             return Ok(Work::Changed);
         }
@@ -249,21 +307,24 @@ impl Session {
     }
 
     fn prepare(&mut self, options: ReportOptions, format: Option<ExportFormat>) {
-        let compares = options.compare || options.scaling.is_some();
-        if compares || (!self.is_restored && self.inputs.list.len() > 1) {
-            let (setup, view) = match self.rebuild.take() {
-                Some(rebuild) => (rebuild.setup, rebuild.view),
-                None => (
-                    self.setup.clone(),
-                    if self.is_restored { NextView::Current } else { NextView::First },
-                ),
+        let mut setup = options.run_options().applied_to(self.latest_setup().clone());
+        let compares = options.compare || self.inputs.first_setup.mode == Some(Mode::Compare);
+        if options.compare || options.scaling.is_some() || options.needs_runs {
+            if !compares {
+                setup = Arrangement::with_several_runs(&self.inputs.list, setup, self.is_restored);
+            }
+            setup.scaled = options.metric.clone().unwrap_or_default();
+            setup.scaling = options.scaling.or(setup.scaling);
+        } else if !compares && !self.is_restored && self.inputs.list.len() > 1 {
+            setup.mode = Some(Mode::Pool);
+        }
+        if setup != *self.latest_setup() {
+            let view = match self.rebuild.take() {
+                Some(rebuild) => rebuild.view,
+                None if self.is_restored => NextView::Current,
+                None => NextView::First,
             };
-            let mode = Some(if compares { Mode::Compare } else { Mode::Pool });
-            let scaled = options.metric.clone().unwrap_or_default();
-            self.start_rebuild(
-                Setup { mode, scaled, scaling: options.scaling.or(setup.scaling), ..setup },
-                view,
-            );
+            self.start_rebuild(setup, view);
         }
         self.preparation = Some(Preparation::new(options, format));
     }
@@ -296,18 +357,27 @@ impl Session {
 
     /// `None` until [`Self::work`] has found them.
     pub fn findings(&mut self, request: FindingsRequest) -> Option<&Findings> {
-        self.findings.take_if(|search| search.request != request || !search.holds_for(&self.setup));
         let view = &self.explorer.view;
+        let metric = match request.uses_leading_metric {
+            true => view.leading().measured_position(),
+            false => usual_metric(view),
+        };
+        // Following a finding may let another run lead, but must not change the list.
+        let is_stale = |search: &mut FindingsSearch| {
+            let has_other_metric = search.metric != metric && view.settings.finding.is_none();
+            search.request != request || has_other_metric || !search.holds_for(&self.setup)
+        };
+        self.findings.take_if(is_stale);
         let search = self.findings.get_or_insert_with(|| {
             FindingsSearch::start(FindingsInput {
                 inputs: self.inputs.list.clone(),
                 skipped: self.inputs.skipped.clone(),
+                lost: self.inputs.lost.clone(),
                 merged: view.query.merged().clone(),
                 setup: self.setup.clone(),
-                metric: match request.uses_leading_metric {
-                    true => view.leading().measured_position(),
-                    false => usual_metric(&view.query),
-                },
+                metric,
+                is_metric_chosen: self.is_restored
+                    || self.preparation.as_ref().is_some_and(Preparation::names_metric),
                 request,
                 done: self.explorer.reader.progress.clone(),
             })

@@ -34,6 +34,10 @@ impl Preparation {
         Self { options, format, stage: Stage::AddFormulas, job: None }
     }
 
+    pub fn names_metric(&self) -> bool {
+        self.options.metric.is_some()
+    }
+
     pub fn is_ready(&self) -> bool {
         self.stage == Stage::Ready
     }
@@ -92,7 +96,9 @@ fn apply_metric_options(view: &mut ViewModel, options: &ReportOptions) -> Result
     }
     if let Some(name) = &options.metric {
         let registry = view.query.registry();
-        let metric = registry.get(name).or_else(|| registry.namesakes(name).next_back());
+        let by_id = || registry.get(&view.query.merged().metric_by_run_id(name)?);
+        let metric =
+            registry.get(name).or_else(|| registry.namesakes(name).next_back()).or_else(by_id);
         view.set_metric(metric.ok_or_else(|| no_such_metric(registry, name))?.name.clone());
     }
     Ok(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::analysis::{MergedProfile, Setup};
+use crate::analysis::{MergedProfile, Renaming, Setup};
 use crate::api::inputs::Inputs;
 use crate::error::Result;
 use crate::explorer::{ViewModel, ViewState, adapted, restored, state_of};
@@ -37,8 +37,14 @@ impl NextView {
     pub fn on(self, query: &Query, current: &mut ViewModel) -> ViewModel {
         match self {
             Self::First => ViewModel::new(query),
-            Self::Current => adapted(query, state_of(current), current),
-            Self::Stored(state, Fit::Loose) => adapted(query, *state, current),
+            Self::Current => {
+                let [old, new] = [&current.query, query].map(|own| &own.merged().arrangement);
+                let renaming = Renaming::between(old, new);
+                adapted(query, state_of(current), current, &renaming)
+            }
+            Self::Stored(state, Fit::Loose) => {
+                adapted(query, *state, current, &Renaming::default())
+            }
             Self::Stored(state, _) => restored(query, *state),
         }
     }
@@ -80,6 +86,16 @@ impl Rebuild {
             Ok([start, end])
         });
         Self { setup, view, progress, task }
+    }
+
+    /// What to try after this rebuild has failed: the same with all ranks, and then the plainest setup.
+    pub fn next_best(self) -> Option<(Setup, NextView)> {
+        let (sources, excluded, excerpt, singled_out) = Default::default();
+        let with_all = Setup { sources, excluded, excerpt, singled_out, ..self.setup.clone() };
+        if with_all != self.setup {
+            return Some((with_all, self.view));
+        }
+        (self.setup != Setup::default()).then(|| (Setup::default(), NextView::First))
     }
 
     /// `None` until the setup's query is ready. It is then in `store` too.

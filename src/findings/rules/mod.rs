@@ -8,6 +8,7 @@ pub mod growth;
 mod hot_loops;
 mod hot_spots;
 pub mod imbalance;
+pub mod improvement;
 mod lost_cost;
 pub mod reader_warnings;
 pub mod source_totals;

@@ -9,13 +9,16 @@ const MOST_NAMED: usize = 5;
 
 /// One finding for each kind of warning that the readers gave.
 pub fn find(input: &FindingsInput) -> Vec<Finding> {
-    let of_kind = |(kind, warning, message): (FindingKind, DataWarning, &str)| {
+    let of_kind = |(kind, wanted, message): (FindingKind, &[DataWarning], &str)| {
         let warnings = input.merged.parts().flat_map(|part| &part.profile.warnings);
-        let skipped = input.skipped.iter().filter(|_| warning == DataWarning::MissingFiles);
+        let skipped = input.skipped.iter().filter(|_| kind == FindingKind::MissingFiles);
         let mut evidence: Vec<_> = skipped
-            .chain(warnings.filter(|own| own.0 == warning).map(|own| &own.1))
+            .chain(warnings.filter(|own| wanted.contains(&own.0)).map(|own| &own.1))
             .cloned()
             .collect();
+        let runs = input.merged.distinct_runs().iter().filter(|run| run.parts.len() > 1);
+        let gaps = runs.filter_map(|run| run.plan.missing_notice());
+        evidence.extend(gaps.filter(|_| kind == FindingKind::MissingFiles));
         let others = evidence.drain(evidence.len().min(MOST_NAMED)..).count();
         evidence.extend((others > 0).then(|| format!("And {others} more.")));
         let (merged, setup) = (input.merged.clone(), input.setup.clone());
@@ -41,17 +44,17 @@ pub fn find(input: &FindingsInput) -> Vec<Finding> {
     let kinds = [
         (
             FindingKind::MissingFiles,
-            DataWarning::MissingFiles,
+            &[DataWarning::MissingFiles, DataWarning::MissingValues][..],
             "Some files are missing, or could not be read.",
         ),
         (
             FindingKind::SkippedLines,
-            DataWarning::SkippedLines,
+            &[DataWarning::SkippedLines],
             "Damaged lines were skipped, and their cost is missing.",
         ),
         (
             FindingKind::Totals,
-            DataWarning::Totals,
+            &[DataWarning::Totals],
             "The costs don't add up to the total that the file states.",
         ),
     ];

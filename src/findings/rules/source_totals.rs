@@ -8,8 +8,10 @@ use crate::profile::NodeId;
 /// `sum` is the total of all sources' own values.
 pub fn find(context: &RuleContext<'_>, sum: f64) -> Option<Finding> {
     let metric = context.metric();
-    let message = format!("The sources' own values add up to {}.", share_of(metric, sum));
-    let evidence = "Sums cover the whole run, but statistics only the sources at hand.".to_owned();
+    let message =
+        format!("The values of the single ranks and threads add up to {}.", share_of(metric, sum));
+    let evidence =
+        "Sums cover the whole run, but statistics only the ranks and threads at hand.".to_owned();
     ((sum / metric.total() - 1.0).abs() >= LEAST_LOST)
         .then(|| context.warning(FindingKind::Totals, NodeId::ROOT, message, evidence))
 }

@@ -1,6 +1,6 @@
 //! What a report prints, in whichever format.
 
-use crate::analysis::MetricDefinition;
+use crate::analysis::{MetricDefinition, Run};
 use crate::output::escaping::{inert_cell, printable};
 use crate::profile::statistics::Statistic;
 use crate::profile::{Profile, Side};
@@ -14,6 +14,7 @@ pub struct Content<'a> {
     pub lines: Vec<(RowId, u32)>,
     pub metrics: Vec<ReportedMetric<'a>>,
     pub source_count: usize,
+    pub runs: &'a [Run],
     pub notices: Vec<&'a String>,
 }
 

@@ -18,10 +18,19 @@ struct Document<'a> {
     version: u32,
     title: &'a str,
     sources: usize,
+    runs: Vec<RunEntry<'a>>,
     metrics: Vec<MetricEntry<'a>>,
     notices: &'a [&'a String],
     #[serde(serialize_with = "rows")]
     rows: &'a Content<'a>,
+}
+
+#[derive(Serialize)]
+struct RunEntry<'a> {
+    name: &'a str,
+    ranks: u32,
+    labels: BTreeMap<&'a str, &'a str>,
+    repeats: u32,
 }
 
 #[derive(Serialize)]
@@ -76,10 +85,17 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
         total: JsonNumber(metric.value(report.rows, RowId::ROOT, Side::Inclusive)),
         formula: metric.definition.formula.as_deref(),
     });
+    let runs = report.runs.iter().map(|run| RunEntry {
+        name: if run.name.is_empty() { &run.plan.name } else { &run.name },
+        ranks: run.ranks.chosen,
+        labels: run.plan.labels.iter().map(|(name, value)| (&**name, &**value)).collect(),
+        repeats: 1,
+    });
     let document = Document {
         version: VERSION,
         title: &profile.title,
         sources: report.source_count,
+        runs: runs.collect(),
         metrics: metrics.collect(),
         notices: &report.notices,
         rows: report,

@@ -154,6 +154,7 @@ impl Output for Report {
             lines,
             metrics: metrics.collect(),
             source_count: query.merged().source_count(),
+            runs: &query.merged().runs,
             notices: notices.into_iter().flatten().collect(),
         };
         let comparison =

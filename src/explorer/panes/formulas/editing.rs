@@ -39,13 +39,7 @@ pub fn define(
     let definition = view.query.registry().stored_form(definition);
     let (tried, fault) = trial(&view.query, &definition, replaces);
     fault.map_or(Ok(()), Err)?;
-    let settings = &mut view.settings;
-    let keys = settings
-        .columns
-        .iter_mut()
-        .map(|column| &mut column.key)
-        .chain(&mut settings.flame.colour_by);
-    for name in keys.map(|key| &mut key.metric).chain([&mut settings.metric]) {
+    for name in view.settings.metric_names() {
         if let Some(new) = replaces.and_then(|old| renamed(&tried, name, old, &definition.name)) {
             *name = new;
         }

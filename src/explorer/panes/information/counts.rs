@@ -62,10 +62,7 @@ pub fn information(view: &ViewModel) -> Information {
     for (run, member) in
         runs.iter().flat_map(|run| run.members.iter().map(move |member| (run, member)))
     {
-        for source in member
-            .sources
-            .iter()
-            .map(|&source| &run.parts[member.part].profile.sources.list[source])
+        for source in member.sources.iter().map(|&at| run.source(at)).map(|own| own.0.shown(own.1))
         {
             *sources
                 .entry(Vec::from_iter(source.0.iter().map(|id| &*id.0)).join(", "))
@@ -73,7 +70,7 @@ pub fn information(view: &ViewModel) -> Information {
         }
     }
     let inputs = merged.parts().take(MOST_LISTED_INPUTS).map(|part| InputFacts {
-        name: part.name.clone(),
+        name: part.name().to_owned(),
         title: part.profile.title.clone(),
         format: part.profile.format,
         contexts: part.profile.tree.len() - 1,

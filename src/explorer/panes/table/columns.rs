@@ -1,6 +1,7 @@
 //! The actions on the table's columns.
 
 use crate::explorer::view_model::ViewModel;
+use crate::profile::Side;
 use crate::query::{ColumnKey, Measure, Sort};
 
 /// A metric with no column gets some.
@@ -21,6 +22,12 @@ pub fn sort_by(view: &mut ViewModel, column: Option<ColumnKey>) {
     if let Some(key) = column {
         view.set_metric(key.metric);
     }
+}
+
+pub fn sort_by_other_side(view: &mut ViewModel) {
+    let is_inclusive = view.settings.sort.side == Some(Side::Inclusive);
+    let side = if is_inclusive { Side::Exclusive } else { Side::Inclusive };
+    sort_by(view, Some(ColumnKey::sum(&view.settings.metric, side)));
 }
 
 pub fn resize(view: &mut ViewModel, column: Option<ColumnKey>, width: Option<u32>) {

@@ -21,6 +21,8 @@ const MOST_PIXELS: u32 = 8192;
 const MOST_FRAMES: usize = 200;
 const MOST_SHARES: usize = 30;
 
+const CLOCKS_APART: &str = "The files of a run don't overlap in time, so they have no clock in common, and each starts at 0.";
+
 #[derive(Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -74,6 +76,8 @@ pub struct TraceFacts {
     first_level: u32,
     crosshair: Option<Crosshair>,
     notices: Vec<String>,
+    /// Whether the files of a run are taken to have one clock.
+    shares_clock: bool,
 }
 
 #[derive(Serialize)]
@@ -161,6 +165,8 @@ impl TracePane {
         let samplers = &self.samplers;
         facts.is_busy = samplers.all().any(Sampler::is_busy);
         facts.notices = traces.notices().into_iter().chain(self.failure.clone()).collect();
+        facts.shares_clock = traces.share_clock.contains(&true);
+        facts.notices.extend(traces.share_clock.contains(&false).then(|| CLOCKS_APART.to_owned()));
         if samplers.overview.is_blank() || samplers.lines.is_blank() {
             return (facts, Default::default());
         }

@@ -85,9 +85,7 @@ impl TracePane {
     /// `None` while the traces are being opened.
     pub(super) fn traces(&mut self, view: &ViewModel) -> Option<Arc<Traces>> {
         if self.traces.is_none() && self.opening.is_none() {
-            let inputs =
-                view.query.merged().parts().map(|part| (part.name.clone(), part.profile.clone()));
-            self.opening = Some(Task::new(Traces::open(inputs.collect())));
+            self.opening = Some(Task::new(view.query.merged().traces()));
             self.work(view);
         }
         self.traces.clone()

@@ -59,11 +59,11 @@ impl Columns {
     }
 }
 
-/// A trace, which lives as long as the experiment, and a line of it.
-type Key = (usize, usize);
+/// A trace, which lives as long as the experiment, a line of it, and the time shown as 0.
+type Key = (usize, usize, i64);
 
 fn key(lane: &Lane) -> Key {
-    (Arc::as_ptr(&lane.trace) as usize, lane.line)
+    (Arc::as_ptr(&lane.trace) as usize, lane.line, lane.origin)
 }
 
 /// The nodes of a line, in its input's own tree.
@@ -206,7 +206,7 @@ async fn sample(mut lanes: Vec<Lane>, columns: Columns, stride: usize) -> Result
         // Where a coarse trace is damaged, the records themselves are read.
         let stride = if stride == COARSE && coarse.is_none() { 1 } else { stride };
         let step = if stride == COARSE { 1 } else { stride };
-        let times = columns.times(trace.extent()[0], step);
+        let times = columns.times(lanes[0].origin, step);
         let nodes = nodes_at(
             coarse.as_ref().unwrap_or(trace),
             &lines,

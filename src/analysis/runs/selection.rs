@@ -2,7 +2,34 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashSet;
+
+use super::source_naming::SourceNaming;
 use crate::profile::Source;
+
+/// What the user has typed, and what is unticked.
+pub struct Choice<'a> {
+    selection: Selection,
+    excluded: FxHashSet<&'a str>,
+}
+
+impl<'a> Choice<'a> {
+    pub fn new(typed: &str, excluded: &'a [String]) -> Self {
+        let excluded = excluded.iter().map(String::as_str).collect();
+        Self { selection: Selection::parse(typed), excluded }
+    }
+
+    /// Whether the typed text admits the source, which is at `position` in its run.
+    pub fn lists(&self, naming: &SourceNaming, source: &Source, position: usize) -> bool {
+        self.selection.0.is_empty()
+            || self.selection.admits(&naming.ranked(source), &naming.label(source), position)
+    }
+
+    pub fn excludes(&self, naming: &SourceNaming, source: &Source) -> bool {
+        !self.excluded.is_empty()
+            && naming.ids(source).iter().any(|id| self.excluded.contains(&**id))
+    }
+}
 
 enum Condition {
     /// A kind of id and its range. Without a kind, the range is of the rank, or else of the
@@ -12,10 +39,10 @@ enum Condition {
 }
 
 /// Commas mean "or", and blanks "and".
-pub struct Selection(Vec<Vec<Condition>>);
+struct Selection(Vec<Vec<Condition>>);
 
 impl Selection {
-    pub fn parse(text: &str) -> Self {
+    fn parse(text: &str) -> Self {
         let text = text.to_lowercase();
         let mut last_kind = None;
         let alternatives = text.split(',').filter(|part| !part.trim().is_empty()).map(|part| {
@@ -40,7 +67,7 @@ impl Selection {
         Self(alternatives.collect())
     }
 
-    pub fn admits(&self, source: &Source, label: &str, position: usize) -> bool {
+    fn admits(&self, source: &Source, label: &str, position: usize) -> bool {
         let holds = |condition: &Condition| match condition {
             Condition::Id(None, range) => {
                 range.contains(&source.id("rank").unwrap_or(position as u64))

@@ -1,0 +1,32 @@
+//! Sources, ranks and runs: which inputs belong together, what they are called, and which count.
+
+mod arrangement;
+mod first_release;
+mod grouping;
+mod input;
+mod labels;
+mod names;
+mod placing;
+mod plan;
+mod rank_names;
+mod renaming;
+mod run;
+mod scaling;
+mod selection;
+mod source_naming;
+#[cfg(test)]
+mod tests;
+mod threads;
+
+pub use arrangement::Arrangement;
+pub use first_release::upgrade_from_version_1;
+pub use input::{Input, natural_positions};
+pub use labels::{Labels, Template};
+pub use names::{distinct_depth, steps};
+pub use plan::{Part, RankOrigin, RunPlan, listed_numbers};
+pub use renaming::Renaming;
+pub use run::{Member, Run};
+pub use scaling::{LOSS, compare, scaled_run};
+pub use selection::Choice;
+pub use source_naming::SourceNaming;
+pub use threads::{HELPER_BELOW, scale_by_threads};

@@ -1,0 +1,130 @@
+//! A run as it is planned, before its inputs are merged and its sources are chosen.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::labels::{Labels, RANKS, value_of};
+use super::source_naming::SourceNaming;
+use crate::analysis::merge::UNPLACED;
+use crate::profile::{Metric, NodeId, Profile, Source};
+
+/// One input of a run.
+#[derive(Clone)]
+pub struct Part {
+    pub naming: SourceNaming,
+    /// The name of the file, or of a database's folder.
+    pub file_name: String,
+    pub profile: Arc<Profile>,
+    /// The merged node of each of this input's nodes. `None` if the merged tree is this input's
+    /// own.
+    pub map: Option<Vec<NodeId>>,
+}
+
+impl Part {
+    pub fn name(&self) -> &str {
+        &self.naming.input_name
+    }
+
+    /// What the inputs of a run are ordered by.
+    pub fn place_in_run(&self) -> (usize, Option<u64>) {
+        let rank = self.profile.sources.list.first().and_then(|source| self.naming.rank(source));
+        (self.naming.namespace_number(), rank)
+    }
+
+    pub fn place(&self, node: NodeId) -> Option<NodeId> {
+        Some(self.map.as_ref().map_or(node, |map| map[node.index()]))
+            .filter(|&node| node != UNPLACED)
+    }
+
+    /// This input's form of `metric`, and the factor that converts its values to `metric`'s unit.
+    pub fn counterpart(&self, metric: &Metric) -> Option<(&Metric, f64)> {
+        self.profile.metrics.iter().find_map(|own| Some((own, own.factor_to(metric)?)))
+    }
+}
+
+/// How many ranks `sources` belong to. Each comes with its input.
+pub fn count_ranks<'a>(sources: impl Iterator<Item = (&'a Part, &'a Source)>) -> u32 {
+    let (mut ranks, mut unranked) = (FxHashSet::default(), rustc_hash::FxHashMap::default());
+    let mut with_ranks = FxHashSet::default();
+    for (Part { naming, profile, .. }, source) in sources {
+        if let Some(key) = naming.rank_key(source) {
+            ranks.insert(key);
+            with_ranks.insert(&naming.input_id);
+        } else if !naming.is_helper(source) {
+            unranked.insert(&naming.input_id, profile.sources.least_rank_count);
+        }
+    }
+    unranked.retain(|input, _| !with_ranks.contains(input));
+    (ranks.len() + unranked.values().sum::<usize>()) as u32
+}
+
+/// What a run's number of ranks rests on. The least certain comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum RankOrigin {
+    Stated,
+    Names,
+    Processes,
+    Label,
+    /// Each file is taken for a rank.
+    Files,
+    /// The only input says nothing of ranks.
+    Unknown,
+}
+
+pub struct RunPlan {
+    pub id: String,
+    pub name: String,
+    pub labels: Labels,
+    /// The inputs that take part, by their ranks. There are none if the run is left out.
+    pub parts: Vec<Part>,
+    /// The inputs that the user has removed.
+    pub removed: Vec<Part>,
+    pub origin: RankOrigin,
+    /// The number of ranks that the inputs show.
+    pub counted: u32,
+    /// The number that the user has typed.
+    pub corrected: Option<u32>,
+    /// The ranks that have no input, though higher ones do or the run's label counts them.
+    pub missing: Vec<std::ops::Range<u64>>,
+}
+
+impl RunPlan {
+    pub fn labelled_ranks(&self) -> Option<u32> {
+        value_of(&self.labels, RANKS)?.parse().ok().filter(|&count| count > 0)
+    }
+
+    /// The number of ranks before the user's correction.
+    pub fn inferred_ranks(&self) -> u32 {
+        self.labelled_ranks().filter(|_| self.origin == RankOrigin::Label).unwrap_or(self.counted)
+    }
+
+    pub fn ranks(&self) -> u32 {
+        self.corrected.unwrap_or(self.inferred_ranks())
+    }
+
+    pub fn has_count(&self) -> bool {
+        self.corrected.is_some() || self.origin != RankOrigin::Unknown
+    }
+
+    pub fn missing_notice(&self) -> Option<String> {
+        let count: u64 = self.missing.iter().map(|range| range.end - range.start).sum();
+        let noun = if count == 1 { "rank" } else { "ranks" };
+        let ranks = listed_numbers(&self.missing);
+        (count > 0).then(|| format!("{} lacks {noun} {ranks}.", self.name))
+    }
+}
+
+/// `0-3, 7`. Of many ranges, only the first are given.
+pub fn listed_numbers(ranges: &[std::ops::Range<u64>]) -> String {
+    const MOST_LISTED: usize = 8;
+    let text = |range: &std::ops::Range<u64>| match range.end - range.start {
+        1 => range.start.to_string(),
+        _ => format!("{}-{}", range.start, range.end - 1),
+    };
+    let more = (ranges.len() > MOST_LISTED).then(|| "…".to_owned());
+    Vec::from_iter(ranges.iter().take(MOST_LISTED).map(text).chain(more)).join(", ")
+}
