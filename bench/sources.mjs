@@ -10,7 +10,7 @@ import { openLocal, respond } from "./page.mjs";
  */
 export async function plotRow(page, address, input) {
   await openLocal(page, address, input);
-  await page.getByRole("button", { name: "Sources" }).click();
+  await page.getByRole("button", { name: "Ranks", exact: true }).click();
   await page.locator(".plot").waitFor();
   return await respond(page, ".row:nth-child(8)", undefined, ".source-plot");
 }

@@ -11,7 +11,13 @@ import { warn } from "./terminal";
 
 const USAGE = `Callscope opens and explains the calling-context profiles of parallel programs.
 An INPUT is a folder of HPCToolkit or TAU; a file of perf script, pprof, speedscope, .cpuprofile,
-callgrind, Caliper's json-split or folded stacks; or an archive of these.
+callgrind, Caliper's json-split or folded stacks; or a folder or an archive of these.
+
+Every command takes these:
+  --compare                       Make each INPUT a run with its own columns, however many files it
+                                  holds. In a lone INPUT, its subfolders or else its files are the runs
+  --labels TEMPLATE               Take labels from paths, as in 'np{ranks}/rank{rank}.perf'
+  --where LABEL=VALUE             Keep only these runs; may be repeated
 
 callscope open [INPUT...]         Serve the page and the inputs on 127.0.0.1
   --port N                        Listen on this port; 0, the default, picks a free one
@@ -28,8 +34,7 @@ callscope report INPUT...         Print the rows of a view
   --metric NAME                   The metric that sorts the rows and leads the hot path
   --hot-path                      Print only the rows of the hot path
   --stats                         Add statistics over the ranks and threads
-  --compare                       Give each input its own columns, instead of pooling them
-  --scaling strong|weak           Add the scaling loss of the last input against the first
+  --scaling strong|weak           Add the scaling loss of the largest run against the smallest
   --derive 'NAME=FORMULA'         Add a derived metric; may be repeated
   --formulas FILE                 Add the formulas that the page has saved
   --hide GLOB                     Hide functions, and give their cost to their callers; may be repeated
@@ -39,8 +44,9 @@ callscope report INPUT...         Print the rows of a view
 
 callscope findings INPUT...       Say where to look, and how far the data can be trusted
   --format text|json
-  --fail-above PERCENT            Compare, and exit with 3 on a larger regression
-                                  It also takes --compare, --scaling, --metric, --hide and --state
+  --fail-above PERCENT            Judge each run against the first; exit with 3 on a larger regression
+  --gate total|any                What that looks at: the total, or also each finding (the default)
+                                  It also takes --scaling, --metric, --hide and --state
 
 callscope export INPUT... --to FORMAT --out FILE
                                   Write xml, folded, pprof, speedscope, csv, svg or dot. It takes

@@ -19,6 +19,7 @@ let lastOpened: { path: string; descriptor: number } | undefined;
 export class DiskFile implements HostFile {
   /** The path by which the core knows the file. */
   path: string;
+  argument: string | undefined;
   readonly size: number;
   /** The content of a pipe, which can be read only once. */
   readonly #piped: Uint8Array | undefined;
@@ -60,9 +61,9 @@ export function filesOnDisk(inputs: string[]): DiskFile[] {
     const count = repeats.get(resolve(input)) ?? 0;
     repeats.set(resolve(input), count + 1);
     // An input that is given twice is two inputs, so its files need two spellings of their paths.
-    return filesOf(input).map((file) =>
-      Object.assign(file, { path: "/.".repeat(count) + file.path }),
-    );
+    const start = "/.".repeat(count);
+    const argument = start + resolve(input).replaceAll(sep, "/");
+    return filesOf(input).map((file) => Object.assign(file, { path: start + file.path, argument }));
   });
   return [...new Map(files.map((file) => [file.path, file])).values()];
 }

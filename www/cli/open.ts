@@ -12,12 +12,13 @@ import { answer, type Resource } from "./server";
 import { sharedFiles } from "./shared-files";
 import { siteFiles, startCore } from "./site";
 import { wholeNumber } from "./terminal";
+import { RUN_FLAGS, runOptions } from "./viewing";
 
 export async function open(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { port: { type: "string" }, "no-browser": { type: "boolean" } },
+    options: { ...RUN_FLAGS, port: { type: "string" }, "no-browser": { type: "boolean" } },
   });
   const port = wholeNumber("--port", values.port, 65_535) ?? 0;
 
@@ -25,11 +26,10 @@ export async function open(args: string[]): Promise<void> {
   for (const [path, location] of siteFiles()) resources.set(path, new DiskFile(location, true));
   if (positionals.length > 0) {
     startCore();
-    const files = sharedFiles(filesOnDisk(positionals));
+    const files = sharedFiles(filesOnDisk(positionals), values.labels);
     for (const { path, file } of files) resources.set(`data/${path}`, file);
-    const manifest = Buffer.from(
-      writeManifest(files.map(({ path, file }) => ({ path, size: file.size }))),
-    );
+    const entries = files.map(({ path, argument, file }) => ({ path, argument, size: file.size }));
+    const manifest = Buffer.from(writeManifest({ files: entries, options: runOptions(values) }));
     const read = (start: number, length: number) => manifest.subarray(start, start + length);
     resources.set(`data/${MANIFEST_NAME}`, { size: manifest.length, read });
   }

@@ -19,12 +19,13 @@ import {
 } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { parseArgs } from "node:util";
-import type { HostFile } from "../pkg/callscope";
+import type { HostFile, RunOptions } from "../pkg/callscope";
 import { writeFragment } from "../src/host/link";
 import { load } from "../src/host/load";
 import {
   MANIFEST_NAME,
   type ManifestFile,
+  originOf,
   partsOf,
   readSite,
   SITE_MARKER,
@@ -40,6 +41,7 @@ import { pieces } from "./server";
 import { type SharedFile, sharedFiles } from "./shared-files";
 import { siteFiles, startCore } from "./site";
 import { warn } from "./terminal";
+import { RUN_FLAGS, runOptions } from "./viewing";
 
 /** GitHub refuses a file above 100 MiB, and warns of one above 50. */
 const LARGEST_FILE = 100e6;
@@ -51,7 +53,7 @@ export async function publish(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { out: { type: "string" }, "no-source": { type: "boolean" } },
+    options: { ...RUN_FLAGS, out: { type: "string" }, "no-source": { type: "boolean" } },
   });
   if (positionals.length === 0 || !values.out) {
     throw new Error("Name a profile and a folder: callscope publish INPUT --out DIR");
@@ -63,8 +65,13 @@ export async function publish(args: string[]): Promise<void> {
   const inputs = filesOnDisk(positionals).filter(
     (file) => file.chosen || !file.location.startsWith(site + sep),
   );
-  const files = sharedFiles(inputs).filter(({ isSource }) => !(isSource && values["no-source"]));
-  const overview = await check(asPublished(files));
+  const all = sharedFiles(inputs, values.labels).filter(
+    ({ isSource }) => !(isSource && values["no-source"]),
+  );
+  const { overview, used } = await check(asPublished(all), runOptions(values));
+  // The runs that --where leaves out must not become public.
+  const files = values.where ? all.filter(({ path }) => used.has(path)) : all;
+  const options = runOptions({ ...values, where: undefined });
   const indexes = indexesOf(asPublished(files));
   const sourceCount = files.filter(({ isSource }) => isSource).length;
   if (sourceCount > 0) {
@@ -81,7 +88,7 @@ export async function publish(args: string[]): Promise<void> {
   try {
     const names = [...new Set(files.map(({ path }) => path.split("/")[0] ?? ""))];
     const slug = names[0]?.replace(/[^\w-]+/g, "-").slice(0, 40);
-    const folder = `data/${slug}-${copyExperiment(files, indexes, join(staging, "experiment"))}`;
+    const folder = `data/${slug}-${copyExperiment(files, indexes, options, join(staging, "experiment"))}`;
     if (!existsSync(join(site, folder))) move(join(staging, "experiment"), join(site, folder));
 
     const viewer = siteFiles();
@@ -114,22 +121,26 @@ export async function publish(args: string[]): Promise<void> {
 
 /** The very files that will be copied, as the page will see them. */
 function asPublished(files: SharedFile[]): HostFile[] {
-  return files.map(({ path, file }) => ({
+  return files.map(({ path, argument, file }) => ({
     path,
-    chosen: !path.includes("/"),
+    ...originOf({ path, argument, size: file.size }),
     size: file.size,
     request: () => true,
     read: (start: number, length: number) => file.read(start, length),
   }));
 }
 
-async function check(files: HostFile[]) {
-  const session = await load(files, new Traffic());
+async function check(files: HostFile[], options: RunOptions | undefined) {
+  const session = await load(
+    files.map((file) => ({ ...file, options })),
+    new Traffic(),
+  );
   while (session.isRebuilding()) session.work();
   const overview = session.overview();
   for (const notice of overview.notices) warn(notice);
+  const used = new Set(session.usedOrigins());
   session.free();
-  return overview;
+  return { overview, used };
 }
 
 function experimentsIn(site: string): SiteEntry[] {
@@ -170,11 +181,17 @@ function move(from: string, to: string): void {
 }
 
 /** Returns a digest of the content, so that other data never gets the same address. */
-function copyExperiment(files: SharedFile[], indexes: SharedFile[], folder: string): string {
+function copyExperiment(
+  files: SharedFile[],
+  indexes: SharedFile[],
+  options: RunOptions | undefined,
+  folder: string,
+): string {
   const digest = createHash("sha256");
-  const copy = ({ path, file }: SharedFile) => {
+  const copy = ({ path, argument, file }: SharedFile) => {
     const entry: ManifestFile = {
       path,
+      argument,
       size: file.size,
       partSize: file.size > LARGEST_FILE ? PART_SIZE : undefined,
     };
@@ -189,10 +206,11 @@ function copyExperiment(files: SharedFile[], indexes: SharedFile[], folder: stri
     }
     return entry;
   };
-  const manifest = writeManifest(
-    files.map(copy),
-    indexes.length > 0 ? indexes.map(copy) : undefined,
-  );
+  const manifest = writeManifest({
+    files: files.map(copy),
+    indexes: indexes.length > 0 ? indexes.map(copy) : undefined,
+    options,
+  });
   writeFileSync(join(folder, MANIFEST_NAME), manifest, { flag: "wx" });
   return digest.update(manifest).digest("hex").slice(0, 10);
 }

@@ -6,8 +6,10 @@ import type { Resource } from "./server";
 import { warn } from "./terminal";
 
 export interface SharedFile {
-  /** Where the file goes in a manifest. It tells nothing of the folders above the input. */
+  /** Where the file goes in a manifest. Of the folders above the input, it has only what tells runs apart. */
   path: string;
+  /** See `ManifestFile`. */
+  argument?: string;
   file: Resource;
   isSource: boolean;
 }
@@ -16,9 +18,9 @@ export interface SharedFile {
  * Archives are unpacked, so that a database in one can be read by range. A gzip file stays
  * compressed.
  */
-export function sharedFiles(files: DiskFile[]): SharedFile[] {
+export function sharedFiles(files: DiskFile[], labels: string | undefined): SharedFile[] {
   const onDisk = new Map(files.map((file) => [file.path, file]));
-  const found = new FoundProfiles(files);
+  const found = new FoundProfiles(files, labels);
   for (const notice of found.skipped()) warn(notice);
   const inArchive = (index: number): Resource => {
     const size = found.size(index);
@@ -28,11 +30,7 @@ export function sharedFiles(files: DiskFile[]): SharedFile[] {
         found.read(index, Math.min(start, size), Math.min(start + length, size)),
     };
   };
-  const taken = new Set<string>();
-  return found.profiles().flatMap(({ name, isDatabase, folder, files }) => {
-    let unique = name;
-    for (let count = 2; taken.has(unique); count++) unique = `${name} (${count})`;
-    taken.add(unique);
+  return found.profiles().flatMap(({ sharedPath, sharedArgument, isDatabase, folder, files }) => {
     return files.flatMap((index) => {
       const path = found.path(index);
       const file = onDisk.get(path) ?? onDisk.get(`${path}.gz`);
@@ -44,9 +42,12 @@ export function sharedFiles(files: DiskFile[]): SharedFile[] {
       }
       const [inside, ending] = [path.slice(folder.length), file?.path.slice(path.length) ?? ""];
       const isSource = isDatabase && inside.startsWith("src/");
+      const shared = (isDatabase ? `${sharedPath}/${inside}` : sharedPath) + ending;
+      const argument = sharedPath === sharedArgument && !isDatabase ? shared : sharedArgument;
       return [
         {
-          path: (isDatabase ? `${unique}/${inside}` : unique) + ending,
+          path: shared,
+          argument: argument.includes("/") ? argument : undefined,
           file: file ?? inArchive(index),
           isSource,
         },

@@ -19,8 +19,8 @@ export function print(bytes: Uint8Array): void {
       written += writeSync(1, bytes, written);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      // The reader, such as `head`, has seen enough.
-      if (code === "EPIPE") process.exit(0);
+      // The reader, such as `head`, has seen enough. The status stays what it is.
+      if (code === "EPIPE") process.exit();
       if (code !== "EAGAIN") throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }

@@ -5,7 +5,7 @@
 
 import { readFileSync } from "node:fs";
 import type { parseArgs } from "node:util";
-import type { ReportOptions } from "../pkg/callscope";
+import type { ReportOptions, RunOptions } from "../pkg/callscope";
 import { filesAtAll } from "../src/host/address";
 import { readLink } from "../src/host/link";
 import { load, workStep } from "../src/host/load";
@@ -14,14 +14,21 @@ import { filesOnDisk } from "./disk";
 import { startCore } from "./site";
 import { oneOf, percentOf, warn, wholeNumber } from "./terminal";
 
+/** The flags that say how inputs become runs. Every command takes them. */
+export const RUN_FLAGS = {
+  compare: { type: "boolean" },
+  labels: { type: "string" },
+  where: { type: "string", multiple: true },
+} as const;
+
 export const VIEW_FLAGS = {
+  ...RUN_FLAGS,
   view: { type: "string" },
   depth: { type: "string" },
   metric: { type: "string" },
   "hot-path": { type: "boolean" },
   state: { type: "string" },
   stats: { type: "boolean" },
-  compare: { type: "boolean" },
   scaling: { type: "string" },
   derive: { type: "string", multiple: true },
   formulas: { type: "string" },
@@ -32,13 +39,18 @@ export const VIEW_FLAGS = {
 
 type Flags = ReturnType<typeof parseArgs<{ options: typeof VIEW_FLAGS }>>["values"];
 
+/** Nothing if no such flag is given. */
+export function runOptions({ compare, labels, where }: Flags): RunOptions | undefined {
+  return compare || labels !== undefined || where ? { compare, labels, where } : undefined;
+}
+
 export function viewOptions(flags: Flags): Partial<ReportOptions> {
   return {
     view: oneOf("--view", flags.view, ["top-down", "bottom-up", "flat", "inlining"]),
     depth: wholeNumber("--depth", flags.depth, 2 ** 32 - 1),
     metric: flags.metric,
     stats: flags.stats,
-    compare: flags.compare,
+    ...runOptions(flags),
     scaling: oneOf("--scaling", flags.scaling, ["strong", "weak"]),
     hotPath: flags["hot-path"],
     derive: flags.derive,

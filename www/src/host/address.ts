@@ -3,7 +3,15 @@
 import { databaseFileNames, databaseFormats } from "./databases";
 import { HostedFile, withPath } from "./hosted-file";
 import { HEAD, HostedObject } from "./hosted-object";
-import { encodePath, kindOfList, MANIFEST_NAME, partsOf, readManifest, readSite } from "./manifest";
+import {
+  encodePath,
+  kindOfList,
+  MANIFEST_NAME,
+  originOf,
+  partsOf,
+  readManifest,
+  readSite,
+} from "./manifest";
 import type { Traffic } from "./traffic";
 import { HostError, hasCause, httpAddress, mayBeAbsent } from "./transfer";
 
@@ -120,6 +128,7 @@ async function databaseAt(url: URL, options: ProbeOptions, named?: string): Prom
       options.traffic,
     ),
   );
+  for (const file of files) file.argument = displayed(url);
   return files;
 }
 
@@ -147,13 +156,13 @@ async function manifestFiles(
   }
   try {
     const folder = displayed(new URL(".", url));
-    const { files, indexes } = readManifest(text);
+    const { files, indexes, options: runOptions } = readManifest(text);
     const indexed = new Set(indexes);
     return [...files, ...indexes].map((entry) => {
       const parts = partsOf(entry).map(
         ({ path, size }) => new HostedObject(beside(url, path), size, options.traffic),
       );
-      const chosen = !entry.path.includes("/");
+      const { argument, chosen } = originOf(entry);
       const file = new HostedFile(
         folder + entry.path,
         chosen,
@@ -161,7 +170,11 @@ async function manifestFiles(
         options.traffic,
         entry.partSize,
       );
-      return Object.assign(file, { isIndex: indexed.has(entry) });
+      return Object.assign(file, {
+        isIndex: indexed.has(entry),
+        argument: folder + argument,
+        options: runOptions,
+      });
     });
   } catch (error) {
     throw withPath(file, error as Error);

@@ -6,6 +6,8 @@ import type { Span } from "./transfer";
 export interface LocalFile {
   path: string;
   chosen: boolean;
+  /** See `HostFile`. */
+  argument?: string;
   blob: Blob;
 }
 
@@ -48,6 +50,7 @@ const MOST_SPARES = 16;
 export class BlobFile implements HostFile {
   readonly path: string;
   readonly chosen: boolean;
+  readonly argument: string | undefined;
   readonly size: number;
   readonly #blob: Blob;
   #ahead: Piece[] = [];
@@ -55,11 +58,12 @@ export class BlobFile implements HostFile {
   #isStreamed = false;
 
   constructor(
-    { path, chosen, blob }: LocalFile,
+    { path, chosen, argument, blob }: LocalFile,
     private readonly traffic: Traffic,
     private readonly readBlob: BlobReader,
   ) {
     [this.path, this.chosen, this.#blob, this.size] = [path, chosen, blob, blob.size];
+    this.argument = argument;
   }
 
   request(start: number, wantedEnd: number): boolean {

@@ -1,10 +1,13 @@
-import type { HostFile } from "../../pkg/callscope";
+import type { HostFile, RunOptions } from "../../pkg/callscope";
 import type { HostedObject } from "./hosted-object";
 import type { Traffic } from "./traffic";
 
 /** A file at one address, or one that `publish` split into parts of `partSize` bytes. */
 export class HostedFile implements HostFile {
   isIndex = false;
+  argument: string;
+  /** How its manifest asks for the files to be grouped. */
+  options: RunOptions | undefined;
 
   constructor(
     readonly path: string,
@@ -12,7 +15,9 @@ export class HostedFile implements HostFile {
     readonly parts: HostedObject[],
     private readonly traffic: Traffic,
     private readonly partSize = Number.MAX_SAFE_INTEGER,
-  ) {}
+  ) {
+    this.argument = path;
+  }
 
   get size(): number | undefined {
     const last = this.parts.at(-1)?.size;

@@ -1,19 +1,32 @@
 /** Drives the core's loader, and fetches what it asks for between its steps. */
 
-import { type HostFile, Loader, type Session, type Work } from "../../pkg/callscope";
+import {
+  type HostFile,
+  Loader,
+  type RunOptions,
+  type Session,
+  type Work,
+} from "../../pkg/callscope";
 import type { Traffic } from "./traffic";
 
 /**
  * `release` drops the bytes that can be read again. It may keep up to `allowance`, and returns how
  * many it keeps.
  */
-type File = HostFile & { release?(allowance: number): number; isIndex?: boolean };
+type File = HostFile & {
+  release?(allowance: number): number;
+  isIndex?: boolean;
+  options?: RunOptions;
+};
 
 /** With `previews`, the session may hold only the first screen of an index. */
 export async function load(files: File[], traffic: Traffic, previews = false): Promise<Session> {
   const own = (areIndexes: boolean) =>
     files.filter(({ isIndex = false }) => isIndex === areIndexes);
-  const loader = new Loader(own(false), own(true), previews);
+  // What one manifest asks for may not suit the files of another.
+  const options = files[0]?.options;
+  const isShared = files.every((file) => file.options === options);
+  const loader = new Loader(own(false), own(true), previews, isShared ? options : undefined);
   let session = loader.step();
   while (!session) {
     await traffic.settled();

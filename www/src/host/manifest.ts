@@ -3,6 +3,8 @@
  * experiments. Published sites outlive releases, so every version of them must stay readable.
  */
 
+import type { RunOptions } from "../../pkg/callscope";
+
 export const MANIFEST_NAME = "callscope.json";
 const FORMATS = { manifest: "callscope-manifest", site: "callscope-site" };
 const VERSION = 1;
@@ -14,6 +16,8 @@ export interface ManifestFile {
   /** The path is relative to the manifest, with `/` between folders. It is not percent-encoded. */
   path: string;
   size: number;
+  /** The start of the path that the publisher gave as one input. By default it is the first name. */
+  argument?: string;
   /** If present, the file is stored as `PATH.part0`, `PATH.part1` and so on, of this size. */
   partSize?: number;
 }
@@ -27,8 +31,18 @@ export interface SiteEntry {
   published: string;
 }
 
-export function writeManifest(files: ManifestFile[], indexes?: ManifestFile[]): string {
-  return JSON.stringify({ format: FORMATS.manifest, version: VERSION, files, indexes });
+export interface Manifest {
+  files: ManifestFile[];
+  indexes?: ManifestFile[];
+  options?: RunOptions;
+}
+
+export function writeManifest(manifest: Manifest): string {
+  return JSON.stringify({ format: FORMATS.manifest, version: VERSION, ...manifest });
+}
+
+export function originOf({ path, argument = path.split("/")[0] ?? "" }: ManifestFile) {
+  return { argument, chosen: path === argument };
 }
 
 export function writeSite(experiments: SiteEntry[]): string {
@@ -40,18 +54,23 @@ export function kindOfList(head: string): keyof typeof FORMATS | undefined {
   return (["manifest", "site"] as const).find((kind) => head.includes(`"${FORMATS[kind]}"`));
 }
 
-export function readManifest(text: string): { files: ManifestFile[]; indexes: ManifestFile[] } {
+export function readManifest(text: string): Manifest & { indexes: ManifestFile[] } {
   const isSound = ({
     path,
+    argument = "",
     size = -1,
     partSize = Number.MAX_SAFE_INTEGER,
   }: Partial<ManifestFile>) => {
     const hasSizes = [size, partSize].every(Number.isSafeInteger) && size >= 0 && partSize > 0;
-    return staysInside(path) && hasSizes && size / partSize < MOST_PARTS;
+    return (
+      staysInside(path) && typeof argument === "string" && hasSizes && size / partSize < MOST_PARTS
+    );
   };
   return {
     files: readList(text, "files", isSound),
     indexes: readList(text, "indexes", isSound, []),
+    // The core checks the options.
+    options: JSON.parse(text).options,
   };
 }
 

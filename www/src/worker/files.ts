@@ -5,7 +5,7 @@ import { filesAtAll, unlistedFile } from "../host/address";
 import { BlobFile, type LocalFile } from "../host/blob-file";
 import { type BlobReader, blobReaderAt } from "../host/blob-reading";
 import { databaseFileNames } from "../host/databases";
-import type { HostedFile } from "../host/hosted-file";
+import { HostedFile } from "../host/hosted-file";
 import { HEAD } from "../host/hosted-object";
 import { release } from "../host/load";
 import { Traffic } from "../host/traffic";
@@ -15,7 +15,6 @@ import { reply } from "./messages";
 const PROGRESS_EVERY_MS = 60;
 
 export let files: (BlobFile | HostedFile)[] = [];
-let hosted: HostedFile[] = [];
 let readOnPage: BlobReader;
 let progressSentAt = 0;
 
@@ -34,13 +33,19 @@ export function localFiles(list: LocalFile[]): BlobFile[] {
   return list.map((file) => new BlobFile(file, traffic, readOnPage));
 }
 
-export async function findFiles(inputs: Inputs, pageAddress: string): Promise<void> {
-  hosted = await filesAtAll(inputs.addresses, pageAddress, traffic);
-  files = [...hosted, ...localFiles(inputs.files)];
+/** The files of `inputs`. They become the experiment's with `keep`. */
+export async function findFiles(inputs: Inputs, pageAddress: string): Promise<typeof files> {
+  const hosted = await filesAtAll(inputs.addresses, pageAddress, traffic);
+  const found = [...hosted, ...localFiles(inputs.files)];
   const names = databaseFileNames();
-  const hasDatabase = files.some(({ path }) => names.some((name) => path.endsWith(name)));
+  const hasDatabase = found.some(({ path }) => names.some((name) => path.endsWith(name)));
   // Only a part of a database is read, so its size says nothing about the progress.
-  if (!hasDatabase) traffic.expect(sizeOf(files));
+  if (!hasDatabase) traffic.expect(sizeOf(found));
+  return found;
+}
+
+export function keep(found: typeof files): void {
+  files = [...files, ...found];
 }
 
 /** The source file at a listing's `path`. A host with no manifest is asked for it at `copyPath`. */
@@ -57,12 +62,15 @@ export async function sourceFile(session: Session, path: string, copyPath: strin
 export async function contents(paths: string[], limit: number): Promise<LocalFile[] | undefined> {
   const wanted = new Set(paths);
   const used = files.filter(({ path }) => wanted.has(path));
-  const unasked = hosted.filter((file) => wanted.has(file.path) && file.size === undefined);
+  const unasked = used.filter(
+    (file): file is HostedFile => file instanceof HostedFile && file.size === undefined,
+  );
   await Promise.all(unasked.map((file) => file.blob(HEAD)));
   if (sizeOf(used) > limit) return undefined;
   const blobs = used.map(async (file) => ({
     path: file.path,
     chosen: file.chosen,
+    argument: file.argument,
     blob: await file.blob(),
   }));
   const contents = await Promise.all(blobs).finally(() => release(used));

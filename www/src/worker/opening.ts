@@ -5,7 +5,7 @@
 
 import { type Action, describeAction, type Fit, type Session } from "../../pkg/callscope";
 import { load } from "../host/load";
-import { files, findFiles, traffic } from "./files";
+import { files, findFiles, keep, traffic } from "./files";
 import type { Applied, Inputs, Shown } from "./messages";
 import { reply } from "./messages";
 import { step } from "./steps";
@@ -20,9 +20,32 @@ export let session: Session;
 export let preview: Preview | undefined;
 
 export async function open(inputs: Inputs, pageAddress: string): Promise<void> {
-  await findFiles(inputs, pageAddress);
+  keep(await findFiles(inputs, pageAddress));
   session = await load(files, traffic, true);
   preview = session.isPreview() ? { asked: { state: undefined, fit: "exact" } } : undefined;
+}
+
+/** What `readMore` has read, by the number of the request, until it is added or dropped. */
+const unadded = new Map<number, { found: typeof files; more: Session }>();
+
+/** Reads only the new inputs. Nothing changes until `addMore`, so the user can still cancel. */
+export async function readMore(request: number, inputs: Inputs, pageAddress: string) {
+  const found = await findFiles(inputs, pageAddress);
+  unadded.set(request, { found, more: await load(found, traffic) });
+}
+
+export function addMore(request: number, isWanted: boolean): Promise<Shown> {
+  const read = unadded.get(request);
+  unadded.delete(request);
+  try {
+    if (read && isWanted) {
+      session.add(read.more);
+      keep(read.found);
+    }
+  } finally {
+    read?.more.free();
+  }
+  return shown();
 }
 
 /** Waits until the core has finished any new tree that it is building. */

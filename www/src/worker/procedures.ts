@@ -7,14 +7,14 @@ import {
   initSync,
   type Operation,
   readFormulaFile,
-  type Setup,
+  type SetupChange,
   type Target,
 } from "../../pkg/callscope";
 import type { LocalFile } from "../host/blob-file";
 import { exportAs } from "./exporting";
 import { contents, localFiles, readThrough, sourceFile } from "./files";
 import type { Applied } from "./messages";
-import { apply, open, restore, session, shown, state } from "./opening";
+import { addMore, apply, open, readMore, restore, session, shown, state } from "./opening";
 
 /** `CallTraits` explains the two traits. */
 export interface Procedure {
@@ -37,8 +37,10 @@ export const PROCEDURES = {
   // These two load the whole profile themselves, if the view or the action needs it.
   restore: evenOnPreview(restore),
   apply: { ...evenOnPreview(apply), startsWork: ({ traits }: Applied) => traits.startsWork },
-  configure: onWholeProfile((setup: Setup) => {
-    session.configure(setup);
+  readMore: onWholeProfile(readMore),
+  addMore: onWholeProfile(addMore),
+  change: onWholeProfile((change: SetupChange) => {
+    session.change(change);
     return shown();
   }),
   transform: onWholeProfile((operation: Operation, target: Target) => {
