@@ -28,7 +28,8 @@ export function App() {
   return (
     <>
       <TopBar />
-      <Failure />
+      {/* That dialog shows failures itself, since it covers the page. */}
+      {!(dialog.value === "inputs" && dialogs.value) && <Failure />}
       {opened.value && screen.value ? (
         <Workspace key={opened.value.id} opened={opened.value} screen={screen.value} />
       ) : (

@@ -5,6 +5,7 @@ import { linkNotices } from "../page/store";
 import { SIDE_PANES, TAB_PANES } from "../panes/registry";
 import { table } from "../panes/table";
 import { TableTools } from "../panes/table/TableTools";
+import { ChoiceBar } from "../setup/ChoiceBar";
 import { RunBar } from "../setup/RunBar";
 import { TimeRangeBar } from "../setup/TimeRangeBar";
 import { TransformBar } from "../setup/TransformBar";
@@ -42,6 +43,7 @@ export function Workspace({ opened, screen }: ViewProps) {
           <TableTools opened={opened} screen={screen}>
             <SidePaneToggles beside={["table", "both"]} opened={opened} screen={screen} />
           </TableTools>
+          <ChoiceBar opened={opened} />
           <div class="table-and-sources">
             <PaneView pane={table} opened={opened} screen={screen} />
             <SidePanes beside={["table"]} opened={opened} screen={screen} />

@@ -6,12 +6,13 @@ import { paletteEntry, titled } from "../page/command";
 import { COMMANDS } from "../page/commands";
 import { EXPORTS } from "../page/exports";
 import { goHome } from "../page/navigation";
-import { configure, transform } from "../page/opening";
+import { changeSetup, configure, transform } from "../page/opening";
 import type { ViewProps } from "../page/store";
 import { act } from "../page/store";
 import { FOR_EVERYTHING, FOR_MATCHES, FOR_SELECTION, removeStep } from "../page/transforms";
 import { PANES } from "../panes/registry";
-import { MODES, setScalingStudy } from "../setup/RunBar";
+import { chooseAll } from "../setup/ChoiceBar";
+import { MODES } from "../setup/RunBar";
 import { ALL_COMMANDS } from "./keys";
 
 /** The commands that the palette offers while no profile is open. */
@@ -26,7 +27,7 @@ export function entries(props: ViewProps, recipes: Recipe[]): Command[] {
     ...ALL_COMMANDS.filter((own) => own !== COMMANDS.palette),
     ...ofMetrics(overview, recipes),
     ...ofTransforms(overview, screen),
-    ...ofRuns(overview, screen),
+    ...ofRuns(overview),
     ...PANES.flatMap(({ parts }) => parts.value?.paletteEntries?.(props) ?? []),
     ...(screen.selection.allocator
       ? [paletteEntry("Go to the allocator", () => act({ type: "goToAllocator" }))]
@@ -67,26 +68,30 @@ function ofTransforms(overview: Overview, screen: Screen): Command[] {
   ];
 }
 
-function ofRuns(overview: Overview, screen: Screen): Command[] {
+function ofRuns(overview: Overview): Command[] {
   const { inputs, mode, singledOut, excerpt } = overview.setup;
   const ofInputs = MODES.map(([mode, label]) =>
-    paletteEntry(`${label} the inputs`, () => configure({ mode, singledOut: undefined })),
+    paletteEntry(`${label} the inputs`, () => changeSetup({ type: "mode", mode })),
   );
   const ofComparing = [
     ...([undefined, "strong", "weak"] as const).map((scaling) =>
-      paletteEntry(`Scaling study: ${scaling ?? "none"}`, () => setScalingStudy(screen, scaling)),
+      paletteEntry(`Scaling study: ${scaling ?? "none"}`, () =>
+        changeSetup({ type: "scaling", scaling }),
+      ),
     ),
-    ...inputs.map(({ id, name }) =>
-      paletteEntry(`Baseline: ${name ?? id}`, () => configure({ baseline: id })),
-    ),
+    ...overview.runs
+      .filter(({ isRemoved }) => !isRemoved)
+      .map(({ id, name }) => paletteEntry(`Baseline: ${name}`, () => configure({ baseline: id }))),
   ];
   return [
     inputs.length > 1 && ofInputs,
     inputs.length > 1 && mode === "compare" && ofComparing,
-    singledOut && paletteEntry("Back to all sources", () => configure({ singledOut: undefined })),
+    singledOut &&
+      paletteEntry(`Back to all ${overview.noun}`, () => configure({ singledOut: null })),
+    overview.chosenShare && paletteEntry("Count all ranks and threads", chooseAll),
     excerpt &&
       paletteEntry("Back to the measured profile", () =>
-        configure({ excerpt: undefined, singledOut: undefined }),
+        configure({ excerpt: null, singledOut: null }),
       ),
   ].flatMap((own) => own || []);
 }

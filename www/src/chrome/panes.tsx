@@ -27,12 +27,12 @@ export function SidePaneToggles({ beside, opened, screen }: ViewProps & Places) 
       toggle &&
       (toggle.isOffered(opened.overview) || isShown(screen)) && (
         <CommandButton
-          key={toggle.label}
+          key={toggle.icon}
           command={toggle.command}
           icon={toggle.icon}
           pressed={isShown(screen)}
         >
-          {toggle.label}
+          {typeof toggle.label === "string" ? toggle.label : toggle.label(opened.overview)}
         </CommandButton>
       ),
   );

@@ -18,8 +18,22 @@ export function FormulasDialog() {
   const list = useAnswer(() => core?.ask("formulaList"), [overview]);
   const [edited, setEdited] = useState<Definition>();
   const [problem, setProblem] = useState<string>();
+  const [loaded, setLoaded] = useState<Definition[]>();
   if (!core) return null;
 
+  const namesakeOf = ({ name }: Definition) =>
+    list?.formulas.find(([own]) => own.name === name.trim())?.[0];
+  const clashes = (definition: Definition) => {
+    const own = namesakeOf(definition);
+    return (
+      own && (["formula", "unit", "format"] as const).some((key) => own[key] !== definition[key])
+    );
+  };
+  const add = async (definitions: Definition[]) => {
+    setLoaded(undefined);
+    say(`${counted(definitions.length, "formula")} loaded`);
+    await act({ type: "addFormulas", definitions });
+  };
   const load = async ({ currentTarget }: Event) => {
     const picker = currentTarget as HTMLInputElement;
     const [file] = picker.files ?? [];
@@ -30,8 +44,8 @@ export function FormulasDialog() {
         throw new Error(`It is larger than ${LARGEST_FILE_MB} MB.`);
       const definitions = await core.call("readFormulaFile", await file.text());
       setProblem(undefined);
-      say(`${counted(definitions.length, "formula")} loaded`);
-      await act({ type: "addFormulas", definitions });
+      if (definitions.some(clashes)) setLoaded(definitions);
+      else await add(definitions);
     } catch (error) {
       setProblem(`${file.name}: ${(error as Error).message}`);
     }
@@ -87,6 +101,32 @@ export function FormulasDialog() {
             hidden
             onChange={load}
           />
+          {loaded && (
+            <div class="clashes" role="alertdialog" aria-label="Replace your formulas?">
+              <p>The file gives other formulas for these names of yours:</p>
+              {loaded.filter(clashes).map((definition) => (
+                <p key={definition.name}>
+                  <b>{definition.name}</b>: <code>{definition.formula}</code> for your{" "}
+                  <code>{namesakeOf(definition)?.formula}</code>
+                </p>
+              ))}
+              <div class="actions">
+                <button type="button" class="button" onClick={() => add(loaded)}>
+                  Replace mine
+                </button>
+                <button
+                  type="button"
+                  class="button"
+                  onClick={() => add(loaded.filter((definition) => !clashes(definition)))}
+                >
+                  Keep mine, and load the rest
+                </button>
+                <button type="button" class="button" onClick={() => setLoaded(undefined)}>
+                  Cancel
+                </button>
+              </div>
+            </div>
+          )}
           {problem && (
             <p role="alert" class="fault">
               {problem}

@@ -5,12 +5,13 @@
  */
 
 import { computed, signal } from "@preact/signals";
+import type { LocalFile } from "../host/blob-file";
 import { readLink, writeFragment } from "../host/link";
 import { encodePath, MANIFEST_NAME, readSite, SITE_MARKER, type SiteEntry } from "../host/manifest";
 import type { Inputs } from "../worker/messages";
 import { offlineCopy } from "./assets";
 import { readOfflineCopy } from "./offline-copy";
-import { cancelOpening, close, open, restore, type View } from "./opening";
+import { add, cancelOpening, caughtUp, close, open, restore, type View } from "./opening";
 import {
   dialog,
   fail,
@@ -20,6 +21,7 @@ import {
   type Opened,
   opened,
   type Step,
+  say,
   trap,
 } from "./store";
 
@@ -52,6 +54,7 @@ let recoveries = 0;
 let lastStep: Step | undefined;
 let unrecorded: Step[] = [];
 let recording: Promise<void> = Promise.resolve();
+let undoing: Promise<void> = Promise.resolve();
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 export function followAddress(): void {
@@ -101,7 +104,7 @@ export function goHome(): void {
 
 /** Opens inputs that the user has picked. `follow` opens those that the address names. */
 export async function openAnew(inputs: Inputs, state?: string): Promise<void> {
-  if (dialog.value === "inputs" && opened.value) return await add(opened.value, inputs);
+  if (dialog.value === "inputs" && opened.value) return await addTo(opened.value, inputs);
   const view: View = {
     state: state ?? awaitedView.value,
     fit: state === undefined ? "if-same-title" : "exact",
@@ -111,18 +114,26 @@ export async function openAnew(inputs: Inputs, state?: string): Promise<void> {
     await begin(largeStep("open"));
 }
 
-async function add({ core, inputs, id }: Opened, { files, addresses }: Inputs): Promise<void> {
-  // Two databases that are called alike must not become one folder.
-  const isTaken = files.some(({ path }) => inputs.files.some((file) => file.path === path));
-  const added = files.map((file) =>
-    isTaken ? { ...file, path: `added ${id}/${file.path}` } : file,
-  );
-  const all = {
-    files: [...inputs.files, ...added],
-    addresses: [...inputs.addresses, ...addresses],
+async function addTo(current: Opened, { files, addresses }: Inputs): Promise<void> {
+  const { inputs, id } = current;
+  // Two folders that are called alike must not become one.
+  const argumentOf = ({ argument, path }: LocalFile) => argument ?? path.split("/")[0];
+  const taken = new Set(inputs.files.map(argumentOf));
+  const moved = (file: LocalFile) => ({
+    ...file,
+    path: `added ${id}/${file.path}`,
+    argument: `added ${id}/${argumentOf(file)}`,
+  });
+  const more = {
+    files: files.some((file) => taken.has(argumentOf(file))) ? files.map(moved) : files,
+    addresses: addresses.filter((address) => !inputs.addresses.includes(address)),
   };
-  if (await open(all, { state: await core.call("state"), fit: "loose" }))
-    await begin(largeStep("open"));
+  if (more.files.length + more.addresses.length === 0) return say("That address is open already.");
+  const all = {
+    files: [...inputs.files, ...more.files],
+    addresses: [...inputs.addresses, ...more.addresses],
+  };
+  if (await add(current, more, all)) await begin(largeStep("open"));
 }
 
 async function follow(isFirstVisit: boolean): Promise<void> {
@@ -224,8 +235,14 @@ function writeAddress(state: string, isNewEntry: boolean): void {
   history[isNewEntry ? "pushState" : "replaceState"]({ local }, "", fragment);
 }
 
-/** Undoes or redoes one step. */
-export async function undoOrRedo(by: -1 | 1): Promise<void> {
+/** Undoes or redoes one step. A step that is still under way counts, so it is waited for. */
+export function undoOrRedo(by: -1 | 1): Promise<void> {
+  undoing = undoing.then(() => moveInHistory(by)).catch(fail);
+  return undoing;
+}
+
+async function moveInHistory(by: -1 | 1): Promise<void> {
+  await caughtUp();
   await updateAddress();
   const { states, position } = undo.value;
   const state = states[position + by];

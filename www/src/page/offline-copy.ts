@@ -37,14 +37,18 @@ export async function saveOfflineCopy(): Promise<void> {
         `The data is larger than the ${LARGEST_MB} MB that one HTML file can hold. Use callscope publish.`,
       );
     }
-    download(await page(files, state), overview.title, "html");
+    download(await page(files, state, overview.setup.labels ?? ""), overview.title, "html");
   } catch (error) {
     fail(error as Error);
   }
 }
 
-async function page(files: LocalFile[], state: string): Promise<Blob> {
-  const description: Description = { version: 1, state, files: withoutCommonFolders(files) };
+async function page(files: LocalFile[], state: string, labels: string): Promise<Blob> {
+  const description: Description = {
+    version: 1,
+    state,
+    files: withoutCommonFolders(files, labels),
+  };
   const nonce = crypto.getRandomValues(new BigUint64Array(2)).join("");
   const policy =
     `default-src 'none'; script-src 'nonce-${nonce}' 'wasm-unsafe-eval'; style-src 'nonce-${nonce}'; ` +
@@ -70,16 +74,24 @@ async function page(files: LocalFile[], state: string): Promise<Blob> {
 
 /**
  * Drops the folders that all paths share, so that a copy doesn't reveal where the files were. The
- * innermost folder stays, because it names a database.
+ * innermost folder stays, because it names a database, and so do those that name an input or that
+ * the template `labels` covers.
  */
-function withoutCommonFolders(files: LocalFile[]): Description["files"] {
-  const paths = files.map(({ path }) => path.split("/"));
-  const isCommon = (level: number) =>
-    paths.every((steps) => level < steps.length - 2 && steps[level] === paths[0]?.[level]);
-  let common = 0;
-  while (paths.length > 0 && isCommon(common)) common++;
-  return files.map(({ path, chosen }) => ({
-    path: path.split("/").slice(common).join("/"),
+function withoutCommonFolders(files: LocalFile[], labels: string): Description["files"] {
+  const stepsOf = (path: string) => path.split("/");
+  const first = stepsOf(files[0]?.path ?? "");
+  const common = files.reduce((most, { path, chosen, argument }) => {
+    const steps = stepsOf(path);
+    const given = argument ?? (chosen ? path : (steps[0] ?? ""));
+    const kept = Math.min(steps.length - stepsOf(labels).length - 1, stepsOf(given).length - 1);
+    let level = 0;
+    while (level < Math.min(most, kept) && steps[level] === first[level]) level++;
+    return level;
+  }, first.length);
+  const shortened = (path: string) => stepsOf(path).slice(common).join("/");
+  return files.map(({ path, chosen, argument }) => ({
+    path: shortened(path),
     chosen,
+    argument: argument && shortened(argument),
   }));
 }

@@ -3,10 +3,19 @@
  */
 
 import { batch, signal } from "@preact/signals";
-import type { Fit, Operation, Overview, Setup, Target } from "../../pkg/callscope";
+import type {
+  Fit,
+  Operation,
+  Overview,
+  Patch,
+  Setup,
+  SetupChange,
+  Target,
+} from "../../pkg/callscope";
 import type { Inputs, Shown, WorkUpdate } from "../worker/messages";
 import { Core } from "./core";
 import {
+  acting,
   fail,
   failure,
   largeStep,
@@ -26,6 +35,8 @@ import {
 let spare: Core | undefined = new Core();
 let opening: Core | undefined;
 let lastId = 0;
+/** Counts the requests to add inputs, and their cancellations. */
+let lastRequest = 0;
 /** Resolves once all changes of the setup that were asked for are shown. */
 let rebuilding: Promise<unknown> = Promise.resolve();
 const undrawn = new Set<"table" | "picture">();
@@ -75,6 +86,31 @@ export async function open(
   }
 }
 
+/** Reads `more` in the open experiment's worker. `all` are the inputs that it has then. */
+export async function add({ core }: Opened, more: Inputs, all: Inputs): Promise<boolean> {
+  cancelOpening();
+  const [request, name] = [lastRequest, nameOf(more)];
+  [failure.value, loading.value] = [undefined, { name }];
+  core.onProgress = (progress) => {
+    if (request === lastRequest && loading.value) loading.value = { name, progress };
+  };
+  try {
+    await core.call("readMore", request, more, location.href);
+    await rebuilding;
+    const isWanted = request === lastRequest;
+    const next = await core.call("addMore", request, isWanted);
+    if (!isWanted || opened.value?.core !== core) return false;
+    undrawn.add("table").add("picture");
+    show({ id: ++lastId, core, inputs: all }, next);
+    return true;
+  } catch (error) {
+    fail(error as Error);
+    return false;
+  } finally {
+    if (request === lastRequest) loading.value = undefined;
+  }
+}
+
 function showUpdate(
   core: Core,
   { screen: next, progress, whole, failure: message }: WorkUpdate,
@@ -102,26 +138,33 @@ export function restore(view: View): Promise<void> {
   return restored;
 }
 
+/** Changes how the inputs are put together. Until that is done, the view stays as it is. */
+export function changeSetup(change: SetupChange): Promise<unknown> {
+  return rebuild(({ core }) => core.call("change", change));
+}
+
 /**
- * Changes how the inputs are put together. Until that is done, the view stays as it is.
- *
- * A change that depends on the setup must be a function of it. The setup on screen is out of date
- * while an earlier change is under way, and the function is called only after that one.
+ * Changes some fields of the setup. A change that depends on the setup must be a function of it. The
+ * setup on screen is out of date while an earlier change is under way, and the function is called
+ * only after that one.
  */
 export function configure(
-  change: Partial<Setup> | ((overview: Overview) => Partial<Setup>),
+  change: Patch<Setup> | ((overview: Overview) => Patch<Setup>),
 ): Promise<unknown> {
   return rebuild(({ core, overview }) => {
-    const { setup } = overview;
-    // One input leaves the mode open, to be decided when more are added.
-    const mode = setup.inputs.length > 1 ? setup.mode : undefined;
-    const changed = typeof change === "function" ? change(overview) : change;
-    return core.call("configure", { ...setup, mode, ...changed });
+    const changes = typeof change === "function" ? change(overview) : change;
+    return core.call("change", { type: "patch", changes });
   });
 }
 
 export function transform(operation: Operation, target: Target): Promise<unknown> {
   return rebuild(({ core }) => core.call("transform", operation, target));
+}
+
+/** Resolves once all that the user has done so far is on screen. */
+export async function caughtUp(): Promise<void> {
+  await rebuilding;
+  await acting;
 }
 
 /** Runs one change of the setup at a time, so that each starts from the result of the last. */
@@ -130,6 +173,8 @@ function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<unknown> {
     const current = opened.value;
     failure.value = undefined;
     const next = current && (await ask(current).catch(fail));
+    // Drawing again puts back the tick or the choice that was refused.
+    if (!next && opened.value) opened.value = { ...opened.value };
     if (!next) return;
     show(current, next);
     lastAction.value = largeStep("configure");
@@ -162,6 +207,7 @@ export function close(): void {
 
 export function cancelOpening(): void {
   opening?.stop();
+  lastRequest++;
   [opening, loading.value] = [undefined, undefined];
 }
 

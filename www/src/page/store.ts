@@ -51,7 +51,15 @@ export function largeStep(type: string): Step {
   return { type, history: "entry", isRepeated: false };
 }
 
-export async function act(action: Action): Promise<Screen | undefined> {
+/** Resolves once the last action is shown. The worker answers in order, so all earlier ones are too. */
+export let acting: Promise<Screen | undefined> = Promise.resolve(undefined);
+
+export function act(action: Action): Promise<Screen | undefined> {
+  acting = apply(action);
+  return acting;
+}
+
+async function apply(action: Action): Promise<Screen | undefined> {
   const applied = await opened.value?.core.call("apply", action).catch(fail);
   if (!applied) return undefined;
   const { screen: next, traits, overview } = applied;

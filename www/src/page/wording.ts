@@ -4,7 +4,11 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 }
 
-export function summary({ format, contextCount, sourceCount }: Overview): string {
-  const sources = sourceCount > 1 ? [counted(sourceCount, "source")] : [];
-  return [format, counted(contextCount, "context"), ...sources].join(" · ");
+export function summary({ format, contextCount, population }: Overview): string {
+  return [format, counted(contextCount, "context"), ...population].join(" · ");
+}
+
+/** What the ranks and threads are called together: threads, unless there are several ranks. */
+export function sourcesTitle({ runs }: Overview): "Ranks" | "Threads" {
+  return runs.some(({ ranks }) => ranks > 1) ? "Ranks" : "Threads";
 }

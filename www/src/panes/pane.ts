@@ -44,7 +44,7 @@ export interface SidePane extends PaneDefinition {
   toggle?: {
     command: Command;
     icon: IconName;
-    label: string;
+    label: string | ((overview: Overview) => string);
     isOffered(overview: Overview): boolean;
   };
 }

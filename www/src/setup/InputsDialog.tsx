@@ -1,87 +1,62 @@
-import type { InputSetup } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
-import { configure } from "../page/opening";
+import { changeSetup, configure } from "../page/opening";
 import { opened } from "../page/store";
 import { AddressForm } from "../ui/AddressForm";
 import { Dialog } from "../ui/Dialog";
-import { Icon } from "../ui/Icon";
-
-function change({ id }: InputSetup, part: InputSetup): void {
-  configure(({ setup }) => ({
-    inputs: setup.inputs.map((input) => (input.id === id ? { ...input, ...part } : input)),
-  }));
-}
-
-function move({ id }: InputSetup, by: number): void {
-  configure(({ setup: { inputs } }) => {
-    const index = inputs.findIndex((input) => input.id === id);
-    const moved = inputs.slice(index, index + 1);
-    return { inputs: inputs.toSpliced(index, 1).toSpliced(Math.max(index + by, 0), 0, ...moved) };
-  });
-}
+import { Failure } from "../ui/messages";
+import { RunTable } from "./RunTable";
 
 export function InputsDialog() {
   if (!opened.value) return null;
-  const { setup, measuredRanks } = opened.value.overview;
-  const { inputs } = setup;
-  const usedCount = inputs.filter(({ removed }) => !removed).length;
+  const { overview } = opened.value;
+  const { setup, filteredOut } = overview;
+  const conditions = setup.where?.join(", ");
+  const infer = (labels: string) => changeSetup({ type: "infer", labels });
   return (
     <Dialog title="Inputs">
-      <ol class="inputs">
-        {inputs.map((input, index) => (
-          <li key={input.id}>
-            <input
-              type="text"
-              aria-label={`Name of ${input.id}`}
-              defaultValue={input.name ?? input.id}
-              disabled={input.removed}
-              onChange={({ currentTarget }) =>
-                change(input, { name: currentTarget.value.trim() || undefined })
-              }
-            />
-            <label>
-              <input
-                type="number"
-                min={1}
-                max={2 ** 31}
-                aria-label={`Ranks of ${input.id}`}
-                defaultValue={input.ranks ?? measuredRanks[index]}
-                onChange={({ currentTarget: field }) =>
-                  field.reportValidity() &&
-                  change(input, { ranks: field.valueAsNumber || undefined })
-                }
-              />{" "}
-              ranks
-            </label>
-            <button
-              type="button"
-              class="tool"
-              aria-label={`Move ${input.id} up`}
-              disabled={index === 0}
-              onClick={() => move(input, -1)}
-            >
-              <Icon name="up" />
-            </button>
-            <button
-              type="button"
-              class="tool"
-              aria-label={`Move ${input.id} down`}
-              disabled={index === inputs.length - 1}
-              onClick={() => move(input, 1)}
-            >
-              <Icon name="down" />
-            </button>
-            <button
-              type="button"
-              class="tool"
-              disabled={!input.removed && usedCount === 1}
-              onClick={() => change(input, { removed: !input.removed })}
-            >
-              {input.removed ? "Put back" : "Remove"}
-            </button>
-          </li>
-        ))}
-      </ol>
+      <Failure />
+      <RunTable overview={overview} />
+      {filteredOut.length > 0 && <p class="fact-name">Left out: {filteredOut.join(", ")}</p>}
+      {setup.isLiteral && (
+        <p class="fact-name">This link is from an earlier version, and keeps its grouping.</p>
+      )}
+      <div class="run-fields">
+        <label>
+          Labels from paths
+          <input
+            type="text"
+            key={setup.labels}
+            placeholder="np{ranks}/rank{rank}.perf"
+            title="It fits the end of each path. Files that differ only in {rank} are one run. * is any text within a name."
+            spellcheck={false}
+            defaultValue={setup.labels}
+            onChange={({ currentTarget }) => infer(currentTarget.value)}
+          />
+        </label>
+        <label>
+          Only runs where
+          <input
+            type="text"
+            key={conditions}
+            placeholder="ranks=4, ranks=8"
+            spellcheck={false}
+            defaultValue={conditions}
+            onChange={({ currentTarget }) =>
+              configure({
+                where: currentTarget.value.split(",").flatMap((own) => own.trim() || []),
+              })
+            }
+          />
+        </label>
+        <button
+          type="button"
+          class="button"
+          title="Forget the grouping, the names and the counts that you have typed"
+          onClick={() => infer(setup.labels ?? "")}
+        >
+          Infer runs anew
+        </button>
+      </div>
       <label class="choice">
         <input
           type="checkbox"

@@ -1,39 +1,29 @@
 /** The toolbar that sets how several inputs are put together. */
 
-import type { InputSetup, Mode, Scaling, Screen } from "../../pkg/callscope";
+import type { Mode, Scaling } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
-import { configure } from "../page/opening";
+import { changeSetup, configure } from "../page/opening";
 import type { ViewProps } from "../page/store";
+import { counted } from "../page/wording";
 import { CommandButton } from "../ui/controls";
 import "./setup.css";
 
 export const MODES: [Mode, string, string][] = [
-  ["pool", "Pool", "Add the inputs up, as the sources of one run"],
-  ["compare", "Compare", "Give each input its own columns"],
+  ["pool", "Pool", "Add all inputs up, as one run"],
+  ["compare", "Compare", "Give each run its own columns"],
 ];
 
-/** Starts or ends a scaling study. A study orders the inputs from the fewest ranks to the most. */
-export function setScalingStudy({ metric }: Screen, scaling: Scaling | undefined): void {
-  configure(({ setup, measuredRanks }) => {
-    const ranksOf = (input: InputSetup) =>
-      input.ranks ?? measuredRanks[setup.inputs.indexOf(input)] ?? 0;
-    const inputs = scaling
-      ? setup.inputs.toSorted((a, b) => ranksOf(a) - ranksOf(b))
-      : setup.inputs;
-    return { scaling, inputs, baseline: undefined, scaled: setup.scaling ? setup.scaled : metric };
-  });
-}
-
 export function RunBar({ opened: { overview }, screen }: ViewProps) {
-  const { setup } = overview;
-  const inputs = setup.inputs.filter(({ removed }) => !removed);
-  if (setup.inputs.length < 2 && !setup.singledOut) return null;
+  const { setup, singledOut, noun } = overview;
+  const runs = overview.runs.filter(({ isRemoved }) => !isRemoved);
+  const inputCount = runs.flatMap(({ inputs }) => inputs.filter((own) => !own.isRemoved)).length;
+  if (setup.inputs.length < 2 && !singledOut) return null;
 
   return (
     <div class="toolbar run-bar">
       {setup.inputs.length > 1 && (
         <>
-          <CommandButton command={COMMANDS.inputs}>{`Inputs (${inputs.length})`}</CommandButton>
+          <CommandButton command={COMMANDS.inputs}>{`Inputs (${inputCount})`}</CommandButton>
           <span class="segments">
             {MODES.map(([mode, label, title]) => (
               <button
@@ -42,25 +32,28 @@ export function RunBar({ opened: { overview }, screen }: ViewProps) {
                 key={mode}
                 title={title}
                 aria-pressed={setup.mode === mode}
-                onClick={() => configure({ mode, singledOut: undefined })}
+                onClick={() => setup.mode === mode || changeSetup({ type: "mode", mode })}
               >
                 {label}
               </button>
             ))}
           </span>
+          {runs.length === 1 && !singledOut && (
+            <span class="fact-name">One run of {counted(runs[0]?.ranks ?? 0, "rank")}</span>
+          )}
         </>
       )}
-      {setup.mode === "compare" && inputs.length > 1 && (
+      {runs.length > 1 && (
         <>
           <label>
             Baseline{" "}
             <select
-              value={setup.baseline ?? inputs[0]?.id}
+              value={overview.baseline}
               onChange={({ currentTarget }) => configure({ baseline: currentTarget.value })}
             >
-              {inputs.map(({ id, name }) => (
+              {runs.map(({ id, name }) => (
                 <option key={id} value={id}>
-                  {name ?? id}
+                  {name}
                 </option>
               ))}
             </select>
@@ -69,8 +62,8 @@ export function RunBar({ opened: { overview }, screen }: ViewProps) {
             Scaling{" "}
             <select
               value={setup.scaling ?? ""}
-              onChange={({ currentTarget }) =>
-                setScalingStudy(screen, (currentTarget.value || undefined) as Scaling | undefined)
+              onChange={({ currentTarget: { value } }) =>
+                changeSetup({ type: "scaling", scaling: (value || undefined) as Scaling })
               }
             >
               <option value="">none</option>
@@ -80,17 +73,18 @@ export function RunBar({ opened: { overview }, screen }: ViewProps) {
           </label>
         </>
       )}
-      {setup.singledOut && (
+      {overview.filteredOut.length > 0 && (
+        <span class="fact-name" title={overview.filteredOut.join(", ")}>
+          {counted(overview.filteredOut.length, "run")} left out by {setup.where?.join(", ")}
+        </span>
+      )}
+      {singledOut && (
         <>
           <span>
-            <b>{setup.singledOut}</b> against the mean of the others
+            <b>{singledOut}</b> against the mean of the others
           </span>
-          <button
-            type="button"
-            class="tool link"
-            onClick={() => configure({ singledOut: undefined })}
-          >
-            Back to all sources
+          <button type="button" class="tool link" onClick={() => configure({ singledOut: null })}>
+            Back to all {noun}
           </button>
         </>
       )}

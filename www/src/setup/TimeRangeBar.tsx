@@ -10,7 +10,7 @@ export function TimeRangeBar({ opened: { overview } }: Pick<ViewProps, "opened">
       <button
         type="button"
         class="tool link"
-        onClick={() => configure({ excerpt: undefined, singledOut: undefined })}
+        onClick={() => configure({ excerpt: null, singledOut: null })}
       >
         Back to the measured profile
       </button>

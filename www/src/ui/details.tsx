@@ -3,7 +3,7 @@
  */
 
 import type { Cell, Details, Kind } from "../../pkg/callscope";
-import { act } from "../page/store";
+import { act, opened } from "../page/store";
 import { Icon } from "./Icon";
 
 export const KIND_NAMES: Record<Kind, string> = {
@@ -17,6 +17,12 @@ export const KIND_NAMES: Record<Kind, string> = {
   file: "File",
   module: "Module",
 };
+
+/** What a row is called. The root is not the whole profile while only some ranks count. */
+export function kindName(kind: Kind): string {
+  const share = kind === "root" && opened.value?.overview.chosenShare;
+  return share ? `Total of ${share}` : KIND_NAMES[kind];
+}
 
 export const INCOMPLETE = "Incomplete: the unwind failed, or rows below were pruned from the file";
 export const APART = "An artificial root: its cost is not part of the total";
@@ -50,7 +56,7 @@ export function DetailsView({ details, exact }: { details: Details; exact: boole
         <span>{details.name}</span>
       </div>
       <div class="facts">
-        <span class="fact fact-name">{KIND_NAMES[details.kind]}</span>
+        <span class="fact fact-name">{kindName(details.kind)}</span>
         <Fact name="inclusive" value={cost(details.inclusive)} />
         <Fact name="exclusive" value={cost(details.exclusive)} />
         <Fact name={details.coloured?.[0] ?? ""} value={details.coloured?.[1]} />

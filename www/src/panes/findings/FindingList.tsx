@@ -19,6 +19,7 @@ import {
 const TITLES: Record<FindingKind, string> = {
   regression: "Regression",
   "scaling-loss": "Scaling loss",
+  improvement: "Improvement",
   "hot-spot": "Hot spot",
   "hot-loop": "Hot loop",
   imbalance: "Imbalance",
@@ -40,7 +41,14 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
   // The core sends a new screen once the findings are ready, so until then each screen asks again.
   const found = useAnswer(
     () => (isDue ? core.ask("findings", { isThorough }) : undefined),
-    [isDue, rebuilds.value, isThorough, findings.peek() ? undefined : screen],
+    [
+      isDue,
+      rebuilds.value,
+      isThorough,
+      screen.metric,
+      screen.finding,
+      findings.peek() ? undefined : screen,
+    ],
   );
   const [chosen, setChosen] = useState(screen.finding);
   useLayoutEffect(() => {
@@ -71,7 +79,7 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
         <p class="findings-note">
           Only the costliest functions were checked for imbalance.{" "}
           <button type="button" class="link" onClick={readAllSources}>
-            Read all sources
+            Read all ranks and threads
           </button>
         </p>
       )}
@@ -90,6 +98,7 @@ function bringIntoView(item: HTMLElement | null): void {
 }
 
 function Item({ finding: { kind, message, evidence, gain }, position, isOpen }: ItemProps) {
+  const isWarning = !gain && kind !== "improvement";
   return (
     <li class={isOpen ? "finding open" : "finding"} ref={isOpen ? bringIntoView : undefined}>
       <button
@@ -98,8 +107,8 @@ function Item({ finding: { kind, message, evidence, gain }, position, isOpen }: 
         aria-expanded={isOpen}
         onClick={() => showFinding(position)}
       >
-        <b class={gain ? undefined : "caution"}>
-          {!gain && <Icon name="warning" />}
+        <b class={isWarning ? "caution" : undefined}>
+          {isWarning && <Icon name="warning" />}
           {TITLES[kind]}
         </b>
         {gain && <span class="fact-name">up to {gain.percent.toFixed(0)}% to gain</span>}

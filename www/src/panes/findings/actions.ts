@@ -41,6 +41,6 @@ export function paletteEntries(): Command[] {
     ...each("Finding", showFinding),
     ...each("Copy the link to a finding", copyLinkTo),
     ...each("Save a finding as a figure", saveFigureOf),
-    ...(isPartial ? [paletteEntry("Findings: read all sources", readAllSources)] : []),
+    ...(isPartial ? [paletteEntry("Findings: read all ranks and threads", readAllSources)] : []),
   ];
 }

@@ -22,7 +22,7 @@ export function InformationPane({ opened: { core, overview }, screen }: ViewProp
         ]}
       />
       <Facts
-        headings={["Input", "Title", "Format", "Contexts", "Sources"]}
+        headings={["Input", "Title", "Format", "Contexts", "Threads"]}
         rows={facts.inputs.map(({ name, title, format, contexts, sources }) => [
           name,
           title,
@@ -32,7 +32,7 @@ export function InformationPane({ opened: { core, overview }, screen }: ViewProp
         ])}
       />
       <Facts
-        headings={["Chosen sources", "Count"]}
+        headings={["Chosen ranks and threads", "Count"]}
         rows={facts.sources.map(([kinds, count]) => [kinds || "whole input", count])}
       />
     </div>

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Bar, CurvePoint, Plot } from "../../../pkg/callscope";
 import { configure } from "../../page/opening";
 
-const KINDS = { bySource: "By source", sorted: "Sorted", histogram: "Histogram" };
+const KINDS = { bySource: "In order", sorted: "Sorted", histogram: "Histogram" };
 const [WIDTH, HEIGHT] = [300, 84];
 
 /** `canSingleOut` says whether a click on a source compares it with the rest. */
@@ -32,7 +32,9 @@ export function SourcePlot({ plot, canSingleOut }: { plot: Plot; canSingleOut: b
       )
       .join("");
   const hint =
-    canSingleOut && kind !== "histogram" ? "Click a source to compare it with the rest" : "";
+    canSingleOut && kind !== "histogram"
+      ? `Click a ${plot.noun.slice(0, -1)} to compare it with the rest`
+      : "";
   if (bars.length === 0) return <Statistics plot={plot} />;
   return (
     <>
@@ -101,7 +103,7 @@ export function ScalingCurve({ points }: { points: CurvePoint[] }) {
     `M${points.map((point) => `${x(point)} ${y(point[key])}`).join("L")}`;
   return (
     <>
-      <h2>Cost on the average rank, and the ideal (dashed)</h2>
+      <h2>Cost on the average {points[0]?.noun.slice(0, -1)}, and the ideal (dashed)</h2>
       <svg
         class="curve"
         viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
@@ -122,7 +124,7 @@ export function ScalingCurve({ points }: { points: CurvePoint[] }) {
         ))}
       </svg>
       <p class="plot-text" title={points.at(-1)?.text}>
-        {points.at(-1)?.text.replace(/^.*: /, `At ${points.at(-1)?.ranks} ranks: `)}
+        {points.at(-1)?.text.replace(/^.*: /, `At ${points.at(-1)?.ranks} ${points[0]?.noun}: `)}
       </p>
     </>
   );

@@ -1,5 +1,6 @@
 import { command } from "../../page/command";
 import { act } from "../../page/store";
+import { sourcesTitle } from "../../page/wording";
 import { lazy } from "../../ui/lazy";
 import type { SidePane } from "../pane";
 import "./sources.css";
@@ -8,9 +9,11 @@ export const sources: SidePane = {
   beside: "table",
   isShown: ({ sourcesPane }) => sourcesPane,
   toggle: {
-    command: command("Views", "Plot and choose sources", ["r"], () => act({ type: "sourcesPane" })),
+    command: command("Views", "Plot and choose ranks and threads", ["r"], () =>
+      act({ type: "sourcesPane" }),
+    ),
     icon: "bars",
-    label: "Sources",
+    label: sourcesTitle,
     isOffered: ({ hasSources }) => hasSources,
   },
   parts: lazy(() => import("./parts")),

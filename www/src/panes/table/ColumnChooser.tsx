@@ -19,7 +19,7 @@ const STATISTICS: [Statistic, string][] = [
   ["stddev", "Standard deviation"],
   ["cv", "Coefficient of variation"],
   ["rstddev", "Relative standard deviation"],
-  ["n", "Number of sources"],
+  ["n", "Number of ranks or threads"],
 ];
 
 interface Choice {

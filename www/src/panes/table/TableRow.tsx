@@ -5,7 +5,7 @@
 import type { Line, View } from "../../../pkg/callscope";
 import { fitted, textWidth } from "../../page/names";
 import { act } from "../../page/store";
-import { APART, INCOMPLETE, KIND_NAMES } from "../../ui/details";
+import { APART, INCOMPLETE, kindName } from "../../ui/details";
 import { Icon } from "../../ui/Icon";
 import { openRowMenu } from "../../ui/RowMenu";
 import { Stack } from "./Stack";
@@ -83,7 +83,7 @@ export function TableRow({
         role="gridcell"
         class="name"
         style={{ paddingLeft: `${indent}px` }}
-        title={`${KIND_NAMES[kind]}: ${line.name}`}
+        title={`${kindName(kind)}: ${line.name}`}
       >
         <span
           class={line.open ? "twisty open" : "twisty"}

@@ -67,8 +67,8 @@ export function TableTools({
       <span class="spring" />
       {working.value !== undefined && (
         <progress
-          aria-label="Reading the sources"
-          title="Reading the sources"
+          aria-label="Reading the ranks and threads"
+          title="Reading the ranks and threads"
           value={working.value}
         />
       )}

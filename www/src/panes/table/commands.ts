@@ -1,5 +1,5 @@
 import type { View } from "../../../pkg/callscope";
-import { type Command, command, element, withScreen } from "../../page/command";
+import { type Command, command, element } from "../../page/command";
 import { act } from "../../page/store";
 
 export const TABLE_COMMANDS = {
@@ -7,16 +7,8 @@ export const TABLE_COMMANDS = {
   bottomUp: command("Views", "Bottom-up", ["2"], () => act({ type: "view", view: "bottom-up" })),
   flat: command("Views", "Flat", ["3"], () => act({ type: "view", view: "flat" })),
   inlining: command("Views", "Inlining", ["4"], () => act({ type: "view", view: "inlining" })),
-  sort: command(
-    "Views",
-    "Sort by exclusive or inclusive cost",
-    ["s"],
-    withScreen(({ metric, sort }) =>
-      act({
-        type: "sort",
-        column: { metric, side: sort.side === "inclusive" ? "exclusive" : "inclusive" },
-      }),
-    ),
+  sort: command("Views", "Sort by exclusive or inclusive cost", ["s"], () =>
+    act({ type: "sortOtherSide" }),
   ),
   columns: command("Views", "Choose columns", ["c"], () => element("columns")?.click()),
   depth: command("Views", "Expand to a depth", ["d"], () => element("depth")?.click()),

@@ -62,6 +62,11 @@ export function TraceStatus({ picture, onDrawAll }: StatusProps) {
       <p role="status">
         {counted(lineCount, "line")}, {counted(recordCount, "record")} · {timeIn(range, range[0])}{" "}
         to {timeIn(range, range[1])}
+        {picture.sharesClock && (
+          <span title="The files of a run overlap in time. Clocks of two machines may still be apart.">
+            {" · Files taken to be on one clock"}
+          </span>
+        )}
         {rows.length > 0 ? shortcuts && <b> · {shortcuts + why}</b> : isBusy && <b> · Reading…</b>}
       </p>
       {isShort && (

@@ -20,7 +20,7 @@ function profile(label: string, whileGpusIdle: boolean): Command {
   return command(label, ({ range: [from, to], ends: [first, last] }) =>
     configure({
       excerpt: { from, to, first, last, filter: settings().filter, whileGpusIdle },
-      singledOut: undefined,
+      singledOut: null,
     }),
   );
 }
