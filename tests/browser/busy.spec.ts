@@ -57,6 +57,25 @@ test.describe("during a slow Hide", () => {
     await expect(page.locator(".crumb").last()).toHaveText("second");
   });
 
+  test("undo takes back the Hide alone, and redo brings it again", async ({ page, viewer }) => {
+    await viewer.open(scratch("run.folded", "main;first 40\nmain;second 30\n"));
+    await viewer.press("i");
+    await viewer.row("first").click();
+    await expect(viewer.selected).toHaveText("first");
+    await whileBusy(page, async (newTree) => {
+      await viewer.command("row hide its cost", "Hide: its cost");
+      await newTree();
+      await viewer.press("Control+z");
+    });
+    await expect(viewer.button("Redo")).toBeEnabled();
+    await expect(steps(page)).toHaveCount(0);
+    await expect(viewer.selected).toHaveText("first");
+    await viewer.press("Control+y", "Control+z", "Control+y");
+    await expect(viewer.button("Redo")).toBeDisabled();
+    await expect(steps(page)).toHaveCount(1);
+    await pressed(viewer, "Inverted");
+  });
+
   test("the row menu acts on the row that was clicked", async ({ page, viewer }) => {
     await duringHide(page, viewer, () => viewer.row("second").click({ button: "right" }));
     await page.getByRole("menuitem", { name: "Drop" }).click();
@@ -66,6 +85,12 @@ test.describe("during a slow Hide", () => {
 
 test.describe("no change of a setting is lost", () => {
   test.beforeEach(({ viewer }) => viewer.open(fixture("synthetic-v4")));
+
+  test("in the sort", async ({ page, viewer }) => {
+    await whileBusy(page, () => viewer.press("s", "s"));
+    await settle(viewer);
+    await expect(page.locator("[aria-sort=descending]")).toContainText("Inclusive");
+  });
 
   test("in the flame graph", async ({ page, viewer }) => {
     await whileBusy(page, () => viewer.press("i", "l"));
@@ -77,7 +102,7 @@ test.describe("no change of a setting is lost", () => {
   test("when a key is pressed twice", async ({ page, viewer }) => {
     await whileBusy(page, () => viewer.press("i", "i", "v", "v", "r", "r"));
     await settle(viewer);
-    const states = ["Inverted", "Code", "Sources"].map((name) =>
+    const states = ["Inverted", "Code", "Ranks"].map((name) =>
       viewer.button(name).getAttribute("aria-pressed"),
     );
     expect(await Promise.all(states)).toEqual(["false", "false", "false"]);
@@ -134,7 +159,7 @@ test.describe("no change of the setup is lost", () => {
       await source(0).click();
       await source(1).click();
     });
-    await expect(page.getByText("2 of 2 count")).toBeVisible();
+    await expect(page.getByText("2 of 2 ranks count")).toBeVisible();
   });
 
   test("when two steps are removed", async ({ page, viewer }) => {
@@ -156,8 +181,9 @@ test.describe("no change of the setup is lost", () => {
 
   test("when inputs are moved, removed and renamed", async ({ page, viewer }) => {
     await viewer.open(...["a", "b", "c"].map((name) => scratch(name, "main;x 1\n")));
+    await viewer.button("Compare").click();
     await viewer.press("Shift+I");
-    const inputs = page.getByRole("dialog").getByRole("listitem");
+    const inputs = page.getByRole("dialog").locator("tbody tr");
     await expect(inputs).toHaveCount(3);
     await whileBusy(page, async () => {
       await page.getByLabel("Move c up").click();
@@ -166,8 +192,11 @@ test.describe("no change of the setup is lost", () => {
       await viewer.press("Enter");
     });
     await expect
-      .poll(() => viewer.addressed()?.setup?.inputs)
-      .toMatchObject([{ id: "a", removed: true }, { id: "c" }, { id: "b", name: "tuned" }]);
+      .poll(() => viewer.addressed()?.setup)
+      .toMatchObject({
+        inputs: [{ id: "a", removed: true }, { id: "c" }, { id: "b" }],
+        runs: [{ id: "b", name: "tuned" }],
+      });
   });
 
   test("when it follows an undo", async ({ page, viewer }) => {

@@ -70,7 +70,7 @@ test("a derived column sorts, colours, plots and travels in a link", async ({
     .selectOption({ label: "Colour by own (inclusive)" });
   await expect(page.getByRole("img", { name: "Colours from 0 to 1" })).toBeVisible();
   await viewer.row("solve").click();
-  await viewer.button("Sources").click();
+  await viewer.button("Ranks").click();
   await expect(page.locator(".statistics dd")).toHaveText([
     "0.458",
     "0.627",

@@ -164,7 +164,7 @@ test("the address field opens what is typed, and names a refusal", async ({
   }
   await enter(`${withCors}solver.xml`);
   await expect(viewer.row("<total>")).toContainText("100 s");
-  await expect(page).toHaveURL(/#url=http.*solver\.xml&state=1\./);
+  await expect(page).toHaveURL(/#url=http.*solver\.xml&state=2\./);
 });
 
 const isLaterRange = ({ url, headers }) =>

@@ -24,7 +24,7 @@ test("the folder above a database can be dropped", async ({ page, viewer }) => {
   for (let i = 0; i < 150; i++) scratch(`job/${i}.log`, "step;time 12\n");
   await viewer.opens(() => viewer.drop(scratch("job")));
   await expect(viewer.row("<total>")).toContainText("8.25 s");
-  await expect(page.getByRole("banner")).toContainText("4 sources");
+  await expect(page.getByRole("banner")).toContainText("4 ranks");
 });
 
 test("a database's files can be dropped one by one", async ({ viewer }) => {

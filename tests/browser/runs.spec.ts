@@ -58,7 +58,7 @@ test("inputs are added, renamed, reordered, removed, and merged onto the first",
   await expect(page.locator(".heading").nth(2)).toContainText("tuned");
   await page.getByLabel("Merge only onto").check();
   await expect(page.locator(".banner")).toContainText("tuned: 75.00% of samples");
-  await page.getByLabel("Move b up").click();
+  await page.getByLabel("Move tuned up").click();
   await expect(page.locator(".heading").nth(1)).toContainText("tuned");
   await page.getByRole("button", { name: "Remove" }).first().click();
   await expect(page.locator(".row .label")).toHaveText(["<total>", "main", "x"]);
@@ -82,19 +82,19 @@ test("sources are plotted, measured, sorted, chosen and singled out", async ({ p
   ]);
   await expect(cells(viewer, "MPI_Wait").nth(2)).toHaveText("1.86×");
 
-  const pane = page.getByRole("complementary", { name: "Sources" });
+  const pane = page.getByRole("complementary", { name: "Ranks" });
   await viewer.row("MPI_Wait").click();
   await expect(pane).toContainText("min2.00 smean14.0 smax26.0 sstddev12.0 s");
-  await pane.getByLabel("Choose sources").fill("rank 1");
+  await pane.getByLabel("Choose ranks").fill("rank 1");
   await viewer.press("Enter");
   await expect(cells(viewer, "MPI_Wait").first()).toHaveText("26.0 s 52.0%");
   await expect
     .poll(() => report(fixture("solver.xml"), "--state", page.url()).metrics[0].total)
     .toBe(50);
-  await pane.getByLabel("Choose sources").fill("rank 9");
+  await pane.getByLabel("Choose ranks").fill("rank 9");
   await viewer.press("Enter");
-  await expect(viewer.alert).toContainText("No source fits");
-  await pane.getByLabel("Choose sources").fill("");
+  await expect(viewer.alert).toContainText("No rank or thread fits");
+  await pane.getByLabel("Choose ranks").fill("");
   await viewer.press("Enter");
   await pane.getByLabel("rank 1 thread 0").uncheck();
   await expect(cells(viewer, "MPI_Wait").first()).toHaveText("2.00 s 4.0%");
@@ -108,11 +108,11 @@ test("sources are plotted, measured, sorted, chosen and singled out", async ({ p
 test("threads are grouped by rank, and idle ones counted on request", async ({ page, viewer }) => {
   await viewer.open(corpus("hpctoolkit/v4-lulesh-mpi"));
   await viewer.press("r");
-  await expect(page.getByText("81 of 135 count")).toBeVisible();
+  await expect(page.getByText("81 of 135 threads count")).toBeVisible();
   await page.getByLabel("Count idle").check();
-  await expect(page.getByText("135 of 135 count")).toBeVisible();
-  await page.getByLabel("Group sources").selectOption("rank");
-  await expect(page.getByText("27 of 27 count")).toBeVisible();
+  await expect(page.getByText("135 of 135 threads count")).toBeVisible();
+  await page.getByLabel("Group threads").selectOption("rank");
+  await expect(page.getByText("27 of 27 ranks count")).toBeVisible();
   // 638.02 s over 27 ranks.
   await expect(page.locator(".statistics")).toContainText("mean23.6 s");
 });

@@ -40,7 +40,7 @@ async function expectStatistics(viewer) {
 /** The count once it has stopped growing. A sort reads on after the rows on screen have values. */
 async function finalCount(page, count: () => number): Promise<number> {
   for (let earlier = -1; earlier !== count(); await page.waitForTimeout(1500)) {
-    await expect(page.getByLabel("Reading the sources")).toBeHidden();
+    await expect(page.getByLabel("Reading the ranks")).toBeHidden();
     earlier = count();
   }
   return count();

@@ -67,7 +67,7 @@ test("pooled files are checked for imbalance", () => {
     costs.map((cost, n) => scratch(`r${n}.folded`, `${even}main;a;refine ${cost}\n`));
   const found = findings(...files([100, 100, 100, 2500]));
   expect(brief(found)).toEqual(["imbalance refine"]);
-  expect(found[0].message).toContain("on r3");
+  expect(found[0].message).toContain("on rank 3");
   expect(findings(...files([700, 710, 690, 700]))).toEqual([]);
 });
 
@@ -118,7 +118,7 @@ test("a regression is the function that grew, and --fail-above judges it", () =>
   expect(status("3", before, run("offset", 4.7, 0.3))).toBe(3);
   expect(status("0.5", before, run("slight", 1.55, 4.5))).toBe(3);
   expect(findings(before, run("again", 0.5, 4.5), "--compare")).toEqual([]);
-  expect(callscope("findings", before, "--fail-above", "5").stderr).toContain("two inputs");
+  expect(callscope("findings", before, "--fail-above", "5").stderr).toContain("two runs");
 });
 
 test("cost that only moved to another caller is no regression", () => {

@@ -18,6 +18,10 @@ export class Choices {
     return this.shown.screen;
   }
 
+  get overview() {
+    return this.shown.overview;
+  }
+
   get setup() {
     return this.shown.overview.setup;
   }
@@ -118,6 +122,23 @@ export class Choices {
   source(): string {
     this.given(this.shown.overview.hasSources);
     return this.random.pick(this.shown.overview.listedSources);
+  }
+
+  /** A rank or a thread, and the opposite of its tick. */
+  tick() {
+    this.given(this.overview.hasSources);
+    const all = this.overview.ticks.flatMap((rank) => [rank, ...rank.threads]);
+    const { id, isChosen } = this.random.pick(all);
+    return { id, isChosen: !isChosen };
+  }
+
+  run() {
+    this.given(this.setup.inputs.length > 1);
+    return this.random.pick(this.overview.runs);
+  }
+
+  input() {
+    return this.random.pick(this.run().inputs);
   }
 
   /** Those in use, where there are several. */

@@ -33,6 +33,7 @@ export const SCENARIOS: Scenario[] = [
     ["MPI on GPUs, with derived metrics", ["hpctoolkit/v4-gpu-mpi-derived"]],
     ["OpenMP with inlining and a trace", ["hpctoolkit/v4-openmp-inline"]],
     ["the files of two ranks, pooled", ranks("before-np2", 2), { mode: "pool" }],
+    ["two folders of ranks", ["before-np1", "before-np2"].map((run) => `recordings/mpi/${run}`)],
     [
       "two traced runs, compared",
       ["hpctoolkit/xml22-stencil-fair", "hpctoolkit/xml22-stencil-unfair"],

@@ -17,13 +17,20 @@ function seeds(range: string): number[] {
   return Array.from({ length: Number(last) - Number(first) + 1 }, (_, n) => Number(first) + n);
 }
 
-test("every type of action has a generator", () => {
-  const declaration = String(built("callscope.d.ts")).match(/^export type Action = .*$/m)?.[0];
-  const types = [...(declaration ?? "").matchAll(/\btype: "(\w+)"/g)].map(([, type]) => type);
-  expect(types).toContain("hotPath");
-  const generated = Object.keys(GENERATORS).map((key) => key.split(" ")[0]);
-  expect(types.filter((type) => !generated.includes(type))).toEqual([]);
-});
+for (const [union, example, prefix] of [
+  ["Action", "hotPath", ""],
+  ["SetupChange", "regroup", "change "],
+]) {
+  test(`every type of ${union} has a generator`, () => {
+    const declared = new RegExp(`^export type ${union} = .*$`, "m");
+    const declaration = String(built("callscope.d.ts")).match(declared)?.[0];
+    const types = [...(declaration ?? "").matchAll(/\btype: "(\w+)"/g)].map(([, type]) => type);
+    expect(types).toContain(example);
+    const isGenerated = (type) =>
+      Object.keys(GENERATORS).some((key) => `${key} `.startsWith(`${prefix}${type} `));
+    expect(types.filter((type) => !isGenerated(type))).toEqual([]);
+  });
+}
 
 for (const seed of seeds(process.env.SEQUENCE_SEEDS ?? "1")) {
   for (const { name, folder, inputs, setup } of SCENARIOS) {

@@ -7,6 +7,7 @@ import type {
   FlameSettings,
   Operation,
   Setup,
+  SetupChange,
   Target,
   TraceSettings,
 } from "../../www/pkg/callscope";
@@ -18,6 +19,7 @@ type Generator = (c: Choices, r: Random) => Step;
 
 const act = (apply: Action): Step => ({ apply });
 const configure = (change: Partial<Setup>): Step => ({ configure: change });
+const change = (change: SetupChange): Step => ({ change });
 const transform = (operation: Operation, target: Target): Step => ({
   transform: [operation, target],
 });
@@ -46,6 +48,7 @@ export const GENERATORS: Record<string, Generator> = {
   "view top-down": () => act({ type: "view", view: "top-down" }),
   "view bottom-up": () => act({ type: "view", view: "bottom-up" }),
   metric: (c) => act({ type: "metric", name: c.metric() }),
+  sortOtherSide: () => act({ type: "sortOtherSide" }),
   sort: (c) => act({ type: "sort", column: c.column() }),
   "sort by name": () => act({ type: "sort", column: undefined }),
   "sort by a statistic @statistic": (c, r) => act({ type: "sort", column: r.pick(c.screen.columns.filter(({ key }) => key.measure)).key }),
@@ -121,6 +124,21 @@ export const GENERATORS: Record<string, Generator> = {
   "configure the inputs' order": (c, r) => configure({ inputs: r.shuffled(c.setup.inputs).map((input) => ({ ...input, removed: false })) }),
   "configure a time range @trace": (c) => excerpt(c, false),
   "configure idle GPUs @trace": (c) => excerpt(c, c.given(c.trace().hasGpu)),
+
+  "change patch": (c, r) => change({ type: "patch", changes: c.source() ? r.pick([{ grouping: "thread" }, { grouping: null }, { sources: "0-1" }, { sources: null, excluded: null }]) : {} }),
+  "change patch baseline": (c) => change({ type: "patch", changes: { baseline: c.run().id } }),
+  "change patch where": (c, r) => change({ type: "patch", changes: { where: r.pick([[`ranks=${c.run().ranks}`], null]) } }),
+  "change mode": (c, r) => change({ type: "mode", mode: c.inputs() && r.pick(["pool", "compare"]) }),
+  "change scaling": (c, r) => change({ type: "scaling", scaling: c.given(c.overview.runCount > 1) && r.pick(["strong", "weak", undefined]) }),
+  "change choose": (c) => change({ type: "choose", ...c.tick() }),
+  "change choose again": (c) => change({ type: "choose", ...c.tick() }),
+  "change renameRun": (c, r) => change({ type: "renameRun", run: c.run().id, name: r.pick(["tuned", c.run().name, ""]) }),
+  "change renameInput": (c, r) => change({ type: "renameInput", input: c.input().id, name: r.pick(["odd one", ""]) }),
+  "change ranks": (c, r) => change({ type: "ranks", run: c.run().id, ranks: r.pick([16, undefined]) }),
+  "change moveRun": (c, r) => change({ type: "moveRun", run: c.run().id, by: r.pick([-1, 1]) }),
+  "change remove": (c, r) => change({ type: "remove", inputs: [c.input().id], isRemoved: r.chance() }),
+  "change regroup": (c, r) => change({ type: "regroup", inputs: [c.input().id], into: r.pick([c.run().id, undefined]) }),
+  "change infer": (c, r) => change({ type: "infer", labels: c.inputs() && r.pick(["", "{folder}/rank{rank}.perf", "{file}"]) }),
 
   "show a finding": (_, r) => ({ showFinding: r.below(20) }),
 };

@@ -3,12 +3,21 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type * as Core from "../../www/pkg/callscope";
-import type { Action, HostFile, Operation, Session, Setup, Target } from "../../www/pkg/callscope";
+import type {
+  Action,
+  HostFile,
+  Operation,
+  Session,
+  Setup,
+  SetupChange,
+  Target,
+} from "../../www/pkg/callscope";
 
 /** One thing that a user does. Restoring no state goes back to the first view. */
 export type Step =
   | { apply: Action }
   | { configure: Partial<Setup> }
+  | { change: SetupChange }
   | { transform: [Operation, Target] }
   | { restore: string | undefined }
   | { showFinding: number };
@@ -22,14 +31,16 @@ const TRACE = { width: 64, height: 16, isPointing: false };
 const MOST_WORK_STEPS = 100_000;
 
 /** The files at an absolute path, under the names that the command gives them. */
-export function filesAt(path: string, chosen = true): HostFile[] {
+export function filesAt(path: string, argument = path): HostFile[] {
   if (statSync(path).isDirectory()) {
     const names = readdirSync(path).sort();
-    return names.flatMap((name) => filesAt(join(path, name), false));
+    return names.flatMap((name) => filesAt(join(path, name), argument));
   }
   const bytes = readFileSync(path);
   const read = (start: number, length: number) => bytes.subarray(start, start + length);
-  return [{ path, chosen, size: bytes.length, request: () => true, read }];
+  return [
+    { path, chosen: path === argument, argument, size: bytes.length, request: () => true, read },
+  ];
 }
 
 export function load(core: typeof Core, files: HostFile[]): Session {
@@ -82,6 +93,7 @@ export function perform(session: Session, step: Step): string | undefined {
   else {
     try {
       if ("transform" in step) session.transform(...step.transform);
+      else if ("change" in step) session.change(step.change);
       else configure(session, step.configure);
       while (session.isRebuilding()) session.work();
     } catch (error) {

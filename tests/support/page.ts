@@ -43,7 +43,7 @@ export function viewerOf(page) {
     },
     /** The view in the address, which follows the page after a moment. */
     addressed() {
-      const [, packed] = /state=1\.([\w-]+)/.exec(page.url()) ?? [];
+      const [, packed] = /state=\d+\.([\w-]+)/.exec(page.url()) ?? [];
       return packed && JSON.parse(inflateSync(Buffer.from(packed, "base64url")));
     },
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
