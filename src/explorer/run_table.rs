@@ -111,9 +111,9 @@ pub fn listed_sources(merged: &MergedProfile) -> ListedSources {
     let choice = Choice::new("", &merged.setup.excluded);
     let (mut seen, mut labels) = (FxHashSet::default(), Vec::new());
     let mut ranks = IndexMap::<_, (String, bool, Vec<_>), FxBuildHasher>::default();
-    let all =
-        merged.distinct_runs().iter().flat_map(|run| run.listed.iter().map(|&at| run.source(at)));
-    for (naming, source) in all {
+    let runs = merged.distinct_runs().iter();
+    let all = runs.flat_map(|run| run.listed.iter().map(move |&at| (run, run.source(at))));
+    for (run, (naming, source)) in all {
         let id = naming.id(source);
         if !seen.insert(id.clone()) || labels.len() == MOST_LISTED_SOURCES {
             continue;
@@ -123,6 +123,9 @@ pub fn listed_sources(merged: &MergedProfile) -> ListedSources {
         let rank = naming.group(source, Grouping::Rank).map(|rank| (rank.id, rank.label));
         let (rank_id, rank_label) = rank.unwrap_or_else(|| (id.clone(), label.clone()));
         let rank = ranks.entry(rank_id).or_insert((rank_label, naming.is_inferred(), Vec::new()));
+        // A thread that only one run has says which that is.
+        let is_of_one_run = naming.is_one_of_several && !run.name.is_empty() && label != rank.0;
+        let label = if is_of_one_run { format!("{}: {label}", run.name) } else { label };
         rank.2.push(Tick { id, label, is_chosen, threads: Vec::new() });
     }
     let ticks = ranks.into_iter().map(|(id, (label, is_inferred, mut threads))| {

@@ -1,13 +1,15 @@
 //! What the user can change about how the inputs are put together. A change applies to the setup
 //! as it was asked for, so all that it doesn't touch stays inferred.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::patch::Patch;
 use super::view_model::ViewModel;
 use crate::analysis::{
-    Arrangement, Choice, Input, InputSetup, MergedProfile, Mode, RunSetup, Scaling, Setup,
+    Arrangement, Choice, Input, InputSetup, MergedProfile, Mode, RunPlan, RunSetup, Scaling, Setup,
 };
 use crate::error::{Error, Result};
 use crate::profile::make_unique;
@@ -74,6 +76,9 @@ impl SetupChange {
         view: &ViewModel,
     ) -> Result<()> {
         let typed = |name: String| Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+        if matches!(self, Self::Mode { .. } | Self::Regroup { .. } | Self::Infer { .. }) {
+            untick_by_lasting_ids(setup, now);
+        }
         match self {
             Self::Patch { changes } => changes.apply(setup).map_err(Error::request)?,
             Self::Mode { mode } => set_mode(setup, mode, inputs)?,
@@ -99,10 +104,15 @@ impl SetupChange {
                 listed(setup, now, &inputs).for_each(|input| input.removed = is_removed);
             }
             Self::MoveRun { run, by } => move_run(setup, now, &run, by),
-            Self::Regroup { inputs, into } => regroup(setup, now, &inputs, into),
+            Self::Regroup { inputs: moved, into } => {
+                regroup(setup, now, &moved, into);
+                keep_names(setup, now, &Arrangement::new(inputs, setup)?);
+            }
             Self::Infer { labels } => {
+                let typed = std::mem::take(&mut setup.runs);
                 setup.infer_runs_anew();
                 (setup.labels, setup.conditions) = (labels.trim().to_owned(), Vec::new());
+                setup.runs = of_unchanged_runs(typed, now, &Arrangement::new(inputs, setup)?);
             }
         }
         Ok(())
@@ -142,6 +152,44 @@ fn choose(setup: &mut Setup, id: &str, is_chosen: bool, merged: &MergedProfile) 
     let freed = others.into_iter().filter(|&(naming, source)| !after.excludes(naming, source));
     let freed: Vec<_> = freed.map(|(naming, source)| naming.id(source)).collect();
     setup.excluded.extend(freed);
+}
+
+/// The id of a rank depends on the other inputs of its run, so it can't outlast a new grouping.
+fn untick_by_lasting_ids(setup: &mut Setup, now: &Arrangement) {
+    let choice = Choice::new("", &setup.excluded);
+    let parts = now.runs.iter().flat_map(|run| run.parts.iter().chain(&run.removed));
+    let sources =
+        parts.flat_map(|part| part.profile.sources.list.iter().map(|own| (&part.naming, own)));
+    let unticked = sources.filter(|&(naming, source)| choice.excludes(naming, source));
+    setup.excluded = unticked.map(|(naming, source)| naming.lasting_id(source)).collect();
+}
+
+/// A run's inferred name follows from its files. It should not change as the user moves one.
+fn keep_names(setup: &mut Setup, before: &Arrangement, after: &Arrangement) {
+    let names: FxHashMap<_, _> = after.runs.iter().map(|run| (&run.id, &run.name)).collect();
+    for run in &before.runs {
+        if before.group_count > 1 && names.get(&run.id).is_some_and(|&name| *name != run.name) {
+            run_setup(setup, run.id.clone()).name = Some(run.name.clone());
+        }
+    }
+}
+
+/// What was typed for the runs that have the same inputs afterwards, with their ids there.
+fn of_unchanged_runs(
+    typed: Vec<RunSetup>,
+    before: &Arrangement,
+    after: &Arrangement,
+) -> Vec<RunSetup> {
+    let inputs_of = |run: &RunPlan| {
+        let parts = run.parts.iter().chain(&run.removed);
+        BTreeSet::from_iter(parts.map(|part| part.naming.input_id.clone()))
+    };
+    let ids: FxHashMap<_, _> = after.runs.iter().map(|run| (inputs_of(run), &run.id)).collect();
+    let carried = |own: RunSetup| {
+        let run = before.runs.iter().find(|run| run.id == own.id)?;
+        Some(RunSetup { id: (*ids.get(&inputs_of(run))?).clone(), ..own })
+    };
+    typed.into_iter().filter_map(carried).collect()
 }
 
 fn run_setup(setup: &mut Setup, id: String) -> &mut RunSetup {

@@ -2,7 +2,7 @@
 //! accident.
 
 use super::input::FindingsInput;
-use crate::analysis::{MergedProfile, Part, RankOrigin, Run};
+use crate::analysis::{MergedProfile, Part, RankOrigin, Run, sounds_like_baseline};
 use crate::profile::{DataWarning, Metric};
 
 pub fn doubts(input: &FindingsInput) -> Vec<String> {
@@ -16,9 +16,36 @@ pub fn doubts(input: &FindingsInput) -> Vec<String> {
     }
     doubts.extend(merged.arrangement.doubts.iter().cloned());
     doubts.extend(missing_ranks(&merged.runs));
+    let with_copies = merged.runs.iter().filter(|run| run.plan.has_copies());
+    doubts.extend(with_copies.map(|run| format!("{} has two files of one rank.", run.name)));
     doubts.extend(possible_repeats(merged));
     doubts.extend(unlike_metrics(input));
     doubts
+}
+
+/// What a verdict rests on that its reader may not expect.
+pub fn cautions(input: &FindingsInput) -> Vec<String> {
+    let (runs, baseline) = (&input.merged.runs, &input.merged.runs[input.merged.baseline]);
+    if runs.len() < 2 || input.setup.scaling.is_some() {
+        return Vec::new();
+    }
+    let first = input.inputs.iter().min_by_key(|input| input.position);
+    let is_first_argument = first.is_some_and(|first| {
+        input.inputs.iter().any(|own| own.argument != first.argument)
+            && baseline.parts.iter().any(|part| part.naming.input_id == first.id)
+    });
+    let is_surprising = !sounds_like_baseline(&baseline.name)
+        && runs.iter().any(|run| sounds_like_baseline(&run.name));
+    let which = (!is_first_argument || is_surprising).then(|| {
+        format!("The baseline, against which the others are judged, is {}.", baseline.name)
+    });
+    let unlike = runs.iter().find(|run| run.ranks.chosen != baseline.ranks.chosen).map(|run| {
+        format!(
+            "The ranks differ in number: {} has {}, and {} has {}. The sums over them are judged.",
+            baseline.name, baseline.ranks.chosen, run.name, run.ranks.chosen
+        )
+    });
+    which.into_iter().chain(unlike).collect()
 }
 
 /// Whoever records the same few ranks of every run means to.

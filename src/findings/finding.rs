@@ -115,4 +115,6 @@ pub struct Findings {
     /// Why no verdict may rest on these findings.
     #[serde(skip)]
     pub doubts: Vec<String>,
+    /// What the reader of a verdict should know. It is empty unless one was asked for.
+    pub cautions: Vec<String>,
 }

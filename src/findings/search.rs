@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::comparison::Comparison;
-use super::doubts::doubts;
+use super::doubts::{cautions, doubts};
 use super::finding::{Finding, FindingKind, Findings};
 use super::input::FindingsInput;
 use super::peers::all_peers;
@@ -26,7 +26,8 @@ const MOST_RECORDS: u64 = 1_000_000;
 /// about the data.
 pub async fn find(input: FindingsInput) -> Findings {
     let (list, doubts) = (reader_warnings::find(&input), doubts(&input));
-    let mut findings = Findings { list, doubts, ..Findings::default() };
+    let cautions = if input.request.is_gate { cautions(&input) } else { Vec::new() };
+    let mut findings = Findings { list, doubts, cautions, ..Findings::default() };
     let has_cost = |&metric: &usize| input.merged.profile.metrics[metric].total() > 0.0;
     if let Some(metric) = input.metric.filter(has_cost) {
         let context =

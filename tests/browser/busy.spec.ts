@@ -211,6 +211,6 @@ test.describe("no change of the setup is lost", () => {
       await page.getByLabel("Count idle").click();
     });
     await expect.poll(() => viewer.addressed().setup?.countsIdle).toBe(true);
-    await expect(page.getByText("4 of 4 count")).toBeVisible();
+    await expect(page.getByText("4 of 4 ranks count")).toBeVisible();
   });
 });

@@ -112,7 +112,7 @@ test("formulas, columns and the baseline outlive a run's name and its removal", 
   await define(page, viewer, "gap", "{c: samples} - {b: samples}");
   await viewer.press("Escape");
   await page.getByLabel("Baseline").selectOption("b");
-  await expect(cells(viewer, "work").first()).toHaveText(/^1/);
+  await expect(cells(viewer, "work").filter({ hasText: "+1 25.0%" })).not.toHaveCount(0);
   const before = await cells(viewer, "work").allTextContents();
   await viewer.press("Shift+I");
   await type(page.getByLabel("Name of c"), "tuned");
@@ -261,4 +261,28 @@ test("loading formulas asks before it replaces one", async ({ page, viewer }) =>
   await expect(cells(viewer, "main").first()).toContainText("20");
   await load("3 * samples", "Replace mine");
   await expect(cells(viewer, "main").first()).toContainText("30");
+});
+
+test("names, counts and ticks outlast a new grouping", async ({ page, viewer }) => {
+  const runs = Object.entries({ a: [1, 2], b: [10, 20] });
+  runs.map(([name, costs]) => folder(`study/${name}`, rankFiles(costs)));
+  await viewer.open(scratch("study"));
+  await viewer.press("r");
+  await page.getByRole("checkbox", { name: "rank 1" }).uncheck();
+  await expect(cells(viewer, "work").first()).toHaveText("1 100.0%");
+  await viewer.button("Pool").click();
+  await expect(cells(viewer, "work").first()).toHaveText("11 100.0%");
+  await viewer.button("Compare").click();
+  await expect(cells(viewer, "work").first()).toHaveText("1 100.0%");
+
+  await viewer.press("Shift+I");
+  await type(page.getByLabel("Name of a"), "mine");
+  await expect(runNames(page)).toHaveText(["mine", "b"]);
+  await type(page.getByLabel("Labels from paths"), "{case}/rank{rank}.folded");
+  await expect(page.getByRole("table", { name: "Runs" })).toContainText("case");
+  await expect(runNames(page)).toHaveText(["mine", "b"]);
+  await page.getByLabel("Files of mine").click();
+  await page.getByLabel("Run of rank1.folded").selectOption("b");
+  await expect(page.getByLabel("Files of b")).toHaveAttribute("title", "3 inputs");
+  await expect(runNames(page)).toHaveText(["mine", "b"]);
 });

@@ -2,6 +2,7 @@
 
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { BIN, callscope, corpus, fixture } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 import { folder, perfScript, rankFiles } from "../support/recordings";
@@ -138,4 +139,25 @@ test("folders whose files may be repeats must have equally many", () => {
       Object.fromEntries(Array.from({ length: count }, (_, n) => [`${n}/experiment.xml`, xml])),
     );
   expectError(/a holds 3 runs and b holds 2/, databases("a", 3), databases("b", 2));
+});
+
+test("a rank that is there twice, packed and not, is an error", () => {
+  const files = rankFiles([10, 10]);
+  const twice = folder("twice", { ...files, "rank0.folded.gz": gzipSync(files["rank0.folded"]) });
+  expectError(/twice has two files of one rank/, twice, run("after", [15, 15]));
+  expect(callscope("report", twice).stderr).toContain("several files for one rank");
+});
+
+test("the gate says so if ranks differ in number, or the baseline may surprise", () => {
+  const [before, after] = [run("study/before", [10, 10]), run("study/after", [15, 15])];
+  expect(gate(before, after).stderr).not.toMatch(/baseline|differ/);
+  expect(gate(before, run("fewer", [10])).stderr).toContain("before has 2, and fewer has 1");
+  expect(gate(after, before).stderr).toContain("are judged, is after.");
+  expect(gate(scratch("study")).stderr).toContain("are judged, is before.");
+});
+
+test("a link doesn't change the arguments' order, unless it was made with another", () => {
+  const [fresh, old] = [run("new", [10, 10]), run("old", [15, 15])];
+  const { state } = gate(fresh, old).findings[0];
+  expect(gate(fresh, old, "--state", state)).toMatchObject({ status: 3, growth_percent: 50 });
 });

@@ -24,11 +24,13 @@ export async function findings(args: string[]): Promise<void> {
   const { session, finish } = await openView("findings", positionals, values);
   session.prepareReport({ ...options, needsRuns: isGate, depth: 0 });
   await finish();
-  session.findings({ isThorough: true, usesLeadingMetric: true, leastGrowth: limit, isGate });
+  const request = { isThorough: true, usesLeadingMetric: true, leastGrowth: limit, isGate };
+  session.findings(request);
   await finish();
 
   // The verdict comes before the output, whose reader may have gone.
   const regression = limit === undefined ? undefined : session.judgeFindings(limit, gate ?? "any");
+  for (const caution of session.findings(request)?.cautions ?? []) warn(caution);
   if (regression !== undefined) {
     process.exitCode = REGRESSION_STATUS;
     process.once("exit", () => warn(regression));

@@ -84,9 +84,9 @@ impl Arrangement {
         let is_lone_argument = inputs.iter().all(|input| input.argument == inputs[0].argument);
         let has_ranks = |run: &Arc<RunPlan>| run.parts.len() > 1 && run.origin < RankOrigin::Files;
         let (are_several, has_ranks) = (found.group_count > 1, found.runs.iter().any(has_ranks));
-        if (is_lone_argument && (are_several || has_ranks)) || (is_stored && are_several) {
+        if is_lone_argument && (are_several || has_ranks) {
             inferred
-        } else if are_several && has_ranks && inputs.iter().all(Input::is_loose) {
+        } else if are_several && (is_stored || (has_ranks && inputs.iter().all(Input::is_loose))) {
             let in_order = listed(inputs, &inferred).into_iter().map(|pair| pair.1).collect();
             Setup { inputs: in_order, ..inferred }
         } else {
@@ -234,7 +234,7 @@ fn pooled<'a>(groups: &[Grouped<'a>], asked: &Setup, notices: &mut Vec<String>) 
         |group: &&Grouped<'_>| matches!(group.inputs[..], [only] if only.input.is_loose());
     if used.len() > 1 && !asked.is_literal && !used.iter().all(is_named) {
         notices.push(format!(
-            "{} runs are added up as one: {}. Compare them to keep them apart.",
+            "{} runs are added up as one: {}. To keep them apart, choose Compare, or give --compare.",
             used.len(),
             pool.plan.name
         ));
@@ -253,7 +253,8 @@ fn assumptions(Grouped { inputs, plan }: &Grouped<'_>) -> Vec<String> {
     });
     let stems: FxHashSet<_> =
         plan.parts.iter().map(|part| part.naming.namespace_number()).collect();
-    let twice = (plan.origin == RankOrigin::Names && stems.len() > 1 && !is_pool).then(|| {
+    let is_twice = (plan.origin == RankOrigin::Names && stems.len() > 1) || plan.has_copies();
+    let twice = (is_twice && !is_pool).then(|| {
         format!(
             "{name} has several files for one rank, which are added up. It may be several runs."
         )
@@ -274,6 +275,7 @@ fn unequal_folders(groups: &[Grouped<'_>]) -> Option<String> {
     for first in groups.iter().map(|group| group.inputs[0]).filter(|own| !own.input.is_loose()) {
         *counts.entry(&*first.input.argument).or_default() += usize::from(first.labelled.is_none());
     }
+    counts.retain(|_, count| *count > 0);
     let (first, count) = counts.first()?;
     let (other, other_count) = counts.iter().find(|other| other.1 != count)?;
     let names = names_apart(&[first, other]);

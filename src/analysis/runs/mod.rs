@@ -22,7 +22,7 @@ pub use arrangement::Arrangement;
 pub use first_release::upgrade_from_version_1;
 pub use input::{Input, natural_positions};
 pub use labels::{Labels, Template};
-pub use names::{distinct_depth, steps};
+pub use names::{distinct_depth, sounds_like_baseline, steps};
 pub use plan::{Part, RankOrigin, RunPlan, listed_numbers};
 pub use renaming::Renaming;
 pub use run::{Member, Run};

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::labels::{Labels, RANKS, value_of};
-use super::source_naming::SourceNaming;
+use super::source_naming::{Ranks, SourceNaming};
 use crate::analysis::merge::UNPLACED;
 use crate::profile::{Metric, NodeId, Profile, Source};
 
@@ -108,6 +108,15 @@ impl RunPlan {
 
     pub fn has_count(&self) -> bool {
         self.corrected.is_some() || self.origin != RankOrigin::Unknown
+    }
+
+    /// Whether two files hold the same thread of the same rank, as `rank0.perf` and its `.gz` do.
+    pub fn has_copies(&self) -> bool {
+        let mut seen = FxHashSet::default();
+        self.parts.iter().any(|Part { naming, .. }| match naming.ranks {
+            Ranks::Named(rank, thread) => !seen.insert((naming.namespace_number(), rank, thread)),
+            _ => false,
+        })
     }
 
     pub fn missing_notice(&self) -> Option<String> {

@@ -31,6 +31,10 @@ pub fn compare(
     notices: &mut Vec<String>,
 ) -> Option<String> {
     let scaled = scaled_run(runs, baseline);
+    // A notice already says that nothing of such a run is chosen.
+    if [baseline, scaled].iter().any(|&run| runs[run].members.is_empty()) {
+        return None;
+    }
     let of_last = metrics.iter().filter(|metric| metric.run == scaled && metric.total() != 0.0);
     let common: Vec<_> = of_last
         .filter_map(|metric| {

@@ -106,10 +106,15 @@ impl SourceNaming {
         joined(is_qualified.then_some(&self.input_id), source.label())
     }
 
+    /// The id that means this source alone, however the inputs are grouped.
+    pub fn lasting_id(&self, source: &Source) -> String {
+        joined(Some(&self.input_id), source.label())
+    }
+
     /// Every id that means the source, however the inputs were grouped when it was stored.
     pub fn ids(&self, source: &Source) -> Vec<String> {
         let rank = self.group(source, Grouping::Rank).map(|group| group.id);
-        let own = [joined(Some(&self.input_id), source.label()), source.label()];
+        let own = [self.lasting_id(source), source.label()];
         own.into_iter().chain(rank).filter(|id| !id.is_empty()).collect()
     }
 
