@@ -205,3 +205,12 @@ test("a published study keeps its runs, and none of those that --where leaves ou
     /from the names3?v13/,
   ]);
 });
+
+test("a transform that leaves a run without cost takes the scaling loss away, and says so", () => {
+  const runs = folder("focused", { "np1/rank0.folded": "main;a 4\n", "np2/rank0.folded": "b 3\n" });
+  const args = ["report", runs, "--scaling", "weak", "--query", "a"];
+  const { status, stdout, stderr } = callscope(...args);
+  expect(status, stderr).toBe(0);
+  expect(stdout).not.toContain("scaling loss");
+  expect(stderr).toContain("There is no scaling loss");
+});

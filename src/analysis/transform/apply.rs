@@ -101,17 +101,10 @@ impl MergedProfile {
         let costs = old.metrics.iter().filter(|metric| metric.name != LOSS);
         let mut metrics: Vec<_> = costs.map(|metric| step.metric(metric, &mut scratch)).collect();
         let tree = step.to.clone();
-        if let Some(scaled) = &self.scaled {
-            compare(
-                &mut metrics,
-                &self.runs,
-                self.baseline,
-                self.setup.scaling,
-                scaled,
-                tree.len(),
-                &mut Vec::new(),
-            );
-        }
+        let scaled = self.scaled.as_ref().and_then(|scaled| {
+            let (runs, scaling) = (&self.runs, self.setup.scaling);
+            compare(&mut metrics, runs, self.baseline, scaling, scaled, tree.len(), &mut Vec::new())
+        });
         let same =
             |node: NodeId| step.target(node).filter(|&new| tree.scope(new) == old.tree.scope(node));
         let accesses = old.accesses.iter().filter_map(|access| {
@@ -124,6 +117,10 @@ impl MergedProfile {
         let mut profile =
             Profile { accesses: accesses.collect(), ..old.with_tree(tree.clone(), metrics) };
         profile.accesses.sort_by_key(|access| access.node);
+        if self.scaled.is_some() && scaled.is_none() {
+            let notice = "There is no scaling loss, since the transforms leave a run without cost.";
+            profile.notices.push(notice.to_owned());
+        }
         let whole = Arc::new(match self.node_map() {
             Some(earlier) => earlier.followed_by(&step),
             None => step,
@@ -133,7 +130,7 @@ impl MergedProfile {
             .iter()
             .map(|run| Run { node_map: Some(whole.clone()), ..run.clone() })
             .collect();
-        Self { profile: Arc::new(profile), runs, ..self.clone() }
+        Self { profile: Arc::new(profile), runs, scaled, ..self.clone() }
     }
 
     /// The map from the merged tree to the transformed one, if they differ.
