@@ -42,6 +42,8 @@ pub(crate) enum Defect {
          Callscope, or write the data in a version that it reads."
     )]
     Version { found: String, known: &'static str },
+    #[error("it is sound JSON, but not laid out as a profile that Callscope knows: {0}.")]
+    OtherJson(String),
     #[error("this is not a profile that Callscope knows. It opens {0}.")]
     UnknownFormat(String),
     #[error("there is no profile in it. Callscope opens {0}.")]
@@ -78,6 +80,10 @@ impl Error {
     /// Whether the error says what to do with a kind of file that is recognised, but not supported.
     pub(crate) fn is_advice(&self) -> bool {
         matches!(self.0.defect, Defect::Unsupported(_))
+    }
+
+    pub(crate) fn is_unknown_format(&self) -> bool {
+        matches!(self.0.defect, Defect::UnknownFormat(_))
     }
 
     pub(crate) fn file(&self) -> Option<&str> {

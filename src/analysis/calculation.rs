@@ -77,6 +77,12 @@ impl Calculation {
     /// The calculation's value at each of `nodes`. A statistic over the sources is undefined here.
     pub fn at_nodes(&self, metrics: &[Metric], nodes: &[NodeId]) -> Vec<f64> {
         self.program.run(nodes.len(), &mut |term, first, target| match self.terms[term].reading {
+            Reading::Cost(metric, _) if !metrics[metric].is_summed() => {
+                for (value, &node) in target.iter_mut().zip(&nodes[first..]) {
+                    let node = if self.terms[term].at_root { NodeId::ROOT } else { node };
+                    *value = metrics[metric].value_of(&[node]);
+                }
+            }
             Reading::Cost(metric, _) if self.terms[term].at_root => {
                 target.fill(metrics[metric].total())
             }

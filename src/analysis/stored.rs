@@ -1,4 +1,4 @@
-//! The statistics that an `experiment.xml` stores as accumulators, with formulas that join two
+//! The statistics that a file such as `experiment.xml` stores as accumulators, with formulas that join two
 //! nodes and that finish them: `sum($5, $5)`, `sqrt(($6 / $7) - pow($5 / $7, 2))`.
 
 use crate::language::formula::{Expression, Program, ProgramBuilder, Register, parse};
@@ -53,8 +53,9 @@ fn lower(
 pub struct StoredEvaluator<'a> {
     stored: &'a StoredStatistics,
     count: Formula,
-    /// The formulas for the mean, the standard deviation, the minimum and the maximum.
-    formulas: [Option<Formula>; 4],
+    /// The formulas for the mean, the standard deviation, HPCToolkit's minimum, the maximum, and
+    /// the minimum that counts zeros.
+    formulas: [Option<Formula>; 5],
     /// For each input of the mean, the formula that joins its values at two nodes.
     combiners: Vec<Option<Formula>>,
 }
@@ -70,7 +71,7 @@ impl<'a> StoredEvaluator<'a> {
                     .text,
             )
         };
-        let formulas = ["Mean", "StdDev", "Min", "Max"].map(formula);
+        let formulas = ["Mean", "StdDev", "Min", "Max", "Min of all"].map(formula);
         let of_mean = formulas[0].iter().flat_map(|mean| &mean.columns);
         let combiners = of_mean.map(|column| Formula::new(stored.combiners.get(column)?)).collect();
         Some(Self { stored, count: formula("Mean:num-src")?, formulas, combiners })
@@ -94,11 +95,15 @@ impl<'a> StoredEvaluator<'a> {
         let finished = |index: usize, node| {
             self.formulas[index].as_ref().map_or(f64::NAN, |formula| self.finish(formula, node))
         };
-        let nodes: Vec<_> = nodes.iter().copied().filter(|&node| finished(0, node) > 0.0).collect();
         let undefined = Accumulator { deviations: f64::NAN, ..Accumulator::EMPTY };
+        if self.formulas.iter().all(Option::is_none) {
+            return undefined;
+        }
+        let nodes: Vec<_> = nodes.iter().copied().filter(|&node| finished(0, node) > 0.0).collect();
         match (&nodes[..], &self.formulas[0]) {
             (&[node], _) => {
-                let [mean, stddev, least, max] = [0, 1, 2, 3].map(|index| finished(index, node));
+                let [mean, stddev, least, max, min] =
+                    [0, 1, 2, 3, 4].map(|index| finished(index, node));
                 // A variance from rounded sums can be just below zero, and then has no root.
                 let stddev = if self.formulas[1].is_some() { stddev.max(0.0) } else { stddev };
                 let count = self.finish(&self.count, node);
@@ -111,8 +116,8 @@ impl<'a> StoredEvaluator<'a> {
                     mean,
                     deviations: stddev * stddev * count,
                     min_nonzero,
+                    min,
                     max,
-                    ..undefined
                 }
             }
             ([first, rest @ ..], Some(formula)) => {

@@ -1,9 +1,12 @@
 //! Adds up the chosen sources of a run.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::Run;
 use crate::error::Result;
+use crate::profile::corrections::{Correction, Corrections, contexts_of};
 use crate::profile::{ColumnBuilder, Metric, NOISE, NodeId, Side, Tree};
 
 /// The run's columns on the merged tree.
@@ -22,6 +25,7 @@ pub async fn sums(
             None => metrics.push(metric),
         }
     }
+    let (metrics, others): (Vec<_>, Vec<_>) = metrics.into_iter().partition(|own| own.is_summed());
     let mut columns = vec![[(); 2].map(|()| ColumnBuilder::for_nodes(tree.len())); metrics.len()];
     let mut active = vec![Vec::new(); metrics.len()];
     if run.is_whole {
@@ -80,12 +84,54 @@ pub async fn sums(
             Metric {
                 unit: metric.unit.clone(),
                 shown: metric.shown,
+                is_signed: run
+                    .parts
+                    .iter()
+                    .any(|part| part.counterpart(metric).is_some_and(|own| own.0.is_signed)),
                 ..Metric::new(&metric.name, inclusive, exclusive)
             }
         });
     let mut finished: Vec<_> = finished.collect();
+    add_corrections(run, tree, &mut finished);
+    finished.extend(others.into_iter().map(|metric| joined_values(run, metric)));
     notices.extend(set_apart(&mut finished));
     Ok(finished)
+}
+
+/// Carries over the corrections of the inputs that count. A call graph is one source, so it counts
+/// whole or not at all.
+fn add_corrections(run: &Run, tree: &Tree, metrics: &mut [Metric]) {
+    let sources = run.members.iter().flat_map(|member| &member.sources);
+    let parts = BTreeSet::from_iter(sources.map(|source| source.0));
+    let (mut contexts, count) = (None, if run.is_mean { run.members.len() } else { 1 });
+    for metric in metrics {
+        let mut list = Vec::new();
+        for part in parts.iter().map(|&part| &run.parts[part]) {
+            let Some((own, factor)) = part.counterpart(metric) else { continue };
+            list.extend(own.corrections.iter().flat_map(|all| &all.list).filter_map(|own| {
+                let amount = own.amount * factor / count as f64;
+                Some(Correction { node: part.place(own.node)?, amount, ..*own })
+            }));
+        }
+        if !list.is_empty() {
+            let contexts = contexts.get_or_insert_with(|| contexts_of(tree));
+            metric.corrections = Some(Arc::new(Corrections::new(list, tree, contexts)));
+        }
+    }
+}
+
+/// A metric that is not summed. It has no values for single sources, so none for a choice of them.
+fn joined_values(run: &Run, metric: &Metric) -> Metric {
+    let parts = run.parts.iter().filter(|_| run.is_whole);
+    let values = parts.filter_map(|part| Some((part, part.counterpart(metric)?))).flat_map(
+        |(part, (own, factor))| {
+            own.inclusive
+                .stated()
+                .filter_map(move |(node, value)| Some((part.place(node)?, value * factor)))
+        },
+    );
+    let joined = Metric::of_values(&metric.name, metric.aggregation, values);
+    Metric { unit: metric.unit.clone(), shown: metric.shown, ..joined }
 }
 
 /// Adds their units to the names of metrics that are called alike, and returns a notice on each name.

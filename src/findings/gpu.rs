@@ -1,12 +1,12 @@
 //! What the rules about GPUs share.
 
 use super::rule_context::RuleContext;
+use crate::profile::gpu_metrics::GpuMetric;
 use crate::profile::{Metric, NodeId};
 
-pub const KERNELS: &str = "GKER (sec)";
-
-pub fn named<'a>(context: &'a RuleContext<'_>, name: &str) -> Option<&'a Metric> {
-    context.metrics().find(|metric| metric.bare_name() == name && metric.total() > 0.0)
+pub fn measured<'a>(context: &'a RuleContext<'_>, wanted: GpuMetric) -> Option<&'a Metric> {
+    let metrics = Vec::from_iter(context.metrics().filter(|metric| metric.total() > 0.0));
+    wanted.find(&metrics, |metric| metric.bare_name())
 }
 
 /// The frames that have an exclusive cost in `metric`.

@@ -91,9 +91,16 @@ impl ProfileExport {
             .filter(|own| own.has_values && matches!(own.origin, Origin::File | Origin::User));
         let used: rustc_hash::FxHashSet<_> =
             derived.clone().flat_map(|own| own.on(Side::Inclusive).metrics()).collect();
-        let measured: Vec<_> = (0..profile.metrics.len())
-            .filter(|index| profile.metrics[*index].has_values() || used.contains(index))
-            .collect();
+        let wanted = (0..profile.metrics.len())
+            .filter(|index| profile.metrics[*index].has_values() || used.contains(index));
+        let (measured, others): (Vec<_>, Vec<_>) =
+            wanted.partition(|&index| profile.metrics[index].is_summed());
+        notices.extend(others.into_iter().map(|index| {
+            format!(
+                "{} is left out: hpcviewer would add its values up.",
+                profile.metrics[index].name
+            )
+        }));
         let columns = derived.filter_map(|own| {
             let formulas = Side::BOTH.map(|side| {
                 own.on(side).program.for_hpcviewer(&|input| match own.on(side).terms[input] {

@@ -103,6 +103,20 @@ impl Column {
         present.map(move |(i, &value)| (nodes.map_or(NodeId(i as u32), |nodes| nodes[i]), value))
     }
 
+    /// The values that a sparse column lists, even if they are zero.
+    pub fn stated(&self) -> impl Iterator<Item = (NodeId, f64)> {
+        let (nodes, values): (&[_], &[_]) = match self {
+            Self::Dense(_) => (&[], &[]),
+            Self::Sparse { nodes, values } => (nodes, values),
+        };
+        nodes.iter().copied().zip(values.iter().copied())
+    }
+
+    pub fn stated_at(&self, node: NodeId) -> Option<f64> {
+        let Self::Sparse { nodes, values } = self else { return None };
+        nodes.binary_search(&node).ok().map(|index| values[index])
+    }
+
     pub fn is_empty(&self) -> bool {
         self.entries().next().is_none()
     }

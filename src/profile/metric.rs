@@ -1,7 +1,10 @@
 //! A measured cost, with its inclusive and exclusive column.
 
+use std::sync::Arc;
+
+use super::corrections::Corrections;
 use super::cost::columns_from_own;
-use super::{Column, Kind, Mark, NodeId, Side, Tree, costs_from_own};
+use super::{Aggregation, Column, Kind, Mark, NodeId, Side, Tree, costs_from_own};
 
 /// Both columns are kept because files store both, and neither follows from the other once a tree
 /// is pruned or its values are rounded.
@@ -15,6 +18,13 @@ pub struct Metric {
     pub prefix_len: usize,
     /// Whether the file asks for the metric to be shown at first.
     pub shown: bool,
+    /// A metric that is not summed is no cost. `inclusive` then has its values, which hold for both
+    /// sides, and nothing at the root. So it has no total, and nothing takes it for a cost.
+    pub aggregation: Aggregation,
+    /// Whether a file has given it negative values, as a difference of two profiles does.
+    pub is_signed: bool,
+    /// They hold only for the tree that they were made for, so not after a transform.
+    pub corrections: Option<Arc<Corrections>>,
     pub inclusive: Column,
     pub exclusive: Column,
 }
@@ -28,6 +38,9 @@ impl Metric {
             run: 0,
             prefix_len: 0,
             shown: true,
+            aggregation: Aggregation::Sum,
+            is_signed: false,
+            corrections: None,
             inclusive,
             exclusive,
         }
@@ -53,6 +66,34 @@ impl Metric {
         }
         let [inclusive, exclusive] = columns_from_own(tree, own);
         Self::new(name, inclusive, exclusive)
+    }
+
+    /// Makes a metric that is not summed. A node may come more than once.
+    pub fn of_values(
+        name: &str,
+        aggregation: Aggregation,
+        values: impl Iterator<Item = (NodeId, f64)>,
+    ) -> Self {
+        let mut values = Vec::from_iter(values.filter(|own| own.0 != NodeId::ROOT));
+        values.sort_by_key(|own| own.0);
+        let joined = values
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|same| (same[0].0, aggregation.of(same.iter().map(|own| own.1))));
+        let (nodes, values) = joined.unzip();
+        Self { aggregation, ..Self::new(name, Column::Sparse { nodes, values }, Column::default()) }
+    }
+
+    /// The metric whose own costs are the sizes of this one's, whatever their signs.
+    pub fn magnitudes(&self, tree: &Tree, rounding: f64) -> Self {
+        let nodes = (0..tree.len() as u32).map(NodeId);
+        let own =
+            nodes.map(|node| Self::beyond_children(&self.inclusive, tree, node, rounding).abs());
+        let [inclusive, exclusive] = columns_from_own(tree, &Column::Dense(own.collect()));
+        self.with_columns(inclusive, exclusive)
+    }
+
+    pub fn is_summed(&self) -> bool {
+        self.aggregation == Aggregation::Sum
     }
 
     /// The inverse of [`Self::from_own_costs`]: each cost at the innermost node that holds it.
@@ -84,7 +125,14 @@ impl Metric {
     }
 
     pub fn with_columns(&self, inclusive: Column, exclusive: Column) -> Self {
-        Self { name: self.name.clone(), unit: self.unit.clone(), inclusive, exclusive, ..*self }
+        Self {
+            name: self.name.clone(),
+            unit: self.unit.clone(),
+            corrections: None,
+            inclusive,
+            exclusive,
+            ..*self
+        }
     }
 
     pub fn of_run(self, run: usize, run_name: &str) -> Self {
@@ -119,8 +167,20 @@ impl Metric {
     /// The cost of an ascending set of contexts. Every row of every view gets its value here.
     pub fn over(&self, tree: &Tree, set: &[NodeId], side: Side) -> f64 {
         match side {
-            Side::Inclusive => self.inclusive.sum(tree.outermost(set)),
+            _ if !self.is_summed() => self.value_of(set),
+            Side::Inclusive => {
+                let correction = self.corrections.as_ref().map_or(0.0, |own| own.of(set));
+                self.inclusive.sum(tree.outermost(set)) + correction
+            }
             Side::Exclusive => self.exclusive.sum(set.iter().copied()),
+        }
+    }
+
+    /// The value of a metric that is not summed. The root stands for all contexts.
+    pub fn value_of(&self, set: &[NodeId]) -> f64 {
+        match set {
+            [NodeId::ROOT] => self.aggregation.of(self.inclusive.stated().map(|own| own.1)),
+            _ => self.aggregation.of(set.iter().filter_map(|&node| self.inclusive.stated_at(node))),
         }
     }
 }
@@ -150,10 +210,16 @@ pub fn conversion(from: (&str, Option<&str>), to: (&str, Option<&str>)) -> Optio
     (name == other_name).then(|| (from == to).then_some(1.0).or(by(seconds_in)).or(by(bytes_in)))?
 }
 
-/// pprof's long names are powers of 1024. `KB` is left out, since it can mean either.
-fn bytes_in(unit: &str) -> Option<f64> {
+/// Whether the two are spellings of one unit, as `s` and `sec` are.
+pub fn is_same_unit(a: Option<&str>, b: Option<&str>) -> bool {
+    conversion(("", a), ("", b)) == Some(1.0)
+}
+
+/// pprof's long names are powers of 1024. `KB` is left out, since it can mean either. HPCToolkit
+/// writes `b` for bytes.
+pub fn bytes_in(unit: &str) -> Option<f64> {
     match unit {
-        "B" | "byte" | "bytes" => Some(1.0),
+        "B" | "b" | "byte" | "bytes" | "Byte" | "Bytes" => Some(1.0),
         "kB" => Some(1e3),
         "MB" => Some(1e6),
         "GB" => Some(1e9),

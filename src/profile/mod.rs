@@ -1,8 +1,11 @@
 //! Plain data: names, scopes, the tree and its metric columns.
 
+mod aggregation;
 mod column;
+pub mod corrections;
 mod cost;
 mod demangling;
+pub mod gpu_metrics;
 mod limits;
 mod metric;
 mod scope;
@@ -14,18 +17,21 @@ mod tree;
 
 use std::sync::Arc;
 
+pub use aggregation::Aggregation;
 pub use column::{Column, ColumnBuilder};
 pub use cost::{Cost, Side, costs_from_own, costs_of};
+pub use gpu_metrics::is_gpu_metric;
 pub use limits::{MOST_SOURCES, check_metric_count};
 pub use metric::{
-    Metric, NOISE, SIX_DIGITS, conversion, in_run, seconds_in, unit_in, without_residue,
+    Metric, NOISE, SIX_DIGITS, bytes_in, conversion, in_run, is_same_unit, seconds_in, unit_in,
+    without_residue,
 };
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
 pub use source::{
     ByNode, InMemoryValues, NodeStatistics, Pending, Source, SourceColumns, SourceValues, Sources,
     StoredFormula, StoredStatistics, Visit,
 };
-pub use taxonomy::{MetricDescriptor, NumberedColumn, Taxonomy, is_gpu_metric};
+pub use taxonomy::{MetricDescriptor, NumberedColumn, Taxonomy};
 pub use trace::{
     ABSENT, IDLE, NO_ACTIVITY, Record, Records, Span, TakeRecords, Trace, TraceFile, TraceLine,
     Traced, UNKNOWN,

@@ -37,10 +37,3 @@ pub struct NumberedColumn {
     pub side: Option<Side>,
     pub statistic: Option<Statistic>,
 }
-
-/// Whether a name is like those of HPCToolkit's GPU metrics: `GINS`, `GKER (sec)`,
-/// `GXCOPY:H2D (B)`.
-pub fn is_gpu_metric(name: &str) -> bool {
-    let family = name.split([':', ' ']).next().unwrap_or(name);
-    family.starts_with('G') && family.bytes().all(|letter| letter.is_ascii_uppercase())
-}

@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::profile::corrections::Correction;
 use crate::profile::statistics::descending;
 use crate::profile::{Mark, Metric, NodeId, Tree};
 
@@ -101,6 +102,18 @@ impl Graph {
                     .or_insert(Weight::new(node))
                     .add(tree, node, cost),
                 None => vertex.is_top = true,
+            }
+        }
+        for &Correction { node, is_call, amount } in
+            metric.corrections.iter().flat_map(|own| &own.list)
+        {
+            let vertex = |node: NodeId| vertex_of[tree.scope_id(node).index()];
+            match (vertex(callers[node.index()]), vertex(node)) {
+                (_, Some(own)) if !is_call => vertices[own].inclusive.cost += amount,
+                (Some(caller), Some(own)) => {
+                    edges.entry((caller as u32, own as u32)).and_modify(|edge| edge.cost += amount);
+                }
+                _ => {}
             }
         }
         let edges = edges.into_iter().map(|((caller, callee), weight)| Edge {

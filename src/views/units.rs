@@ -1,7 +1,7 @@
 //! Numbers as people read them: `1.24 s`, `3.1 GB`.
 
 use crate::language::formula::NumberFormat;
-use crate::profile::seconds_in;
+use crate::profile::{bytes_in, seconds_in};
 
 const TIMES: [(f64, &str); 5] =
     [(1e-9, "ns"), (1e-6, "µs"), (1e-3, "ms"), (1.0, "s"), (3600.0, "h")];
@@ -35,7 +35,7 @@ pub fn readable(value: f64, unit: Option<&str>) -> String {
     if value.is_nan() || value.is_infinite() {
         return if value.is_nan() { String::new() } else { "∞".to_owned() };
     }
-    if unit == "B/s" {
+    if matches!(unit, "B/s" | "b/s") {
         return readable(value, Some("B")) + "/s";
     }
     if matches!(unit, "%" | "×") {
@@ -43,12 +43,14 @@ pub fn readable(value: f64, unit: Option<&str>) -> String {
         let value = if value.abs() < 0.005 { 0.0 } else { value };
         return format!("{value:.2}{unit}");
     }
-    let (value, scales) = match seconds_in(unit) {
-        Some(factor) if (value * factor).abs() < UNSCALED_BELOW => (value * factor, &TIMES[..4]),
-        Some(factor) => (value * factor, &TIMES[..]),
-        None if matches!(unit, "B" | "bytes") => (value, &BYTES[..]),
-        None if value.abs() < UNSCALED_BELOW => (value, &COUNTS[..1]),
-        None => (value, &COUNTS[..]),
+    let (value, scales) = match (seconds_in(unit), bytes_in(unit)) {
+        (Some(factor), _) if (value * factor).abs() < UNSCALED_BELOW => {
+            (value * factor, &TIMES[..4])
+        }
+        (Some(factor), _) => (value * factor, &TIMES[..]),
+        (_, Some(factor)) => (value * factor, &BYTES[..]),
+        _ if value.abs() < UNSCALED_BELOW => (value, &COUNTS[..1]),
+        _ => (value, &COUNTS[..]),
     };
     // 999.6 ms rounds to 1.00 s, not to 1000 ms.
     let fits = |&&(scale, _): &&(f64, &str)| value.abs() >= scale * 0.9995;
@@ -99,6 +101,7 @@ mod tests {
             (-0.25, Some("sec"), "-250 ms"),
             (3.1e9, Some("B"), "3.10 GB"),
             (512.0, Some("B"), "512 B"),
+            (2000.0, Some("kilobytes"), "2.05 MB"),
             (12_345.0, None, "12345"),
             (6.1, None, "6.10"),
             (1.13528e11, None, "114 G"),

@@ -96,8 +96,10 @@ pub fn compile(
 
 pub fn sole_run(metrics: &[Metric], calculation: &Calculation) -> Option<usize> {
     let run = metrics[calculation.costs().next()?.0].run;
-    let is_of_run =
-        |(metric, _): (usize, _)| metrics[metric].run == run && metrics[metric].name != LOSS;
+    let is_of_run = |(metric, _): (usize, _)| {
+        let own = &metrics[metric];
+        own.run == run && own.name != LOSS && own.is_summed()
+    };
     (calculation.inner().count() == 0 && calculation.costs().all(is_of_run)).then_some(run)
 }
 

@@ -4,33 +4,10 @@ use super::names::{Descriptors, Names};
 use super::{Definition, Origin};
 use crate::analysis::MergedProfile;
 use crate::language::formula::spelled;
-use crate::profile::{MetricDescriptor, is_gpu_metric, unit_in};
+use crate::profile::gpu_metrics::gpu_group;
+use crate::profile::{MetricDescriptor, is_same_unit, unit_in};
 
 pub const USERS: &str = "Your formulas";
-const OPERATIONS: &str = "GPU time by operation (sec)";
-
-/// The start of a metric's name, its group, and whether the members that have the group's unit add
-/// up to a whole.
-const FAMILIES: [(&str, &str, bool); 11] = [
-    ("GINS:STL_ANY", "GPU instructions", false),
-    ("GINS:STL_NONE", "GPU instructions", false),
-    ("GINS:STL_", "GPU stall reasons", true),
-    ("GINS", "GPU instructions", false),
-    ("GSAMP:", "GPU samples", false),
-    ("GKER:", "GPU kernels", false),
-    ("GXCOPY:", "GPU explicit copies (B)", true),
-    ("GICOPY:", "GPU implicit copies", false),
-    ("GMEM:", "GPU allocations (B)", true),
-    ("GMSET:", "GPU memory sets (B)", true),
-    ("GSYNC:", "GPU synchronisation (sec)", true),
-];
-
-fn family_of(name: &str) -> Option<(&'static str, bool)> {
-    let family = FAMILIES.iter().find(|family| name.starts_with(family.0));
-    let is_operation =
-        is_gpu_metric(name) && unit_in(name) == Some("sec") && !name.starts_with("GPUOP");
-    family.map(|family| (family.1, family.2)).or(is_operation.then_some((OPERATIONS, true)))
-}
 
 /// A descriptor for every measured metric, and for the groups and formulas that the files define.
 /// The formulas are also added to `names`.
@@ -62,14 +39,14 @@ pub fn descriptors_of(merged: &MergedProfile, names: &mut Names<'_>) -> Descript
     let (listed, mut descriptors, mut sums) =
         (descriptors, Descriptors::default(), Descriptors::default());
     for mut descriptor in listed.values().cloned() {
-        let family = family_of(&descriptor.name)
+        let family = gpu_group(&descriptor.name)
             .filter(|family| descriptor.parent.is_none() && !listed.contains_key(family.0));
         if let Some((title, adds_up)) = family {
             let group = MetricDescriptor { name: title.to_owned(), ..MetricDescriptor::default() };
             descriptors.entry(title.to_owned()).or_insert(group.clone());
             descriptor.parent = Some(title.to_owned());
             if adds_up
-                && unit_in(title) == unit_in(&descriptor.name)
+                && is_same_unit(unit_in(title), unit_in(&descriptor.name))
                 && names.is_measured(&descriptor.name)
             {
                 let sum = &mut sums.entry(title.to_owned()).or_insert(group).formulas[0];

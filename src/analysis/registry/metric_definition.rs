@@ -49,6 +49,7 @@ impl MetricDefinition {
         metric: &Metric,
         descriptor: Option<&MetricDescriptor>,
     ) -> Self {
+        let shown = [metric.shown, metric.shown && metric.is_summed()];
         Self {
             name: metric.name.clone(),
             prefix_len: metric.prefix_len,
@@ -57,10 +58,14 @@ impl MetricDefinition {
             formula: None,
             unit: metric.unit.clone(),
             format: String::new(),
-            shown: descriptor.map_or([metric.shown; 2], |descriptor| descriptor.shown),
-            is_additive: true,
+            shown: descriptor.map_or(shown, |descriptor| descriptor.shown),
+            is_additive: metric.is_summed(),
             has_values: metric.has_values(),
-            total: metric.total(),
+            total: if metric.is_summed() {
+                metric.total()
+            } else {
+                metric.value_of(&[NodeId::ROOT])
+            },
             parts: Vec::new(),
             sides: Side::BOTH.map(|side| Calculation::of_cost(index, side)),
             columns: OnceLock::new(),
@@ -94,7 +99,8 @@ impl MetricDefinition {
                 }
                 false => descriptor.shown,
             },
-            is_additive: Side::BOTH.into_iter().all(|side| sides[side as usize].is_additive(side)),
+            is_additive: read.iter().all(|&metric| metrics[metric].is_summed())
+                && Side::BOTH.into_iter().all(|side| sides[side as usize].is_additive(side)),
             // A GPU database derives many metrics from counters that were not measured.
             has_values: origin == Origin::User
                 || (reads_values

@@ -8,7 +8,9 @@ use super::names::{Descriptors, Names, first_input, named};
 use super::{Definition, MetricDefinition, Origin, compile, groups};
 use crate::analysis::{Calculation, LOSS, MergedProfile};
 use crate::language::syntax::Fault;
-use crate::profile::{Metric, MetricDescriptor, Side, conversion, seconds_in, unit_in};
+use crate::profile::{
+    Metric, MetricDescriptor, Side, bytes_in, conversion, is_same_unit, seconds_in, unit_in,
+};
 
 pub struct MetricRegistry {
     merged: Arc<MergedProfile>,
@@ -124,7 +126,7 @@ impl MetricRegistry {
             definition.unit = unit.map(str::to_owned);
             // A file's `%6.0f` would print 138 MB in nine digits.
             if origin == Origin::File
-                && unit.is_some_and(|unit| unit == "B" || seconds_in(unit).is_some())
+                && unit.is_some_and(|unit| bytes_in(unit).or(seconds_in(unit)).is_some())
             {
                 definition.format.clear();
             }
@@ -177,7 +179,7 @@ impl MetricRegistry {
     }
 
     /// The metric that gives boxes their widths: `definition` itself, unless its values don't add
-    /// up, as for a ratio. Then it is the first metric that its formula names.
+    /// up, as for a ratio. Then it is the first cost that its formula names, or else that its run has.
     pub fn cost_behind<'a>(
         &'a self,
         definition: &'a MetricDefinition,
@@ -185,7 +187,10 @@ impl MetricRegistry {
         if definition.is_additive {
             return Some(definition);
         }
-        definition.on(Side::Inclusive).metrics().first().map(|&metric| &self.all[metric])
+        let named = definition.on(Side::Inclusive).metrics();
+        let measured = self.all[..self.metrics().len()].iter();
+        let of_run = measured.filter(|own| !named.is_empty() && own.run == definition.run);
+        named.iter().map(|&metric| &self.all[metric]).chain(of_run).find(|own| own.is_additive)
     }
 
     /// The values of an additive metric at every node.
@@ -212,7 +217,8 @@ impl MetricRegistry {
                 whole.is_additive
                     && own.is_additive
                     && own.has_values
-                    && (whole.run, &whole.unit) == (own.run, &own.unit)
+                    && whole.run == own.run
+                    && is_same_unit(whole.unit.as_deref(), own.unit.as_deref())
             };
             if let Some(&whole) = group.into_iter().flatten().find(fits) {
                 self.all[whole].parts.push(part);

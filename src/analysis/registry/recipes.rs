@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Definition, MetricRegistry};
 use crate::language::formula::spelled;
-use crate::profile::unit_in;
+use crate::profile::gpu_metrics::{GpuMetric, is_copied_bytes, sampled_noun, stall_reason};
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -68,8 +68,6 @@ const RECIPES: &[(&str, [&str; 2], &str, &str)] = &[
         SHARE,
         "%",
     ),
-    ("GPU occupancy", ["gker:fgp_act_acumu", "gker:fgp_max_acumu"], SHARE, "%"),
-    ("GPU stalled instructions", ["gins:stl_any", "gins"], SHARE, "%"),
 ];
 
 /// `perf::cycles`, `cycles:u` and `cycles@f200` all count cycles.
@@ -119,36 +117,43 @@ impl MetricRegistry {
                 });
             }
         }
-        let copied =
-            names.iter().filter(|name| name.starts_with("GXCOPY:") && unit_in(name) == Some("B"));
-        let copied = Vec::from_iter(copied.map(|name| spelled(name))).join(" + ");
-        if !copied.is_empty() && names.contains("GXCOPY (sec)") {
-            let title = "GPU copy bandwidth";
-            recipes.push(Recipe {
-                title,
-                definitions: vec![definition(
-                    title,
-                    format!("({copied}) / {{GXCOPY (sec)}}"),
-                    "B/s",
-                )],
-                asks: None,
-            });
-        }
-        let reasons = names
-            .iter()
-            .filter_map(|name| name.strip_prefix("GINS:STL_"))
-            .filter(|&reason| reason != "ANY" && reason != "NONE");
-        let shares = reasons.map(|reason| {
-            definition(
-                &format!("{reason} stalls"),
-                format!("100 * {} / GINS:STL_ANY", spelled(&format!("GINS:STL_{reason}"))),
-                "%",
-            )
-        });
-        let definitions: Vec<_> = shares.collect();
-        if !definitions.is_empty() && names.contains("GINS:STL_ANY") {
-            recipes.push(Recipe { title: "GPU stall shares, by reason", definitions, asks: None });
-        }
+        recipes.extend(gpu_recipes(&Vec::from_iter(names)));
         recipes
     }
+}
+
+fn gpu_recipes(names: &[&str]) -> impl Iterator<Item = Recipe> {
+    let find = |metric: GpuMetric| metric.find(names, |name| name).map(spelled);
+    let single = |title, above: Option<String>, below, unit: &str| {
+        let factor = if unit == "%" { "100 * " } else { "" };
+        let formula = format!("{factor}{} / {}", above?, find(below)?);
+        Some((title, vec![definition(title, formula, unit)]))
+    };
+    let stalled = find(GpuMetric::Stalled).map(|all| match find(GpuMetric::Hidden) {
+        Some(hidden) => format!("({all} - {hidden})"),
+        None => all,
+    });
+    let copied =
+        Vec::from_iter(names.iter().filter(|name| is_copied_bytes(name)).map(|name| spelled(name)));
+    let copied = (!copied.is_empty()).then(|| format!("({})", copied.join(" + ")));
+    let shares = names.iter().filter_map(|name| {
+        let formula = format!("100 * {} / {}", spelled(name), stalled.as_ref()?);
+        Some(definition(&format!("{} stalls", stall_reason(name)?.0), formula, "%"))
+    });
+    let shares = Some(Vec::from_iter(shares)).filter(|shares| !shares.is_empty());
+    let stalls_title = match find(GpuMetric::Sampled).as_deref().map(sampled_noun) {
+        Some("cycles") => "GPU stalled cycles",
+        _ => "GPU stalled instructions",
+    };
+    let recipes = [
+        single("GPU occupancy", find(GpuMetric::ActiveWarps), GpuMetric::AvailableWarps, "%"),
+        single(stalls_title, stalled, GpuMetric::Sampled, "%"),
+        single("GPU copy bandwidth", copied, GpuMetric::ExplicitCopies, "B/s"),
+        shares.map(|shares| ("GPU stall shares, by reason", shares)),
+    ];
+    recipes.into_iter().flatten().map(|(title, definitions)| Recipe {
+        title,
+        definitions,
+        asks: None,
+    })
 }

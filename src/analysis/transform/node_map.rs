@@ -152,6 +152,17 @@ impl NodeMap {
     }
 
     pub fn metric(&self, metric: &Metric, scratch: &mut Scratch) -> Metric {
+        if !metric.is_summed() {
+            // Such a value says nothing about the context that takes over a node's cost.
+            let kept = metric.inclusive.stated().filter_map(|(node, value)| {
+                let new =
+                    self.target(node).filter(|&new| self.to.scope(new) == self.from.scope(node));
+                Some((new?, value))
+            });
+            let Metric { inclusive, exclusive, .. } =
+                Metric::of_values("", metric.aggregation, kept);
+            return metric.with_columns(inclusive, exclusive);
+        }
         let count = self.to.len();
         let mut costs = Side::BOTH.into_iter().flat_map(|side| {
             metric.column(side).entries().map(move |(node, value)| Cost::on(side, node, value))

@@ -1,27 +1,29 @@
 //! Copies and synchronisation that take long beside the kernels.
 
 use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
-use crate::findings::gpu::{KERNELS, frames, named};
+use crate::findings::gpu::{frames, measured};
 use crate::findings::rule_context::RuleContext;
 use crate::findings::wording::amount;
+use crate::profile::gpu_metrics::GpuMetric;
 use crate::profile::{Metric, Side};
 
 /// The kind of finding, its metric, the start of its sentence, and the share of the kernels' time
 /// from which it is reported. Most programs wait for as long as their kernels run.
-const OPERATIONS: [(FindingKind, &str, &str, f64); 3] = [
-    (FindingKind::GpuCopies, "GXCOPY (sec)", "Copies to and from the GPU take", 0.25),
-    (FindingKind::GpuCopies, "GICOPY (sec)", "The GPU's implicit copies take", 0.25),
-    (FindingKind::GpuSync, "GSYNC (sec)", "Synchronising with the GPU takes", 1.25),
+const OPERATIONS: [(FindingKind, GpuMetric, &str, f64); 3] = [
+    (FindingKind::GpuCopies, GpuMetric::ExplicitCopies, "Copies to and from the GPU take", 0.25),
+    (FindingKind::GpuCopies, GpuMetric::ImplicitCopies, "The GPU's implicit copies take", 0.25),
+    (FindingKind::GpuSync, GpuMetric::Synchronisation, "Synchronising with the GPU takes", 1.25),
 ];
+
 pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
-    let kernels = named(context, KERNELS);
+    let kernels = measured(context, GpuMetric::Kernels);
     let kernel_time = kernels.map_or(0.0, Metric::total);
-    let measured = || {
-        OPERATIONS.iter().filter_map(|operation| Some((operation, named(context, operation.1)?)))
+    let operations = || {
+        OPERATIONS.iter().filter_map(|operation| Some((operation, measured(context, operation.1)?)))
     };
-    let whole = measured().fold(kernel_time, |sum, (_, metric)| sum + metric.total());
+    let whole = operations().fold(kernel_time, |sum, (_, metric)| sum + metric.total());
     let finding =
-        |(&(kind, _, title, least), metric): (&(FindingKind, &str, &str, f64), &Metric)| {
+        |(&(kind, _, title, least), metric): (&(FindingKind, GpuMetric, &str, f64), &Metric)| {
             let (time, own, frames) =
                 (metric.total(), |node| metric.exclusive.get(node), frames(context, metric));
             let callers = context.ranked(&frames, &|node| context.caller(node), &own);
@@ -47,5 +49,5 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
                 (metric.name.clone(), false, beside);
             Some(finding)
         };
-    measured().filter_map(finding).collect()
+    operations().filter_map(finding).collect()
 }

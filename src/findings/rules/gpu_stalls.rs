@@ -1,53 +1,36 @@
 //! The leading reason for which the GPU's instructions stall.
 
 use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
-use crate::findings::gpu::{KERNELS, frames, named};
+use crate::findings::gpu::{frames, measured};
 use crate::findings::rule_context::RuleContext;
+use crate::profile::gpu_metrics::{GpuMetric, sampled_noun, stall_reason};
 use crate::profile::statistics::descending;
 use crate::profile::{Kind, NodeId, Side};
 use crate::views::percent;
 
-/// The leading reason is reported from this share of all sampled instructions.
+/// The leading reason is reported from this share of all that was sampled.
 const LEAST_STALLED: f64 = 0.2;
-const STALL: &str = "GINS:STL_";
-/// The code of each reason for a stall, and what the instruction waits for.
-const REASONS: [(&str, &str); 10] = [
-    ("GMEM", "global memory"),
-    ("MTHR", "a full queue for global memory"),
-    ("TMEM", "a full queue for texture memory"),
-    ("CMEM", "constant memory"),
-    ("IFET", "fetching instructions"),
-    ("IDEP", "results of earlier instructions"),
-    ("SYNC", "synchronisation"),
-    ("PIPE", "busy compute units"),
-    ("NSEL", "the scheduler"),
-    ("SLP", "sleep"),
-];
 
 pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
-    let reasons = context
-        .metrics()
-        .filter_map(|metric| Some((metric, metric.bare_name().strip_prefix(STALL)?)));
-    let mut reasons: Vec<_> = reasons
-        .filter(|(own, code)| own.total() > 0.0 && !["ANY", "NONE"].contains(code))
-        .collect();
+    let metrics = context.metrics().filter(|metric| metric.total() > 0.0);
+    let mut reasons =
+        Vec::from_iter(metrics.filter_map(|own| Some((own, stall_reason(own.bare_name())?.1))));
     reasons.sort_by_key(|reason| descending(reason.0.total()));
-    let (Some(all), Some(&(leading, code))) = (named(context, "GINS"), reasons.first()) else {
+    let (Some(all), Some(&(leading, words))) =
+        (measured(context, GpuMetric::Sampled), reasons.first())
+    else {
         return Vec::new();
     };
     let (share, own) = (leading.total() / all.total(), |node| leading.exclusive.get(node));
     if share < LEAST_STALLED {
         return Vec::new();
     }
-    let words = |code| {
-        REASONS.iter().find(|reason| reason.0 == code).map_or("other causes", |reason| reason.1)
-    };
     let functions = context.ranked(&frames(context, leading), &|node| node, &own);
     let node = functions.first().map_or(NodeId::ROOT, |pair| pair.0);
     let message = format!(
-        "{} of the GPU's instructions stall on {}, most of all in {}.",
+        "{} of the GPU's {} stall on {words}, most of all in {}.",
         percent(share),
-        words(code),
+        sampled_noun(all.bare_name()),
         context.name(node)
     );
     let mut finding = context.finding(FindingKind::GpuStalls, node, Side::Exclusive, message);
@@ -63,11 +46,11 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let others = reasons[1..]
         .iter()
         .take(2)
-        .map(|&(own, code)| format!("{} ({})", words(code), percent(own.total() / all.total())));
+        .map(|&(own, words)| format!("{words} ({})", percent(own.total() / all.total())));
     finding.evidence.extend(
         (reasons.len() > 1).then(|| format!("Next come {}.", Vec::from_iter(others).join(" and "))),
     );
-    let time = named(context, KERNELS).unwrap_or(all);
+    let time = measured(context, GpuMetric::Kernels).unwrap_or(all);
     finding.gain = Gain::new(time, share * time.total(), time.total(), "the kernels' total");
     let beside = reasons[1..].iter().take(2).map(|reason| reason.0).chain([all]);
     finding.target.columns =

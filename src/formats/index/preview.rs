@@ -38,11 +38,13 @@ fn encode(profile: &Profile, is_kept: &dyn Fn(NodeId) -> bool) -> Encoder {
     let mut out = Encoder::default();
     out.text(&profile.title);
     out.text(profile.format);
-    [profile.tree.len() - tree.len(), profile.sources.list.len(), profile.metrics.len()]
+    // The section can only hold costs. The other metrics come with the whole profile.
+    let metrics = Vec::from_iter(profile.metrics.iter().filter(|metric| metric.is_summed()));
+    [profile.tree.len() - tree.len(), profile.sources.list.len(), metrics.len()]
         .into_iter()
         .for_each(|count| out.count(count));
     write_tree(&tree, &mut out);
-    for metric in &profile.metrics {
+    for metric in metrics {
         let [inclusive, exclusive] = [&metric.inclusive, &metric.exclusive]
             .map(|column| Column::from_dense(kept.iter().map(|&node| column.get(node)).collect()));
         write_metric(&metric.with_columns(inclusive, exclusive), &mut out);

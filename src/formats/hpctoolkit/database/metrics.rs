@@ -2,6 +2,7 @@
 
 use super::section::Section;
 use crate::error::Result;
+use crate::profile::gpu_metrics::metric_order;
 
 /// The ids of a metric's two propagation scopes that we use. `point` is of no use: most of its
 /// values belong to instructions that are not in the tree.
@@ -62,13 +63,7 @@ pub fn read(section: &Section<'_>) -> Result<Vec<MetricDescription>> {
     };
     let metrics = section.array(at, count, stride, 0x1c)?.offsets().map(describe);
     let mut metrics = metrics.collect::<Result<Vec<_>>>()?;
-    metrics.sort_by_cached_key(|metric| (rank(&metric.name), metric.name.clone()));
+    // The file's order is arbitrary.
+    metrics.sort_by_cached_key(|metric| (metric_order(&metric.name), metric.name.clone()));
     Ok(metrics)
-}
-
-/// The file's order is arbitrary. Ours has the CPU before the GPU, whose metrics all start with
-/// `G`, times before counts, and sums such as `GPUOP` before their parts.
-fn rank(name: &str) -> [bool; 4] {
-    let is_time = name.ends_with("(sec)");
-    [name.starts_with('G'), name.contains(':'), !is_time, !name.starts_with("GPUOP")]
 }
