@@ -17,6 +17,20 @@ fn text(text: &str) -> Vec<u8> {
 
 /// `main` calls `solve`, which has samples at two addresses. Each sample stands for 10.
 fn thread(rank: u64, metric: &str, counts: [u64; 2]) -> Vec<u8> {
+    thread_with(rank, &[(metric, "")], ("/bin/app", [0x108, 0x230, 0x210]), counts)
+}
+
+/// Each metric has a name and a formula. The second count is of the second metric, if there is one.
+fn thread_with(
+    rank: u64,
+    metrics: &[(&str, &str)],
+    code: (&str, [u64; 3]),
+    counts: [u64; 2],
+) -> Vec<u8> {
+    let metric = |&(name, formula)| {
+        [text(name), text(""), vec![0; 16], numbers(&[(8, 10)]), text(formula), vec![0; 24]]
+            .concat()
+    };
     let node = |id, parent, module, address| {
         numbers(&[(4, id), (4, parent), (2, module), (8, address), (1, 0)])
     };
@@ -28,17 +42,16 @@ fn thread(rank: u64, metric: &str, counts: [u64; 2]) -> Vec<u8> {
             text("app"),
         ]
         .concat(),
-        [numbers(&[(4, 1), (2, 1)]), text("/bin/app"), vec![0; 8]].concat(),
+        [numbers(&[(4, 1), (2, 1)]), text(code.0), vec![0; 8]].concat(),
         [
             numbers(&[(8, 4)]),
             node(2, 0, 0, u64::from_be_bytes(*b"| Main  ")),
-            node(4, 2, 1, 0x108),
-            node(6, 4, 1, 0x230),
-            node(8, 4, 1, 0x210),
+            node(4, 2, 1, code.1[0]),
+            node(6, 4, 1, code.1[1]),
+            node(8, 4, 1, code.1[2]),
         ]
         .concat(),
-        [numbers(&[(4, 1)]), text(metric), text(""), vec![0; 16], numbers(&[(8, 10)]), vec![0; 28]]
-            .concat(),
+        [numbers(&[(4, metrics.len() as u64)]), metrics.iter().flat_map(metric).collect()].concat(),
         Vec::new(),
         numbers(&[
             (2, 1),
@@ -50,7 +63,7 @@ fn thread(rank: u64, metric: &str, counts: [u64; 2]) -> Vec<u8> {
             (8, counts[0]),
             (2, 0),
             (8, counts[1]),
-            (2, 0),
+            (2, (metrics.len() > 1).into()),
             (4, 6),
             (8, 0),
             (4, 8),
@@ -118,4 +131,56 @@ fn a_thread_that_was_cut_short_is_named_and_the_others_open() {
         assert_mentions(&top_down(&experiment), &["<total> 150 0"]);
         assert_mentions(&experiment.notices()[0], &["app-2.hpcrun"]);
     }
+}
+
+#[test]
+fn python_frames_are_named_and_joined_over_processes_in_both_layouts() {
+    let process = |rank: u64, mangling: &[u8], [main, train]: [u64; 2]| {
+        let function = |id, name, line| {
+            [
+                numbers(&[(4, id)]),
+                text(name),
+                mangling.to_vec(),
+                text("/a.py"),
+                numbers(&[(4, line)]),
+            ]
+            .concat()
+        };
+        let path = format!("logical/python.{rank}");
+        let addresses = [main << 32 | 3, train << 32 | 11, train << 32 | 12];
+        let names =
+            [b"HPCLOGICAL".to_vec(), function(main, "main", 1), function(train, "train", 10)];
+        [
+            file(
+                &format!("m/{rank}.hpcrun"),
+                thread_with(
+                    rank,
+                    &[("cycles", "")],
+                    (&format!("/gone/m/{path}"), addresses),
+                    [1, 2],
+                ),
+            ),
+            file(&format!("m/{path}"), names.concat()),
+        ]
+    };
+    let experiment =
+        Experiment::open([process(0, &[], [1, 2]), process(1, &[0], [2, 1])].concat()).unwrap();
+    assert_eq!(
+        top_down(&experiment),
+        "\n<total> 60 0\n main thread 60 0\n  main 60 0\n   train @3 60 60\n    a.py:12 40 40\n    a.py:11 20 20"
+    );
+    assert!(experiment.notices().is_empty());
+    let unnamed = Experiment::open(process(0, &[], [1, 2])[..1].to_vec()).unwrap();
+    assert_mentions(&unnamed.notices().concat(), &["logical/python.0 is missing"]);
+}
+
+#[test]
+fn a_formula_metric_is_computed_though_threads_number_their_metrics_differently() {
+    let (code, [allocated, freed]) = (("/bin/app", [1, 2, 3]), [("Allocated", ""), ("Freed", "")]);
+    let experiment = Experiment::open(vec![
+        file("m/0.hpcrun", thread_with(0, &[freed, allocated, ("Leaked", "#1-#0")], code, [1, 5])),
+        file("m/1.hpcrun", thread_with(1, &[allocated, freed, ("Leaked", "#0-#1")], code, [9, 2])),
+    ]);
+    let report = json(&experiment.unwrap(), |_| {});
+    assert_eq!(rows(&report)[0]["values"]["Leaked"]["inclusive"], 110);
 }

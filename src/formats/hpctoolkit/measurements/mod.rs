@@ -1,12 +1,15 @@
 //! HPCToolkit's raw measurements: one `.hpcrun` file a thread, whose frames are addresses.
 //!
 //! This does hpcprof's work for the CPU. It merges the threads' trees by address, looks up the
-//! addresses that occur in `structs/*.hpcstruct` and `kernel_symbols/*`, and expands each into its
-//! function, inlined code, loops and line.
+//! addresses that occur in `structs/*.hpcstruct`, `kernel_symbols/*` and `logical/*`, and expands
+//! each into its function, inlined code, loops and line.
 
 mod addresses;
+mod formulas;
 mod kernel;
+mod logical;
 mod placeholders;
+mod section;
 mod structure;
 mod thread;
 mod trace;
@@ -22,13 +25,14 @@ use crate::profile::{
 };
 use crate::storage::{InputFile, WHOLE, fetch};
 use addresses::{AddressTable, ResolvedAddress};
+use formulas::Formulas;
 use thread::{MAGIC, Node, Thread};
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit measurements with .hpcrun files",
     layout: Layout::PerThread {
-        parts: &[".hpcrun", ".hpctrace", ".hpcstruct", "kernel_symbols/"],
-        subfolders: &["structs", "kernel_symbols", "gpubins", "cubins", "vdso"],
+        parts: &[".hpcrun", ".hpctrace", ".hpcstruct", "kernel_symbols/", "logical/"],
+        subfolders: &["structs", "kernel_symbols", "logical", "gpubins", "cubins", "vdso"],
     },
     recognises: |head| head.starts_with(MAGIC),
     read: |found| Box::pin(read(found)),
@@ -53,6 +57,7 @@ struct Measurements {
     /// unless it is idle.
     traced: Vec<(u64, Option<u32>)>,
     has_gpu_data: bool,
+    formulas: Formulas,
 }
 
 impl Measurements {
@@ -62,11 +67,11 @@ impl Measurements {
         if thread.is_gpu_stream {
             return;
         }
-        let metrics: Vec<_> = thread
-            .metrics
-            .iter()
-            .map(|name| (!is_gpu_metric(name)).then(|| self.samples.metric(name, None) as u32))
-            .collect();
+        self.formulas.add(&thread);
+        let metrics = Vec::from_iter(thread.metrics.iter().enumerate().map(|(position, name)| {
+            let is_measured = !is_gpu_metric(name) && !thread.formulas.contains_key(&position);
+            is_measured.then(|| self.samples.metric(name, None) as u32)
+        }));
         let modules: FxHashMap<_, _> = thread
             .modules
             .into_iter()
@@ -189,11 +194,12 @@ impl Measurements {
             .iter()
             .filter(|path| !path.is_empty())
             .filter(is_unresolved)
-            .map(|path| base_name(path).to_owned())
+            .cloned()
             .collect();
         let title = if self.title.is_empty() { title } else { &self.title };
         let (mut profile, new_id) =
             self.samples.finish_with_ids(title, "HPCToolkit measurements")?;
+        profile.taxonomy = self.formulas.into_taxonomy();
         if let Some((_, first)) = self.traces.first() {
             let node = |stack: u32| new_id[nodes[stack as usize].index()];
             let ids =
@@ -242,12 +248,24 @@ async fn read(found: &Found) -> Result<Profile> {
             path if path.starts_with("kernel_symbols/") => {
                 kernel::resolve(file, path, &mut address_table, &mut measurements.samples).await
             }
+            path if path.starts_with("logical/") => {
+                logical::resolve(file, path, &mut address_table, &mut measurements.samples).await
+            }
             _ => Ok(()),
         };
         failures.extend(outcome.err());
     }
     let (mut profile, unresolved) = measurements.into_profile(&address_table, found.name())?;
     profile.warn(DataWarning::MissingFiles, skipped(&failures));
+    let (logical, unresolved): (Vec<_>, Vec<_>) =
+        unresolved.iter().partition(|path| path.rsplit('/').nth(1) == Some("logical"));
+    profile.notices.extend(logical.first().map(|path| {
+        format!(
+            "An interpreter's frames have no names, since logical/{} is missing or damaged.",
+            base_name(path)
+        )
+    }));
+    let unresolved = Vec::from_iter(unresolved.into_iter().map(|path| base_name(path)));
     if !unresolved.is_empty() {
         let more = if unresolved.len() > MOST_NAMED_MODULES {
             format!(" and {} more", unresolved.len() - MOST_NAMED_MODULES)

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::section::{Section, damaged};
 use crate::error::{Defect, Result};
 use crate::profile::make_unique;
 use crate::storage::InputFile;
@@ -19,6 +20,13 @@ pub struct Node {
     pub address: u64,
 }
 
+pub struct Formula {
+    /// `#2` in it stands for the metric at that position.
+    pub text: String,
+    pub format: String,
+    pub description: String,
+}
+
 #[derive(Default)]
 pub struct Thread {
     pub program: String,
@@ -30,32 +38,10 @@ pub struct Thread {
     pub modules: FxHashMap<u64, String>,
     pub nodes: Vec<Node>,
     pub metrics: Vec<String>,
+    /// The metrics that are computed from others, each by its position among `metrics`.
+    pub formulas: FxHashMap<usize, Formula>,
     /// A node, a metric, and the node's own cost.
     pub values: Vec<(usize, usize, f64)>,
-}
-
-struct Section<'a>(&'a [u8]);
-
-fn damaged(what: &str) -> Defect {
-    Defect::Damaged(what.to_owned())
-}
-
-impl<'a> Section<'a> {
-    fn bytes(&mut self, count: u64) -> Result<&'a [u8], Defect> {
-        usize::try_from(count)
-            .ok()
-            .and_then(|count| self.0.split_off(..count))
-            .ok_or_else(|| damaged("a section is shorter than its content"))
-    }
-
-    fn number(&mut self, size: u64) -> Result<u64, Defect> {
-        Ok(self.bytes(size)?.iter().fold(0, |number, &byte| number << 8 | u64::from(byte)))
-    }
-
-    fn text(&mut self) -> Result<String, Defect> {
-        let length = self.number(4)?;
-        Ok(String::from_utf8_lossy(self.bytes(length)?).into_owned())
-    }
 }
 
 pub fn read(file: &InputFile) -> Result<Thread> {
@@ -129,8 +115,11 @@ impl Thread {
         let mut scales = Vec::new();
         for _ in 0..table.number(4)? {
             self.metrics.push(table.text()?);
-            let (_description, flags, period) = (table.text()?, table.bytes(16)?, table.number(8)?);
-            let (_formula, _format, _sampling) = (table.text()?, table.text()?, table.bytes(20)?);
+            let (description, flags, period) = (table.text()?, table.bytes(16)?, table.number(8)?);
+            let (text, format, _sampling) = (table.text()?, table.text()?, table.bytes(20)?);
+            if !text.is_empty() {
+                self.formulas.insert(scales.len(), Formula { text, format, description });
+            }
             scales.push((flags[2] == IS_REAL, period as f64));
         }
         make_unique(&mut self.metrics);
