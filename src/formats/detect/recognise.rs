@@ -1,12 +1,16 @@
 //! Tells a single file's format from its first bytes.
 
 use super::unsupported::advice;
-use crate::error::{Defect, Result};
+use crate::error::{Defect, Error, Result};
 use crate::formats::format::Format;
 use crate::formats::hpctoolkit::database;
+use crate::formats::perf;
 use crate::formats::registry::FORMATS;
 use crate::formats::support::head::{HEAD, contains};
 use crate::storage::{InputFile, fetch};
+
+/// The output of a job may have this much of its log before that of `perf script`.
+const LONGEST_BANNER: u64 = 256 << 10;
 
 pub fn has_usual_name(file: &InputFile) -> bool {
     FORMATS.iter().any(|format| format.main_file() == Some(file.name()))
@@ -22,7 +26,20 @@ pub type Recognised<'a> = (&'a InputFile, Result<&'static Format>);
 pub async fn recognise<'a>(files: impl Iterator<Item = &'a InputFile>) -> Vec<Recognised<'a>> {
     let files: Vec<_> = files.collect();
     fetch(files.iter().map(|&file| (file, 0..HEAD))).await;
-    files.into_iter().map(|file| (file, format_of(file))).collect()
+    let mut recognised = Vec::from_iter(files.into_iter().map(|file| (file, format_of(file))));
+    let may_have_banner = |(file, format): &&mut Recognised<'_>| {
+        let is_long_text = |head: Vec<u8>| head.len() as u64 == HEAD && !head.contains(&0);
+        format.as_ref().is_err_and(Error::is_unknown_format)
+            && file.head(HEAD).is_ok_and(is_long_text)
+    };
+    let texts = Vec::from_iter(recognised.iter_mut().filter(may_have_banner));
+    fetch(texts.iter().map(|own| (own.0, 0..LONGEST_BANNER))).await;
+    for (file, format) in texts {
+        if file.head(LONGEST_BANNER).is_ok_and(|head| (perf::FORMAT.recognises)(&head)) {
+            *format = Ok(&perf::FORMAT);
+        }
+    }
+    recognised
 }
 
 fn format_of(file: &InputFile) -> Result<&'static Format> {

@@ -94,6 +94,10 @@ impl DamagedLines {
 
     /// `expected` completes "A line should be …".
     pub fn notice(&self, file: &InputFile, expected: &str) -> Option<String> {
+        self.notice_with(file, &format!("A line should be {expected}."))
+    }
+
+    pub fn notice_with(&self, file: &InputFile, explanation: &str) -> Option<String> {
         let numbers = self.first.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
         let skipped = match self.count {
             0 => return None,
@@ -101,7 +105,7 @@ impl DamagedLines {
             2..=5 => format!("{} lines ({numbers}) were", self.count),
             _ => format!("{} lines ({numbers} and more) were", self.count),
         };
-        Some(format!("{}: {skipped} skipped. A line should be {expected}.", file.path()))
+        Some(format!("{}: {skipped} skipped. {explanation}", file.path()))
     }
 }
 

@@ -19,6 +19,12 @@ impl SampleTimeline {
             .push(Record { time: (seconds * 1e9).round().clamp(-2e18, 2e18) as i64, id: node.0 });
     }
 
+    /// Whether the times can be a clock's. A few samples may be out of order.
+    pub fn is_mostly_ascending(&self) -> bool {
+        let pairs = || self.0.iter().flat_map(|line| line.windows(2));
+        pairs().filter(|pair| pair[1].time < pair[0].time).count() <= 3 + pairs().count() / 10
+    }
+
     /// Marks idle time, for a sampler that records nothing while a thread sleeps. If several usual
     /// gaps pass after a sample, it lasts for only one gap. So does a line's last sample.
     pub fn add_pauses(&mut self) {

@@ -1,0 +1,111 @@
+//! The text of `perf script`. Which columns it has depends on the options and the version.
+//!
+//! ```text
+//! Jit thread pool 21796/21797 [001] 1410597.984841:     250000 cycles:u:
+//!         7fbcb2a6704b _dl_start_final+0x25b (inlined)
+//!         7fbcb2a6704b _dl_start+0x25b (/usr/lib/ld-2.31.so)
+//!   rtld.c:559
+//! ```
+//!
+//! A `Layout` is decided from the first samples, and never changes. A `Reader` needs nothing else
+//! from the text before, so it could start at any sample.
+
+mod frame;
+mod heading;
+mod layout;
+mod reader;
+mod stacks;
+mod threads;
+mod words;
+
+use super::format::{self, Format, Found};
+use super::support::head::contains;
+use super::support::lines::{for_each_piece, lines, without_byte_order_mark};
+use crate::error::{Defect, Result};
+use crate::profile::{DataWarning, Profile};
+use crate::storage::WHOLE;
+use layout::{Layout, is_record};
+use reader::Reader;
+
+pub const FORMAT: Format = Format {
+    description: "the text of perf script",
+    layout: format::Layout::File,
+    recognises,
+    read: |found| Box::pin(read(found)),
+};
+
+const EXPECTED: &str = "a sample's heading or one of its frames, with the columns of the others";
+const NO_SAMPLES: &str =
+    "it has no samples. Record for longer, or at a higher rate with perf record -F.";
+
+fn recognises(head: &[u8]) -> bool {
+    let head = without_byte_order_mark(head);
+    // With --header or --show-mmap-events, the first sample can lie beyond the head.
+    let has_header = contains(head, "# captured on") && lines(head).all(is_remark);
+    !head.contains(&0) && (has_header || lines(head).any(is_record) || Layout::of(head).is_some())
+}
+
+fn is_remark(line: &[u8]) -> bool {
+    line.is_empty() || line.starts_with(b"#") || is_record(line)
+}
+
+async fn read(found: &Found) -> Result<Profile> {
+    let (file, mut reader) = (&found.main, Reader::default());
+    let (mut layout, mut numbers, mut unfinished) = (None, 1.., Vec::new());
+    file.fetch(WHOLE).await;
+    for_each_piece(file, |piece| {
+        layout = layout.take().or_else(|| Layout::of(piece));
+        for (line, number) in lines(piece).zip(&mut numbers) {
+            match &layout {
+                Some(layout) => reader.take(layout, number, line),
+                None if is_remark(line) => {}
+                None => reader.foreign.add(number),
+            }
+        }
+        let end = memchr::memrchr2(b'\n', b'\r', piece).map_or(0, |last| last + 1);
+        piece[end..].clone_into(&mut unfinished);
+    })
+    .await?;
+    let no_samples = || file.error(Defect::Unsupported(NO_SAMPLES));
+    let layout = layout.ok_or_else(no_samples)?;
+    let is_cut = reader.finish(&layout, &unfinished);
+    let Reader { mut samples, threads, damaged, foreign, lost_count, .. } = reader;
+    samples.sources =
+        Some(threads.sources()).filter(|all| !all.is_empty()).ok_or_else(no_samples)?;
+    let has_clock = samples.timeline.is_mostly_ascending();
+    if !has_clock {
+        samples.timeline = Default::default();
+    }
+    samples.timeline.add_pauses();
+    let mut profile =
+        samples.finish(found.name(), "perf script").map_err(|defect| file.error(defect))?;
+    profile.sample_count = (profile.metrics.len() == 1).then(|| threads.sample_count() as f64);
+    profile.sources.processes = threads.working_processes().into();
+
+    let about = |applies: bool, text: &str| applies.then(|| format!("{}: {text}", file.path()));
+    profile.warn(DataWarning::SkippedLines, damaged.notice(file, EXPECTED));
+    profile.warn(
+        DataWarning::MissingFiles,
+        about(is_cut, "it is cut short, in the middle of a sample."),
+    );
+    let notices = [
+        foreign.notice_with(file, "No sample is lost by that: perf didn't write such text."),
+        about(
+            profile.tree.len() == 1,
+            "its samples name no functions. Record with perf record -g.",
+        ),
+        about(
+            layout.is_period_guessed,
+            "the last number of each heading is taken for the period, which is a guess. With the \
+             times, as from perf script -F +time, there is no doubt.",
+        ),
+        about(
+            threads.are_told_by_name(),
+            "it has no thread ids, so threads of one name count as one.",
+        ),
+        about(!has_clock, "its times don't ascend, as with --deltatime, so there is no trace."),
+        about(lost_count > 0, &format!("perf lost {lost_count} records while it was recording.")),
+    ];
+    profile.notices.extend(notices.into_iter().flatten());
+    Ok(profile)
+}

@@ -1,0 +1,109 @@
+//! Turns the frames of a sample into a node of the tree.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::frame::{FrameText, Module, SourceLine};
+use crate::formats::support::samples::{Position, Samples};
+use crate::profile::{Kind, NameId, NodeId, ScopeId};
+
+/// The cache of lines starts anew at this many. Code that is compiled as it runs has no end of them.
+const MOST_CACHED: usize = 1 << 18;
+
+#[derive(Clone, Copy)]
+pub struct Frame {
+    address: u64,
+    name: NameId,
+    /// An inlined frame has no module of its own.
+    module: Option<NameId>,
+    /// Whether the line has neither a module nor `(inlined)` in its place.
+    pub is_bare: bool,
+    place: Option<(NameId, u32)>,
+}
+
+#[derive(Default)]
+pub struct StackBuilder {
+    /// The frames of the current sample, the leaf first.
+    pub frames: Vec<Frame>,
+    /// Most lines of a file repeat an earlier one, and are only looked up.
+    by_line: FxHashMap<Box<[u8]>, Frame>,
+    /// Each function by name and module, as a real and as an inlined one. Its file is that of its
+    /// first known line.
+    functions: FxHashMap<(NameId, NameId), (NameId, [Option<ScopeId>; 2])>,
+    /// The outermost frames of the samples so far.
+    outermost: FxHashSet<NameId>,
+}
+
+impl Frame {
+    pub fn new(
+        FrameText { address, symbol, module }: FrameText<'_>,
+        samples: &mut Samples,
+    ) -> Self {
+        let name = match symbol {
+            [] => samples.name(format!("{address:#x}").as_bytes()),
+            _ => samples.name(symbol),
+        };
+        let path = match module {
+            Module::Path(path) => Some(samples.name(path)),
+            Module::Absent => Some(NameId::NONE),
+            Module::Inlined => None,
+        };
+        Self { address, name, module: path, is_bare: module == Module::Absent, place: None }
+    }
+
+    pub fn locate(&mut self, line: &SourceLine<'_>, samples: &mut Samples) {
+        self.place = line.place.map(|(file, number)| (samples.name(file), number));
+        if line.is_inlined {
+            (self.module, self.is_bare) = (None, false);
+        }
+    }
+}
+
+impl StackBuilder {
+    /// The frame on `line`. `parse` is only asked about a new line.
+    pub fn frame_on(
+        &mut self,
+        line: &[u8],
+        parse: impl FnOnce() -> Option<Frame>,
+    ) -> Option<Frame> {
+        if let Some(&frame) = self.by_line.get(line) {
+            return Some(frame);
+        }
+        let frame = parse()?;
+        if self.by_line.len() == MOST_CACHED {
+            self.by_line.clear();
+        }
+        self.by_line.insert(line.into(), frame);
+        Some(frame)
+    }
+
+    /// Whether the current stack ends where an earlier one did.
+    pub fn looks_whole(&self) -> bool {
+        self.frames.last().is_some_and(|frame| self.outermost.contains(&frame.name))
+    }
+
+    /// The node of the current stack, which is then empty.
+    pub fn finish(&mut self, samples: &mut Samples) -> NodeId {
+        self.outermost.extend(self.frames.last().map(|frame| frame.name));
+        let (mut position, mut module, mut address) = (Position::TOP, NameId::NONE, 0);
+        for frame in self.frames.drain(..).rev() {
+            // perf may leave out the function that code is inlined into. The caller is that
+            // function only if it has the same address.
+            let host = if frame.address == address { module } else { NameId::NONE };
+            (module, address) = (frame.module.unwrap_or(host), frame.address);
+            let is_inlined = frame.module.is_none() && position.0 != Position::TOP.0;
+            let (file, scopes) = self
+                .functions
+                .entry((frame.name, module))
+                .or_insert((frame.place.map_or(NameId::NONE, |place| place.0), [None; 2]));
+            let function = *scopes[usize::from(is_inlined)].get_or_insert_with(|| {
+                let kind = if is_inlined { Kind::Inlined } else { Kind::Function };
+                samples.scope(kind, [frame.name, *file, module], 0)
+            });
+            let line = frame
+                .place
+                .map(|(file, line)| samples.scope(Kind::Line, [NameId::NONE, file, module], line));
+            position = Position(samples.call(position, function), line);
+        }
+        samples.statement(position)
+    }
+}
