@@ -26,7 +26,12 @@ pub async fn read<T: DeserializeOwned>(file: &InputFile) -> Result<T> {
             serde_json::error::Category::Eof => Defect::Truncated,
             serde_json::error::Category::Io => std::io::Error::from(error).into(),
             // The error's own text names the line and the column.
-            _ => return file.error(Defect::Damaged(error.to_string())),
+            serde_json::error::Category::Data => {
+                return file.error(Defect::OtherJson(error.to_string()));
+            }
+            serde_json::error::Category::Syntax => {
+                return file.error(Defect::Damaged(error.to_string()));
+            }
         };
         file.error(defect).at(place)
     })
@@ -52,5 +57,43 @@ impl<'de> Deserialize<'de> for Text {
             }
         }
         deserializer.deserialize_bytes(Bytes)
+    }
+}
+
+/// A number, which some writers put in quotes.
+#[derive(Clone, Copy, Default)]
+pub struct Number(pub f64);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Lenient;
+
+        impl Visitor<'_> for Lenient {
+            type Value = Number;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a number")
+            }
+
+            fn visit_f64<E>(self, value: f64) -> Result<Number, E> {
+                Ok(Number(value))
+            }
+
+            fn visit_i64<E>(self, value: i64) -> Result<Number, E> {
+                Ok(Number(value as f64))
+            }
+
+            fn visit_u64<E>(self, value: u64) -> Result<Number, E> {
+                Ok(Number(value as f64))
+            }
+
+            fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Number, E> {
+                let value = text.parse().ok().filter(|value: &f64| value.is_finite());
+                value
+                    .map(Number)
+                    .ok_or_else(|| E::invalid_value(serde::de::Unexpected::Str(text), &self))
+            }
+        }
+        deserializer.deserialize_any(Lenient)
     }
 }
