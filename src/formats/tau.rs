@@ -13,7 +13,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::format::{Format, Found, Layout};
-use super::support::graph_to_tree::CallGraph;
+use super::support::call_graph::CallGraph;
+use super::support::head::contains;
 use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
 use super::support::samples::{Position, Samples};
 use crate::error::{Defect, Result};
@@ -86,7 +87,11 @@ fn row(line: &[u8], samples: &mut Samples) -> Option<Option<Row>> {
         !step.starts_with("[SUMMARY]") && (index == 0 || !step.starts_with("[CONTEXT]"))
     });
     let last = steps.last()?;
-    let row = (!is_sum(last)).then(|| Row {
+    // TAU can also list a timer's time by call site, and by the value of a parameter.
+    let is_repeat =
+        steps.iter().any(|step| step.starts_with("[CALLSITE]") || step.contains("> = <"))
+            || ["TAU_CALLSITE", "TAU_PARAM"].iter().any(|group| contains(&line[end..], group));
+    let row = (!is_sum(last) && !is_repeat).then(|| Row {
         path: frames.map(|(_, step)| timer(step, samples)).collect(),
         is_sampled: last.starts_with("[SAMPLE]"),
         exclusive,
@@ -126,12 +131,7 @@ async fn read_rows(
 
 /// Adds rows with call paths, as a graph. Each vertex is what a row knows of a stack: the whole
 /// path, or its end. Returns whether any path was cut, so that the tree is an estimate.
-fn add_paths(
-    rows: &[Row],
-    samples: &mut Samples,
-    metric: usize,
-    source: usize,
-) -> Result<bool, Defect> {
+fn add_paths(rows: &[Row], samples: &mut Samples, metric: usize, source: usize) -> bool {
     let paths: Vec<Vec<_>> =
         rows.iter().map(|row| row.path.iter().map(|step| step.0).collect()).collect();
     let longest = paths.iter().map(Vec::len).max().unwrap_or(0);
@@ -157,8 +157,7 @@ fn add_paths(
         }
     }
     graph.functions = vertices.into_iter().map(|path| path[path.len() - 1]).collect();
-    graph.unfold(samples, &[metric], source)?;
-    Ok(is_cut)
+    graph.unfold(samples, &[metric], source) || is_cut
 }
 
 fn add_flat(rows: &[Row], samples: &mut Samples, metric: usize, source: usize) {
@@ -220,9 +219,7 @@ async fn read(found: &Found) -> Result<Profile> {
         if timed.len() > 1 && timed.iter().all(|row| row.path.len() == 1) {
             add_flat(&timed, &mut samples, metric, source);
             caveats.insert(NO_PATHS);
-        } else if add_paths(&timed, &mut samples, metric, source)
-            .map_err(|defect| file.error(defect))?
-        {
+        } else if add_paths(&timed, &mut samples, metric, source) {
             caveats.insert(CUT_PATHS);
         }
         // The timers' exclusive values already hold the sampled time, so samples get a metric of

@@ -119,6 +119,25 @@ fn tau_joins_threads_and_the_folders_of_its_metrics() {
 }
 
 #[test]
+fn taus_rows_of_call_sites_and_parameters_are_not_counted_again() {
+    let rows = [
+        r#""main" 1 2 40 100 0 GROUP="TAU_DEFAULT""#,
+        r#""send()" 2 0 60 60 0 GROUP="MPI""#,
+        r#""[CALLSITE] send() [@] [main] [{a.c} {12}]" 2 0 60 60 0 GROUP="TAU_CALLSITE | MPI""#,
+        r#""send() [ <message size> = <8> ]" 2 0 60 60 0 GROUP="MPI""#,
+        r#""main => send()" 2 0 60 60 0 GROUP="TAU_CALLPATH""#,
+        r#""main => send() [ <message size> = <8> ]" 2 0 60 60 0 GROUP="TAU_CALLPATH|TAU_PARAM""#,
+    ];
+    for count in [4, 6] {
+        let text = format!("{count} templated_functions\n{}\n", rows[..count].join("\n"));
+        assert_eq!(
+            top_down(&open("profile.0.0.0", text)),
+            "\n<total> 100 0\n main 100 40\n  send() 60 60"
+        );
+    }
+}
+
+#[test]
 fn speedscope_has_a_source_for_each_profile_in_the_unit_of_the_first() {
     let experiment = open("a", SPEEDSCOPE);
     assert_eq!(top_down(&experiment), "\n<total> 3007 0\n main 3007 1001\n  solvé 2006 2006");

@@ -1,7 +1,7 @@
 //! What the readers share.
 
+pub mod call_graph;
 pub mod elements;
-pub mod graph_to_tree;
 pub mod head;
 pub mod ids;
 pub mod json;
@@ -9,4 +9,5 @@ pub mod lines;
 pub mod processes;
 pub mod protobuf;
 pub mod samples;
+pub mod script_functions;
 pub mod timeline;

@@ -83,10 +83,22 @@ impl CodePane {
         let (path, columns) = (profile.tree.scopes().name(location.file), columns(view));
         let headings = headings(&view.query, columns.iter());
         self.shown_path = Some(path.to_owned());
+        // Many formats know a function's statements, but not where it is defined.
+        let first_line = || {
+            let tree = &profile.tree;
+            let body =
+                frames(view, is_call_site).into_iter().flat_map(|frame| tree.children(frame));
+            let places = body.filter_map(|node| match tree.kind(node).is_lexical() {
+                true => Some(tree.scope(node)),
+                false => tree.call_site(node).map(|site| tree.scopes().get(site)),
+            });
+            let own = places.filter(|place| place.file == location.file && place.line > 0);
+            own.map(|place| place.line).min().filter(|_| location.kind.is_function())
+        };
         Some(Listing {
             path: path.to_owned(),
             copy_path: copy_path(path),
-            focus: location.line,
+            focus: Some(location.line).filter(|&line| line > 0).or_else(first_line).unwrap_or(0),
             is_call_site,
             has_definition: definition.is_some(),
             has_call_site: call_site.is_some(),

@@ -1,36 +1,11 @@
-//! Valgrind's callgrind format. It is a call graph: costs of lines and of calls, but of no longer path.
-//!
-//! ```text
-//! fn=(312) main
-//! 16 20 3
-//! cfn=(314) malloc
-//! calls=1 2916
-//! +2 59533 40
-//! ```
+//! Reads the lines of a callgrind file into a call graph.
 
 use rustc_hash::FxHashMap;
 
-use super::format::{Format, Found, Layout};
-use super::support::graph_to_tree::CallGraph;
-use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
-use super::support::samples::Samples;
-use crate::error::{Defect, Result};
-use crate::profile::{DataWarning, Kind, NameId, Profile, make_unique};
-
-pub const FORMAT: Format = Format {
-    description: "callgrind",
-    layout: Layout::File,
-    recognises: |head| {
-        let has_line =
-            |start: &[u8]| lines(without_byte_order_mark(head)).any(|line| line.starts_with(start));
-        has_line(b"# callgrind format")
-            || (has_line(b"events:") && (has_line(b"fn=") || has_line(b"version:")))
-    },
-    read: |found| Box::pin(read(found)),
-};
-
-const ESTIMATES: &str = "A callgrind file holds a call graph. The totals of functions, lines and calls are exact; deeper paths are estimates.";
-const CYCLES: &str = " Functions that call each other in a cycle stand side by side below the one that was entered, so their inclusive costs are estimates too.";
+use crate::formats::support::call_graph::CallGraph;
+use crate::formats::support::lines::number;
+use crate::formats::support::samples::Samples;
+use crate::profile::{Kind, NameId, make_unique};
 
 /// The file numbers the names of each of these kinds separately.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,16 +16,18 @@ enum Table {
 }
 
 #[derive(Default)]
-struct Reader {
-    samples: Samples,
-    graph: CallGraph,
+pub struct Reader {
+    pub samples: Samples,
+    pub graph: CallGraph,
+    /// For each of the graph's functions, whether it is a deeper level of a recursion.
+    pub is_deeper: Vec<bool>,
     names: FxHashMap<(Table, u64), NameId>,
     /// The graph's functions by name, file and module. Here `f'2`, a deeper level of the recursion
     /// of `f`, is a function of its own.
     functions: FxHashMap<[NameId; 3], usize>,
     /// The metric of each cost column.
     columns: Vec<usize>,
-    metric_count: usize,
+    pub metric_count: usize,
     /// A buffer for one line's costs, by metric.
     costs: Vec<f64>,
     /// How many position columns there are. `line_column` is the one with the line, and `line` its
@@ -66,9 +43,13 @@ struct Reader {
     /// The name, file and module of the next callee, as far as they were given.
     callee: [Option<NameId>; 3],
     /// The function that the next cost line is a call of.
-    call: Option<usize>,
-    title: Option<String>,
-    stated_total: Option<f64>,
+    pub call: Option<usize>,
+    pub title: Option<String>,
+    /// The first word of the program that wrote the file, such as `callgrind`.
+    pub creator: String,
+    /// The first event's value in the lines `summary:` and `totals:`, over all parts of the file.
+    pub summary: Option<f64>,
+    pub totals: Option<f64>,
 }
 
 fn whole_number(text: &[u8]) -> Option<u64> {
@@ -76,6 +57,13 @@ fn whole_number(text: &[u8]) -> Option<u64> {
         || number(text),
         |digits| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok(),
     )
+}
+
+/// A cost can be negative, as Xdebug's memory is.
+fn cost(text: &[u8]) -> Option<f64> {
+    whole_number(text)
+        .map(|whole| whole as f64)
+        .or_else(|| number(text).filter(|own: &f64| own.is_finite()))
 }
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -113,6 +101,7 @@ impl Reader {
                 .rsplit_once('\'')
                 .filter(|(_, level)| level.parse::<u32>().is_ok())
                 .map_or(&*whole, |pair| pair.0);
+            self.is_deeper.push(plain.len() < whole.len());
             let name = self.samples.name(plain.as_bytes());
             self.graph.functions.push(self.samples.scope(Kind::Function, [name, file, module], 0));
             self.graph.functions.len() - 1
@@ -120,7 +109,7 @@ impl Reader {
     }
 
     /// Reads one line of the file. Returns `None` if it is malformed.
-    fn take(&mut self, line: &[u8]) -> Option<()> {
+    pub fn take(&mut self, line: &[u8]) -> Option<()> {
         if matches!(line.first(), None | Some(b'#')) {
             return Some(());
         } else if matches!(line[0], b'0'..=b'9' | b'+' | b'-' | b'*') {
@@ -172,10 +161,18 @@ impl Reader {
                     .fold(self.metric_count, |count, &metric| count.max(metric + 1));
             }
             b"cmd:" => self.title = Some(String::from_utf8_lossy(value.trim_ascii()).into_owned()),
-            b"totals:" => {
-                *self.stated_total.get_or_insert(0.0) +=
-                    words(value).next().and_then(whole_number)? as f64
+            b"creator:" => {
+                let name =
+                    value.trim_ascii().split(|letter| !letter.is_ascii_alphabetic()).next()?;
+                self.creator = String::from_utf8_lossy(name).into_owned();
             }
+            b"desc:" if value.starts_with(b" I1 cache: ") && self.creator.is_empty() => {
+                self.creator = "cachegrind".to_owned();
+            }
+            b"summary:" => {
+                *self.summary.get_or_insert(0.0) += words(value).next().map_or(Some(0.0), cost)?
+            }
+            b"totals:" => *self.totals.get_or_insert(0.0) += words(value).next().and_then(cost)?,
             b"jump=" | b"jcnd=" | b"rec=" => {}
             _ if key.ends_with(b":") && key[..key.len() - 1].iter().all(u8::is_ascii_lowercase) => {
             }
@@ -200,7 +197,7 @@ impl Reader {
         self.costs.clear();
         self.costs.resize(self.metric_count, 0.0);
         for (column, word) in words.enumerate() {
-            self.costs[*self.columns.get(column)?] = whole_number(word)? as f64;
+            self.costs[*self.columns.get(column)?] = cost(word)?;
         }
         let line = u32::try_from(self.line).ok().filter(|&line| line > 0);
         let line = line.map(|line| {
@@ -209,36 +206,4 @@ impl Reader {
         self.graph.add((self.function?, line, callee), &self.costs);
         Some(())
     }
-}
-
-async fn read(found: &Found) -> Result<Profile> {
-    let (file, mut reader, mut damaged) = (&found.main, Reader::default(), DamagedLines::default());
-    for_each_line(file, &mut |number, line| {
-        reader.take(line.trim_ascii_start()).unwrap_or_else(|| damaged.add(number))
-    })
-    .await?;
-    let Reader { mut samples, graph, metric_count, title, stated_total, .. } = reader;
-    if metric_count == 0 {
-        return Err(file.error(Defect::Truncated));
-    }
-    let has_cycles = graph
-        .unfold(&mut samples, &Vec::from_iter(0..metric_count), 0)
-        .map_err(|defect| file.error(defect))?;
-    let mut profile = samples
-        .finish(title.as_deref().unwrap_or(found.name()), "callgrind")
-        .map_err(|defect| file.error(defect))?;
-    profile.notices.push(format!("{ESTIMATES}{}", if has_cycles { CYCLES } else { "" }));
-    profile.warn(
-        DataWarning::SkippedLines,
-        damaged.notice(file, "a name such as fn=main, or a position and its costs"),
-    );
-    let total = profile.metrics[0].total();
-    if let Some(stated) = stated_total.filter(|stated| (stated - total).abs() > 1e-9 * stated) {
-        let notice = format!(
-            "{}: its costs add up to {total}, but it states a total of {stated}.",
-            file.path()
-        );
-        profile.warn(DataWarning::Totals, [notice]);
-    }
-    Ok(profile)
 }

@@ -1,0 +1,72 @@
+//! The inclusive costs that a callgrind file states for its functions and calls.
+//!
+//! A function's is its own cost and that of its calls. That counts a recursion once only if its
+//! deeper levels are a function apart, `f'2`, as callgrind has them by default.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lines::Reader;
+use crate::profile::corrections::{Correction, Corrections, Subject, contexts_of};
+use crate::profile::{Profile, Side};
+
+/// For each function, whether it may be on the stack twice.
+fn reentrant(reader: &Reader, components: &[usize]) -> Vec<bool> {
+    let count = components.len();
+    let (mut spent, mut of_component, mut is_cycle) =
+        (vec![0.0; count], vec![0.0; count], vec![false; count]);
+    let mut calls_itself = false;
+    for ((function, _, callee), value) in reader.graph.values(0) {
+        spent[function] += value;
+        calls_itself |= callee == Some(function);
+        match callee.is_some_and(|callee| components[callee] == components[function]) {
+            true => is_cycle[components[function]] = true,
+            false => of_component[components[function]] += value,
+        }
+    }
+    // Functions can call each other in a cycle and never recur, each time on another way.
+    let is_counted_twice = |function: usize| spent[function] > of_component[components[function]];
+    let separates_levels = reader.is_deeper.contains(&true)
+        || (reader.creator == "callgrind" && !calls_itself && !(0..count).any(is_counted_twice));
+    let is_reentrant =
+        |own: usize| reader.is_deeper[own] || (is_cycle[components[own]] && !separates_levels);
+    (0..count).map(is_reentrant).collect()
+}
+
+/// Corrects the profile's metrics to the file's totals. Returns whether it has functions for which
+/// the file has none.
+pub fn correct(profile: &mut Profile, reader: &Reader) -> bool {
+    let (graph, components) = (&reader.graph, reader.graph.components());
+    let (is_reentrant, contexts) = (reentrant(reader, &components), contexts_of(&profile.tree));
+    for (position, metric) in profile.metrics.iter_mut().enumerate() {
+        let (mut stated, mut unknown) = (FxHashMap::<_, f64>::default(), FxHashSet::default());
+        for ((function, site, callee), value) in graph.values(position) {
+            let caller = graph.functions[function];
+            if !is_reentrant[function] {
+                *stated.entry(Subject::Function(caller)).or_default() += value;
+            }
+            let Some(callee) = callee else { continue };
+            let call = Subject::Call { caller, site, callee: graph.functions[callee] };
+            let may_nest = is_reentrant[function]
+                && is_reentrant[callee]
+                && components[function] == components[callee];
+            match may_nest {
+                true => unknown.extend([call]),
+                false => *stated.entry(call).or_default() += value,
+            }
+        }
+        let corrections = stated.into_iter().filter(|own| !unknown.contains(&own.0)).filter_map(
+            |(subject, value)| {
+                let set = contexts.get(&subject)?;
+                let amount = value - metric.over(&profile.tree, set, Side::Inclusive);
+                let is_call = matches!(subject, Subject::Call { .. });
+                (amount != 0.0).then_some(Correction { node: set[0], is_call, amount })
+            },
+        );
+        let list = Vec::from_iter(corrections);
+        metric.corrections =
+            (!list.is_empty()).then(|| Arc::new(Corrections::new(list, &profile.tree, &contexts)));
+    }
+    (0..components.len()).any(|own| is_reentrant[own] && !reader.is_deeper[own])
+}
