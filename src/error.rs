@@ -46,6 +46,11 @@ pub(crate) enum Defect {
     OtherJson(String),
     #[error("this is not a profile that Callscope knows. It opens {0}.")]
     UnknownFormat(String),
+    #[error("it is no profile that Callscope knows.")]
+    Stray,
+    /// Why a file that came with a folder is not read, though it could be.
+    #[error("{0}")]
+    Unproven(&'static str),
     #[error("there is no profile in it. Callscope opens {0}.")]
     NoProfile(String),
     #[error("the text is not UTF-8. Save it as UTF-8, with iconv for example, and open that.")]
@@ -84,6 +89,15 @@ impl Error {
 
     pub(crate) fn is_unknown_format(&self) -> bool {
         matches!(self.0.defect, Defect::UnknownFormat(_))
+    }
+
+    /// Whether the host could not hand over the file's bytes.
+    pub(crate) fn is_unreadable(&self) -> bool {
+        matches!(self.0.defect, Defect::Io(_))
+    }
+
+    pub(crate) fn is_other_json(&self) -> bool {
+        matches!(self.0.defect, Defect::OtherJson(_))
     }
 
     pub(crate) fn file(&self) -> Option<&str> {

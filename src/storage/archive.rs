@@ -1,11 +1,12 @@
-//! Opens zip, tar and gzip files as the folder or the file inside them.
+//! Opens zip and tar files, and compressed ones, as the folder or the file inside them.
 
 use std::io::{self, BufReader, Read};
 
-use flate2::read::{DeflateDecoder, MultiGzDecoder};
+use flate2::read::DeflateDecoder;
 use zip::CompressionMethod;
 
-use super::packed::{Budget, Compressed, FileSlice};
+use super::compression::{Compression, without_compression_ending};
+use super::packed::{Budget, Compressed, Decode, FileSlice};
 use super::{InputFile, WHOLE};
 use crate::error::{Defect, Result};
 
@@ -14,7 +15,7 @@ pub const ARCHIVE_HEAD: u64 = 512;
 
 #[derive(Clone, Copy)]
 pub enum Archive {
-    Gzip,
+    Compressed(Compression),
     Tar,
     Zip,
 }
@@ -22,17 +23,16 @@ pub enum Archive {
 impl Archive {
     pub fn recognise(head: &[u8]) -> Option<Self> {
         match head {
-            [0x1f, 0x8b, ..] => Some(Self::Gzip),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
             _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => Some(Self::Tar),
-            _ => None,
+            _ => Compression::recognise(head).map(Self::Compressed),
         }
     }
 
     pub async fn unpack(self, file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>> {
         file.fetch(WHOLE).await;
         let members = match self {
-            Self::Gzip => gzip_members(file, budget),
+            Self::Compressed(compression) => compressed_members(file, compression, budget),
             Self::Tar => tar_members(file).map_err(tar_defect),
             Self::Zip => zip_members(file, budget),
         };
@@ -40,11 +40,17 @@ impl Archive {
     }
 }
 
-fn gzip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Defect> {
-    let bytes =
-        Compressed::new(file.clone(), |packed| Box::new(MultiGzDecoder::new(packed)), None, budget);
-    let content =
-        file.inner(file.path().strip_suffix(".gz").unwrap_or(file.path()), file.chosen, bytes);
+fn decode(compression: Compression) -> Decode {
+    Box::new(move |packed| compression.decoder(packed))
+}
+
+fn compressed_members(
+    file: &InputFile,
+    compression: Compression,
+    budget: &Budget,
+) -> Result<Vec<InputFile>, Defect> {
+    let bytes = Compressed::new(file.clone(), decode(compression), None, budget);
+    let content = file.inner(without_compression_ending(file.path()), file.chosen, bytes);
     let mut head = Vec::new();
     content.stream().take(ARCHIVE_HEAD).read_to_end(&mut head)?;
     if !matches!(Archive::recognise(&head), Some(Archive::Tar)) {
@@ -64,7 +70,7 @@ fn gzip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Def
             members.push(file.inner(&path, false, bytes));
         }
     }
-    // The rest is read too, because gzip's checksum comes last.
+    // The rest is read too, because the checksum comes last.
     io::copy(&mut archive.into_inner(), &mut io::sink())?;
     Ok(members)
 }
@@ -112,15 +118,18 @@ fn zip_members(file: &InputFile, budget: &Budget) -> Result<Vec<InputFile>, Defe
         let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
         let is_file = !name.ends_with('/') && !entry.is_symlink();
         let Some(path) = member_path(file, &name).filter(|_| is_file) else { continue };
-        let decode: fn(Box<dyn Read>) -> Box<dyn Read> = match entry.compression() {
-            CompressionMethod::STORE if !entry.encrypted() => |packed| packed,
-            CompressionMethod::DEFLATE if !entry.encrypted() => {
-                |packed| Box::new(DeflateDecoder::new(packed))
+        let decode: Decode = match Some(entry.compression()).filter(|_| !entry.encrypted()) {
+            Some(CompressionMethod::STORE) => Box::new(|packed| packed),
+            Some(CompressionMethod::DEFLATE) => {
+                Box::new(|packed| Box::new(DeflateDecoder::new(packed)))
             }
+            Some(CompressionMethod::BZIP2) => decode(Compression::Bzip2),
+            Some(CompressionMethod::XZ) => decode(Compression::Xz),
+            Some(CompressionMethod::ZSTD) => decode(Compression::Zstd),
             _ => {
                 return Err(Defect::Unsupported(
-                    "it is encrypted, or compressed in another way than with Deflate. Unpack it \
-                     yourself, and open that.",
+                    "it is encrypted, or compressed with other than Deflate, bzip2, xz or zstd. \
+                     Unpack it yourself, and open that.",
                 ));
             }
         };

@@ -67,6 +67,8 @@ pub struct InputFile {
     pub(crate) argument: Arc<str>,
     /// Whether the user chose this very file. Others came with a folder, and may be anything.
     pub(crate) chosen: bool,
+    /// Whether a manifest lists it, so that it was taken for a profile when it was published.
+    pub(crate) is_listed: bool,
     bytes: Arc<dyn Bytes>,
 }
 
@@ -84,13 +86,14 @@ impl InputFile {
 
     pub(crate) fn new(path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
         let argument = path.split_once('/').filter(|_| !chosen).map_or(path, |(top, _)| top).into();
-        Self { path: path.into(), origin: path.into(), argument, chosen, bytes: Arc::new(bytes) }
+        let (origin, bytes) = (path.into(), Arc::new(bytes));
+        Self { path: path.into(), origin, argument, chosen, is_listed: false, bytes }
     }
 
     /// A file that this one contains.
     pub(super) fn inner(&self, path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
         let (origin, argument) = (self.origin.clone(), self.argument.clone());
-        Self { origin, argument, ..Self::new(path, chosen, bytes) }
+        Self { origin, argument, is_listed: self.is_listed, ..Self::new(path, chosen, bytes) }
     }
 
     pub(super) fn bytes(&self) -> &dyn Bytes {

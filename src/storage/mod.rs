@@ -1,12 +1,14 @@
 //! Files by name and byte range. The core opens nothing: the host hands it [`InputFile`]s.
 
 mod archive;
+mod compression;
 mod file;
 mod packed;
 mod source_files;
 mod task;
 
 pub use archive::{ARCHIVE_HEAD, Archive};
+pub use compression::without_compression_ending;
 pub use file::{Bytes, InputFile, WHOLE, fetch};
 pub use packed::Budget;
 pub use source_files::{copy_path, find_by_suffix, find_copy};

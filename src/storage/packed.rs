@@ -60,11 +60,13 @@ impl Bytes for FileSlice {
     }
 }
 
+pub type Decode = Box<dyn Fn(Box<dyn Read>) -> Box<dyn Read> + Send + Sync>;
+
 /// Text is decompressed as it is read. A file that is read by position is held in memory, from the
 /// first such read on.
 pub struct Compressed {
     packed: InputFile,
-    decode: fn(Box<dyn Read>) -> Box<dyn Read>,
+    decode: Decode,
     /// The expected size and CRC-32, where the decoder doesn't check them itself.
     expected: Option<(u64, u32)>,
     budget: Budget,
@@ -76,7 +78,7 @@ pub struct Compressed {
 impl Compressed {
     pub fn new(
         packed: InputFile,
-        decode: fn(Box<dyn Read>) -> Box<dyn Read>,
+        decode: Decode,
         expected: Option<(u64, u32)>,
         budget: &Budget,
     ) -> Self {

@@ -18,7 +18,7 @@ fn members() -> Vec<(&'static str, Vec<u8>)> {
     vec![
         ("__MACOSX/db/._meta.db", b"\0\x05\x16\x07".into()),
         ("__MACOSX/db/meta.db", b"a;b 1".into()),
-        ("job.log", b"step;time 1".into()),
+        ("job.log", b"step time 1".into()),
         ("db/profile.db", profile_db(&v4::values(20.0, 3.0), &[])),
         ("db/meta.db", meta_db(&v4::tree())),
     ]
@@ -66,6 +66,55 @@ fn gzip_opens_as_the_file_inside() {
         .into_iter()
         .map(|(path, bytes)| file(&format!("{path}.gz"), gzip(bytes)));
     assert_mentions(&top_down(&Experiment::open(files.collect()).unwrap()), &["<total> 30 0"]);
+}
+
+/// `solver.folded` from each compressor, with the ending that it adds.
+fn compressed() -> Vec<(&'static str, Vec<u8>)> {
+    let read = |ending| std::fs::read(fixture(&format!("compressed/solver.folded.{ending}")));
+    let others = ["xz", "bz2", "zst"].map(|ending| (ending, read(ending).unwrap()));
+    others.into_iter().chain([("gz", gzip(fixture_text("solver.folded")))]).collect()
+}
+
+#[test]
+fn each_compression_opens_with_several_members_and_with_padding() {
+    let text = fixture_text("solver.folded");
+    for (ending, bytes) in compressed() {
+        let name = format!("run.folded.{ending}");
+        let report = json(&open(&name, &bytes), |_| {});
+        assert_eq!(report, json(&open("run.folded", &text), |_| {}), "{ending}");
+        let padded = [&bytes[..], &[0; 8], &bytes, &[0; 10_239]].concat();
+        assert_eq!(top_down(&open(&name, padded)), top_down(&open("a", text.repeat(2))));
+        let with_garbage = [&bytes[..], &b"?".repeat(100)].concat();
+        assert_mentions(&refusal(vec![file(&name, with_garbage)]), &["garbled"]);
+    }
+}
+
+#[test]
+fn zstd_s_skippable_frames_are_skipped_and_a_huge_window_is_no_damage() {
+    let bytes = &compressed()[2].1;
+    let skippable = b"\x50\x2a\x4d\x18\x03\0\0\0abc";
+    let framed = [&skippable[..], bytes, skippable].concat();
+    assert_eq!(top_down(&open("a", framed)), top_down(&open("a", bytes)));
+
+    // The window's exponent is 21, which stands for 2 GiB.
+    let refused = refusal(vec![file("a", [0x28, 0xb5, 0x2f, 0xfd, 0, 21 << 3, 1, 0, 0])]);
+    assert_mentions(&refused, &["window above 128 MiB"]);
+    assert!(!refused.contains("damaged"), "{refused}");
+}
+
+#[test]
+fn a_cut_or_changed_compressed_file_is_never_misread() {
+    for (ending, bytes) in compressed() {
+        let sound = top_down(&open("run", &bytes));
+        for at in 10..bytes.len() {
+            assert_mentions(&refusal(vec![file("run", &bytes[..at])]), &["cut short"]);
+            let mut changed = bytes.clone();
+            changed[at] ^= 0x10;
+            if let Ok(experiment) = Experiment::open(vec![file("run", changed)]) {
+                assert_eq!(top_down(&experiment), sound, "{ending}, byte {at}");
+            }
+        }
+    }
 }
 
 #[test]
