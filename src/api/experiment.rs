@@ -32,7 +32,7 @@ impl Experiment {
         let mut session = Session::new(self.inputs.clone())?;
         session.prepare_report(options.clone());
         while session.work()? != Work::Idle {}
-        session.report(out)
+        session.report(out).map(drop)
     }
 
     /// Writes the profile for another program, and returns what had to be left out or rounded.

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::analysis::{Input, Setup, natural_positions};
 use crate::error::{Error, Result, skipped};
 use crate::formats::index::{self, Index, preview};
-use crate::formats::{Found, discover};
+use crate::formats::{Found, discover, meant_as_profile};
 use crate::profile::{Profile, make_unique};
 use crate::storage::{InputFile, WHOLE, fetch};
 
@@ -39,6 +41,20 @@ fn input_of(found: &Found, position: usize, profile: Profile) -> Input {
 
 fn distinct(notices: impl Iterator<Item = String>) -> Vec<String> {
     indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(notices).into_iter().collect()
+}
+
+/// The errors of the files that were meant to be profiles, like those that were `read`, and the rest.
+fn split_by_intent(failed: Vec<(&Found, Error)>, read: &[&Found]) -> (Vec<Error>, Vec<Error>) {
+    let is_meant = meant_as_profile(read);
+    let with_profile: FxHashSet<_> = read.iter().map(|found| found.argument()).collect();
+    let (mut meant, mut strays) = (Vec::new(), Vec::new());
+    for (found, error) in failed {
+        match is_meant(&found.main, &error) || !with_profile.contains(found.argument()) {
+            true => meant.push(error),
+            false => strays.push(error),
+        }
+    }
+    (meant, strays)
 }
 
 /// What `callscope publish` has written beside some of the profiles.
@@ -129,7 +145,7 @@ impl Inputs {
         let mut positions = natural_positions(&Vec::from_iter(paths)).into_iter();
         let mut names = vec![String::new(); discovery.profiles.len()];
         indexes.previews &= discovery.profiles.len() == 1;
-        let mut unused = Vec::new();
+        let (mut unused, mut read, mut other_json) = (Vec::new(), Vec::new(), Vec::new());
         let batches: Vec<_> = discovery.profiles.chunks(FILES_AHEAD).collect();
         let single_files = |batch: usize| {
             let profiles = batches.get(batch).into_iter().copied().flatten();
@@ -146,17 +162,26 @@ impl Inputs {
                     make_headroom();
                 }
                 match indexes.read(found, &mut unused).await {
-                    Ok(profile) => inputs.push(input_of(found, position, profile)),
+                    Ok(profile) => {
+                        inputs.push(input_of(found, position, profile));
+                        read.push(found);
+                    }
+                    // A job's settings in JSON can have the keys by which a profile is recognised.
+                    Err(error) if error.is_other_json() && !found.main.chosen => {
+                        other_json.push((found, error));
+                    }
                     Err(error) => failures.push(error),
                 }
             }
         }
+        let (meant, strays) = split_by_intent(other_json, &read);
+        failures.extend(meant);
         failures.extend(discovery.failures);
         if inputs.is_empty() {
             return Err(failures.remove(0));
         }
         let lost = skipped(&failures);
-        failures.extend(discovery.strays);
+        failures.extend(discovery.strays.into_iter().chain(strays));
         // Many inputs of one format would all say the same.
         let unused = unused
             .iter()

@@ -5,7 +5,7 @@
 //! main;solve 274 415
 //! ```
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Format, Found, Layout};
 use super::support::head::HEAD;
@@ -14,7 +14,7 @@ use crate::error::{Defect, Place, Result};
 use crate::profile::{
     Column, DataWarning, Kind, Metric, NodeId, Profile, Scope, ScopeId, TreeBuilder,
 };
-use crate::storage::WHOLE;
+use crate::storage::{InputFile, WHOLE};
 
 pub const FORMAT: Format = Format {
     description: "folded stacks",
@@ -43,16 +43,34 @@ fn recognises(head: &[u8]) -> bool {
     all == lines.len() || (stacks > 0 && all * 2 >= lines.len())
 }
 
+pub fn has_telling_name(file: &InputFile) -> bool {
+    file.name().split('.').skip(1).any(|ending| matches!(ending, "folded" | "collapsed"))
+}
+
+/// Whether at least half of the lines have a call path. In prose, a blank follows a `;`. In a
+/// table, a number comes before it.
+pub fn has_call_paths(head: &[u8]) -> bool {
+    let has_path = |line: &[u8]| {
+        let mut frames = line.split(|&byte| byte == b';');
+        let first = frames.next().unwrap_or_default();
+        frames.next().is_some_and(|second| !second.starts_with(b" "))
+            && !first.iter().all(|byte| b"0123456789.,+-eE \t".contains(byte))
+    };
+    let stacks = || lines(without_byte_order_mark(head)).filter(|line| !is_comment(line));
+    stacks().filter(|line| has_path(line)).count() * 2 >= stacks().count()
+}
+
 async fn read(found: &Found) -> Result<Profile> {
     let file = &found.main;
     file.fetch(WHOLE).await;
     let mut stacks = Stacks::default();
     let mut damaged = DamagedLines::default();
     let mut columns: Vec<Vec<f64>> = Vec::new();
-    let mut number = 0;
+    let (mut number, mut counts) = (0, Counts::default());
     for_each_piece(file, |piece| {
         if columns.is_empty() {
-            columns.resize(count_columns(piece), Vec::new());
+            counts = Counts::of(piece);
+            columns.resize(counts.in_a_line, Vec::new());
         }
         // The previous stack is forgotten with each piece, so that it needn't be copied.
         let mut previous: &[u8] = &[];
@@ -93,6 +111,15 @@ async fn read(found: &Found) -> Result<Profile> {
     }
     let mut profile = Profile::new(found.name().to_owned(), "Folded stacks", tree, metrics);
     profile.warn(DataWarning::SkippedLines, damaged.notice(file, expected));
+    profile.notices.extend(counts.guess.map(str::to_owned));
+    let is_flat = profile.tree.descendants().all(|node| profile.tree.parent(node) == NodeId::ROOT);
+    if is_flat && !has_telling_name(file) {
+        profile.notices.push(format!(
+            "{}: no line has a call path. It is read as folded stacks only because its lines end in \
+             numbers. If it is a log or a table, the counts mean nothing.",
+            file.path()
+        ));
+    }
     Ok(profile)
 }
 
@@ -106,20 +133,44 @@ fn is_comment(line: &[u8]) -> bool {
     }
 }
 
-/// A name may end in a number, so a second count is assumed only if nearly every line has one.
-/// Returns 0 if there is no line to judge by.
-fn count_columns(piece: &[u8]) -> usize {
-    let (mut all, mut doubles) = (0, 0);
-    for line in
-        lines(piece).filter(|line| !is_comment(line) && split_count(line).is_some()).take(1000)
-    {
-        all += 1;
-        doubles += usize::from(split_counts(line, 2).is_some_and(|(stack, _)| !stack.is_empty()));
-    }
-    match all {
-        0 => 0,
-        _ if doubles * 5 >= all * 4 => 2,
-        _ => 1,
+/// How many counts a line has. The format doesn't say, and a name may end in a number.
+#[derive(Default)]
+struct Counts {
+    /// It is 0 if there is no line to judge by.
+    in_a_line: usize,
+    /// The notice, if the other reading would fit too.
+    guess: Option<&'static str>,
+}
+
+impl Counts {
+    fn of(piece: &[u8]) -> Self {
+        const TWO: &str = "Folded stacks whose lines end in two numbers are guessed to hold two \
+            counts, before and after. If the first belongs to the name, start the file with the \
+            line \"# one count\".";
+        const ONE: &str = "Folded stacks whose lines end in two numbers are guessed to hold one \
+            count, since their stacks would else repeat. If they are before and after, start the \
+            file with the line \"# two counts\".";
+        let (mut all, mut doubles, mut distinct) = (0, 0, FxHashSet::default());
+        for line in lines(piece) {
+            match line {
+                b"# one count" => return Self { in_a_line: 1, guess: None },
+                b"# two counts" => return Self { in_a_line: 2, guess: None },
+                _ if all == 1000 => break,
+                _ if is_comment(line) || split_count(line).is_none() => continue,
+                _ => all += 1,
+            }
+            if let Some((stack @ [_, ..], _)) = split_counts(line, 2) {
+                doubles += 1;
+                distinct.insert(stack);
+            }
+        }
+        match all {
+            0 => Self::default(),
+            _ if doubles * 5 < all * 4 => Self { in_a_line: 1, guess: None },
+            // A comparison lists each stack once, but for the odd functions that share a name.
+            _ if distinct.len() * 4 <= doubles * 3 => Self { in_a_line: 1, guess: Some(ONE) },
+            _ => Self { in_a_line: 2, guess: Some(TWO) },
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::profile::{Profile, base_name};
-use crate::storage::InputFile;
+use crate::storage::{InputFile, without_compression_ending};
 
 type Reading<'a> = Pin<Box<dyn Future<Output = Result<Profile>> + 'a>>;
 
@@ -81,7 +81,7 @@ impl Found {
 
     /// The start of [`Self::path`] that the user gave. Of a database, one file stands for all of it.
     pub fn argument(&self) -> &str {
-        let given = [&*self.main.argument, self.main.argument.trim_end_matches(".gz")];
+        let given = [&*self.main.argument, without_compression_ending(&self.main.argument)];
         given.into_iter().find(|given| self.path().starts_with(given)).unwrap_or(self.path())
     }
 
@@ -123,4 +123,9 @@ impl Found {
 pub fn is_database_part(name: &str) -> bool {
     let endings = [".db", ".metric-db", ".mdb", ".mt", ".hpctrace", ".yaml", ".md", ".dtd"];
     name == "callpath.xml" || endings.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether a path within a database's folder leads into its source files or its metrics' descriptions.
+pub fn is_in_database_subfolder(inner_path: &str) -> bool {
+    inner_path.starts_with("src/") || inner_path.starts_with("metrics/")
 }

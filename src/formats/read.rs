@@ -15,11 +15,12 @@ impl Found {
     }
 
     pub async fn read(&self, index: Option<Arc<Index>>) -> Result<Profile> {
-        let profile = match index.filter(|index| database::is_in(index)) {
+        let mut profile = match index.filter(|index| database::is_in(index)) {
             Some(index) => database::read(self, Some(index)).await?,
             None => (self.format.read)(self).await?,
         };
         profile.check_limits().map_err(|defect| self.main.error(defect))?;
+        profile.mark_signed();
         Ok(profile)
     }
 }

@@ -69,3 +69,21 @@ fn lines_may_straddle_the_pieces_that_are_read() {
     let line = format!("main;{};leaf 1\n", "x".repeat(1000));
     assert_mentions(&top_down(&open("a", line.repeat(20_000))), &["\n   leaf 20000 20000"]);
 }
+
+#[test]
+fn a_guess_of_the_number_of_counts_is_told_and_can_be_overruled() {
+    let (repeated, distinct) = ("main;worker 1 2\nmain;worker 2 3\n", "main;a 1 2\nmain;b 4 8\n");
+    for (text, totals, notice) in [
+        (repeated.to_owned(), vec![5], Some("# two counts")),
+        (distinct.to_owned(), vec![5, 10], Some("# one count")),
+        (format!("# two counts\n{repeated}"), vec![3, 5], None),
+        (format!("# one count\r\n{distinct}"), vec![10], None),
+    ] {
+        let experiment = open("a", &text);
+        let report = json(&experiment, |_| {});
+        let metrics = report["metrics"].as_array().unwrap().iter();
+        assert_eq!(Vec::from_iter(metrics.map(|own| own["total"].as_i64().unwrap())), totals);
+        assert_eq!(experiment.notices().len(), usize::from(notice.is_some()), "{text}");
+        assert_mentions(&experiment.notices().concat(), notice.as_slice());
+    }
+}

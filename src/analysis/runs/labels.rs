@@ -5,6 +5,7 @@ use std::ops::Range;
 use regex_lite::Regex;
 
 use crate::error::{Error, Result};
+use crate::storage::without_compression_ending;
 
 /// Names and values, in the template's order.
 pub type Labels = Vec<(String, String)>;
@@ -39,7 +40,8 @@ impl Template {
             Error::request(format!("The template {text} {why}. Write it like {EXAMPLE}."))
         };
         // A profile is known by the name that it has once it is unpacked.
-        let whole = text.trim().trim_start_matches("./").trim_matches('/').trim_end_matches(".gz");
+        let whole =
+            without_compression_ending(text.trim().trim_start_matches("./").trim_matches('/'));
         if whole.is_empty() {
             return Ok(None);
         } else if whole.len() > LONGEST_TEMPLATE {

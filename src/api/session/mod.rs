@@ -293,7 +293,9 @@ impl Session {
 
     /// An export of the view as it is shown now. The session can go on meanwhile.
     pub fn start_export(&mut self, format: ExportFormat) -> Result<OutputJob> {
-        export_job(&mut self.explorer.view, format, &ReportOptions::default(), true)
+        // A file that is saved from the page should open in the tool that it is for.
+        let options = ReportOptions { whole_counts: true, ..ReportOptions::default() };
+        export_job(&mut self.explorer.view, format, &options, true)
     }
 
     /// The report can be written once there is no more work.
@@ -333,8 +335,9 @@ impl Session {
         self.preparation.iter_mut().for_each(|preparation| preparation.job = None);
     }
 
-    pub fn report(&mut self, out: &mut dyn Write) -> Result<()> {
-        self.write_prepared(None, out).map(drop)
+    /// Returns what is missing from it.
+    pub fn report(&mut self, out: &mut dyn Write) -> Result<Vec<String>> {
+        self.write_prepared(None, out)
     }
 
     /// Returns what had to be left out or rounded.

@@ -23,8 +23,15 @@ pub const FORMAT: Format = Format {
     recognises: |head| {
         let has_line =
             |start: &[u8]| lines(without_byte_order_mark(head)).any(|line| line.starts_with(start));
+        // YAML has `version:` and `events:` too, but a list of events doesn't stand on their line.
+        let names_events = |line: &[u8]| {
+            let names = line.strip_prefix(b"events:").map(<[u8]>::trim_ascii_start);
+            names.is_some_and(|names| names.first().is_some_and(u8::is_ascii_alphabetic))
+        };
+        let marks: [&[u8]; 5] = [b"fn=", b"fl=", b"ob=", b"positions:", b"summary:"];
         has_line(b"# callgrind format")
-            || (has_line(b"events:") && (has_line(b"fn=") || has_line(b"version:")))
+            || (lines(without_byte_order_mark(head)).any(names_events)
+                && marks.into_iter().any(has_line))
     },
     read: |found| Box::pin(read(found)),
 };

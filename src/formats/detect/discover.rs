@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::losses::{empty_arguments, like_profiles};
+use super::evidence::refuse_doubtful;
+use super::losses::{empty_arguments, meant_as_profile};
 use super::per_thread_files::group_by_folder;
 use super::recognise::{Recognised, has_usual_name, is_hidden, known_formats, recognise};
 use super::unpack::unpacked;
 use crate::error::{Defect, Error, Result};
-use crate::formats::format::{Format, Found, is_database_part};
+use crate::formats::format::{Format, Found, is_database_part, is_in_database_subfolder};
 use crate::formats::hpctoolkit::database;
 use crate::formats::support::head::HEAD;
 use crate::storage::InputFile;
@@ -33,10 +34,15 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let is_loose = |file: &&InputFile| match folder_above(file, &databases) {
         _ if has_usual_name(file) || is_hidden(file) => false,
         // All files of a database may have been chosen at once, and another profile with them.
-        Some(_) => file.chosen && !is_database_part(file.name()),
+        Some(folder) => {
+            file.chosen
+                && !is_database_part(file.name())
+                && !is_in_database_subfolder(&file.path()[folder.len()..])
+        }
         None => true,
     };
-    let loose = recognise(files.iter().filter(is_loose)).await;
+    let mut loose = recognise(files.iter().filter(is_loose)).await;
+    refuse_doubtful(&mut loose, &files);
     mains.extend(loose);
 
     let databases = database_folders(&mains);
@@ -53,8 +59,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
         files.iter().filter(|file| file.name() == "meta.db").map(InputFile::folder).collect();
     let mut passed_over = Vec::new();
     for (file, format) in mains {
-        // In or above a database's folder, a job's log is more likely than a profile that was meant
-        // to be read.
+        // A profile in or above a database's folder is more likely an export than a part of the run.
         let is_meant = file.chosen || !around_databases.contains(file.folder());
         match format {
             // A folder is one database, even if it holds both meta.db and experiment.xml.
@@ -71,7 +76,9 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
                     companions,
                 });
             }
-            Ok(_) => {}
+            Ok(_) => discovery.strays.push(file.error(Defect::Unproven(
+                "it lies beside a database, which is opened without it. To add it, give its name too.",
+            ))),
             Err(error) if has_usual_name(file) => discovery.failures.push(error),
             Err(_) if is_companion(file, &databases) => {}
             Err(error) if file.chosen => discovery.failures.push(error),
@@ -91,10 +98,13 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
         let first = discovery.failures.into_iter().next();
         return Err(first.unwrap_or_else(|| nothing_found(&files, passed_over)));
     }
-    let is_like_profile = like_profiles(&discovery.profiles);
+    let is_meant = meant_as_profile(&Vec::from_iter(&discovery.profiles));
     for (file, error) in passed_over {
-        match is_like_profile(file) {
+        match is_meant(file, &error) {
             true => discovery.failures.push(error),
+            false if databases.is_empty() && error.is_unknown_format() => {
+                discovery.strays.push(file.error(Defect::Stray));
+            }
             false if databases.is_empty() => discovery.strays.push(error),
             false => {}
         }
@@ -130,9 +140,10 @@ fn is_companion(file: &InputFile, databases: &Folders<'_>) -> bool {
 fn nothing_found(files: &[InputFile], passed_over: Vec<(&InputFile, Error)>) -> Error {
     let is_alone = passed_over.len() == 1;
     let mut errors = passed_over.into_iter();
-    if let Some((_, error)) =
-        errors.find(|(file, error)| is_alone || file.name() == "profile.db" || error.is_advice())
-    {
+    let says_more = |(file, error): &(&InputFile, Error)| {
+        is_alone || file.name() == "profile.db" || error.is_advice() || error.is_unreadable()
+    };
+    if let Some((_, error)) = errors.find(says_more) {
         return error;
     }
     let folder = files.iter().map(InputFile::folder).min_by_key(|folder| folder.len());

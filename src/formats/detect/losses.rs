@@ -2,32 +2,22 @@
 
 use rustc_hash::FxHashSet;
 
+use super::likeness::Likeness;
 use super::recognise::known_formats;
 use crate::error::{Defect, Error};
 use crate::formats::format::Found;
-use crate::storage::InputFile;
+use crate::storage::{InputFile, without_compression_ending};
 
-/// Logs and notes have these endings too.
-const COMMON_ENDINGS: [&str; 5] = ["txt", "log", "out", "err", "json"];
-
-fn without_digits(name: &str) -> String {
-    name.replace(|letter: char| letter.is_ascii_digit(), "")
-}
-
-fn telling_ending(name: &str) -> Option<&str> {
-    Some(name.rsplit_once('.')?.1).filter(|ending| !COMMON_ENDINGS.contains(ending))
-}
-
-/// A test of whether a file is called like one of `profiles`, as the file of another rank would be.
-pub fn like_profiles(profiles: &[Found]) -> impl Fn(&InputFile) -> bool + use<> {
-    let names = || profiles.iter().filter(|own| !own.is_database()).map(|own| own.main.name());
-    let shapes: FxHashSet<_> = names().map(without_digits).collect();
-    let endings: FxHashSet<_> = names().filter_map(telling_ending).map(str::to_owned).collect();
-    move |file| {
-        let name = file.name().trim_end_matches(".gz");
-        name == "profile.db"
-            || shapes.contains(&without_digits(name))
-            || telling_ending(name).is_some_and(|ending| endings.contains(ending))
+/// A test of whether a file that gave `error` was meant to be one more of `profiles`.
+pub fn meant_as_profile(profiles: &[&Found]) -> impl Fn(&InputFile, &Error) -> bool + use<> {
+    let files = profiles.iter().filter(|own| !own.is_database()).map(|own| &own.main);
+    let likeness = Likeness::to(files);
+    move |file, error| {
+        // What can't be read may be anything.
+        error.is_unreadable()
+            || without_compression_ending(file.name()) == "profile.db"
+            || likeness.of_name(file)
+            || (error.is_advice() && likeness.of_missing_rank(file))
     }
 }
 

@@ -1,6 +1,8 @@
 //! Finds the profiles among the files that the user opened.
 
 mod discover;
+mod evidence;
+mod likeness;
 mod losses;
 mod per_thread_files;
 mod recognise;
@@ -8,3 +10,4 @@ mod unpack;
 mod unsupported;
 
 pub use discover::discover;
+pub use losses::meant_as_profile;

@@ -35,6 +35,9 @@ pub fn group_by_folder<'a>(
     if profiles.is_empty() {
         return Vec::new();
     }
+    let unknown_logs =
+        recognised.iter().filter(|(file, format)| format.is_err() && file.name().ends_with(".log"));
+    let unknown: FxHashSet<_> = unknown_logs.map(|(file, _)| file.path()).collect();
     for format in FORMATS {
         let Layout::PerThread { parts, subfolders } = format.layout else { continue };
         for file in files.iter().filter(|file| !is_hidden(file)) {
@@ -49,7 +52,9 @@ pub fn group_by_folder<'a>(
                     || file.name().strip_prefix(part).is_some_and(is_numbered)
                     || file.folder()[folder.len()..] == *part
             });
-            let is_new = (is_part || !file.chosen) && taken.insert(file.path());
+            // Through the crate, every file counts as chosen, also the log that hpcrun writes.
+            let is_own = !file.chosen || file.folder() != folder || unknown.contains(file.path());
+            let is_new = (is_part || is_own) && taken.insert(file.path());
             found.companions.extend((is_new && is_part).then(|| file.clone()));
         }
     }

@@ -68,5 +68,8 @@ fn is_cut_xml(head: &[u8]) -> bool {
 
 pub fn known_formats() -> String {
     let formats: Vec<_> = FORMATS.iter().map(|format| format.description).collect();
-    format!("{}; all also in zip, tar and gzip files", formats.join("; "))
+    format!(
+        "{}; all also in zip and tar files, and compressed with gzip, bzip2, xz or zstd",
+        formats.join("; ")
+    )
 }

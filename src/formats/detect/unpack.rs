@@ -3,7 +3,7 @@
 use super::recognise::{has_usual_name, is_hidden};
 use crate::error::{Defect, Error};
 use crate::formats::support::head::HEAD;
-use crate::storage::{ARCHIVE_HEAD, Archive, Budget, InputFile, fetch};
+use crate::storage::{ARCHIVE_HEAD, Archive, Budget, InputFile, fetch, without_compression_ending};
 
 /// Nesting is limited because an archive can contain itself.
 const DEEPEST_NESTING: usize = 3;
@@ -25,7 +25,9 @@ async fn unpack_level(
         databases.map(|own| own.argument.clone()).collect();
     let may_be_archive = |file: &InputFile| {
         let has_database = with_database.contains(&file.argument);
-        !is_hidden(file) && (file.chosen || !has_database || file.name().ends_with(".db.gz"))
+        let inner = without_compression_ending(file.name());
+        let is_packed_part = inner != file.name() && inner.ends_with(".db");
+        !is_hidden(file) && (file.chosen || !has_database || is_packed_part)
     };
     let candidates = files.iter().filter(|file| may_be_archive(file));
     fetch(candidates.map(|file| (file, 0..HEAD))).await;

@@ -18,6 +18,10 @@ const OPEN_FROM: f64 = 16.0;
 /// `leading` are the metrics that a first view has columns for.
 pub fn write(profile: &Profile, leading: &[&Metric]) -> Encoder {
     let (tree, mut pixels) = (&*profile.tree, PIXELS);
+    // Magnitudes follow only from all contexts, so a percent in a part of them would be wrong.
+    if profile.metrics.iter().any(|metric| metric.is_signed) {
+        return encode(profile, &|_| true);
+    }
     loop {
         let width = |node| {
             leading.iter().fold(0.0, |most: f64, metric| {
@@ -109,5 +113,6 @@ pub fn read(section: &mut Decoder<'_>) -> Decoded<Profile> {
     profile.sources.list =
         vec![Source::default(); source_count.clamp(1, MOST_SOURCES as u64) as usize];
     (profile.taxonomy.descriptors, profile.unread) = (descriptors, Some(unread));
+    profile.mark_signed();
     Ok(profile)
 }

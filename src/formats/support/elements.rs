@@ -134,12 +134,20 @@ impl<'a> Elements<'a> {
         let before = self.file.stream().take(self.reader.buffer_position());
         let mut before = BufReader::with_capacity(piece_size(self.file), before);
         let mut line = 1;
-        while let Ok(piece @ [_, ..]) = before.fill_buf() {
-            line += memchr::memchr_iter(b'\n', piece).count() as u64;
-            let len = piece.len();
+        loop {
+            let len = match before.fill_buf() {
+                Ok([]) => return self.file.error(defect).at(Place::Line(line)),
+                Ok(piece) => {
+                    line += memchr::memchr_iter(b'\n', piece).count() as u64;
+                    piece.len()
+                }
+                // A pipe can't be read again.
+                Err(_) => {
+                    return self.file.error(defect).at(Place::Byte(self.reader.buffer_position()));
+                }
+            };
             before.consume(len);
         }
-        self.file.error(defect).at(Place::Line(line))
     }
 }
 

@@ -50,7 +50,7 @@ pub async fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> R
             }
             None if buffer.len() < LONGEST_LINE => buffer.resize(buffer.len() * 2, 0),
             None => {
-                let defect = Defect::Damaged("a line is longer than 256 MiB".to_owned());
+                let defect = Defect::Unsupported("a line is longer than the limit of 256 MiB.");
                 return Err(file.error(defect).at(Place::Byte(offset)));
             }
         }

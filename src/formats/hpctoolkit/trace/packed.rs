@@ -42,7 +42,7 @@ pub struct PackedRecords {
 /// Returns a copy of `file` in memory if it is small, and else `file` itself. The flag says whether
 /// it is in memory.
 pub async fn load_if_small(file: &InputFile) -> Result<(InputFile, bool)> {
-    // A host may hide the size, and so does gzip.
+    // A host may hide the size, and so does compression.
     let beyond = LARGEST_HELD..LARGEST_HELD + 1;
     if file.size().is_none() {
         file.fetch(beyond.clone()).await;
