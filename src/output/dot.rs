@@ -49,7 +49,7 @@ impl<'a> Dot<'a> {
 
     /// It is 0 if the total is.
     fn share(&self, cost: f64) -> f64 {
-        (cost / self.metric.total).clamp(0.0, 1.0).max(0.0)
+        (cost / self.metric.whole).abs().clamp(0.0, 1.0).max(0.0)
     }
 
     fn vertex(&self, vertex: usize, name_of: impl Fn(NodeId) -> String) -> String {
@@ -117,7 +117,7 @@ impl Output for GraphExport {
         let (tree, leading) = (self.query.tree(), LeadingMetric::new(&self.query, &self.metric));
         let (definition, cost) =
             leading.cost_definition().zip(leading.cost()).ok_or_else(no_metric)?;
-        let graph = Graph::new(tree, cost);
+        let graph = Graph::new(tree, cost, self.query.registry().magnitudes(definition));
         let selected = self.selected.and_then(|node| graph.vertex(tree, node));
         let dot = Dot::new(&graph, tree, definition, self.settings, selected);
         let text = dot.text(|node| tree.scopes().caption(tree.scope(node)));

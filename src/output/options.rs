@@ -85,6 +85,8 @@ pub struct ReportOptions {
     pub query: Option<String>,
     /// Last, each subtree below this percent of the leading metric's total is removed.
     pub prune: Option<f64>,
+    /// Scales the counts of exported folded stacks to whole numbers, of a unit that a notice names.
+    pub whole_counts: bool,
 }
 
 impl ReportOptions {

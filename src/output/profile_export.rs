@@ -5,7 +5,7 @@ use std::io::Write;
 use super::job::{Output, SourceOutcome, no_metric};
 use crate::analysis::{MetricDefinition, Origin, Reading, Term};
 use crate::error::{Defect, Result};
-use crate::formats::writers::{self, DerivedColumn};
+use crate::formats::writers::{self, DerivedColumn, FoldedStyle};
 use crate::profile::{Metric, Side};
 use crate::query::{Comparison, LeadingMetric, Query};
 
@@ -24,6 +24,7 @@ pub struct ProfileExport {
     pub format: ProfileFormat,
     /// Whether loops and lines become frames, in the formats that have nothing but frames.
     pub lexical: bool,
+    pub whole_counts: bool,
 }
 
 impl Output for ProfileExport {
@@ -47,7 +48,8 @@ impl Output for ProfileExport {
                     }
                     None => vec![(cost()?, 1.0)],
                 };
-                writers::folded(profile, &counts, self.lexical, &mut notices, out)
+                let style = FoldedStyle { lexical: self.lexical, whole_counts: self.whole_counts };
+                writers::folded(profile, &counts, style, &mut notices, out)
             }
             ProfileFormat::Speedscope => {
                 writers::speedscope(profile, cost()?, self.lexical, &mut notices, out)

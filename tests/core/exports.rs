@@ -233,3 +233,102 @@ fn a_function_that_became_unreachable_is_left_out() {
         [false, false, true]
     );
 }
+
+fn with_notices(
+    experiment: &Experiment,
+    format: ExportFormat,
+    whole_counts: bool,
+) -> (Vec<u8>, String) {
+    let (mut options, mut out) = (ReportOptions::default(), Vec::new());
+    options.whole_counts = whole_counts;
+    let notices = experiment.export(format, &options, &mut out).unwrap();
+    (out, notices.concat())
+}
+
+fn of_metric(name: &str, values: [&str; 2]) -> Experiment {
+    let frame = |(name, value)| format!("<PF n=\"{name}\"><S><M n=\"0\" v=\"{value}\"/></S></PF>");
+    let frames = String::from_iter(["a", "b"].into_iter().zip(values).map(frame));
+    open("a", crate::xml::document(&format!("<Metric i=\"0\" n=\"{name}\" v=\"raw\"/>"), &frames))
+}
+
+#[test]
+fn whole_counts_are_in_a_unit_that_is_named() {
+    for (name, values, expected, unit) in [
+        ("time (sec)", ["1.5", "0.000002"], "a 1500000000\nb 2000\n", "nanoseconds"),
+        ("time (us)", ["1.5", "2"], "a 1500\nb 2000\n", "nanoseconds"),
+        ("time (sec)", ["20000000000", "0.5"], "a 20000000000000000\nb 500000\n", "microseconds"),
+        ("energy", ["1.5", "0.25"], "a 1500000\nb 250000\n", "millionths"),
+        ("energy", ["1.5", "2.5e-9"], "a 1500000000000\nb 2500\n", "1e-12"),
+        ("time (sec)", ["3", "4"], "a 3\nb 4\n", ""),
+    ] {
+        let profile = of_metric(name, values);
+        let (out, notices) = with_notices(&profile, ExportFormat::Folded, true);
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
+        assert_mentions(&notices, &[unit]);
+        let (_, suggestion) = with_notices(&profile, ExportFormat::Folded, false);
+        assert_eq!(suggestion.contains("--whole-counts"), !unit.is_empty());
+    }
+}
+
+#[test]
+fn pprof_keeps_small_values_or_says_that_it_cannot() {
+    let (out, notices) =
+        with_notices(&of_metric("energy", ["1", "2e-7"]), ExportFormat::Pprof, false);
+    assert_mentions(&top_down(&open("a", out)), &["a 1000000000000 ", "b 200000 "]);
+    assert_mentions(&notices, &["units of 1e-12"]);
+    let (_, notices) =
+        with_notices(&of_metric("energy", ["1", "1e-30"]), ExportFormat::Pprof, false);
+    assert_mentions(&notices, &["written as 0 (1)"]);
+}
+
+#[test]
+fn xml_gives_each_piece_of_code_one_static_id() {
+    use std::collections::HashMap;
+    for profile in profiles() {
+        let xml = text(&profile, ExportFormat::Xml);
+        let mut reader = quick_xml::Reader::from_str(&xml);
+        let (mut code_of, mut frames, mut frame_count) = (HashMap::new(), HashMap::new(), 0);
+        let mut declared = HashMap::new();
+        loop {
+            use quick_xml::events::Event::{Empty, Eof, Start};
+            let element = match reader.read_event().unwrap() {
+                Start(element) | Empty(element) => element,
+                Eof => break,
+                _ => continue,
+            };
+            let get =
+                |name: &str| Some(element.try_get_attribute(name).unwrap()?.value.to_string());
+            let tag = element.name().0.to_owned();
+            if matches!(&*tag, "LoadModule" | "File" | "Procedure") {
+                assert!(declared.insert(get("i").unwrap(), (tag.clone(), get("n"))).is_none());
+            }
+            let Some(id) = get("s") else { continue };
+            let code = (tag.replace("Pr", "PF"), get("f"), get("l"), get("lm"));
+            assert_eq!(*code_of.entry(id.clone()).or_insert(code.clone()), code);
+            let is_frame = matches!(&*tag, "PF" | "Pr");
+            assert_eq!(declared.get(&id).map(|own| &*own.0), is_frame.then_some("Procedure"));
+            assert_eq!(get("n"), is_frame.then(|| id.clone()));
+            assert_eq!(get("a").as_deref(), (tag == "Pr").then_some("1"));
+            if tag == "PF" {
+                frame_count += 1;
+                assert_eq!(
+                    *frames.entry((declared[&id].1.clone(), code)).or_insert(id.clone()),
+                    id
+                );
+            }
+        }
+        assert!(frames.len() < frame_count, "no function has two contexts");
+    }
+}
+
+#[test]
+fn the_inlining_view_s_csv_has_its_counts() {
+    let inlined = r#"<Pr n="" l="2"><Pr n="g"><S l="7"><M n="0" v="1"/></S></Pr></Pr>"#;
+    let tree = format!(r#"<PF n="f"><S l="1"><M n="0" v="1"/></S>{inlined}</PF>"#);
+    let profile = open("a", crate::xml::document(crate::xml::RAW, &tree));
+    let csv = exported(&profile, ExportFormat::Csv, |options| options.view = Some(View::Inlining));
+    let csv = String::from_utf8(csv).unwrap();
+    assert!(csv.lines().next().unwrap().ends_with(",nodes,nodes_with_inlined"), "{csv}");
+    // The function and its line are two nodes. The inlined code and its line are two more.
+    assert!(csv.lines().any(|line| line.contains(",f,") && line.ends_with(",2,4")), "{csv}");
+}

@@ -2,8 +2,10 @@
 
 mod pprof;
 mod stacks;
+mod static_ids;
+mod whole_numbers;
 mod xml;
 
 pub use pprof::pprof;
-pub use stacks::{folded, speedscope};
+pub use stacks::{FoldedStyle, folded, speedscope};
 pub use xml::{DerivedColumn, column_id, xml};

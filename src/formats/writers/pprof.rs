@@ -6,7 +6,8 @@ use flate2::write::GzEncoder;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::profile::{Kind, Metric, NameId, NodeId, Profile, ScopeId, seconds_in};
+use super::whole_numbers::Scale;
+use crate::profile::{Kind, Metric, NameId, NodeId, Profile, ScopeId, bytes_in};
 
 /// The fields of one protobuf message. The numbers below are those of `profile.proto`.
 #[derive(Default)]
@@ -49,31 +50,34 @@ fn id_in<T: std::hash::Hash + Eq>(table: &mut IndexSet<T, FxBuildHasher>, item: 
     table.insert_full(item).0 as u64 + 1
 }
 
-/// The name and unit to write, and the factor that turns a value into a whole number of that unit.
-fn in_whole_numbers(metric: &Metric, notices: &mut Vec<String>) -> (String, String, f64) {
-    let (unit, name) = (metric.unit.as_deref().unwrap_or("count"), metric.name.clone());
-    let units =
-        [(1.0, "seconds"), (1e-3, "milliseconds"), (1e-6, "microseconds"), (1e-9, "nanoseconds")];
-    let spelled = units
-        .into_iter()
-        .find(|known| seconds_in(unit) == Some(known.0))
-        .map_or(if unit == "B" { "bytes" } else { unit }, |known| known.1);
-    match seconds_in(unit) {
-        _ if metric.inclusive.entries().all(|(_, value)| value.fract() == 0.0) => {
-            (name, spelled.to_owned(), 1.0)
+/// The name and unit to write, and the scale that turns a value into a whole number of that unit.
+fn in_whole_numbers<'a>(
+    profile: &Profile,
+    metric: &'a Metric,
+    notices: &mut Vec<String>,
+) -> (String, String, Scale<'a>) {
+    let (tree, name) = (&*profile.tree, &metric.name);
+    let own = |node| Metric::beyond_children(&metric.inclusive, tree, node, profile.rounding);
+    let values = Vec::from_iter(metric.inclusive.entries().map(|(node, _)| own(node)));
+    let scale = Scale::of(values.iter().copied(), metric.unit.as_deref());
+    notices.extend(scale.loss(name, values.into_iter()));
+    let unit = metric.unit.as_deref().unwrap_or("count");
+    let (name, unit) = match (scale.time_unit(), scale.exponent) {
+        (Some(time), 0) => (name.clone(), time),
+        (Some(time), _) => {
+            let short = if time == "nanoseconds" { "ns" } else { time };
+            (name.replace(&format!("({unit})"), &format!("({short})")), time)
         }
-        Some(seconds) => (
-            name.replace(&format!("({unit})"), "(ns)"),
-            "nanoseconds".to_owned(),
-            (seconds / 1e-9).round(),
-        ),
-        None => {
+        (None, 0) => (name.clone(), if bytes_in(unit) == Some(1.0) { "bytes" } else { unit }),
+        (None, _) => {
+            let scaled = scale.name();
             notices.push(format!(
-                "{name} is written in millionths, since pprof has only whole numbers."
+                "{name} is written in {scaled}, since pprof has only whole numbers."
             ));
-            (format!("{name}, in millionths"), "count".to_owned(), 1e6)
+            (format!("{name}, in {scaled}"), "count")
         }
-    }
+    };
+    (name, unit.to_owned(), scale)
 }
 
 pub fn pprof(
@@ -89,24 +93,21 @@ pub fn pprof(
         |field, message: Message| out.write_all(&Message::default().with(field, &message.0).0);
     let mut strings = IndexSet::<String, FxBuildHasher>::from_iter([String::new()]);
     let mut string = |text: &str| id_in(&mut strings, text.to_owned()) - 1;
-    let (mut factors, mut default_type) = (Vec::new(), 0);
+    let (mut scales, mut default_type) = (Vec::new(), 0);
     for metric in metrics {
-        let (name, unit, factor) = in_whole_numbers(metric, notices);
-        if (metric.total() * factor).abs() >= i64::MAX as f64 {
-            return Err(io::Error::other(format!("{name} is too large for pprof's 64 bits.")));
-        }
+        let (name, unit, scale) = in_whole_numbers(profile, metric, notices);
         write(1, Message::of(&[(1, string(&name)), (2, string(&unit))]))?;
         default_type = if metric.name == leading { string(&name) } else { default_type };
-        factors.push(factor);
+        scales.push(scale);
     }
     // A location is a real function and those inlined into it, the innermost first, each with a
     // line.
     let mut locations = IndexSet::<Vec<(ScopeId, u32)>, FxBuildHasher>::default();
     let callers = tree.callers();
     for node in std::iter::once(NodeId::ROOT).chain(tree.counted()) {
-        let values = metrics.iter().zip(&factors).map(|(metric, factor)| {
-            (factor * Metric::beyond_children(&metric.inclusive, tree, node, profile.rounding))
-                .round() as i64
+        let values = metrics.iter().zip(&scales).map(|(metric, scale)| {
+            scale.apply(Metric::beyond_children(&metric.inclusive, tree, node, profile.rounding))
+                as i64
         });
         let values: Vec<_> = values.collect();
         if values.iter().all(|&value| value == 0) {

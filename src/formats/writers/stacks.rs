@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use crate::profile::{Kind, Metric, NodeId, Profile, ScopeId, seconds_in};
+use super::whole_numbers::{Scale, time_unit};
+use crate::profile::{Kind, Metric, NodeId, Profile, ScopeId, bytes_in};
 
 /// Call paths without call sites: these formats would only repeat a path for each.
 struct Stacks {
@@ -51,6 +52,14 @@ impl Stacks {
         Self { paths, costs }
     }
 
+    fn make_whole(&mut self, metric: &Metric, notices: &mut Vec<String>) {
+        let (name, costs) = (metric.bare_name(), self.costs.iter().flatten().copied());
+        let scale = Scale::of(costs.clone(), metric.unit.as_deref());
+        notices.push(format!("The counts are {name} in {}, as whole numbers.", scale.name()));
+        notices.extend(scale.loss(name, costs));
+        self.costs.iter_mut().flatten().for_each(|cost| *cost = scale.apply(*cost));
+    }
+
     /// Each path that has cost, with its scopes from the root down.
     fn costly(&self) -> impl Iterator<Item = (usize, Vec<ScopeId>)> {
         (0..self.paths.len()).filter(|&path| self.costs.iter().any(|costs| costs[path] != 0.0)).map(
@@ -75,15 +84,33 @@ fn folded_name(name: &str) -> String {
     }
 }
 
-/// Each metric comes with a factor to a common unit.
+#[derive(Clone, Copy)]
+pub struct FoldedStyle {
+    /// Whether loops and lines become frames.
+    pub lexical: bool,
+    pub whole_counts: bool,
+}
+
+/// Each metric comes with a factor to the unit of the last.
 pub fn folded(
     profile: &Profile,
     metrics: &[(&Metric, f64)],
-    lexical: bool,
+    style: FoldedStyle,
     notices: &mut Vec<String>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (stacks, scopes) = (Stacks::new(profile, metrics, lexical, notices), profile.tree.scopes());
+    let (mut stacks, scopes) =
+        (Stacks::new(profile, metrics, style.lexical, notices), profile.tree.scopes());
+    if stacks.costs.iter().flatten().any(|cost| cost.fract() != 0.0) {
+        match metrics.last().filter(|_| style.whole_counts) {
+            Some((metric, _)) => stacks.make_whole(metric, notices),
+            None => notices.push(
+                "Some counts are fractions, which speedscope refuses and inferno cuts off. \
+                 --whole-counts scales them to whole numbers."
+                    .to_owned(),
+            ),
+        }
+    }
     let names: Vec<_> = scopes.iter().map(|scope| folded_name(&scopes.label(scope))).collect();
     for (path, frames) in stacks.costly() {
         write!(
@@ -115,14 +142,8 @@ pub fn speedscope(
     let text = |text: &str| serde_json::Value::from(text).to_string();
     let mut frames = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::default();
     let (mut weights, mut total) = (Vec::new(), 0.0);
-    let units =
-        [(1.0, "seconds"), (1e-3, "milliseconds"), (1e-6, "microseconds"), (1e-9, "nanoseconds")];
-    let time =
-        units.into_iter().find(|unit| metric.unit.as_deref().and_then(seconds_in) == Some(unit.0));
-    let unit = time.map_or(
-        if matches!(metric.unit.as_deref(), Some("B" | "bytes")) { "bytes" } else { "none" },
-        |unit| unit.1,
-    );
+    let is_bytes = metric.unit.as_deref().and_then(bytes_in) == Some(1.0);
+    let unit = time_unit(metric.unit.as_deref()).unwrap_or(if is_bytes { "bytes" } else { "none" });
     write!(
         out,
         r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"Callscope","name":{},"#,

@@ -2,12 +2,8 @@
 
 use std::io::{self, Write};
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-
-use crate::formats::hpctoolkit::xml::{
-    EXPORT_UNIT, EXPORT_VERSION, INCOMPLETE, SHOWN_APART, TOP_LEVEL,
-};
+use super::static_ids::{NodeIds, SiteIds, Static, StaticIds};
+use crate::formats::hpctoolkit::xml::{EXPORT_UNIT, EXPORT_VERSION, INCOMPLETE};
 use crate::profile::{Kind, Mark, Metric, NameId, NodeId, Profile, Side, Tree, unit_in};
 
 pub struct DerivedColumn<'a> {
@@ -33,36 +29,6 @@ fn escaped(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// Ids are given in the order of first use, so they follow from the tree alone.
-#[derive(Default)]
-struct Tables {
-    modules: IndexSet<NameId, FxBuildHasher>,
-    files: IndexSet<NameId, FxBuildHasher>,
-    /// Each procedure's name with its attribute `f`, or 0 for none.
-    procedures: IndexSet<(NameId, u8), FxBuildHasher>,
-}
-
-impl Tables {
-    /// The ids of a node's name, module and file, and of its call site's file.
-    fn ids(&mut self, tree: &Tree, node: NodeId) -> [usize; 4] {
-        let scope = tree.scope(node);
-        let feature = if tree.has(node, Mark::Apart) {
-            SHOWN_APART
-        } else if scope.kind == Kind::Entry {
-            TOP_LEVEL
-        } else {
-            0
-        };
-        let site = tree.call_site(node).map_or(scope.file, |site| tree.scopes().get(site).file);
-        let (name, module) = (
-            self.procedures.insert_full((scope.name, feature)).0,
-            self.modules.insert_full(scope.module).0,
-        );
-        [name, module, self.files.insert_full(scope.file).0, self.files.insert_full(site).0]
-            .map(|index| index + 1)
-    }
-}
-
 /// Each metric comes with whether its sides are shown at first.
 pub fn xml(
     profile: &Profile,
@@ -70,10 +36,8 @@ pub fn xml(
     derived: &[DerivedColumn<'_>],
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (tree, title, mut tables) = (&*profile.tree, escaped(&profile.title), Tables::default());
-    // The call site of inlined code is a procedure with no name.
-    tables.procedures.insert((NameId::NONE, 0));
-    tree.descendants().for_each(|node| _ = tables.ids(tree, node));
+    let (tree, title) = (&*profile.tree, escaped(&profile.title));
+    let mut ids = StaticIds::new(tree);
     writeln!(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<HPCToolkitExperiment version=\"2.2\">"
@@ -89,22 +53,67 @@ pub fn xml(
         write_metric(metrics, derived, side_of, out)?;
     }
     writeln!(out, "</MetricTable>")?;
-    let name = |name| escaped(tree.scopes().name(name));
-    for (tag, names) in [("LoadModule", &tables.modules), ("File", &tables.files)] {
-        writeln!(out, "<{tag}Table>")?;
-        (1..)
-            .zip(names)
-            .try_for_each(|(id, &own)| writeln!(out, "<{tag} i=\"{id}\" n=\"{}\"/>", name(own)))?;
-        writeln!(out, "</{tag}Table>")?;
-    }
-    writeln!(out, "<ProcedureTable>")?;
-    for (id, &(own, feature)) in (1..).zip(&tables.procedures) {
-        let feature = if feature > 0 { format!(" f=\"{feature}\"") } else { String::new() };
-        writeln!(out, "<Procedure i=\"{id}\" n=\"{}\"{feature}/>", name(own))?;
-    }
-    writeln!(out, "</ProcedureTable>\n</SecHeader>")?;
-    write_tree(tree, metrics, &mut tables, out)?;
+    write_tables(tree, &ids, out)?;
+    writeln!(out, "</SecHeader>")?;
+    write_tree(tree, metrics, &mut ids, out)?;
     writeln!(out, "</SecCallPathProfile>\n</HPCToolkitExperiment>")
+}
+
+fn write_tables(tree: &Tree, ids: &StaticIds<'_>, out: &mut dyn Write) -> io::Result<()> {
+    for table in ["LoadModule", "File", "Procedure"] {
+        writeln!(out, "<{table}Table>")?;
+        for (id, thing) in ids.iter() {
+            let (tag, name, feature) = match thing {
+                Static::Module(name) => ("LoadModule", name, 0),
+                Static::File { name, .. } => ("File", name, 0),
+                Static::Procedure { scope, feature } => {
+                    ("Procedure", tree.scopes().get(scope).name, feature)
+                }
+                Static::InlinedCall(_) => ("Procedure", NameId::NONE, 0),
+                Static::Call(_) | Static::Loop(_) | Static::Line(_) => continue,
+            };
+            if tag == table {
+                let name = escaped(tree.scopes().name(name));
+                let feature = if feature > 0 { format!(" f=\"{feature}\"") } else { String::new() };
+                writeln!(out, "<{tag} i=\"{id}\" n=\"{name}\"{feature}/>")?;
+            }
+        }
+        writeln!(out, "</{table}Table>")?;
+    }
+    Ok(())
+}
+
+/// The tags that open a node, and those that close it. Inlined code and its call site are each a
+/// `Pr`, which hpcviewer tells from a function by `a`, for "alien".
+fn tags(tree: &Tree, node: NodeId, ids: &mut StaticIds<'_>) -> (String, &'static str) {
+    if node == NodeId::ROOT {
+        return ("<SecCallPathProfileData>".to_owned(), "</SecCallPathProfileData>");
+    }
+    let (scope, own) = (tree.scope(node), ids.of(node));
+    let NodeIds { scope: s, module, file, site } = own;
+    // The root is 1. Each node has an odd id, and its call site the even one before.
+    let id = 2 * node.index() + 1;
+    let mark = match tree.has(node, Mark::Incomplete) {
+        true => format!(" str=\"{INCOMPLETE}\""),
+        false => String::new(),
+    };
+    let place = format!("i=\"{id}\" s=\"{s}\" f=\"{file}\" l=\"{}\"{mark}", scope.line);
+    let frame = || format!("{place} n=\"{s}\" lm=\"{module}\"");
+    let Some(SiteIds { scope: s, file, line }) = site else {
+        return match scope.kind {
+            Kind::Loop => (format!("<L {place}>"), "</L>"),
+            Kind::Line => (format!("<S {place}>"), "</S>"),
+            _ if tree.parent(node) == NodeId::ROOT => (format!("<PF {}>", frame()), "</PF>"),
+            _ => (format!("<Pr {} a=\"1\">", frame()), "</Pr>"),
+        };
+    };
+    let site = format!("i=\"{}\" s=\"{s}\" f=\"{file}\" l=\"{line}\"", id - 1);
+    match scope.kind {
+        Kind::Inlined => {
+            (format!("<Pr {site} n=\"{s}\" a=\"1\"><Pr {} a=\"1\">", frame()), "</Pr></Pr>")
+        }
+        _ => (format!("<C {site}><PF {}>", frame()), "</PF></C>"),
+    }
 }
 
 fn write_metric(
@@ -161,7 +170,7 @@ fn write_metric(
 fn write_tree(
     tree: &Tree,
     metrics: &[(&Metric, [bool; 2])],
-    tables: &mut Tables,
+    ids: &mut StaticIds<'_>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut open: Vec<(NodeId, &str)> = Vec::new();
@@ -169,33 +178,7 @@ fn write_tree(
         while let Some((_, closers)) = open.pop_if(|open| open.0 <= node) {
             writeln!(out, "{closers}")?;
         }
-        let (scope, is_top) = (tree.scope(node), tree.parent(node) == NodeId::ROOT);
-        let [name, module, file, site_file] =
-            if node == NodeId::ROOT { [0; 4] } else { tables.ids(tree, node) };
-        // The root is 1. Each node has an odd id, and its call site the even one before.
-        let (id, site_line) = (
-            2 * node.index() + 1,
-            tree.call_site(node).map_or(0, |site| tree.scopes().get(site).line),
-        );
-        let mark = if tree.has(node, Mark::Incomplete) {
-            format!(" str=\"{INCOMPLETE}\"")
-        } else {
-            String::new()
-        };
-        let place = format!("i=\"{id}\" s=\"{id}\" f=\"{file}\" l=\"{}\"{mark}", scope.line);
-        let (frame, site) = (
-            format!("{place} n=\"{name}\" lm=\"{module}\""),
-            format!("i=\"{0}\" s=\"{0}\" f=\"{site_file}\" l=\"{site_line}\"", id - 1),
-        );
-        let (openers, closers) = match scope.kind {
-            Kind::Root => ("<SecCallPathProfileData>".to_owned(), "</SecCallPathProfileData>"),
-            Kind::Loop => (format!("<L {place}>"), "</L>"),
-            Kind::Line => (format!("<S {place}>"), "</S>"),
-            _ if is_top => (format!("<PF {frame}>"), "</PF>"),
-            Kind::Scope => (format!("<Pr {frame}>"), "</Pr>"),
-            Kind::Inlined => (format!("<Pr {site} n=\"1\"><Pr {frame} a=\"1\">"), "</Pr></Pr>"),
-            _ => (format!("<C {site}><PF {frame}>"), "</PF></C>"),
-        };
+        let (openers, closers) = tags(tree, node, ids);
         write!(out, "{openers}")?;
         for (position, side) in
             (0..metrics.len()).flat_map(|position| Side::BOTH.map(|side| (position, side)))

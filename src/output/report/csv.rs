@@ -6,6 +6,7 @@ use super::content::{Content, column_title};
 use crate::output::escaping::inert_cell;
 use crate::profile::Side;
 use crate::query::Row;
+use crate::views::Shape;
 
 pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
@@ -20,9 +21,10 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
         of_metrics(0..Side::BOTH.len()).chain(of_metrics(Side::BOTH.len()..usize::MAX)).collect();
     let heading =
         ["depth", "kind", "name", "file", "line", "call_line", "module"].map(String::from);
-    writer.write_record(
-        heading.into_iter().chain(evaluators.iter().map(|evaluator| column_title(evaluator))),
-    )?;
+    let has_counts = rows.shape() == Shape::Inlining;
+    let titles = evaluators.iter().map(|evaluator| column_title(evaluator));
+    let counts = ["nodes", "nodes_with_inlined"].map(String::from).into_iter();
+    writer.write_record(heading.into_iter().chain(titles).chain(counts.filter(|_| has_counts)))?;
     let number = |line: Option<u32>| line.map(|line| line.to_string()).unwrap_or_default();
     for &(row, depth) in &report.lines {
         let own = Row::new(rows, row);
@@ -39,7 +41,9 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
             evaluators.iter().map(|evaluator| evaluator.value(rows, row).unwrap_or(f64::NAN));
         let values =
             values.map(|value| if value.is_nan() { String::new() } else { value.to_string() });
-        writer.write_record(identity.into_iter().chain(values))?;
+        let counts = has_counts.then(|| rows.node_counts(row).map(|count| count.to_string()));
+        writer
+            .write_record(identity.into_iter().chain(values).chain(counts.into_iter().flatten()))?;
     }
     writer.flush()
 }

@@ -12,7 +12,7 @@ use crate::profile::Side;
 use crate::query::{
     ColumnEvaluator, ColumnKey, LeadingMetric, Need, Query, Sort, Table, Wanted, step_notices,
 };
-use crate::views::{RowId, Shape};
+use crate::views::{HotPath, RowId, Shape};
 
 /// Text with no depth leaves out the rows below this share of the total.
 const LEAST_SHARE_IN_TEXT: f64 = 0.01;
@@ -36,6 +36,8 @@ pub struct ReportedTable {
 pub struct Report {
     from: ReportedTable,
     options: ReportOptions,
+    /// It is kept, because a second search would get further, with the rows that the first has made.
+    hot_path: Option<HotPath>,
 }
 
 impl Report {
@@ -50,7 +52,10 @@ impl Report {
                 return Err(Error::request("This view has too many rows. Give a smaller --depth."));
             }
         }
-        Ok(Self { from, options })
+        let top = outline.zoom();
+        let leading = LeadingMetric::new(&from.query, &from.metric);
+        let hot_path = options.hot_path.then(|| leading.hot_path(&mut outline.rows.get_mut(), top));
+        Ok(Self { from, options, hot_path })
     }
 
     fn leading(&self) -> LeadingMetric<'_> {
@@ -90,11 +95,13 @@ impl Report {
     /// Each row with its depth.
     fn lines(&mut self) -> Vec<(RowId, u32)> {
         let ReportedTable { query, metric, sort, table, .. } = &mut self.from;
-        if self.options.hot_path {
-            let (top, depths) = (table.outline.zoom(), 0..=self.options.depth.unwrap_or(u32::MAX));
-            let path =
-                LeadingMetric::new(query, metric).hot_path(&mut table.outline.rows.get_mut(), top);
-            return path.into_iter().zip(depths).collect();
+        if let Some(path) = &self.hot_path {
+            return path
+                .rows
+                .iter()
+                .copied()
+                .zip(0..=self.options.depth.unwrap_or(u32::MAX))
+                .collect();
         }
         table.sorted(query, metric, *sort, |outline, order| outline.window(0, usize::MAX, order))
     }
@@ -137,7 +144,7 @@ impl Output for Report {
         let (query, leading, rows) =
             (&self.from.query, self.leading(), self.from.table.outline.rows.get());
         let line_count = lines.len();
-        if let Some(metric) = leading.cost().filter(|_| self.leaves_out_small_rows()) {
+        if let Some(metric) = leading.magnitudes().filter(|_| self.leaves_out_small_rows()) {
             let least = metric.total() * LEAST_SHARE_IN_TEXT;
             lines.retain(|&(row, _)| rows.cost(metric, row, Side::Inclusive) >= least);
         }
@@ -147,7 +154,14 @@ impl Output for Report {
             ReportedMetric { definition: evaluators[0].metric, evaluators }
         });
         let (profile, steps) = (query.profile(), step_notices(leading));
-        let notices = [&profile.notices, &query.registry().notices, &sources.notices, &steps];
+        let cut = self.hot_path.iter().filter(|path| path.is_cut && path.rows.len() == line_count);
+        let own = Vec::from_iter(cut.map(|path| {
+            let depth = path.rows.len() - 1;
+            format!(
+                "The hot path is cut short at depth {depth}, since following it takes too long."
+            )
+        }));
+        let notices = [&profile.notices, &query.registry().notices, &sources.notices, &steps, &own];
         let content = Content {
             profile,
             rows: &rows,
@@ -165,6 +179,6 @@ impl Output for Report {
             ReportFormat::Text => text::write(&content, comparison, left_out, out),
         };
         written.map_err(Defect::Io)?;
-        Ok(Vec::new())
+        Ok(own)
     }
 }

@@ -38,7 +38,7 @@ pub fn write(
         if let Some(metric) = metric {
             let (definition, unit) = (metric.definition, metric.definition.unit.as_deref());
             for value in Side::BOTH.map(|side| metric.value(rows, row, side)) {
-                let share = if definition.has_share() { value / definition.total } else { 0.0 };
+                let share = if definition.has_share() { value / definition.whole } else { 0.0 };
                 write!(
                     out,
                     "{:>10} {:>6} ",
