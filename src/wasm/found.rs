@@ -11,7 +11,7 @@ use super::conversion::to_js;
 use super::host::{HostFile, Sink};
 use crate::api::{shared_places, write_index};
 use crate::formats::{Found, database_files, discover};
-use crate::storage::{InputFile, Task};
+use crate::storage::{InputFile, Task, without_compression_ending};
 
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -111,9 +111,17 @@ impl FoundProfiles {
         Ok(self.file(file)?.path().to_owned())
     }
 
+    /// The path of the host's file that is this file, compressed or not. A member of an archive has none.
+    #[wasm_bindgen(js_name = hostPath)]
+    pub fn host_path(&self, file: usize) -> Result<Option<String>, JsError> {
+        let file = self.file(file)?;
+        let paths = [&*file.origin, without_compression_ending(&file.origin)];
+        Ok(paths.contains(&file.path()).then(|| file.origin.to_string()))
+    }
+
     pub fn size(&self, file: usize) -> Result<f64, JsError> {
         let file = self.file(file)?;
-        // A gzip file tells its size only once it is decompressed.
+        // A compressed file tells its size only once it is decompressed.
         let size = file.size().or_else(|| file.read(0..1).ok().and_then(|_| file.size()));
         Ok(size.unwrap_or(0) as f64)
     }

@@ -17,6 +17,8 @@ export interface HostFile {
   readonly chosen: boolean;
   /** The path of what the user gave. By default it is the file if chosen, else its top folder. */
   readonly argument?: string | undefined;
+  /** Whether a manifest or an offline copy lists it. It then needs no evidence of being a profile. */
+  readonly isListed?: boolean | undefined;
   readonly size: number | undefined;
   /** Whether these bytes can be read now. If not, the host starts to fetch them. */
   request(start: number, end: number): boolean;
@@ -35,6 +37,8 @@ extern "C" {
     fn chosen(this: &HostFile) -> bool;
     #[wasm_bindgen(method, getter)]
     fn argument(this: &HostFile) -> Option<String>;
+    #[wasm_bindgen(method, getter, js_name = isListed)]
+    fn is_listed(this: &HostFile) -> Option<bool>;
     #[wasm_bindgen(method, getter, js_name = size)]
     fn known_size(this: &HostFile) -> Option<f64>;
     #[wasm_bindgen(method, js_name = request)]
@@ -45,8 +49,9 @@ extern "C" {
 
 impl From<HostFile> for InputFile {
     fn from(file: HostFile) -> Self {
-        let argument = file.argument();
+        let (argument, is_listed) = (file.argument(), file.is_listed() == Some(true));
         let mut own = Self::new(&file.path(), file.chosen(), file);
+        own.is_listed = is_listed;
         argument.into_iter().for_each(|argument| own.argument = argument.into());
         own
     }

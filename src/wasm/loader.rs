@@ -25,7 +25,6 @@ impl Loader {
         previews: Option<bool>,
         #[wasm_bindgen(unchecked_optional_param_type = "RunOptions")] options: JsValue,
     ) -> Result<Self, JsError> {
-        console_error_panic_hook::set_once();
         let [files, indexes] = [files, indexes.unwrap_or_default()]
             .map(|files| Vec::from_iter(files.into_iter().map(Into::into)));
         let previews = previews == Some(true) && !indexes.is_empty();

@@ -7,4 +7,5 @@ mod host;
 mod loader;
 mod outputs;
 mod panes;
+mod panics;
 mod session;

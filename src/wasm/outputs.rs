@@ -67,10 +67,11 @@ impl Session {
         Ok(())
     }
 
+    /// Returns what is missing from it.
     pub fn report(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "(bytes: Uint8Array) => void")] write: Function,
-    ) -> Result<(), JsError> {
+    ) -> Result<Vec<String>, JsError> {
         Ok(self.0.report(&mut Sink::buffered(write))?)
     }
 

@@ -14,11 +14,13 @@ test("after a trap, the worker restarts and the view comes back", async ({ page,
   // The worker calls the core through this.
   await worker.evaluate(() => {
     Reflect.apply = () => {
-      throw new WebAssembly.RuntimeError("unreachable");
+      throw new WebAssembly.RuntimeError("panicked at a.rs:1");
     };
   });
   await viewer.tab("Flat").click();
   await expect(viewer.alert).toContainText("It was started again");
+  await expect(viewer.alert).toContainText("a fault in Callscope: panicked at a.rs:1");
+  await expect(viewer.alert).not.toContainText("memory");
   await expect(viewer.tab("Bottom-up")).toHaveAttribute("aria-selected", "true");
   await expect(viewer.selected).toHaveText("MPI_Wait");
   expect(page.workers()).not.toContain(worker);

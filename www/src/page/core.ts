@@ -3,14 +3,11 @@
 import type { Session } from "../../pkg/callscope";
 import { serveBlobs } from "../host/blob-reading";
 import type { Progress } from "../host/traffic";
+import { explainTrap } from "../host/trap";
 import type { Call, Callee, CallTraits, Reply, WorkUpdate } from "../worker/messages";
 import type { PROCEDURES } from "../worker/procedures";
 import CoreWorker from "../worker/worker?worker&inline";
 import { wasm } from "./assets";
-
-const TRAPPED =
-  "Callscope's core stopped, most likely because the profile needs more than the 4 GiB of memory " +
-  "that a browser gives it.";
 
 /** What a call is rejected with when its worker was stopped on purpose. */
 export class Stopped extends Error {}
@@ -117,8 +114,9 @@ export class Core {
     } else if ("result" in reply) {
       this.#waiting.get(reply.id)?.resolve(reply.result);
     } else if (reply.isTrap) {
-      this.stop(this.onTrap ? new Stopped() : new Error(TRAPPED));
-      this.onTrap?.(new Error(TRAPPED));
+      const explanation = new Error(explainTrap(reply.error));
+      this.stop(this.onTrap ? new Stopped() : explanation);
+      this.onTrap?.(explanation);
     } else {
       this.#waiting.get(reply.id)?.reject(new Error(reply.error));
     }

@@ -1,5 +1,6 @@
 /** Runs the core off the page's thread, and answers its calls. One worker holds one experiment. */
 
+import { isTrap } from "../host/trap";
 import { workInBackground } from "./background";
 import { type Call, reply } from "./messages";
 import { loadWhole, preview, session } from "./opening";
@@ -12,11 +13,6 @@ function procedureFor(call: Call): Procedure {
     startsWork: () => call.startsWork,
     run: (...args) => Reflect.get(session, call.method).apply(session, args),
   };
-}
-
-/** After a trap, the core's memory is in no known state. A stack overflow is a `RangeError`. */
-function isTrap(error: unknown): boolean {
-  return error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
 }
 
 addEventListener("message", async ({ data: call }: MessageEvent<Call>) => {
