@@ -34,7 +34,11 @@ pub fn first_settings(query: &Query) -> Settings {
             .into_iter()
             .filter(|key| metric.shown[key.side as usize] || !is_shown(metric))
     });
-    with_columns(metrics.first().map_or("", |metric| &metric.name), columns)
+    let mut settings = with_columns(metrics.first().map_or("", |metric| &metric.name), columns);
+    // Widths are magnitudes, so only the colours can tell a gain from a loss.
+    let signed = metrics.first().filter(|metric| metric.is_signed);
+    settings.flame.colour_by = signed.map(|metric| inclusive(&metric.name, Measure::Sum));
+    settings
 }
 
 fn for_comparing(

@@ -47,6 +47,7 @@ pub fn export_job(
         metric,
         format,
         lexical: view.settings.flame.lexical,
+        whole_counts: options.whole_counts,
     }))
 }
 

@@ -12,7 +12,7 @@ use crate::query::{
     ColumnEvaluator, ColumnKey, LeadingMetric, Memo, PlotQuery, Query, ReadFailures, Search, Table,
     View,
 };
-use crate::views::{Order, Outline, RowId, Shape, SharedRows};
+use crate::views::{HotPath, Order, Outline, RowId, Shape, SharedRows};
 
 /// The first view opens the hot path this far.
 const LEVELS_OPEN_AT_FIRST: usize = 40;
@@ -159,12 +159,12 @@ impl ViewModel {
         self.select(self.table_shape(), row);
     }
 
-    pub fn hot_path_from(&self, start: RowId) -> Vec<RowId> {
+    pub fn hot_path_from(&self, start: RowId) -> HotPath {
         self.leading().hot_path(&mut self.table_rows().get_mut(), start)
     }
 
     pub fn open_hot_path(&mut self) {
-        for row in self.hot_path_from(RowId::ROOT).into_iter().take(LEVELS_OPEN_AT_FIRST) {
+        for row in self.hot_path_from(RowId::ROOT).rows.into_iter().take(LEVELS_OPEN_AT_FIRST) {
             self.table().set_open(row, true);
         }
     }

@@ -34,11 +34,14 @@ pub async fn find(input: FindingsInput) -> Findings {
             RuleContext::new(&input, input.merged.clone(), input.setup.clone(), metric).await;
         between_runs(&context, &mut findings).await;
         let mut of_run = Vec::new();
-        for rule in ON_SUMS {
-            pause().await;
-            of_run.extend(rule(&context));
+        // These rules speak of shares of the total, which mean nothing where costs cancel.
+        if !context.metric().is_signed {
+            for rule in ON_SUMS {
+                pause().await;
+                of_run.extend(rule(&context));
+            }
+            of_run.extend(over_sources(&context, &mut findings.is_partial).await);
         }
-        of_run.extend(over_sources(&context, &mut findings.is_partial).await);
         if let runs @ [_, _, ..] = &input.merged.runs[..] {
             let place = format!("This is in {}.", runs[context.metric().run].name);
             of_run.iter_mut().for_each(|finding| finding.evidence.insert(0, place.clone()));

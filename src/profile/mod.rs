@@ -128,6 +128,24 @@ impl Profile {
         }
     }
 
+    /// Marks the metrics that have negative values beyond rounding, and says what follows for them.
+    pub fn mark_signed(&mut self) {
+        for metric in self.metrics.iter_mut().filter(|metric| metric.is_summed()) {
+            let least = -(metric.total() * self.rounding).abs();
+            let mut values = metric.inclusive.entries().chain(metric.exclusive.entries());
+            let is_signed = values.any(|(_, value)| value < least);
+            drop(values);
+            metric.is_signed = is_signed;
+            self.notices.extend(is_signed.then(|| {
+                format!(
+                    "{} has negative values. Rows are ranked and drawn by magnitude, and a percent \
+                     is of the sum of all magnitudes. Findings don't look for hot spots in it.",
+                    metric.name
+                )
+            }));
+        }
+    }
+
     /// The ranks that the sources name, ascending.
     pub fn stated_ranks(&self) -> Vec<u64> {
         let mut ranks: Vec<_> = self.sources.list.iter().filter_map(|own| own.id("rank")).collect();

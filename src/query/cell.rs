@@ -24,7 +24,7 @@ pub struct Cell {
 impl Cell {
     pub fn new(metric: &MetricDefinition, value: f64) -> Self {
         let cell = Self::plain(value, metric.unit.as_deref(), &metric.format);
-        if metric.has_share() { cell.with_share(value / metric.total) } else { cell }
+        if metric.has_share() { cell.with_share(value / metric.whole) } else { cell }
     }
 
     pub fn plain(value: f64, unit: Option<&str>, format: &str) -> Self {

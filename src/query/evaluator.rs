@@ -129,7 +129,7 @@ impl<'a> ColumnEvaluator<'a> {
     fn baseline_total(&self) -> f64 {
         self.baseline
             .filter(|base| base.0.is_additive)
-            .map_or(f64::NAN, |(baseline, factor)| baseline.total * factor)
+            .map_or(f64::NAN, |(baseline, factor)| baseline.whole * factor)
     }
 
     /// NaN where it is undefined, and `None` while the sources are being read.

@@ -108,9 +108,9 @@ pub fn own_costs(leading: LeadingMetric<'_>, both_runs: bool) -> Column {
 
 /// The metrics whose sum is a box's width, each with a factor to a common unit.
 fn widths(leading: LeadingMetric<'_>, both_runs: bool) -> Vec<(&Metric, f64)> {
-    match leading.comparison().filter(|_| both_runs) {
+    match leading.comparison_of_magnitudes().filter(|_| both_runs) {
         Some(Comparison { before, factor, after }) => vec![(before, factor), (after, 1.0)],
-        None => leading.cost().map(|metric| (metric, 1.0)).into_iter().collect(),
+        None => leading.magnitudes().map(|metric| (metric, 1.0)).into_iter().collect(),
     }
 }
 
@@ -138,7 +138,9 @@ fn shades(
         };
     }
     // A formula can be negative too.
-    let signed = evaluator.is_signed() || (!is_ratio && values.iter().any(|&value| value < 0.0));
+    let signed = evaluator.is_signed()
+        || (evaluator.metric.is_signed && !is_ratio)
+        || (!is_ratio && values.iter().any(|&value| value < 0.0));
     let finite = values.iter().filter(|value| value.is_finite());
     let reach = finite.fold(0.0, |reach: f64, value| reach.max(value.abs()));
     let text = |value: f64| readable(if is_ratio { value.exp() } else { value }, evaluator.unit());

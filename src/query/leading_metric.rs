@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{Cell, Query};
-use crate::analysis::{LOSS, MetricDefinition};
+use crate::analysis::{LOSS, MetricDefinition, MetricRegistry};
 use crate::profile::{Column, Kind, Metric, NodeId, Side};
-use crate::views::{RowId, Rows, hot_path, percent};
+use crate::views::{HotPath, RowId, Rows, hot_path, percent};
 
 #[derive(Clone, Copy)]
 pub struct LeadingMetric<'a> {
@@ -42,6 +42,15 @@ impl<'a> LeadingMetric<'a> {
         Some(self.query.registry().columns(self.cost_definition()?))
     }
 
+    /// [`Self::cost`], but gains and losses don't cancel.
+    pub fn magnitudes(self) -> Option<&'a Metric> {
+        Some(self.query.registry().magnitudes(self.cost_definition()?))
+    }
+
+    fn ranking_magnitudes(self) -> Option<&'a Metric> {
+        Some(self.query.registry().magnitudes(self.ranking_definition()?))
+    }
+
     /// The first measured metric that the cost reads, by its position in the profile.
     pub fn measured_position(self) -> Option<usize> {
         self.cost_definition()?.on(Side::Inclusive).metrics().first().copied()
@@ -63,8 +72,8 @@ impl<'a> LeadingMetric<'a> {
         Some(Side::BOTH.map(|side| Cell::new(definition, value(side))))
     }
 
-    pub fn hot_path(self, rows: &mut Rows, start: RowId) -> Vec<RowId> {
-        let metric = self.ranking();
+    pub fn hot_path(self, rows: &mut Rows, start: RowId) -> HotPath {
+        let metric = self.ranking_magnitudes();
         hot_path(rows, start, |rows, row| {
             metric.map_or(0.0, |metric| rows.cost(metric, row, Side::Inclusive))
         })
@@ -72,7 +81,7 @@ impl<'a> LeadingMetric<'a> {
 
     /// Of equally costly contexts, the first.
     pub fn costliest_context(self, rows: &Rows, row: RowId) -> NodeId {
-        let (metric, members) = (self.ranking(), rows.members(row));
+        let (metric, members) = (self.ranking_magnitudes(), rows.members(row));
         let inclusive = |node| metric.map_or(0.0, |metric| metric.inclusive.get(node));
         let costliest =
             members.iter().rev().max_by(|&&a, &&b| inclusive(a).total_cmp(&inclusive(b)));
@@ -81,21 +90,33 @@ impl<'a> LeadingMetric<'a> {
 
     /// While the baseline's own metric leads, it is compared with the last other run.
     pub fn comparison(self) -> Option<Comparison<'a>> {
+        self.comparison_of(MetricRegistry::columns)
+    }
+
+    pub fn comparison_of_magnitudes(self) -> Option<Comparison<'a>> {
+        self.comparison_of(MetricRegistry::magnitudes)
+    }
+
+    fn comparison_of(
+        self,
+        values: fn(&'a MetricRegistry, &'a MetricDefinition) -> &'a Metric,
+    ) -> Option<Comparison<'a>> {
         let (registry, merged) = (self.query.registry(), self.query.merged());
         let cost = self.cost_definition()?;
         let mut runs = std::iter::once(cost.run).chain((0..merged.runs.len()).rev());
         let (after, _) = registry.counterpart(cost, runs.find(|&run| run != merged.baseline)?)?;
         let (before, factor) = registry.in_baseline(after)?;
         Some(Comparison {
-            before: registry.columns(before),
+            before: values(registry, before),
             factor,
-            after: registry.columns(after),
+            after: values(registry, after),
         })
     }
 
     /// A sentence on the cost in the contexts that only one of the compared runs has.
     pub fn unmatched_cost(self) -> Option<String> {
-        let (Comparison { before, after, .. }, tree) = (self.comparison()?, self.query.tree());
+        let (Comparison { before, after, .. }, tree) =
+            (self.comparison_of_magnitudes()?, self.query.tree());
         let only_in = |one: &Metric, other: &Metric| {
             let nodes = one.inclusive.entries().map(|(node, _)| node);
             // Which statements were sampled is chance, so lines don't count.

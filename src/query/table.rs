@@ -38,7 +38,13 @@ impl Table {
                 .filter(ColumnEvaluator::is_complete)
                 .collect();
             Box::new(move |rows: &Rows, siblings: &[RowId]| {
-                let values = |evaluator: &ColumnEvaluator<'_>| evaluator.values(rows, siblings);
+                let values = |evaluator: &ColumnEvaluator<'_>| {
+                    let mut values = evaluator.values(rows, siblings);
+                    if evaluator.metric.is_signed && evaluator.measure == Measure::Sum {
+                        values.iter_mut().for_each(|value| *value = value.abs());
+                    }
+                    values
+                };
                 [0, 1].map(|index| evaluators.get(index).map(values).unwrap_or_default())
             }) as Box<_>
         });

@@ -13,6 +13,8 @@ use crate::profile::{Mark, Metric, NodeId, Tree};
 #[derive(Clone, Copy)]
 pub struct Weight {
     pub cost: f64,
+    /// What ranks it: the cost, but gains and losses don't cancel.
+    magnitude: f64,
     /// The costliest context that is a part of it.
     pub node: NodeId,
     highest: f64,
@@ -21,17 +23,23 @@ pub struct Weight {
 
 impl Weight {
     fn new(node: NodeId) -> Self {
-        Self { cost: 0.0, node, highest: f64::MIN, covered_until: NodeId::ROOT }
+        Self { cost: 0.0, magnitude: 0.0, node, highest: f64::MIN, covered_until: NodeId::ROOT }
     }
 
     /// Contexts must come in preorder.
-    fn add(&mut self, tree: &Tree, node: NodeId, cost: f64) {
+    fn add(&mut self, tree: &Tree, node: NodeId, [cost, magnitude]: [f64; 2]) {
         if node >= self.covered_until {
             (self.cost, self.covered_until) = (self.cost + cost, tree.subtree_end(node));
-            if cost > self.highest {
-                (self.highest, self.node) = (cost, node);
+            self.magnitude += magnitude;
+            if magnitude > self.highest {
+                (self.highest, self.node) = (magnitude, node);
             }
         }
+    }
+
+    fn correct(&mut self, amount: f64) {
+        self.cost += amount;
+        self.magnitude = (self.magnitude + amount).max(self.cost.abs());
     }
 }
 
@@ -65,7 +73,7 @@ pub struct Graph {
 const EDGES_A_VERTEX: usize = 3;
 
 impl Graph {
-    pub fn new(tree: &Tree, metric: &Metric) -> Self {
+    pub fn new(tree: &Tree, metric: &Metric, magnitudes: &Metric) -> Self {
         let (callers, is_lexical) =
             (tree.callers(), tree.by_node(&|scope| scope.kind.is_lexical()));
         let (mut vertices, mut vertex_of) = (Vec::<Vertex>::new(), vec![None; tree.scopes().len()]);
@@ -92,7 +100,8 @@ impl Graph {
                 });
                 vertices.len() - 1
             });
-            let (vertex, cost) = (&mut vertices[own], metric.inclusive.get(node));
+            let (vertex, cost) =
+                (&mut vertices[own], [metric, magnitudes].map(|own| own.inclusive.get(node)));
             vertex.inclusive.add(tree, node, cost);
             vertex.exclusive += metric.exclusive.get(node);
             vertex.is_incomplete |= is_incomplete;
@@ -109,9 +118,11 @@ impl Graph {
         {
             let vertex = |node: NodeId| vertex_of[tree.scope_id(node).index()];
             match (vertex(callers[node.index()]), vertex(node)) {
-                (_, Some(own)) if !is_call => vertices[own].inclusive.cost += amount,
+                (_, Some(own)) if !is_call => vertices[own].inclusive.correct(amount),
                 (Some(caller), Some(own)) => {
-                    edges.entry((caller as u32, own as u32)).and_modify(|edge| edge.cost += amount);
+                    edges
+                        .entry((caller as u32, own as u32))
+                        .and_modify(|edge| edge.correct(amount));
                 }
                 _ => {}
             }
@@ -122,7 +133,7 @@ impl Graph {
             weight,
         });
         let mut graph = Self { vertices, edges: edges.collect(), vertex_of };
-        graph.edges.sort_by_key(|edge| descending(edge.weight.cost));
+        graph.edges.sort_by_key(|edge| descending(edge.weight.magnitude));
         for (index, edge) in graph.edges.iter().enumerate() {
             graph.vertices[edge.caller].callees.push(index);
             graph.vertices[edge.callee].callers.push(index);
@@ -140,7 +151,7 @@ impl Graph {
         cycles.sort_by_key(|members| {
             members
                 .iter()
-                .map(|member| descending(self.vertices[member.index()].inclusive.cost))
+                .map(|member| descending(self.vertices[member.index()].inclusive.magnitude))
                 .min()
         });
         for (number, members) in (1..).zip(cycles) {
@@ -159,9 +170,9 @@ impl Graph {
     /// through others of them, or else what reaches `centre` and what that reaches.
     pub fn part(&self, centre: Option<usize>, limit: usize) -> (Vec<usize>, Vec<usize>) {
         let mut costliest: Vec<_> = (0..self.vertices.len())
-            .filter(|&vertex| self.vertices[vertex].inclusive.cost > 0.0)
+            .filter(|&vertex| self.vertices[vertex].inclusive.magnitude > 0.0)
             .collect();
-        costliest.sort_by_key(|&vertex| descending(self.vertices[vertex].inclusive.cost));
+        costliest.sort_by_key(|&vertex| descending(self.vertices[vertex].inclusive.magnitude));
         let mut is_allowed = vec![centre.is_some(); self.vertices.len()];
         costliest.iter().take(limit).for_each(|&vertex| is_allowed[vertex] = true);
         let starts: Vec<_> = match centre {
@@ -193,7 +204,7 @@ impl Graph {
             let own = &self.vertices[vertex];
             for &next in if upwards { &own.callers } else { &own.callees } {
                 let Edge { caller, callee, weight } = self.edges[next];
-                pending.extend((weight.cost > 0.0).then_some((
+                pending.extend((weight.magnitude > 0.0).then_some((
                     std::cmp::Reverse(Some(next)),
                     if upwards { caller } else { callee },
                     upwards,
@@ -204,7 +215,7 @@ impl Graph {
         let others = (0..self.edges.len()).filter(|&edge| {
             is_drawn(self.edges[edge].caller)
                 && is_drawn(self.edges[edge].callee)
-                && self.edges[edge].weight.cost > 0.0
+                && self.edges[edge].weight.magnitude > 0.0
         });
         edges.extend(others.take(EDGES_A_VERTEX * vertices.len()));
         edges.sort_unstable();

@@ -15,7 +15,7 @@ mod units;
 pub use flame::{Flame, FlameBox, FlameRequest};
 pub use graph::{Graph, Weight};
 pub use lines::costs_by_line;
-pub use order::{Order, hot_path};
+pub use order::{HotPath, Order, hot_path};
 pub use outline::Outline;
 pub use rows::{Label, RowId, Rows, Shape};
 pub use search::{Matches, find_text, is_marked, names_places};

@@ -51,15 +51,20 @@ fn compare_names(rows: &Rows, a: RowId, b: RowId) -> Ordering {
     letters(x.scope.name).cmp(letters(y.scope.name)).then_with(|| rest(x, a).cmp(&rest(y, b)))
 }
 
+pub struct HotPath {
+    pub rows: Vec<RowId>,
+    /// Whether it goes on, but making more rows would have taken too long.
+    pub is_cut: bool,
+}
+
 /// From `start`, steps to the costliest child for as long as it has half of its parent's cost.
-pub fn hot_path(
-    rows: &mut Rows,
-    start: RowId,
-    inclusive: impl Fn(&Rows, RowId) -> f64,
-) -> Vec<RowId> {
+pub fn hot_path(rows: &mut Rows, start: RowId, inclusive: impl Fn(&Rows, RowId) -> f64) -> HotPath {
     let work_limit = rows.work() + Rows::WORK_LIMIT;
     let (mut path, mut cost) = (vec![start], inclusive(rows, start));
-    while cost > 0.0 && rows.work() < work_limit {
+    while cost > 0.0 {
+        if rows.work() >= work_limit {
+            return HotPath { is_cut: rows.has_children(path[path.len() - 1]), rows: path };
+        }
         let children = rows.children(path[path.len() - 1]).into_iter();
         let counted = children.filter(|&row| !rows.tree().has(rows.members(row)[0], Mark::Apart));
         let costliest = counted
@@ -71,5 +76,5 @@ pub fn hot_path(
         path.push(child);
         cost = child_cost;
     }
-    path
+    HotPath { rows: path, is_cut: false }
 }

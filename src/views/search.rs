@@ -43,7 +43,11 @@ impl Matches {
         let nodes: Vec<_> =
             tree.counted().filter(|node| is_match[node.index()] && has_row[node.index()]).collect();
         let cost_of = |set: &[NodeId]| metric.map_or(0.0, |m| m.over(tree, set, Side::Inclusive));
-        let keyed = |set: &[NodeId]| (descending(cost_of(set)), set[0], cost_of(set).to_bits());
+        let keyed = |set: &[NodeId]| {
+            let cost = cost_of(set);
+            let is_signed = metric.is_some_and(|metric| metric.is_signed);
+            (descending(if is_signed { cost.abs() } else { cost }), set[0], cost.to_bits())
+        };
         let mut rows: Vec<_> = if shape == Shape::TopDown {
             nodes.chunks(1).map(keyed).collect()
         } else {

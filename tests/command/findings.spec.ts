@@ -180,3 +180,13 @@ test("a finding's state shows its row, and its text stays text", () => {
   expect(stdout).toMatch(/^1\. \[hot-spot\] solve.*\n {3}Called from a\.\n {3}At most 240 s/);
   expect(stdout).not.toContain("\x1b");
 });
+
+test("the GPU findings know the names of HPCToolkit's current releases", () => {
+  const found = (name) => callscope("findings", corpus(`more/v4-2026-${name}`)).stdout;
+  // By the databases' own summaries: 33.1 of 194.4 billion cycles, and 55.3 of 176.5.
+  expect(found("nvidia")).toMatch(/gpu-copies.*1\.13 s, against 873 ms/);
+  expect(found("nvidia")).toContain("17.0% of the GPU's cycles stall on a full queue");
+  // 106.5 billion more are hidden latency, which is no stall.
+  expect(found("amd")).toContain("31.4% of the GPU's cycles stall on memory");
+  expect(found("amd")).toContain("All stalls together are 33.0%");
+});

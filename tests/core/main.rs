@@ -12,6 +12,7 @@ mod folded;
 mod formulas;
 mod hpcrun;
 mod merging;
+mod negative;
 mod perf;
 mod profilers;
 mod questions;

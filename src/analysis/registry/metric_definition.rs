@@ -37,10 +37,15 @@ pub struct MetricDefinition {
     pub has_values: bool,
     /// The value at the root. It is NaN where it is undefined, or needs the sources to be read.
     pub total: f64,
+    /// Whether it adds up, and reads a metric to which a file has given negative values.
+    pub is_signed: bool,
+    /// What a percent is of: the total, or the sum of the magnitudes if the metric is signed.
+    pub whole: f64,
     /// The positions in the registry of the metrics that this one can be drawn as a stack of.
     pub parts: Vec<usize>,
     sides: [Arc<Calculation>; 2],
     columns: OnceLock<Metric>,
+    magnitudes: OnceLock<Metric>,
 }
 
 impl MetricDefinition {
@@ -66,9 +71,12 @@ impl MetricDefinition {
             } else {
                 metric.value_of(&[NodeId::ROOT])
             },
+            is_signed: metric.is_signed,
+            whole: metric.total(),
             parts: Vec::new(),
             sides: Side::BOTH.map(|side| Calculation::of_cost(index, side)),
             columns: OnceLock::new(),
+            magnitudes: OnceLock::new(),
         }
     }
 
@@ -81,6 +89,8 @@ impl MetricDefinition {
         let total = sides[0].at_nodes(metrics, &[NodeId::ROOT])[0];
         let read = sides[0].metrics();
         let reads_values = read.iter().any(|&metric| metrics[metric].has_values());
+        let is_additive = read.iter().all(|&metric| metrics[metric].is_summed())
+            && Side::BOTH.into_iter().all(|side| sides[side as usize].is_additive(side));
         Self {
             name: descriptor.name.clone(),
             prefix_len: 0,
@@ -99,16 +109,18 @@ impl MetricDefinition {
                 }
                 false => descriptor.shown,
             },
-            is_additive: read.iter().all(|&metric| metrics[metric].is_summed())
-                && Side::BOTH.into_iter().all(|side| sides[side as usize].is_additive(side)),
+            is_additive,
             // A GPU database derives many metrics from counters that were not measured.
             has_values: origin == Origin::User
                 || (reads_values
                     && (total.abs() > 0.0 || sides[0].inner().count() > 0 || sides[0] == sides[1])),
             total,
+            is_signed: is_additive && read.iter().any(|&metric| metrics[metric].is_signed),
+            whole: total,
             parts: Vec::new(),
             sides: sides.map(Arc::new),
             columns: OnceLock::new(),
+            magnitudes: OnceLock::new(),
         }
     }
 
@@ -142,6 +154,16 @@ impl MetricDefinition {
         self.is_additive && self.unit.as_deref() != Some("%")
     }
 
+    pub(super) fn magnitudes<'a>(&'a self, profile: &'a Profile) -> &'a Metric {
+        let columns = self.columns(profile);
+        match self.is_signed {
+            true => {
+                self.magnitudes.get_or_init(|| columns.magnitudes(&profile.tree, profile.rounding))
+            }
+            false => columns,
+        }
+    }
+
     pub(super) fn columns<'a>(&'a self, profile: &'a Profile) -> &'a Metric {
         if self.origin == Origin::Measured
             && let Some((metric, _)) = self.sides[0].as_cost()
@@ -167,7 +189,8 @@ impl MetricDefinition {
                 Column::from_dense(values)
             });
             let metric = Metric::new(&self.name, inclusive, exclusive);
-            Metric { unit: self.unit.clone(), run: self.run, prefix_len: self.prefix_len, ..metric }
+            let (unit, is_signed) = (self.unit.clone(), self.is_signed);
+            Metric { unit, is_signed, run: self.run, prefix_len: self.prefix_len, ..metric }
         })
     }
 }

@@ -82,7 +82,10 @@ impl MetricRegistry {
         registry
     }
 
-    fn push(&mut self, definition: MetricDefinition) {
+    fn push(&mut self, mut definition: MetricDefinition) {
+        if definition.is_signed {
+            definition.whole = self.magnitudes(&definition).total();
+        }
         self.by_name.entry(definition.name.clone()).or_insert(self.all.len());
         self.by_bare_name
             .entry(definition.bare_name().to_owned())
@@ -196,6 +199,11 @@ impl MetricRegistry {
     /// The values of an additive metric at every node.
     pub fn columns<'a>(&'a self, definition: &'a MetricDefinition) -> &'a Metric {
         definition.columns(&self.merged.profile)
+    }
+
+    /// As [`Self::columns`], but gains and losses don't cancel. It is what ranks and draws.
+    pub fn magnitudes<'a>(&'a self, definition: &'a MetricDefinition) -> &'a Metric {
+        definition.magnitudes(&self.merged.profile)
     }
 
     /// The run whose sources `calculation` can be done for, if it reads the costs of only one run.

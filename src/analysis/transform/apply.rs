@@ -78,7 +78,7 @@ impl MergedProfile {
             for metric in all
                 .into_iter()
                 .filter_map(|definition| registry.cost_behind(definition))
-                .map(|cost| registry.columns(cost))
+                .map(|cost| registry.magnitudes(cost))
             {
                 let least = (metric.total() * step.percent / 100.0).abs();
                 metric

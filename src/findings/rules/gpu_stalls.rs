@@ -8,7 +8,7 @@ use crate::profile::statistics::descending;
 use crate::profile::{Kind, NodeId, Side};
 use crate::views::percent;
 
-/// The leading reason is reported from this share of all that was sampled.
+/// The leading reason is reported if all stalls together have this share of what was sampled.
 const LEAST_STALLED: f64 = 0.2;
 
 pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
@@ -22,7 +22,8 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
         return Vec::new();
     };
     let (share, own) = (leading.total() / all.total(), |node| leading.exclusive.get(node));
-    if share < LEAST_STALLED {
+    let stalled = reasons.iter().map(|reason| reason.0.total()).sum::<f64>() / all.total();
+    if stalled < LEAST_STALLED {
         return Vec::new();
     }
     let functions = context.ranked(&frames(context, leading), &|node| node, &own);
@@ -47,9 +48,10 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
         .iter()
         .take(2)
         .map(|&(own, words)| format!("{words} ({})", percent(own.total() / all.total())));
-    finding.evidence.extend(
-        (reasons.len() > 1).then(|| format!("Next come {}.", Vec::from_iter(others).join(" and "))),
-    );
+    finding.evidence.extend((reasons.len() > 1).then(|| {
+        let others = Vec::from_iter(others).join(" and ");
+        format!("Next come {others}. All stalls together are {}.", percent(stalled))
+    }));
     let time = measured(context, GpuMetric::Kernels).unwrap_or(all);
     finding.gain = Gain::new(time, share * time.total(), time.total(), "the kernels' total");
     let beside = reasons[1..].iter().take(2).map(|reason| reason.0).chain([all]);

@@ -19,7 +19,18 @@ pub const FORMAT: Format = Format {
 };
 
 /// The format has no magic number, but text doesn't pass for several well-formed messages in a row.
-fn recognises(mut head: &[u8]) -> bool {
+fn recognises(head: &[u8]) -> bool {
+    let (message_count, reaches_end) = messages_in(head);
+    message_count > if reaches_end { 0 } else { 3 }
+}
+
+/// Even a profile without samples has its two types and the empty string.
+pub fn is_evident(head: &[u8]) -> bool {
+    messages_in(head).0 >= 3
+}
+
+/// How many of a profile's messages `head` starts with, and whether nothing else follows.
+fn messages_in(mut head: &[u8]) -> (usize, bool) {
     let mut message_count = 0;
     loop {
         match field(&mut head) {
@@ -36,8 +47,8 @@ fn recognises(mut head: &[u8]) -> bool {
                 | (13, _)
                 | (7..=10 | 12 | 14 | 15, Field::Number(_)),
             ) => {}
-            Err(WireError::Short) => return message_count > 0,
-            _ => return message_count > 3,
+            Err(WireError::Short) => return (message_count, true),
+            _ => return (message_count, false),
         }
     }
 }

@@ -61,7 +61,9 @@ impl GraphPane {
     pub fn call_graph(&mut self, view: &ViewModel) -> Option<CallGraph> {
         let (tree, leading) = (view.query.tree(), view.leading());
         let (metric, cost) = (leading.cost_definition()?, leading.cost()?);
-        let graph = self.graph.get(view.cost_key(), || Graph::new(tree, cost));
+        let graph = self.graph.get(view.cost_key(), || {
+            Graph::new(tree, cost, view.query.registry().magnitudes(metric))
+        });
         let selected = selected_function(view).and_then(|node| graph.vertex(tree, node));
         let dot = Dot::new(graph, tree, metric, view.settings.graph, selected);
         let name = |node| tree.scopes().caption(tree.scope(node));

@@ -55,12 +55,19 @@ pub fn expand(view: &mut ViewModel, row: RowId, levels: u32) -> Result<(), Strin
 pub fn follow_hot_path(view: &mut ViewModel) -> Result<(), String> {
     keep_selection_visible(view);
     let start = view.selected_table_row();
-    let [_, .., end] = view.hot_path_from(start)[..] else {
+    let path = view.hot_path_from(start);
+    let [_, .., end] = path.rows[..] else {
         view.table().set_open(start, true);
         return Err("The hot path ends here: no child has half of this row's cost.".into());
     };
     view.select(view.table_shape(), end);
-    Ok(())
+    match path.is_cut {
+        true => {
+            Err("The hot path is cut short here, since it takes long. Follow it again to go on."
+                .into())
+        }
+        false => Ok(()),
+    }
 }
 
 pub fn zoom(view: &mut ViewModel, shape: Shape, row: RowId) {
