@@ -2,6 +2,7 @@
 /** The `callscope` command. It runs the same wasm as the page. */
 
 import { version } from "../../package.json";
+import { explainTrap, isTrap } from "../src/host/trap";
 import { exportTo } from "./export";
 import { findings } from "./findings";
 import { open } from "./open";
@@ -12,6 +13,7 @@ import { warn } from "./terminal";
 const USAGE = `Callscope opens and explains the calling-context profiles of parallel programs.
 An INPUT is a folder of HPCToolkit or TAU; a file of perf script, pprof, speedscope, .cpuprofile,
 callgrind, Caliper's json-split or folded stacks; or a folder or an archive of these.
+Files may be compressed with gzip, bzip2, xz or zstd. The INPUT - is standard input.
 
 Every command takes these:
   --compare                       Make each INPUT a run with its own columns, however many files it
@@ -51,6 +53,7 @@ callscope findings INPUT...       Say where to look, and how far the data can be
 callscope export INPUT... --to FORMAT --out FILE
                                   Write xml, folded, pprof, speedscope, csv, svg or dot. It takes
                                   the flags of report. With --out -, it prints
+  --whole-counts                  Scale folded counts to whole numbers, for speedscope and inferno
 `;
 
 const COMMANDS = new Map([
@@ -77,11 +80,7 @@ async function main([name, ...args]: string[]): Promise<void> {
 }
 
 main(process.argv.slice(2)).catch((error: Error) => {
-  const isTrap = error instanceof WebAssembly.RuntimeError;
-  warn(
-    isTrap
-      ? "The core stopped, most likely because the profile needs more than the 4 GiB that WebAssembly has."
-      : error.message,
-  );
+  // Node's own range errors have a code, and are no traps.
+  warn(isTrap(error) && !("code" in error) ? explainTrap(error.message) : error.message);
   process.exitCode = 1;
 });

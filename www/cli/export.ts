@@ -1,26 +1,24 @@
 /** `callscope export`: writes the profile, the table or a graph for another program. */
 
-import {
-  closeSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname } from "node:path";
+import { statSync } from "node:fs";
 import { parseArgs } from "node:util";
-import type { ExportFormat } from "../pkg/callscope";
+import type { ExportFormat, HostFile } from "../pkg/callscope";
 import { FORMATS } from "../src/host/export";
-import { oneOf, print, warn } from "./terminal";
+import { DiskFile } from "./disk-file";
+import { isSameFile, writeOutput } from "./output-file";
+import { oneOf, warn } from "./terminal";
 import { openView, VIEW_FLAGS, viewOptions } from "./viewing";
 
 export async function exportTo(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { ...VIEW_FLAGS, to: { type: "string" }, out: { type: "string" } },
+    options: {
+      ...VIEW_FLAGS,
+      to: { type: "string" },
+      out: { type: "string" },
+      "whole-counts": { type: "boolean" },
+    },
   });
   const [format, options, { out }] = [
     oneOf("--to", values.to, Object.keys(FORMATS) as ExportFormat[]),
@@ -36,25 +34,24 @@ export async function exportTo(args: string[]): Promise<void> {
   );
   if (forTables && format !== "csv")
     throw new Error(`--${forTables} chooses rows or columns, and goes only with --to csv.`);
-  const target = statSync(out, { throwIfNoEntry: false });
-  if (target?.isDirectory()) throw new Error(`${out} is a folder. --out names the file to write.`);
+  const wholeCounts = values["whole-counts"];
+  if (wholeCounts && format !== "folded")
+    throw new Error("--whole-counts scales folded stacks, and goes only with --to folded.");
+  const target = out === "-" ? undefined : statSync(out, { throwIfNoEntry: false });
+  if (target?.isDirectory() || out.endsWith("/"))
+    throw new Error(`${out} is a folder. --out names the file to write.`);
 
-  const { session, finish } = await openView("export", positionals, values);
-  const run = async (write: (bytes: Uint8Array) => void) => {
-    session.prepareExport(format, options);
-    await finish();
+  const { session, files, finish } = await openView("export", positionals, values);
+  const origins = new Set(session.origins());
+  const isTarget = (location: string | Buffer | undefined) =>
+    location !== undefined && isSameFile(statSync(location, { throwIfNoEntry: false }), target);
+  const isRead = (file: HostFile) =>
+    file instanceof DiskFile && origins.has(file.path) && isTarget(file.location);
+  if (target?.isFile() && (files.some(isRead) || isTarget(values.formulas)))
+    throw new Error(`${out} is one of the inputs. Give --out another file.`);
+  session.prepareExport(format, { ...options, wholeCounts });
+  await finish();
+  await writeOutput(out, (write) => {
     for (const notice of session.export(format, write)) warn(notice);
-  };
-  if (out === "-") return await run(print);
-  // A failure must not leave half a file, or destroy an earlier one. A device is written to
-  // directly.
-  const draft = target && !target.isFile() ? out : `${out}.${process.pid}.part`;
-  mkdirSync(dirname(out), { recursive: true });
-  const file = openSync(draft, "w");
-  try {
-    await run((bytes) => writeFileSync(file, bytes)).finally(() => closeSync(file));
-    if (draft !== out) renameSync(draft, out);
-  } finally {
-    if (draft !== out) rmSync(draft, { force: true });
-  }
+  });
 }

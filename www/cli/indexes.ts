@@ -9,11 +9,10 @@ const SMALLEST_INDEXED = 1e6;
 
 export function indexesOf(files: HostFile[]): SharedFile[] {
   const found = new FoundProfiles(files);
-  const sizes = new Map(files.map(({ path, size }) => [path.replace(/\.gz$/, ""), size ?? 0]));
+  const sizes = new Map(files.map(({ path, size }) => [path, size ?? 0]));
   const profiles = found.profiles();
   return profiles.flatMap(({ name, files: own, hasFullIndex }, position) => {
-    const paths = own.map((file) => found.path(file));
-    const size = paths.reduce((sum, path) => sum + (sizes.get(path) ?? 0), 0);
+    const size = own.reduce((sum, file) => sum + (sizes.get(found.hostPath(file) ?? "") ?? 0), 0);
     // The page shows no preview of several profiles.
     const isUseful = profiles.length === 1 || hasFullIndex;
     if (size < SMALLEST_INDEXED || !isUseful) return [];
@@ -28,6 +27,12 @@ export function indexesOf(files: HostFile[]): SharedFile[] {
     }
     const bytes = Buffer.concat(pieces);
     const read = (start: number, length: number) => bytes.subarray(start, start + length);
-    return [{ path: `${paths[0]}.index`, file: { size: bytes.length, read }, isSource: false }];
+    return [
+      {
+        path: `${found.path(own[0] ?? 0)}.index`,
+        file: { size: bytes.length, read },
+        isSource: false,
+      },
+    ];
   });
 }

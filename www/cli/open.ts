@@ -7,7 +7,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { parseArgs } from "node:util";
 import { MANIFEST_NAME, writeManifest } from "../src/host/manifest";
-import { DiskFile, filesOnDisk } from "./disk";
+import { filesOnDisk } from "./disk";
+import { DiskFile } from "./disk-file";
 import { answer, type Resource } from "./server";
 import { sharedFiles } from "./shared-files";
 import { siteFiles, startCore } from "./site";
@@ -23,10 +24,11 @@ export async function open(args: string[]): Promise<void> {
   const port = wholeNumber("--port", values.port, 65_535) ?? 0;
 
   const resources = new Map<string, Resource>();
-  for (const [path, location] of siteFiles()) resources.set(path, new DiskFile(location, true));
+  for (const [path, location] of siteFiles())
+    resources.set(path, new DiskFile(location, path, true));
   if (positionals.length > 0) {
     startCore();
-    const files = sharedFiles(filesOnDisk(positionals), values.labels);
+    const files = sharedFiles(filesOnDisk(positionals, "freely"), values.labels);
     for (const { path, file } of files) resources.set(`data/${path}`, file);
     const entries = files.map(({ path, argument, file }) => ({ path, argument, size: file.size }));
     const manifest = Buffer.from(writeManifest({ files: entries, options: runOptions(values) }));

@@ -62,8 +62,8 @@ export async function publish(args: string[]): Promise<void> {
   experimentsIn(site);
 
   startCore();
-  const inputs = filesOnDisk(positionals).filter(
-    (file) => file.chosen || !file.location.startsWith(site + sep),
+  const inputs = filesOnDisk(positionals, "freely").filter(
+    (file) => file.chosen || !resolve(file.path).startsWith(site + sep),
   );
   const all = sharedFiles(inputs, values.labels).filter(
     ({ isSource }) => !(isSource && values["no-source"]),

@@ -1,7 +1,7 @@
 /** `callscope report`: prints the rows of a view. */
 
 import { parseArgs } from "node:util";
-import { oneOf, print } from "./terminal";
+import { oneOf, print, warn } from "./terminal";
 import { openView, VIEW_FLAGS, viewOptions } from "./viewing";
 
 export async function report(args: string[]): Promise<void> {
@@ -17,5 +17,5 @@ export async function report(args: string[]): Promise<void> {
   const { session, finish } = await openView("report", positionals, values);
   session.prepareReport(options);
   await finish();
-  session.report(print);
+  for (const notice of session.report(print)) warn(notice);
 }

@@ -7,7 +7,7 @@ import { pipeline } from "node:stream";
 
 export interface Resource {
   size: number;
-  location?: string;
+  location?: string | Buffer;
   read(start: number, length: number): Uint8Array;
 }
 

@@ -1,7 +1,7 @@
 /** The files that `open` serves and `publish` copies: those of the profiles, and no others. */
 
 import { FoundProfiles } from "../pkg/callscope";
-import type { DiskFile } from "./disk";
+import type { InputFile } from "./disk-file";
 import type { Resource } from "./server";
 import { warn } from "./terminal";
 
@@ -14,11 +14,15 @@ export interface SharedFile {
   isSource: boolean;
 }
 
+function hasSize(file: InputFile): file is InputFile & Resource {
+  return file.size !== undefined;
+}
+
 /**
- * Archives are unpacked, so that a database in one can be read by range. A gzip file stays
+ * Archives are unpacked, so that a database in one can be read by range. A single file stays
  * compressed.
  */
-export function sharedFiles(files: DiskFile[], labels: string | undefined): SharedFile[] {
+export function sharedFiles(files: InputFile[], labels: string | undefined): SharedFile[] {
   const onDisk = new Map(files.map((file) => [file.path, file]));
   const found = new FoundProfiles(files, labels);
   for (const notice of found.skipped()) warn(notice);
@@ -33,7 +37,11 @@ export function sharedFiles(files: DiskFile[], labels: string | undefined): Shar
   return found.profiles().flatMap(({ sharedPath, sharedArgument, isDatabase, folder, files }) => {
     return files.flatMap((index) => {
       const path = found.path(index);
-      const file = onDisk.get(path) ?? onDisk.get(`${path}.gz`);
+      const file = onDisk.get(found.hostPath(index) ?? "");
+      if (file?.failure) {
+        warn(`${path} is left out: ${file.failure}`);
+        return [];
+      }
       if (file?.isOutside) {
         warn(
           `${path} is left out: it is a link that leads out of the input. Copy it in to share it.`,
@@ -48,7 +56,7 @@ export function sharedFiles(files: DiskFile[], labels: string | undefined): Shar
         {
           path: shared,
           argument: argument.includes("/") ? argument : undefined,
-          file: file ?? inArchive(index),
+          file: file && hasSize(file) ? file : inArchive(index),
           isSource,
         },
       ];

@@ -1,31 +1,52 @@
 /** Writes to the user's terminal, and checks the values of flags. */
 
 import { writeSync } from "node:fs";
+import { isatty } from "node:tty";
 
-/** Escapes control characters, so that text from a profile can't command the terminal. */
+/** Escapes control characters but the line feed, so that text from a profile can't command the terminal. */
 function printable(text: string): string {
   const escaped = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  return text.replace(/\p{Cc}/gu, escaped);
+  return text.replace(/[^\P{Cc}\n]/gu, escaped);
 }
 
 export function warn(message: string): void {
-  console.error(`callscope: ${message.split("\n").map(printable).join("\n")}`);
+  console.error(`callscope: ${printable(message)}`);
 }
 
-/** Blocks until all is written, so that a large report never piles up in memory. */
-export function print(bytes: Uint8Array): void {
-  for (let written = 0; written < bytes.length; ) {
+/** Calls `transfer` again while a descriptor that doesn't block has nothing to give or take. */
+export function whenReady(transfer: () => number): number {
+  for (;;) {
     try {
-      written += writeSync(1, bytes, written);
+      return transfer();
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      // The reader, such as `head`, has seen enough. The status stays what it is.
-      if (code === "EPIPE") process.exit();
-      if (code !== "EAGAIN") throw error;
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
   }
 }
+
+/**
+ * A function that blocks until all is written, so that a large report never piles up in memory.
+ * Files and pipes get the exact bytes. On a terminal, control characters are escaped.
+ */
+export function writerTo(descriptor: number): (bytes: Uint8Array) => void {
+  const decoder = isatty(descriptor) ? new TextDecoder() : undefined;
+  return (content) => {
+    const text = decoder?.decode(content, { stream: true });
+    const bytes = text === undefined ? content : Buffer.from(printable(text));
+    try {
+      for (let written = 0; written < bytes.length; ) {
+        written += whenReady(() => writeSync(descriptor, bytes, written));
+      }
+    } catch (error) {
+      // The reader, such as `head`, has seen enough. The status stays what it is.
+      if ((error as NodeJS.ErrnoException).code === "EPIPE") process.exit();
+      throw error;
+    }
+  };
+}
+
+export const print = writerTo(1);
 
 export function oneOf<T extends string>(
   flag: string,

@@ -73,7 +73,9 @@ export async function openView(command: string, inputs: string[], { state }: Fla
   startCore();
   const [traffic, said] = [new Traffic(), new Set<string>()];
   const files =
-    inputs.length > 0 ? filesOnDisk(inputs) : await filesAtAll(link.addresses, state, traffic);
+    inputs.length > 0
+      ? filesOnDisk(inputs, "once")
+      : await filesAtAll(link.addresses, state, traffic);
   const session = await load(files, traffic);
   if (link.state !== undefined) session.restore(link.state, "exact");
   const finish = async () => {
@@ -84,5 +86,5 @@ export async function openView(command: string, inputs: string[], { state }: Fla
       said.add(notice);
     }
   };
-  return { session, finish };
+  return { session, files, finish };
 }

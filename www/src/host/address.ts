@@ -162,7 +162,7 @@ async function manifestFiles(
       const parts = partsOf(entry).map(
         ({ path, size }) => new HostedObject(beside(url, path), size, options.traffic),
       );
-      const { argument, chosen } = originOf(entry);
+      const { argument, chosen, isListed } = originOf(entry);
       const file = new HostedFile(
         folder + entry.path,
         chosen,
@@ -171,6 +171,7 @@ async function manifestFiles(
         entry.partSize,
       );
       return Object.assign(file, {
+        isListed,
         isIndex: indexed.has(entry),
         argument: folder + argument,
         options: runOptions,

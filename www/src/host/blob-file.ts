@@ -8,6 +8,7 @@ export interface LocalFile {
   chosen: boolean;
   /** See `HostFile`. */
   argument?: string;
+  isListed?: boolean;
   blob: Blob;
 }
 
@@ -51,6 +52,7 @@ export class BlobFile implements HostFile {
   readonly path: string;
   readonly chosen: boolean;
   readonly argument: string | undefined;
+  readonly isListed: boolean | undefined;
   readonly size: number;
   readonly #blob: Blob;
   #ahead: Piece[] = [];
@@ -58,10 +60,11 @@ export class BlobFile implements HostFile {
   #isStreamed = false;
 
   constructor(
-    { path, chosen, argument, blob }: LocalFile,
+    { path, chosen, argument, isListed, blob }: LocalFile,
     private readonly traffic: Traffic,
     private readonly readBlob: BlobReader,
   ) {
+    this.isListed = isListed;
     [this.path, this.chosen, this.#blob, this.size] = [path, chosen, blob, blob.size];
     this.argument = argument;
   }

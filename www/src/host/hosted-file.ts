@@ -1,13 +1,23 @@
 import type { HostFile, RunOptions } from "../../pkg/callscope";
-import type { HostedObject } from "./hosted-object";
+import { type HostedObject, LARGEST_DOWNLOAD } from "./hosted-object";
 import type { Traffic } from "./traffic";
+
+const WINDOW = 32 << 20;
+
+const NOT_STREAMED =
+  "it is larger than 2 GiB. From a host, only databases, XML and plain lines of text are read at " +
+  "that size. Download it, and open the copy.";
 
 /** A file at one address, or one that `publish` split into parts of `partSize` bytes. */
 export class HostedFile implements HostFile {
   isIndex = false;
+  isListed = false;
   argument: string;
   /** How its manifest asks for the files to be grouped. */
   options: RunOptions | undefined;
+  /** Whether it is too large to be held whole, and is fetched a window at a time as it is read. */
+  #isStreamed = false;
+  #lastRead = 0;
 
   constructor(
     readonly path: string,
@@ -25,19 +35,41 @@ export class HostedFile implements HostFile {
   }
 
   request(start: number, end: number): boolean {
-    const answers = this.parts.map((part, index) => {
-      const offset = index * this.partSize;
-      const isOutside = end <= offset || start - offset >= this.partSize;
-      return isOutside || part.request(Math.max(start - offset, 0), end - offset);
-    });
-    const isAtHand = answers.every(Boolean);
+    if (end === Number.POSITIVE_INFINITY && (this.size ?? 0) > LARGEST_DOWNLOAD) {
+      this.#isStreamed = true;
+      return true;
+    }
+    if (this.#isStreamed && !this.#overParts(start, end, (part, from, to) => part.has(from, to))) {
+      for (const [index, part] of this.parts.entries()) {
+        part.dropBefore(this.#lastRead - index * this.partSize);
+      }
+      end = Math.max(end, start + WINDOW);
+    }
+    const isAtHand = this.#overParts(start, end, (part, from, to) => part.request(from, to));
     if (isAtHand) this.traffic.willRead(Math.min(end, this.size ?? start) - start);
     return isAtHand;
   }
 
+  /** Asks each part that holds some of the range, and returns whether all say yes. */
+  #overParts(
+    start: number,
+    end: number,
+    ask: (part: HostedObject, start: number, end: number) => boolean,
+  ): boolean {
+    const answers = this.parts.map((part, index) => {
+      const offset = index * this.partSize;
+      const isOutside = end <= offset || start - offset >= this.partSize;
+      return isOutside || ask(part, Math.max(start - offset, 0), end - offset);
+    });
+    return answers.every(Boolean);
+  }
+
   read(start: number, length: number): Uint8Array {
     const part = this.parts[Math.floor(start / this.partSize)];
-    const bytes = part?.read(start % this.partSize, length) ?? new Uint8Array();
+    const at = start % this.partSize;
+    if (this.#isStreamed && part?.has(at, at + 1) === false) throw new Error(NOT_STREAMED);
+    const bytes = part?.read(at, length) ?? new Uint8Array();
+    this.#lastRead = start;
     this.traffic.didRead(bytes.length);
     return bytes;
   }

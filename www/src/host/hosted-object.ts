@@ -12,8 +12,8 @@ import {
   transfer,
 } from "./transfer";
 
-/** The most that is downloaded of a file that can't be read by range. */
-const LARGEST_DOWNLOAD = 2 * 2 ** 30;
+/** The most that is downloaded of a file at once. */
+export const LARGEST_DOWNLOAD = 2 * 2 ** 30;
 /**
  * The core detects a format from this many bytes. If no more are wanted, the download from a host
  * without ranges is cut off early.
@@ -49,12 +49,22 @@ export class HostedObject {
   ) {}
 
   /**
-   * Returns whether the range can be read now. After a failure it can: `read` then throws, and the
-   * core says which file it was.
+   * Whether the range can be read now. After a failure it can: `read` then throws, and the core
+   * says which file it was.
    */
+  has(start: number, end: number): boolean {
+    return !this.#missing(start, end);
+  }
+
+  #missing(start: number, end: number): Span | undefined {
+    if (this.failure) return undefined;
+    return this.#pieces.missing({ start, end: Math.min(end, this.size ?? this.#endsBy) });
+  }
+
+  /** As `has`, but what is missing is fetched. */
   request(start: number, end: number): boolean {
-    const missing = this.#pieces.missing({ start, end: Math.min(end, this.size ?? this.#endsBy) });
-    if (this.failure || !missing) return true;
+    const missing = this.#missing(start, end);
+    if (!missing) return true;
     if (!this.#underWay.some((span) => span.start <= missing.start && missing.end <= span.end)) {
       const isWhole = this.#hasRanges === false || end === Number.POSITIVE_INFINITY;
       this.#wanted.push(isWhole ? { start: 0, end: Number.POSITIVE_INFINITY } : missing);
@@ -80,6 +90,10 @@ export class HostedObject {
     if (this.#hasRanges === false) return 0;
     if (this.#pieces.byteCount > allowance) this.#pieces = new Pieces();
     return this.#pieces.byteCount;
+  }
+
+  dropBefore(offset: number): void {
+    this.#pieces.dropBefore(offset);
   }
 
   #fetchWanted(): void {

@@ -42,7 +42,7 @@ export function writeManifest(manifest: Manifest): string {
 }
 
 export function originOf({ path, argument = path.split("/")[0] ?? "" }: ManifestFile) {
-  return { argument, chosen: path === argument };
+  return { argument, chosen: path === argument, isListed: true };
 }
 
 export function writeSite(experiments: SiteEntry[]): string {

@@ -69,6 +69,10 @@ export class Pieces {
       );
   }
 
+  dropBefore(offset: number): void {
+    this.#list = this.#list.slice(this.#firstEndingAfter(offset));
+  }
+
   #firstEndingAfter(offset: number): number {
     let [low, high] = [0, this.#list.length];
     while (low < high) {

@@ -195,6 +195,6 @@ function tooLarge(limit: number): HostError {
   return new HostError(
     "other",
     `it would have to be downloaded whole, and is larger than ${limit / 2 ** 30} GiB. Put it on ` +
-      "a host that serves byte ranges, or download it and open the copy.",
+      "a host that serves byte ranges and tells its size, or download it and open the copy.",
   );
 }

@@ -21,7 +21,12 @@ interface Description {
 
 export async function readOfflineCopy(): Promise<{ inputs: Inputs; state: string }> {
   const { files, state }: Description = JSON.parse(offlineCopy?.textContent ?? "");
-  const read = files.map(async (file, index) => ({ ...file, blob: await embedded(String(index)) }));
+  // The copy holds only what was read as a profile.
+  const read = files.map(async (file, index) => ({
+    ...file,
+    isListed: true,
+    blob: await embedded(String(index)),
+  }));
   return { inputs: { files: await Promise.all(read), addresses: [] }, state };
 }
 
