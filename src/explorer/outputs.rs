@@ -37,6 +37,7 @@ pub fn export_job(
         ExportFormat::Svg => return Ok(OutputJob::new(figure(view))),
         ExportFormat::Dot => return Ok(OutputJob::new(graph_export(view, options))),
         ExportFormat::Xml => ProfileFormat::Xml,
+        ExportFormat::Hatchet => ProfileFormat::Hatchet,
         ExportFormat::Folded => ProfileFormat::Folded,
         ExportFormat::Pprof => ProfileFormat::Pprof,
         ExportFormat::Speedscope => ProfileFormat::Speedscope,

@@ -27,6 +27,8 @@ pub enum ExportFormat {
     Dot,
     /// The flame graph, as a picture.
     Svg,
+    /// A tar file of a database that Hatchet reads: `experiment.xml`, and the sums as one rank.
+    Hatchet,
 }
 
 /// How a report is written.

@@ -5,13 +5,14 @@ use std::io::Write;
 use super::job::{Output, SourceOutcome, no_metric};
 use crate::analysis::{MetricDefinition, Origin, Reading, Term};
 use crate::error::{Defect, Result};
-use crate::formats::writers::{self, DerivedColumn, FoldedStyle};
+use crate::formats::writers::{self, DerivedColumn, FoldedStyle, XmlContent};
 use crate::profile::{Metric, Side};
 use crate::query::{Comparison, LeadingMetric, Query};
 
 #[derive(Clone, Copy)]
 pub enum ProfileFormat {
     Xml,
+    Hatchet,
     Folded,
     Pprof,
     Speedscope,
@@ -39,7 +40,17 @@ impl Output for ProfileExport {
         let written = match self.format {
             ProfileFormat::Xml => {
                 let (metrics, derived) = self.for_xml(&mut notices);
-                writers::xml(profile, &metrics, &derived, out)
+                writers::xml(&XmlContent { profile, metrics: &metrics, derived: &derived }, out)
+            }
+            ProfileFormat::Hatchet => {
+                let (metrics, derived) = self.for_xml(&mut notices);
+                notices.push("Hatchet will show the sums as those of rank 0.".to_owned());
+                notices.extend(
+                    derived
+                        .iter()
+                        .map(|own| format!("Hatchet won't show the formula {}.", own.name)),
+                );
+                writers::hatchet(&XmlContent { profile, metrics: &metrics, derived: &derived }, out)
             }
             ProfileFormat::Folded => {
                 let counts = match leading.comparison() {

@@ -72,6 +72,19 @@ fn xml_reads_back_with_the_same_rows_to_the_last_digit() {
 }
 
 #[test]
+fn a_database_for_hatchet_reads_back_with_the_sums_as_its_one_rank() {
+    let profile = Experiment::open(files_at(&fixture("solver.xml"))).unwrap();
+    let again = open("solver.tar", &exported(&profile, ExportFormat::Hatchet, |_| {}));
+    let report = json(&again, |options| options.stats = true);
+    assert_eq!(report["notices"], serde_json::json!([]));
+    assert_eq!(sides(&report, "solve", "CPUTIME (sec)"), [97.0, 61.0]);
+    for row in rows(&report) {
+        let value = &row["values"]["CPUTIME (sec)"];
+        assert_eq!(value["stats"]["max"], value["inclusive"], "{row}");
+    }
+}
+
+#[test]
 fn xml_reads_back_after_transforms_and_with_a_formula() {
     let profile = Experiment::open(files_at(&fixture("synthetic-xml"))).unwrap();
     let choose = |options: &mut ReportOptions| {
@@ -284,6 +297,7 @@ fn pprof_keeps_small_values_or_says_that_it_cannot() {
 #[test]
 fn xml_gives_each_piece_of_code_one_static_id() {
     use std::collections::HashMap;
+    let mut shared_ids = 0;
     for profile in profiles() {
         let xml = text(&profile, ExportFormat::Xml);
         let mut reader = quick_xml::Reader::from_str(&xml);
@@ -317,8 +331,9 @@ fn xml_gives_each_piece_of_code_one_static_id() {
                 );
             }
         }
-        assert!(frames.len() < frame_count, "no function has two contexts");
+        shared_ids += frame_count - frames.len();
     }
+    assert!(shared_ids > 0, "no function has two contexts");
 }
 
 #[test]

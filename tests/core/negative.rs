@@ -45,7 +45,7 @@ fn pruning_keeps_a_caller_whose_changes_cancel() {
 fn the_hot_path_follows_the_largest_change() {
     let path = functions(|options| (options.hot_path, options.hide) = (true, vec!["none".into()]));
     assert_eq!(path, ["main"], "no callee has half of the magnitudes");
-    let query = Some("faster | more".to_owned());
+    let query = Some("/^(faster|more)$/".to_owned());
     assert_eq!(
         functions(|options| (options.hot_path, options.query) = (true, query)),
         ["main", "faster"]

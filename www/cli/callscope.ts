@@ -51,8 +51,8 @@ callscope findings INPUT...       Say where to look, and how far the data can be
                                   It also takes --scaling, --metric, --hide and --state
 
 callscope export INPUT... --to FORMAT --out FILE
-                                  Write xml, folded, pprof, speedscope, csv, svg or dot. It takes
-                                  the flags of report. With --out -, it prints
+                                  Write xml, hatchet, folded, pprof, speedscope, csv, svg or dot. It
+                                  takes the flags of report. With --out -, it prints
   --whole-counts                  Scale folded counts to whole numbers, for speedscope and inferno
 `;
 

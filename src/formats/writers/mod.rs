@@ -1,11 +1,13 @@
 //! From a profile to the bytes of a format.
 
+mod hatchet;
 mod pprof;
 mod stacks;
 mod static_ids;
 mod whole_numbers;
 mod xml;
 
+pub use hatchet::hatchet;
 pub use pprof::pprof;
 pub use stacks::{FoldedStyle, folded, speedscope};
-pub use xml::{DerivedColumn, column_id, xml};
+pub use xml::{DerivedColumn, XmlContent, column_id, xml};

@@ -29,11 +29,26 @@ fn escaped(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// Each metric comes with whether its sides are shown at first.
-pub fn xml(
-    profile: &Profile,
-    metrics: &[(&Metric, [bool; 2])],
-    derived: &[DerivedColumn<'_>],
+/// The `i` of a node. The root is 1. Each node has an odd id, and its call site the even one before.
+pub fn element_id(node: NodeId) -> usize {
+    2 * node.index() + 1
+}
+
+pub struct XmlContent<'a> {
+    pub profile: &'a Profile,
+    /// Each metric comes with whether its sides are shown at first.
+    pub metrics: &'a [(&'a Metric, [bool; 2])],
+    pub derived: &'a [DerivedColumn<'a>],
+}
+
+pub fn xml(content: &XmlContent<'_>, out: &mut dyn Write) -> io::Result<()> {
+    write_xml(content, false, out)
+}
+
+/// With `has_metric_db`, it declares the columns of the `.metric-db` files beside it.
+pub fn write_xml(
+    &XmlContent { profile, metrics, derived }: &XmlContent<'_>,
+    has_metric_db: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let (tree, title) = (&*profile.tree, escaped(&profile.title));
@@ -53,10 +68,36 @@ pub fn xml(
         write_metric(metrics, derived, side_of, out)?;
     }
     writeln!(out, "</MetricTable>")?;
+    if has_metric_db {
+        write_metric_db_table(metrics, out)?;
+    }
     write_tables(tree, &ids, out)?;
     writeln!(out, "</SecHeader>")?;
     write_tree(tree, metrics, &mut ids, out)?;
     writeln!(out, "</SecCallPathProfile>\n</HPCToolkitExperiment>")
+}
+
+fn write_metric_db_table(metrics: &[(&Metric, [bool; 2])], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "<MetricDBTable>")?;
+    for (position, (metric, _)) in metrics.iter().enumerate() {
+        for side in Side::BOTH {
+            let (id, name) = (column_id(position, side), escaped(&metric.name));
+            writeln!(
+                out,
+                "<MetricDB i=\"{id}\" n=\"{name} ({})\" t=\"{}\" partner=\"{}\" \
+                 db-glob=\"*.metric-db\" db-id=\"{id}\" db-num-metrics=\"{}\" db-header-sz=\"24\"/>",
+                letter(side),
+                side.name(),
+                id ^ 1,
+                2 * metrics.len()
+            )?;
+        }
+    }
+    writeln!(out, "</MetricDBTable>")
+}
+
+fn letter(side: Side) -> char {
+    if side == Side::Inclusive { 'I' } else { 'E' }
 }
 
 fn write_tables(tree: &Tree, ids: &StaticIds<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -91,8 +132,7 @@ fn tags(tree: &Tree, node: NodeId, ids: &mut StaticIds<'_>) -> (String, &'static
     }
     let (scope, own) = (tree.scope(node), ids.of(node));
     let NodeIds { scope: s, module, file, site } = own;
-    // The root is 1. Each node has an odd id, and its call site the even one before.
-    let id = 2 * node.index() + 1;
+    let id = element_id(node);
     let mark = match tree.has(node, Mark::Incomplete) {
         true => format!(" str=\"{INCOMPLETE}\""),
         false => String::new(),
@@ -109,9 +149,10 @@ fn tags(tree: &Tree, node: NodeId, ids: &mut StaticIds<'_>) -> (String, &'static
     };
     let site = format!("i=\"{}\" s=\"{s}\" f=\"{file}\" l=\"{line}\"", id - 1);
     match scope.kind {
-        Kind::Inlined => {
-            (format!("<Pr {site} n=\"{s}\" a=\"1\"><Pr {} a=\"1\">", frame()), "</Pr></Pr>")
-        }
+        Kind::Inlined => (
+            format!("<Pr {site} n=\"{s}\" lm=\"{module}\" a=\"1\"><Pr {} a=\"1\">", frame()),
+            "</Pr></Pr>",
+        ),
         _ => (format!("<C {site}><PF {}>", frame()), "</PF></C>"),
     }
 }
@@ -122,7 +163,7 @@ fn write_metric(
     (position, side): (usize, Side),
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (id, letter) = (column_id(position, side), if side == Side::Inclusive { 'I' } else { 'E' });
+    let (id, letter) = (column_id(position, side), letter(side));
     let (name, unit, attributes, formulas) = match metrics.get(position) {
         Some((metric, shown)) => (
             &*metric.name,

@@ -7,6 +7,7 @@ export const FORMATS: Record<ExportFormat, { label: string; ending: string }> = 
   csv: { label: "Table (CSV)", ending: "csv" },
   dot: { label: "Call graph (DOT)", ending: "dot" },
   xml: { label: "HPCToolkit experiment.xml", ending: "xml" },
+  hatchet: { label: "Database for Hatchet (tar)", ending: "tar" },
   pprof: { label: "pprof", ending: "pb.gz" },
   speedscope: { label: "speedscope", ending: "speedscope.json" },
   folded: { label: "Folded stacks", ending: "folded" },
