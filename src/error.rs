@@ -87,6 +87,10 @@ impl Error {
         matches!(self.0.defect, Defect::Unsupported(_))
     }
 
+    pub(crate) fn is_unproven(&self) -> bool {
+        matches!(self.0.defect, Defect::Unproven(_))
+    }
+
     pub(crate) fn is_unknown_format(&self) -> bool {
         matches!(self.0.defect, Defect::UnknownFormat(_))
     }

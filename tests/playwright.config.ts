@@ -4,7 +4,7 @@ import { LAUNCH_OPTIONS, TEST_CHROMIUM } from "../scripts/chromium.mjs";
 export default defineConfig({
   outputDir: "../test-results",
   forbidOnly: true,
-  // A test with this tag compiles the optimised wasm again or needs a large tool, so only
+  // A test with this tag compiles the optimised wasm again or needs a large tool or file, so only
   // `npm run test:release` runs it.
   grepInvert: process.env.CALLSCOPE_RELEASE_CHECK ? undefined : /@release/,
   workers: 2,

@@ -162,3 +162,16 @@ test("a path in a profile leads nowhere outside the database", async ({
     "/db1/src/%252e%252e/%252e%252e/secret.c",
   ]);
 });
+
+test("a function whose file states no first line opens at the first with a cost", async ({
+  page,
+  viewer,
+}) => {
+  const text = "# callgrind format\nevents: Ir\nfl=a.c\nfn=work\n31 5\n24 1\ntotals: 6\n";
+  scratch("sources/a.c", numbered("a", 35));
+  await viewer.open(scratch("callgrind.out.1", text));
+  await viewer.row("work").click();
+  await viewer.press("v");
+  await pane(page).locator("input[type=file]").setInputFiles(scratch("sources"));
+  await expect(focus(page)).toContainText("int a24 ");
+});

@@ -57,7 +57,15 @@ test("files are regrouped by a template and by hand, and a count is corrected", 
   page,
   viewer,
 }) => {
-  const files = { a_x1: "main 1\n", a_x2: "main 2\n", b_x1: "main 10\n", b_x2: "main 20\n" };
+  const flat = { a_x1: "main 1\n", a_x2: "main 2\n" };
+  await viewer.pick(folder("logs", flat));
+  await expect(viewer.alert).toContainText("most have no call path");
+  const files = {
+    a_x1: "main;f 1\n",
+    a_x2: "main;f 2\n",
+    b_x1: "main;f 10\n",
+    b_x2: "main;f 20\n",
+  };
   await viewer.open(folder("flat", files));
   await viewer.press("Shift+I");
   const table = page.getByRole("table", { name: "Runs" });

@@ -51,11 +51,11 @@ test("standard input and pipes are read, also far past their start", () => {
 });
 
 test("a pipe is not held in memory", () => {
-  const peak = 'process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
-  const script = `yes "main;${"x".repeat(992)} 1" | head -n 800000 | node --import "$1" "${BIN}" report -`;
+  const peak = 'process.on("exit", () => console.error(String(process.resourceUsage().maxRSS)))';
+  const script = `yes "main;${"x".repeat(992)} 1" 2>&- | head -n 800000 | node --import "$1" "${BIN}" report -`;
   const { stdout, stderr } = shell(script, `data:text/javascript,${peak}`);
   expect(stdout).toContain("800");
-  expect(Number(stderr) * 1024).toBeLessThan(400e6);
+  expect(Number(stderr) * 1024, stderr).toBeLessThan(400e6);
 });
 
 test("names that are not UTF-8 count, each as a file of its own", () => {
@@ -187,7 +187,7 @@ test("control characters reach a file, but not a terminal", () => {
 });
 
 test("a bottom-up hot path that is cut short says so", () => {
-  const recursion = scratch("a.folded", `main${";r".repeat(20_000)} 1\n`);
+  const recursion = scratch("a.folded", `main${";again".repeat(20_000)} 1\n`);
   const { stderr } = callscope(
     "report",
     recursion,

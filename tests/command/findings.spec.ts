@@ -1,7 +1,7 @@
 // Each rule finds a planted fault, and is silent on a like profile without it.
 
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { callscope, fixture, report } from "../support/command";
+import { callscope, corpus, fixture, report } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 import { evenWork, fn, loop, planted } from "../support/planted";
 
@@ -98,7 +98,9 @@ test("the leading stall reason is named", () => {
   const found = stalled(600, 250);
   expect(brief(found)).toEqual(["gpu-stalls kernel"]);
   expect(found[0].message).toMatch(/^60\.0% .* global memory/);
-  expect(found[0].evidence).toContain("Next come synchronisation (25.0%).");
+  expect(found[0].evidence).toContain(
+    "Next come synchronisation (25.0%). All stalls together are 85.0%.",
+  );
   expect(stalled(100, 50)).toEqual([]);
 });
 

@@ -111,7 +111,7 @@ test("unlike units or leading metrics are an error, unless a common metric is na
   const [timed, cycles] = [samples("10000000 cpu-clock"), samples("5000 cycles")];
   const before = scratch("before", timed);
   expectError(
-    /cpu-clock in ns, but counted measures cpu-clock\./,
+    /cpu-clock in ns, but counted measures cpu-clock in samples\./,
     before,
     scratch("counted", samples("cpu-clock")),
   );

@@ -1,4 +1,4 @@
-import { cpSync, symlinkSync } from "node:fs";
+import { appendFileSync, cpSync, rmSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { fixture, startOpen } from "../support/command";
 import { expect, scratch, test } from "../support/page";
@@ -8,6 +8,18 @@ test("it serves the page with its input", async ({ page, viewer }) => {
   await page.goto(address);
   await expect(viewer.row("<total>")).toContainText("8.25 s");
   stop();
+});
+
+test("it serves a text above 2 GiB", { tag: "@release" }, async ({ page, viewer }) => {
+  const file = scratch("large.folded", "");
+  const lines = `main;${"x".repeat(992)} 1\n`.repeat(100_000);
+  for (let count = 0; count < 22; count++) appendFileSync(file, lines);
+  appendFileSync(file, "main;last 800000\n");
+  const { address, stop } = await startOpen([file]);
+  await page.goto(address);
+  await expect(viewer.row("<total>")).toContainText("3.00 M", { timeout: 100_000 });
+  stop();
+  rmSync(file);
 });
 
 test("it serves nothing else, and to nobody else", async () => {

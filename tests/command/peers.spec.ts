@@ -52,12 +52,11 @@ test("Graphviz lays out the call graph, whatever its names", async () => {
   const odd = 'a "b" \\ -> {c};<d>';
   const input = scratch("odd.folded", `main;${odd} 3\nmain;solve;main 1\n`);
   const dot = readFileSync(exported(input, "dot"), "utf8");
-  const { status, errors, output } = (await instance()).render(dot, { format: "json" });
+  const { status, errors, output } = (await instance()).render(dot, { format: "svg" });
   expect([status, errors]).toEqual(["success", []]);
-  const texts = JSON.parse(output).objects.flatMap((node) => node._ldraw_ ?? []);
-  expect(texts.map((own) => own.text)).toEqual(
-    expect.arrayContaining(["main", "solve", ...odd.split(";")]),
-  );
+  for (const text of ["solve", "cycle 1", "a &quot;b&quot; \\ &#45;&gt; {c}", "&lt;d&gt;"]) {
+    expect(output).toContain(`>${text}</text>`);
+  }
 });
 
 test("go tool pprof shows the functions' values", RELEASE, () => {

@@ -164,7 +164,7 @@ test("metrics whose units can't be converted stay two", () => {
   const { metrics, notices } = report(timed, counted, "--stats");
   expect(metrics).toMatchObject([
     { name: "cpu-clock (ns)", total: 2e7 },
-    { name: "cpu-clock", total: 3 },
+    { name: "cpu-clock (samples)", total: 3 },
   ]);
   expect(notices).toEqual([expect.stringContaining("can't be converted")]);
 });

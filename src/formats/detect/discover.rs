@@ -141,7 +141,11 @@ fn nothing_found(files: &[InputFile], passed_over: Vec<(&InputFile, Error)>) -> 
     let is_alone = passed_over.len() == 1;
     let mut errors = passed_over.into_iter();
     let says_more = |(file, error): &(&InputFile, Error)| {
-        is_alone || file.name() == "profile.db" || error.is_advice() || error.is_unreadable()
+        is_alone
+            || file.name() == "profile.db"
+            || error.is_advice()
+            || error.is_unproven()
+            || error.is_unreadable()
     };
     if let Some((_, error)) = errors.find(says_more) {
         return error;
