@@ -74,7 +74,7 @@ fn xml_reads_back_with_the_same_rows_to_the_last_digit() {
 #[test]
 fn a_database_for_hatchet_reads_back_with_the_sums_as_its_one_rank() {
     let profile = Experiment::open(files_at(&fixture("solver.xml"))).unwrap();
-    let again = open("solver.tar", &exported(&profile, ExportFormat::Hatchet, |_| {}));
+    let again = open("solver.tar", exported(&profile, ExportFormat::Hatchet, |_| {}));
     let report = json(&again, |options| options.stats = true);
     assert_eq!(report["notices"], serde_json::json!([]));
     assert_eq!(sides(&report, "solve", "CPUTIME (sec)"), [97.0, 61.0]);

@@ -237,8 +237,8 @@ fn put_in_order(metrics: &mut [(Metric, &Described)]) {
         _ => 3,
     };
     metrics.sort_by_key(rank);
-    for position in 1..metrics.len() {
-        metrics[position].0.shown = rank(&metrics[position]) <= 1;
+    for own in metrics.iter_mut().skip(1) {
+        own.0.shown = rank(own) <= 1;
     }
 }
 

@@ -20,15 +20,21 @@ pub struct Frame {
     place: Option<(NameId, u32)>,
 }
 
+struct Function {
+    /// The file of its first known line.
+    file: NameId,
+    /// As a real function, and as an inlined one.
+    scopes: [Option<ScopeId>; 2],
+}
+
 #[derive(Default)]
 pub struct StackBuilder {
     /// The frames of the current sample, the leaf first.
     pub frames: Vec<Frame>,
     /// Most lines of a file repeat an earlier one, and are only looked up.
     by_line: FxHashMap<Box<[u8]>, Frame>,
-    /// Each function by name and module, as a real and as an inlined one. Its file is that of its
-    /// first known line.
-    functions: FxHashMap<(NameId, NameId), (NameId, [Option<ScopeId>; 2])>,
+    /// By name and module.
+    functions: FxHashMap<(NameId, NameId), Function>,
     /// The outermost frames of the samples so far.
     outermost: FxHashSet<NameId>,
 }
@@ -91,10 +97,11 @@ impl StackBuilder {
             let host = if frame.address == address { module } else { NameId::NONE };
             (module, address) = (frame.module.unwrap_or(host), frame.address);
             let is_inlined = frame.module.is_none() && position.0 != Position::TOP.0;
-            let (file, scopes) = self
+            let file = frame.place.map_or(NameId::NONE, |place| place.0);
+            let Function { file, scopes } = self
                 .functions
                 .entry((frame.name, module))
-                .or_insert((frame.place.map_or(NameId::NONE, |place| place.0), [None; 2]));
+                .or_insert(Function { file, scopes: [None; 2] });
             let function = *scopes[usize::from(is_inlined)].get_or_insert_with(|| {
                 let kind = if is_inlined { Kind::Inlined } else { Kind::Function };
                 samples.scope(kind, [frame.name, *file, module], 0)

@@ -5,8 +5,10 @@
 //! all of them changes no function's balance, and ends the cycle. That call stays, and leads to a
 //! copy of its callee that has a part of the callee's own cost, and makes no calls.
 
-use super::CostSite;
 use crate::profile::{NOISE, ScopeId, without_residue};
+
+/// A function, a line in it, and the function that it calls there, or `None` for its own cost.
+pub type CostSite = (usize, Option<ScopeId>, Option<usize>);
 
 #[derive(Clone, Copy)]
 pub struct Call {

@@ -15,11 +15,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::samples::{Position, Samples};
 use crate::profile::{NodeId, ScopeId};
+pub use flow::CostSite;
 use flow::Flow;
 use unfolding::Step;
-
-/// A function, a line in it, and the function that it calls there, or `None` for its own cost.
-pub type CostSite = (usize, Option<ScopeId>, Option<usize>);
 
 #[derive(Default)]
 pub struct CallGraph {
