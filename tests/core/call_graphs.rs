@@ -86,6 +86,18 @@ fn direct_calls_within_a_cycle_have_their_true_cost() {
 }
 
 #[test]
+fn calls_of_a_mutual_recursion_have_their_true_cost() {
+    let stacks = [(vec![0, 1, 2, 1, 2, 1], 700), (vec![0, 2, 1, 2], 300), (vec![0, 1, 2], 20)];
+    let experiment = open("a", callgrind(&stacks, true));
+    // All three stacks have the call of f2 by f1, and the first two that of f1 by f2.
+    assert_mentions(
+        &drawn(&experiment, View::BottomUp, 2),
+        &["\n  f1 @1 1020 ", "\n  f2 @1 1000 "],
+    );
+    assert_mentions(&experiment.notices().concat(), &["outermost level"]);
+}
+
+#[test]
 fn a_call_may_claim_more_than_its_callee_spends() {
     let text =
         "events: Ir\nfn=start\n1 50\nfn=main\n1 10\ncfn=exit\ncalls=1 1\n2 30\nfn=exit\n1 25\n";

@@ -16,6 +16,7 @@ use super::support::lines::{DamagedLines, for_each_line, lines, without_byte_ord
 use crate::error::{Defect, Result};
 use crate::profile::{DataWarning, Profile};
 use lines::Reader;
+use stated::Recursion;
 
 pub const FORMAT: Format = Format {
     description: "callgrind",
@@ -37,7 +38,8 @@ pub const FORMAT: Format = Format {
 };
 
 const ESTIMATES: &str = "A callgrind file holds a call graph. The totals of functions, lines and calls are its own; deeper paths are estimates, and so is all inclusive cost after a transform.";
-const RECURSION: &str = " It counts the cost of a recursion once for each level, so for the functions and calls within a cycle, inclusive costs are estimates too.";
+const RECURSION: &str = " It counts the cost of a recursion once for each level, so for the functions and calls within a cycle, inclusive costs are rough estimates, which may be far too low.";
+const LEVELS: &str = " A call within a recursion has the cost that the file states for the outermost level, which is too low if the recursion can also go round by other calls.";
 const UNSHARED: &str = " It has negative values or too many paths, so all that a function calls stands below only one of its callers.";
 
 async fn read(found: &Found) -> Result<Profile> {
@@ -53,9 +55,12 @@ async fn read(found: &Found) -> Result<Profile> {
     let is_unshared = graph.unfold(&mut samples, &Vec::from_iter(0..reader.metric_count), 0);
     let title = reader.title.as_deref().unwrap_or(found.name());
     let mut profile = samples.finish(title, "callgrind").map_err(|defect| file.error(defect))?;
-    let has_recursion = stated::correct(&mut profile, &reader);
-    let caveats = [(true, ESTIMATES), (has_recursion, RECURSION), (is_unshared, UNSHARED)];
-    profile.notices.push(caveats.into_iter().filter(|own| own.0).map(|own| own.1).collect());
+    let recursion = match stated::correct(&mut profile, &reader) {
+        Recursion::Exact => "",
+        Recursion::ByOutermostLevel => LEVELS,
+        Recursion::Unseparated => RECURSION,
+    };
+    profile.notices.push([ESTIMATES, recursion, if is_unshared { UNSHARED } else { "" }].concat());
     profile.warn(
         DataWarning::SkippedLines,
         damaged.notice(file, "a name such as fn=main, or a position and its costs"),

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::lines::Reader;
 use crate::profile::corrections::{Correction, Corrections, Subject, contexts_of};
@@ -34,13 +34,24 @@ fn reentrant(reader: &Reader, components: &[usize]) -> Vec<bool> {
     (0..count).map(is_reentrant).collect()
 }
 
-/// Corrects the profile's metrics to the file's totals. Returns whether it has functions for which
-/// the file has none.
-pub fn correct(profile: &mut Profile, reader: &Reader) -> bool {
+/// What a file says about its recursions.
+pub enum Recursion {
+    /// There is none, or none whose deeper levels call each other.
+    Exact,
+    /// A call between deeper levels is left out of the call's total. That is right where the
+    /// recursion has only one way round, since the outermost level's calls then hold it.
+    ByOutermostLevel,
+    /// The levels are added up, so the file has no true totals for them.
+    Unseparated,
+}
+
+/// Corrects the profile's metrics to the file's totals.
+pub fn correct(profile: &mut Profile, reader: &Reader) -> Recursion {
     let (graph, components) = (&reader.graph, reader.graph.components());
     let (is_reentrant, contexts) = (reentrant(reader, &components), contexts_of(&profile.tree));
+    let mut has_nested_calls = false;
     for (position, metric) in profile.metrics.iter_mut().enumerate() {
-        let (mut stated, mut unknown) = (FxHashMap::<_, f64>::default(), FxHashSet::default());
+        let mut stated = FxHashMap::<_, f64>::default();
         for ((function, site, callee), value) in graph.values(position) {
             let caller = graph.functions[function];
             if !is_reentrant[function] {
@@ -52,21 +63,25 @@ pub fn correct(profile: &mut Profile, reader: &Reader) -> bool {
                 && is_reentrant[callee]
                 && components[function] == components[callee];
             match may_nest {
-                true => unknown.extend([call]),
+                true => has_nested_calls = true,
                 false => *stated.entry(call).or_default() += value,
             }
         }
-        let corrections = stated.into_iter().filter(|own| !unknown.contains(&own.0)).filter_map(
-            |(subject, value)| {
-                let set = contexts.get(&subject)?;
-                let amount = value - metric.over(&profile.tree, set, Side::Inclusive);
-                let is_call = matches!(subject, Subject::Call { .. });
-                (amount != 0.0).then_some(Correction { node: set[0], is_call, amount })
-            },
-        );
+        let corrections = stated.into_iter().filter_map(|(subject, value)| {
+            let set = contexts.get(&subject)?;
+            let amount = value - metric.over(&profile.tree, set, Side::Inclusive);
+            let is_call = matches!(subject, Subject::Call { .. });
+            (amount != 0.0).then_some(Correction { node: set[0], is_call, amount })
+        });
         let list = Vec::from_iter(corrections);
         metric.corrections =
             (!list.is_empty()).then(|| Arc::new(Corrections::new(list, &profile.tree, &contexts)));
     }
-    (0..components.len()).any(|own| is_reentrant[own] && !reader.is_deeper[own])
+    if (0..components.len()).any(|own| is_reentrant[own] && !reader.is_deeper[own]) {
+        Recursion::Unseparated
+    } else if has_nested_calls {
+        Recursion::ByOutermostLevel
+    } else {
+        Recursion::Exact
+    }
 }
