@@ -54,7 +54,8 @@ fn archive(members: &[(&str, &[u8])]) -> Vec<InputFile> {
     vec![file("job.tar", archive.into_inner().unwrap())]
 }
 
-const LOOKALIKES: [(&str, &[u8]); 7] = [
+const LOOKALIKES: [(&str, &[u8]); 8] = [
+    ("load.csv", b"host;load\nn01;cpu 12\nn02;cpu 40\n"),
     ("run.log", b"step 1 took 0.5\nstep 2 took 0.7\n"),
     ("residuals.dat", b"1 0.5\n2 0.25\n3 0.125\n"),
     ("prose.txt", b"converged; iterations 12\nsaved; seconds 3\n"),
@@ -72,7 +73,7 @@ fn a_file_that_was_only_found_needs_evidence() {
         assert_eq!(top_down(&experiment), "\n<total> 5 0\n main 5 0\n  f 5 5", "{}", lookalike.0);
         assert_mentions(&experiment.notices().concat(), &["Skipped", lookalike.0]);
     }
-    assert_mentions(&refusal(archive(&LOOKALIKES[..6])), &["job.tar", "no profile in it"]);
+    assert_mentions(&refusal(archive(&LOOKALIKES[1..7])), &["job.tar", "a log or a table"]);
 }
 
 #[test]

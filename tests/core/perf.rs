@@ -8,7 +8,8 @@ use proptest::prelude::*;
 use crate::formulas::sides;
 use crate::support::*;
 
-const THREADS: [&str; 8] = ["sim", "#worker", "pool 3", "12 34", "a: b", "7", "x [001] 1.5:", "dd"];
+const THREADS: [&str; 9] =
+    ["sim", "#worker", "pool 3", "12 34", "a: b", "7", "x [001] 1.5:", "dd", ""];
 const COLUMNS: [&str; 17] = [
     "comm",
     "pid",
@@ -29,10 +30,10 @@ const COLUMNS: [&str; 17] = [
     "stacks",
 ];
 
-/// Sample `number` is of thread `number % 8`, and in `hot` unless 3 divides it.
+/// Sample `number` is of thread `number % 9`, and in `hot` unless 3 divides it.
 fn sample(number: usize, has: &dyn Fn(&str) -> bool) -> String {
     let column = |name: &str, text: String| if has(name) { text } else { String::new() };
-    let (command, thread) = (THREADS[number % 8], 700 + number % 8);
+    let (command, thread) = (THREADS[number % 9], 700 + number % 9);
     let ids = match [has("pid"), has("tid")] {
         [true, true] => format!("{:5}/{thread:<5} ", 700),
         [false, true] => format!("{thread:5} "),
@@ -95,7 +96,7 @@ proptest! {
         let expected = BTreeMap::from([("add".into(), add), ("hot(int, char)".into(), hot)]);
         prop_assert_eq!(own_costs(&experiment), expected, "{}", text);
         if has("tid") {
-            prop_assert_eq!(&json(&experiment, |_| {})["sources"], 8, "{}", text);
+            prop_assert_eq!(&json(&experiment, |_| {})["sources"], 9, "{}", text);
             prop_assert_eq!(experiment.notices().len(), log("1").len(), "{}", text);
         }
     }
@@ -120,6 +121,19 @@ fn records_that_are_no_samples_are_passed_over_however_many_come_first() {
 }
 
 #[test]
+fn a_long_log_whose_lines_end_in_numbers_is_no_folded_stacks() {
+    let log = "iteration 7 energy 12\n".repeat(2000);
+    assert_eq!(top_down(&open("a", log + &usual(2))), top_down(&open("a", usual(2))));
+}
+
+#[test]
+fn samples_with_only_a_time_and_an_event_count() {
+    let text =
+        "               t  1546.192549: cpu-clock: \n      w 12 [003]  1546.194545: cpu-clock: \n";
+    assert_eq!(top_down(&open("a", text.repeat(3))), "\n<total> 6 6");
+}
+
+#[test]
 fn a_long_banner_and_a_log_line_within_a_stack_cost_no_sample() {
     let banner = "SLURM_JOB_NODELIST=node[001-064] was set at 12:00\n".repeat(2000);
     let text = usual(2).replacen("\n\tffff", "\nstep 7 took: 3 ms\n\tffff", 1);
@@ -130,7 +144,7 @@ fn a_long_banner_and_a_log_line_within_a_stack_cost_no_sample() {
 
 #[test]
 fn a_file_is_known_to_be_cut_wherever_it_ends_within_a_sample() {
-    let (whole, text) = (usual(8).len(), usual(9));
+    let (whole, text) = (usual(9).len(), usual(10));
     for end in whole + 1..text.trim_end().len() {
         let notices = open("a", &text[..end]).notices().concat();
         assert!(

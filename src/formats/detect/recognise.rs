@@ -1,12 +1,12 @@
 //! Tells a single file's format from its first bytes.
 
 use super::unsupported::advice;
-use crate::error::{Defect, Error, Result};
+use crate::error::{Defect, Result};
 use crate::formats::format::Format;
 use crate::formats::hpctoolkit::database;
-use crate::formats::perf;
 use crate::formats::registry::FORMATS;
 use crate::formats::support::head::{HEAD, contains};
+use crate::formats::{folded, perf};
 use crate::storage::{InputFile, fetch};
 
 /// The output of a job may have this much of its log before that of `perf script`.
@@ -28,9 +28,17 @@ pub async fn recognise<'a>(files: impl Iterator<Item = &'a InputFile>) -> Vec<Re
     fetch(files.iter().map(|&file| (file, 0..HEAD))).await;
     let mut recognised = Vec::from_iter(files.into_iter().map(|file| (file, format_of(file))));
     let may_have_banner = |(file, format): &&mut Recognised<'_>| {
-        let is_long_text = |head: Vec<u8>| head.len() as u64 == HEAD && !head.contains(&0);
-        format.as_ref().is_err_and(Error::is_unknown_format)
-            && file.head(HEAD).is_ok_and(is_long_text)
+        let head = || file.head(HEAD).unwrap_or_default();
+        let is_long_text = |head: &[u8]| head.len() as u64 == HEAD && !head.contains(&0);
+        match format {
+            Err(error) => error.is_unknown_format() && is_long_text(&head()),
+            // A log whose lines end in numbers passes for folded stacks.
+            Ok(format) if format.description == folded::FORMAT.description => {
+                let head = head();
+                is_long_text(&head) && !folded::has_call_paths(&head)
+            }
+            Ok(_) => false,
+        }
     };
     let texts = Vec::from_iter(recognised.iter_mut().filter(may_have_banner));
     fetch(texts.iter().map(|own| (own.0, 0..LONGEST_BANNER))).await;

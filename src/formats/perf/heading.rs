@@ -52,8 +52,10 @@ fn id(text: &[u8]) -> Option<u32> {
 }
 
 pub fn is_padded_period(word: Word<'_>) -> bool {
-    let is_command = word.before.is_empty() && word.width == COMMAND_WIDTH;
-    word.width >= PERIOD_WIDTH && word.decimal().is_some() && !is_command
+    // A first word that is this wide is a padded command, or follows an empty one.
+    let has_command = word.before.is_empty() && word.width >= COMMAND_WIDTH;
+    let width = word.width - if has_command { COMMAND_WIDTH } else { 0 };
+    width >= PERIOD_WIDTH && word.decimal().is_some()
 }
 
 /// Whether the word is at least as wide as a padded id.
@@ -108,6 +110,8 @@ pub struct Columns {
 pub fn after_padded_command(line: &[u8]) -> usize {
     match line.get(..=COMMAND_WIDTH) {
         Some([b' ', .., last, b' ']) if *last != b' ' => COMMAND_WIDTH,
+        // A thread's name may be empty. No other column has so much padding.
+        Some(start) if start.trim_ascii().is_empty() => COMMAND_WIDTH,
         _ => 0,
     }
 }
@@ -119,12 +123,15 @@ impl Columns {
     }
 
     pub fn parse<'a>(&self, line: &'a [u8]) -> Option<Heading<'a>> {
+        // A thread's name may be empty. The blank that follows it then starts the line.
+        let may_lack_name = self.has_command && line.first().is_none_or(|&first| first == b' ');
         let mut headings = self.readings(line).filter_map(|reading| {
             let heading =
                 self.leading.iter().try_fold(reading, |rest, column| column.take(rest))?;
             let command = heading.command.trim_ascii();
-            // A thread's name may be empty, but then its ids say that the line is a heading.
-            let fits = command.is_empty() != self.has_command || heading.thread.is_some();
+            let fits = command.is_empty() != self.has_command
+                || heading.thread.is_some()
+                || (may_lack_name && heading.has_exact_time == self.has_time);
             fits.then_some(Heading { command, ..heading })
         });
         // A command may itself look like a time, but hardly like one with all its decimals.
@@ -142,7 +149,10 @@ impl Columns {
         let has_one_event = |word: &Word<'_>| {
             !words(word.before, 0).any(|own| own.is_event() && own.before.len() >= COMMAND_WIDTH)
         };
-        let marked = last.filter(has_one_event).into_iter().chain(words(line, start));
+        // After an empty command, other columns may happen to end where a padded command would.
+        let early = words(line, 0).take_while(move |word| word.after.len() + start >= line.len());
+        let early = self.is_marked().then_some(early).into_iter().flatten();
+        let marked = last.filter(has_one_event).into_iter().chain(words(line, start)).chain(early);
         let whole = (!self.is_marked()).then_some(Heading { command: line, ..Heading::default() });
         marked.filter_map(|word| self.reading_at(line, word)).chain(whole)
     }

@@ -88,8 +88,9 @@ fn is_whole_sample(line: &[u8]) -> bool {
         let columns = Columns { has_time, has_event, ..Columns::default() };
         columns.readings(line).take(2).any(|heading| {
             let frame = FrameText::in_heading(heading.rest, false);
+            let is_bare = heading.rest.trim_ascii().is_empty();
             let is_padded = words(heading.rest, 0).any(|word| word.is_padded_address());
-            (heading.has_exact_time && has_event && is_ids_before(heading))
+            (heading.has_exact_time && has_event && (is_bare || is_ids_before(heading)))
                 || frame.is_some_and(|frame| {
                     has_time
                         || frame.module != Module::Absent
