@@ -99,13 +99,15 @@ fn unlike_metrics(input: &FindingsInput) -> Option<String> {
     };
     let chosen = input.metric.filter(|_| input.is_metric_chosen).map(|metric| &metrics[metric]);
     let Some(wanted) = chosen.or(leading(merged.baseline)) else {
-        return Some(format!("{} has no cost.", merged.runs[merged.baseline].name));
+        return Some(format!("{} has no total above zero.", merged.runs[merged.baseline].name));
     };
     let (name, own_run) = (with_unit(wanted), &merged.runs[wanted.run].name);
     merged.runs.iter().enumerate().find_map(|(index, run)| {
         let fits =
             |own: &Metric| own.run == index && own.total() > 0.0 && own.factor_to(wanted).is_some();
-        let Some(first) = leading(index) else { return Some(format!("{} has no cost.", run.name)) };
+        let Some(first) = leading(index) else {
+            return Some(format!("{} has no total above zero.", run.name));
+        };
         let lacks = |part: &&std::sync::Arc<Part>| part.counterpart(wanted).is_none();
         if !metrics.iter().any(fits) || (chosen.is_none() && !fits(first)) {
             return Some(format!(

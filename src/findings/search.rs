@@ -27,7 +27,8 @@ const MOST_RECORDS: u64 = 1_000_000;
 pub async fn find(input: FindingsInput) -> Findings {
     let (list, doubts) = (reader_warnings::find(&input), doubts(&input));
     let cautions = if input.request.is_gate { cautions(&input) } else { Vec::new() };
-    let mut findings = Findings { list, doubts, cautions, ..Findings::default() };
+    let is_signed = input.metric.is_some_and(|own| input.merged.profile.metrics[own].is_signed);
+    let mut findings = Findings { list, doubts, cautions, is_signed, ..Findings::default() };
     let has_cost = |&metric: &usize| input.merged.profile.metrics[metric].total() > 0.0;
     if let Some(metric) = input.metric.filter(has_cost) {
         let context =
@@ -35,7 +36,7 @@ pub async fn find(input: FindingsInput) -> Findings {
         between_runs(&context, &mut findings).await;
         let mut of_run = Vec::new();
         // These rules speak of shares of the total, which mean nothing where costs cancel.
-        if !context.metric().is_signed {
+        if !is_signed {
             for rule in ON_SUMS {
                 pause().await;
                 of_run.extend(rule(&context));

@@ -69,7 +69,9 @@ pub fn write_json(
 }
 
 pub fn write_text(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
-    if findings.list.is_empty() {
+    if findings.list.is_empty() && findings.is_signed {
+        return writeln!(out, "Hot spots are not looked for in a metric with negative values.");
+    } else if findings.list.is_empty() {
         return writeln!(out, "Nothing stands out.");
     }
     for (number, Finding { kind, message, evidence, gain, .. }) in (1..).zip(&findings.list) {

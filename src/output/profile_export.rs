@@ -57,13 +57,14 @@ impl Output for ProfileExport {
                     Some(Comparison { before, factor, after }) => {
                         vec![(before, factor), (after, 1.0)]
                     }
-                    None => vec![(cost()?, 1.0)],
+                    None => vec![(self.only(cost()?, &mut notices), 1.0)],
                 };
                 let style = FoldedStyle { lexical: self.lexical, whole_counts: self.whole_counts };
                 writers::folded(profile, &counts, style, &mut notices, out)
             }
             ProfileFormat::Speedscope => {
-                writers::speedscope(profile, cost()?, self.lexical, &mut notices, out)
+                let metric = self.only(cost()?, &mut notices);
+                writers::speedscope(profile, metric, self.lexical, &mut notices, out)
             }
             ProfileFormat::Pprof => {
                 let cost = leading.cost_definition().ok_or_else(no_metric)?;
@@ -77,6 +78,15 @@ impl Output for ProfileExport {
 }
 
 impl ProfileExport {
+    /// For the formats that hold one metric. Says so if the profile has more.
+    fn only<'a>(&self, metric: &'a Metric, notices: &mut Vec<String>) -> &'a Metric {
+        let count = self.query.profile().metrics.iter().filter(|own| own.has_values()).count();
+        notices.extend((count > 1).then(|| {
+            format!("Of {count} metrics, only the leading one is written: {}.", metric.name)
+        }));
+        metric
+    }
+
     fn for_pprof(&self, cost: &MetricDefinition, notices: &mut Vec<String>) -> Vec<&Metric> {
         let registry = self.query.registry();
         let wanted = registry.all.iter().filter(|own| {

@@ -160,6 +160,14 @@ test("--out refuses an input, under any of its names", () => {
   expect(totalOf(run)).toBe(3);
 });
 
+test("--out refuses the file on standard input, and a name that it would change", () => {
+  const input = scratch("in.folded", "main;f 5\n");
+  const piped = shell('callscope export - --to csv --out "$1" < "$1"', input);
+  expect([piped.status, readFileSync(input, "utf8")]).toEqual([1, "main;f 5\n"]);
+  const odd = shell(`callscope export "$1" --to csv --out "$1"$'\\xe9'`, input);
+  expect([odd.status, odd.stderr]).toEqual([1, expect.stringContaining("not UTF-8")]);
+});
+
 test("Ctrl+C during an export leaves the earlier file, and no draft", async () => {
   const stacks = Array.from({ length: 150_000 }, (_, n) => `main;f${n};g${n} 1\n`);
   const [input, out] = [scratch("large.folded", stacks.join("")), scratch("out/a.xml", "earlier")];

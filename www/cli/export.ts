@@ -1,6 +1,6 @@
 /** `callscope export`: writes the profile, the table or a graph for another program. */
 
-import { statSync } from "node:fs";
+import { fstatSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { ExportFormat, HostFile } from "../pkg/callscope";
 import { FORMATS } from "../src/host/export";
@@ -37,6 +37,8 @@ export async function exportTo(args: string[]): Promise<void> {
   const wholeCounts = values["whole-counts"];
   if (wholeCounts && format !== "folded")
     throw new Error("--whole-counts scales folded stacks, and goes only with --to folded.");
+  // Node has replaced the bytes of an argument that are not UTF-8, so the name would be another.
+  if (out.includes("\ufffd")) throw new Error("--out is not UTF-8. Use --out - and the shell's >.");
   const target = out === "-" ? undefined : statSync(out, { throwIfNoEntry: false });
   if (target?.isDirectory() || out.endsWith("/"))
     throw new Error(`${out} is a folder. --out names the file to write.`);
@@ -47,11 +49,15 @@ export async function exportTo(args: string[]): Promise<void> {
     location !== undefined && isSameFile(statSync(location, { throwIfNoEntry: false }), target);
   const isRead = (file: HostFile) =>
     file instanceof DiskFile && origins.has(file.path) && isTarget(file.location);
-  if (target?.isFile() && (files.some(isRead) || isTarget(values.formulas)))
+  const isStandardInput = positionals.includes("-") && isSameFile(fstatSync(0), target);
+  if (target?.isFile() && (files.some(isRead) || isStandardInput || isTarget(values.formulas)))
     throw new Error(`${out} is one of the inputs. Give --out another file.`);
   session.prepareExport(format, { ...options, wholeCounts });
   await finish();
   await writeOutput(out, (write) => {
     for (const notice of session.export(format, write)) warn(notice);
+  }).catch((error: Error) => {
+    error.message = `${out} was not written: ${error.message}`;
+    throw error;
   });
 }

@@ -112,6 +112,7 @@ pub fn folded(
         }
     }
     let names: Vec<_> = scopes.iter().map(|scope| folded_name(&scopes.label(scope))).collect();
+    let mut has_empty_frames = false;
     for (path, frames) in stacks.costly() {
         write!(
             out,
@@ -124,9 +125,15 @@ pub fn folded(
             .and_then(|scope| names[scope.index()].rsplit_once(' '))
             .is_some_and(|(_, last)| last.parse::<f64>().is_ok());
         write!(out, "{}", if ends_in_number { ";" } else { "" })?;
+        has_empty_frames |= ends_in_number;
         stacks.costs.iter().try_for_each(|costs| write!(out, " {}", costs[path]))?;
         writeln!(out)?;
     }
+    notices.extend(has_empty_frames.then(|| {
+        "A name that ends in a number would be read as a count, so a ; follows it. speedscope and \
+         inferno show its own cost in a frame with no name."
+            .to_owned()
+    }));
     Ok(())
 }
 

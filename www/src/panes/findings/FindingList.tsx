@@ -64,7 +64,13 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
   if (!found) return <p class="findings-note">Looking for what stands out…</p>;
   return (
     <>
-      {found.list.length === 0 && <p class="findings-note">Nothing stands out.</p>}
+      {found.list.length === 0 && (
+        <p class="findings-note">
+          {found.isSigned
+            ? "Hot spots are not looked for in a metric with negative values."
+            : "Nothing stands out."}
+        </p>
+      )}
       <ol>
         {found.list.map((finding, position) => (
           <Item
