@@ -77,6 +77,8 @@ pub struct Document {
 }
 
 impl Document {
+    // Inlined into the reader, which is called once, a browser would never optimise this.
+    #[inline(never)]
     pub fn take(&mut self, id: u64, content: Field<'_>) -> Result<(), Defect> {
         match (id, content) {
             (SAMPLE, Field::Bytes(message)) => self.add_sample(message)?,

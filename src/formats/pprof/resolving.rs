@@ -59,6 +59,8 @@ impl Document {
     }
 
     /// Resolves a location, and returns its range in `Resolved::frames`.
+    // Inlined into the reader, which is called once, a browser would never optimise this.
+    #[inline(never)]
     fn frames(&self, id: u64, resolved: &mut Resolved) -> Result<Range<usize>, Defect> {
         let (position, first) = (self.locations.position(id, "location")?, resolved.frames.len());
         if !resolved.locations[position].is_empty() {
