@@ -124,8 +124,3 @@ pub fn is_database_part(name: &str) -> bool {
     let endings = [".db", ".metric-db", ".mdb", ".mt", ".hpctrace", ".yaml", ".md", ".dtd"];
     name == "callpath.xml" || endings.iter().any(|ending| name.ends_with(ending))
 }
-
-/// Whether a path within a database's folder leads into its source files or its metrics' descriptions.
-pub fn is_in_database_subfolder(inner_path: &str) -> bool {
-    inner_path.starts_with("src/") || inner_path.starts_with("metrics/")
-}

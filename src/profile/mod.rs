@@ -132,11 +132,10 @@ impl Profile {
     pub fn mark_signed(&mut self) {
         for metric in self.metrics.iter_mut().filter(|metric| metric.is_summed()) {
             let least = -(metric.total() * self.rounding).abs();
-            let mut values = metric.inclusive.entries().chain(metric.exclusive.entries());
-            let is_signed = values.any(|(_, value)| value < least);
-            drop(values);
-            metric.is_signed = is_signed;
-            self.notices.extend(is_signed.then(|| {
+            metric.is_signed = Side::BOTH
+                .into_iter()
+                .any(|side| metric.column(side).entries().any(|(_, value)| value < least));
+            self.notices.extend(metric.is_signed.then(|| {
                 format!(
                     "{} has negative values. Rows are ranked and drawn by magnitude, and a percent \
                      is of the sum of all magnitudes. Findings don't look for hot spots in it.",

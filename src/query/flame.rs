@@ -138,9 +138,8 @@ fn shades(
         };
     }
     // A formula can be negative too.
-    let signed = evaluator.is_signed()
-        || (evaluator.metric.is_signed && !is_ratio)
-        || (!is_ratio && values.iter().any(|&value| value < 0.0));
+    let has_negatives = evaluator.metric.is_signed || values.iter().any(|&value| value < 0.0);
+    let signed = evaluator.is_signed() || (!is_ratio && has_negatives);
     let finite = values.iter().filter(|value| value.is_finite());
     let reach = finite.fold(0.0, |reach: f64, value| reach.max(value.abs()));
     let text = |value: f64| readable(if is_ratio { value.exp() } else { value }, evaluator.unit());

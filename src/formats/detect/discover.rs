@@ -8,8 +8,9 @@ use super::per_thread_files::group_by_folder;
 use super::recognise::{Recognised, has_usual_name, is_hidden, known_formats, recognise};
 use super::unpack::unpacked;
 use crate::error::{Defect, Error, Result};
-use crate::formats::format::{Format, Found, is_database_part, is_in_database_subfolder};
+use crate::formats::format::{Format, Found, is_database_part};
 use crate::formats::hpctoolkit::database;
+use crate::formats::registry::database_files;
 use crate::formats::support::head::HEAD;
 use crate::storage::InputFile;
 
@@ -31,13 +32,17 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let mut mains = recognise(files.iter().filter(|file| has_usual_name(file))).await;
 
     let databases = database_folders(&mains);
+    let subfolders = Vec::from_iter(database_files().into_iter().flat_map(|own| own.subfolders));
+    let is_in_subfolder = |inner_path: &str| {
+        inner_path.split_once('/').is_some_and(|(top, _)| subfolders.contains(&&top))
+    };
     let is_loose = |file: &&InputFile| match folder_above(file, &databases) {
         _ if has_usual_name(file) || is_hidden(file) => false,
         // All files of a database may have been chosen at once, and another profile with them.
         Some(folder) => {
             file.chosen
                 && !is_database_part(file.name())
-                && !is_in_database_subfolder(&file.path()[folder.len()..])
+                && !is_in_subfolder(&file.path()[folder.len()..])
         }
         None => true,
     };
