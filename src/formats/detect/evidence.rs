@@ -20,9 +20,12 @@ fn doubt(file: &InputFile, format: &Format) -> Option<Defect> {
     if file.chosen || file.is_listed {
         None
     } else if format.description == folded::FORMAT.description {
-        let is_table = [".csv", ".tsv"].iter().any(|ending| file.name().ends_with(ending));
-        let is_evident =
-            !is_table && (folded::has_telling_name(file) || folded::has_call_paths(&head()));
+        if [".csv", ".tsv"].iter().any(|ending| file.name().ends_with(ending)) {
+            return Some(Defect::Unproven(
+                "it is named as a table. If it is folded stacks, open it by its name.",
+            ));
+        }
+        let is_evident = folded::has_telling_name(file) || folded::has_call_paths(&head());
         (!is_evident).then_some(Defect::Unproven(
             "its lines end in numbers, but most have no call path, so it is taken for a log or a \
              table. If it is folded stacks, open it by its name, or let that end in .folded.",
