@@ -162,8 +162,10 @@ test("--out refuses an input, under any of its names", () => {
 
 test("--out refuses the file on standard input, and a name that it would change", () => {
   const input = scratch("in.folded", "main;f 5\n");
-  const piped = shell('callscope export - --to csv --out "$1" < "$1"', input);
-  expect([piped.status, readFileSync(input, "utf8")]).toEqual([1, "main;f 5\n"]);
+  for (const name of ["-", "/dev/stdin"]) {
+    const piped = shell(`callscope export ${name} --to csv --out "$1" < "$1"`, input);
+    expect([piped.status, readFileSync(input, "utf8")]).toEqual([1, "main;f 5\n"]);
+  }
   const odd = shell(`callscope export "$1" --to csv --out "$1"$'\\xe9'`, input);
   expect([odd.status, odd.stderr]).toEqual([1, expect.stringContaining("not UTF-8")]);
 });

@@ -8,7 +8,7 @@ import { DiskFile, type InputFile, unreadable, whyUnreadable } from "./disk-file
 import { pipeFile, type Reading } from "./pipe";
 import { warn } from "./terminal";
 
-const STANDARD_INPUT = "/dev/stdin";
+export const STANDARD_INPUT = "/dev/stdin";
 
 function pathOf(input: string): string {
   return input === "-" ? STANDARD_INPUT : resolve(input).replaceAll(sep, "/");

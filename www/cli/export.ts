@@ -1,9 +1,10 @@
 /** `callscope export`: writes the profile, the table or a graph for another program. */
 
-import { fstatSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { ExportFormat, HostFile } from "../pkg/callscope";
 import { FORMATS } from "../src/host/export";
+import { STANDARD_INPUT } from "./disk";
 import { DiskFile } from "./disk-file";
 import { isSameFile, writeOutput } from "./output-file";
 import { oneOf, warn } from "./terminal";
@@ -48,9 +49,10 @@ export async function exportTo(args: string[]): Promise<void> {
   const isTarget = (location: string | Buffer | undefined) =>
     location !== undefined && isSameFile(statSync(location, { throwIfNoEntry: false }), target);
   const isRead = (file: HostFile) =>
-    file instanceof DiskFile && origins.has(file.path) && isTarget(file.location);
-  const isStandardInput = positionals.includes("-") && isSameFile(fstatSync(0), target);
-  if (target?.isFile() && (files.some(isRead) || isStandardInput || isTarget(values.formulas)))
+    file instanceof DiskFile
+      ? origins.has(file.path) && isTarget(file.location)
+      : file.path === STANDARD_INPUT && isTarget(STANDARD_INPUT);
+  if (target?.isFile() && (files.some(isRead) || isTarget(values.formulas)))
     throw new Error(`${out} is one of the inputs. Give --out another file.`);
   session.prepareExport(format, { ...options, wholeCounts });
   await finish();
