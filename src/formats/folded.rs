@@ -202,6 +202,8 @@ struct Stacks {
 
 impl Stacks {
     /// Files are mostly sorted, so the frames shared with `previous` are not looked up again.
+    // A browser optimises a hot function only for its next call, so this stays out of the long loop.
+    #[inline(never)]
     fn insert(&mut self, stack: &[u8], previous: &[u8]) -> NodeId {
         let shared = common_prefix(stack, previous);
         self.path.truncate(self.path.partition_point(|&(end, _)| end <= shared));
@@ -232,8 +234,11 @@ impl Stacks {
     }
 }
 
+/// Most bytes of a file pass through here. They are compared as numbers, since WebAssembly compares
+/// slices a byte at a time.
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
-    let equal = 8 * words.take_while(|(a, b)| a == b).count();
+    let words = a.as_chunks().0.iter().zip(b.as_chunks().0);
+    let is_same = |&(&a, &b): &_| u128::from_ne_bytes(a) == u128::from_ne_bytes(b);
+    let equal = size_of::<u128>() * words.take_while(is_same).count();
     equal + a[equal..].iter().zip(&b[equal..]).take_while(|(a, b)| a == b).count()
 }
