@@ -258,3 +258,23 @@ mod random_sessions {
         }
     }
 }
+
+#[test]
+fn a_formula_redraws_the_flame_graph_only_if_the_graph_uses_it() {
+    let mut explorer = first_view(&profile(SOLVER_FOLDED));
+    let redraws = |explorer: &mut Explorer, formula: &str| {
+        let before = explorer.shown();
+        let definition = json!({ "name": "f", "formula": formula });
+        let after = explorer.act(json!({ "type": "addFormulas", "definitions": [definition] }));
+        after.shown()["flameKey"] != before["flameKey"]
+    };
+    assert!(!redraws(&mut explorer, "2 * samples"));
+    assert!(redraws(explorer.act(json!({ "type": "metric", "name": "f" })), "3 * samples"));
+    assert!(!redraws(explorer.act(json!({ "type": "metric", "name": "samples" })), "samples"));
+    let column = explorer.shown()["columns"][0]["key"].clone();
+    assert_eq!(column["metric"], "f");
+    explorer.act(json!({ "type": "patchFlame", "patch": { "colourBy": column } }));
+    assert!(redraws(&mut explorer, "4 * samples"));
+    explorer.act(json!({ "type": "patchFlame", "patch": { "colourBy": null } }));
+    assert!(redraws(explorer.act(json!({ "type": "search", "text": "*[f > 1]" })), "5 * samples"));
+}

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::analysis::Origin;
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::{CostKey, ViewModel};
 use crate::output::Caption;
@@ -101,10 +102,22 @@ impl FlamePane {
 /// While this stays the same, so does the flame graph.
 pub fn flame_key(view: &mut ViewModel) -> String {
     let zoom = view.outline(view.settings.flame.shape()).zoom();
+    let data = if uses_formulas(view) { view.query.revision() } else { view.query.generation() };
     let (flame, search) = (&view.settings.flame, &view.settings.search);
     let table = (view.selection.0 == Shape::Origins).then(|| view.table_shape());
     let passes = flame.colour_by.is_some().then(|| view.query.pass_count());
-    format!("{:?}", (flame, view.cost_key(), search, zoom, view.selection, table, passes))
+    let metric = &view.settings.metric;
+    format!("{:?}", (flame, data, metric, search, zoom, view.selection, table, passes))
+}
+
+/// Whether a formula of the user's may give the widths, the colours or the marks.
+fn uses_formulas(view: &mut ViewModel) -> bool {
+    let is_pattern = view.search().is_some_and(|search| search.pattern().is_some());
+    let colours = view.settings.flame.colour_by.iter().map(|key| &key.metric);
+    let mut metrics = colours.chain([&view.settings.metric]);
+    let registry = view.query.registry();
+    is_pattern
+        || metrics.any(|name| registry.get(name).is_none_or(|own| own.origin == Origin::User))
 }
 
 /// Ascending. A top-down graph lights up every context of a selected bottom-up or flat row.
