@@ -19,6 +19,14 @@ pub struct Raster {
     pub cells: Vec<u32>,
 }
 
+impl Raster {
+    /// The number in each stretch of at least `length` equal cells of a row.
+    pub fn numbers_of_stretches(&self, length: usize) -> impl Iterator<Item = u32> {
+        let stretches = self.cells.chunks(self.width.max(1)).flat_map(|row| row.chunk_by(u32::eq));
+        stretches.filter(move |stretch| stretch.len() >= length).map(|stretch| stretch[0] / 2)
+    }
+}
+
 /// For each node, how many frames lead to it. Loops and lines are at their function's level.
 pub fn levels(tree: &Tree) -> Vec<u32> {
     let mut levels = tree.by_node(&|scope| u32::from(!scope.kind.is_lexical()));
@@ -188,4 +196,15 @@ pub fn stacked(lines: &Raster, shares: &[(u32, f64)]) -> Raster {
         }
     }
     Raster { width, cells }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stretch_ends_with_its_row_and_where_the_light_changes() {
+        let raster = Raster { width: 4, cells: vec![6, 6, 6, 8, 8, 8, 9, 9, 4, 10, 10, 10] };
+        assert_eq!(Vec::from_iter(raster.numbers_of_stretches(3)), [3, 5]);
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::reading::{TracePane, lane_choice};
@@ -12,7 +13,9 @@ use crate::explorer::view_model::ViewModel;
 use crate::output::Caption;
 use crate::profile::{ABSENT, NodeId};
 use crate::views::RowId;
-use crate::views::trace::{Painter, Raster, at_depth, automatic_depth, frames, shares, stacked};
+use crate::views::trace::{
+    FIRST_FUNCTION, Painter, Raster, at_depth, automatic_depth, frames, shares, stacked,
+};
 
 /// The overview's columns, lines and bytes to read. They don't depend on the window's size, so
 /// neither does the depth that is chosen from it.
@@ -20,6 +23,8 @@ const OVERVIEW: (usize, usize, f64) = (256, 64, 4e6);
 const MOST_PIXELS: u32 = 8192;
 const MOST_FRAMES: usize = 200;
 const MOST_SHARES: usize = 30;
+/// In pixels. A narrower stretch has no room for a name, so its caption needs no shorter spellings.
+const NARROWEST_LABELLED: usize = 32;
 
 const CLOCKS_APART: &str = "The files of a run don't overlap in time, so they have no clock in common, and each starts at 0.";
 
@@ -107,6 +112,14 @@ struct Crosshair {
 fn spread(lanes: Range<usize>, most: usize) -> Vec<usize> {
     let count = lanes.len().min(most) as u64;
     (0..count).map(|row| lanes.start + (row * lanes.len() as u64 / count) as usize).collect()
+}
+
+/// The captions whose names may be written out: in a list, or on a stretch that has room.
+fn labelled_numbers(facts: &TraceFacts, [lines, stacks, ..]: &[Raster; 4]) -> FxHashSet<u32> {
+    let frames = facts.crosshair.iter().flat_map(|crosshair| &crosshair.frames);
+    let listed = frames.map(|frame| frame[2]).chain(facts.shares.iter().map(|share| share.0));
+    let wide = [lines, stacks].map(|raster| raster.numbers_of_stretches(NARROWEST_LABELLED));
+    listed.chain(wide.into_iter().flatten()).collect()
 }
 
 impl TracePane {
@@ -306,10 +319,12 @@ impl TracePane {
             })
         };
         facts.rows = shown.iter().filter_map(row).collect();
-        let caption = |&scope| {
-            Caption::new(tree.scopes(), scope, view.settings.flame.colouring).with_spellings()
+        let labelled = labelled_numbers(facts, &rasters);
+        let caption = |(number, &scope)| {
+            let caption = Caption::new(tree.scopes(), scope, view.settings.flame.colouring);
+            if labelled.contains(&number) { caption.with_spellings() } else { caption }
         };
-        let captions = Vec::from_iter(painter.functions.iter().map(caption));
+        let captions = Vec::from_iter((FIRST_FUNCTION..).zip(&painter.functions).map(caption));
         facts.captions = serde_json::to_string(&captions).expect("a caption has no map");
         facts.stacks_title = stacked_lane.map(|lane| lane.title.clone()).unwrap_or_default();
         (facts.first_level, facts.is_lit, facts.is_complete) =

@@ -342,3 +342,13 @@ fn samples_with_times_make_a_trace() {
         assert_eq!(session(vec![("file".into(), text.into())]).lines(), expected);
     }
 }
+
+#[test]
+fn a_name_in_the_list_of_shares_has_its_shorter_spellings() {
+    let xml = XML.replace(r#"n="work""#, r#"n="solver::work(int)""#);
+    let facts =
+        session(database("db", &xml, joined(&LINES))).look(json!({ "depth": 2 })).drawn(9).0;
+    let mut captions = facts["captions"].as_array().unwrap().iter();
+    let work = captions.find(|caption| caption["name"] == "solver::work(int)").unwrap();
+    assert_eq!(work["spellings"], json!(["solver::work(…)", "solver::work", "work"]));
+}
