@@ -2,7 +2,7 @@
 // The host gzips the page and the wasm. It sends the data as it is, as hosts do with ranges.
 
 import { once } from "node:events";
-import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -13,6 +13,14 @@ import { firstViewDrawn, markEvents } from "./page.mjs";
 const DELAY_MS = 50;
 /** @type {Record<string, string>} */
 const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+
+/** Static hosts keep what they have compressed, so compressing is no part of the time. */
+const gzipped = new Map(
+  readdirSync(join(ROOT, "dist"), { recursive: true, encoding: "utf8" })
+    .map((name) => join(ROOT, "dist", name))
+    .filter((path) => statSync(path).isFile())
+    .map((path) => [path, gzipSync(readFileSync(path))]),
+);
 
 /**
  * The database is a bare folder with no manifest, which is the slower case.
@@ -40,7 +48,7 @@ export async function openHosted(page, database, goOn) {
     await setTimeout(DELAY_MS);
     if (!existsSync(path)) return response.writeHead(404).end();
     if (!isData) {
-      const body = gzipSync(readFileSync(path));
+      const body = gzipped.get(path) ?? Buffer.of();
       assets.push({ askedAt, size: body.length });
       const type = MEDIA_TYPES[extname(path)] ?? "application/octet-stream";
       return response
