@@ -20,14 +20,19 @@ function manyStacks() {
   return scratch("run.folded", `${small.join("")}main;hot 9940000\n`);
 }
 
-/** A host that holds back the profile itself, beyond its first bytes, until it is released. */
+/** Whether the request is for the profile itself, beyond its first bytes. */
+function isLarge(request, bytes) {
+  const [start, last] = request.headers.range?.match(/\d+/g).map(Number) ?? [0, bytes?.length];
+  return request.url.endsWith(".folded") && !(last - start < 200_000);
+}
+
+/** A host that holds back the large requests until it is released. */
 async function slowHost(hosts, folder) {
   const held = [];
   let isReleased = false;
   const origin = await hosts.faulty(folder, (request, response, bytes) => {
-    const [start, last] = request.headers.range?.match(/\d+/g).map(Number) ?? [0, bytes?.length];
-    const isLarge = request.url.endsWith(".folded") && !(last - start < 200_000);
-    return isLarge && !isReleased && held.push(() => serveBytes(request, response, bytes));
+    const isHeld = isLarge(request, bytes) && !isReleased;
+    return isHeld && held.push(() => serveBytes(request, response, bytes));
   });
   const release = () => {
     isReleased = true;
@@ -59,6 +64,28 @@ test("the first screen comes before the data, says so, and keeps what the user d
   await expect(viewer.selected).toHaveText("f1");
   await page.getByRole("searchbox").fill("function_59999");
   await expect(page.getByText("1 match")).toBeVisible();
+});
+
+test("if the data fails after the first screen, the next view asks for it again", async ({
+  page,
+  viewer,
+  site,
+  hosts,
+}) => {
+  let isDown = true;
+  const origin = await hosts.faulty(
+    publish(manyStacks()),
+    (request, response, bytes) =>
+      isDown && isLarge(request, bytes) && response.writeHead(403).end(),
+  );
+  await viewer.opens(() => page.goto(link(site, origin)));
+  await expect(viewer.alert).toContainText("403");
+  await expect(viewer.row("hot")).toContainText("99.4%");
+
+  isDown = false;
+  await viewer.tab("Bottom-up").click();
+  await expect(viewer.tab("Bottom-up")).toHaveAttribute("aria-selected", "true");
+  await expect(page.getByRole("banner")).not.toContainText(STILL_LOADING);
 });
 
 test("a link to a row that the first screen lacks opens on that row", async ({

@@ -72,16 +72,17 @@ test("undo reads no source again", async ({ page, viewer, hosts, site }) => {
   expect(await finalCount(page, () => requestCount)).toBe(before);
 });
 
-test("after a failed read, the next action reads the sources", async ({
+test("after a failed read, each action asks the host again", async ({
   page,
   viewer,
   hosts,
   site,
 }) => {
-  let isDown = true;
+  let [isDown, refusalCount] = [true, 0];
   // The start of the file lists the ranks, and is needed to open the database.
   const host = await hosts.faulty(database(16), ({ url, headers }, response) => {
     const isOfValues = url.endsWith(SOURCES_FILE) && !headers.range?.startsWith("bytes=0-");
+    if (isDown && isOfValues) refusalCount++;
     return isDown && isOfValues && response.writeHead(403).end();
   });
   await viewer.opens(() => page.goto(link(site, host)));
@@ -91,6 +92,14 @@ test("after a failed read, the next action reads the sources", async ({
   await expect(viewer.findings.first()).toBeVisible();
   await expect(viewer.rows.locator(".cell", { hasText: "…" })).toHaveCount(0);
   await expect(viewer.row("<total>")).not.toContainText("1.00×");
+
+  for (const row of [1, 2, 1, 2]) {
+    const before = refusalCount;
+    await viewer.rows.nth(row).click();
+    await expect.poll(() => refusalCount).toBeGreaterThan(before);
+    await expect(notice).toBeVisible();
+    await expect(viewer.rows.locator(".cell", { hasText: "…" })).toHaveCount(0);
+  }
 
   isDown = false;
   await viewer.rows.nth(1).click();

@@ -89,6 +89,10 @@ export class HostedFile implements HostFile {
     return new Blob(chunks as BlobPart[]);
   }
 
+  forgetFailure(): void {
+    for (const part of this.parts) part.failure = undefined;
+  }
+
   release(allowance: number): number {
     return this.parts.reduce((kept, part) => kept + part.release(allowance - kept), 0);
   }

@@ -48,6 +48,11 @@ export function keep(found: typeof files): void {
   files = [...files, ...found];
 }
 
+/** A hosted file keeps its failure for the core to read. After this, its host is asked again. */
+export function forgetFailures(): void {
+  for (const file of files) if (file instanceof HostedFile) file.forgetFailure();
+}
+
 /** The source file at a listing's `path`. A host with no manifest is asked for it at `copyPath`. */
 export async function sourceFile(session: Session, path: string, copyPath: string | undefined) {
   const unlisted = copyPath && (await unlistedFile(files, copyPath, traffic));

@@ -2,6 +2,7 @@
 
 import { isTrap } from "../host/trap";
 import { workInBackground } from "./background";
+import { forgetFailures } from "./files";
 import { type Call, reply } from "./messages";
 import { loadWhole, preview, session } from "./opening";
 import { PROCEDURES, type Procedure } from "./procedures";
@@ -18,6 +19,7 @@ function procedureFor(call: Call): Procedure {
 addEventListener("message", async ({ data: call }: MessageEvent<Call>) => {
   const [{ id, args }, { run, suitsPreview, startsWork }] = [call, procedureFor(call)];
   let isAnswered = false;
+  forgetFailures();
   try {
     if (preview && !suitsPreview) await loadWhole();
     const result = await Reflect.apply(run, undefined, args);
