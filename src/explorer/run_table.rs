@@ -109,13 +109,17 @@ pub struct ListedSources {
 
 pub fn listed_sources(merged: &MergedProfile) -> ListedSources {
     let choice = Choice::new("", &merged.setup.excluded);
-    let (mut seen, mut labels) = (FxHashSet::default(), Vec::new());
+    let mut seen = FxHashSet::with_capacity_and_hasher(merged.source_count(), FxBuildHasher);
+    let mut labels = Vec::new();
     let mut ranks = IndexMap::<_, (String, bool, Vec<_>), FxBuildHasher>::default();
     let runs = merged.distinct_runs().iter();
     let all = runs.flat_map(|run| run.listed.iter().map(move |&at| (run, run.source(at))));
     for (run, (naming, source)) in all {
         let id = naming.id(source);
-        if !seen.insert(id.clone()) || labels.len() == MOST_LISTED_SOURCES {
+        if labels.len() == MOST_LISTED_SOURCES {
+            seen.insert(id);
+            continue;
+        } else if !seen.insert(id.clone()) {
             continue;
         }
         let (label, is_chosen) = (naming.label(source), !choice.excludes(naming, source));

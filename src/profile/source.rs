@@ -24,8 +24,12 @@ impl Source {
     }
 
     pub fn label(&self) -> String {
-        let ids = self.0.iter().map(|(kind, value)| format!("{kind} {value}"));
-        ids.collect::<Vec<_>>().join(" ")
+        // A database may have 100,000 sources, so the label grows in one buffer.
+        let mut label = String::with_capacity(32);
+        for (index, (kind, value)) in self.0.iter().enumerate() {
+            label.extend([if index > 0 { " " } else { "" }, kind, " ", &value.to_string()]);
+        }
+        label
     }
 }
 

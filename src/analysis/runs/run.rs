@@ -100,6 +100,7 @@ impl Run {
         {
             let mut sources: Vec<_> = profile.sources.list.iter().enumerate().collect();
             sources.sort_by_cached_key(|&(_, source)| (naming.rank(source), source));
+            members.reserve(sources.len());
             for (index, source) in sources {
                 let is_listed = choice.lists(naming, source, position);
                 position += 1;
