@@ -236,9 +236,10 @@ const PARTS = {
     ];
     rmSync(many, { recursive: true, force: true });
     mkdirSync(many);
+    // With a number of their own in the name, the copies would be the ranks of 256 runs to compare.
     for (const name of readdirSync(few))
       for (let copy = 0; copy < 10; copy++)
-        linkSync(join(few, name), join(many, `${copy}-${name}`));
+        linkSync(join(few, name), join(many, name.replace("run-", `run-${copy}`)));
     const [small = "", large = ""] = ["folded-1m", "folded-10m"].map((name) =>
       join(workload(name), "profile.folded"),
     );
