@@ -45,7 +45,7 @@ impl MergedProfile {
         let mut has_trace_defects = false;
         if let Some(time_range) = &setup.excerpt {
             let runs = arrangement.used().map(|run| (&*run.name, Vec::from_iter(&run.parts)));
-            let traces = Traces::open(Traces::inputs(runs, &setup)).await;
+            let traces = Traces::open(Traces::inputs(runs, &setup)).await.all_readable()?;
             let profiles = profiles_in_range(&traces, &setup, time_range, done).await?;
             parts.iter_mut().zip(profiles).for_each(|(part, profile)| part.profile = profile);
             has_trace_defects = !traces.notices().is_empty();

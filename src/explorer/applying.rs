@@ -7,7 +7,7 @@ use super::view_model::ViewModel;
 use crate::profile::NodeId;
 
 pub fn apply(view: &mut ViewModel, panes: &mut Panes, action: Action) {
-    (view.remarks, view.failures, view.settings.finding) = Default::default();
+    (view.remarks, view.settings.finding) = Default::default();
     if let Err(remark) = dispatch(view, panes, action) {
         view.remarks.push(remark);
     }

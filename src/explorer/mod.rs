@@ -58,7 +58,13 @@ impl Explorer {
     }
 
     pub fn apply(&mut self, action: Action) {
+        self.forget_failures();
         applying::apply(&mut self.view, &mut self.panes, action);
+    }
+
+    pub fn forget_failures(&mut self) {
+        self.view.failures = Default::default();
+        self.panes.all().into_iter().for_each(|pane| pane.forget_failures());
     }
 
     /// One step of a pane's own work, or else of reading the sources that the panes need.

@@ -107,6 +107,8 @@ pub struct Findings {
     pub list: Vec<Finding>,
     /// Whether imbalance may have been missed, because not all sources were read.
     pub is_partial: bool,
+    /// Why some sources or a trace could not be read, so that findings may be missing.
+    pub failure: Option<String>,
     /// Whether the metric has negative values, so that no hot spots were looked for.
     pub is_signed: bool,
     /// The worst growth of a run's total against the baseline's, or the scaling loss, in percent.

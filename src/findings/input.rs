@@ -1,12 +1,13 @@
 //! The input of a search for findings.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
 use crate::analysis::{Input, MergedProfile, Setup};
+use crate::error::Result;
 
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -39,4 +40,13 @@ pub struct FindingsInput {
     pub request: FindingsRequest,
     /// The progress of the current pass over the sources, from 0 to 1.
     pub done: Rc<Cell<f64>>,
+    /// Why the first read that failed did so.
+    pub failure: OnceCell<String>,
+}
+
+impl FindingsInput {
+    /// The rules go on without what can't be read, and the findings then say that they are incomplete.
+    pub fn tolerate<T>(&self, read: Result<T>) -> Option<T> {
+        read.map_err(|error| self.failure.get_or_init(|| error.to_string())).ok()
+    }
 }

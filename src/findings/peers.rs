@@ -109,10 +109,8 @@ impl Peers {
         if !self.affords(context, all.node_count()) {
             return None;
         }
-        self.request(context, &calculation, keeps_values)
-            .measure(all, &context.input.done)
-            .await
-            .ok()
+        let request = self.request(context, &calculation, keeps_values);
+        context.input.tolerate(request.measure(all, &context.input.done).await)
     }
 
     pub async fn spreads(&self, context: &RuleContext<'_>, sets: &[&[NodeId]]) -> Vec<Spread> {

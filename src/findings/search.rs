@@ -49,6 +49,7 @@ pub async fn find(input: FindingsInput) -> Findings {
         }
         findings.list.extend(of_run);
     }
+    findings.failure = input.failure.get().cloned();
     findings.list.sort_by_key(|finding| {
         let class = match finding.kind {
             FindingKind::Regression | FindingKind::ScalingLoss => 0,
@@ -116,7 +117,7 @@ async fn from_trace<'a>(
     if !is_summed || context.setup.excerpt.is_some() {
         return None;
     }
-    let traces = merged.traces().await;
+    let traces = input.tolerate(merged.traces().await.all_readable())?;
     let counts = || traces.all().flat_map(|trace| &trace.lines).map(|line| line.count);
     if counts().filter(|&count| count > 0).count() < 2 {
         return None;
@@ -127,8 +128,8 @@ async fn from_trace<'a>(
     let time_range =
         TimeRangeProfile { to: traces.duration() as f64 / 1e9, ..TimeRangeProfile::default() };
     let setup = Setup { excerpt: Some(time_range), ..context.setup.clone() };
-    let joined =
-        MergedProfile::new(&input.inputs, setup.clone(), Vec::new(), &input.done).await.ok()?;
+    let joined = MergedProfile::new(&input.inputs, setup.clone(), Vec::new(), &input.done).await;
+    let joined = input.tolerate(joined)?;
     let traced = setup
         .transforms
         .iter()

@@ -43,6 +43,12 @@ impl Session {
         Ok(())
     }
 
+    /// Drops whatever lacks something because a read has failed, so that it is read again.
+    #[wasm_bindgen(js_name = forgetFailures)]
+    pub fn forget_failures(&mut self) {
+        self.0.forget_failures();
+    }
+
     /// `generation` is that of the tree that `row` was seen in. By default it is the current one.
     #[wasm_bindgen(unchecked_return_type = "Details | undefined")]
     pub fn details(

@@ -30,7 +30,9 @@ export async function findings(args: string[]): Promise<void> {
 
   // The verdict comes before the output, whose reader may have gone.
   const regression = limit === undefined ? undefined : session.judgeFindings(limit, gate ?? "any");
-  for (const caution of session.findings(request)?.cautions ?? []) warn(caution);
+  const { cautions = [], failure } = session.findings(request) ?? {};
+  for (const caution of cautions) warn(caution);
+  if (failure) warn(`Findings about ranks and threads may be missing. ${failure}`);
   if (regression !== undefined) {
     process.exitCode = REGRESSION_STATUS;
     process.once("exit", () => warn(regression));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::extent::find_extent;
 use crate::analysis::runs::{Choice, Part, SourceNaming};
 use crate::analysis::{Mode, Setup};
-use crate::error::{Result, skipped};
+use crate::error::{Error, Result, skipped};
 use crate::profile::{Profile, Source, Trace, TraceLine, make_unique};
 
 pub struct TracedInput {
@@ -32,7 +32,7 @@ impl TracedInput {
 
 pub struct Traces {
     pub inputs: Vec<TracedInput>,
-    failures: Vec<String>,
+    failures: Vec<Error>,
     /// For each run that has several traces, whether they are on one clock.
     pub share_clock: Vec<bool>,
 }
@@ -115,7 +115,24 @@ impl Traces {
         let runs = inputs.chunk_by_mut(|a, b| a.run == b.run);
         let share_clock =
             runs.filter(|run| run[0].may_share_clock).filter_map(share_clock).collect();
-        Self { inputs, failures: skipped(&failures), share_clock }
+        Self { inputs, failures, share_clock }
+    }
+
+    /// Sums over the traces are kept, so they must not lack one that may be readable another time.
+    pub fn all_readable(mut self) -> Result<Self> {
+        match self.failures.iter().position(Error::is_unreadable) {
+            Some(position) => Err(self.failures.swap_remove(position)),
+            None => Ok(self),
+        }
+    }
+
+    pub fn has_failures(&self) -> bool {
+        !self.failures.is_empty()
+    }
+
+    /// Whether a trace is left out whose file may be readable another time.
+    pub fn lacks_unreadable(&self) -> bool {
+        self.failures.iter().any(Error::is_unreadable)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<Trace>> {
@@ -177,7 +194,7 @@ impl Traces {
 
     /// What is wrong with the traces, as far as they have been read.
     pub fn notices(&self) -> Vec<String> {
-        let mut notices = self.failures.clone();
+        let mut notices = skipped(&self.failures);
         for trace in self.all() {
             let (Trace { file, lines, notices: own, .. }, defects) = (&**trace, trace.defects());
             notices.extend(own.iter().cloned());

@@ -102,6 +102,12 @@ impl Session {
         self.drop_prepared_job();
     }
 
+    /// Drops whatever lacks something because a read has failed, so that it is read again.
+    pub fn forget_failures(&mut self) {
+        self.explorer.forget_failures();
+        self.findings.take_if(|search| search.result().is_none_or(|own| own.failure.is_some()));
+    }
+
     /// The id that a row of some generation has now, if the row is still there.
     pub fn current_row(&self, generation: u32, shape: Shape, row: RowId) -> Option<RowId> {
         let query = &self.explorer.view.query;
@@ -383,6 +389,7 @@ impl Session {
                     || self.preparation.as_ref().is_some_and(Preparation::names_metric),
                 request,
                 done: self.explorer.reader.progress.clone(),
+                failure: Default::default(),
             })
         });
         search.result()

@@ -1,7 +1,7 @@
 import { COMMANDS } from "../page/commands";
 import { EXPORTS } from "../page/exports";
 import { canRedo, canUndo, goHome } from "../page/navigation";
-import { opened } from "../page/store";
+import { failedRead, opened } from "../page/store";
 import { summary } from "../page/wording";
 import { CommandButton, Menu, PopupButton } from "../ui/controls";
 import { Icon, Logo } from "../ui/Icon";
@@ -20,7 +20,12 @@ export function TopBar() {
       )}
       <span class="summary">
         {overview && summary(overview)}
-        {overview?.isPreview && <i role="status"> · The small rows are still loading…</i>}
+        {overview?.isPreview && (
+          <i role="status">
+            {" · The small rows are "}
+            {failedRead.value ? "missing" : "still loading…"}
+          </i>
+        )}
       </span>
       {overview && (
         <>

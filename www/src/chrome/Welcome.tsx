@@ -2,8 +2,9 @@ import { useEffect } from "preact/hooks";
 import type { SiteEntry } from "../host/manifest";
 import { offlineCopy } from "../page/assets";
 import { COMMANDS } from "../page/commands";
-import { addressOf, awaitedView, experiments, openAnew } from "../page/navigation";
-import { loading } from "../page/store";
+import { awaitedView, openAnew } from "../page/navigation";
+import { addressOf, experiments } from "../page/site-list";
+import { failure, loading } from "../page/store";
 import { AddressForm } from "../ui/AddressForm";
 import { loadLazyModules } from "../ui/lazy";
 import { Notices } from "../ui/messages";
@@ -17,7 +18,15 @@ const AWAITING_FILES =
 
 export function Welcome() {
   // Which start page a published site has is known only once its list has arrived.
-  if (experiments.value === "pending") return null;
+  if (experiments.value === "pending") {
+    return loading.value || failure.value ? null : (
+      <main class="welcome">
+        <p class="lead waiting" role="status">
+          Waiting for this site's list of experiments… You can drop a profile of your own meanwhile.
+        </p>
+      </main>
+    );
+  }
   return (
     <>
       {awaitedView.value && <Notices notices={[AWAITING_FILES]} />}

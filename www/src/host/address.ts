@@ -13,10 +13,10 @@ import {
   readSite,
 } from "./manifest";
 import type { Traffic } from "./traffic";
-import { HostError, hasCause, httpAddress, mayBeAbsent } from "./transfer";
+import { type Cause, HostError, hasCause, httpAddress, mayBeAbsent } from "./transfer";
 
 /** The address of each database that has no manifest, keyed by one of its files. */
-const bareFolders = new WeakMap<object, URL>();
+const bareFolders = new WeakMap<object, { url: URL; signsOfAbsence: Cause[] }>();
 
 /**
  * Looks for `path` in each database among `files` that has no manifest. The path must not lead out
@@ -27,9 +27,10 @@ export async function unlistedFile(
   path: string,
   traffic: Traffic,
 ): Promise<HostedFile | undefined> {
-  for (const url of files.flatMap((file) => bareFolders.get(file) ?? [])) {
+  for (const { url, signsOfAbsence } of files.flatMap((file) => bareFolders.get(file) ?? [])) {
     const answer = await probe(beside(url, path), { traffic, isThorough: false });
     if (answer instanceof HostedFile) return answer;
+    if (!hasCause(answer, ...signsOfAbsence)) throw answer;
   }
   return undefined;
 }
@@ -86,7 +87,21 @@ async function folderAt(folder: URL, options: ProbeOptions): Promise<HostedFile[
   if (manifest instanceof Error && !mayBeAbsent(manifest)) throw manifest;
   const listed =
     manifest instanceof Error ? undefined : await manifestFiles(manifest, url, options);
-  return listed ?? (await databaseAt(folder, options));
+  if (listed) return listed;
+  return await databaseAt(folder, options).catch((error) => {
+    // A host that answers 404 for the other names has not said that the manifest is missing.
+    const isHidden = hasCause(error, "absent") && hasCause(manifest, "silent", "refused");
+    throw error instanceof NoProfileFound && isHidden ? manifest : error;
+  });
+}
+
+/**
+ * How a host says that a file is missing, to judge by its `answers` for names of which some can't
+ * be there. One that says 404 means something else by a refusal or by silence.
+ */
+function signsOfAbsenceIn(answers: (HostedFile | Error)[]): Cause[] {
+  const causes = answers.flatMap((answer) => (answer instanceof HostError ? [answer.reason] : []));
+  return causes.includes("absent") ? ["absent"] : ["absent", ...causes];
 }
 
 /** A host lists no folder, so without a manifest only files of the usual names can be found. */
@@ -98,18 +113,18 @@ async function databaseAt(url: URL, options: ProbeOptions, named?: string): Prom
   const answers = await probeAll(names);
   const has = (name: string) => answers[names.indexOf(name)] instanceof HostedFile;
   const needed = [named, ...formats.flatMap(({ main, required }) => (has(main) ? required : []))];
+  const signsOfAbsence = signsOfAbsenceIn(answers);
   for (const [index, answer] of answers.entries()) {
     const isNeeded = needed.includes(names[index]);
-    if (answer instanceof Error && (isNeeded || !mayBeAbsent(answer))) throw answer;
+    const isLost = hasCause(answer, "silent") && !signsOfAbsence.includes("silent");
+    if (answer instanceof Error && (isNeeded || isLost || !mayBeAbsent(answer))) throw answer;
   }
   // Where only a required file is there, the core says that the main file is missing.
   const format =
     formats.find(({ main }) => has(main)) ?? formats.find(({ required }) => required.some(has));
   if (!format) {
-    const first = answers[0];
-    if (first instanceof HostError && first.reason !== "absent") {
-      throw new NoProfileFound(first.reason, first.message);
-    }
+    const other = answers.find((answer) => !hasCause(answer, "absent"));
+    if (other instanceof HostError) throw new NoProfileFound(other.reason, other.message);
     const sought = [MANIFEST_NAME, ...formats.map(({ main }) => main)].join(", ");
     const message = `none of ${sought} was found there (404). Check the address.`;
     throw new NoProfileFound("absent", `${displayed(url)}: ${message}`);
@@ -117,17 +132,11 @@ async function databaseAt(url: URL, options: ProbeOptions, named?: string): Prom
   const files = [...answers, ...(await taxonomies)].filter(
     (answer) => answer instanceof HostedFile,
   );
-  if (files[0]) bareFolders.set(files[0], url);
+  if (files[0]) bareFolders.set(files[0], { url, signsOfAbsence });
   // The first view needs no trace, so its file is listed without checking that it exists.
   const trace = beside(url, format.trace);
-  files.push(
-    new HostedFile(
-      displayed(trace),
-      false,
-      [new HostedObject(trace, undefined, options.traffic, "optional")],
-      options.traffic,
-    ),
-  );
+  const object = new HostedObject(trace, undefined, options.traffic, "guessed", signsOfAbsence);
+  files.push(new HostedFile(displayed(trace), false, [object], options.traffic));
   for (const file of files) file.argument = displayed(url);
   return files;
 }

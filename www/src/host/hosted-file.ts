@@ -1,6 +1,7 @@
 import type { HostFile, RunOptions } from "../../pkg/callscope";
 import { type HostedObject, LARGEST_DOWNLOAD } from "./hosted-object";
 import type { Traffic } from "./traffic";
+import { HostError } from "./transfer";
 
 const WINDOW = 32 << 20;
 
@@ -68,10 +69,16 @@ export class HostedFile implements HostFile {
     const part = this.parts[Math.floor(start / this.partSize)];
     const at = start % this.partSize;
     if (this.#isStreamed && part?.has(at, at + 1) === false) throw new Error(NOT_STREAMED);
+    if (part?.failure) this.#report(part, part.failure);
     const bytes = part?.read(at, length) ?? new Uint8Array();
     this.#lastRead = start;
     this.traffic.didRead(bytes.length);
     return bytes;
+  }
+
+  #report({ url }: HostedObject, { message }: Error): void {
+    // Without its index, a profile is slower to open, and no different.
+    if (!this.isIndex) this.traffic.failedReads.add(url, `${this.path}: ${message}`);
   }
 
   /** Downloads the file up to the byte `end`, or all of it. */
@@ -99,6 +106,6 @@ export class HostedFile implements HostFile {
 }
 
 export function withPath(file: HostedFile, error: Error): Error {
-  error.message = `${file.path}: ${error.message}`;
-  return error;
+  const message = `${file.path}: ${error.message}`;
+  return error instanceof HostError ? new HostError(error.reason, message) : new Error(message);
 }

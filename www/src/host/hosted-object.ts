@@ -4,10 +4,10 @@ import { joinNeighbours, Pieces } from "./pieces";
 import type { Traffic } from "./traffic";
 import {
   type Answer,
+  type Cause,
   explainSilence,
   HostError,
   hasCause,
-  mayBeAbsent,
   type Span,
   transfer,
 } from "./transfer";
@@ -43,9 +43,11 @@ export class HostedObject {
     private readonly traffic: Traffic,
     /**
      * Unless the file is expected, a first request that gets no answer is not repeated: it may well
-     * not exist. An optional file then counts as empty.
+     * not exist.
      */
-    private readonly presence: "expected" | "guessed" | "optional" = "expected",
+    private readonly presence: "expected" | "guessed" = "expected",
+    /** For a file that need not exist, how its host says that one doesn't. It then counts as empty. */
+    private readonly signsOfAbsence: Cause[] = [],
   ) {}
 
   /**
@@ -126,8 +128,9 @@ export class HostedObject {
       const answer = await ask(range, isFirst ? (isGuess ? 1 : 2) : undefined).catch(askForWhole);
       this.#hasAnswered = true;
       this.#keep(answer.status === 206 && isDecoded(answer) ? await ask(undefined) : answer, range);
+      this.traffic.failedReads.remove(this.url);
     } catch (error) {
-      if (this.presence === "optional" && !this.#hasAnswered && mayBeAbsent(error)) this.size = 0;
+      if (!this.#hasAnswered && hasCause(error, ...this.signsOfAbsence)) this.size = 0;
       else this.failure = error as Error;
     } finally {
       this.#underWay = this.#underWay.filter((other) => other !== span);

@@ -1,5 +1,7 @@
 /** The fetches and reads of one experiment: what is under way, and how far it has come. */
 
+import { FailedReads } from "./failed-reads";
+
 export interface Progress {
   phase: "Downloading" | "Reading";
   done: number;
@@ -8,6 +10,7 @@ export interface Progress {
 }
 
 export class Traffic {
+  readonly failedReads = new FailedReads();
   #underWay = new Set<Promise<void>>();
   #starts: (() => void)[] = [];
   #expected = 0;

@@ -7,7 +7,7 @@ const STALL_MS = 30_000;
 const CONNECTIONS = 6;
 
 /** `silent`: the browser gave no answer and no reason. `passing`: another attempt may work. */
-type Cause = "absent" | "refused" | "web-page" | "silent" | "broken" | "passing" | "other";
+export type Cause = "absent" | "refused" | "web-page" | "silent" | "broken" | "passing" | "other";
 
 export class HostError extends Error {
   constructor(
@@ -124,11 +124,16 @@ async function attemptTransfer(url: URL, options: TransferOptions): Promise<Answ
     return { status, headers, chunks, length, isComplete: length <= limit };
   } catch (error) {
     options.onBytes(-length);
-    throw error;
+    // The user has waited long enough to be told, so a stall is not tried again.
+    throw abort.signal.aborted ? new HostError("other", stalled(url.host)) : error;
   } finally {
     clearTimeout(stall);
     abort.abort();
   }
+}
+
+function stalled(host: string): string {
+  return `${host} has sent nothing for ${STALL_MS / 1000} s. Check the network, or try later.`;
 }
 
 async function ask(url: URL, range: Span | undefined, signal: AbortSignal): Promise<Response> {

@@ -3,6 +3,9 @@
  */
 
 import wasmAddress from "../../pkg/callscope_bg.wasm?url";
+import { HostFailure } from "./errors";
+
+export const NOT_LOADED = "A part of Callscope could not be loaded from this site.";
 
 /** The element that describes an offline copy, if this page is one. */
 export const offlineCopy = document.getElementById("offline-copy");
@@ -11,9 +14,12 @@ export const offlineCopy = document.getElementById("offline-copy");
 const CHUNK = 12 << 20;
 
 export async function fetchOwn(address: string): Promise<Blob> {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`A part of Callscope is missing on this site: ${address}`);
-  return await response.blob();
+  const fails = () => Promise.reject(new HostFailure(NOT_LOADED));
+  const response = await fetch(address).catch(fails);
+  if (response.status === 404) {
+    throw new HostFailure(`A part of Callscope is missing on this site: ${address}`);
+  }
+  return await (response.ok ? response.blob().catch(fails) : fails());
 }
 
 export function wasm(): Promise<Blob> {

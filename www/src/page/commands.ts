@@ -1,6 +1,7 @@
 /** The commands that belong to no single pane. */
 
 import type { Screen } from "../../pkg/callscope";
+import { writeFragment } from "../host/link";
 import { copy } from "./clipboard";
 import { command, element, withScreen } from "./command";
 import { undoOrRedo, updateAddress } from "./navigation";
@@ -22,13 +23,19 @@ function showDialog(which: typeof dialog.value): void {
 }
 
 async function copyLink(): Promise<void> {
-  if (opened.value?.inputs.files.length) return showDialog("share");
+  if (!opened.value) return;
+  const { core, inputs } = opened.value;
+  if (inputs.files.length > 0) return showDialog("share");
+  // The address bar may be behind the view, or hold a link that could not be opened.
   await updateAddress();
+  const state = await core.call("state").catch(fail);
+  if (state === undefined) return;
+  const link = new URL(writeFragment({ addresses: inputs.addresses, state }), location.href);
   const isLoopback = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
   const reach = isLoopback
     ? ". It works on this machine only: for others, use callscope publish."
     : "";
-  await copy(location.href, `Link copied${reach}`);
+  await copy(link.href, `Link copied${reach}`);
 }
 
 function nextMetric({ metric }: Screen): void {

@@ -1,5 +1,6 @@
 /** The page's handle on a worker. */
 
+import { signal } from "@preact/signals";
 import type { Session } from "../../pkg/callscope";
 import { serveBlobs } from "../host/blob-reading";
 import type { Progress } from "../host/traffic";
@@ -8,9 +9,7 @@ import type { Call, Callee, CallTraits, Reply, WorkUpdate } from "../worker/mess
 import type { PROCEDURES } from "../worker/procedures";
 import CoreWorker from "../worker/worker?worker&inline";
 import { wasm } from "./assets";
-
-/** What a call is rejected with when its worker was stopped on purpose. */
-export class Stopped extends Error {}
+import { HostFailure, Stopped } from "./errors";
 
 type Procedures = { [Name in keyof typeof PROCEDURES]: (typeof PROCEDURES)[Name]["run"] };
 
@@ -44,6 +43,8 @@ function compile(): Promise<WebAssembly.Module> {
 export class Core {
   onProgress: (progress: Progress) => void = () => {};
   onWork: (update: WorkUpdate) => void = () => {};
+  /** Says which hosted files the core has failed to read, until they can be read. */
+  readonly failedRead = signal<string | undefined>(undefined);
   /**
    * Called when the core traps. Without a handler, the calls that wait are rejected with an
    * explanation.
@@ -111,14 +112,17 @@ export class Core {
       this.onProgress(reply.progress);
     } else if ("update" in reply) {
       this.onWork(reply.update);
+    } else if ("failedRead" in reply) {
+      this.failedRead.value = reply.failedRead;
     } else if ("result" in reply) {
       this.#waiting.get(reply.id)?.resolve(reply.result);
-    } else if (reply.isTrap) {
+    } else if (reply.cause === "trap") {
       const explanation = new Error(explainTrap(reply.error));
       this.stop(this.onTrap ? new Stopped() : explanation);
       this.onTrap?.(explanation);
     } else {
-      this.#waiting.get(reply.id)?.reject(new Error(reply.error));
+      const Failure = reply.cause === "host" ? HostFailure : Error;
+      this.#waiting.get(reply.id)?.reject(new Failure(reply.error));
     }
     if ("id" in reply) this.#waiting.delete(reply.id);
   }

@@ -1,6 +1,6 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { fail } from "./store";
+import { fail, retries } from "./store";
 
 type Question<T> = () => Promise<T> | undefined;
 
@@ -36,7 +36,7 @@ export function useAnswer<T>(ask: Question<T>, inputs: unknown[]): T | undefined
       }
       queue.isBusy = false;
     })();
-  }, inputs);
+  }, [...inputs, retries.value]);
   return answer;
 }
 

@@ -1,6 +1,7 @@
 /** The large libraries, which are loaded only when they are first needed. */
 
-import { embedded, fetchOwn, offlineCopy } from "./assets";
+import { embedded, fetchOwn, NOT_LOADED, offlineCopy } from "./assets";
+import { HostFailure } from "./errors";
 
 /** An offline copy embeds these modules apart, so its one script leaves them out. */
 const IS_OFFLINE_BUILD = import.meta.env.MODE === "offline";
@@ -16,9 +17,6 @@ type Module<Own extends Name> = Awaited<ReturnType<(typeof MODULES)[Own]>>;
 
 export const MODULE_NAMES = Object.keys(MODULES) as Name[];
 
-export const NOT_LOADED =
-  "A part of Callscope could not be loaded. Check the connection, and reload the page.";
-
 const loaded = new Map<Name, Promise<unknown>>();
 
 /** The security policy allows this import, because the importing script has the nonce. */
@@ -32,7 +30,7 @@ export function loadModule<Own extends Name>(name: Own): Promise<Module<Own>> {
     loaded.get(name) ??
     (offlineCopy ? fromOfflineCopy(name) : MODULES[name]()).catch(() => {
       loaded.delete(name);
-      throw new Error(NOT_LOADED);
+      throw new HostFailure(NOT_LOADED);
     });
   loaded.set(name, module);
   return module as Promise<Module<Own>>;

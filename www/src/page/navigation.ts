@@ -6,18 +6,20 @@
 
 import { computed, signal } from "@preact/signals";
 import type { LocalFile } from "../host/blob-file";
-import { readLink, writeFragment } from "../host/link";
-import { encodePath, MANIFEST_NAME, readSite, SITE_MARKER, type SiteEntry } from "../host/manifest";
+import { readLink } from "../host/link";
 import type { Inputs } from "../worker/messages";
+import { addressedLocalInputs, holdAddress, releaseAddress, writeAddress } from "./address-bar";
 import { offlineCopy } from "./assets";
 import { readOfflineCopy } from "./offline-copy";
 import { add, cancelOpening, caughtUp, close, open, restore, type View } from "./opening";
+import { addressOf, loadExperiments } from "./site-list";
 import {
   dialog,
   fail,
   failure,
   largeStep,
   lastAction,
+  loading,
   type Opened,
   opened,
   type Step,
@@ -32,9 +34,6 @@ import {
 const BURST_MS = 120;
 const MOST_UNDOS = 200;
 
-const isPublished = document.querySelector(`meta[name=${SITE_MARKER}]`) !== null;
-
-export const experiments = signal<SiteEntry[] | "pending">(isPublished ? "pending" : []);
 /** The address's view of local files, which is kept until the user opens those files again. */
 export const awaitedView = signal<string | undefined>(undefined);
 
@@ -42,11 +41,6 @@ const undo = signal({ states: [] as string[], position: -1 });
 export const canUndo = computed(() => undo.value.position > 0);
 export const canRedo = computed(() => undo.value.position < undo.value.states.length - 1);
 
-/**
- * The local files of the browser's history entries. An entry can't hold files, so it holds a key
- * into this map.
- */
-const localInputs = new Map<number, Inputs>();
 /** Counts the moves through the history. A view must not be written into an entry reached since. */
 let visits = 0;
 /** How often the core was started again since the user last did something. */
@@ -58,7 +52,7 @@ let undoing: Promise<void> = Promise.resolve();
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 export function followAddress(): void {
-  addEventListener("popstate", () => follow(false));
+  addEventListener("popstate", () => follow());
   lastAction.subscribe((action) => {
     if (!action) return;
     recoveries = 0;
@@ -68,7 +62,7 @@ export function followAddress(): void {
     timer = setTimeout(updateAddress, action.isRepeated ? BURST_MS : 0);
   });
   trap.subscribe((explanation) => explanation && recover(explanation));
-  follow(true);
+  follow("first visit");
 }
 
 /**
@@ -93,13 +87,15 @@ async function recover(explanation: Error): Promise<void> {
   fail(explanation);
 }
 
-export function addressOf(folder: string): string {
-  return writeFragment({ addresses: [`${encodePath(folder)}/`], state: undefined });
-}
-
 export function goHome(): void {
   history.pushState(null, "", "#");
-  follow(false);
+  follow();
+}
+
+/** Reads the inputs of the address anew, though they are open. */
+export async function reopen(): Promise<void> {
+  await updateAddress();
+  await follow("reopen");
 }
 
 /** Opens inputs that the user has picked. `follow` opens those that the address names. */
@@ -110,8 +106,12 @@ export async function openAnew(inputs: Inputs, state?: string): Promise<void> {
     fit: state === undefined ? "if-same-title" : "exact",
   };
   const retry = inputs.addresses.length > 0 ? () => openAnew(inputs, state) : undefined;
-  if (await open(inputs, view.state === undefined ? undefined : view, retry))
-    await begin(largeStep("open"));
+  const outcome = await open(inputs, view.state === undefined ? undefined : view, { retry });
+  if (outcome !== "a part" || !retry) return outcome && (await begin(largeStep("open")));
+  // The view of a part must not become that of the whole, once the rest can be read.
+  writeAddress(state, "entry");
+  holdAddress();
+  await begin();
 }
 
 async function addTo(current: Opened, { files, addresses }: Inputs): Promise<void> {
@@ -133,18 +133,21 @@ async function addTo(current: Opened, { files, addresses }: Inputs): Promise<voi
     files: [...inputs.files, ...more.files],
     addresses: [...inputs.addresses, ...more.addresses],
   };
-  if (await add(current, more, all)) await begin(largeStep("open"));
+  const retry = () => addTo(current, { files, addresses });
+  if (await add(current, more, all, retry)) await begin(largeStep("open"));
 }
 
-async function follow(isFirstVisit: boolean): Promise<void> {
-  const { addresses, state } = readLink(location.hash);
-  const local = localInputs.get(history.state?.local);
+async function follow(occasion?: "first visit" | "reopen" | "open the rest"): Promise<void> {
+  const { hash } = location;
+  const { addresses, state } = readLink(hash);
+  const local = addressedLocalInputs();
   const inputs = local ?? (addresses.length > 0 ? { files: [], addresses } : undefined);
-  const current = opened.value?.inputs;
+  const current = occasion ? undefined : opened.value?.inputs;
   const view: View = { state, fit: "exact" };
   const visit = ++visits;
   unrecorded = [];
   awaitedView.value = undefined;
+  holdAddress();
   // An address with a view alone, pasted over open local files, is meant for them.
   const isForCurrent = inputs
     ? inputs === current ||
@@ -153,39 +156,31 @@ async function follow(isFirstVisit: boolean): Promise<void> {
   if (isForCurrent) {
     cancelOpening();
     failure.value = undefined;
-    await restore(view);
-    if (visit === visits) await record([]);
+    if (!(await restore(view, follow)) || visit !== visits) return;
+    releaseAddress();
+    await record([]);
   } else if (inputs) {
-    const retry = local ? undefined : () => follow(false);
-    if (await open(inputs, state === undefined ? undefined : view, retry)) await begin();
-    else await loadExperiments();
+    // The user may have gone on with the open profile meanwhile, and so left the address.
+    const retry = () => (location.hash === hash ? follow("reopen") : location.assign(hash));
+    const outcome = await open(inputs, state === undefined ? undefined : view, {
+      retry: inputs.addresses.length > 0 ? retry : undefined,
+      openTheRest: occasion === "open the rest" ? undefined : () => follow("open the rest"),
+    });
+    if (outcome === "all") releaseAddress();
+    await (outcome ? begin() : loadExperiments());
   } else if (offlineCopy) {
     const copy = await readOfflineCopy().catch(fail);
-    if (copy && (await open(copy.inputs, { ...view, state: state ?? copy.state }))) await begin();
+    const outcome = copy && (await open(copy.inputs, { ...view, state: state ?? copy.state }));
+    if (outcome === "all") releaseAddress();
+    if (outcome) await begin();
   } else {
     close();
     awaitedView.value = state;
-    const [only, other] = await loadExperiments(isFirstVisit && state === undefined);
-    if (only && !other && isFirstVisit && state === undefined)
-      location.replace(addressOf(only.folder));
+    const opensSingle = occasion === "first visit" && state === undefined;
+    const [only, other] = await loadExperiments(opensSingle, () => follow(occasion));
+    const hasGoneOn = visit !== visits || opened.value || loading.value;
+    if (only && !other && opensSingle && !hasGoneOn) location.replace(addressOf(only.folder));
   }
-}
-
-/**
- * Reads a published site's list of experiments. With `skipsSingle`, a list of one is not shown,
- * since that experiment is about to open.
- */
-async function loadExperiments(skipsSingle = false): Promise<SiteEntry[]> {
-  if (!isPublished) return [];
-  const read = async () => {
-    const response = await fetch(MANIFEST_NAME, { cache: "no-cache" });
-    if (!response.ok)
-      throw new Error(`This site's ${MANIFEST_NAME} can't be read (${response.status}).`);
-    return readSite(await response.text());
-  };
-  const list = (await read().catch(fail)) ?? [];
-  if (!skipsSingle || list.length !== 1) experiments.value = list;
-  return list;
 }
 
 function begin(...steps: Step[]): Promise<void> {
@@ -208,31 +203,16 @@ function record(steps: Step[]): Promise<void> {
     const continues = (step: Step) => step.isRepeated && step.type === lastStep?.type;
     const fresh = steps.filter((step) => !continues(step));
     const { states, position } = undo.value;
-    if (state === states[position]) return writeAddress(state, false);
+    if (state === states[position]) return writeAddress(state);
     const earlier = states
       .slice(0, steps.length > 0 && fresh.length === 0 ? position : position + 1)
       .slice(-MOST_UNDOS);
     undo.value = { states: [...earlier, state], position: earlier.length };
     lastStep = steps.at(-1);
-    writeAddress(
-      state,
-      fresh.some((step) => step.history === "entry"),
-    );
+    const isEntry = fresh.some((step) => step.history === "entry");
+    writeAddress(state, isEntry ? "entry" : lastStep && "undo");
   });
   return recording;
-}
-
-function writeAddress(state: string, isNewEntry: boolean): void {
-  const inputs = opened.value?.inputs;
-  if (!inputs) return;
-  // History entries outlive a reload, so the key includes the time when this page was loaded.
-  const local =
-    inputs.files.length > 0 ? performance.timeOrigin + (opened.value?.id ?? 0) : undefined;
-  if (local) localInputs.set(local, inputs);
-  const fragment = writeFragment({ addresses: inputs.addresses, state });
-  // A needless write can cancel a Back or Forward that the user has just started.
-  if (!isNewEntry && fragment === location.hash && local === history.state?.local) return;
-  history[isNewEntry ? "pushState" : "replaceState"]({ local }, "", fragment);
 }
 
 /** Undoes or redoes one step. A step that is still under way counts, so it is waited for. */
@@ -247,7 +227,8 @@ async function moveInHistory(by: -1 | 1): Promise<void> {
   const { states, position } = undo.value;
   const state = states[position + by];
   if (state === undefined) return;
-  [undo.value, lastStep] = [{ states, position: position + by }, undefined];
-  await restore({ state, fit: "exact" });
-  writeAddress(state, false);
+  const moved = { states, position: position + by };
+  [undo.value, lastStep] = [moved, undefined];
+  if (await restore({ state, fit: "exact" }, () => undoOrRedo(by))) writeAddress(state, "undo");
+  else if (undo.value === moved) undo.value = { states, position };
 }

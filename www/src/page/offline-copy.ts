@@ -5,7 +5,7 @@ import type { Inputs } from "../worker/messages";
 import { embed, embedded, offlineCopy, script, styles, wasm } from "./assets";
 import { download } from "./download";
 import { MODULE_NAMES, moduleSource } from "./modules";
-import { fail, opened, say } from "./store";
+import { failAnd, failure, opened, say } from "./store";
 
 const LARGEST_MB = 500;
 
@@ -33,6 +33,7 @@ export async function readOfflineCopy(): Promise<{ inputs: Inputs; state: string
 export async function saveOfflineCopy(): Promise<void> {
   if (!opened.value) return;
   const { core, overview } = opened.value;
+  failure.value = undefined;
   try {
     say("Packing the viewer, the data and this view…");
     const state = await core.call("state");
@@ -44,7 +45,7 @@ export async function saveOfflineCopy(): Promise<void> {
     }
     download(await page(files, state, overview.setup.labels ?? ""), overview.title, "html");
   } catch (error) {
-    fail(error as Error);
+    failAnd(saveOfflineCopy)(error as Error);
   }
 }
 

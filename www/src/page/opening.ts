@@ -14,9 +14,11 @@ import type {
 } from "../../pkg/callscope";
 import type { Inputs, Shown, WorkUpdate } from "../worker/messages";
 import { Core } from "./core";
+import { Stopped } from "./errors";
 import {
   acting,
   fail,
+  failAnd,
   failure,
   largeStep,
   lastAction,
@@ -49,12 +51,21 @@ export interface View {
   fit: Fit;
 }
 
-/** Resolves to whether the inputs were opened. A failure is shown, with `retry` on a button. */
+interface OpeningOptions {
+  retry?(): void;
+  /**
+   * If this is given, a view is not shown without a file that a host fails to send, since its
+   * numbers would differ. The user is offered this instead.
+   */
+  openTheRest?(): void;
+}
+
+/** Resolves to how much of the inputs and the view could be opened. A failure is shown. */
 export async function open(
   inputs: Inputs,
   view: View | undefined,
-  retry?: () => void,
-): Promise<boolean> {
+  { retry, openTheRest }: OpeningOptions = {},
+): Promise<"all" | "a part" | undefined> {
   cancelOpening();
   const core = spare ?? new Core();
   [spare, opening] = [undefined, core];
@@ -68,7 +79,18 @@ export async function open(
   };
   try {
     await core.call("open", inputs, location.href);
-    const first = await viewOf(core, view);
+    // A view that can't be read is reported, and the profile is shown all the same.
+    const restored =
+      view && (await core.call("restore", view.state, view.fit).catch(failAnd(() => retry?.())));
+    const first = restored ?? (await core.call("shown"));
+    const lack = core.failedRead.value;
+    if (lack && view && openTheRest) {
+      core.stop();
+      const message = `${lack}\nWithout it, the numbers would not be those of this link.`;
+      const alternative = { label: "Open the rest", run: openTheRest };
+      failure.value = { message, retry, alternative };
+      return undefined;
+    }
     opened.value?.core.stop();
     undrawn.add("table").add("picture");
     core.onWork = (update) => showUpdate(core, update);
@@ -76,18 +98,23 @@ export async function open(
       trap.value = explanation;
     };
     show({ id: ++lastId, core, inputs }, first);
-    return true;
+    return lack || (view && !restored) ? "a part" : "all";
   } catch (error) {
     core.stop();
-    fail(error as Error, retry);
-    return false;
+    if (!(error instanceof Stopped)) failure.value = { message: (error as Error).message, retry };
+    return undefined;
   } finally {
     if (opening === core) [opening, loading.value] = [undefined, undefined];
   }
 }
 
 /** Reads `more` in the open experiment's worker. `all` are the inputs that it has then. */
-export async function add({ core }: Opened, more: Inputs, all: Inputs): Promise<boolean> {
+export async function add(
+  { core }: Opened,
+  more: Inputs,
+  all: Inputs,
+  retry: () => void,
+): Promise<boolean> {
   cancelOpening();
   const [request, name] = [lastRequest, nameOf(more)];
   [failure.value, loading.value] = [undefined, { name }];
@@ -104,7 +131,7 @@ export async function add({ core }: Opened, more: Inputs, all: Inputs): Promise<
     show({ id: ++lastId, core, inputs: all }, next);
     return true;
   } catch (error) {
-    fail(error as Error);
+    failAnd(retry)(error as Error);
     return false;
   } finally {
     if (request === lastRequest) loading.value = undefined;
@@ -122,17 +149,23 @@ function showUpdate(
     if (next) screen.value = { ...next, remarks: [] };
     if (message) fail(new Error(message));
     if (!whole) return;
-    [opened.value, screen.value] = [{ ...current, overview: whole.overview }, whole.screen];
+    const { overview, hasGaps } = whole;
+    [opened.value, screen.value] = [{ ...current, overview, hasGaps }, whole.screen];
     rebuilds.value++;
   });
 }
 
-/** Shows a stored view. It doesn't wait for a change of the setup, but takes its place. */
-export function restore(view: View): Promise<void> {
+/**
+ * Shows a stored view, and resolves to whether it could. It doesn't wait for a change of the setup,
+ * but takes its place.
+ */
+export function restore({ state, fit }: View, retry: () => unknown): Promise<boolean> {
   const current = opened.value;
+  if (failure.value?.isOfHost) failure.value = undefined;
   const restored = (async () => {
-    const next = current && (await viewOf(current.core, view).catch(fail));
-    if (next) show(current, next);
+    const next = await current?.core.call("restore", state, fit).catch(failAnd(retry));
+    if (current && next) show(current, next);
+    return next !== undefined;
   })();
   rebuilding = Promise.all([rebuilding, restored]);
   return restored;
@@ -172,7 +205,7 @@ function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<unknown> {
   rebuilding = rebuilding.then(async () => {
     const current = opened.value;
     failure.value = undefined;
-    const next = current && (await ask(current).catch(fail));
+    const next = current && (await ask(current).catch(failAnd(() => rebuild(ask))));
     // Drawing again puts back the tick or the choice that was refused.
     if (!next && opened.value) opened.value = { ...opened.value };
     if (!next) return;
@@ -182,16 +215,13 @@ function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<unknown> {
   return rebuilding;
 }
 
-/** A view that can't be read is reported, and the profile is shown all the same. */
-async function viewOf(core: Core, view: View | undefined): Promise<Shown> {
-  const restored = view && (await core.call("restore", view.state, view.fit).catch(fail));
-  return restored ?? (await core.call("shown"));
-}
-
-function show(experiment: Omit<Opened, "overview">, { overview, screen: next }: Shown): void {
+function show(
+  experiment: Pick<Opened, "id" | "core" | "inputs">,
+  { overview, screen: next, hasGaps }: Shown,
+): void {
   document.title = `${overview.title} – Callscope`;
   batch(() => {
-    opened.value = { ...experiment, overview };
+    opened.value = { ...experiment, overview, hasGaps };
     [screen.value, linkNotices.value, working.value] = [next, next.remarks, undefined];
     rebuilds.value++;
     selectionMoves.value++;

@@ -1,10 +1,11 @@
 /** What the page shows. The view itself lives in the core: `screen` is its latest description. */
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { Action, ActionTraits, Overview, Screen } from "../../pkg/callscope";
 import type { Progress } from "../host/traffic";
 import type { Inputs } from "../worker/messages";
-import { type Core, Stopped } from "./core";
+import type { Core } from "./core";
+import { HostFailure, Stopped } from "./errors";
 
 export interface Opened {
   /** Tells one opened experiment from the next. */
@@ -12,6 +13,17 @@ export interface Opened {
   core: Core;
   inputs: Inputs;
   overview: Overview;
+  /** Whether the profile lacks files that a host failed to send when it was opened. */
+  hasGaps: boolean;
+}
+
+export interface Failure {
+  message: string;
+  /** Whether "Try again" is offered even without a step to repeat. */
+  isOfHost?: boolean;
+  retry?(): unknown;
+  /** Another way on, for a failure that may last. */
+  alternative?: { label: string; run(): void };
 }
 
 /** What the components of an open experiment are drawn from. */
@@ -28,7 +40,11 @@ export interface Step extends Pick<ActionTraits, "history" | "isRepeated"> {
 export const opened = signal<Opened | undefined>(undefined);
 export const screen = signal<Screen | undefined>(undefined);
 export const loading = signal<{ name: string; progress?: Progress } | undefined>(undefined);
-export const failure = signal<{ message: string; retry?: () => void } | undefined>(undefined);
+export const failure = signal<Failure | undefined>(undefined);
+/** Counts the new attempts after a failure. At each, every pane asks again. */
+export const retries = signal(0);
+/** Why the open experiment lacks something that it has tried to read from a host. */
+export const failedRead = computed(() => opened.value?.core.failedRead.value);
 /** Set whenever the wasm of the open experiment traps, for example when its memory is full. */
 export const trap = signal<Error | undefined>(undefined);
 /** What was missing when the view of a link was restored. */
@@ -60,7 +76,7 @@ export function act(action: Action): Promise<Screen | undefined> {
 }
 
 async function apply(action: Action): Promise<Screen | undefined> {
-  const applied = await opened.value?.core.call("apply", action).catch(fail);
+  const applied = await opened.value?.core.call("apply", action).catch(failAnd(() => act(action)));
   if (!applied) return undefined;
   const { screen: next, traits, overview } = applied;
   lastAction.value = { type: action.type, ...traits };
@@ -68,6 +84,8 @@ async function apply(action: Action): Promise<Screen | undefined> {
     if (opened.value && overview) opened.value = { ...opened.value, overview };
     screen.value = next;
     if (traits.movesSelection) selectionMoves.value++;
+    // The user has moved on. A pane that still lacks something asks again, and says so if it must.
+    if (failure.value?.isOfHost) [failure.value, retries.value] = [undefined, retries.value + 1];
   });
   if (next.remarks.length > 0) say(next.remarks.join(" "));
   return next;
@@ -77,6 +95,15 @@ export function say(text: string): void {
   toast.value = { text };
 }
 
-export function fail(error: Error, retry?: () => void): undefined {
-  if (!(error instanceof Stopped)) failure.value = { message: error.message, retry };
+export function fail(error: Error): undefined {
+  if (error instanceof Stopped) return;
+  failure.value = { message: error.message, isOfHost: error instanceof HostFailure };
+}
+
+/** Shows an error. If a host has failed, "Try again" calls `retry`. */
+export function failAnd(retry: () => unknown): (error: Error) => undefined {
+  return (error) => {
+    if (!(error instanceof HostFailure)) return fail(error);
+    failure.value = { message: error.message, isOfHost: true, retry };
+  };
 }

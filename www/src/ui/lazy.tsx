@@ -3,9 +3,10 @@
 import { signal } from "@preact/signals";
 import type { FunctionComponent } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { NOT_LOADED } from "../page/modules";
+import { NOT_LOADED } from "../page/assets";
+import { HostFailure } from "../page/errors";
 import { firstViewDrawnId } from "../page/opening";
-import { fail } from "../page/store";
+import { fail, retries } from "../page/store";
 
 export interface Lazy<Module> {
   /** The module, once it is loaded. A component that reads this is then drawn again. */
@@ -18,7 +19,7 @@ const modules: Lazy<unknown>[] = [];
 export function lazy<Module>(importModule: () => Promise<Module>): Lazy<Module> {
   const module = signal<Module | undefined>(undefined);
   const load = async () => {
-    module.value ??= await importModule().catch(() => fail(new Error(NOT_LOADED)));
+    module.value ??= await importModule().catch(() => fail(new HostFailure(NOT_LOADED)));
   };
   const own = Object.assign(module, { load });
   modules.push(own);
@@ -35,6 +36,7 @@ export function loadLazyModules(): void {
 }
 
 firstViewDrawnId.subscribe((id) => id && loadLazyModules());
+retries.subscribe((count) => count && loadLazyModules());
 
 /** Loads the module now, without waiting for the first view. */
 export function useLazy<Module>(module: Lazy<Module>): Module | undefined {

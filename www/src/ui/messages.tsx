@@ -1,18 +1,20 @@
 /** What the page tells the user beside the profile: errors, notices, progress and confirmations. */
 
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { cancelOpening } from "../page/opening";
-import { failure, loading, toast } from "../page/store";
+import { tryAgain } from "../page/retry";
+import { failedRead, failure, loading, opened, toast } from "../page/store";
 import { Icon } from "./Icon";
 
 interface BannerProps {
   role: "alert" | "status";
   lines: string[];
-  onRetry?: () => void;
   onClose(): void;
+  children?: ComponentChildren;
 }
 
-function Banner({ role, lines, onRetry, onClose }: BannerProps) {
+function Banner({ role, lines, onClose, children }: BannerProps) {
   return (
     <div class={`banner banner-${role}`}>
       <Icon name="warning" />
@@ -21,11 +23,7 @@ function Banner({ role, lines, onRetry, onClose }: BannerProps) {
           <p key={line}>{line}</p>
         ))}
       </div>
-      {onRetry && (
-        <button type="button" class="tool link" onClick={onRetry}>
-          Try again
-        </button>
-      )}
+      {children}
       <button type="button" class="tool" aria-label="Dismiss" onClick={onClose}>
         <Icon name="close" />
       </button>
@@ -34,22 +32,43 @@ function Banner({ role, lines, onRetry, onClose }: BannerProps) {
 }
 
 export function Failure() {
+  const { message = failedRead.value, retry, isOfHost, alternative } = failure.value ?? {};
   const dismiss = () => {
+    if (opened.value && (isOfHost || !failure.value))
+      opened.value.core.failedRead.value = undefined;
     failure.value = undefined;
   };
-  return failure.value ? (
-    <Banner
-      role="alert"
-      lines={[failure.value.message]}
-      onRetry={failure.value.retry}
-      onClose={dismiss}
-    />
+  return message ? (
+    <Banner role="alert" lines={message.split("\n")} onClose={dismiss}>
+      {(retry || isOfHost || !failure.value) && (
+        <button type="button" class="tool link" onClick={tryAgain}>
+          Try again
+        </button>
+      )}
+      {alternative && (
+        <button type="button" class="tool link" onClick={alternative.run}>
+          {alternative.label}
+        </button>
+      )}
+    </Banner>
   ) : null;
+}
+
+/** For a pane that lacks something. While the banner offers to try again, once is enough. */
+export function TryAgain() {
+  return failedRead.value || failure.value?.isOfHost ? null : (
+    <button type="button" class="link" onClick={tryAgain}>
+      Try again
+    </button>
+  );
 }
 
 export function Notices({ notices }: { notices: string[] }) {
   const [dismissed, setDismissed] = useState<string[]>([]);
-  const lines = notices.filter((notice) => !dismissed.includes(notice));
+  const [inAlert] = failedRead.value?.split("\n") ?? [];
+  const lines = notices.filter(
+    (notice) => !dismissed.includes(notice) && !(inAlert && notice.endsWith(inAlert)),
+  );
   return lines.length > 0 ? (
     <Banner role="status" lines={lines} onClose={() => setDismissed(notices)} />
   ) : null;

@@ -24,6 +24,8 @@ export const traffic = new Traffic((progress) => {
   reply({ progress });
 });
 
+traffic.failedReads.onChange = (failedRead) => reply({ failedRead });
+
 /** The page reads local files for the worker through `port`, so that reading overlaps parsing. */
 export function readThrough(port: MessagePort): void {
   readOnPage = blobReaderAt(port);

@@ -29,7 +29,8 @@ export type Call = Callee & { id: number; args: unknown[] };
 
 export type Reply =
   | { id: number; result: unknown }
-  | { id: number; error: string; isTrap: boolean }
+  | { id: number; error: string; cause: "trap" | "host" | "other" }
+  | { failedRead: string | undefined }
   | { progress: Progress }
   | { update: WorkUpdate };
 
@@ -37,6 +38,8 @@ export type Reply =
 export interface Shown {
   overview: Overview;
   screen: Screen;
+  /** Whether the profile lacks files that a host failed to send when it was opened. */
+  hasGaps: boolean;
 }
 
 /** What an action has led to. */

@@ -3,7 +3,13 @@
  * only the rows of the first screen, and the whole profile replaces it later.
  */
 
-import { type Action, describeAction, type Fit, type Session } from "../../pkg/callscope";
+import {
+  type Action,
+  describeAction,
+  type Fit,
+  type Screen,
+  type Session,
+} from "../../pkg/callscope";
 import { load } from "../host/load";
 import { files, findFiles, keep, traffic } from "./files";
 import type { Applied, Inputs, Shown } from "./messages";
@@ -18,20 +24,29 @@ interface Preview {
 
 export let session: Session;
 export let preview: Preview | undefined;
+let hasGaps = false;
+
+/** The core leaves out a file that it can't read, and opens the rest. */
+async function loadWithGaps(found: typeof files, previews = false): Promise<[Session, boolean]> {
+  const failuresBefore = traffic.failedReads.count;
+  const loaded = await load(found, traffic, previews);
+  return [loaded, traffic.failedReads.count > failuresBefore];
+}
 
 export async function open(inputs: Inputs, pageAddress: string): Promise<void> {
   keep(await findFiles(inputs, pageAddress));
-  session = await load(files, traffic, true);
+  [session, hasGaps] = await loadWithGaps(files, true);
   preview = session.isPreview() ? { asked: { state: undefined, fit: "exact" } } : undefined;
 }
 
 /** What `readMore` has read, by the number of the request, until it is added or dropped. */
-const unadded = new Map<number, { found: typeof files; more: Session }>();
+const unadded = new Map<number, { found: typeof files; more: Session; hasGaps: boolean }>();
 
 /** Reads only the new inputs. Nothing changes until `addMore`, so the user can still cancel. */
 export async function readMore(request: number, inputs: Inputs, pageAddress: string) {
   const found = await findFiles(inputs, pageAddress);
-  unadded.set(request, { found, more: await load(found, traffic) });
+  const [more, hasGaps] = await loadWithGaps(found);
+  unadded.set(request, { found, more, hasGaps });
 }
 
 export function addMore(request: number, isWanted: boolean): Promise<Shown> {
@@ -41,6 +56,7 @@ export function addMore(request: number, isWanted: boolean): Promise<Shown> {
     if (read && isWanted) {
       session.add(read.more);
       keep(read.found);
+      hasGaps ||= read.hasGaps;
     }
   } finally {
     read?.more.free();
@@ -51,7 +67,14 @@ export function addMore(request: number, isWanted: boolean): Promise<Shown> {
 /** Waits until the core has finished any new tree that it is building. */
 export async function shown(): Promise<Shown> {
   while (session.isRebuilding()) await step(session);
-  return { overview: session.overview(), screen: session.screen() };
+  return { overview: session.overview(), screen: session.screen(), hasGaps };
+}
+
+/** Lets the core read again what it has failed to read. */
+export function readAgain(): Screen {
+  traffic.failedReads.clear();
+  session.forgetFailures();
+  return session.screen();
 }
 
 export function state(): string {
@@ -79,11 +102,11 @@ export function loadWhole(): Promise<void> | undefined {
   const own = preview;
   if (!own) return undefined;
   own.loadingWhole ??= (async () => {
-    const whole = await load(files, traffic);
+    const [whole, lacksFiles] = await loadWithGaps(files);
     const { state, fit } = own.asked ?? { state: session.state(), fit: "exact" };
     whole.restore(state, fit);
     session.free();
-    [session, preview] = [whole, undefined];
+    [session, preview, hasGaps] = [whole, undefined, lacksFiles];
     reply({ update: { whole: await shown() } });
   })().finally(() => {
     own.loadingWhole = undefined;

@@ -14,7 +14,17 @@ import type { LocalFile } from "../host/blob-file";
 import { exportAs } from "./exporting";
 import { contents, localFiles, readThrough, sourceFile } from "./files";
 import type { Applied } from "./messages";
-import { addMore, apply, open, readMore, restore, session, shown, state } from "./opening";
+import {
+  addMore,
+  apply,
+  open,
+  readAgain,
+  readMore,
+  restore,
+  session,
+  shown,
+  state,
+} from "./opening";
 
 /** `CallTraits` explains the two traits. */
 export interface Procedure {
@@ -37,6 +47,7 @@ export const PROCEDURES = {
   // These two load the whole profile themselves, if the view or the action needs it.
   restore: evenOnPreview(restore),
   apply: { ...evenOnPreview(apply), startsWork: ({ traits }: Applied) => traits.startsWork },
+  readAgain: { ...evenOnPreview(readAgain), startsWork: () => true },
   readMore: onWholeProfile(readMore),
   addMore: onWholeProfile(addMore),
   change: onWholeProfile((change: SetupChange) => {

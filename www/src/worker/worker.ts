@@ -1,8 +1,9 @@
 /** Runs the core off the page's thread, and answers its calls. One worker holds one experiment. */
 
+import { HostError } from "../host/transfer";
 import { isTrap } from "../host/trap";
 import { workInBackground } from "./background";
-import { forgetFailures } from "./files";
+import { forgetFailures, traffic } from "./files";
 import { type Call, reply } from "./messages";
 import { loadWhole, preview, session } from "./opening";
 import { PROCEDURES, type Procedure } from "./procedures";
@@ -18,6 +19,7 @@ function procedureFor(call: Call): Procedure {
 
 addEventListener("message", async ({ data: call }: MessageEvent<Call>) => {
   const [{ id, args }, { run, suitsPreview, startsWork }] = [call, procedureFor(call)];
+  const failuresBefore = traffic.failedReads.count;
   let isAnswered = false;
   forgetFailures();
   try {
@@ -28,10 +30,10 @@ addEventListener("message", async ({ data: call }: MessageEvent<Call>) => {
     if (startsWork?.(result as never)) await workInBackground();
   } catch (error) {
     const { message } = error as Error;
-    reply(
-      isAnswered && !isTrap(error)
-        ? { update: { failure: message } }
-        : { id, error: message, isTrap: isTrap(error) },
-    );
+    const isOfHost = error instanceof HostError || traffic.failedReads.count > failuresBefore;
+    if (isTrap(error)) reply({ id, error: message, cause: "trap" });
+    else if (!isAnswered) reply({ id, error: message, cause: isOfHost ? "host" : "other" });
+    // The page knows of a failed read already.
+    else reply({ update: { failure: isOfHost ? undefined : message } });
   }
 });

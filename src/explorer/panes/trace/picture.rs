@@ -49,6 +49,8 @@ pub struct TraceFacts {
     generation: u32,
     /// Whether more is being read for the picture.
     is_busy: bool,
+    /// Whether a read has failed. The notices say why.
+    is_unreadable: bool,
     /// The lines of all traces, whatever is chosen. With no lines and nothing being read, there is no trace.
     line_count: usize,
     empty_count: usize,
@@ -178,6 +180,7 @@ impl TracePane {
         let samplers = &self.samplers;
         facts.is_busy = samplers.all().any(Sampler::is_busy);
         facts.notices = traces.notices().into_iter().chain(self.failure.clone()).collect();
+        facts.is_unreadable = self.failure.is_some() || traces.has_failures();
         facts.shares_clock = traces.share_clock.contains(&true);
         facts.notices.extend(traces.share_clock.contains(&false).then(|| CLOCKS_APART.to_owned()));
         if samplers.overview.is_blank() || samplers.lines.is_blank() {

@@ -55,6 +55,13 @@ impl PaneState for TracePane {
         *self = Self { samplers: std::mem::take(&mut self.samplers), ..Self::default() };
     }
 
+    fn forget_failures(&mut self) {
+        self.failure = None;
+        if self.traces.as_ref().is_some_and(|traces| traces.lacks_unreadable()) {
+            self.reset();
+        }
+    }
+
     /// One step of reading for the picture that was last asked for.
     fn work(&mut self, view: &ViewModel) -> Work {
         if view.settings.pane != Pane::Trace {

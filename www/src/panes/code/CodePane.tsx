@@ -3,13 +3,15 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ListedLine, Listing } from "../../../pkg/callscope";
 import { dropTarget, pickedFiles } from "../../page/drop";
+import { HostFailure } from "../../page/errors";
 import { useAnswer } from "../../page/hooks";
 import { loadModule } from "../../page/modules";
 import type { ViewProps } from "../../page/store";
-import { act, fail } from "../../page/store";
+import { act, fail, retries } from "../../page/store";
 import { counted } from "../../page/wording";
 import { CommandButton } from "../../ui/controls";
 import { Icon } from "../../ui/Icon";
+import { TryAgain } from "../../ui/messages";
 import { setCode, TOGGLE_CODE } from "./commands";
 import type { CodeView } from "./editor";
 import { addSources, SOURCE_DROP, sourceFolder } from "./source-folder";
@@ -22,10 +24,13 @@ export function CodePane({ opened: { core }, screen }: ViewProps) {
   // A file's text is asked for once, and arrives together with its costs.
   const last = useMemo<{ path?: string; file?: Awaited<ReturnType<typeof fileOf>> }>(
     () => ({}),
-    [folder],
+    [folder, retries.value],
   );
   const fileOf = ({ path, copyPath }: Listing) =>
-    core.call("sourceFile", path, copyPath).catch((error: Error) => error);
+    core.call("sourceFile", path, copyPath).catch((error: Error) => {
+      if (error instanceof HostFailure) fail(error);
+      return error;
+    });
   const answer = useAnswer(async () => {
     await isFolderKnown;
     const listing = await core.ask("listing");
@@ -92,7 +97,12 @@ export function CodePane({ opened: { core }, screen }: ViewProps) {
           This row has no known source file. Select a function, a loop or a line.
         </p>
       )}
-      {listing && !file && (
+      {outcome instanceof HostFailure && (
+        <p class="code-note caution">
+          The file can't be read. <TryAgain />
+        </p>
+      )}
+      {listing && !file && !(outcome instanceof HostFailure) && (
         <p class="code-note">
           {(outcome as Error | undefined)?.message ??
             (folder.length > 0

@@ -7,6 +7,7 @@ import { firstViewDrawnId } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
 import { rebuilds } from "../../page/store";
 import { Icon } from "../../ui/Icon";
+import { TryAgain } from "../../ui/messages";
 import {
   copyLinkTo,
   findings,
@@ -64,7 +65,12 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
   if (!found) return <p class="findings-note">Looking for what stands out…</p>;
   return (
     <>
-      {found.list.length === 0 && (
+      {found.failure && (
+        <p class="findings-note caution" title={found.failure}>
+          A file can't be read, so findings about ranks and threads may be missing. <TryAgain />
+        </p>
+      )}
+      {found.list.length === 0 && !found.failure && (
         <p class="findings-note">
           {found.isSigned
             ? "Hot spots are not looked for in a metric with negative values."

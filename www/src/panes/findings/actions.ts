@@ -16,21 +16,20 @@ export function readAllSources(): void {
   thoroughFor.value = opened.value?.id;
 }
 
-export async function showFinding(position: number): Promise<void> {
+export async function showFinding(position: number): Promise<boolean> {
   const state = await opened.value?.core.ask("findingState", position).catch(fail);
-  if (state === undefined) return;
-  await restore({ state, fit: "exact" });
-  lastAction.value = largeStep("finding");
+  if (state === undefined) return false;
+  const isShown = await restore({ state, fit: "exact" }, () => showFinding(position));
+  if (isShown) lastAction.value = largeStep("finding");
+  return isShown;
 }
 
 export async function copyLinkTo(position: number): Promise<void> {
-  await showFinding(position);
-  COMMANDS.copyLink.run();
+  if (await showFinding(position)) COMMANDS.copyLink.run();
 }
 
 export async function saveFigureOf(position: number): Promise<void> {
-  await showFinding(position);
-  await exportAs("svg").catch(fail);
+  if (await showFinding(position)) await exportAs("svg");
 }
 
 export function paletteEntries(): Command[] {

@@ -3,7 +3,7 @@
 import type { TracePicture } from "../../../pkg/callscope";
 import { counted } from "../../page/wording";
 import { CommandButton } from "../../ui/controls";
-import { Notices } from "../../ui/messages";
+import { Notices, TryAgain } from "../../ui/messages";
 import { timeIn } from "./axis";
 import { TRACE_COMMANDS } from "./commands";
 import { change, latestPicture, settings } from "./viewport";
@@ -100,16 +100,17 @@ export function TraceStatus({ picture, onDrawAll }: StatusProps) {
 
 export function NoTrace({ picture }: { picture: TracePicture | undefined }) {
   if (!picture || picture.isBusy) return <p class="flame-empty">Reading the trace…</p>;
+  if (picture.isUnreadable)
+    return (
+      <p class="flame-empty">
+        The trace can't be read. <TryAgain />
+      </p>
+    );
   if (picture.recordCount > 0)
     return (
       <p class="flame-empty">No line with records fits this choice. Try 0-7, rank 3 or thread 0.</p>
     );
-  const lack =
-    picture.lineCount > 0
-      ? "The trace has no records."
-      : picture.notices.length > 0
-        ? "The trace can't be read."
-        : "This profile has no trace.";
+  const lack = picture.lineCount > 0 ? "The trace has no records." : "This profile has no trace.";
   return (
     <div class="flame-empty trace-advice">
       <h2>{lack}</h2>
