@@ -1,6 +1,14 @@
 /** A file on disk, as the core reads it. */
 
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
 import type { HostFile } from "../pkg/callscope";
 
 /** What the command knows of any of its inputs' files. */
@@ -18,8 +26,14 @@ export interface InputFile extends HostFile {
 /** A database may have more files than a process may hold open, so only the last one stays open. */
 let lastOpened: { file: DiskFile; descriptor: number } | undefined;
 
+/** The message says what has happened to a pinned file, and gives no advice. */
+export class FileChanged extends Error {}
+
 export class DiskFile implements InputFile {
   readonly size: number;
+  readonly #stats: Stats;
+  /** Where the file lay behind all links when it was pinned. */
+  #pinnedPlace: string | undefined;
 
   /** `location` is in bytes where a name is not UTF-8. */
   constructor(
@@ -28,7 +42,44 @@ export class DiskFile implements InputFile {
     readonly chosen: boolean,
     readonly isOutside = false,
   ) {
-    this.size = statSync(location).size;
+    this.#stats = statSync(location);
+    this.size = this.#stats.size;
+  }
+
+  /**
+   * From now on, a read gives the bytes of the very file that was found, or fails. A file that is
+   * passed on to others needs this, since its path may later lead to anything.
+   */
+  pin(): void {
+    this.#pinnedPlace ??= realpathSync.native(this.location, "latin1");
+  }
+
+  /** Throws unless the path of a pinned file still leads to it, and it is as it was. */
+  checkUnchanged(): void {
+    if (this.#pinnedPlace === undefined) return;
+    let place: string;
+    let stats: Stats;
+    try {
+      place = realpathSync.native(this.location, "latin1");
+      stats = statSync(this.location);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === "ENOTDIR") throw new FileChanged("a folder above it was replaced by a file");
+      if (code === "ENOENT") throw new FileChanged("it was removed");
+      throw new Error(whyUnreadable(error));
+    }
+    if (place !== this.#pinnedPlace) {
+      throw new FileChanged("it, or a folder above it, was replaced by a symbolic link");
+    }
+    this.#checkStats(stats);
+  }
+
+  #checkStats(stats: Stats): void {
+    if (!stats.isFile()) throw new FileChanged("it was replaced by something that is no file");
+    const fields = ["dev", "ino", "size", "mtimeMs"] as const;
+    if (fields.some((field) => stats[field] !== this.#stats[field])) {
+      throw new FileChanged("it was overwritten");
+    }
   }
 
   request(): boolean {
@@ -41,10 +92,14 @@ export class DiskFile implements InputFile {
       if (lastOpened) closeSync(lastOpened.descriptor);
       lastOpened = { file: this, descriptor };
     }
-    return readAt(lastOpened.descriptor, start, Math.min(length, this.size - start));
+    const bytes = readAt(lastOpened.descriptor, start, Math.min(length, this.size - start));
+    // The path may have changed between its check and the opening. The descriptor can't.
+    if (this.#pinnedPlace !== undefined) this.#checkStats(fstatSync(lastOpened.descriptor));
+    return bytes;
   }
 
   #open(): number {
+    this.checkUnchanged();
     try {
       return openSync(this.location, "r");
     } catch (error) {

@@ -1,6 +1,7 @@
 /** The indexes that `publish` writes beside the profiles. */
 
 import { FoundProfiles, type HostFile } from "../pkg/callscope";
+import { inMemory } from "./resource";
 import type { SharedFile } from "./shared-files";
 import { warn } from "./terminal";
 
@@ -25,14 +26,7 @@ export function indexesOf(files: HostFile[]): SharedFile[] {
       warn(`${name} is published without an index. ${(error as Error).message}`);
       return [];
     }
-    const bytes = Buffer.concat(pieces);
-    const read = (start: number, length: number) => bytes.subarray(start, start + length);
-    return [
-      {
-        path: `${found.path(own[0] ?? 0)}.index`,
-        file: { size: bytes.length, read },
-        isSource: false,
-      },
-    ];
+    const file = inMemory(Buffer.concat(pieces));
+    return [{ path: `${found.path(own[0] ?? 0)}.index`, file, isSource: false }];
   });
 }

@@ -9,7 +9,8 @@ import { parseArgs } from "node:util";
 import { MANIFEST_NAME, writeManifest } from "../src/host/manifest";
 import { filesOnDisk } from "./disk";
 import { DiskFile } from "./disk-file";
-import { answer, type Resource } from "./server";
+import { inMemory, type Resource } from "./resource";
+import { answer } from "./server";
 import { sharedFiles } from "./shared-files";
 import { siteFiles, startCore } from "./site";
 import { wholeNumber } from "./terminal";
@@ -24,16 +25,18 @@ export async function open(args: string[]): Promise<void> {
   const port = wholeNumber("--port", values.port, 65_535) ?? 0;
 
   const resources = new Map<string, Resource>();
-  for (const [path, location] of siteFiles())
-    resources.set(path, new DiskFile(location, path, true));
+  for (const [path, location] of siteFiles()) {
+    const file = new DiskFile(location, path, true);
+    file.pin();
+    resources.set(path, file);
+  }
   if (positionals.length > 0) {
     startCore();
     const files = sharedFiles(filesOnDisk(positionals, "freely"), values.labels);
     for (const { path, file } of files) resources.set(`data/${path}`, file);
     const entries = files.map(({ path, argument, file }) => ({ path, argument, size: file.size }));
-    const manifest = Buffer.from(writeManifest({ files: entries, options: runOptions(values) }));
-    const read = (start: number, length: number) => manifest.subarray(start, start + length);
-    resources.set(`data/${MANIFEST_NAME}`, { size: manifest.length, read });
+    const manifest = writeManifest({ files: entries, options: runOptions(values) });
+    resources.set(`data/${MANIFEST_NAME}`, inMemory(Buffer.from(manifest)));
   }
 
   // Other users of a login node can reach its loopback too, but can't guess this prefix.

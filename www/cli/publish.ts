@@ -37,7 +37,7 @@ import { Traffic } from "../src/host/traffic";
 import { counted, summary } from "../src/page/wording";
 import { filesOnDisk } from "./disk";
 import { indexesOf } from "./indexes";
-import { pieces } from "./server";
+import { pieces } from "./resource";
 import { type SharedFile, sharedFiles } from "./shared-files";
 import { siteFiles, startCore } from "./site";
 import { warn } from "./terminal";

@@ -1,8 +1,8 @@
 /** The files that `open` serves and `publish` copies: those of the profiles, and no others. */
 
 import { FoundProfiles } from "../pkg/callscope";
-import type { InputFile } from "./disk-file";
-import type { Resource } from "./server";
+import { DiskFile, type InputFile } from "./disk-file";
+import type { Resource } from "./resource";
 import { warn } from "./terminal";
 
 export interface SharedFile {
@@ -18,6 +18,23 @@ function hasSize(file: InputFile): file is InputFile & Resource {
   return file.size !== undefined;
 }
 
+/** Gives a function that finds the archive on disk from the path of one of its members. */
+function archiveFinder(files: InputFile[]): (member: string) => DiskFile | undefined {
+  const onDisk = files.filter((file) => file instanceof DiskFile);
+  // The core leaves a compression's ending off the archive's path. A whole path counts for more.
+  const byPath = new Map([
+    ...onDisk.map((file) => [file.path.replace(/\.\w+$/, ""), file] as const),
+    ...onDisk.map((file) => [file.path, file] as const),
+  ]);
+  return (member) => {
+    for (let end = member.lastIndexOf("/"); end > 0; end = member.lastIndexOf("/", end - 1)) {
+      const archive = byPath.get(member.slice(0, end));
+      if (archive) return archive;
+    }
+    return undefined;
+  };
+}
+
 /**
  * Archives are unpacked, so that a database in one can be read by range. A single file stays
  * compressed.
@@ -26,10 +43,13 @@ export function sharedFiles(files: InputFile[], labels: string | undefined): Sha
   const onDisk = new Map(files.map((file) => [file.path, file]));
   const found = new FoundProfiles(files, labels);
   for (const notice of found.skipped()) warn(notice);
+  const archiveOf = archiveFinder(files);
   const inArchive = (index: number): Resource => {
-    const size = found.size(index);
+    const [size, archive] = [found.size(index), archiveOf(found.path(index))];
+    archive?.pin();
     return {
       size,
+      checkUnchanged: () => archive?.checkUnchanged(),
       read: (start, length) =>
         found.read(index, Math.min(start, size), Math.min(start + length, size)),
     };
@@ -48,6 +68,7 @@ export function sharedFiles(files: InputFile[], labels: string | undefined): Sha
         );
         return [];
       }
+      if (file instanceof DiskFile) file.pin();
       const [inside, ending] = [path.slice(folder.length), file?.path.slice(path.length) ?? ""];
       const isSource = isDatabase && inside.startsWith("src/");
       const shared = (isDatabase ? `${sharedPath}/${inside}` : sharedPath) + ending;

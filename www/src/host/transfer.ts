@@ -5,6 +5,8 @@ const FIRST_PAUSE_MS = 200;
 const STALL_MS = 30_000;
 /** Browsers open six connections to a host. More requests would only stall in their queue. */
 const CONNECTIONS = 6;
+/** In this header `callscope open` says why it refuses a request, encoded as `reason=TEXT`. */
+export const REASON_HEADER = "Callscope-Refusal";
 
 /** `silent`: the browser gave no answer and no reason. `passing`: another attempt may work. */
 export type Cause = "absent" | "refused" | "web-page" | "silent" | "broken" | "passing" | "other";
@@ -100,6 +102,8 @@ async function attemptTransfer(url: URL, options: TransferOptions): Promise<Answ
     const response = await ask(url, options.range, abort.signal);
     const { status, headers } = response;
     if (status === 416) return { status, headers, chunks: [], length, isComplete: true };
+    const reason = new URLSearchParams(headers.get(REASON_HEADER) ?? "").get("reason");
+    if (reason && !response.ok) throw new HostError("other", reason);
     checkStatus(status);
     const limit = status === 206 ? Number.POSITIVE_INFINITY : options.atMost;
     if (options.needsAll && Number(headers.get("Content-Length")) > limit) throw tooLarge(limit);
