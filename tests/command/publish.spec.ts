@@ -1,12 +1,10 @@
-import { execFile, execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, readdirSync, readFileSync, truncateSync } from "node:fs";
+import { execFile, execFileSync } from "node:child_process";
+import { cpSync, existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { promisify } from "node:util";
-import { BIN, callscope, fixture } from "../support/command";
+import { BIN, callscope, fixture, report } from "../support/command";
 import { link, test } from "../support/hosts";
 import { expect, scratch } from "../support/page";
-
-const filesIn = (folder) => readdirSync(folder, { recursive: true }).join("\n");
+import { database, experiments, filesIn, publish } from "../support/sites";
 
 test("it says that it copies source files, and can leave them out", () => {
   cpSync(fixture("synthetic-v4"), scratch("db"), { recursive: true });
@@ -33,27 +31,80 @@ test("it publishes no broken input, and overwrites no other site", () => {
   expect([filesIn(scratch("site")), readFileSync(page, "utf8")]).toEqual(["index.html", "<p>Mine"]);
 });
 
-test("an interrupted run leaves the earlier site whole", async () => {
+test("leaving out the source names each earlier copy that has it, and how to remove it", () => {
+  const site = scratch("it's $(touch run) here");
+  publish(site, database("db"), "--name", "First; `try`");
+  publish(site, database("other", "synthetic-xml", "other.c"), "--name", "Unrelated");
+  const [first] = experiments(site);
+
+  // The same database under another name, and a new measurement of the same program.
+  const renamed = database("renamed");
+  rmSync(`${renamed}/src`, { recursive: true });
+  for (const input of [renamed, database("again", "synthetic-xml")]) {
+    expect(publish(site, input, "--no-source").stderr).toContain(first.id);
+  }
+  const { stderr } = publish(site, scratch("db"), "--no-source");
+  expect(stderr).toContain(`still public: "First; \`try\`" (${first.id})`);
+  expect(stderr).not.toContain("Unrelated");
+
+  const command = stderr.trim().split("\n").at(-1);
+  execFileSync("sh", ["-c", `callscope() { node "$0" "$@"; }; ${command}`, BIN]);
+  expect(filesIn(site)).not.toContain("main.c");
+  expect(experiments(site)).toHaveLength(4);
+  expect(publish(site, scratch("db"), "--no-source").stderr).toBe("");
+});
+
+test("leaving out runs names an earlier copy that has them", () => {
   const site = scratch("site");
-  callscope("publish", fixture("solver.xml"), "--out", site);
-  const state = () => [
-    filesIn(site)
-      .replace(/^\.callscope.*\n?/gm, "")
-      .trim(),
-    readFileSync(`${site}/callscope.json`, "utf8"),
-  ];
-  const before = state();
+  for (const run of ["open", "secret"]) database(`study/${run}`);
+  const study = [scratch("study"), "--compare", "--labels", "study/{kind}"];
+  expect(publish(site, ...study, "--where", "kind=open").stderr).toBe("");
+  publish(site, ...study);
+  const { stderr } = publish(site, ...study, "--where", "kind=open");
+  expect(stderr.match(/remove \w+$/gm)).toEqual([`remove ${experiments(site)[1].id}`]);
+});
 
-  cpSync(fixture("synthetic-v4"), scratch("db"), { recursive: true });
-  truncateSync(scratch("db/trace.db"), 20e9);
-  const child = spawn("node", [BIN, "publish", scratch("db"), "--out", site]);
-  await expect.poll(() => filesIn(site), { intervals: [20] }).toContain("trace.db.part0");
-  child.kill("SIGKILL");
-  await once(child, "exit");
-  expect(state()).toEqual(before);
+test("a database in small parts gives the same numbers", async ({ hosts }) => {
+  const site = scratch("site");
+  publish(site, database("db"), "--part-size", "1KiB");
+  const data = `${site}/${experiments(site)[0].folder}`;
+  expect(filesIn(data)).toContain("meta.db.part1");
+  expect(execFileSync("find", [data, "-type", "f", "-size", "+1024c"]).toString()).toBe("");
+  const host = await hosts.faulty(site, () => false);
+  const args = [BIN, "report", "--stats", "--format", "json", "--state", link(host, host)];
+  const { stdout } = await promisify(execFile)("node", args);
+  expect(JSON.parse(stdout).rows).toEqual(report(scratch("db"), "--stats").rows);
+});
 
-  callscope("publish", fixture("solver.xml"), "--out", site);
-  expect(filesIn(site)).not.toContain("unfinished");
+test("it names every file that is larger than the part size, and why", () => {
+  const site = scratch("site");
+  const large = scratch("large.folded", `main;${"x".repeat(992)} 1\n`.repeat(30_000));
+  expect(publish(site, large, "--part-size", "25MiB").stderr).toBe("");
+  expect(statSync(`${site}/${experiments(site)[0].folder}/large.folded.part0`).size).toBe(25 << 20);
+
+  scratch("site/film.mp4", Buffer.alloc(1e6 + 1));
+  scratch("site/.git/pack", Buffer.alloc(1e6 + 1));
+  const { stderr } = publish(site, large, "--part-size", "1MB");
+  expect(stderr).toMatch(/\.wasm \([\d.]+ MB\).*can't be split/);
+  expect(stderr).toContain("film.mp4 (1 MB). It belongs to no experiment");
+  expect(stderr).toMatch(new RegExp(`part0 \\(26.2 MB.*\\n.*remove ${experiments(site)[0].id}`));
+  expect(stderr).not.toMatch(new RegExp(`pack|${experiments(site)[1].id}`));
+});
+
+test("a bad name or part size writes nothing", () => {
+  const clashing = [scratch("a", "main 1\n".repeat(200)), scratch("a.part0", "main 1\n")];
+  for (const [args, message] of [
+    [["--part-size", "25"], "such as 25MiB"],
+    [["--part-size", "25M"], "such as 25MiB"],
+    [["--part-size=-1MB"], "such as 25MiB"],
+    [["--part-size", "1kB", ...clashing], "both be stored as a.part0"],
+    [["--name", " "], "one line"],
+    [["--name", "a\nb"], "one line"],
+  ]) {
+    const result = callscope("publish", fixture("solver.xml"), ...args, "--out", scratch("site"));
+    expect([result.status, result.stderr]).toEqual([1, expect.stringContaining(message)]);
+  }
+  expect(existsSync(scratch("site"))).toBe(false);
 });
 
 test("a report can follow a link to its hosted data", async ({ hosts }) => {

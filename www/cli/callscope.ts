@@ -8,6 +8,7 @@ import { findings } from "./findings";
 import { open } from "./open";
 import { publish } from "./publish";
 import { report } from "./report";
+import { site } from "./site";
 import { warn } from "./terminal";
 
 const USAGE = `Callscope opens and explains the calling-context profiles of parallel programs.
@@ -15,7 +16,7 @@ An INPUT is a folder of HPCToolkit or TAU; a file of perf script, pprof, speedsc
 callgrind, Caliper's json-split or folded stacks; or a folder or an archive of these.
 Files may be compressed with gzip, bzip2, xz or zstd. The INPUT - is standard input.
 
-Every command takes these:
+Every command with an INPUT takes these:
   --compare                       Make each INPUT a run with its own columns, however many files it
                                   holds. In a lone INPUT, its subfolders or else its files are the runs
   --labels TEMPLATE               Take labels from paths, as in 'np{ranks}/rank{rank}.perf'
@@ -28,6 +29,14 @@ callscope open [INPUT...]         Serve the page and the inputs on 127.0.0.1
 callscope publish INPUT... --out DIR
                                   Write a static site that opens the inputs, or add them to one
   --no-source                     Leave out the source files that a database holds
+  --name NAME                     The experiment's name in the site's list
+  --part-size SIZE                Split every file that is larger, as in 25MiB or 50MB
+
+callscope site DIR list           List a site's experiments, with their ids
+  --format text|json
+callscope site DIR rename EXPERIMENT NAME
+callscope site DIR remove EXPERIMENT...
+                                  An EXPERIMENT is an id or a name. Removing deletes its files
 
 callscope report INPUT...         Print the rows of a view
   --view top-down|bottom-up|flat|inlining
@@ -59,6 +68,7 @@ callscope export INPUT... --to FORMAT --out FILE
 const COMMANDS = new Map([
   ["open", open],
   ["publish", publish],
+  ["site", site],
   ["report", report],
   ["export", exportTo],
   ["findings", findings],

@@ -7,12 +7,12 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { parseArgs } from "node:util";
 import { MANIFEST_NAME, writeManifest } from "../src/host/manifest";
+import { pageFiles, startCore } from "./built-page";
 import { filesOnDisk } from "./disk";
 import { DiskFile } from "./disk-file";
 import { inMemory, type Resource } from "./resource";
 import { answer } from "./server";
 import { sharedFiles } from "./shared-files";
-import { siteFiles, startCore } from "./site";
 import { wholeNumber } from "./terminal";
 import { RUN_FLAGS, runOptions } from "./viewing";
 
@@ -25,7 +25,7 @@ export async function open(args: string[]): Promise<void> {
   const port = wholeNumber("--port", values.port, 65_535) ?? 0;
 
   const resources = new Map<string, Resource>();
-  for (const [path, location] of siteFiles()) {
+  for (const [path, location] of pageFiles()) {
     const file = new DiskFile(location, path, true);
     file.pin();
     resources.set(path, file);

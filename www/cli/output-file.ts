@@ -19,11 +19,9 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { print, writerTo } from "./terminal";
+import { INTERRUPTS, print, writerTo } from "./terminal";
 
 type Fill = (write: (bytes: Uint8Array) => void) => void;
-
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function isSameFile(a: Stats | undefined, b: Stats | undefined): boolean {
   return a !== undefined && a.dev === b?.dev && a.ino === b.ino;

@@ -3,10 +3,21 @@
 import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
 
+export const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
 /** Escapes control characters but the line feed, so that text from a profile can't command the terminal. */
 function printable(text: string): string {
   const escaped = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
   return text.replace(/[^\P{Cc}\n]/gu, escaped);
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replaceAll("\n", "\\x0a");
+}
+
+/** Quotes `text`, so that a POSIX shell takes it as one word and runs nothing in it. */
+export function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 export function warn(message: string): void {
@@ -72,4 +83,33 @@ export function percentOf(flag: string, value: string | undefined): number | und
   if (value === undefined) return undefined;
   if (/^\d*\.?\d+(e-?\d+)?%?$/.test(value)) return Number.parseFloat(value);
   throw new Error(`${flag} is "${value}", but must be a percent, such as 0.5.`);
+}
+
+const BYTES_PER_UNIT = new Map([
+  ["", 1],
+  ["b", 1],
+  ["kb", 1e3],
+  ["mb", 1e6],
+  ["gb", 1e9],
+  ["kib", 2 ** 10],
+  ["mib", 2 ** 20],
+  ["gib", 2 ** 30],
+]);
+
+/** A size below 1 kB is refused, since it is most likely a number whose unit was forgotten. */
+export function byteSize(flag: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  const [, number, unit = ""] = /^(\d*\.?\d+) ?([a-z]*)$/.exec(value.toLowerCase()) ?? [];
+  const size = Math.floor(Number(number) * (BYTES_PER_UNIT.get(unit) ?? Number.NaN));
+  if (Number.isSafeInteger(size) && size >= 1e3) return size;
+  throw new Error(
+    `${flag} is "${value}", but must be a size of 1kB or more, such as 25MiB or 50MB.`,
+  );
+}
+
+export function sizeInWords(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const rounded = Number(bytes.toPrecision(3));
+  const power = units.findLastIndex((_, power) => power === 0 || rounded >= 1000 ** power);
+  return `${rounded / 1000 ** power} ${units[power]}`;
 }

@@ -10,11 +10,11 @@ import { filesAtAll } from "../src/host/address";
 import { readLink } from "../src/host/link";
 import { load, workStep } from "../src/host/load";
 import { Traffic } from "../src/host/traffic";
+import { startCore } from "./built-page";
 import { filesOnDisk } from "./disk";
-import { startCore } from "./site";
 import { oneOf, percentOf, warn, wholeNumber } from "./terminal";
 
-/** The flags that say how inputs become runs. Every command takes them. */
+/** The flags that say how inputs become runs. Every command with inputs takes them. */
 export const RUN_FLAGS = {
   compare: { type: "boolean" },
   labels: { type: "string" },

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import type { SiteEntry } from "../host/manifest";
+import { idOf, publishedWhen, type SiteEntry } from "../host/manifest";
 import { offlineCopy } from "../page/assets";
 import { COMMANDS } from "../page/commands";
 import { awaitedView, openAnew } from "../page/navigation";
@@ -42,12 +42,14 @@ function Experiments({ list }: { list: SiteEntry[] }) {
     <>
       <h1>Experiments</h1>
       <ul class="experiments">
-        {list.toReversed().map(({ folder, name, description, published }) => (
-          <li key={folder}>
-            <a href={addressOf(folder)}>
-              <b>{name}</b>
-              <span>{description}</span>
-              <time>{published}</time>
+        {list.toReversed().map((entry) => (
+          <li key={entry.folder}>
+            <a href={addressOf(entry.folder)}>
+              <b>{entry.name}</b>
+              <span>{entry.description}</span>
+              <small>
+                <time>{publishedWhen(entry)}</time> · <code>{idOf(entry.folder)}</code>
+              </small>
             </a>
           </li>
         ))}

@@ -10,7 +10,10 @@ const FORMATS = { manifest: "callscope-manifest", site: "callscope-site" };
 const VERSION = 1;
 /** The `name` of the `<meta>` by which a published page knows that it has a list. */
 export const SITE_MARKER = "callscope-site";
-const MOST_PARTS = 100_000;
+export const MOST_PARTS = 100_000;
+/** An experiment's id is this many hexadecimal digits of the digest of its content. */
+export const ID_LENGTH = 10;
+const PUBLISHED_FOLDER = new RegExp(`^data/[\\w-]*-[0-9a-f]{${ID_LENGTH}}$`);
 
 export interface ManifestFile {
   /** The path is relative to the manifest, with `/` between folders. It is not percent-encoded. */
@@ -27,8 +30,10 @@ export interface SiteEntry {
   folder: string;
   name: string;
   description: string;
-  /** The date, as `YYYY-MM-DD`. */
+  /** The date in UTC, as `YYYY-MM-DD`. */
   published: string;
+  /** The time of that day in UTC, as `HH:MM:SS`. Older sites lack it. */
+  time?: string;
 }
 
 export interface Manifest {
@@ -49,9 +54,29 @@ export function writeSite(experiments: SiteEntry[]): string {
   return JSON.stringify({ format: FORMATS.site, version: VERSION, experiments }, null, 2);
 }
 
+/** Where `publish` puts an experiment whose first input has this name. */
+export function publishedFolder(name: string, id: string): string {
+  return `data/${name.replace(/[^\w-]+/g, "-").slice(0, 40)}-${id}`;
+}
+
+export function isPublishedFolder(folder: string): boolean {
+  return PUBLISHED_FOLDER.test(folder);
+}
+
+/** What tells an experiment from the others of its site. One that was listed by hand has only its folder. */
+export function idOf(folder: string): string {
+  return isPublishedFolder(folder) ? folder.slice(-ID_LENGTH) : folder;
+}
+
+export function publishedWhen({ published, time }: SiteEntry): string {
+  return typeof time === "string" ? `${published} ${time} UTC` : published;
+}
+
 export function kindOfList(head: string): keyof typeof FORMATS | undefined {
   if (!head.trimStart().startsWith("{")) return undefined;
-  return (["manifest", "site"] as const).find((kind) => head.includes(`"${FORMATS[kind]}"`));
+  // An experiment or a file may be named like a format, so the key must match too.
+  const isOf = (format: string) => new RegExp(`"format"\\s*:\\s*"${format}"`).test(head);
+  return (["manifest", "site"] as const).find((kind) => isOf(FORMATS[kind]));
 }
 
 export function readManifest(text: string): Manifest & { indexes: ManifestFile[] } {
