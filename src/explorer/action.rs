@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::panes::code::settings::CodeSettings;
 use super::panes::trace::settings::TraceSettings;
 use super::patch::Patch;
-use super::state::Pane;
+use super::state::{Pane, PlotKind};
 use crate::analysis::Definition;
 use crate::query::{ColumnKey, FlameSettings, GraphSettings, View};
 use crate::views::{RowId, Shape};
@@ -97,6 +97,14 @@ pub enum Action {
         #[serde(default)]
         shown: Option<bool>,
     },
+    PlotKind {
+        kind: PlotKind,
+    },
+    FindingsPane {
+        shown: bool,
+    },
+    /// Shows the rows that are zero in every column if they are hidden, and hides them otherwise.
+    ZeroRows,
     /// Adds a formula, or puts it in the place of the one that is called `replaces`.
     Define {
         definition: Definition,

@@ -60,7 +60,8 @@ impl ActionTraits {
                 Self { suits_preview: true, ..JUMP }
             }
             View { .. } | Metric { .. } | ExpandToDepth { .. } | ExpandSelection | HotPath => JUMP,
-            Flatten | Unflatten | GoToAllocator => JUMP,
+            Flatten | Unflatten | GoToAllocator | ZeroRows => JUMP,
+            PlotKind { .. } | FindingsPane { .. } => Self { history: HistoryKind::Undo, ..SETTING },
             Sort { .. } | SortOtherSide | ShowColumns { .. } | Pane { .. } | SourcesPane { .. } => {
                 SETTING
             }

@@ -52,7 +52,7 @@ fn dispatch(view: &mut ViewModel, panes: &mut Panes, action: Action) -> Result<(
         Action::Unflatten => navigation::flatten_by(view, -1),
         Action::GoToAllocator => navigation::go_to_allocator(view),
 
-        Action::Search { text } => panes.matches.search_for(view, text),
+        Action::Search { text } => view.settings.search = text,
         Action::SelectMatch { position } => panes.matches.select(view, position),
         Action::NextMatch { backwards } => panes.matches.select_next(view, backwards),
 
@@ -66,6 +66,9 @@ fn dispatch(view: &mut ViewModel, panes: &mut Panes, action: Action) -> Result<(
         Action::SourcesPane { shown } => {
             view.settings.sources_pane = shown.unwrap_or(!view.settings.sources_pane)
         }
+        Action::PlotKind { kind } => view.settings.plot_kind = kind,
+        Action::FindingsPane { shown } => view.settings.hides_findings = !shown,
+        Action::ZeroRows => view.settings.hides_zero_rows ^= true,
         Action::Flame { settings } => view.settings.flame = settings,
         Action::PatchFlame { patch } => patch.apply(&mut view.settings.flame)?,
         Action::Graph { settings } => view.settings.graph = settings,

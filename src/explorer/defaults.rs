@@ -69,7 +69,7 @@ fn for_comparing(
 
 fn with_columns(metric: &str, columns: impl Iterator<Item = ColumnKey>) -> Settings {
     let columns = columns.map(|key| ColumnSetting { key, width: None }).collect();
-    Settings { metric: metric.to_owned(), columns, ..Settings::default() }
+    Settings { metric: metric.to_owned(), columns, hides_zero_rows: true, ..Settings::default() }
 }
 
 fn inclusive(metric: &str, measure: Measure) -> ColumnKey {

@@ -40,7 +40,8 @@ pub fn finding_view(current: &ViewModel, Finding { target, message, .. }: &Findi
     }
     let is_lexical = shown.query.tree().kind(target.node).is_lexical();
     let settings = &mut shown.settings;
-    settings.code = current.settings.code;
+    (settings.code, settings.plot_kind) = (current.settings.code, current.settings.plot_kind);
+    settings.hides_zero_rows = current.settings.hides_zero_rows;
     (settings.finding, settings.flame.lexical) = (Some(message.clone()), is_lexical);
     if !target.metric.is_empty() {
         let (sorting, columns) = column_keys(target);

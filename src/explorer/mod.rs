@@ -2,6 +2,7 @@
 
 mod action;
 mod action_traits;
+mod agreement;
 mod applying;
 mod defaults;
 mod details;

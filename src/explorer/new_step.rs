@@ -7,7 +7,7 @@ use crate::analysis::{Operation, Transform};
 use crate::error::{Error, Result};
 use crate::language::pattern::{KINDS, Name, quoted};
 use crate::profile::{Kind, NameId, Scope, Scopes, Side, base_name};
-use crate::views::names_places;
+use crate::views::{RowId, Shape};
 
 /// A longer name would not fit in a regular expression, whose size is limited.
 const LONGEST_EXACT_NAME: usize = 500;
@@ -19,6 +19,8 @@ const LONGEST_EXACT_NAME: usize = 500;
 pub enum Target {
     /// Every context of the selected row's function, loop, file or module.
     Selection,
+    /// As `Selection`, for the row that the top-down view is zoomed to.
+    Zoom,
     /// The matches of the search.
     Search,
     Everything,
@@ -33,11 +35,11 @@ pub fn new_step(view: &mut ViewModel, operation: Operation, target: Target) -> R
         ..Transform::default()
     };
     match target {
-        Target::Selection => step.pattern = selection_as_pattern(view, operation)?,
-        Target::Search => {
-            step.pattern = search_as_pattern(view).ok_or_else(|| {
-                Error::request("Type a name or a pattern in the search box first.")
-            })?
+        Target::Selection => step.pattern = row_as_pattern(view, view.selection, operation)?,
+        Target::Search => step.pattern = search_as_pattern(view, operation)?,
+        Target::Zoom => {
+            let zoom = view.outline(Shape::TopDown).zoom();
+            step.pattern = row_as_pattern(view, (Shape::TopDown, zoom), operation)?;
         }
         Target::Everything if operation == Operation::FoldInlined => {
             step.pattern = "inlined".into()
@@ -63,22 +65,35 @@ pub fn new_step(view: &mut ViewModel, operation: Operation, target: Target) -> R
 }
 
 /// A pattern with the same matches as the search.
-fn search_as_pattern(view: &mut ViewModel) -> Option<String> {
-    let (search, text) = (view.search()?, view.settings.search.trim());
+fn search_as_pattern(view: &mut ViewModel, operation: Operation) -> Result<String> {
+    let search = view
+        .search_result()
+        .map_err(|fault| Error::request(format!("The search has a fault, at {fault}")))?;
+    let search = search
+        .ok_or_else(|| Error::request("Type a name or a pattern in the search box first."))?;
+    let text = view.settings.search.trim();
     if search.pattern().is_some() {
-        return Some(text.to_owned());
+        return Ok(text.to_owned());
     }
-    let kind = match text.to_lowercase() {
-        text if text.starts_with("loop") => "loop ",
-        text if names_places(&text) => "line ",
-        _ => "",
-    };
-    Some(format!("{kind}/(?i){}/", regex_lite::escape(text).replace('/', "\\/")))
+    let containers = search.containers(&mut view.table_rows().get_mut());
+    match containers[..] {
+        [only] if !search.is_match().contains(&true) => {
+            row_as_pattern(view, (Shape::Flat, only), operation)
+        }
+        [_, ..] if !search.is_match().contains(&true) => Err(Error::request(
+            "The search finds several files or modules. Select one, and transform that.",
+        )),
+        _ => Ok(format!("~{}", quoted(text))),
+    }
 }
 
-fn selection_as_pattern(view: &ViewModel, operation: Operation) -> Result<String> {
-    let ((shape, row), scopes) = (view.selection, view.query.tree().scopes());
-    let scope = view.query.rows(shape).get().label(row).scope;
+fn row_as_pattern(
+    view: &ViewModel,
+    (shape, row): (Shape, RowId),
+    operation: Operation,
+) -> Result<String> {
+    let (scopes, scope) =
+        (view.query.tree().scopes(), view.query.rows(shape).get().label(row).scope);
     let condition = |subject: &str, path: NameId| {
         let (path, is_shared) = (scopes.name(path), |other: NameId| {
             other != path && base_name(scopes.name(other)) == base_name(scopes.name(path))

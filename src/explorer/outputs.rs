@@ -62,13 +62,19 @@ fn reported_table(
     is_arranged: bool,
 ) -> ReportedTable {
     let shape = shape_of(view, options);
+    let keeps_rows = is_arranged && shape == view.table_shape();
+    view.shown_table();
+    let mut table = view.table_of(shape).clone();
+    if !keeps_rows || options.depth.is_some() {
+        table.outline.show_only(None, RowId::ROOT);
+    }
     ReportedTable {
         query: view.query.clone(),
         metric: view.settings.metric.clone(),
         sort: view.settings.sort,
         columns: view.columns().cloned().collect(),
-        table: view.table_of(shape).clone(),
-        keeps_rows: is_arranged && shape == view.table_shape(),
+        table,
+        keeps_rows,
         keeps_columns: false,
         keeps_small_rows: is_arranged,
     }

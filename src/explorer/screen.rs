@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::agreement::{Difference, differences};
 use super::details::Details;
 use super::panes::Panes;
 use super::panes::code::settings::CodeSettings;
@@ -10,10 +11,10 @@ use super::panes::matches::MatchSummary;
 use super::panes::table::headings::{Heading, headings};
 use super::panes::table::navigation::can_flatten;
 use super::panes::trace::settings::TraceSettings;
-use super::state::{ColumnSetting, Pane};
+use super::state::{ColumnSetting, Pane, PlotKind};
 use super::view_model::ViewModel;
 use crate::language::syntax::Fault;
-use crate::output::shortened;
+use crate::profile::shortened;
 use crate::query::{FlameSettings, GraphSettings, Row, Sort, StepSummary, View, step_summaries};
 use crate::views::{Outline, RowId, Shape};
 
@@ -43,7 +44,7 @@ pub struct Screen {
     can_flatten: bool,
     search: String,
     is_pattern: bool,
-    /// What was typed instead of `search`, and what is wrong with it.
+    /// The search, if it has a fault, and what that is. It then matches nothing.
     search_fault: Option<(String, Fault)>,
     matches: Option<MatchSummary>,
     steps: Vec<StepSummary>,
@@ -57,6 +58,12 @@ pub struct Screen {
     sources_pane: bool,
     /// Whether the leading metric has several ranks or threads to plot.
     has_plot: bool,
+    plot_kind: PlotKind,
+    hides_findings: bool,
+    hides_zero_rows: bool,
+    /// Whether some contexts have nothing to show in the columns.
+    has_zero_rows: bool,
+    differences: Vec<Difference>,
     code: CodeSettings,
     unmatched: Option<String>,
     /// What is wrong with the values of the sources.
@@ -78,7 +85,7 @@ struct Crumb {
 impl Screen {
     pub fn new(view: &mut ViewModel, panes: &mut Panes, source_notices: Vec<String>) -> Self {
         let (selected, settings) = (view.selected_table_row(), view.settings.clone());
-        let last_visible = view.selected_path().pop();
+        let (last_visible, search) = (view.selected_path().pop(), view.search_result());
         Self {
             generation: view.query.generation(),
             headings: headings(&view.query, view.columns()),
@@ -88,8 +95,15 @@ impl Screen {
             crumbs: crumbs(view.table()),
             flattened: view.table().flattened(),
             can_flatten: can_flatten(view),
-            is_pattern: view.search().is_some_and(|search| search.pattern().is_some()),
-            search_fault: panes.matches.fault(view),
+            is_pattern: search
+                .as_ref()
+                .map_or(true, |own| own.iter().any(|own| own.pattern().is_some())),
+            search_fault: search.err().map(|fault| (settings.search.clone(), fault)),
+            differences: differences(view, &mut panes.flame),
+            hides_zero_rows: settings.hides_zero_rows,
+            has_zero_rows: view.with_values().is_some(),
+            plot_kind: settings.plot_kind,
+            hides_findings: settings.hides_findings,
             matches: panes.matches.summary(view),
             steps: step_summaries(view.leading()),
             flame_shape: settings.flame.shape(),

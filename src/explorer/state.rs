@@ -42,6 +42,17 @@ pub enum Pane {
     Trace,
 }
 
+/// How the selected row's cost is plotted over the sources.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum PlotKind {
+    #[default]
+    BySource,
+    Sorted,
+    Histogram,
+}
+
 /// The part of the state that names no row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -54,6 +65,10 @@ pub struct Settings {
     pub search: String,
     pub flame: FlameSettings,
     pub sources_pane: bool,
+    pub plot_kind: PlotKind,
+    pub hides_findings: bool,
+    /// A first view hides them. A link without this field shows them, as its sender saw them.
+    pub hides_zero_rows: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub formulas: Vec<Definition>,
     pub code: CodeSettings,

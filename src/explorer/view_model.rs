@@ -10,7 +10,7 @@ use crate::language::syntax::Fault;
 use crate::profile::{NodeId, Side};
 use crate::query::{
     ColumnEvaluator, ColumnKey, LeadingMetric, Memo, PlotQuery, Query, ReadFailures, Search, Table,
-    View,
+    View, with_values,
 };
 use crate::views::{HotPath, Order, Outline, RowId, Shape, SharedRows};
 
@@ -35,6 +35,8 @@ pub struct ViewModel {
     /// Reads that failed since the last action. The next action tries them again.
     pub failures: ReadFailures,
     search: Memo<(CostKey, String), SearchResult>,
+    /// By the query's revision and the columns' metrics.
+    with_values: Memo<(u32, Vec<String>), Option<Rc<[bool]>>>,
 }
 
 impl ViewModel {
@@ -55,6 +57,7 @@ impl ViewModel {
             remarks: Vec::new(),
             failures: ReadFailures::default(),
             search: Memo::default(),
+            with_values: Memo::default(),
         }
     }
 
@@ -103,8 +106,24 @@ impl ViewModel {
         self.outline(self.table_shape())
     }
 
+    /// For each node, whether the columns have something to show at or below it. `None` if all do.
+    pub fn with_values(&mut self) -> Option<Rc<[bool]>> {
+        let metrics = Vec::from_iter(self.columns().map(|key| key.metric.clone()));
+        let key = (self.query.revision(), metrics.clone());
+        self.with_values.get(key, || with_values(&self.query, &metrics)).clone()
+    }
+
+    /// The table's outline, without the rows that are hidden.
+    pub fn shown_table(&mut self) -> &mut Outline {
+        let with_values = self.with_values().filter(|_| self.settings.hides_zero_rows);
+        let selected = self.selected_table_row();
+        self.table().show_only(with_values, selected);
+        self.table()
+    }
+
     /// Calls `visit` with the table's outline and the order of its rows.
     pub fn sorted<T>(&mut self, visit: impl FnOnce(&mut Outline, &Order<'_>) -> T) -> T {
+        self.shown_table();
         let (query, metric, sort) =
             (self.query.clone(), self.settings.metric.clone(), self.settings.sort);
         self.table_of(self.table_shape()).sorted(&query, &metric, sort, visit)
@@ -208,13 +227,5 @@ impl ViewModel {
         let (query, Settings { metric, search, .. }) = (&self.query, &self.settings);
         let key = (self.cost_key(), search.clone());
         self.search.get(key, || Ok(Search::new(query, metric, search)?.map(Rc::new))).clone()
-    }
-
-    /// With a fault, the search before it stays.
-    pub fn set_search(&mut self, text: &str) -> Result<(), Fault> {
-        let search = Search::new(&self.query, &self.settings.metric, text)?;
-        self.settings.search = text.to_owned();
-        self.search.get((self.cost_key(), text.to_owned()), || Ok(search.map(Rc::new)));
-        Ok(())
     }
 }

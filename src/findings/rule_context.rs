@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::finding::{Finding, FindingColumns, FindingKind, FindingTarget};
 use super::input::FindingsInput;
 use super::wait_calls::FAMILIES;
-use super::wording::shortened;
 use crate::analysis::{Matcher, MergedProfile, Setup};
 use crate::profile::statistics::descending;
-use crate::profile::{Metric, NodeId, Side, Tree, base_name};
+use crate::profile::{Metric, NodeId, Side, Tree, base_name, in_sentence};
 use crate::storage::pause;
 use crate::views::{RowId, Rows, Shape, percent};
 
@@ -137,7 +136,7 @@ impl<'a> RuleContext<'a> {
     /// The node's name, shortened to stand in a sentence.
     pub fn name(&self, node: NodeId) -> String {
         let caption = self.tree().scopes().caption(self.tree().scope(node));
-        if self.tree().kind(node).is_lexical() { caption } else { shortened(&caption) }
+        if self.tree().kind(node).is_lexical() { caption } else { in_sentence(&caption) }
     }
 
     /// The nearest function above `node` that is the program's own, or else the root.

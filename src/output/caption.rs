@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::spellings;
-use crate::profile::{Kind, Scope, Scopes, base_name};
+use crate::profile::{Kind, Scope, Scopes, base_name, spellings};
 use crate::query::Colouring;
 
 #[derive(Serialize)]

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use super::escaping::xml_text;
 use super::job::{Output, SourceOutcome};
-use super::{Caption, colours, shortened};
+use super::{Caption, colours};
 use crate::error::{Defect, Result};
-use crate::profile::Side;
+use crate::profile::{Side, shortened};
 use crate::query::{
     Cell, FlameGraph, FlameQuery, LeadingMetric, Need, Plot, PlotQuery, Query, Row, ShadedBox,
     Wanted,

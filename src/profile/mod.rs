@@ -10,8 +10,10 @@ mod limits;
 mod metric;
 mod scope;
 mod source;
+mod spellings;
 pub mod statistics;
 mod taxonomy;
+mod text_search;
 mod trace;
 mod tree;
 
@@ -31,7 +33,9 @@ pub use source::{
     ByNode, InMemoryValues, NodeStatistics, Pending, Source, SourceColumns, SourceValues, Sources,
     StoredFormula, StoredStatistics, Visit,
 };
+pub use spellings::{in_sentence, shortened, spellings};
 pub use taxonomy::{MetricDescriptor, NumberedColumn, Taxonomy};
+pub use text_search::TextSearch;
 pub use trace::{
     ABSENT, IDLE, NO_ACTIVITY, Record, Records, Span, TakeRecords, Trace, TraceFile, TraceLine,
     Traced, UNKNOWN,

@@ -1,5 +1,6 @@
 //! The boxes of a flame graph, with their widths, marks and shades.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -8,7 +9,7 @@ use super::{
     ColumnEvaluator, Comparison, FlameSettings, LeadingMetric, Need, Query, Search, Wanted,
 };
 use crate::profile::{Column, ColumnBuilder, Metric, NodeId, Scope, Side};
-use crate::views::{Flame, FlameBox, FlameRequest, RowId, Rows, Shape, readable};
+use crate::views::{Flame, FlameBox, FlameRequest, RowId, Rows, Shape, is_marked, readable};
 
 /// All that a flame graph depends on.
 pub struct FlameQuery {
@@ -67,10 +68,14 @@ impl FlameQuery {
         let (shades, legend) = colour_evaluator(&self.query, &self.settings)
             .map(|evaluator| shades(&evaluator, &rows, &boxes))
             .unwrap_or_default();
+        let is_match = self.search.as_ref().map(|search| match self.settings.lexical {
+            true => Cow::Borrowed(search.is_match()),
+            false => Cow::Owned(search.matches_by_frame(rows.tree())),
+        });
         let boxes = boxes.into_iter().enumerate().map(|(index, layout)| ShadedBox {
             scope: rows.label(layout.row).scope,
             is_selected: self.selected.binary_search(&layout.row).is_ok(),
-            is_match: self.search.as_ref().is_some_and(|search| search.marks(&rows, layout.row)),
+            is_match: is_match.as_ref().is_some_and(|nodes| is_marked(&rows, layout.row, nodes)),
             shade: shades.get(index).copied(),
             layout,
         });

@@ -23,6 +23,7 @@ mod table;
 mod tests;
 mod transforms;
 mod view;
+mod zero_rows;
 
 pub use cell::Cell;
 pub use column::{ColumnKey, Measure};
@@ -43,3 +44,4 @@ pub use store::QueryStore;
 pub use table::Table;
 pub use transforms::{StepSummary, step_notices, step_summaries, time_range_notice};
 pub use view::{Sort, View};
+pub use zero_rows::with_values;

@@ -21,7 +21,10 @@ pub fn step_summaries(leading: LeadingMetric<'_>) -> Vec<StepSummary> {
     let (merged, metric) = (leading.query.merged(), leading.measured_position());
     let steps = merged.setup.transforms.iter().zip(&merged.outcomes).enumerate();
     let summaries = steps.map(|(position, (step, outcome))| StepSummary {
-        title: title(step),
+        title: match &merged.stand_ins(step)[..] {
+            [] => title(step),
+            metrics => format!("{}, here by {}", title(step), metrics.join(" and ")),
+        },
         detail: detail(outcome),
         change: metric.and_then(|metric| change_of_total(merged, position, metric)),
         idle: outcome.match_count == 0,
@@ -47,7 +50,14 @@ pub fn time_range_notice(merged: &MergedProfile) -> Option<String> {
     let count: usize = traced.map(|part| part.profile.sources.list.len()).sum();
     let [from, length] = [range.from, range.to - range.from].map(|time| readable(time, Some("s")));
     let lines = if count == 1 { "line" } else { "lines" };
-    let counted = if range.while_gpus_idle {
+    let has_cost =
+        merged.parts().flat_map(|part| &part.profile.metrics).any(|own| own.total() > 0.0);
+    let counted = if range.while_gpus_idle && !has_cost {
+        "There is nothing to show, since the CPUs were not sampled while their GPUs were idle. To \
+         sample them, give hpcrun -e CPUTIME too"
+    } else if !has_cost {
+        "There is nothing to show, since these lines are idle or have no samples in that time"
+    } else if range.while_gpus_idle {
         "Only what the CPUs did while their rank's GPUs were idle counts"
     } else {
         "Idle time is left out"

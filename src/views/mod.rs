@@ -18,6 +18,6 @@ pub use lines::costs_by_line;
 pub use order::{HotPath, Order, hot_path};
 pub use outline::Outline;
 pub use rows::{Label, RowId, Rows, Shape};
-pub use search::{Matches, find_text, is_marked, names_places};
+pub use search::{Matches, is_marked};
 pub use shared_rows::SharedRows;
 pub use units::{exact, formatted, percent, readable};

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Order, RowId, Rows, Shape, SharedRows};
+use crate::profile::NodeId;
 
 /// Shorter lists of children are sorted again whenever they are needed.
 const CACHED_FROM: usize = 32;
@@ -25,6 +26,10 @@ pub struct Outline {
     /// to some depth, and then the single rows that were toggled.
     spreads: Vec<(RowId, u32)>,
     toggles: BTreeMap<RowId, bool>,
+    /// If rows are hidden: for each node, whether it gives a row that holds it something to show.
+    with_values: Option<Rc<[bool]>>,
+    /// The rows without values that are shown all the same, ascending.
+    kept: Vec<RowId>,
     /// For each row, the lines that it and its visible descendants take. Empty when out of date.
     heights: Vec<u32>,
     /// Whether `heights` were read since they last changed. Only then does a toggle update them:
@@ -42,6 +47,8 @@ impl Outline {
             open: Vec::new(),
             spreads: Vec::new(),
             toggles: BTreeMap::new(),
+            with_values: None,
+            kept: Vec::new(),
             heights: Vec::new(),
             are_heights_read: false,
             sorted: FxHashMap::default(),
@@ -75,6 +82,41 @@ impl Outline {
         self.sorted.clear();
     }
 
+    /// Hides the rows that hold no node `with_values`, except for `kept` and those above it.
+    pub fn show_only(&mut self, with_values: Option<Rc<[bool]>>, kept: RowId) {
+        let is_same =
+            with_values.as_ref().map(Rc::as_ptr) == self.with_values.as_ref().map(Rc::as_ptr);
+        self.with_values = with_values;
+        let rows = self.rows.get();
+        let mut kept =
+            Vec::from_iter(rows.ancestry(kept).take_while(|&row| !self.has_values(&rows, row)));
+        kept.reverse();
+        if !is_same || kept != self.kept {
+            self.kept = kept;
+            self.heights.clear();
+            self.sorted.clear();
+        }
+    }
+
+    fn has_values(&self, rows: &Rows, row: RowId) -> bool {
+        let has = |nodes: &Rc<[bool]>| rows.members(row).iter().any(|node| nodes[node.index()]);
+        row == RowId::ROOT || self.with_values.as_ref().is_none_or(has)
+    }
+
+    fn is_shown(&self, rows: &Rows, row: RowId) -> bool {
+        self.has_values(rows, row) || self.kept.binary_search(&row).is_ok()
+    }
+
+    /// Rows that are made on demand are not made for this, so those may all turn out to be hidden.
+    pub fn can_open(&self, rows: &Rows, row: RowId) -> bool {
+        match rows.shape() {
+            Shape::TopDown => {
+                rows.tree().children(NodeId(row.0)).any(|node| self.is_shown(rows, RowId(node.0)))
+            }
+            _ => rows.has_children(row),
+        }
+    }
+
     pub fn set_zoom(&mut self, row: RowId, flattened: u32) {
         (self.zoom, self.flattened) = (row, flattened);
         self.forget_order();
@@ -101,9 +143,13 @@ impl Outline {
             return self.heights.clear();
         }
         self.heights.resize(self.rows.get().len(), 1);
-        let new = 1 + shown.iter().map(|child| self.heights[child.index()]).sum::<u32>();
-        let old = std::mem::replace(&mut self.heights[row.index()], new);
         let rows = self.rows.get();
+        let shown = shown.into_iter().filter(|&child| self.is_shown(&rows, child));
+        let new = 1 + shown.map(|child| self.heights[child.index()]).sum::<u32>();
+        let old = std::mem::replace(&mut self.heights[row.index()], new);
+        if !self.is_shown(&rows, row) {
+            return;
+        }
         for above in rows.ancestry(row).skip(1).take_while(|above| self.open[above.index()]) {
             self.heights[above.index()] = self.heights[above.index()] - old + new;
         }
@@ -167,6 +213,8 @@ impl Outline {
                 });
             children = lifted.collect();
         }
+        let rows = self.rows.get();
+        children.retain(|&child| self.is_shown(&rows, child));
         children
     }
 
@@ -191,7 +239,7 @@ impl Outline {
             self.heights.resize(rows.len(), 1);
             for row in (1..rows.len() as u32).rev().map(RowId) {
                 let parent = rows.parent(row);
-                if self.is_open(parent) {
+                if self.is_open(parent) && self.is_shown(&rows, row) {
                     self.heights[parent.index()] += self.heights[row.index()];
                 }
             }

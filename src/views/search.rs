@@ -1,25 +1,8 @@
-//! Finds nodes by a part of their name, and ranks what a search or a pattern has found.
+//! Ranks what a search or a pattern has found.
 
 use super::{RowId, Rows, Shape};
 use crate::profile::statistics::descending;
 use crate::profile::{Kind, Metric, NodeId, Side, Tree};
-
-/// For each node, whether `text` is a part of its name, in any case.
-pub fn find_text(tree: &Tree, text: &str) -> Vec<bool> {
-    let text = text.trim().to_lowercase();
-    tree.by_node(&|scope| match scope.kind {
-        Kind::Root => false,
-        Kind::Loop | Kind::Line if !names_places(&text) => false,
-        _ => tree.scopes().label(scope).to_lowercase().contains(&text),
-    })
-}
-
-/// Loops and lines are named after their file. Unless a search looks like `file.c:12` or `loop at`,
-/// it leaves them out, or a function's name would match every line of its file.
-pub fn names_places(text: &str) -> bool {
-    text.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok())
-        || text.starts_with("loop")
-}
 
 pub fn is_marked(rows: &Rows, row: RowId, is_match: &[bool]) -> bool {
     !matches!(rows.label(row).scope.kind, Kind::File | Kind::Module)

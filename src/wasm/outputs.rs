@@ -6,18 +6,19 @@ use wasm_bindgen::prelude::*;
 use super::conversion::{from_js, to_js};
 use super::host::Sink;
 use super::session::Session;
-use crate::output::{self, OutputJob};
+use crate::output::OutputJob;
+use crate::profile;
 
 /// Ever shorter spellings of a function's name, the whole name first.
 #[wasm_bindgen]
 pub fn spellings(name: &str) -> Vec<String> {
-    output::spellings(name)
+    profile::spellings(name)
 }
 
 /// The longest spelling of a function's name that has no more than `most` letters.
 #[wasm_bindgen]
 pub fn shortened(name: &str, most: usize) -> String {
-    output::shortened(name, most)
+    profile::shortened(name, most)
 }
 
 /// An export of a view as it was when the export started.

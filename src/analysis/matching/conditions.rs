@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 use super::verdict::{CONDITION, FITS, KIND, NAME, Verdict};
 use crate::analysis::{Definition, MergedProfile, MetricDefinition, MetricRegistry};
 use crate::language::formula::spelled;
-use crate::language::pattern::{Comparison, Condition, Name, Pattern, Step, StepKind, Subject};
+use crate::language::pattern::{
+    Comparison, Condition, Name, Pattern, Step, StepKind, Subject, mistyped_condition,
+};
 use crate::language::syntax::{Fault, Span};
 use crate::profile::{Kind, NodeId, Scope, Scopes, Side, Tree, base_name};
 
@@ -63,7 +65,9 @@ impl Conditions {
             conditions.registry.iter().flat_map(|registry| &registry.faults[formulas.len()..]);
         for ((condition, place), fault) in valued.into_iter().zip(faults) {
             let whole = |message: &str| Fault::at(&pattern.text, &Span(place.clone()), message);
-            if let Some(fault) = fault.clone() {
+            if let Some(fault) = fault.as_ref().and(mistyped_condition(&pattern.text, &place)) {
+                return Err(fault);
+            } else if let Some(fault) = fault.clone() {
                 let is_placed = fault.column > 0
                     && !matches!(&pattern.text[place.clone()], "inclusive" | "exclusive");
                 return Err(if is_placed {
@@ -134,15 +138,19 @@ impl Conditions {
 /// The first reason why `step` doesn't fit, among those that depend on the scope alone.
 fn first_failure(step: &Step, scopes: &Scopes, scope: Scope) -> Option<u8> {
     let has_kind = match step.kind {
+        None if matches!(step.name, Some(Name::Text(_))) => true,
         None => scope.kind.is_function() || scope.kind == Kind::Entry,
         Some(StepKind::Function) => scope.kind == Kind::Function,
         Some(StepKind::Inlined) => scope.kind == Kind::Inlined,
         Some(StepKind::Loop) => scope.kind == Kind::Loop,
         Some(StepKind::Line) => scope.kind == Kind::Line,
     };
-    let has_name = |name: &Name| match scope.kind.is_lexical() {
-        true => name.matches(&scopes.location(scope)) || name.matches(&scopes.label(scope)),
-        false => name.matches_function(scopes.name(scope.name)),
+    let has_name = |name: &Name| match name {
+        Name::Text(search) => search.matches(scopes, scope),
+        _ if scope.kind.is_lexical() => {
+            name.matches(&scopes.location(scope)) || name.matches(&scopes.label(scope))
+        }
+        _ => name.matches_function(scopes.name(scope.name)),
     };
     if !has_kind {
         return Some(KIND);

@@ -6,7 +6,7 @@ use super::captures::Search;
 use super::conditions::Conditions;
 use super::shape::Shape;
 use crate::analysis::{Definition, MergedProfile};
-use crate::language::pattern::parse;
+use crate::language::pattern::{mistyped_kind, parse};
 use crate::language::syntax::Fault;
 use crate::profile::NodeId;
 
@@ -29,6 +29,15 @@ impl Matcher {
         let shape = Shape::new(pattern, merged.profile.tree.clone(), conditions);
         let is_match = Search::new(&shape)?.confirmed()?;
         Ok(Self { shape, is_match })
+    }
+
+    /// A step such as `lop` is a sound name. If no function has it, it was meant as a kind.
+    pub fn mistyped_kind(&self) -> Option<Fault> {
+        let (pattern, scopes) = (&self.shape.pattern, self.shape.tree.scopes());
+        pattern.steps.iter().find_map(|step| {
+            let (fault, name) = mistyped_kind(&pattern.text, &step.span).zip(step.name.as_ref())?;
+            (!scopes.names().any(|own| name.matches_function(own))).then_some(fault)
+        })
     }
 
     /// Each capture's name, and the node that it stands for in one of the ways that `node` matches.

@@ -7,7 +7,7 @@ use super::node_map::NodeMap;
 use super::rebuilding;
 use super::step::{Operation, Outcome, Transform};
 use crate::analysis::runs::compare;
-use crate::analysis::{LOSS, Matcher, MergedProfile, MetricRegistry, Run};
+use crate::analysis::{LOSS, Matcher, MergedProfile, MetricRegistry, Run, TRACE_TIME};
 use crate::language::syntax::Fault;
 use crate::profile::{MemoryAccess, NodeId, Profile, Side};
 
@@ -47,11 +47,37 @@ impl MergedProfile {
         self.with_actions(&node_actions::decide(&self.profile, Operation::Focus, is_match))
     }
 
+    /// The metrics of a time range take the place of the measured ones, and the other way round. A
+    /// step from the other side goes by these, and for any other step there are none.
+    pub fn stand_ins(&self, step: &Transform) -> Vec<String> {
+        let is_of_trace = step.metrics.iter().any(|name| name.contains(TRACE_TIME));
+        let goes_by_metrics =
+            step.operation == Operation::Prune || step.pattern.contains("clusive");
+        if !goes_by_metrics
+            || step.metrics.is_empty()
+            || is_of_trace == self.setup.excerpt.is_some()
+        {
+            return Vec::new();
+        }
+        let with_values = self.profile.metrics.iter().filter(|metric| metric.total() != 0.0);
+        let count = if is_of_trace { 1 } else { usize::MAX };
+        let names = with_values.map(|metric| metric.bare_name().to_owned());
+        indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(names)
+            .into_iter()
+            .take(count)
+            .collect()
+    }
+
     fn matches_of(
         self: &Arc<Self>,
         step: &Transform,
         reasons: &mut Vec<(String, usize)>,
     ) -> Result<Vec<bool>, Fault> {
+        let stand_ins = self.stand_ins(step);
+        let step = &Transform {
+            metrics: if stand_ins.is_empty() { step.metrics.clone() } else { stand_ins },
+            ..step.clone()
+        };
         let leading = step.metrics.first().map_or("", String::as_str);
         if self.outcomes.len() >= MOST_STEPS {
             return Err(Fault::whole(format!("There may be {MOST_STEPS} transforms.")));

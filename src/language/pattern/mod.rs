@@ -7,3 +7,5 @@ pub use parse::{looks_like_pattern, parse};
 mod ast;
 mod name;
 mod parse;
+mod slips;
+pub use slips::{mistyped_condition, mistyped_kind};

@@ -2,6 +2,8 @@
 
 use regex_lite::Regex;
 
+use crate::profile::TextSearch;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Piece {
     Exactly(char),
@@ -12,6 +14,8 @@ pub enum Piece {
 pub enum Name {
     Glob(Vec<Piece>),
     Regex(Regex),
+    /// What the search box finds for a plain text.
+    Text(TextSearch),
 }
 
 /// A glob in quotes that stands for `name` alone.
@@ -48,10 +52,21 @@ impl Name {
         Self::Glob(pieces)
     }
 
-    /// A glob covers the whole name, and a regular expression any part of it.
+    /// The text is as it stands in quotes. No character in it is wild.
+    pub fn text(text: &str) -> Self {
+        let mut characters = text.chars();
+        let plain = std::iter::from_fn(|| match characters.next()? {
+            '\\' => characters.next(),
+            c => Some(c),
+        });
+        Self::Text(TextSearch::new(&String::from_iter(plain)))
+    }
+
+    /// A glob covers the whole name, and the others any part of it.
     pub fn matches(&self, name: &str) -> bool {
         let pieces = match self {
             Self::Regex(regex) => return regex.is_match(name),
+            Self::Text(search) => return search.is_in(name),
             Self::Glob(pieces) => pieces,
         };
         // After a mismatch, only the last star needs to take more characters.

@@ -1,5 +1,6 @@
 //! From text to a [`Pattern`]: `main >> loop [inclusive > 5%] (>> "<gpu copyin>") > /^MPI_/ @call`.
 
+use super::slips::{mistyped, mistyped_kind};
 use super::{Comparison, Condition, KINDS, Link, Name, Pattern, Step, Subject};
 use crate::language::formula::{is_word_character, parse_sum};
 use crate::language::syntax::{Cursor, Fault};
@@ -17,6 +18,8 @@ const COMPARISONS: [(&str, Comparison); 7] = [
     (">", Comparison::Greater),
     ("=", Comparison::Equal),
 ];
+
+const REVERSED: [(&str, &str); 2] = [("=>", ">="), ("=<", "<=")];
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
@@ -94,6 +97,10 @@ impl Parser<'_> {
             return Err(self.cursor.expected("A name, a * or a name in quotes"));
         }
         let span = start..start + self.cursor.text[start..self.cursor.position].trim_end().len();
+        let is_name_next = self.cursor.rest().starts_with(|c| c == '"' || is_name_character(c));
+        if let Some(fault) = mistyped_kind(self.cursor.text, &span).filter(|_| is_name_next) {
+            return Err(fault);
+        }
         self.steps.push(Step { kind, name, conditions: Vec::new(), capture: None, link, span });
         loop {
             let start = self.cursor.start();
@@ -139,7 +146,9 @@ impl Parser<'_> {
 
     fn name(&mut self) -> Result<Option<Name>, Fault> {
         let start = self.cursor.start();
-        if self.cursor.takes("\"") {
+        if self.cursor.takes("~\"") {
+            Ok(Some(Name::text(self.cursor.enclosed('"')?)))
+        } else if self.cursor.takes("\"") {
             Ok(Some(Name::glob(self.cursor.enclosed('"')?)))
         } else if self.cursor.takes("/") {
             let regex = regex_lite::RegexBuilder::new(self.cursor.enclosed('/')?)
@@ -165,7 +174,11 @@ impl Parser<'_> {
         }
         parse_sum(&mut self.cursor)?;
         let left = self.cursor.text[start..self.cursor.position].trim_end();
-        let is_path = matches!(left, "file" | "module");
+        let (is_path, place) = (matches!(left, "file" | "module"), start..start + left.len());
+        if let Some(&(_, meant)) = REVERSED.iter().find(|pair| self.cursor.takes(pair.0)) {
+            let fault = self.cursor.fault_since(self.cursor.position - 2, "The = comes last.");
+            return Err(fault.suggesting(Some(meant.to_owned())));
+        }
         let allowed = COMPARISONS
             .iter()
             .filter(|pair| !is_path || matches!(pair.1, Comparison::Equal | Comparison::Unequal));
@@ -185,16 +198,14 @@ impl Parser<'_> {
             let first = self.cursor.start();
             let limit =
                 self.cursor.take_while(&|c| is_word_character(c) || matches!(c, '-' | '+')).parse();
-            let limit =
-                limit.map_err(|_| self.cursor.fault_since(first, "A number should come here."))?;
+            let limit = limit.map_err(|_| {
+                mistyped(self.cursor.text, &place, "condition", ["file", "module"])
+                    .unwrap_or_else(|| self.cursor.fault_since(first, "A number should come here."))
+            })?;
             match left {
                 "line" => Subject::Line(limit),
                 "callers" => Subject::Callers(limit),
-                _ => Subject::Value {
-                    formula: start..start + left.len(),
-                    limit,
-                    is_percent: self.cursor.takes("%"),
-                },
+                _ => Subject::Value { formula: place, limit, is_percent: self.cursor.takes("%") },
             }
         };
         self.steps[step].conditions.push(Condition {
@@ -208,8 +219,9 @@ impl Parser<'_> {
 
 /// Whether what was typed in the search box has the marks of a pattern.
 pub fn looks_like_pattern(text: &str) -> bool {
-    let has_kind =
-        text.split_once(' ').is_some_and(|(word, _)| KINDS.iter().any(|kind| kind.0 == word));
+    let has_kind = text.split_once(' ').is_some_and(|(word, _)| {
+        KINDS.iter().any(|kind| kind.0 == word) || mistyped_kind(text, &(0..word.len())).is_some()
+    });
     let has_marks =
         text.contains(['>', '*', '?', '"', '[']) || text.starts_with('/') || text.contains(" @");
     (has_kind || has_marks) && !text.starts_with('<') && !text.starts_with("loop a")

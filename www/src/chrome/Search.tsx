@@ -9,7 +9,7 @@ import { FaultView } from "../ui/FaultView";
 import { Icon } from "../ui/Icon";
 
 const HELP = `A part of a name, or a pattern:
-main > solve: a direct call.  main >> MPI_*: at any depth
+main > solve: a direct call.  main >> *MPI_*: at any depth
 loop [inclusive > 5%] (>> "<gpu copyin>", >> "<gpu kernel>")
 * @x >> * @x: recursion.  function /^Calc/ [callers = 1]`;
 
@@ -21,9 +21,8 @@ export function Search({
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     // While the user types, the core's copy of the text lags behind, and must not overwrite it.
-    if (input.current && document.activeElement !== input.current)
-      input.current.value = searchFault?.[0] ?? search;
-  }, [search, searchFault?.[0]]);
+    if (input.current && document.activeElement !== input.current) input.current.value = search;
+  }, [search]);
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Enter") act({ type: "nextMatch", backwards: event.shiftKey });
     if (event.key === "ArrowDown" || (event.key === "Escape" && !search))
@@ -51,7 +50,7 @@ export function Search({
           placeholder="Search, or a > b  /"
           title={HELP}
           aria-invalid={!!searchFault}
-          class={isPattern || searchFault ? "pattern" : undefined}
+          class={isPattern ? "pattern" : undefined}
           autocomplete="off"
           spellcheck={false}
           onInput={({ currentTarget }) => act({ type: "search", text: currentTarget.value })}
@@ -70,7 +69,11 @@ export function Search({
           <FaultView
             text={searchFault[0]}
             fault={searchFault[1]}
-            onFix={(head, tail) => act({ type: "search", text: head + tail })}
+            onFix={(head, tail) => {
+              // Some browsers leave the focus in the field when a button is clicked.
+              if (input.current) input.current.value = head + tail;
+              act({ type: "search", text: head + tail });
+            }}
           />
         </div>
       )}

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::{CostKey, ViewModel};
-use crate::output::{Dot, shortened, with_percent};
-use crate::profile::{Kind, NodeId};
+use crate::output::{Dot, with_percent};
+use crate::profile::{Kind, NodeId, shortened};
 use crate::query::{Cell, Memo};
 use crate::views::{Graph, Weight};
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::explorer::view_model::ViewModel;
-use crate::output::shortened;
+use crate::profile::shortened;
 use crate::profile::{Kind, Mark, NodeId};
 use crate::query::Row;
 

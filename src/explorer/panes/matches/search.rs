@@ -4,11 +4,9 @@ use serde::Serialize;
 
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::{CostKey, ViewModel};
-use crate::language::syntax::Fault;
-use crate::output::shortened;
-use crate::profile::{Kind, NodeId};
+use crate::profile::{Kind, NodeId, Side, shortened};
 use crate::query::{Cell, Memo, short_location};
-use crate::views::{Matches, Shape};
+use crate::views::{Matches, RowId, Shape};
 
 const MOST_LISTED: usize = 100;
 const LONGEST_LABEL: usize = 36;
@@ -55,9 +53,7 @@ struct ListedMatch {
 #[derive(Default)]
 pub struct MatchesPane {
     /// By the search's text and the table's shape.
-    ranked: Memo<(CostKey, String, Shape), Matches>,
-    /// What was typed last, if it has a fault.
-    rejected: Option<(CostKey, String, Fault)>,
+    ranked: Memo<(CostKey, String, Shape), (Vec<RowId>, Matches)>,
 }
 
 impl PaneState for MatchesPane {
@@ -67,48 +63,48 @@ impl PaneState for MatchesPane {
 }
 
 impl MatchesPane {
-    pub fn search_for(&mut self, view: &mut ViewModel, text: String) {
-        self.rejected = view.set_search(&text).err().map(|fault| (view.cost_key(), text, fault));
-    }
-
-    /// The text that has a fault, and the fault.
-    pub fn fault(&mut self, view: &mut ViewModel) -> Option<(String, Fault)> {
-        // With other metrics, the fault may no longer hold.
-        self.rejected.take_if(|rejected| rejected.0 != view.cost_key());
-        let rejected = self.rejected.clone().map(|(_, text, fault)| (text, fault));
-        rejected.or_else(|| Some((view.settings.search.clone(), view.search_result().err()?)))
-    }
-
-    fn ranked(&mut self, view: &mut ViewModel) -> Option<&Matches> {
+    /// The rows of files and modules that match, and then the contexts.
+    fn ranked(&mut self, view: &mut ViewModel) -> Option<&(Vec<RowId>, Matches)> {
         let (search, shape) = (view.search()?, view.table_shape());
-        let rank =
-            || Matches::rank(view.query.tree(), search.is_match(), shape, view.leading().ranking());
+        let rank = || {
+            let containers = search.containers(&mut view.table_rows().get_mut());
+            let metric = view.leading().ranking();
+            (containers, Matches::rank(view.query.tree(), search.is_match(), shape, metric))
+        };
         Some(self.ranked.get((view.cost_key(), view.settings.search.clone(), shape), rank))
     }
 
     /// `None` if there is no search.
     pub fn summary(&mut self, view: &mut ViewModel) -> Option<MatchSummary> {
-        let Matches { nodes, cost } = self.ranked(view)?;
+        let (containers, Matches { nodes, cost }) = self.ranked(view)?;
         let (row, rows) = (view.selected_table_row(), view.table_rows());
         let rows = rows.get();
         let (members, scope) = (rows.members(row), rows.label(row).scope);
         let is_selected = |&(node, _): &(NodeId, f64)| {
             members.binary_search(&node).is_ok() && rows.tree().scope(node) == scope
         };
-        let cost = match view.leading().ranking_definition() {
-            Some(metric) => Cell::new(metric, *cost),
-            None => Cell::plain(*cost, None, ""),
+        // The cost is that of what a transform would act on.
+        let cost = match (&containers[..], view.leading().ranking()) {
+            (&[only], Some(metric)) if nodes.is_empty() => rows.cost(metric, only, Side::Inclusive),
+            _ => *cost,
         };
+        let cost = match view.leading().ranking_definition() {
+            Some(metric) if !nodes.is_empty() || containers.len() < 2 => Cell::new(metric, cost),
+            _ => Cell::plain(cost, None, ""),
+        };
+        let among_nodes = || Some(containers.len() + nodes.iter().position(is_selected)?);
         Some(MatchSummary {
-            count: nodes.len(),
-            position: nodes.iter().position(is_selected),
+            count: containers.len() + nodes.len(),
+            position: containers.iter().position(|&own| own == row).or_else(among_nodes),
             cost,
         })
     }
 
     pub fn select(&mut self, view: &mut ViewModel, position: usize) {
-        if let Some(&(node, _)) = self.ranked(view).and_then(|matches| matches.nodes.get(position))
-        {
+        let Some((containers, matches)) = self.ranked(view) else { return };
+        if let Some(&row) = containers.get(position) {
+            view.select(view.table_shape(), row);
+        } else if let Some(&(node, _)) = matches.nodes.get(position - containers.len()) {
             view.select_node(node);
         }
     }
@@ -128,9 +124,9 @@ impl MatchesPane {
     /// `None` unless the search is a pattern.
     pub fn list(&mut self, view: &mut ViewModel) -> Option<MatchList> {
         let search = view.search()?;
-        let (matcher, matches) = (search.pattern()?, &self.ranked(view)?.nodes);
+        let (matcher, matches) = (search.pattern()?, &self.ranked(view)?.1.nodes);
         let (tree, listed) = (view.query.tree(), &matches[..matches.len().min(MOST_LISTED)]);
-        let label = |node| tree.scopes().label(tree.scope(node));
+        let label = |node| tree.scopes().caption(tree.scope(node));
         let metric = view.leading().ranking_definition()?;
         let captures = matcher.captures(&Vec::from_iter(listed.iter().map(|pair| pair.0)));
         let listed = listed.iter().zip(captures).map(|(&(node, cost), captures)| {

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::{CostKey, ViewModel};
-use crate::output::{clipboard, spellings};
-use crate::profile::{Kind, Mark};
+use crate::output::clipboard;
+use crate::profile::{Kind, Mark, spellings};
 use crate::query::{Cell, Change, Memo, Need, Row, Wanted, short_location};
 use crate::views::{RowId, Shape};
 
@@ -95,7 +95,7 @@ impl TablePane {
                 name,
                 place: short_location(view.query.tree().scopes(), own.scope),
                 call_line: own.call_line(),
-                open: rows.has_children(row).then(|| table.is_open(row)),
+                open: table.can_open(&rows, row).then(|| table.is_open(row)),
                 incomplete: own.has(Mark::Incomplete),
                 apart: own.has(Mark::Apart),
                 matched: search.as_ref().is_some_and(|search| search.marks(&rows, row)),

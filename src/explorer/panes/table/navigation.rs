@@ -14,17 +14,19 @@ pub fn move_by(view: &mut ViewModel, lines: i32) {
 }
 
 pub fn go_inward(view: &mut ViewModel) {
-    let (row, table) = (view.selected_table_row(), view.table());
-    if !table.is_open(row) {
-        table.set_open(row, true);
-    } else if table.rows.get().has_children(row) {
-        move_by(view, 1);
+    let (row, table) = (view.selected_table_row(), view.shown_table());
+    if !table.can_open(&table.rows.get(), row) {
+        return;
     }
+    if table.is_open(row) { move_by(view, 1) } else { table.set_open(row, true) }
 }
 
 pub fn go_outward(view: &mut ViewModel) {
-    match view.selected_path()[..] {
-        [.., (row, _)] if view.table().is_open(row) => view.table().set_open(row, false),
+    let (path, table) = (view.selected_path(), view.table());
+    match path[..] {
+        [.., (row, _)] if table.is_open(row) && table.can_open(&table.rows.get(), row) => {
+            table.set_open(row, false)
+        }
         [.., (parent, _), _] => view.selection = (view.table_shape(), parent),
         _ => {}
     }

@@ -1,4 +1,3 @@
-import { signal } from "@preact/signals";
 import type { Screen } from "../../../pkg/callscope";
 import { command, withScreen } from "../../page/command";
 import { act, type ViewProps } from "../../page/store";
@@ -7,7 +6,6 @@ import type { SidePane } from "../pane";
 import { paletteEntries } from "./actions";
 import "./findings.css";
 
-const isWanted = signal(true);
 const list = lazy(() => import("./FindingList"));
 
 export const findings: SidePane = {
@@ -23,12 +21,12 @@ export const findings: SidePane = {
 };
 
 /** The other upper panes, and a pattern's matches, need this place for lists of their own. */
-function isShown({ pane, isPattern }: Screen): boolean {
-  return isWanted.value && pane === "flame" && !isPattern;
+function isShown({ pane, isPattern, hidesFindings }: Screen): boolean {
+  return !hidesFindings && pane === "flame" && !isPattern;
 }
 
 function toggle(screen: Screen): void {
-  isWanted.value = !isShown(screen);
+  act({ type: "findingsPane", shown: !isShown(screen) });
   if (screen.pane !== "flame") act({ type: "pane", pane: "flame" });
   if (screen.isPattern) act({ type: "search", text: "" });
 }

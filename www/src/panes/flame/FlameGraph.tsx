@@ -8,6 +8,7 @@ import { type Point, placeAt } from "../../ui/controls";
 import { DetailsView } from "../../ui/details";
 import { openRowMenu } from "../../ui/RowMenu";
 import { type Box, boxAt, boxesOf, LEVEL_HEIGHT, neighbour } from "./boxes";
+import { Differences } from "./Differences";
 import { legend } from "./FlameTools";
 import { paint } from "./paint";
 
@@ -17,7 +18,18 @@ const SPARE_LEVELS = 32;
 const PICTURE = { method: "picture", suitsPreview: true } as const;
 const DETAILS = { method: "details", suitsPreview: true, startsWork: false } as const;
 
-export function FlameGraph({ opened: { core }, screen }: ViewProps) {
+export function FlamePane(props: ViewProps) {
+  return (
+    <div class="flame-and-notes">
+      <FlameGraph {...props} />
+      {props.screen.differences.length > 0 && (
+        <Differences differences={props.screen.differences} />
+      )}
+    </div>
+  );
+}
+
+function FlameGraph({ opened: { core }, screen }: ViewProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const { width, height } = useSize(scroller);

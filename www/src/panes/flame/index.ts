@@ -2,7 +2,7 @@ import { paletteEntry } from "../../page/command";
 import { eager } from "../../ui/lazy";
 import type { TabPane } from "../pane";
 import { FLAME_COMMANDS } from "./commands";
-import { FlameGraph } from "./FlameGraph";
+import { FlamePane } from "./FlameGraph";
 import { colourChoices, FlameTools } from "./FlameTools";
 import "./flame.css";
 
@@ -11,7 +11,7 @@ export const flame: TabPane = {
   key: "7",
   height: 40,
   parts: eager({
-    View: FlameGraph,
+    View: FlamePane,
     Tools: FlameTools,
     paletteEntries: ({ opened, screen }) =>
       colourChoices(opened.overview, screen).map(({ title, choose }) =>

@@ -15,6 +15,7 @@ export function MatchPane({ opened: { core }, screen }: ViewProps) {
   const more = (screen.matches?.count ?? 0) - matches.length;
   return (
     <aside class="side-list" aria-label="Matches">
+      {screen.searchFault && <h3>Nothing is matched while the pattern has a fault.</h3>}
       {whyNot && screen.selection.kind !== "root" && (
         <p class="why-not">
           <b>Why not the selected row?</b> {whyNot}

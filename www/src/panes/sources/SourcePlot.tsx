@@ -1,15 +1,25 @@
 /** Plots of the selected row's cost over the sources, and over the runs of a scaling study. */
 
 import { useState } from "preact/hooks";
-import type { Bar, CurvePoint, Plot } from "../../../pkg/callscope";
+import type { Bar, CurvePoint, Plot, PlotKind } from "../../../pkg/callscope";
 import { configure } from "../../page/opening";
+import { act } from "../../page/store";
 
-const KINDS = { bySource: "In order", sorted: "Sorted", histogram: "Histogram" };
+const KINDS: Record<PlotKind, string> = {
+  bySource: "In order",
+  sorted: "Sorted",
+  histogram: "Histogram",
+};
 const [WIDTH, HEIGHT] = [300, 84];
 
-/** `canSingleOut` says whether a click on a source compares it with the rest. */
-export function SourcePlot({ plot, canSingleOut }: { plot: Plot; canSingleOut: boolean }) {
-  const [kind, setKind] = useState<keyof typeof KINDS>("bySource");
+interface PlotProps {
+  plot: Plot;
+  kind: PlotKind;
+  /** Whether a click on a source compares it with the rest. */
+  canSingleOut: boolean;
+}
+
+export function SourcePlot({ plot, kind, canSingleOut }: PlotProps) {
   const [pointed, setPointed] = useState<number>();
   const bars = plot[kind];
   const step = WIDTH / Math.max(bars.length, 1);
@@ -45,7 +55,7 @@ export function SourcePlot({ plot, canSingleOut }: { plot: Plot; canSingleOut: b
             class="tool"
             key={key}
             aria-pressed={key === kind}
-            onClick={() => setKind(key as typeof kind)}
+            onClick={() => act({ type: "plotKind", kind: key as PlotKind })}
           >
             {label}
           </button>

@@ -24,7 +24,9 @@ export function SourcesPane({ opened: { core, overview }, screen }: ViewProps) {
       {curve.length > 1 && <ScalingCurve points={curve} />}
       <div class="source-plot" aria-busy={screen.hasPlot && !fresh}>
         {plot && <h2 title={plot.title}>{plot.title}</h2>}
-        {plot && <SourcePlot plot={plot} canSingleOut={overview.runCount === 1} />}
+        {plot && (
+          <SourcePlot plot={plot} kind={screen.plotKind} canSingleOut={overview.runCount === 1} />
+        )}
       </div>
       <label
         class="choice"

@@ -4,9 +4,11 @@
 
 import type { ColumnKey, Heading as HeadingText, Screen, Side } from "../../../pkg/callscope";
 import { isSameColumn } from "../../page/columns";
+import { tooltip } from "../../page/command";
 import { drag } from "../../page/hooks";
 import { act } from "../../page/store";
 import { Icon } from "../../ui/Icon";
+import { TABLE_COMMANDS } from "./commands";
 
 export const SIDE_NAMES: Record<Side, string> = { inclusive: "Inclusive", exclusive: "Exclusive" };
 
@@ -74,6 +76,19 @@ export function Heading({ screen, column, text, width, onPreview }: HeadingProps
           {isSorted && <Icon name={sort.ascending ? "up" : "down"} />}
         </span>
       </button>
+      {!column && screen.hasZeroRows && (
+        <button
+          type="button"
+          class="link zero-rows"
+          title={tooltip(TABLE_COMMANDS.zeroRows)}
+          onClick={(event) => {
+            event.stopPropagation();
+            TABLE_COMMANDS.zeroRows.run();
+          }}
+        >
+          {screen.hidesZeroRows ? "Show" : "Hide"} rows of zeros
+        </button>
+      )}
       {!column && screen.view === "inlining" && (
         <span
           class="node-counts"

@@ -12,6 +12,7 @@ import type { ViewProps } from "../../page/store";
 import { act, selectionMoves } from "../../page/store";
 import { openRowMenu } from "../../ui/RowMenu";
 import { Heading, NARROWEST, WIDEST } from "./Heading";
+import { useNewColumnsInView } from "./new-columns";
 import { LINE_HEIGHT, scrolling, scrollTopAround, scrollTopFor } from "./scrolling";
 import { TableRow } from "./TableRow";
 
@@ -78,6 +79,7 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
     shown.nameWidth,
     Math.max(viewport.width - valuesWidth, leastNameWidth),
   );
+  useNewColumnsInView(scroller, shown, widths, viewport.width - nameWidth);
   const keyOf = useRowKeys(fetched?.first ?? 0, fetched?.lines.length ?? 0);
   const indentOf = indentation(fetched?.lines ?? [], nameWidth);
 

@@ -11,6 +11,9 @@ export const TABLE_COMMANDS = {
     act({ type: "sortOtherSide" }),
   ),
   columns: command("Views", "Choose columns", ["c"], () => element("columns")?.click()),
+  zeroRows: command("Views", "Show or hide the rows that are zero", ["Shift+H"], () =>
+    act({ type: "zeroRows" }),
+  ),
   depth: command("Views", "Expand to a depth", ["d"], () => element("depth")?.click()),
   flatten: command("Views", "Flatten the flat view", ["f"], () => act({ type: "flatten" })),
   unflatten: command("Views", "Unflatten it", ["Shift+F"], () => act({ type: "unflatten" })),

@@ -2,6 +2,7 @@
 
 /// Names are cut to this many letters, which is far more than fits on any screen.
 const LONGEST_NAME: usize = 4096;
+const LONGEST_IN_SENTENCE: usize = 28;
 
 /// Ever shorter spellings, the whole name first.
 pub fn spellings(name: &str) -> Vec<String> {
@@ -28,6 +29,23 @@ pub fn shortened(name: &str, most: usize) -> String {
     all.iter().find(|text| text.chars().count() <= most).cloned().unwrap_or_else(|| {
         all[all.len() - 1].chars().take(most.saturating_sub(1)).chain(['…']).collect()
     })
+}
+
+/// As a finding spells it: a long name goes without its arguments, template arguments and module.
+pub fn in_sentence(name: &str) -> String {
+    if name.len() <= LONGEST_IN_SENTENCE {
+        return name.to_owned();
+    }
+    // GCC names a parallel region after the function around it. Only the clone suffix tells them
+    // apart, so it is kept.
+    let (name, mut depth) = (name.replace(" [clone .", "."), 0);
+    let outside = name.char_indices().filter(|&(at, letter)| {
+        depth += i32::from(at > 0 && "(<[".contains(letter) && !name[..at].ends_with('.'));
+        let is_outside = depth == 0 && letter != ']';
+        depth -= i32::from(depth > 0 && ")>]".contains(letter));
+        is_outside
+    });
+    String::from_iter(outside.map(|pair| pair.1).take(3 * LONGEST_IN_SENTENCE)).trim().to_owned()
 }
 
 const TEMPLATE: [char; 2] = ['<', '>'];

@@ -1,0 +1,45 @@
+//! Finds scopes by a part of their name, in any of the ways that a user may have seen it spelled.
+
+use super::spellings::{in_sentence, spellings};
+use super::{Kind, Scope, Scopes};
+
+pub struct TextSearch {
+    /// It is in lower case.
+    text: String,
+    /// Loops and lines are named after their file. Unless the text looks like `file.c:12` or
+    /// `loop at`, they are left out, or a function's name would match every line of its file.
+    names_places: bool,
+}
+
+impl TextSearch {
+    pub fn new(text: &str) -> Self {
+        let text = text.trim().to_lowercase();
+        let has_line = text.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+        Self { names_places: has_line || text.starts_with("loop"), text }
+    }
+
+    pub fn matches(&self, scopes: &Scopes, scope: Scope) -> bool {
+        match scope.kind {
+            Kind::Root => false,
+            Kind::Loop | Kind::Line => self.names_places && self.is_in(&scopes.label(scope)),
+            _ => self.is_in(scopes.name(scope.name)) || self.is_in_shown(&scopes.caption(scope)),
+        }
+    }
+
+    pub fn is_in(&self, name: &str) -> bool {
+        name.to_lowercase().contains(&self.text)
+    }
+
+    fn is_in_shown(&self, caption: &str) -> bool {
+        // Shortening only leaves parts out, so most names are ruled out without being shortened.
+        let lower = caption.to_lowercase();
+        if !self.text.split(|c: char| !c.is_alphanumeric()).all(|word| lower.contains(word)) {
+            return false;
+        }
+        // A name that was cut off ends in an ellipsis, which few keyboards have.
+        let text = self.text.replace("...", "…");
+        let text = text.strip_suffix('…').filter(|rest| !rest.is_empty()).unwrap_or(&text);
+        let mut shown = spellings(caption).into_iter().chain([in_sentence(caption)]);
+        shown.any(|spelling| spelling.to_lowercase().contains(text))
+    }
+}
