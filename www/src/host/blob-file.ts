@@ -1,5 +1,5 @@
 import type { HostFile } from "../../pkg/callscope";
-import type { BlobReader } from "./blob-reading";
+import { type BlobReader, canReadBlobs } from "./blob-reading";
 import type { Traffic } from "./traffic";
 import type { Span } from "./transfer";
 
@@ -29,6 +29,11 @@ const PIECES_AHEAD = 2;
  * Slicing a blob is a blocking call to another process, so short ranges share blocks of this size.
  */
 const BLOCK = 16 << 10;
+/**
+ * A worker that can read no Blob has no blocking read to fall back on. It gets each file whole from
+ * the page, and keeps it.
+ */
+const HOLDS_WHOLE_FILES = !canReadBlobs();
 
 interface Piece extends Span {
   /** The bytes are undefined while they are being read, and null if that failed. */
@@ -74,6 +79,7 @@ export class BlobFile implements HostFile {
     if (start >= end) return true;
     if (!this.#isStreamed && !this.#find(start, end)) this.traffic.willRead(end - start);
     this.#isStreamed ||= isWhole;
+    if (HOLDS_WHOLE_FILES) return this.#await(this.#piece(0, this.size));
     if (end - start > (isWhole ? LARGEST_WHOLE_FILE_AHEAD : LARGEST_READ_AHEAD)) return true;
     if (!this.#isStreamed || this.size <= LARGEST_WHOLE_FILE_AHEAD)
       return this.#await(this.#piece(start, end));
@@ -109,7 +115,8 @@ export class BlobFile implements HostFile {
         ? spares.find(({ byteLength }) => byteLength >= blob.size)
         : undefined;
     spares = spares.filter((other) => other !== spare);
-    const buffer = blob.size > LARGEST_KEPT ? this.readBlob({ blob, spare }) : blob.arrayBuffer();
+    const isForPage = blob.size > LARGEST_KEPT || HOLDS_WHOLE_FILES;
+    const buffer = isForPage ? this.readBlob({ blob, spare }) : blob.arrayBuffer();
     // After a failure, the blocking read is tried, and if that fails the core says in which file.
     const bytes = buffer.then((buffer) => new Uint8Array(buffer, 0, blob.size)).catch(() => null);
     piece.reading = bytes.then((bytes) => void Object.assign(piece, { bytes }));
@@ -132,7 +139,7 @@ export class BlobFile implements HostFile {
     const end = Math.min(start + length, piece?.end ?? this.size);
     this.traffic.didRead(end - start);
     if (!piece?.bytes) return this.#blob.slice(start, end);
-    if (end === piece.end && piece.bytes.length > LARGEST_KEPT) {
+    if (end === piece.end && piece.bytes.length > LARGEST_KEPT && !HOLDS_WHOLE_FILES) {
       this.#ahead = this.#ahead.filter((other) => other !== piece);
       // The buffer can be reused, as the core has copied the bytes before its next request.
       if (piece.bytes.length <= LARGEST_WHOLE_FILE_AHEAD)
@@ -146,7 +153,7 @@ export class BlobFile implements HostFile {
   }
 
   release(): number {
-    this.#ahead = this.#ahead.filter(({ bytes }) => bytes === undefined);
+    if (!HOLDS_WHOLE_FILES) this.#ahead = this.#ahead.filter(({ bytes }) => bytes === undefined);
     return 0;
   }
 }

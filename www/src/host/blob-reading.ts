@@ -36,11 +36,32 @@ export function blobReaderAt(port: MessagePort): BlobReader {
     });
 }
 
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+
+/** Runs in the worker. In WebKit, the worker of a page that was opened from disk can read no Blob. */
+export function canReadBlobs(): boolean {
+  try {
+    return new FileReaderSync().readAsArrayBuffer(new Blob(["?"])).byteLength === 1;
+  } catch {
+    return false;
+  }
+}
+
+/** Safari's Blobs long had no stream that can fill a given buffer. */
+function fillingReader(blob: Blob): ReadableStreamBYOBReader | undefined {
+  try {
+    return blob.stream().getReader({ mode: "byob" });
+  } catch {
+    return undefined;
+  }
+}
+
 async function readBlob({ blob, spare }: BlobRequest): Promise<ArrayBuffer> {
+  const reader = fillingReader(blob);
+  if (!reader) return await blob.arrayBuffer();
   // A new buffer has some room to spare, so that it can be reused for a slightly larger piece or
   // file.
   let buffer = spare ?? new ArrayBuffer(blob.size + Math.min(blob.size >> 3, 1 << 20));
-  const reader = blob.stream().getReader({ mode: "byob" });
   for (let filled = 0; filled < blob.size; ) {
     // On rare occasions Chromium never finishes such a read. The blocking read then takes over.
     const stall = setTimeout(() => reader.releaseLock(), STALL_MS);
