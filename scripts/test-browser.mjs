@@ -6,5 +6,5 @@ import { setUp } from "./setup.mjs";
 
 setUp();
 if (!TEST_CHROMIUM) run("playwright", ["install", "chromium"]);
-step("Testing the page and the command", "5 minutes for all tests");
+step("Testing the page and the command", "6 minutes for all tests");
 run("playwright", ["test", "--config", "tests/playwright.config.ts", ...process.argv.slice(2)]);

@@ -16,4 +16,9 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
   },
+  projects: [
+    { name: "chromium", testIgnore: "**/tests/engines/*" },
+    { name: "firefox", testDir: "engines", use: { engine: "firefox" } },
+    { name: "webkit", testDir: "engines", use: { engine: "webkit" } },
+  ],
 });

@@ -14,7 +14,7 @@ async function listen(server) {
   return server.address().port;
 }
 
-async function freePorts(count) {
+export async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer());
   const ports = await Promise.all(servers.map(listen));
   for (const server of servers) await once(server.close(), "close");
