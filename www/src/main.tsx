@@ -7,7 +7,11 @@ import { listenToDrops } from "./page/drop";
 import { followAddress } from "./page/navigation";
 import { PANES } from "./panes/registry";
 
-render(<App />, document.getElementById("app") ?? document.body);
-listenToDrops(PANES.flatMap(({ dropZone }) => dropZone ?? []));
-listenToKeys();
-followAddress();
+// The start-up check has put a message in the place of this element if the page can't run.
+const app = document.getElementById("app");
+if (app) {
+  render(<App />, app);
+  listenToDrops(PANES.flatMap(({ dropZone }) => dropZone ?? []));
+  listenToKeys();
+  followAddress();
+}
