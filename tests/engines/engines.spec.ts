@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { inflateSync } from "node:zlib";
+import { ROOT } from "../../scripts/run.mjs";
 import { callscope, corpus, fixture } from "../support/command";
 import { link } from "../support/hosts";
 import { expect, scratch } from "../support/page";
@@ -107,4 +108,9 @@ test("an offline copy keeps its view, exports, and can be saved again", async ({
   // Graphviz is a second script with a wasm of its own, which the copy runs from a Blob.
   await tab.clickOn("Call graph");
   await tab.expectText(".graph svg").toContain("MPI_Wait");
+});
+
+test("the site's page says what to do when it is opened from disk", async ({ tab }) => {
+  await tab.goto(pathToFileURL(`${ROOT}/dist/index.html`).href);
+  await tab.expectText("[role=alert]").toMatch(/^This page needs a web server .*callscope open/);
 });

@@ -32,6 +32,11 @@ export async function script(): Promise<string> {
   return await (await fetchOwn(link?.href ?? "")).text();
 }
 
+export async function startupCheck(): Promise<string> {
+  const element = document.querySelector<HTMLScriptElement>("#startup-check");
+  return offlineCopy ? (element?.text ?? "") : await (await fetchOwn(element?.src ?? "")).text();
+}
+
 export async function styles(): Promise<string> {
   if (offlineCopy) return document.querySelector("style")?.textContent ?? "";
   const link = document.querySelector<HTMLLinkElement>("link[rel=stylesheet]");

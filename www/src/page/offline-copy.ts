@@ -2,7 +2,7 @@
 
 import type { LocalFile } from "../host/blob-file";
 import type { Inputs } from "../worker/messages";
-import { embed, embedded, offlineCopy, script, styles, wasm } from "./assets";
+import { embed, embedded, offlineCopy, script, startupCheck, styles, wasm } from "./assets";
 import { download } from "./download";
 import { MODULE_NAMES, moduleSource } from "./modules";
 import { failAnd, failure, opened, say } from "./store";
@@ -70,6 +70,7 @@ async function page(files: LocalFile[], state: string, labels: string): Promise<
 <style nonce="${nonce}">${await styles()}</style>
 <div id="app"></div>
 <script type="application/json" id="offline-copy">${JSON.stringify(description).replaceAll("<", "\\u003c")}</script>
+<script id="startup-check" nonce="${nonce}">${await startupCheck()}</script>
 <script type="module" nonce="${nonce}">${code}</script>
 `;
   const parts = [await embed("wasm", await wasm())];
