@@ -17,10 +17,12 @@ const LULESH = "hpctoolkit/v4-lulesh-mpi";
 
 const rowNamed = (name) => `//*[@role="row"]//*[contains(@class, "label")][.="${name}"]`;
 
-/** The JSON of the view in an address, which follows the page after a moment. */
-function viewIn(address) {
+/** The name of the bottom-up row that an address selects. It follows the page after a moment. */
+function selectedIn(address) {
   const [, packed] = /state=\d+\.([\w-]+)/.exec(address) ?? [];
-  return packed ? String(inflateSync(Buffer.from(packed, "base64url"))) : "";
+  const view = packed && JSON.parse(inflateSync(Buffer.from(packed, "base64url")));
+  const outline = view?.outlines.find(({ shape }) => shape === "bottom-up");
+  return outline?.places[outline.selected - 1]?.name;
 }
 
 /** Shows LULESH's trace, and compares it with the values that another reader has computed. */
@@ -68,7 +70,7 @@ test("a link to a published experiment opens its view", async ({ tab, hosts }) =
   await tab.expectText(ROWS).toMatch(/^<total> 8\.25 s/);
   await tab.press("2", "s", ARROW_DOWN);
   await tab.expectText(SELECTED).toBe("io_pack_stress_18");
-  await expect.poll(async () => viewIn(await tab.address())).toMatch(/"selected":\d/);
+  await expect.poll(async () => selectedIn(await tab.address())).toBe("io_pack_stress_18");
   await tab.goto(await tab.address());
   await tab.expectText(DETAILS).toContain("exclusive 2774457 usec");
 });

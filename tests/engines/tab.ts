@@ -98,7 +98,8 @@ export const test = base.extend({
   driver: [
     async ({ engine }, use) => {
       const { programs, start } = ENGINES[engine];
-      for (const program of programs) needs(findOnPath(program), program);
+      // A skip in a worker's fixture would let all later tests pass unrun, so `tab` does the skipping.
+      if (!programs.every((program) => findOnPath(program))) return await use(undefined);
       const folder = mkdtempSync(join(tmpdir(), `callscope-${engine}-`));
       const stops = [() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 })];
       try {
@@ -112,5 +113,8 @@ export const test = base.extend({
     },
     { scope: "worker" },
   ],
-  tab: ({ driver }, use) => use(tabOf(driver)),
+  tab: async ({ engine, driver }, use) => {
+    for (const program of ENGINES[engine].programs) needs(findOnPath(program), program);
+    await use(tabOf(driver));
+  },
 });
