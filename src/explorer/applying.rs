@@ -8,9 +8,12 @@ use crate::profile::NodeId;
 
 pub fn apply(view: &mut ViewModel, panes: &mut Panes, action: Action) {
     (view.remarks, view.settings.finding) = Default::default();
+    let before = view.selection;
+    let relights = matches!(action, Action::Select { .. } | Action::Search { .. });
     if let Err(remark) = dispatch(view, panes, action) {
         view.remarks.push(remark);
     }
+    view.settings.trace.is_light_off &= !relights && view.selection == before;
 }
 
 /// An error is a remark for the user.

@@ -90,17 +90,13 @@ fn zoomed_query(view: &mut ViewModel, options: &ReportOptions) -> Query {
 }
 
 fn graph_export(view: &mut ViewModel, options: &ReportOptions) -> GraphExport {
-    let query = zoomed_query(view, options);
-    // The zoomed part has other ids, so the selected function is looked up by its scope.
-    let scope = selected_function(view).map(|node| view.query.tree().scope(node));
-    let tree = query.tree();
-    let selected =
-        scope.and_then(|scope| tree.descendants().find(|&node| tree.scope(node) == scope));
+    let shape = shape_of(view, options);
     GraphExport {
-        query,
+        query: view.query.clone(),
         metric: view.settings.metric.clone(),
         settings: view.settings.graph,
-        selected,
+        zoom: (shape, view.outline(shape).zoom()),
+        selected: selected_function(view),
     }
 }
 
@@ -108,5 +104,6 @@ fn figure(view: &mut ViewModel) -> Figure {
     let sentence = view.settings.finding.clone();
     let plotted = (sentence.is_some() && view.settings.sources_pane)
         .then(|| (view.table_rows(), view.selected_table_row(), view.plotted_side()));
-    Figure { flame: FlamePane::default().query(view), sentence, plotted }
+    let search = view.settings.search.clone();
+    Figure { flame: FlamePane::default().query(view), search, sentence, plotted }
 }

@@ -2,15 +2,21 @@
 
 use std::io::Write;
 
+use super::circumstances::{cost_circumstances, wrapped};
 use super::escaping::dot_text;
 use super::job::{Output, SourceOutcome, no_metric};
+use super::labels::distinct_labels;
 use crate::analysis::MetricDefinition;
 use crate::error::{Defect, Result};
 use crate::profile::{Kind, NodeId, Tree};
 use crate::query::{Cell, GraphSettings, LeadingMetric, Query};
-use crate::views::Graph;
+use crate::views::{Graph, RowId, Rows, Shape};
 
 const MOST_VERTICES: u32 = 200;
+const LONGEST_LABEL: usize = 36;
+const TITLE_LINE_LENGTH: usize = 110;
+const KEY: &str = "A box has a function's inclusive cost, and is the more orange the more of that is \
+                   its own. An arrow has the cost of the calls. [I] marks inlined code.";
 
 const HEADER: &str = r#"digraph calls {
   graph [fontname=Helvetica, fontsize=10, nodesep=0.18, ranksep=0.28];
@@ -40,11 +46,23 @@ impl<'a> Dot<'a> {
         Self { graph, tree, metric, vertices, edges }
     }
 
-    /// A vertex has the id `nN`, where N is its costliest context. `name_of` gets that context.
-    pub fn text(&self, name_of: impl Fn(NodeId) -> String) -> String {
-        let vertices = self.vertices.iter().map(|&vertex| self.vertex(vertex, &name_of));
+    /// The costliest context of each vertex.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.vertices.iter().map(|&vertex| self.graph.vertices[vertex].inclusive.node)
+    }
+
+    pub fn labels(&self) -> Vec<String> {
+        let scopes = Vec::from_iter(self.nodes().map(|node| self.tree.scope(node)));
+        let labels = distinct_labels(self.tree.scopes(), &scopes, LONGEST_LABEL);
+        labels.into_iter().map(|label| label.replace(char::is_control, " ")).collect()
+    }
+
+    /// A vertex has the id `nN`, where N is its costliest context. `more` are further statements.
+    pub fn text(&self, labels: &[String], more: &str) -> String {
+        let vertices =
+            self.vertices.iter().zip(labels).map(|(&vertex, label)| self.vertex(vertex, label));
         let edges = self.edges.iter().map(|&edge| self.edge(edge));
-        format!("{HEADER}{}}}\n", String::from_iter(vertices.chain(edges)))
+        format!("{HEADER}{}{more}}}\n", String::from_iter(vertices.chain(edges)))
     }
 
     /// It is 0 if the total is.
@@ -52,13 +70,12 @@ impl<'a> Dot<'a> {
         (cost / self.metric.whole).abs().clamp(0.0, 1.0).max(0.0)
     }
 
-    fn vertex(&self, vertex: usize, name_of: impl Fn(NodeId) -> String) -> String {
+    fn vertex(&self, vertex: usize, name: &str) -> String {
         let own = &self.graph.vertices[vertex];
         let node = own.inclusive.node;
         let cost = |cost| dot_text(&with_percent(self.metric, cost));
         let inlined = if self.tree.kind(node) == Kind::Inlined { "[I] " } else { "" };
-        let mut label =
-            format!("{inlined}{}\\n{}", dot_text(&name_of(node)), cost(own.inclusive.cost));
+        let mut label = format!("{inlined}{}\\n{}", dot_text(name), cost(own.inclusive.cost));
         if own.exclusive != 0.0 {
             label += &format!("\\nown {}", cost(own.exclusive));
         }
@@ -88,7 +105,7 @@ impl<'a> Dot<'a> {
         let share = self.share(edge.weight.cost);
         let (width, weight) = (0.6 + 4.0 * share, 1.0 + 100.0 * share);
         format!(
-            "  n{from} -> n{to} [label=\"  {text}\", penwidth={width:.2}, weight={weight:.0}];\n"
+            "  n{from} -> n{to} [label=\"   {text} \", penwidth={width:.2}, weight={weight:.0}];\n"
         )
     }
 }
@@ -99,11 +116,19 @@ pub fn with_percent(metric: &MetricDefinition, value: f64) -> String {
     if percent.is_empty() { text } else { format!("{text} ({percent})") }
 }
 
+/// The graph of what is at or below a row. `None` without a metric.
+pub fn graph_of(leading: LeadingMetric<'_>, rows: &Rows, zoom: RowId) -> Option<Graph> {
+    let tops = if zoom == RowId::ROOT { vec![NodeId::ROOT] } else { rows.members(zoom).to_vec() };
+    Some(Graph::new(rows.tree(), leading.cost()?, leading.magnitudes()?, &tops))
+}
+
 pub struct GraphExport {
     pub query: Query,
     /// The name of the leading metric.
     pub metric: String,
     pub settings: GraphSettings,
+    /// The row that the table is zoomed to.
+    pub zoom: (Shape, RowId),
     /// A context in the selected function.
     pub selected: Option<NodeId>,
 }
@@ -115,12 +140,27 @@ impl Output for GraphExport {
 
     fn write(&mut self, _: &SourceOutcome<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
         let (tree, leading) = (self.query.tree(), LeadingMetric::new(&self.query, &self.metric));
-        let (definition, cost) =
-            leading.cost_definition().zip(leading.cost()).ok_or_else(no_metric)?;
-        let graph = Graph::new(tree, cost, self.query.registry().magnitudes(definition));
+        let (rows, zoom) = (self.query.rows(self.zoom.0), self.zoom.1);
+        let graph = graph_of(leading, &rows.get(), zoom);
+        let (definition, graph) = leading.cost_definition().zip(graph).ok_or_else(no_metric)?;
         let selected = self.selected.and_then(|node| graph.vertex(tree, node));
         let dot = Dot::new(&graph, tree, definition, self.settings, selected);
-        let text = dot.text(|node| tree.scopes().caption(tree.scope(node)));
+        let mut notes = cost_circumstances(leading, &rows.get(), zoom);
+        notes.push(format!(
+            "{} of {} functions are drawn. {KEY}",
+            dot.vertices.len(),
+            graph.vertices.len()
+        ));
+        let title = format!("{}: {}", self.query.profile().title, self.metric);
+        let lines = [title].into_iter().chain(wrapped(&notes.join(" "), TITLE_LINE_LENGTH));
+        let label = String::from_iter(lines.map(|line| dot_text(&line) + "\\l"));
+        let whole_name = |node: NodeId| {
+            let name = dot_text(&tree.scopes().caption(tree.scope(node)));
+            format!("  n{} [tooltip=\"{name}\"];\n", node.0)
+        };
+        let names = String::from_iter(dot.nodes().map(whole_name));
+        let more = format!("{names}  graph [label=\"{label}\", labelloc=t, labeljust=l];\n");
+        let text = dot.text(&dot.labels(), &more);
         out.write_all(text.as_bytes()).map_err(Defect::Io)?;
         Ok(Vec::new())
     }

@@ -3,14 +3,20 @@
 
 use std::io::{self, Write};
 
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+use super::circumstances::{cost_circumstances, wrapped};
+use super::colour_key::{ColourKey, KeyEntry};
 use super::escaping::xml_text;
 use super::job::{Output, SourceOutcome};
 use super::{Caption, colours};
 use crate::error::{Defect, Result};
-use crate::profile::{Side, shortened};
+use crate::profile::statistics::descending;
+use crate::profile::{Kind, Side, shortened};
 use crate::query::{
-    Cell, FlameGraph, FlameQuery, LeadingMetric, Need, Plot, PlotQuery, Query, Row, ShadedBox,
-    Wanted,
+    Cell, Colouring, FlameGraph, FlameQuery, LeadingMetric, Legend, Need, Plot, PlotQuery, Query,
+    Row, ShadedBox, Wanted,
 };
 use crate::views::{FlameRequest, RowId, SharedRows};
 
@@ -23,6 +29,12 @@ const PLOT: f64 = 160.0;
 /// A generous width for a letter of 12 pixels, since the reader's font is unknown.
 const LETTER: f64 = 6.8;
 const INK: &str = "#1b2029";
+const MUTED: &str = "#5d6675";
+const MATCHED: &str = "#ffd452";
+const FADED: &str = "#eceef0";
+/// So many letters fit in a line of text.
+const LINE_LENGTH: usize = (WIDTH / LETTER / 1.1) as usize;
+const MOST_MODULES: usize = 12;
 const MOST_LEVELS: u32 = 2000;
 /// Boxes down to half a pixel are drawn, for those who zoom in.
 const REQUEST: FlameRequest =
@@ -31,6 +43,8 @@ const REQUEST: FlameRequest =
 pub struct Figure {
     pub flame: FlameQuery,
     pub sentence: Option<String>,
+    /// The text of the search, which the colour key quotes.
+    pub search: String,
     /// The row whose cost on one side is plotted over the sources.
     pub plotted: Option<(SharedRows, RowId, Side)>,
 }
@@ -71,18 +85,18 @@ impl Figure {
     }
 
     fn draw(&self, graph: &FlameGraph, out: &mut dyn Write) -> io::Result<()> {
-        let sentence = wrapped(self.sentence.as_deref().unwrap_or_default());
+        let sentence = wrapped(self.sentence.as_deref().unwrap_or_default(), LINE_LENGTH);
+        let (notes, key) =
+            (wrapped(&self.notes(), LINE_LENGTH), ColourKey::new(self.key(graph), WIDTH, LETTER));
         let plot = self.plot_query().and_then(|(plot, row)| plot.plot(row));
         let plot = plot.filter(|plot| !plot.by_source.is_empty());
-        let top = HEADING + sentence.len() as f64 * LEVEL;
-        let bottom = top + f64::from(graph.level_count.min(MOST_LEVELS)) * LEVEL;
+        let top = HEADING + (sentence.len() + notes.len()) as f64 * LEVEL;
+        let key_top = top + f64::from(graph.level_count.min(MOST_LEVELS)) * LEVEL + MARGIN;
+        let bottom = key_top + f64::from(key.line_count()) * LEVEL;
         let width = WIDTH + 2.0 * MARGIN;
         let height = bottom + if plot.is_some() { PLOT } else { 0.0 } + MARGIN;
-        let mut title = format!("{}: {}", self.flame.query.profile().title, self.flame.metric);
-        if let Some(legend) = &graph.legend {
-            title += &format!(", coloured from {} to {}", legend.low, legend.high);
-        }
-        let title = xml_text(&title);
+        let title =
+            xml_text(&format!("{}: {}", self.flame.query.profile().title, self.flame.metric));
         writeln!(
             out,
             r##"<?xml version="1.0" encoding="UTF-8"?>
@@ -90,15 +104,86 @@ impl Figure {
 <rect width="100%" height="100%" fill="#fff"/>
 <text x="{MARGIN}" y="21" font-size="14" font-weight="bold">{title}</text>"##
         )?;
-        for (index, line) in sentence.iter().enumerate() {
+        for (index, line) in sentence.iter().chain(&notes).enumerate() {
             let (y, line) = (HEADING + 8.0 + index as f64 * LEVEL, xml_text(line));
-            writeln!(out, r#"<text x="{MARGIN}" y="{y}" font-size="13">{line}</text>"#)?;
+            let (size, fill) = if index < sentence.len() { (13, INK) } else { (12, MUTED) };
+            writeln!(
+                out,
+                r#"<text x="{MARGIN}" y="{y}" font-size="{size}" fill="{fill}">{line}</text>"#
+            )?;
         }
         graph.boxes.iter().try_for_each(|own| self.draw_box(own, top, out))?;
+        key.draw([MARGIN, key_top], LEVEL, out)?;
         if let Some((plot, (rows, row, _))) = plot.zip(self.plotted.as_ref()) {
             draw_plot(&plot, &Row::new(&rows.get(), *row).full_name(), bottom, out)?;
         }
         writeln!(out, "</svg>")
+    }
+
+    fn notes(&self) -> String {
+        let (FlameQuery { query, settings, zoom, .. }, leading) = (&self.flame, self.leading());
+        let mut notes = cost_circumstances(leading, &query.rows(settings.shape()).get(), *zoom);
+        let widths = if settings.inverted {
+            "exclusive cost, with the callers below"
+        } else {
+            "inclusive cost"
+        };
+        let is_of_both = settings.both_runs && leading.comparison().is_some();
+        notes.push(format!(
+            "Widths are {widths}{}.",
+            if is_of_both { ", summed over both runs" } else { "" }
+        ));
+        notes.join(" ")
+    }
+
+    fn key(&self, graph: &FlameGraph) -> Vec<KeyEntry> {
+        let FlameQuery { query, settings, search, .. } = &self.flame;
+        let entry = |fills: &[&str], text: &str| KeyEntry {
+            fills: fills.iter().map(|&own| own.to_owned()).collect(),
+            text: text.to_owned(),
+        };
+        if search.is_some() {
+            return vec![
+                entry(&[MATCHED], &format!("matches {}", self.search.trim())),
+                entry(&[FADED], "does not"),
+            ];
+        }
+        if let Some((column, Legend { low, high, signed })) =
+            settings.colour_column().zip(graph.legend.as_ref())
+        {
+            let shades = (if *signed { -8_i8 } else { 0 }..=8)
+                .map(|step| colours::of_shade(f32::from(step) / 8.0));
+            let side = if column.side == Side::Inclusive { "inclusive" } else { "exclusive" };
+            let title = format!("{}, {side} {}", column.metric, column.measure.title());
+            let text = format!("from {low} to {high}: {}", title.trim());
+            return vec![KeyEntry { fills: shades.collect(), text }];
+        }
+        let mut boxes = Vec::from_iter(graph.boxes.iter().filter(|own| !own.layout.is_above_zoom));
+        boxes.sort_by_key(|own| descending(own.layout.width));
+        let captions = boxes
+            .iter()
+            .map(|own| Caption::new(query.tree().scopes(), own.scope, settings.colouring));
+        // The fills of each entry, by its text.
+        let mut entries = IndexMap::<_, IndexSet<_, FxBuildHasher>, FxBuildHasher>::default();
+        for caption in captions {
+            let text = match (caption.kind, settings.colouring) {
+                (Kind::Function, Colouring::Module) if entries.len() >= MOST_MODULES => continue,
+                (Kind::Function, Colouring::Module) if caption.family.is_empty() => {
+                    "unknown module"
+                }
+                (Kind::Function, Colouring::Module) => &caption.family,
+                (Kind::Function, Colouring::Name) => "functions, by their names",
+                (Kind::Inlined, _) => "inlined functions",
+                (Kind::Loop, _) => "loops",
+                (Kind::Line, _) => "lines",
+                _ => continue,
+            };
+            entries.entry(text.to_owned()).or_default().insert(colours::of_caption(&caption));
+        }
+        entries
+            .into_iter()
+            .map(|(text, fills)| KeyEntry { fills: fills.into_iter().take(3).collect(), text })
+            .collect()
     }
 
     fn draw_box(&self, own: &ShadedBox, top: f64, out: &mut dyn Write) -> io::Result<()> {
@@ -107,8 +192,8 @@ impl Figure {
         let y = top + f64::from(layout.level) * LEVEL;
         let caption = Caption::new(query.tree().scopes(), own.scope, settings.colouring);
         let fill = match own.shade {
-            _ if own.is_match => "#ffd452".to_owned(),
-            _ if layout.is_above_zoom || search.is_some() => "#eceef0".to_owned(),
+            _ if own.is_match => MATCHED.to_owned(),
+            _ if layout.is_above_zoom || search.is_some() => FADED.to_owned(),
             Some(shade) => colours::of_shade(shade),
             None => colours::of_caption(&caption),
         };
@@ -170,19 +255,4 @@ fn draw_plot(plot: &Plot, name: &str, top: f64, out: &mut dyn Write) -> io::Resu
     }
     let y = bottom - full_height * plot.mean;
     writeln!(out, r#"<path d="M{MARGIN} {y:.1}h{WIDTH}" stroke="{INK}" stroke-dasharray="4 3"/>"#)
-}
-
-/// In lines that fit the picture's width, at a font size of 13. A longer word has a line to itself.
-fn wrapped(text: &str) -> Vec<String> {
-    let most = (WIDTH / LETTER / 1.1) as usize;
-    let mut lines = Vec::<String>::new();
-    for word in text.split_inclusive(char::is_whitespace) {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.trim_end().chars().count() <= most => {
-                *line += word
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }

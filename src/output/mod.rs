@@ -1,7 +1,9 @@
 //! Writes reports, exports and figures from queries. Nothing here knows the page's state.
 
 mod caption;
+mod circumstances;
 pub mod clipboard;
+mod colour_key;
 mod colours;
 mod dot;
 mod escaping;
@@ -9,14 +11,17 @@ mod figure;
 pub mod findings;
 mod job;
 mod json_number;
+mod labels;
 mod options;
 mod profile_export;
 mod report;
 
 pub use caption::Caption;
-pub use dot::{Dot, GraphExport, with_percent};
+pub use circumstances::circumstances;
+pub use dot::{Dot, GraphExport, graph_of, with_percent};
 pub use figure::Figure;
 pub use job::OutputJob;
+pub use labels::distinct_labels;
 pub use options::{ExportFormat, ReportFormat, ReportOptions};
 pub use profile_export::{ProfileExport, ProfileFormat};
 pub use report::{Report, ReportedTable};

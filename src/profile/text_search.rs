@@ -40,6 +40,11 @@ impl TextSearch {
         let text = self.text.replace("...", "…");
         let text = text.strip_suffix('…').filter(|rest| !rest.is_empty()).unwrap_or(&text);
         let mut shown = spellings(caption).into_iter().chain([in_sentence(caption)]);
-        shown.any(|spelling| spelling.to_lowercase().contains(text))
+        // A legend adds a word of the whole name to a spelling that two functions share.
+        let marked = text.rsplit_once(' ').filter(|(_, word)| lower.contains(word));
+        shown.any(|spelling| {
+            let spelling = spelling.to_lowercase();
+            spelling.contains(text) || marked.is_some_and(|(start, _)| spelling == start)
+        })
     }
 }

@@ -49,7 +49,7 @@ pub struct Legend {
     pub low: String,
     pub high: String,
     /// Whether the middle of the scale means no change.
-    signed: bool,
+    pub signed: bool,
 }
 
 impl FlameQuery {

@@ -9,11 +9,11 @@ use crate::views::{percent, readable};
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct StepSummary {
-    title: String,
+    pub title: String,
     /// How many contexts it applied to, or why it does nothing.
     detail: String,
     /// How it has changed the total, if it has.
-    change: Option<String>,
+    pub change: Option<String>,
     idle: bool,
 }
 

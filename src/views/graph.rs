@@ -73,13 +73,19 @@ pub struct Graph {
 const EDGES_A_VERTEX: usize = 3;
 
 impl Graph {
-    pub fn new(tree: &Tree, metric: &Metric, magnitudes: &Metric) -> Self {
+    /// The graph of what is at or below `tops`, which must be ascending.
+    pub fn new(tree: &Tree, metric: &Metric, magnitudes: &Metric, tops: &[NodeId]) -> Self {
+        let mut is_inside = vec![false; tree.len()];
+        for top in tree.outermost(tops) {
+            is_inside[top.index()..tree.subtree_end(top).index()].fill(true);
+        }
         let (callers, is_lexical) =
             (tree.callers(), tree.by_node(&|scope| scope.kind.is_lexical()));
         let (mut vertices, mut vertex_of) = (Vec::<Vertex>::new(), vec![None; tree.scopes().len()]);
         let mut edges = IndexMap::<(u32, u32), Weight, FxBuildHasher>::default();
-        for node in tree.counted() {
-            let caller = vertex_of[tree.scope_id(callers[node.index()]).index()];
+        for node in tree.counted().filter(|node| is_inside[node.index()]) {
+            let caller = Some(callers[node.index()]).filter(|caller| is_inside[caller.index()]);
+            let caller = caller.and_then(|caller| vertex_of[tree.scope_id(caller).index()]);
             let is_incomplete = tree.has(node, Mark::Incomplete);
             if is_lexical[node.index()] {
                 caller
@@ -113,9 +119,9 @@ impl Graph {
                 None => vertex.is_top = true,
             }
         }
-        for &Correction { node, is_call, amount } in
-            metric.corrections.iter().flat_map(|own| &own.list)
-        {
+        // The totals that a file states are those of the whole profile.
+        let corrections = metric.corrections.iter().filter(|_| is_inside[0]);
+        for &Correction { node, is_call, amount } in corrections.flat_map(|own| &own.list) {
             let vertex = |node: NodeId| vertex_of[tree.scope_id(node).index()];
             match (vertex(callers[node.index()]), vertex(node)) {
                 (_, Some(own)) if !is_call => vertices[own].inclusive.correct(amount),

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use super::conversion::{from_js, to_js};
 use super::host::Sink;
 use super::session::Session;
-use crate::output::OutputJob;
+use crate::output::{OutputJob, circumstances};
 use crate::profile;
 
 /// Ever shorter spellings of a function's name, the whole name first.
@@ -49,6 +49,11 @@ impl Export {
 
 #[wasm_bindgen]
 impl Session {
+    /// The sentences on ranks, runs and transforms that a figure needs.
+    pub fn circumstances(&self) -> Vec<String> {
+        circumstances(self.0.explorer.view.leading())
+    }
+
     /// An export of the view as it is shown now. The session can go on meanwhile.
     #[wasm_bindgen(js_name = startExport)]
     pub fn start_export(

@@ -46,6 +46,7 @@ test("search finds a name in each spelling that the page uses", async ({ page, v
     "EvalEOSForElems(…) [clone ._omp_fn.17]",
     "EvalEOSForElems(...) [clone ._omp_fn.17]",
     "EvalEOSForElems._omp_fn.17",
+    "EvalEOSForElems(…) _omp_fn.17",
   ]) {
     await search(page).fill("");
     await expect(count(page)).toHaveText("");

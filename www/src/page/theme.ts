@@ -31,3 +31,15 @@ export function toggleTheme(): void {
   if (isDark.value === system.matches) stored()?.removeItem(KEY);
   else stored()?.setItem(KEY, isDark.value ? "dark" : "light");
 }
+
+/** For a figure, which is light whatever the page is. No frame is shown before `draw` returns. */
+export function inLightTheme<T>(draw: () => T): T {
+  const { dataset } = document.documentElement;
+  const { theme } = dataset;
+  dataset.theme = "light";
+  try {
+    return draw();
+  } finally {
+    dataset.theme = theme;
+  }
+}

@@ -26,6 +26,17 @@ export function colourOf({ kind, family }: Caption, isDark: boolean): Colour {
   return isDark ? [0.43 + shade, 0.07, hue] : [0.82 + shade, 0.08, hue];
 }
 
+/** For a trace's minor functions, beside the strong colours of its costliest. Any hue may come up. */
+export function paleColourOf({ family }: Caption, isDark: boolean): Colour {
+  return [isDark ? 0.36 : 0.91, 0.045, hash(family) % 360];
+}
+
+/** Black or white, whichever has more contrast on `#rrggbb`, by WCAG's relative luminance. */
+export function inkOn(ground: string): string {
+  const linear = (at: number) => (Number.parseInt(ground.slice(at, at + 2), 16) / 255) ** 2.2;
+  return 0.2126 * linear(1) + 0.7152 * linear(3) + 0.0722 * linear(5) > 0.18 ? "#000" : "#fff";
+}
+
 /** The colour of boxes that a search doesn't match, or that lie above the zoom. */
 export function fadedColour(isDark: boolean): Colour {
   return isDark ? [0.28, 0.006, 255] : [0.945, 0.004, 255];

@@ -77,7 +77,11 @@ export function Popup({
     const leave = ({ target }: Event) => {
       if (!(target as Element).closest?.(".popup, button[aria-expanded=true]")) onClose();
     };
-    const dismiss = (event: KeyboardEvent) => event.key === "Escape" && onClose();
+    const dismiss = (event: KeyboardEvent) => {
+      if (event.key !== "Escape") return;
+      event.preventDefault();
+      onClose();
+    };
     addEventListener("pointerdown", leave, options);
     addEventListener("focusin", leave, options);
     addEventListener("keydown", dismiss, options);

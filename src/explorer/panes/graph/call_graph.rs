@@ -1,13 +1,14 @@
 //! The part of the call graph that is shown, and the selected function's neighbours.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::{CostKey, ViewModel};
-use crate::output::{Dot, with_percent};
+use crate::output::{Dot, graph_of, with_percent};
 use crate::profile::{Kind, NodeId, shortened};
 use crate::query::{Cell, Memo};
-use crate::views::{Graph, Weight};
+use crate::views::{Graph, RowId, Shape, Weight};
 
 const MOST_NEIGHBOURS: usize = 200;
 const LONGEST_LABEL: usize = 36;
@@ -25,6 +26,8 @@ pub struct CallGraph {
     labelled_dot: String,
     /// Each vertex's N, whole name and costs.
     vertices: Vec<(u32, String, String)>,
+    /// The N of each vertex whose function, or a loop or a line in it, the search matches.
+    matched: Vec<u32>,
     function_count: usize,
     selected: Option<(u32, String)>,
     /// The selected function's name, shortened.
@@ -47,7 +50,8 @@ struct Neighbour {
 
 #[derive(Default)]
 pub struct GraphPane {
-    graph: Memo<CostKey, Graph>,
+    /// The graph follows the table's zoom.
+    graph: Memo<(CostKey, Shape, RowId), Option<Graph>>,
 }
 
 impl PaneState for GraphPane {
@@ -58,12 +62,12 @@ impl PaneState for GraphPane {
 
 impl GraphPane {
     /// `None` without a metric.
-    pub fn call_graph(&mut self, view: &ViewModel) -> Option<CallGraph> {
+    pub fn call_graph(&mut self, view: &mut ViewModel) -> Option<CallGraph> {
+        let (zoom, rows, search) = (view.table().zoom(), view.table_rows(), view.search());
         let (tree, leading) = (view.query.tree(), view.leading());
-        let (metric, cost) = (leading.cost_definition()?, leading.cost()?);
-        let graph = self.graph.get(view.cost_key(), || {
-            Graph::new(tree, cost, view.query.registry().magnitudes(metric))
-        });
+        let (key, metric) =
+            ((view.cost_key(), view.table_shape(), zoom), leading.cost_definition()?);
+        let graph = self.graph.get(key, || graph_of(leading, &rows.get(), zoom)).as_ref()?;
         let selected = selected_function(view).and_then(|node| graph.vertex(tree, node));
         let dot = Dot::new(graph, tree, metric, view.settings.graph, selected);
         let name = |node| tree.scopes().caption(tree.scope(node));
@@ -89,11 +93,17 @@ impl GraphPane {
             (node.0, name(node), format!("inclusive {inclusive}, exclusive {exclusive}"))
         });
         let selected = selected.map(|vertex| &graph.vertices[vertex]);
+        let is_match = search.map(|search| search.matches_by_frame(tree)).unwrap_or_default();
+        let matches = tree.descendants().filter(|node| is_match.get(node.index()) == Some(&true));
+        let scopes: FxHashSet<_> = matches.map(|node| tree.scope_id(node)).collect();
+        let matched = dot.nodes().filter(|&node| scopes.contains(&tree.scope_id(node)));
+        let matched = matched.map(|node| node.0).collect();
         let caller = |node| tree.frame(tree.parent(node));
         Some(CallGraph {
             generation: view.query.generation(),
-            dot: dot.text(|node| format!("label{}", node.0)),
-            labelled_dot: dot.text(|node| label(node).replace(char::is_control, " ")),
+            dot: dot.text(&Vec::from_iter(dot.nodes().map(|node| format!("label{}", node.0))), ""),
+            labelled_dot: dot.text(&dot.labels(), ""),
+            matched,
             vertices: vertices.collect(),
             function_count: graph.vertices.len(),
             selected: selected.map(|own| (own.inclusive.node.0, name(own.inclusive.node))),

@@ -1,5 +1,7 @@
 //! The trace: every source over time.
 
+mod light;
+mod palette;
 mod picture;
 mod reading;
 mod sampler;

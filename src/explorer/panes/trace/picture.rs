@@ -5,14 +5,15 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::light::{Light, LightSummary};
+use super::palette::colours;
 use super::reading::{TracePane, lane_choice};
 use super::sampler::{Columns, Sampler};
 use crate::analysis::{Lane, Traces, nanoseconds};
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::ViewModel;
-use crate::output::Caption;
-use crate::profile::{ABSENT, NodeId};
-use crate::views::RowId;
+use crate::output::{Caption, distinct_labels};
+use crate::profile::{ABSENT, NodeId, Scope, Scopes};
 use crate::views::trace::{
     FIRST_FUNCTION, Painter, Raster, at_depth, automatic_depth, frames, shares, stacked,
 };
@@ -23,6 +24,7 @@ const OVERVIEW: (usize, usize, f64) = (256, 64, 4e6);
 const MOST_PIXELS: u32 = 8192;
 const MOST_FRAMES: usize = 200;
 const MOST_SHARES: usize = 30;
+const LONGEST_LABEL: usize = 31;
 /// In pixels. A narrower stretch has no room for a name, so its caption needs no shorter spellings.
 const NARROWEST_LABELLED: usize = 32;
 
@@ -75,9 +77,14 @@ pub struct TraceFacts {
     /// The JSON of a `Caption` for each number from 3 on. Before them come absent, idle and unknown.
     /// There may be ten thousand, which reach the page far sooner as one text than as objects.
     captions: String,
+    /// The captions that have a strong or a pinned colour, by their numbers.
+    colours: Vec<(u32, String)>,
     is_lit: bool,
+    light: Option<LightSummary>,
     /// The number of a caption, and its share of the picture.
     shares: Vec<(u32, f64)>,
+    /// Short names for the functions among the shares, by their numbers. No two are alike.
+    labels: Vec<(u32, String)>,
     /// The line of `stacks`, and the level of its first row.
     stacks_title: String,
     first_level: u32,
@@ -122,6 +129,17 @@ fn labelled_numbers(facts: &TraceFacts, [lines, stacks, ..]: &[Raster; 4]) -> Fx
     let listed = frames.map(|frame| frame[2]).chain(facts.shares.iter().map(|share| share.0));
     let wide = [lines, stacks].map(|raster| raster.numbers_of_stretches(NARROWEST_LABELLED));
     listed.chain(wide.into_iter().flatten()).collect()
+}
+
+fn legend_labels(
+    scopes: &Scopes,
+    functions: &[Scope],
+    shares: &[(u32, f64)],
+) -> Vec<(u32, String)> {
+    let numbers = shares.iter().map(|share| share.0).filter(|&number| number >= FIRST_FUNCTION);
+    let listed =
+        Vec::from_iter(numbers.clone().map(|own| functions[(own - FIRST_FUNCTION) as usize]));
+    numbers.zip(distinct_labels(scopes, &listed, LONGEST_LABEL)).collect()
 }
 
 impl TracePane {
@@ -187,15 +205,16 @@ impl TracePane {
             return (facts, Default::default());
         }
         let pointed = pointed.and_then(|(lane, _)| self.nodes(&samplers.crosshair, lane)?.next());
-        let is_lit = Self::lit(view, pointed, request.is_pointing);
+        let light = Light::new(view, pointed, request.is_pointing);
         let rasters = self.paint(
             view,
             &mut facts,
             &lanes,
             [&shown, &overview],
             (stacked_lane, pointed),
-            &is_lit,
+            light.as_ref().map_or(&[], |light| &light.is_lit),
         );
+        facts.light = light.map(|light| light.summary(&rasters[0]));
         (facts, rasters)
     }
 
@@ -239,31 +258,6 @@ impl TracePane {
             crosshair,
             ..TraceFacts::default()
         }
-    }
-
-    /// For each node, whether it is at or below a match of the search, or else the selected row.
-    /// The row that the crosshair has selected lights nothing, or every click would dim the picture.
-    fn lit(view: &mut ViewModel, pointed: Option<NodeId>, is_pointing: bool) -> Vec<bool> {
-        let (search, (shape, row)) = (view.search(), view.selection);
-        let (tree, mut rows) = (view.query.tree(), view.query.rows(shape));
-        let mut is_lit = match search {
-            Some(search) => search.is_match().to_vec(),
-            None => {
-                let pointed = pointed.filter(|&node| node < ABSENT);
-                if is_pointing
-                    || row == RowId::ROOT
-                    || pointed.is_some_and(|node| rows.get_mut().locate(node) == row)
-                {
-                    return Vec::new();
-                }
-                let mut is_lit = vec![false; tree.len()];
-                rows.get().members(row).iter().for_each(|node| is_lit[node.index()] = true);
-                is_lit
-            }
-        };
-        tree.descendants()
-            .for_each(|node| is_lit[node.index()] |= is_lit[tree.parent(node).index()]);
-        is_lit
     }
 
     fn paint(
@@ -328,6 +322,9 @@ impl TracePane {
             if labelled.contains(&number) { caption.with_spellings() } else { caption }
         };
         let captions = Vec::from_iter((FIRST_FUNCTION..).zip(&painter.functions).map(caption));
+        let (colouring, pinned) = (view.settings.flame.colouring, &view.settings.trace.pinned);
+        facts.colours = colours(&captions, &shares(&rasters[3]), colouring, pinned);
+        facts.labels = legend_labels(tree.scopes(), &painter.functions, &facts.shares);
         facts.captions = serde_json::to_string(&captions).expect("a caption has no map");
         facts.stacks_title = stacked_lane.map(|lane| lane.title.clone()).unwrap_or_default();
         (facts.first_level, facts.is_lit, facts.is_complete) =

@@ -17,4 +17,8 @@ pub struct TraceSettings {
     /// Chooses lines, in the syntax of `Setup::sources`.
     pub filter: String,
     pub with_empty: bool,
+    /// Whether the selection and the search light nothing. It holds until one of them changes.
+    pub is_light_off: bool,
+    /// The names of functions, each with the colour that the user has given it, as `#rrggbb`.
+    pub pinned: Vec<(String, String)>,
 }

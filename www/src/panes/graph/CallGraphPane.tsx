@@ -64,6 +64,11 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
       inline: selected ? "nearest" : "center",
     });
   }, [svg, graph?.selected?.[0]]);
+  useLayoutEffect(() => {
+    for (const vertex of picture()?.querySelectorAll(".node") ?? []) {
+      vertex.classList.toggle("matched", graph?.matched.includes(Number(vertex.id.slice(1))));
+    }
+  }, [svg, graph]);
 
   const choose = ({ target }: Event) => {
     const id = (target as Element).closest(".node")?.id;
@@ -99,6 +104,7 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
         />
         <p class="graph-tools">
           {graph ? `${graph.vertices.length} of ${counted(graph.functionCount, "function")}` : ""}
+          {screen.crumbs.length > 1 && ` from ${screen.crumbs.at(-1)?.label} down`}
           <button
             type="button"
             class="tool"

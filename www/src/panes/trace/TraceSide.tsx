@@ -7,6 +7,7 @@ import { drag, useSize } from "../../page/hooks";
 import { longestSpelling } from "../../page/names";
 import { act } from "../../page/store";
 import { timeIn } from "./axis";
+import { ColourList } from "./ColourList";
 import { type CellColours, hatching, IDLE } from "./cell-colours";
 import { contextFor, outline } from "./paint";
 import { change, type Interval, moveTo, type Viewport } from "./viewport";
@@ -64,12 +65,12 @@ function Minimap({ colours, viewport }: SideProps) {
 
 export function TraceSide({ colours, viewport }: SideProps) {
   const { picture } = colours;
-  const { crosshair, depth, shares, stacksTitle, generation } = picture;
+  const { crosshair, depth, isLit, stacksTitle, generation } = picture;
   const named = (number: number) => (
     <>
       <i
         class={number === IDLE ? "swatch idle" : "swatch"}
-        style={{ backgroundColor: colours.colour(number) }}
+        style={{ backgroundColor: colours.colour(number), visibility: isLit ? "hidden" : "" }}
       />
       <span class="label" title={colours.caption(number).name}>
         {longestSpelling(colours.caption(number), ({ length }) => length <= LONGEST_NAME)}
@@ -108,15 +109,7 @@ export function TraceSide({ colours, viewport }: SideProps) {
           )}
           {crosshair?.place && <p class="trace-place">{crosshair.place}</p>}
         </section>
-        <section aria-label="Functions in the picture">
-          <h3>Share of the pixels, at depth {depth}</h3>
-          {shares.map(([number, share]) => (
-            <p class="side-line" key={number}>
-              {named(number)}
-              <span class="side-cost">{share < 0.0005 ? "<0.1" : (100 * share).toFixed(1)}%</span>
-            </p>
-          ))}
-        </section>
+        <ColourList colours={colours} />
       </div>
     </aside>
   );

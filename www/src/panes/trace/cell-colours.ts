@@ -2,7 +2,7 @@
 
 import type { Caption, Raster, TracePicture } from "../../../pkg/callscope";
 import type { Spelled } from "../../page/names";
-import { colourOf, fadedColour, hex } from "../../ui/colours";
+import { fadedColour, hex, inkOn, paleColourOf } from "../../ui/colours";
 
 /** The names of the caption numbers that come before those of the functions. */
 const SPECIAL = ["no record", "idle", "unknown context"];
@@ -17,8 +17,12 @@ export function themeColour(name: string): string {
 }
 
 export class CellColours {
+  readonly lit = themeColour("match-box");
+  readonly faded: string;
+  readonly #muted = themeColour("muted");
   readonly #captions: Caption[];
-  readonly #shared = new Map<string, number>();
+  readonly #strong: Map<number, string>;
+  readonly #pale = new Map<number, string>();
   readonly #pixels: Float64Array;
   readonly #images = new Map<Raster, HTMLCanvasElement>();
 
@@ -26,7 +30,9 @@ export class CellColours {
     readonly picture: TracePicture,
     private readonly isDark: boolean,
   ) {
+    this.faded = hex(fadedColour(isDark));
     this.#captions = JSON.parse(picture.captions);
+    this.#strong = new Map(picture.colours);
     this.#pixels = new Float64Array(2 * (this.#captions.length + SPECIAL.length)).fill(-1);
   }
 
@@ -39,34 +45,39 @@ export class CellColours {
   /** Idle time is transparent, so that the hatching behind the picture shows there. */
   colour(number: number): string {
     const caption = this.#captions[number - SPECIAL.length];
-    if (caption) return hex(colourOf(caption, this.isDark));
+    if (caption) return this.#strong.get(number) ?? this.#paleColour(caption);
     return number === IDLE ? "#00000000" : themeColour(number === 0 ? "page" : "error");
   }
 
-  isFaded(cell: number): boolean {
+  /** These are kept by their hue, since ten thousand functions may share them. */
+  #paleColour(caption: Caption): string {
+    const colour = paleColourOf(caption, this.isDark);
+    const known = this.#pale.get(colour[2]) ?? hex(colour);
+    this.#pale.set(colour[2], known);
+    return known;
+  }
+
+  #colourOfCell(cell: number): string {
+    if (cell % 2 === 1) return this.lit;
+    return this.#isFaded(cell) ? this.faded : this.colour(cell >> 1);
+  }
+
+  #isFaded(cell: number): boolean {
     return this.picture.isLit && cell % 2 === 0 && isFunction(cell >> 1);
   }
 
-  /**
-   * A cell's colour, as the bytes of an `ImageData` read in little-endian. It is cached by colour,
-   * since thousands of functions share a few.
-   */
+  /** The colour in which a name can be read on a cell. */
+  ink(cell: number): string {
+    return this.#isFaded(cell) ? this.#muted : inkOn(this.#colourOfCell(cell));
+  }
+
+  /** A cell's colour, as the bytes of an `ImageData` read in little-endian. */
   #pixel(cell: number): number {
-    const caption = this.#captions[(cell >> 1) - SPECIAL.length];
-    const own =
-      caption && (this.isFaded(cell) ? fadedColour(this.isDark) : colourOf(caption, this.isDark));
-    const key = cell % 2 === 1 ? "lit" : `${own ?? cell}`;
-    let pixel = this.#shared.get(key);
-    if (pixel === undefined) {
-      const colour =
-        cell % 2 === 1 ? themeColour("match-box") : own ? hex(own) : this.colour(cell >> 1);
-      const digits = (colour.length === 4 ? colour.replace(/\w/g, "$&$&") : colour)
-        .slice(1)
-        .padEnd(8, "f");
-      pixel = Number.parseInt(digits.replace(/(..)(..)(..)(..)/, "$4$3$2$1"), 16);
-      this.#shared.set(key, pixel);
-    }
-    return pixel;
+    const colour = this.#colourOfCell(cell);
+    const digits = (colour.length === 4 ? colour.replace(/\w/g, "$&$&") : colour)
+      .slice(1)
+      .padEnd(8, "f");
+    return Number.parseInt(digits.replace(/(..)(..)(..)(..)/, "$4$3$2$1"), 16);
   }
 
   image(raster: Raster): HTMLCanvasElement | undefined {

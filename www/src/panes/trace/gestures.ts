@@ -56,7 +56,7 @@ export function onKey(event: KeyboardEvent, picture: TracePicture): void {
     });
   const zoomIn = () => moveTo({ range: scaled(range, 0.5, share), lanes });
   const showAll = () => change({ range: undefined, lanes: undefined });
-  const actions: Record<string, () => unknown> = {
+  const actions: Record<string, (() => unknown) | undefined> = {
     "+": zoomIn,
     "=": zoomIn,
     "-": () => moveTo({ range: scaled(range, 2, share), lanes }),
@@ -65,7 +65,8 @@ export function onKey(event: KeyboardEvent, picture: TracePicture): void {
     "[": () => change({ depth: Math.max(depth - 1, 1) }),
     "]": () => change({ depth: depth + 1 }),
     "0": showAll,
-    Escape: showAll,
+    // While there is a light or a crosshair, Escape goes on to the command that clears them.
+    Escape: picture.isLit || crosshair ? undefined : showAll,
     Enter: movePoint,
   };
   const action = across || down ? (event.shiftKey ? movePoint : pan) : actions[event.key];

@@ -1,5 +1,6 @@
 import { lazy } from "../../ui/lazy";
 import type { TabPane } from "../pane";
+import { CLEAR_LIGHT } from "./light";
 import "./trace.css";
 
 export const trace: TabPane = {
@@ -7,6 +8,7 @@ export const trace: TabPane = {
   key: "6",
   height: 63,
   parts: lazy(() => import("./parts")),
+  commands: [CLEAR_LIGHT],
   localKeys: [
     { group: "Trace", label: "Pan", keys: ["←", "↑", "↓", "→"] },
     { group: "Trace", label: "Zoom the time", keys: ["+", "-", "Wheel"] },

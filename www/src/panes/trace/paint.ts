@@ -86,13 +86,13 @@ export function paint(context: Context, scene: Scene): void {
   context.fillRect(layout.left - 5, top, 3, Math.max(bottom - top, 2));
   const x = crosshair && Math.round(xOf(scene, crosshair.time));
   if (!crosshair || !x || x < layout.left || x > layout.left + layout.width) return;
+  context.fillStyle = themeColour("page");
+  context.fillRect(x - 1, lines.top, 3, shares.top + shares.height - lines.top);
   context.fillStyle = themeColour("text");
   context.fillRect(x, lines.top, 1, shares.top + shares.height - lines.top);
   inBand(context, layout, lines, () => {
     const y = Math.floor((yOf(scene, crosshair.lane) + yOf(scene, crosshair.lane + 1)) / 2);
-    context.fillRect(x - 9, y, 19, 1);
-    context.strokeStyle = themeColour("text");
-    context.strokeRect(x - 3.5, y - 3.5, 8, 8);
+    outline(context, [x - 5, x + 6], [y - 5, y + 6]);
   });
 }
 
@@ -101,13 +101,14 @@ export function outline(
   [left = 0, right = 0]: number[],
   [top = 0, bottom = 0]: number[],
 ): void {
-  Object.assign(context, { strokeStyle: themeColour("accent"), lineWidth: 2 });
-  context.strokeRect(
-    left + 1,
-    top + 1,
-    Math.max(right - left - 2, 1),
-    Math.max(bottom - top - 2, 1),
-  );
+  const [width, height] = [Math.max(right - left - 2, 1), Math.max(bottom - top - 2, 1)];
+  context.save();
+  // No single colour stands out from all of the functions', so the line has a rim.
+  for (const [colour, lineWidth] of [["page", 5], ["text", 2]] as const) {
+    Object.assign(context, { strokeStyle: themeColour(colour), lineWidth });
+    context.strokeRect(left + 1, top + 1, width, height);
+  }
+  context.restore();
 }
 
 function inBand(
@@ -137,7 +138,7 @@ function paintRows(context: Context, scene: Scene, raster: Raster, edges: number
   const first = Math.max(Math.floor((layout.left - from) / step), 0);
   const end = Math.min(Math.ceil((layout.left + layout.width - from) / step), raster.width);
   const [left, width, hatch] = [from + first * step, (end - first) * step, hatching(context)];
-  const [ink, muted, font] = [themeColour("text"), themeColour("muted"), context.font];
+  const { font } = context;
   const hasGaps = ((edges.at(-1) ?? 0) - (edges[0] ?? 0)) / image.height >= 6;
   for (let row = 0; row < image.height && width > 0; row++) {
     const top = edges[row] ?? 0;
@@ -154,7 +155,7 @@ function paintRows(context: Context, scene: Scene, raster: Raster, edges: number
       const room = from + column * step - x - 3;
       start = column;
       if (room < NARROWEST_LABEL || !isFunction(cell >> 1)) continue;
-      context.fillStyle = colours.isFaded(cell) ? muted : ink;
+      context.fillStyle = colours.ink(cell);
       context.fillText(
         boxLabel(colours.caption(cell >> 1), room, font),
         x,
@@ -197,7 +198,7 @@ function paintLabels(
     context.fillText(fitting, taken === undefined ? 2 : 2 + room - width, y);
     return width;
   };
-  let [groupsEnd, namesEnd] = [top, top];
+  let [groupsEnd, namesEnd, namesWidth] = [top, top, 0];
   for (const [row, { group, name, isGpu }] of picture.rows.entries()) {
     const [from = 0, to = 0] = edges.slice(row, row + 2);
     if (from < top || to > top + height) continue;
@@ -209,16 +210,18 @@ function paintLabels(
     if (
       group &&
       group !== picture.rows[row - 1]?.group &&
-      from >= groupsEnd &&
+      (from >= groupsEnd || to - from >= TEXT_HEIGHT) &&
       middle + 4 < top + height
     ) {
+      // The name of a thin line reaches into the next group, and the rule must not strike it through.
+      const length = namesEnd > from ? room - namesWidth - 4 : layout.left - 3;
       context.fillStyle = themeColour("line");
-      if (from > top) context.fillRect(2, from - 1, layout.left - 3, 1);
+      if (from > top) context.fillRect(2, from - 1, length, 1);
       taken = write(group, isTall && name ? middle - 7 : middle, "text") + 6;
-      groupsEnd = from + TEXT_HEIGHT + 1;
+      groupsEnd = from + TEXT_HEIGHT + 4;
     }
     if (to - from >= TEXT_HEIGHT - 1 || (!group && from >= namesEnd)) {
-      write(
+      namesWidth = write(
         name,
         isTall && taken ? middle + 7 : middle,
         group ? "muted" : "text",
@@ -226,7 +229,7 @@ function paintLabels(
       );
       namesEnd = from + TEXT_HEIGHT + 1;
     } else if (isGpu && !picture.rows[row - 1]?.isGpu && from >= namesEnd) {
-      write("GPU", middle, "inlined", 0);
+      namesWidth = write("GPU", middle, "inlined", 0);
       namesEnd = from + TEXT_HEIGHT + 1;
     }
   }
