@@ -124,7 +124,10 @@ impl MergedProfile {
     /// list every input. A single input needs no mode.
     pub fn is_merged_as(&self, setup: &Setup) -> bool {
         let mode = setup.mode.or((setup.inputs.len() == 1).then_some(Mode::Pool));
-        self.setup == Setup { mode, transforms: self.setup.transforms.clone(), ..setup.clone() }
+        // A scaling that was asked for and dropped has left a notice.
+        self.arrangement.setup.scaling == setup.scaling
+            && self.setup
+                == Setup { mode, transforms: self.setup.transforms.clone(), ..setup.clone() }
     }
 
     /// About how much memory the tree, the columns and the maps take. Some of it may be an input's.

@@ -19,9 +19,8 @@ pub fn translate_row(earlier: &Query, later: &Query, shape: Shape, row: RowId) -
     if row.index() >= old.get().len() {
         return None;
     }
-    let by_node =
-        (shape == Shape::TopDown).then(|| NodeTranslation::new(earlier.merged(), later.merged()));
-    if let Some(translation) = by_node.flatten() {
+    let translation = NodeTranslation::new(earlier.merged(), later.merged());
+    if let Some(translation) = translation.as_ref().filter(|_| shape == Shape::TopDown) {
         let (old, new) = (NodeId(row.0), translation.get(NodeId(row.0))?);
         return (earlier.tree().scope(old) == later.tree().scope(new)).then_some(RowId(new.0));
     }
@@ -30,7 +29,12 @@ pub fn translate_row(earlier: &Query, later: &Query, shape: Shape, row: RowId) -
         let mut writer = PathWriter::new(&mut old);
         (writer.add(row), writer.finish())
     };
-    PathReader::new(&mut later.rows(shape).get_mut(), &steps).exact(path)
+    let mut new = later.rows(shape);
+    let found = PathReader::new(&mut new.get_mut(), &steps).exact(path)?;
+    // A path also leads to a loop that another build has moved. Within one merge, that is another loop.
+    let (is_same, is_one_merge) =
+        (old.get().label(row).scope == new.get().label(found).scope, translation.is_some());
+    (is_same || !is_one_merge).then_some(found)
 }
 
 /// Opens, zooms to and selects in `view` what `earlier` does, wherever other transforms have moved it.

@@ -39,10 +39,11 @@ pub fn cost_circumstances(leading: LeadingMetric<'_>, rows: &Rows, zoom: RowId) 
         let total = readable(cost.total(), definition.unit.as_deref());
         format!("The total of {} is {total}.", definition.name)
     });
-    let part = leading.cost_cells(rows, zoom, None).filter(|_| zoom != RowId::ROOT).map(|[cost, _]| {
-        let name = shortened(&Row::new(rows, zoom).name(), LONGEST_NAME);
-        format!("Zoomed to {name}, which has {} inclusive.", cost.text)
-    });
+    let part =
+        leading.cost_cells(rows, zoom, None).filter(|_| zoom != RowId::ROOT).map(|[cost, _]| {
+            let name = shortened(&Row::new(rows, zoom).name(), LONGEST_NAME);
+            format!("Zoomed to {name}, which has {} inclusive.", cost.text)
+        });
     let range = time_range_notice(leading.query.merged());
     [total, part, range].into_iter().flatten().chain(circumstances(leading)).collect()
 }

@@ -49,6 +49,18 @@ impl Export {
 
 #[wasm_bindgen]
 impl Session {
+    /// What an offline copy of the view needs.
+    #[wasm_bindgen(js_name = copyPlan, unchecked_return_type = "CopyPlan")]
+    pub fn copy_plan(&mut self) -> Result<JsValue, JsError> {
+        to_js(&self.0.copy_plan()?)
+    }
+
+    /// Each measured metric's name and total.
+    #[wasm_bindgen(unchecked_return_type = "[string, number][]")]
+    pub fn totals(&self) -> Result<JsValue, JsError> {
+        to_js(&self.0.totals())
+    }
+
     /// The sentences on ranks, runs and transforms that a figure needs.
     pub fn circumstances(&self) -> Vec<String> {
         circumstances(self.0.explorer.view.leading())

@@ -88,6 +88,7 @@ test("without a copy, lines are listed, for this path, all paths and the chosen 
   await expect(focus(page)).toContainText("wait40 ");
   await expect(pane(page)).toContainText("mpi/lib/wait.c");
   scratch("edited/mpi/wait.c", "");
+  scratch("edited/old/wait.c", "");
   scratch("edited/wait.c", numbered("wait", 3));
   await page.getByLabel("Source folder").setInputFiles(scratch("edited"));
   await expect(pane(page)).toContainText(/2 other files of this name.*past the end of the file/);
@@ -130,7 +131,8 @@ test("source comes from a published site, a bare folder and an offline copy", as
     await viewer.press("v");
     await expect(focus(page)).toContainText("main20 ");
   }
-  const download = await viewer.download(viewer.button("Save as one HTML file"));
+  await viewer.button("Save as one HTML file").click();
+  const download = await viewer.download(viewer.button("Save with the source code"));
   await download.saveAs(scratch("copy.html"));
   const offline = await (await browser.newContext({ offline: true })).newPage();
   await offline.goto(pathToFileURL(scratch("copy.html")).href);
@@ -174,4 +176,70 @@ test("a function whose file states no first line opens at the first with a cost"
   await viewer.press("v");
   await pane(page).locator("input[type=file]").setInputFiles(scratch("sources"));
   await expect(focus(page)).toContainText("int a24 ");
+});
+
+test("a source folder is shown, goes with its experiment, and lets a profile through", async ({
+  page,
+  viewer,
+}) => {
+  scratch("project/main.c", numbered("main", 35));
+  cpSync(fixture("solver.xml"), scratch("project/last-run/experiment.xml"));
+  await viewer.open(fixture("solver.xml"));
+  await viewer.row("solve").click();
+  await viewer.press("v");
+  const dropOnPane = async (path) => {
+    const { x, y } = await pane(page).boundingBox();
+    await viewer.dropAt({ x: x + 99, y: y + 300 }, path);
+  };
+  await dropOnPane(scratch("project"));
+  await expect(focus(page)).toContainText("main20 ");
+  await expect(pane(page)).toContainText("Source folder: project (2 files)");
+  await viewer.button("Remove").click();
+  await expect(pane(page)).toContainText("no copy of this file");
+  const chooser = page.waitForEvent("filechooser");
+  await viewer.command("source folder");
+  await (await chooser).setFiles(scratch("project"));
+  await expect(focus(page)).toContainText("main20 ");
+
+  cpSync(fixture("solver.xml"), scratch("other.xml"));
+  await viewer.opens(() => dropOnPane(scratch("other.xml")));
+  await viewer.row("solve").click();
+  await viewer.press("v");
+  await expect(pane(page)).toContainText("no copy of this file");
+  await expect(pane(page)).not.toContainText("Source folder:");
+  await viewer.opens(() => dropOnPane(database()));
+});
+
+test("keys work after a click in the code, and selected code can be copied", async ({
+  page,
+  viewer,
+}) => {
+  await viewer.open(database());
+  await viewer.row("solve").click();
+  await viewer.press("v");
+  const clickLine = async () => {
+    await page.locator(".cm-line", { hasText: "main25 " }).click();
+    await expect(viewer.selected).toHaveText("main.c:25");
+  };
+  await clickLine();
+  await viewer.press("Control+z");
+  await expect(viewer.selected).toHaveText("solve");
+  await clickLine();
+  await viewer.press("Control+a", "Control+c");
+  await expect.poll(viewer.clipboard).toContain("int main1 =");
+  await viewer.press("Escape");
+  await expect(page.getByRole("treegrid")).toBeFocused();
+  await page.locator(".cm-line", { hasText: "main23 " }).click();
+  await viewer.press("v");
+  await expect(pane(page)).toHaveCount(0);
+});
+
+test("the palette knows the words that people use", async ({ viewer }) => {
+  await viewer.open(database());
+  await viewer.command("callers", "Bottom-up");
+  await expect(viewer.tab("Bottom-up")).toHaveAttribute("aria-selected", "true");
+  await viewer.command("reset", "Reset the view");
+  await expect(viewer.tab("Top-down")).toHaveAttribute("aria-selected", "true");
+  await viewer.command("theme", "Light or dark");
+  await viewer.command("help", "Keyboard shortcuts");
 });

@@ -70,6 +70,14 @@ test("a trace that a host drops is not taken for one that was never recorded", a
   host.down = /trace\.db/;
   await viewer.tab("Trace").click();
   await expect(viewer.alert).toContainText(/trace\.db.*drops the connection/);
+  const refusing = await switchable(hosts, fixture(""), (response) =>
+    response.writeHead(403).end(),
+  );
+  refusing.down = /trace\.db/;
+  const other = await page.context().newPage();
+  await other.goto(link(site, `${refusing.origin}synthetic-v4/`));
+  await other.getByRole("tab", { name: "Trace" }).click();
+  await expect(other.getByRole("alert")).toContainText(/trace\.db.*403/);
   await restore(host, viewer);
   await expect(page.locator(".trace-status")).toContainText("records");
 });

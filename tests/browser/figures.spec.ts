@@ -143,7 +143,8 @@ test("SVG and DOT say what they are of, and DOT is the graph on screen", async (
   viewer,
 }) => {
   await showAPart(page, viewer);
-  const costOf = async (name) => /[\d.]+ s/.exec(await viewer.row(name).locator(".cell").first().textContent())[0];
+  const costOf = async (name) =>
+    /[\d.]+ s/.exec(await viewer.row(name).locator(".cell").first().textContent())[0];
   const part = await costOf("LagrangeNodal");
   await viewer.press("0");
   const total = await costOf("<total>");

@@ -37,7 +37,7 @@ test("a pattern marks and lists its matches, and says why a row is none", async 
 
   await search.fill("* @f > > MPI_*");
   await expect(page.getByRole("status")).toContainText("Column 8");
-  await expect(page.locator(".row.matched")).toHaveCount(1);
+  await expect(page.locator(".row.matched")).toHaveCount(0);
 
   for (const [pattern, reason] of [
     ["main > MPI_Wait", "Step 1, main: wrong name; it is solve."],

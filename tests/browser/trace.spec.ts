@@ -257,9 +257,11 @@ test("a published trace opens from its link, and a hosted folder may have none",
     .poll(() => page.evaluate(() => performance.getEntriesByName("callscope:first-view").length))
     .toBe(1);
 
+  // S3 refuses every file that it lacks.
   const host = await hosts.faulty(
     fixture(""),
-    ({ url }, response) => url.endsWith("trace.db") && response.writeHead(403).end(),
+    ({ url }, response, bytes) =>
+      (url.endsWith("trace.db") || !bytes) && response.writeHead(403).end(),
   );
   await page.goto(link(site, `${host}synthetic-v4/`));
   await trace.show();

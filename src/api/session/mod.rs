@@ -1,6 +1,7 @@
 //! The opened inputs and their current view. Where the inputs must be put together anew, which can
 //! take long, the old view stays until the new one is ready.
 
+mod copy;
 mod findings;
 mod preparation;
 mod rebuild;

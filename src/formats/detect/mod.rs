@@ -6,8 +6,10 @@ mod likeness;
 mod losses;
 mod per_thread_files;
 mod recognise;
+mod source_code;
 mod unpack;
 mod unsupported;
 
 pub use discover::discover;
 pub use losses::meant_as_profile;
+pub use source_code::holds_source_code;

@@ -5,6 +5,7 @@ use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use crate::explorer::Explorer;
+use crate::formats::holds_source_code;
 use crate::storage::{InputFile, WHOLE};
 use crate::wasm::conversion::to_js;
 use crate::wasm::host::HostFile;
@@ -33,6 +34,12 @@ impl Session {
     #[wasm_bindgen(js_name = setSourceFolder)]
     pub fn set_source_folder(&mut self, files: Vec<HostFile>) {
         self.0.source_folder = files.into_iter().map(Into::into).collect();
+    }
+
+    /// Whether files with these paths are meant as source code, and not as a profile.
+    #[wasm_bindgen(js_name = holdsSourceCode)]
+    pub fn holds_source_code(&self, paths: Vec<String>) -> bool {
+        holds_source_code(&paths, self.0.explorer.view.query.tree().scopes())
     }
 
     /// The file that a listing's path stands for, if it was opened. `copy` is one that the host has

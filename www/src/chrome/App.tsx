@@ -19,6 +19,7 @@ const DIALOGS = {
   palette: lazyComponent(dialogs, (own) => own.Palette),
   address: AddressDialog,
   share: lazyComponent(dialogs, (own) => own.ShareDialog),
+  save: lazyComponent(dialogs, (own) => own.SaveDialog),
   inputs: lazyComponent(dialogs, (own) => own.InputsDialog),
   formulas: lazyComponent(dialogs, (own) => own.FormulasDialog),
 };

@@ -14,8 +14,8 @@ const MOST_LISTED = 200;
 /** The commands that contain all words of `text`, first those that have the words earliest. */
 function fitting(commands: Command[], text: string): Command[] {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-  const place = ({ label, group }: Command) => {
-    const places = words.map((word) => `${label} ${group}`.toLowerCase().indexOf(word));
+  const place = ({ label, group, synonyms = "" }: Command) => {
+    const places = words.map((word) => `${label} ${synonyms} ${group}`.toLowerCase().indexOf(word));
     return places.includes(-1) ? -1 : Math.max(0, ...places);
   };
   return commands.filter((own) => place(own) >= 0).sort((a, b) => place(a) - place(b));

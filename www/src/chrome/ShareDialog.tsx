@@ -16,8 +16,8 @@ export function ShareDialog() {
         </p>
         <h3>Send an offline copy</h3>
         <p>
-          One file with the viewer, this view and the data, a database's source files included. It
-          opens with no network.
+          One file with the viewer, this view and the inputs that are shown. It opens with no
+          network. You are asked before any source code goes in.
         </p>
         <button type="button" class="button primary" onClick={save}>
           Save as one HTML file

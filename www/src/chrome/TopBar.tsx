@@ -1,5 +1,7 @@
+import { titled } from "../page/command";
 import { COMMANDS } from "../page/commands";
 import { EXPORTS } from "../page/exports";
+import { isNarrow } from "../page/narrow";
 import { canRedo, canUndo, goHome } from "../page/navigation";
 import { failedRead, opened } from "../page/store";
 import { summary } from "../page/wording";
@@ -27,7 +29,15 @@ export function TopBar() {
           </i>
         )}
       </span>
-      {overview && (
+      {isNarrow.value ? <FewTools isOpen={!!overview} /> : <AllTools isOpen={!!overview} />}
+    </header>
+  );
+}
+
+function AllTools({ isOpen }: { isOpen: boolean }) {
+  return (
+    <>
+      {isOpen && (
         <>
           <CommandButton command={COMMANDS.undo} icon="undo" disabled={!canUndo.value} />
           <CommandButton command={COMMANDS.redo} icon="redo" disabled={!canRedo.value} />
@@ -76,6 +86,22 @@ export function TopBar() {
       </CommandButton>
       <CommandButton command={COMMANDS.theme} icon="theme" />
       <CommandButton command={COMMANDS.keys} icon="help" />
-    </header>
+    </>
+  );
+}
+
+function FewTools({ isOpen }: { isOpen: boolean }) {
+  const { openFiles, openAddress, inputs, redo, save, theme, palette } = COMMANDS;
+  const ofProfile = isOpen ? [inputs, redo, save, ...titled("Export", EXPORTS)] : [];
+  return (
+    <>
+      {isOpen && <CommandButton command={COMMANDS.undo} icon="undo" disabled={!canUndo.value} />}
+      {isOpen && <CommandButton command={COMMANDS.copyLink} icon="link" />}
+      <PopupButton id="export" title="Menu" label={<Icon name="more" />}>
+        {(close) => (
+          <Menu commands={[openFiles, openAddress, ...ofProfile, theme, palette]} onClose={close} />
+        )}
+      </PopupButton>
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Pane } from "../../pkg/callscope";
+import { isNarrow } from "../page/narrow";
 import type { ViewProps } from "../page/store";
 import { linkNotices } from "../page/store";
 import { SIDE_PANES, TAB_PANES } from "../panes/registry";
@@ -13,15 +14,12 @@ import { DetailsView } from "../ui/details";
 import { Notices } from "../ui/messages";
 import { RowMenu } from "../ui/RowMenu";
 import { Splitter } from "../ui/Splitter";
+import { NarrowPanes } from "./NarrowPanes";
 import { PaneNotices, PaneView, SidePanes, SidePaneToggles } from "./panes";
 import { UpperPane, UpperTools } from "./UpperPane";
 
 export function Workspace({ opened, screen }: ViewProps) {
-  const [heights, setHeights] = useState<Partial<Record<Pane, number>>>({});
-  const [sideWidth, setSideWidth] = useState(40);
-  const height = heights[screen.pane] ?? TAB_PANES[screen.pane].height;
-  const hasSide = SIDE_PANES.some(({ beside, isShown }) => beside === "both" && isShown(screen));
-
+  const Panes = isNarrow.value ? NarrowPanes : WidePanes;
   return (
     <main class="workspace">
       <Notices
@@ -31,10 +29,29 @@ export function Workspace({ opened, screen }: ViewProps) {
       <TimeRangeBar opened={opened} />
       <RunBar opened={opened} screen={screen} />
       <TransformBar opened={opened} screen={screen} />
+      <Panes opened={opened} screen={screen} />
+      <RowMenu />
+      <section class="selection" aria-label="Selected row">
+        <DetailsView details={screen.selection} exact />
+      </section>
+    </main>
+  );
+}
+
+function WidePanes({ opened, screen }: ViewProps) {
+  const [heights, setHeights] = useState<Partial<Record<Pane, number>>>({});
+  const [sideWidth, setSideWidth] = useState(40);
+  const height = heights[screen.pane] ?? TAB_PANES[screen.pane].height;
+  const hasSide = SIDE_PANES.some(({ beside, isShown }) => beside === "both" && isShown(screen));
+
+  return (
+    <>
       <UpperTools opened={opened} screen={screen} />
       <div class="views-and-code">
         <div class="views">
-          <UpperPane opened={opened} screen={screen} percent={height} />
+          <UpperPane opened={opened} screen={screen} percent={height}>
+            <SidePanes beside={["upper"]} opened={opened} screen={screen} />
+          </UpperPane>
           <Splitter
             label="Height of the flame graph"
             percent={height}
@@ -63,10 +80,6 @@ export function Workspace({ opened, screen }: ViewProps) {
           </>
         )}
       </div>
-      <RowMenu />
-      <section class="selection" aria-label="Selected row">
-        <DetailsView details={screen.selection} exact />
-      </section>
-    </main>
+    </>
   );
 }

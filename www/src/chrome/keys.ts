@@ -19,14 +19,15 @@ export function listenToKeys(): void {
   addEventListener("keydown", (event) => {
     const target = event.composedPath()[0] as HTMLElement;
     const isTyping = target.matches?.(
-      "input:not([type=checkbox], [type=radio]), select, dialog *, dialog, [contenteditable], .cm-panel *",
+      "input:not([type=checkbox], [type=radio]), select, dialog *, dialog, .cm-panel *",
     );
     if (event.defaultPrevented || event.altKey) return;
     const isLetter = /^[a-z]$/i.test(event.key);
     const letter = event.shiftKey ? `Shift+${event.key.toUpperCase()}` : event.key.toLowerCase();
     const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (isLetter ? letter : event.key);
     if (isTyping && (dialog.value || !COMMANDS.palette.keys.includes(key))) return;
-    if (key === "Ctrl+c" && getSelection()?.toString()) return;
+    // The code can't be edited, so keys work there too. But the page can't see what is selected in it.
+    if (key === "Ctrl+c" && (target.isContentEditable || getSelection()?.toString())) return;
     const found = ALL_COMMANDS.find(({ keys }) => keys.includes(key));
     if (!found || (!opened.value && found.group !== "General")) return;
     event.preventDefault();

@@ -23,7 +23,7 @@ export function SidePanes({ beside, ...props }: ViewProps & Places) {
 
 export function SidePaneToggles({ beside, opened, screen }: ViewProps & Places) {
   return SIDE_PANES.filter((pane) => beside.includes(pane.beside)).map(
-    ({ toggle, isShown }) =>
+    ({ toggle, isShown, title }) =>
       toggle &&
       (toggle.isOffered(opened.overview) || isShown(screen)) && (
         <CommandButton
@@ -32,7 +32,7 @@ export function SidePaneToggles({ beside, opened, screen }: ViewProps & Places) 
           icon={toggle.icon}
           pressed={isShown(screen)}
         >
-          {typeof toggle.label === "string" ? toggle.label : toggle.label(opened.overview)}
+          {title(opened.overview)}
         </CommandButton>
       ),
   );

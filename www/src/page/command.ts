@@ -15,6 +15,12 @@ export interface KeyBinding {
 
 export interface Command extends KeyBinding {
   run(): void;
+  /** Other words by which the palette finds it. */
+  synonyms?: string;
+}
+
+export function alsoCalled(synonyms: string, own: Command): Command {
+  return { ...own, synonyms };
 }
 
 export function command(group: string, label: string, keys: string[], run: () => unknown): Command {

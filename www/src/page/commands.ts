@@ -3,10 +3,11 @@
 import type { Screen } from "../../pkg/callscope";
 import { writeFragment } from "../host/link";
 import { copy } from "./clipboard";
-import { command, element, withScreen } from "./command";
+import { alsoCalled, command, element, withScreen } from "./command";
 import { undoOrRedo, updateAddress } from "./navigation";
-import { saveOfflineCopy } from "./offline-copy";
-import { act, dialog, fail, opened } from "./store";
+import { restore } from "./opening";
+import { saveOfflineCopy } from "./saving";
+import { act, dialog, fail, largeStep, lastAction, opened } from "./store";
 import { toggleTheme } from "./theme";
 
 /** The zoom keys act on the flame graph while it has the focus, and otherwise on the table. */
@@ -38,6 +39,11 @@ async function copyLink(): Promise<void> {
   await copy(link.href, `Link copied${reach}`);
 }
 
+async function resetView(): Promise<void> {
+  if (await restore({ state: undefined, fit: "exact" }, resetView))
+    lastAction.value = largeStep("reset");
+}
+
 function nextMetric({ metric }: Screen): void {
   const names = opened.value?.overview.metrics.filter((m) => m.hasValues).map((m) => m.name) ?? [];
   const name = names[(names.indexOf(metric) + 1) % names.length];
@@ -46,11 +52,20 @@ function nextMetric({ metric }: Screen): void {
 
 export const COMMANDS = {
   transform: command("Rows", "Transform the tree", ["x"], () => element("transform")?.click()),
-  export: command("General", "Export", ["e"], () => element("export")?.click()),
+  export: alsoCalled(
+    "download save figure",
+    command("General", "Export", ["e"], () => element("export")?.click()),
+  ),
   metric: command("Views", "Next metric", ["m"], withScreen(nextMetric)),
-  formulas: command("Views", "Derive a metric by a formula", ["="], () => showDialog("formulas")),
-  search: command("Views", "Search", ["/", "Ctrl+f"], () =>
-    (element("search") as HTMLInputElement | null)?.select(),
+  formulas: alsoCalled(
+    "formula derived",
+    command("Views", "Derive a metric by a formula", ["="], () => showDialog("formulas")),
+  ),
+  search: alsoCalled(
+    "find filter pattern query",
+    command("Views", "Search", ["/", "Ctrl+f"], () =>
+      (element("search") as HTMLInputElement | null)?.select(),
+    ),
   ),
   nextMatch: command("Views", "Next match", ["n"], () =>
     act({ type: "nextMatch", backwards: false }),
@@ -73,11 +88,14 @@ export const COMMANDS = {
     ["Shift+Z", "Backspace"],
     withScreen((s) => act({ type: "zoomOut", shape: focusedShape(s) })),
   ),
-  resetZoom: command(
-    "Rows",
-    "Zoom all the way out",
-    ["0"],
-    withScreen((s) => act({ type: "zoom", shape: focusedShape(s), row: 0 })),
+  resetZoom: alsoCalled(
+    "reset zoom",
+    command(
+      "Rows",
+      "Zoom all the way out",
+      ["0"],
+      withScreen((s) => act({ type: "zoom", shape: focusedShape(s), row: 0 })),
+    ),
   ),
   copyRow: command("Rows", "Copy the row", ["Ctrl+c"], () =>
     copySelection("selectedRowText", "Row copied"),
@@ -86,22 +104,41 @@ export const COMMANDS = {
     copySelection("selectedPathText", "Call path copied"),
   ),
 
-  inputs: command(
-    "General",
-    "Add or arrange inputs",
-    ["Shift+I"],
-    withScreen(() => showDialog("inputs")),
+  inputs: alsoCalled(
+    "compare runs pool remove",
+    command(
+      "General",
+      "Add or arrange inputs",
+      ["Shift+I"],
+      withScreen(() => showDialog("inputs")),
+    ),
   ),
   openFiles: command("General", "Open files", ["o"], () => element("pick-files")?.click()),
   openFolder: command("General", "Open a folder", ["Shift+O"], () =>
     element("pick-folder")?.click(),
   ),
   openAddress: command("General", "Open address", ["a"], () => showDialog("address")),
+  reset: alsoCalled(
+    "first default start over",
+    command("Views", "Reset the view and the setup", [], resetView),
+  ),
   undo: command("General", "Undo", ["Ctrl+z"], () => undoOrRedo(-1)),
   redo: command("General", "Redo", ["Ctrl+Shift+Z", "Ctrl+y"], () => undoOrRedo(1)),
-  copyLink: command("General", "Copy link", ["Shift+C"], withScreen(copyLink)),
-  save: command("General", "Save as one HTML file", ["Ctrl+s"], withScreen(saveOfflineCopy)),
-  theme: command("General", "Light or dark", ["t"], toggleTheme),
+  copyLink: alsoCalled(
+    "share address url",
+    command("General", "Copy link", ["Shift+C"], withScreen(copyLink)),
+  ),
+  save: alsoCalled(
+    "share offline download",
+    command("General", "Save as one HTML file", ["Ctrl+s"], withScreen(saveOfflineCopy)),
+  ),
+  theme: alsoCalled(
+    "theme colours night mode",
+    command("General", "Light or dark", ["t"], toggleTheme),
+  ),
   palette: command("General", "Find a command", ["Ctrl+k"], () => showDialog("palette")),
-  keys: command("General", "Keyboard shortcuts", ["?"], () => showDialog("keys")),
+  keys: alsoCalled(
+    "help keys legend",
+    command("General", "Keyboard shortcuts", ["?"], () => showDialog("keys")),
+  ),
 };

@@ -5,10 +5,11 @@ import type { LocalFile } from "../host/blob-file";
 import { openAnew } from "./navigation";
 import { fail } from "./store";
 
-/** A part of the page that takes dropped files for its own use, and not as a profile. */
+/** A part of the page that may take dropped files for its own use. */
 export interface DropZone {
   elementId: string;
-  take(files: LocalFile[]): void;
+  /** Resolves to whether it has taken them. If not, they are opened as a profile. */
+  take(files: LocalFile[]): Promise<boolean>;
 }
 
 /** What would get the files that are being dragged, if they were dropped now. */
@@ -38,7 +39,8 @@ export function listenToDrops(zones: DropZone[]): void {
         const entry = item.webkitGetAsEntry();
         return entry?.isDirectory ? entry : item.getAsFile();
       });
-      const take = zoneOf(event)?.take ?? openFiles;
+      const zone = zoneOf(event);
+      const take = async (files: LocalFile[]) => (await zone?.take(files)) || openFiles(files);
       Promise.all(items.map(filesOf)).then((files) => take(files.flat()), fail);
     },
     { capture: true },

@@ -3,11 +3,7 @@
 import type { LocalFile } from "../host/blob-file";
 import type { Inputs } from "../worker/messages";
 import { embed, embedded, offlineCopy, script, startupCheck, styles, wasm } from "./assets";
-import { download } from "./download";
 import { MODULE_NAMES, moduleSource } from "./modules";
-import { failAnd, failure, opened, say } from "./store";
-
-const LARGEST_MB = 500;
 
 /**
  * What an offline copy holds. The copy carries its own viewer, so the version is only for other
@@ -21,40 +17,18 @@ interface Description {
 
 export async function readOfflineCopy(): Promise<{ inputs: Inputs; state: string }> {
   const { files, state }: Description = JSON.parse(offlineCopy?.textContent ?? "");
-  // The copy holds only what was read as a profile.
-  const read = files.map(async (file, index) => ({
-    ...file,
-    isListed: true,
-    blob: await embedded(String(index)),
-  }));
-  return { inputs: { files: await Promise.all(read), addresses: [] }, state };
+  const read = files.map(async (file, index) => ({ ...file, blob: await embedded(String(index)) }));
+  return { inputs: inputsOfCopy(await Promise.all(read)), state };
 }
 
-export async function saveOfflineCopy(): Promise<void> {
-  if (!opened.value) return;
-  const { core, overview } = opened.value;
-  failure.value = undefined;
-  try {
-    say("Packing the viewer, the data and this view…");
-    const state = await core.call("state");
-    const files = await core.call("contents", LARGEST_MB * 1e6);
-    if (!files) {
-      throw new Error(
-        `The data is larger than the ${LARGEST_MB} MB that one HTML file can hold. Use callscope publish.`,
-      );
-    }
-    download(await page(files, state, overview.setup.labels ?? ""), overview.title, "html");
-  } catch (error) {
-    failAnd(saveOfflineCopy)(error as Error);
-  }
+/** A copy holds only what was read as a profile. */
+export function inputsOfCopy(files: LocalFile[]): Inputs {
+  return { files: files.map((file) => ({ ...file, isListed: true })), addresses: [] };
 }
 
-async function page(files: LocalFile[], state: string, labels: string): Promise<Blob> {
-  const description: Description = {
-    version: 1,
-    state,
-    files: withoutCommonFolders(files, labels),
-  };
+export async function page(files: LocalFile[], state: string): Promise<Blob> {
+  const described = files.map(({ path, chosen, argument }) => ({ path, chosen, argument }));
+  const description: Description = { version: 1, state, files: described };
   const nonce = crypto.getRandomValues(new BigUint64Array(2)).join("");
   const policy =
     `default-src 'none'; script-src 'nonce-${nonce}' 'wasm-unsafe-eval'; style-src 'nonce-${nonce}'; ` +
@@ -84,7 +58,7 @@ async function page(files: LocalFile[], state: string, labels: string): Promise<
  * innermost folder stays, because it names a database, and so do those that name an input or that
  * the template `labels` covers.
  */
-function withoutCommonFolders(files: LocalFile[], labels: string): Description["files"] {
+export function withoutCommonFolders(files: LocalFile[], labels: string): LocalFile[] {
   const stepsOf = (path: string) => path.split("/");
   const first = stepsOf(files[0]?.path ?? "");
   const common = files.reduce((most, { path, chosen, argument }) => {
@@ -96,9 +70,10 @@ function withoutCommonFolders(files: LocalFile[], labels: string): Description["
     return level;
   }, first.length);
   const shortened = (path: string) => stepsOf(path).slice(common).join("/");
-  return files.map(({ path, chosen, argument }) => ({
+  return files.map(({ path, chosen, argument, blob }) => ({
     path: shortened(path),
     chosen,
+    blob,
     argument: argument && shortened(argument),
   }));
 }

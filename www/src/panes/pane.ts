@@ -39,12 +39,12 @@ export interface TabPane extends PaneDefinition {
 /** A pane that comes and goes on the right of the upper pane, of the table, or of both. */
 export interface SidePane extends PaneDefinition {
   beside: "upper" | "table" | "both";
+  title(overview: Overview): string;
   isShown(screen: Screen): boolean;
   /** The toolbar's button that shows and hides the pane. */
   toggle?: {
     command: Command;
     icon: IconName;
-    label: string | ((overview: Overview) => string);
     isOffered(overview: Overview): boolean;
   };
 }

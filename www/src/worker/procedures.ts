@@ -59,7 +59,7 @@ export const PROCEDURES = {
     return shown();
   }),
   export: onWholeProfile(exportAs),
-  contents: onWholeProfile((limit: number) => contents(session.origins(), limit)),
+  contents: onWholeProfile(contents),
   setSourceFolder: onWholeProfile((folder: LocalFile[]) =>
     session.setSourceFolder(localFiles(folder)),
   ),

@@ -2,10 +2,12 @@
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ListedLine, Listing } from "../../../pkg/callscope";
-import { dropTarget, pickedFiles } from "../../page/drop";
+import { element } from "../../page/command";
+import { dropTarget } from "../../page/drop";
 import { HostFailure } from "../../page/errors";
 import { useAnswer } from "../../page/hooks";
 import { loadModule } from "../../page/modules";
+import { isNarrow } from "../../page/narrow";
 import type { ViewProps } from "../../page/store";
 import { act, fail, retries } from "../../page/store";
 import { counted } from "../../page/wording";
@@ -14,9 +16,21 @@ import { Icon } from "../../ui/Icon";
 import { TryAgain } from "../../ui/messages";
 import { setCode, TOGGLE_CODE } from "./commands";
 import type { CodeView } from "./editor";
-import { addSources, SOURCE_DROP, sourceFolder } from "./source-folder";
+import { chooseSourceFolder, SourceFolderBar } from "./SourceFolderBar";
+import { SOURCE_DROP, sourceFolder } from "./source-folder";
 
 const CELL_WIDTH = 68;
+
+/** On a phone, more columns would leave no room for the code. */
+function withFirstColumn(listing: Listing): Listing {
+  const lines = listing.lines.map((line) => ({ ...line, cells: line.cells.slice(0, 1) }));
+  return {
+    ...listing,
+    lines,
+    columns: listing.columns.slice(0, 1),
+    headings: listing.headings.slice(0, 1),
+  };
+}
 
 export function CodePane({ opened: { core }, screen }: ViewProps) {
   const folder = sourceFolder.value;
@@ -36,7 +50,8 @@ export function CodePane({ opened: { core }, screen }: ViewProps) {
     const listing = await core.ask("listing");
     if (listing && listing.path !== last.path)
       Object.assign(last, { file: await fileOf(listing), path: listing.path });
-    return { listing, file: listing && last.file };
+    const shown = listing && isNarrow.value ? withFirstColumn(listing) : listing;
+    return { listing: shown, file: listing && last.file };
   }, [screen, folder]);
   const { listing, file: outcome } = answer ?? {};
   const file = outcome instanceof Error ? undefined : outcome;
@@ -59,6 +74,9 @@ export function CodePane({ opened: { core }, screen }: ViewProps) {
       id={SOURCE_DROP.elementId}
       class={dropTarget.value === SOURCE_DROP ? "code-pane drop-target" : "code-pane"}
       aria-label="Source code"
+      onKeyDown={({ key, defaultPrevented }) => {
+        if (key === "Escape" && !defaultPrevented) element("table")?.focus();
+      }}
     >
       <div class="toolbar">
         <span class="segments">
@@ -109,11 +127,7 @@ export function CodePane({ opened: { core }, screen }: ViewProps) {
               ? "Neither the profile nor the source folder has this file."
               : "The profile has no copy of this file.")}{" "}
           Drop the program's source folder on this pane, or{" "}
-          <button
-            type="button"
-            class="link"
-            onClick={() => document.getElementById("pick-source")?.click()}
-          >
+          <button type="button" class="link" onClick={chooseSourceFolder}>
             choose it
           </button>
           .
@@ -131,14 +145,7 @@ export function CodePane({ opened: { core }, screen }: ViewProps) {
         ) : (
           <Code listing={listing} text={file.text} view={view} />
         ))}
-      <input
-        id="pick-source"
-        type="file"
-        aria-label="Source folder"
-        hidden
-        onChange={(event) => addSources(pickedFiles(event))}
-        {...{ webkitdirectory: true }}
-      />
+      <SourceFolderBar />
     </aside>
   );
 }

@@ -6,11 +6,11 @@ import "./code.css";
 
 export const code: SidePane = {
   beside: "both",
+  title: () => "Code",
   isShown: ({ code }) => code.shown,
   toggle: {
     command: TOGGLE_CODE,
     icon: "code",
-    label: "Code",
     isOffered: ({ hasFiles }) => hasFiles,
   },
   dropZone: SOURCE_DROP,

@@ -10,11 +10,11 @@ const list = lazy(() => import("./FindingList"));
 
 export const findings: SidePane = {
   beside: "upper",
+  title: () => "Findings",
   isShown,
   toggle: {
     command: command("Views", "Show or hide the findings", ["w"], withScreen(toggle)),
     icon: "bulb",
-    label: "Findings",
     isOffered: () => true,
   },
   parts: eager({ View, paletteEntries }),

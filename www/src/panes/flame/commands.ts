@@ -1,5 +1,5 @@
 import type { FlameSettings, Patch } from "../../../pkg/callscope";
-import { command, element } from "../../page/command";
+import { alsoCalled, command, element } from "../../page/command";
 import { act } from "../../page/store";
 
 export function setFlame(patch: Patch<FlameSettings>): void {
@@ -10,7 +10,10 @@ export const FLAME_COMMANDS = {
   switchPane: command("Flame graph", "Go between graph and table", ["g"], () =>
     element(document.activeElement === element("flame") ? "table" : "flame")?.focus(),
   ),
-  invert: command("Flame graph", "Invert", ["i"], () => setFlame({ inverted: "flip" })),
+  invert: alsoCalled(
+    "reverse callers",
+    command("Flame graph", "Invert", ["i"], () => setFlame({ inverted: "flip" })),
+  ),
   lexical: command("Flame graph", "Show loops and lines", ["l"], () =>
     setFlame({ lexical: "flip" }),
   ),

@@ -4,6 +4,7 @@ import "./matches.css";
 
 export const matches: SidePane = {
   beside: "upper",
+  title: () => "Matches",
   isShown: ({ isPattern }) => isPattern,
   parts: lazy(async () => ({ View: (await import("./MatchPane")).MatchPane })),
 };

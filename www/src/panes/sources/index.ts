@@ -7,13 +7,13 @@ import "./sources.css";
 
 export const sources: SidePane = {
   beside: "table",
+  title: sourcesTitle,
   isShown: ({ sourcesPane }) => sourcesPane,
   toggle: {
     command: command("Views", "Plot and choose ranks and threads", ["r"], () =>
       act({ type: "sourcesPane" }),
     ),
     icon: "bars",
-    label: sourcesTitle,
     isOffered: ({ hasSources }) => hasSources,
   },
   parts: lazy(() => import("./parts")),

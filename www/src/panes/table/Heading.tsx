@@ -9,6 +9,7 @@ import { drag } from "../../page/hooks";
 import { act } from "../../page/store";
 import { Icon } from "../../ui/Icon";
 import { TABLE_COMMANDS } from "./commands";
+import { ROOM_FOR_NODE_COUNTS } from "./fitting";
 
 export const SIDE_NAMES: Record<Side, string> = { inclusive: "Inclusive", exclusive: "Exclusive" };
 
@@ -86,10 +87,11 @@ export function Heading({ screen, column, text, width, onPreview }: HeadingProps
             TABLE_COMMANDS.zeroRows.run();
           }}
         >
-          {screen.hidesZeroRows ? "Show" : "Hide"} rows of zeros
+          {screen.hidesZeroRows ? "Show" : "Hide"}{" "}
+          {width < ROOM_FOR_NODE_COUNTS ? "zeros" : "rows of zeros"}
         </button>
       )}
-      {!column && screen.view === "inlining" && (
+      {!column && screen.view === "inlining" && width >= ROOM_FOR_NODE_COUNTS && (
         <span
           class="node-counts"
           title="Nodes in all contexts: the function with its loops and lines, and those with the inlined code"

@@ -3,17 +3,13 @@
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid handles the keys
 
 import type { Line, View } from "../../../pkg/callscope";
-import { fitted, textWidth } from "../../page/names";
 import { act } from "../../page/store";
 import { APART, INCOMPLETE, kindName } from "../../ui/details";
 import { Icon } from "../../ui/Icon";
 import { openRowMenu } from "../../ui/RowMenu";
+import { fitRow, ROOM_FOR_NODE_COUNTS } from "./fitting";
 import { Stack } from "./Stack";
 
-/** The pixels that the expand arrow, the icon and their padding take from a name. */
-const NAME_MARGINS = 50;
-const BADGE = 56;
-const NODE_COUNTS = 168;
 const ROOM_FOR_PERCENT = 120;
 
 interface RowProps {
@@ -39,24 +35,14 @@ export function TableRow({
   font,
   isSelected,
 }: RowProps) {
-  const { row, generation, kind, callLine } = line;
-  const badges = [
-    kind === "inlined",
-    line.apart,
-    line.incomplete,
-    line.change,
-    line.sketch.length,
-  ].filter(Boolean).length;
-  const callWidth = callLine ? textWidth(String(callLine), font) + 12 : 0;
-  const room =
-    nameWidth -
-    indent -
-    NAME_MARGINS -
-    badges * BADGE -
-    callWidth -
-    (line.nodeCounts ? NODE_COUNTS : 0);
-  const name = fitted(line, room, font);
-  const hasRoomForPlace = name.width + textWidth(line.place, font) + 12 < room;
+  const { row, generation, kind } = line;
+  const { name, hasCallLine, hasInlinedBadge, hasSketch, hasPlace } = fitRow(
+    line,
+    nameWidth,
+    indent,
+    font,
+  );
+  const callLine = hasCallLine && line.callLine;
   const select = () => act({ type: "select", shape: view, row, generation });
   const toggle = (event: MouseEvent) => {
     event.stopPropagation();
@@ -107,7 +93,7 @@ export function TableRow({
             {callLine}
           </span>
         )}
-        {kind === "inlined" && <span class="badge">inlined</span>}
+        {hasInlinedBadge && <span class="badge">inlined</span>}
         {line.apart && (
           <span class="badge caution" title={APART}>
             apart
@@ -119,15 +105,15 @@ export function TableRow({
           </span>
         )}
         {line.change && <span class={`badge ${line.change}`}>{line.change}</span>}
-        {hasRoomForPlace && <span class="place">{line.place}</span>}
-        {line.nodeCounts ? (
+        {hasPlace && <span class="place">{line.place}</span>}
+        {line.nodeCounts && nameWidth >= ROOM_FOR_NODE_COUNTS ? (
           <span class="node-counts">
             {line.nodeCounts.map((count, column) => (
               <span key={column}>{count.toLocaleString("en")}</span>
             ))}
           </span>
         ) : (
-          line.sketch.length > 0 && <Sparkline heights={line.sketch} />
+          hasSketch && <Sparkline heights={line.sketch} />
         )}
       </div>
       {line.cells.map((cell, column) => (

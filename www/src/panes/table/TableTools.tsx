@@ -22,7 +22,7 @@ export function TableTools({
   opened,
   screen,
   children,
-}: ViewProps & { children: ComponentChildren }) {
+}: ViewProps & { children?: ComponentChildren }) {
   return (
     <div class="toolbar">
       <Tabs

@@ -11,8 +11,8 @@ import { hasDrawn } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
 import { act, selectionMoves } from "../../page/store";
 import { openRowMenu } from "../../ui/RowMenu";
+import { useColumnsInView } from "./columns-in-view";
 import { Heading, NARROWEST, WIDEST } from "./Heading";
-import { useNewColumnsInView } from "./new-columns";
 import { LINE_HEIGHT, scrolling, scrollTopAround, scrollTopFor } from "./scrolling";
 import { TableRow } from "./TableRow";
 
@@ -22,6 +22,7 @@ const COLUMN_WIDTH = 136;
 const WIDTH_WITHOUT_PERCENT = 118;
 /** A heading of up to this many letters fits in `WIDTH_WITHOUT_PERCENT`. */
 const LETTERS_WITHOUT_PERCENT = 19;
+const WIDTH_IF_CRAMPED = 92;
 const WIDTH_WITH_STACK = 260;
 const LEAST_NAME_WIDTH = 380;
 const INDENT = 12;
@@ -70,16 +71,21 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
     return Math.min(Math.max(dragged ?? stored ?? usual, NARROWEST), WIDEST);
   };
   const widths = shown.columns.map(({ width }, column) =>
-    widthOf(column, width, usualWidth(shown.headings[column])),
+    widthOf(column, width, usualWidth(shown.headings[column], viewport.width)),
   );
   const valuesWidth = widths.reduce((sum, width) => sum + width, 0);
-  const leastNameWidth = Math.min(LEAST_NAME_WIDTH, viewport.width * 0.6);
+  const leastNameWidth = Math.min(
+    LEAST_NAME_WIDTH,
+    Math.max(viewport.width - Math.max(0, ...widths), viewport.width * 0.6),
+  );
   const nameWidth = widthOf(
     -1,
-    shown.nameWidth,
+    // A width from a link was set in another window, and must not cover all columns here.
+    shown.nameWidth &&
+      Math.min(shown.nameWidth, Math.max(viewport.width - NARROWEST, leastNameWidth)),
     Math.max(viewport.width - valuesWidth, leastNameWidth),
   );
-  useNewColumnsInView(scroller, shown, widths, viewport.width - nameWidth);
+  useColumnsInView(scroller, shown, widths, viewport.width - nameWidth);
   const keyOf = useRowKeys(fetched?.first ?? 0, fetched?.lines.length ?? 0);
   const indentOf = indentation(fetched?.lines ?? [], nameWidth);
 
@@ -164,7 +170,10 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
   );
 }
 
-function usualWidth(text: HeadingText | undefined): number {
+function usualWidth(text: HeadingText | undefined, tableWidth: number): number {
+  if (tableWidth < LEAST_NAME_WIDTH + COLUMN_WIDTH && !text?.parts.length) {
+    return text?.measure ? WIDTH_WITHOUT_PERCENT : WIDTH_IF_CRAMPED;
+  }
   if (text?.parts.length) return WIDTH_WITH_STACK;
   const isLong = `${text?.run ?? ""} ${text?.metric}`.length > LETTERS_WITHOUT_PERCENT;
   return text?.hasPercent || isLong ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT;
@@ -188,7 +197,7 @@ function useRowKeys(first: number, count: number): (index: number) => number {
 function indentation(lines: Line[], nameWidth: number): (line: Line) => number {
   const depths = lines.map(({ depth }) => depth);
   const [shallowest, deepest] = [Math.min(...depths), Math.max(...depths)];
-  const room = Math.max(nameWidth - 300, nameWidth * 0.3);
+  const room = Math.max(nameWidth - 340, nameWidth * 0.15);
   const skipped = Math.min(shallowest, Math.max(Math.ceil((deepest - room / INDENT) / 8) * 8, 0));
   const step = Math.min(INDENT, room / Math.max(deepest - skipped, 1));
   return ({ depth }) => Math.round((depth - skipped) * step);

@@ -1,18 +1,30 @@
 import type { View } from "../../../pkg/callscope";
-import { type Command, command, element } from "../../page/command";
+import { alsoCalled, type Command, command, element } from "../../page/command";
 import { act } from "../../page/store";
 
 export const TABLE_COMMANDS = {
-  topDown: command("Views", "Top-down", ["1"], () => act({ type: "view", view: "top-down" })),
-  bottomUp: command("Views", "Bottom-up", ["2"], () => act({ type: "view", view: "bottom-up" })),
-  flat: command("Views", "Flat", ["3"], () => act({ type: "view", view: "flat" })),
+  topDown: alsoCalled(
+    "callees calling context tree",
+    command("Views", "Top-down", ["1"], () => act({ type: "view", view: "top-down" })),
+  ),
+  bottomUp: alsoCalled(
+    "callers self exclusive",
+    command("Views", "Bottom-up", ["2"], () => act({ type: "view", view: "bottom-up" })),
+  ),
+  flat: alsoCalled(
+    "files modules functions",
+    command("Views", "Flat", ["3"], () => act({ type: "view", view: "flat" })),
+  ),
   inlining: command("Views", "Inlining", ["4"], () => act({ type: "view", view: "inlining" })),
   sort: command("Views", "Sort by exclusive or inclusive cost", ["s"], () =>
     act({ type: "sortOtherSide" }),
   ),
   columns: command("Views", "Choose columns", ["c"], () => element("columns")?.click()),
-  zeroRows: command("Views", "Show or hide the rows that are zero", ["Shift+H"], () =>
-    act({ type: "zeroRows" }),
+  zeroRows: alsoCalled(
+    "empty zeros",
+    command("Views", "Show or hide the rows that are zero", ["Shift+H"], () =>
+      act({ type: "zeroRows" }),
+    ),
   ),
   depth: command("Views", "Expand to a depth", ["d"], () => element("depth")?.click()),
   flatten: command("Views", "Flatten the flat view", ["f"], () => act({ type: "flatten" })),

@@ -14,6 +14,11 @@ export function TraceTools() {
   if (lineCount === 0) return null;
   return (
     <>
+      {/* A phone has neither a wheel nor keys. */}
+      <span class="on-narrow">
+        <CommandButton command={TRACE_COMMANDS.zoomIn} icon="plus" />
+        <CommandButton command={TRACE_COMMANDS.zoomOut} icon="line" />
+      </span>
       <label title="The call depth whose functions give the colours">
         Depth{" "}
         <input

@@ -20,7 +20,7 @@ const AXIS = 20;
 const GAP = 8;
 
 export function layOut(width: number, height: number): Layout {
-  const left = width > 800 ? 164 : 136;
+  const left = width > 800 ? 164 : width > 500 ? 136 : 92;
   const room = Math.max(height - AXIS - 2 * GAP - 2, 3);
   const [stacks, shares] = [Math.round(room * 0.25), Math.round(room * 0.13)];
   const lines = room - stacks - shares;

@@ -104,7 +104,10 @@ export function outline(
   const [width, height] = [Math.max(right - left - 2, 1), Math.max(bottom - top - 2, 1)];
   context.save();
   // No single colour stands out from all of the functions', so the line has a rim.
-  for (const [colour, lineWidth] of [["page", 5], ["text", 2]] as const) {
+  for (const [colour, lineWidth] of [
+    ["page", 5],
+    ["text", 2],
+  ] as const) {
     Object.assign(context, { strokeStyle: themeColour(colour), lineWidth });
     context.strokeRect(left + 1, top + 1, width, height);
   }
@@ -235,5 +238,5 @@ function paintLabels(
   }
   write("Call stacks of", stacks.top + 7, "muted");
   write(picture.stacksTitle, stacks.top + 21, "text");
-  write("Share of the lines", shares.top + 7, "muted");
+  write(room > 100 ? "Share of the lines" : "Shares", shares.top + 7, "muted");
 }
