@@ -20,6 +20,9 @@ const LEVELS_OPEN_AT_FIRST: usize = 40;
 /// The query's revision and the name of the leading metric: all that costs and matches depend on.
 pub type CostKey = (u32, String);
 
+/// The query's revision and the name of each column's metric.
+type ColumnsKey = (u32, Vec<String>);
+
 type SearchResult = Result<Option<Rc<Search>>, Fault>;
 
 pub struct ViewModel {
@@ -35,8 +38,7 @@ pub struct ViewModel {
     /// Reads that failed since the last action. The next action tries them again.
     pub failures: ReadFailures,
     search: Memo<(CostKey, String), SearchResult>,
-    /// By the query's revision and the columns' metrics.
-    with_values: Memo<(u32, Vec<String>), Option<Rc<[bool]>>>,
+    with_values: Memo<ColumnsKey, Option<Rc<[bool]>>>,
 }
 
 impl ViewModel {

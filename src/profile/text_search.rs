@@ -9,20 +9,25 @@ pub struct TextSearch {
     /// Loops and lines are named after their file. Unless the text looks like `file.c:12` or
     /// `loop at`, they are left out, or a function's name would match every line of its file.
     names_places: bool,
+    is_one_word: bool,
 }
 
 impl TextSearch {
     pub fn new(text: &str) -> Self {
         let text = text.trim().to_lowercase();
         let has_line = text.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
-        Self { names_places: has_line || text.starts_with("loop"), text }
+        let is_one_word = text.chars().all(|c| c.is_alphanumeric() || c == '_');
+        Self { names_places: has_line || text.starts_with("loop"), is_one_word, text }
     }
 
     pub fn matches(&self, scopes: &Scopes, scope: Scope) -> bool {
         match scope.kind {
             Kind::Root => false,
             Kind::Loop | Kind::Line => self.names_places && self.is_in(&scopes.label(scope)),
-            _ => self.is_in(scopes.name(scope.name)) || self.is_in_shown(&scopes.caption(scope)),
+            _ => {
+                let (name, caption) = (scopes.name(scope.name), scopes.caption(scope));
+                self.is_in_shown(&caption) || (caption != name && self.is_in(name))
+            }
         }
     }
 
@@ -31,9 +36,13 @@ impl TextSearch {
     }
 
     fn is_in_shown(&self, caption: &str) -> bool {
-        // Shortening only leaves parts out, so most names are ruled out without being shortened.
         let lower = caption.to_lowercase();
-        if !self.text.split(|c: char| !c.is_alphanumeric()).all(|word| lower.contains(word)) {
+        if lower.contains(&self.text) {
+            return true;
+        }
+        // Shortening only leaves parts out, so most names are ruled out without being shortened.
+        let mut words = self.text.split(|c: char| !c.is_alphanumeric());
+        if self.is_one_word || !words.all(|word| lower.contains(word)) {
             return false;
         }
         // A name that was cut off ends in an ellipsis, which few keyboards have.

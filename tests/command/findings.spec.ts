@@ -192,3 +192,12 @@ test("the GPU findings know the names of HPCToolkit's current releases", () => {
   expect(found("amd")).toContain("31.4% of the GPU's cycles stall on memory");
   expect(found("amd")).toContain("All stalls together are 33.0%");
 });
+
+test("findings say so when the sources can't be read", () => {
+  cpSync(fixture("synthetic-v4"), scratch("db"), { recursive: true });
+  const bytes = readFileSync(scratch("db/cct.db"));
+  // The header and the footer stay sound, so the damage shows only once values are read.
+  writeFileSync(scratch("db/cct.db"), bytes.fill(0xff, bytes.length >> 2, bytes.length >> 1));
+  const { status, stderr } = callscope("findings", scratch("db"));
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/may be missing\. .*cct\.db/)]);
+});

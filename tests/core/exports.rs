@@ -224,14 +224,15 @@ fn the_call_graph_counts_a_recursion_once_and_groups_its_cycle() {
         r#"n6 [id=n6, label="h\n7 (70.0%)\nown 7 (70.0%)""#.to_owned(),
     ];
     assert_eq!(lines[..4], expected);
+    assert!(lines[9].starts_with(r#"graph [label="a: samples\lThe total of samples is 10."#));
     assert_eq!(
-        lines[4..],
+        lines[4..9],
         [
-            "n1 -> n2 [label=\"  9\"",
-            "n2 -> n3 [label=\"  6\"",
-            "n3 -> n2 [label=\"  6\"",
-            "n3 -> n6 [label=\"  6\"",
-            "n1 -> n6 [label=\"  1\""
+            "n1 -> n2 [label=\"   9 \"",
+            "n2 -> n3 [label=\"   6 \"",
+            "n3 -> n2 [label=\"   6 \"",
+            "n3 -> n6 [label=\"   6 \"",
+            "n1 -> n6 [label=\"   1 \""
         ]
     );
 }
