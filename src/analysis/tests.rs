@@ -60,6 +60,7 @@ fn merged_from(profile: Profile) -> Arc<MergedProfile> {
         argument: "x".into(),
         position: 0,
         origins: Arc::new([]),
+        shared_paths: Arc::new([]),
         is_database: false,
         profile: Arc::new(profile),
         copies: Arc::new([]),

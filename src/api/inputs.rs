@@ -35,6 +35,7 @@ fn input_of(found: &Found, position: usize, profile: Profile) -> Input {
         is_database: found.is_database(),
         profile: Arc::new(profile),
         origins: found.files().map(|file| file.origin.clone()).collect(),
+        shared_paths: found.files().map(|file| file.shared_path().clone()).collect(),
         copies: found.source_files().collect(),
     }
 }

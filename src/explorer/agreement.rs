@@ -25,10 +25,25 @@ pub struct Difference {
 /// Where table and flame graph have the same shape, they share their zoom and their rows.
 pub fn differences(view: &mut ViewModel, flame: &mut FlamePane) -> Vec<Difference> {
     let shapes = [view.table_shape(), view.settings.flame.shape()];
-    if view.settings.pane != Pane::Flame || shapes[0] == shapes[1] {
+    if view.settings.pane != Pane::Flame {
         return Vec::new();
+    } else if shapes[0] == shapes[1] {
+        return Vec::from_iter(in_side(view));
     }
     [in_zoom(view, shapes), in_value(view, flame, shapes)].into_iter().flatten().collect()
+}
+
+/// The whole width of a zoomed, inverted graph may be a sliver of the table's first number.
+fn in_side(view: &mut ViewModel) -> Option<Difference> {
+    let (zoom, rows) = (view.table().zoom(), view.table_rows());
+    let costs = view.leading().cost_cells(&rows.get(), zoom, None);
+    let [inclusive, exclusive] = costs
+        .filter(|_| view.settings.flame.inverted && zoom != RowId::ROOT)?
+        .map(|cell| cell.text);
+    let text = format!(
+        "The graph is of this row's exclusive cost, {exclusive}. Its inclusive cost is {inclusive}."
+    );
+    (inclusive != exclusive).then(|| Difference { text, zoomed: Vec::new(), can_focus: false })
 }
 
 fn in_zoom(view: &mut ViewModel, shapes: [Shape; 2]) -> Option<Difference> {

@@ -1,7 +1,7 @@
 //! Copies from the view what a report or an export needs. Making and writing one changes no view.
 
 use super::panes::flame::FlamePane;
-use super::panes::graph::selected_function;
+use super::panes::graph::{graph_zoom, selected_function};
 use super::view_model::ViewModel;
 use crate::error::Result;
 use crate::output::{
@@ -95,7 +95,8 @@ fn graph_export(view: &mut ViewModel, options: &ReportOptions) -> GraphExport {
         query: view.query.clone(),
         metric: view.settings.metric.clone(),
         settings: view.settings.graph,
-        zoom: (shape, view.outline(shape).zoom()),
+        zoom: (shape, graph_zoom(view, shape)),
+        search: view.pictured_search().map(|search| (view.settings.search.clone(), search)),
         selected: selected_function(view),
     }
 }

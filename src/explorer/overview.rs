@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::run_table::{RunSummary, Tick, listed_sources, run_table};
 use crate::analysis::{Listed, Origin, Setup};
-use crate::profile::{Kind, NameId, Side};
-use crate::query::{Query, chosen_share, population, time_range_notice};
+use crate::profile::{Kind, NameId, Side, in_run};
+use crate::query::{Query, chosen_share, population, run_labels, time_range_notice};
 use crate::views::formatted;
 
 #[derive(Serialize)]
@@ -67,6 +67,8 @@ pub struct Overview {
 #[serde(rename_all = "camelCase")]
 struct MetricSummary {
     name: String,
+    /// The name, with its run's short one.
+    label: String,
     total: String,
     has_values: bool,
     has_statistics: bool,
@@ -84,9 +86,13 @@ impl Overview {
             merged.runs.iter().flat_map(|run| &run.parts).map(|part| &part.profile.sources);
         let has_sources = merged.runs.iter().any(|run| run.parts.len() > 1)
             || parts.any(|sources| sources.list.len() > 1 || !sources.stored.formulas.is_empty());
-        let registry = query.registry();
+        let (registry, labels) = (query.registry(), run_labels(merged));
         let metrics = registry.all.iter().map(|metric| MetricSummary {
             name: metric.name.clone(),
+            label: match metric.bare_name() {
+                bare if bare == metric.name => metric.name.clone(),
+                bare => in_run(&labels[metric.run], bare).0,
+            },
             total: formatted(metric.total, metric.unit.as_deref(), &metric.format),
             has_values: metric.has_values,
             has_statistics: has_sources && registry.sole_run(metric.on(Side::Inclusive)).is_some(),

@@ -20,8 +20,8 @@ const LEVELS_OPEN_AT_FIRST: usize = 40;
 /// The query's revision and the name of the leading metric: all that costs and matches depend on.
 pub type CostKey = (u32, String);
 
-/// The query's revision and the name of each column's metric.
-type ColumnsKey = (u32, Vec<String>);
+/// The query's revision, whether the table is bottom-up, and its columns.
+type ColumnsKey = (u32, bool, Vec<ColumnKey>);
 
 type SearchResult = Result<Option<Rc<Search>>, Fault>;
 
@@ -110,9 +110,9 @@ impl ViewModel {
 
     /// For each node, whether the columns have something to show at or below it. `None` if all do.
     pub fn with_values(&mut self) -> Option<Rc<[bool]>> {
-        let metrics = Vec::from_iter(self.columns().map(|key| key.metric.clone()));
-        let key = (self.query.revision(), metrics.clone());
-        self.with_values.get(key, || with_values(&self.query, &metrics)).clone()
+        let (shape, columns) = (self.table_shape(), Vec::from_iter(self.columns().cloned()));
+        let key = (self.query.revision(), shape == Shape::BottomUp, columns.clone());
+        self.with_values.get(key, || with_values(&self.query, shape, &columns)).clone()
     }
 
     /// The table's outline, without the rows that are hidden.
@@ -223,6 +223,12 @@ impl ViewModel {
     /// `None` if the settings have no search, or one with a fault.
     pub fn search(&mut self) -> Option<Rc<Search>> {
         self.search_result().ok()?
+    }
+
+    /// The search as a picture shows it, where the functions of a file or a module stand for that.
+    pub fn pictured_search(&mut self) -> Option<Rc<Search>> {
+        let search = self.search()?;
+        Some(search.with_containers(&mut self.table_rows().get_mut()).map_or(search, Rc::new))
     }
 
     pub fn search_result(&mut self) -> SearchResult {

@@ -2,7 +2,8 @@
 
 use crate::profile::shortened;
 use crate::query::{
-    LeadingMetric, Row, chosen_share, population, step_summaries, time_range_notice,
+    Cell, Comparison, LeadingMetric, Row, chosen_share, population, step_summaries,
+    time_range_notice,
 };
 use crate::views::{RowId, Rows, readable};
 
@@ -11,12 +12,12 @@ const LONGEST_NAME: usize = 80;
 /// Sentences on the ranks, the runs and the transforms.
 pub fn circumstances(leading: LeadingMetric<'_>) -> Vec<String> {
     let merged = leading.query.merged();
-    let ranks = match (chosen_share(merged), &merged.runs[..]) {
-        (Some(share), _) => Some(format!("Only {share}.")),
-        (None, [_]) => Some(population(merged).join(", "))
-            .filter(|all| !all.is_empty())
-            .map(|all| format!("All {all}.")),
-        (None, _) => None,
+    let ranks = match (chosen_share(merged), merged.setup.sources.trim()) {
+        (Some(share), "") => Some(format!("Only {share}.")),
+        (Some(share), choice) => Some(format!("Only {share}, chosen by \"{choice}\".")),
+        (None, _) => Some(population(merged).join(", "))
+            .filter(|all| !all.is_empty() && merged.runs.len() == 1)
+            .map(|all| format!("The run has {all}.")),
     };
     let runs = (merged.runs.len() > 1).then(|| {
         format!(
@@ -32,20 +33,49 @@ pub fn circumstances(leading: LeadingMetric<'_>) -> Vec<String> {
     ranks.into_iter().chain(runs).chain(steps).collect()
 }
 
+/// The profile and the metric. Where there are several runs, the [`cost_circumstances`] name its own.
+pub fn title(leading: LeadingMetric<'_>) -> String {
+    let metric = leading.definition.map_or("", |metric| metric.bare_name());
+    format!("{}: {metric}", leading.query.profile().title)
+}
+
 /// The [`circumstances`] of a figure of the leading metric, after its total, the row that it is
-/// zoomed to, and its range of time.
-pub fn cost_circumstances(leading: LeadingMetric<'_>, rows: &Rows, zoom: RowId) -> Vec<String> {
-    let total = leading.cost_definition().zip(leading.cost()).map(|(definition, cost)| {
-        let total = readable(cost.total(), definition.unit.as_deref());
-        format!("The total of {} is {total}.", definition.name)
+/// zoomed to, and its range of time. `exclusive` is that row's cost, if the figure draws this side.
+pub fn cost_circumstances(
+    leading: LeadingMetric<'_>,
+    rows: &Rows,
+    zoom: RowId,
+    exclusive: Option<&Cell>,
+) -> Vec<String> {
+    let merged = leading.query.merged();
+    let metrics = match leading.comparison() {
+        Some(Comparison { before, after, .. }) => vec![before, after],
+        None => Vec::from_iter(leading.cost()),
+    };
+    let totals = metrics.into_iter().map(|metric| {
+        format!(
+            "The total of {} is {}.",
+            metric.name,
+            readable(metric.total(), metric.unit.as_deref())
+        )
     });
     let part =
         leading.cost_cells(rows, zoom, None).filter(|_| zoom != RowId::ROOT).map(|[cost, _]| {
             let name = shortened(&Row::new(rows, zoom).name(), LONGEST_NAME);
-            format!("Zoomed to {name}, which has {} inclusive.", cost.text)
+            let (cost, side) = exclusive.map_or((&cost, "inclusive"), |own| (own, "exclusive"));
+            format!("Zoomed to {name}, which has {} {side}.", cost.text)
         });
-    let range = time_range_notice(leading.query.merged());
-    [total, part, range].into_iter().flatten().chain(circumstances(leading)).collect()
+    let lines =
+        merged.setup.excerpt.as_ref().filter(|range| !range.first.is_empty()).map(|range| {
+            let filter = if range.filter.is_empty() {
+                String::new()
+            } else {
+                format!(" that fit \"{}\"", range.filter)
+            };
+            format!("These are the lines{filter} from {} to {}.", range.first, range.last)
+        });
+    let range = [part, time_range_notice(merged), lines].into_iter().flatten();
+    totals.chain(range).chain(circumstances(leading)).collect()
 }
 
 /// In lines of up to `most` letters. A longer word has a line to itself.

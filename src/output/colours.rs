@@ -4,6 +4,8 @@
 use super::Caption;
 use crate::profile::Kind;
 
+pub const MATCHED: &str = "#ffd452";
+
 const HUES: [f64; 13] = [25., 45., 62., 80., 105., 140., 168., 195., 225., 252., 280., 315., 355.];
 
 /// Björn Ottosson's matrices, from Oklab to cone responses and from those to linear sRGB.

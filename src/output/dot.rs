@@ -1,15 +1,19 @@
 //! A part of the call graph, in Graphviz's language.
 
 use std::io::Write;
+use std::rc::Rc;
 
-use super::circumstances::{cost_circumstances, wrapped};
+use rustc_hash::FxHashSet;
+
+use super::circumstances::{cost_circumstances, title, wrapped};
+use super::colours::MATCHED;
 use super::escaping::dot_text;
 use super::job::{Output, SourceOutcome, no_metric};
 use super::labels::distinct_labels;
 use crate::analysis::MetricDefinition;
 use crate::error::{Defect, Result};
 use crate::profile::{Kind, NodeId, Tree};
-use crate::query::{Cell, GraphSettings, LeadingMetric, Query};
+use crate::query::{Cell, GraphSettings, LeadingMetric, Query, Search};
 use crate::views::{Graph, RowId, Rows, Shape};
 
 const MOST_VERTICES: u32 = 200;
@@ -19,7 +23,7 @@ const KEY: &str = "A box has a function's inclusive cost, and is the more orange
                    its own. An arrow has the cost of the calls. [I] marks inlined code.";
 
 const HEADER: &str = r#"digraph calls {
-  graph [fontname=Helvetica, fontsize=10, nodesep=0.18, ranksep=0.28];
+  graph [fontname=Helvetica, fontsize=10, nodesep=0.3, ranksep=0.36];
   node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=10, height=0.3, margin="0.1,0.04"];
   edge [fontname=Helvetica, fontsize=9, arrowsize=0.6];
 "#;
@@ -49,6 +53,14 @@ impl<'a> Dot<'a> {
     /// The costliest context of each vertex.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
         self.vertices.iter().map(|&vertex| self.graph.vertices[vertex].inclusive.node)
+    }
+
+    /// Those of the [`Self::nodes`] whose function, or a loop or a line in it, `search` matches.
+    pub fn matched(&self, search: Option<&Search>) -> Vec<NodeId> {
+        let is_match = search.map(|search| search.matches_by_frame(self.tree)).unwrap_or_default();
+        let matches = (0..).map(NodeId).zip(is_match).filter(|pair| pair.1);
+        let scopes: FxHashSet<_> = matches.map(|pair| self.tree.scope_id(pair.0)).collect();
+        self.nodes().filter(|&node| scopes.contains(&self.tree.scope_id(node))).collect()
     }
 
     pub fn labels(&self) -> Vec<String> {
@@ -129,6 +141,8 @@ pub struct GraphExport {
     pub settings: GraphSettings,
     /// The row that the table is zoomed to.
     pub zoom: (Shape, RowId),
+    /// With its text.
+    pub search: Option<(String, Rc<Search>)>,
     /// A context in the selected function.
     pub selected: Option<NodeId>,
 }
@@ -145,20 +159,24 @@ impl Output for GraphExport {
         let (definition, graph) = leading.cost_definition().zip(graph).ok_or_else(no_metric)?;
         let selected = self.selected.and_then(|node| graph.vertex(tree, node));
         let dot = Dot::new(&graph, tree, definition, self.settings, selected);
-        let mut notes = cost_circumstances(leading, &rows.get(), zoom);
+        let mut notes = cost_circumstances(leading, &rows.get(), zoom, None);
         notes.push(format!(
             "{} of {} functions are drawn. {KEY}",
             dot.vertices.len(),
             graph.vertices.len()
         ));
-        let title = format!("{}: {}", self.query.profile().title, self.metric);
-        let lines = [title].into_iter().chain(wrapped(&notes.join(" "), TITLE_LINE_LENGTH));
+        notes.extend(self.search.iter().map(|own| format!("Yellow boxes match {}.", own.0.trim())));
+        let lines =
+            [title(leading)].into_iter().chain(wrapped(&notes.join(" "), TITLE_LINE_LENGTH));
         let label = String::from_iter(lines.map(|line| dot_text(&line) + "\\l"));
         let whole_name = |node: NodeId| {
             let name = dot_text(&tree.scopes().caption(tree.scope(node)));
             format!("  n{} [tooltip=\"{name}\"];\n", node.0)
         };
-        let names = String::from_iter(dot.nodes().map(whole_name));
+        let matched = dot.matched(self.search.as_ref().map(|own| &*own.1));
+        let marks =
+            matched.iter().map(|node| format!("  n{} [fillcolor=\"{MATCHED}\"];\n", node.0));
+        let names = String::from_iter(dot.nodes().map(whole_name).chain(marks));
         let more = format!("{names}  graph [label=\"{label}\", labelloc=t, labeljust=l];\n");
         let text = dot.text(&dot.labels(), &more);
         out.write_all(text.as_bytes()).map_err(Defect::Io)?;

@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use super::circumstances::{cost_circumstances, wrapped};
+use super::circumstances::{cost_circumstances, title, wrapped};
 use super::colour_key::{ColourKey, KeyEntry};
+use super::colours::MATCHED;
 use super::escaping::xml_text;
 use super::job::{Output, SourceOutcome};
 use super::{Caption, colours};
@@ -30,7 +31,6 @@ const PLOT: f64 = 160.0;
 const LETTER: f64 = 6.8;
 const INK: &str = "#1b2029";
 const MUTED: &str = "#5d6675";
-const MATCHED: &str = "#ffd452";
 const FADED: &str = "#eceef0";
 /// So many letters fit in a line of text.
 const LINE_LENGTH: usize = (WIDTH / LETTER / 1.1) as usize;
@@ -86,8 +86,10 @@ impl Figure {
 
     fn draw(&self, graph: &FlameGraph, out: &mut dyn Write) -> io::Result<()> {
         let sentence = wrapped(self.sentence.as_deref().unwrap_or_default(), LINE_LENGTH);
-        let (notes, key) =
-            (wrapped(&self.notes(), LINE_LENGTH), ColourKey::new(self.key(graph), WIDTH, LETTER));
+        let (notes, key) = (
+            wrapped(&self.notes(graph), LINE_LENGTH),
+            ColourKey::new(self.key(graph), WIDTH, LETTER),
+        );
         let plot = self.plot_query().and_then(|(plot, row)| plot.plot(row));
         let plot = plot.filter(|plot| !plot.by_source.is_empty());
         let top = HEADING + (sentence.len() + notes.len()) as f64 * LEVEL;
@@ -95,8 +97,7 @@ impl Figure {
         let bottom = key_top + f64::from(key.line_count()) * LEVEL;
         let width = WIDTH + 2.0 * MARGIN;
         let height = bottom + if plot.is_some() { PLOT } else { 0.0 } + MARGIN;
-        let title =
-            xml_text(&format!("{}: {}", self.flame.query.profile().title, self.flame.metric));
+        let title = xml_text(&title(self.leading()));
         writeln!(
             out,
             r##"<?xml version="1.0" encoding="UTF-8"?>
@@ -112,7 +113,7 @@ impl Figure {
                 r#"<text x="{MARGIN}" y="{y}" font-size="{size}" fill="{fill}">{line}</text>"#
             )?;
         }
-        graph.boxes.iter().try_for_each(|own| self.draw_box(own, top, out))?;
+        graph.boxes.iter().try_for_each(|own| self.draw_box(graph, own, top, out))?;
         key.draw([MARGIN, key_top], LEVEL, out)?;
         if let Some((plot, (rows, row, _))) = plot.zip(self.plotted.as_ref()) {
             draw_plot(&plot, &Row::new(&rows.get(), *row).full_name(), bottom, out)?;
@@ -120,9 +121,19 @@ impl Figure {
         writeln!(out, "</svg>")
     }
 
-    fn notes(&self) -> String {
+    fn notes(&self, graph: &FlameGraph) -> String {
         let (FlameQuery { query, settings, zoom, .. }, leading) = (&self.flame, self.leading());
-        let mut notes = cost_circumstances(leading, &query.rows(settings.shape()).get(), *zoom);
+        let rows = query.rows(settings.shape());
+        let rows = rows.get();
+        let costs = leading.cost_cells(&rows, *zoom, self.flame.own_costs.as_deref());
+        let exclusive = costs.as_ref().filter(|_| settings.inverted).map(|costs| &costs[1]);
+        let mut notes = cost_circumstances(leading, &rows, *zoom, exclusive);
+        if let Some(outlined) =
+            graph.boxes.iter().find(|own| own.is_selected && own.layout.row != RowId::ROOT)
+        {
+            let name = Row::new(&rows, outlined.layout.row).name();
+            notes.push(format!("The outline marks {}.", shortened(&name, LINE_LENGTH / 2)));
+        }
         let widths = if settings.inverted {
             "exclusive cost, with the callers below"
         } else {
@@ -186,7 +197,13 @@ impl Figure {
             .collect()
     }
 
-    fn draw_box(&self, own: &ShadedBox, top: f64, out: &mut dyn Write) -> io::Result<()> {
+    fn draw_box(
+        &self,
+        graph: &FlameGraph,
+        own: &ShadedBox,
+        top: f64,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let (FlameQuery { query, settings, search, .. }, layout) = (&self.flame, &own.layout);
         let (x, width) = (MARGIN + layout.left * WIDTH, layout.width * WIDTH);
         let y = top + f64::from(layout.level) * LEVEL;
@@ -209,7 +226,12 @@ impl Figure {
         write!(out, "/>")?;
         let letters = ((width - 8.0) / LETTER) as usize;
         if letters >= 3 {
-            let label = xml_text(&shortened(&caption.name, letters));
+            let label = xml_text(&match graph.skipped_levels {
+                count @ 1.. if layout.row == RowId::ROOT => {
+                    format!("{} (levels left out below: {count})", caption.name)
+                }
+                _ => shortened(&caption.name, letters),
+            });
             write!(out, r#"<text x="{:.1}" y="{}">{label}</text>"#, x + 4.0, y + 13.0)?;
         }
         writeln!(out, "</g>")
@@ -235,7 +257,10 @@ fn draw_plot(plot: &Plot, name: &str, top: f64, out: &mut dyn Write) -> io::Resu
     let figures =
         Vec::from_iter(plot.statistics.iter().map(|(name, value)| format!("{name} {value}")));
     let (name, figures) = (shortened(name, 50), figures.join(", "));
-    let heading = xml_text(&format!("{name} over {}, {}: {figures}", plot.noun, plot.title.trim()));
+    let (noun, title) = (plot.noun, plot.title.trim());
+    let heading = xml_text(&format!(
+        "{name} over {noun}, {title}: {figures}. Bars start at 0, and the mean is dashed."
+    ));
     writeln!(out, r#"<text x="{MARGIN}" y="{}">{heading}</text>"#, top + 22.0)?;
     let labels = bars.iter().map(|bar| bar.source.as_deref().unwrap_or_default());
     let longest = labels.clone().map(|label| label.chars().count()).max().unwrap_or(0);

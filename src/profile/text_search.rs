@@ -3,6 +3,7 @@
 use super::spellings::{in_sentence, spellings};
 use super::{Kind, Scope, Scopes};
 
+#[derive(Clone)]
 pub struct TextSearch {
     /// It is in lower case.
     text: String,
@@ -14,7 +15,8 @@ pub struct TextSearch {
 
 impl TextSearch {
     pub fn new(text: &str) -> Self {
-        let text = text.trim().to_lowercase();
+        // The call graph marks inlined code in this way.
+        let text = text.trim().trim_start_matches("[I] ").to_lowercase();
         let has_line = text.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
         let is_one_word = text.chars().all(|c| c.is_alphanumeric() || c == '_');
         Self { names_places: has_line || text.starts_with("loop"), is_one_word, text }
@@ -26,7 +28,11 @@ impl TextSearch {
             Kind::Loop | Kind::Line => self.names_places && self.is_in(&scopes.label(scope)),
             _ => {
                 let (name, caption) = (scopes.name(scope.name), scopes.caption(scope));
-                self.is_in_shown(&caption) || (caption != name && self.is_in(name))
+                // The table has a function's place beside its name.
+                let is_at_place = self.names_places
+                    && scope.line > 0
+                    && self.text == scopes.location(scope).to_lowercase();
+                is_at_place || self.is_in_shown(&caption) || (caption != name && self.is_in(name))
             }
         }
     }

@@ -28,6 +28,7 @@ pub struct FlameQuery {
 #[derive(Default)]
 pub struct FlameGraph {
     pub level_count: u32,
+    pub skipped_levels: usize,
     pub boxes: Vec<ShadedBox>,
     /// It comes once the column that gives the colours has all its values.
     pub legend: Option<Legend>,
@@ -60,7 +61,7 @@ impl FlameQuery {
 
     /// It has no boxes if the profile has no metric.
     pub fn graph(&self, request: FlameRequest) -> FlameGraph {
-        let Some(Flame { boxes, level_count }) = self.lay_out(request) else {
+        let Some(Flame { boxes, level_count, skipped_levels }) = self.lay_out(request) else {
             return FlameGraph::default();
         };
         let rows = self.query.rows(self.settings.shape());
@@ -79,7 +80,7 @@ impl FlameQuery {
             shade: shades.get(index).copied(),
             layout,
         });
-        FlameGraph { level_count, boxes: boxes.collect(), legend }
+        FlameGraph { level_count, skipped_levels, boxes: boxes.collect(), legend }
     }
 
     fn lay_out(&self, request: FlameRequest) -> Option<Flame> {

@@ -58,6 +58,17 @@ impl Search {
         modules.into_iter().chain(files).filter(|&row| self.finds_container(rows, row)).collect()
     }
 
+    /// This search, with the contexts of its [`Self::containers`] as matches, if it has any.
+    pub fn with_containers(&self, rows: &mut Rows) -> Option<Self> {
+        let containers = Some(self.containers(rows)).filter(|found| !found.is_empty())?;
+        let Self::Text(search, is_match) = self else { return None };
+        let mut is_match = is_match.clone();
+        for row in containers {
+            rows.members(row).iter().for_each(|node| is_match[node.index()] = true);
+        }
+        Some(Self::Text(search.clone(), is_match))
+    }
+
     /// For a picture without loops and lines, in which the function around one stands for it.
     pub fn matches_by_frame(&self, tree: &Tree) -> Vec<bool> {
         let mut is_match = self.is_match().to_vec();

@@ -78,6 +78,12 @@ impl InputFile {
         Self::new(path, true, bytes)
     }
 
+    /// The path by which it is passed on: the host's file's, compressed or not, or else its own as a
+    /// member of an archive.
+    pub(crate) fn shared_path(&self) -> &Arc<str> {
+        if self.origin.starts_with(&*self.path) { &self.origin } else { &self.path }
+    }
+
     /// A file on disk. Only the parts that are needed are read.
     pub fn from_file(path: &str, file: std::fs::File) -> Self {
         let size = file.metadata().ok().map(|metadata| metadata.len());

@@ -30,6 +30,8 @@ pub struct Flame {
     pub boxes: Vec<FlameBox>,
     /// Where rows are made on demand, this is only known up to one past the requested levels.
     pub level_count: u32,
+    /// How many of the zoomed row's ancestors are left out, below the root.
+    pub skipped_levels: usize,
 }
 
 /// Besides the root, this many of the zoomed row's nearest ancestors stay in the picture.
@@ -49,7 +51,9 @@ impl Flame {
         let is_drawn = |rows: &Rows, row| lexical || !rows.label(row).scope.kind.is_lexical();
         let above =
             rows.ancestry(zoom).skip(1).filter(|&row| row != RowId::ROOT && is_drawn(rows, row));
-        let mut above: Vec<_> = above.take(ANCESTORS_SHOWN).collect();
+        let mut above: Vec<_> = above.collect();
+        flame.skipped_levels = above.len().saturating_sub(ANCESTORS_SHOWN);
+        above.truncate(ANCESTORS_SHOWN);
         above.extend((zoom != RowId::ROOT).then_some(RowId::ROOT));
         let whole = |(level, row)| FlameBox {
             row,

@@ -52,7 +52,7 @@ impl Session {
     /// What an offline copy of the view needs.
     #[wasm_bindgen(js_name = copyPlan, unchecked_return_type = "CopyPlan")]
     pub fn copy_plan(&mut self) -> Result<JsValue, JsError> {
-        to_js(&self.0.copy_plan()?)
+        to_js(&self.0.copy_plan())
     }
 
     /// Each measured metric's name and total.

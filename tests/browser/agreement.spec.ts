@@ -57,6 +57,15 @@ test("search finds a name in each spelling that the page uses", async ({ page, v
   await expect(viewer.row("<total>")).not.toContainText("638 s");
   await expect(count(page)).toContainText("(100.0%)");
 
+  await viewer.open(fixture("solver.xml"));
+  for (const [text, found] of [
+    ["[I] dot", "dot"],
+    ["main.c:20", "solve"],
+  ]) {
+    await search(page).fill(text);
+    await expect(page.locator(".matched .label")).toHaveText([found]);
+  }
+
   await viewer.open(corpus("hpctoolkit/v4-gpu-pcsampling"));
   await viewer.tab("Bottom-up").click();
   await search(page).fill("top1(double volatile*");
@@ -73,6 +82,9 @@ test("the flat view's files and modules are found, and transformed", async ({ pa
   await expect(viewer.selected).toHaveText("lulesh-comm.cc");
   await expect(viewer.row("lulesh-comm.cc")).toContainClass("matched");
   await expect(viewer.row("lulesh-comm.cc")).toContainText(cost);
+  await viewer.tab("Call graph").click();
+  await page.getByRole("combobox").filter({ hasText: "30 functions" }).selectOption({ index: 3 });
+  await expect(page.locator(".graph .matched").first()).toContainText("Comm");
   await transformMatches(page, "Focus");
   await expect(viewer.row("<total>")).toContainText(cost);
 });
@@ -187,6 +199,10 @@ test("rows of zeros are hidden, unless they are selected or asked for", async ({
   await expect(viewer.rows).toHaveCount(5);
   await viewer.button("Show rows of zeros").click();
   await expect(viewer.rows).toHaveCount(7);
+  await viewer.button("Hide rows of zeros").click();
+  await viewer.press("c");
+  await page.getByRole("checkbox", { name: "samples inclusive" }).click();
+  await expect(viewer.labels).toHaveText(["<total>", "busy", "down"]);
 });
 
 test("a link keeps the plot's kind, and that the findings are hidden", async ({

@@ -243,3 +243,19 @@ test("the palette knows the words that people use", async ({ viewer }) => {
   await viewer.command("theme", "Light or dark");
   await viewer.command("help", "Keyboard shortcuts");
 });
+
+test("a source folder goes with the last input that it was attached to", async ({
+  page,
+  viewer,
+}) => {
+  scratch("project/main.c", numbered("main", 35));
+  cpSync(fixture("solver.xml"), scratch("other.xml"));
+  await viewer.open(fixture("solver.xml"));
+  await viewer.press("v");
+  await page.getByLabel("Source folder").setInputFiles(scratch("project"));
+  await viewer.press("Shift+I");
+  await viewer.open(scratch("other.xml"));
+  await expect(pane(page)).toContainText("Source folder: project");
+  await page.locator(".run-table").getByRole("button", { name: "Remove" }).first().click();
+  await expect(pane(page)).not.toContainText("Source folder:");
+});

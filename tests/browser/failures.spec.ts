@@ -165,8 +165,13 @@ test("a link to some ranks keeps its address and its numbers while a rank's file
   expect(page.url()).toBe(shared);
 
   await viewer.opens(() => viewer.button("Open the rest").click());
-  await expect(viewer.alert).toContainText("503");
-  expect(page.url()).toBe(shared);
+  await expect(viewer.alert).toContainText(/503.*choice of ranks, runs and columns may be lost/s);
+  expect([page.url(), await copiedLink(page, viewer)]).toEqual([shared, shared]);
+  // The warning outlasts the user's steps and the host's recovery, and leads back to the link.
+  host.down = undefined;
+  await viewer.tab("Flat").click();
+  await expect(viewer.row("<total>").locator(".sketch")).toBeVisible();
+  await expect(viewer.alert).toContainText("may be lost");
   await restore(host, viewer);
   await expect(viewer.row("<total>")).toContainText("5.23 s");
   expect(page.url()).toBe(shared);
@@ -194,7 +199,7 @@ test("of two inputs with one name, none takes the other's place", async ({
   await page.goto("about:blank");
   host.down = /^\/a\//;
   await page.goto(shared);
-  await expect(viewer.alert).toContainText("would not be those of this link");
+  await expect(viewer.alert).toContainText("may not be those of this link");
   await restore(host, viewer);
   await expect(viewer.row("first")).toBeVisible();
   expect(page.url()).toBe(shared);

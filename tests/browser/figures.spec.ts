@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { corpus } from "../support/command";
-import { expect, test } from "../support/page";
+import { expect, scratch, test } from "../support/page";
 
 const LULESH = () => corpus("hpctoolkit/v4-lulesh-mpi");
 const legend = (page) => page.getByRole("region", { name: "Functions in the picture" });
@@ -160,6 +160,7 @@ test("SVG and DOT say what they are of, and DOT is the graph on screen", async (
     expect(text).toContain("Prune below 1%.");
   }
   expect(svg).toContain(">inlined functions<");
+  expect(svg).toContain("(levels left out below: 1)");
 
   const boxes = page.locator(".graph .node");
   await expect(boxes.first()).toContainText("LagrangeNodal");
@@ -206,4 +207,48 @@ test("the trace's PNG is light in the dark theme, and says what it is of", async
   );
   expect(corner).toEqual([255, 255, 255, 255]);
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
+});
+
+test("narrowing the lines changes no colour, and a figure of them names them", async ({
+  page,
+  viewer,
+}) => {
+  await showTrace(page, viewer);
+  await page.getByLabel("Depth").fill("9");
+  await expect(legend(page)).toContainText("at depth 9");
+  const before = new Map(await listed(page));
+  await page.getByLabel("Choose lines").fill("thread 0");
+  await viewer.press("Enter");
+  await expect.poll(async () => (await listed(page))[0][0]).not.toBe([...before.keys()][0]);
+  await drawn(page);
+  const after = (await listed(page)).slice(0, 6).filter(([label]) => before.has(label));
+  expect(after.length).toBeGreaterThan(3);
+  expect(after).toEqual(after.map(([label]) => [label, before.get(label)]));
+
+  await viewer.button("Profile this range").click();
+  await expect(page.getByRole("note")).toContainText("27 lines");
+  const dot = (await exported(page, viewer, "Call graph (DOT)")).replaceAll("\\l", "");
+  expect(dot).toMatch(
+    /lines that fit .+thread 0.+ from node 0 rank 0 thread 0 to node \d+ rank 26 thread 0/,
+  );
+});
+
+test("a zoomed, inverted graph gives the exclusive cost that it draws", async ({
+  page,
+  viewer,
+}) => {
+  await viewer.open(scratch("run.folded", "main;solve 2\nmain;solve;dot 40\n"));
+  await viewer.row("solve").click();
+  await viewer.press("2", "i", "z");
+  await expect(page.locator(".differences")).toHaveText(
+    "The graph is of this row's exclusive cost, 2. Its inclusive cost is 42.",
+  );
+  expect(await exported(page, viewer, "Flame graph (SVG)")).toContain(
+    "Zoomed to solve, which has 2 exclusive.",
+  );
+  await viewer.tab("Call graph").click();
+  await expect(page.locator(".graph-tools")).toContainText("3 of 3 functions of the whole profile");
+  await page.getByRole("searchbox").fill("dot");
+  await expect(page.locator(".graph .matched")).toContainText("dot");
+  expect((await exported(page, viewer, "Call graph (DOT)")).match(/#ffd452/g)).toHaveLength(1);
 });

@@ -1,7 +1,7 @@
 // Phones, and windows with little room.
 
 import { corpus } from "../support/command";
-import { expect, test } from "../support/page";
+import { expect, scratch, test } from "../support/page";
 
 const LULESH = () => corpus("hpctoolkit/v4-lulesh-mpi");
 
@@ -58,4 +58,44 @@ test("with two panes open at 1024 px, names stay and the rest gives way", async 
   await expectWholeName(viewer, "CalcVolumeForceForElems");
   await expect(viewer.row("CalcVolumeForceForElems").locator(".sketch, .badge")).toHaveCount(0);
   await expect(viewer.row("<total>").locator(".cell").first()).toBeInViewport({ ratio: 0.99 });
+});
+
+test("on a phone, no number of a comparison lies half under the names", async ({
+  page,
+  viewer,
+}) => {
+  await page.setViewportSize({ width: 390, height: 780 });
+  await viewer.open(
+    scratch("before.folded", "main 3787\n"),
+    scratch("after.folded", "main 3926\n"),
+  );
+  const [name, ...cells] = await viewer
+    .row("main")
+    .getByRole("gridcell")
+    .evaluateAll((all) => all.map((own) => own.getBoundingClientRect()));
+  expect(cells.map(({ left }) => Math.round(left))).toContain(Math.round(name.right));
+  expect(await page.locator("#table").evaluate((table) => table.scrollLeft)).toBeGreaterThan(0);
+});
+
+test.describe(() => {
+  test.use({ hasTouch: true, viewport: { width: 390, height: 780 } });
+
+  test("two fingers zoom the trace, and set no crosshair", async ({ page, viewer }) => {
+    await viewer.open(LULESH());
+    await viewer.press("6");
+    await expect(page.getByRole("region", { name: "Functions in the picture" })).toBeVisible();
+    const devtools = await page.context().newCDPSession(page);
+    const touch = (type, ...places) =>
+      devtools.send("Input.dispatchTouchEvent", {
+        type,
+        touchPoints: places.map((x, id) => ({ x, y: 200, id })),
+      });
+    await touch("touchStart", 200, 260);
+    await touch("touchMove", 170, 290);
+    await touch("touchEnd");
+    await expect(page.locator(".trace-status")).toContainText(/2\.0\d+ s to 6\.1\d+ s/);
+    await expect(page.getByRole("region", { name: "Call stack" })).toContainText(
+      "Click in the picture",
+    );
+  });
 });

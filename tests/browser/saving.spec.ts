@@ -5,7 +5,8 @@ import { cpSync, readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { fixture } from "../support/command";
-import { expect, scratch, test, viewerOf } from "../support/page";
+import { link, test } from "../support/hosts";
+import { expect, scratch, viewerOf } from "../support/page";
 
 /** Saves a copy and opens it. `packed` is all that the file holds of the data, and of the view. */
 async function saved(page, viewer, button = "Save as one HTML file") {
@@ -63,27 +64,49 @@ test("the one run that is left is saved alone", async ({ page, viewer }) => {
   expect(packed).not.toMatch(/secret|before/);
 });
 
-test("an archive that holds a removed run is not saved", async ({ page, viewer }) => {
-  execFileSync("tar", ["-cf", scratch("runs.tar"), "-C", threeRuns(), "."]);
-  await viewer.open(scratch("runs.tar"));
+test("of an archive, only the runs that are shown are saved", async ({ page, viewer }) => {
+  scratch("runs/private/notes.c", "classified notes");
+  execFileSync("tar", ["-czf", scratch("runs.tgz"), "-C", threeRuns(), "."]);
+  await viewer.open(scratch("runs.tgz"));
   await remove(page, viewer, "a-secret");
-  await viewer.button("Save as one HTML file").click();
-  await expect(viewer.alert).toContainText("runs.tar also holds inputs that are not shown");
+  const { copy, packed } = await saved(page, viewer);
+  await expect(copy.rows).toHaveText(await viewer.rows.allTextContents());
+  expect(packed).toContain("main;solve 15");
+  expect(packed).not.toMatch(/classified|secret/);
+});
+
+test("a copy that lacks a rank which a host failed to send says so", async ({
+  page,
+  viewer,
+  hosts,
+  site,
+}) => {
+  for (const rank of [0, 1]) scratch(`host/rank${rank}.folded`, "main;solve 20\n");
+  const host = await hosts.faulty(scratch("host"), () => false);
+  await viewer.opens(() =>
+    page.goto(link(site, ...[0, 1, 2].map((rank) => `${host}rank${rank}.folded`))),
+  );
+  const { copy } = await saved(page, viewer);
+  await expect(copy.row("<total>")).toContainText("40");
+  await expect(copy.rows.page().getByText("its numbers may be incomplete")).toBeVisible();
 });
 
 test("source code goes in only once the user has said so", async ({ page, viewer }) => {
   cpSync(fixture("solver.xml"), scratch("db/experiment.xml"));
   scratch("db/src/main.c", "int trade_secret;\n");
-  await viewer.open(scratch("db"));
-  for (const [button, isIn] of [
-    ["Save without it", false],
-    ["Save with the source code", true],
-  ]) {
-    await page.bringToFront();
-    await viewer.press("Control+s");
-    await expect(page.getByRole("dialog")).toContainText("comes with 1 source file.");
-    const { copy, packed } = await saved(page, viewer, button);
-    await expect(copy.row("<total>")).toContainText("100 s");
-    expect(packed.includes("trade_secret")).toBe(isIn);
+  execFileSync("tar", ["-cf", scratch("db.tar"), "-C", scratch(""), "db"]);
+  for (const input of ["db", "db.tar"]) {
+    await viewer.open(scratch(input));
+    for (const [button, isIn] of [
+      ["Save without it", false],
+      ["Save with the source code", true],
+    ]) {
+      await page.bringToFront();
+      await viewer.press("Control+s");
+      await expect(page.getByRole("dialog")).toContainText("comes with 1 source file.");
+      const { copy, packed } = await saved(page, viewer, button);
+      await expect(copy.row("<total>")).toContainText("100 s");
+      expect(packed.includes("trade_secret")).toBe(isIn);
+    }
   }
 });

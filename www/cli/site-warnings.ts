@@ -46,10 +46,12 @@ function databaseMarks(files: { path: string; size: number }[]): string[] {
 
 /** Names each experiment that has a file of the runs that `--where` has left out. */
 export function warnOfPublicRuns(site: string, leftOut: SharedFile[]): void {
-  const marks = new Set(leftOut.map(({ path, file }) => `${file.size} ${path}`));
+  // The same runs have other top folders if they were published from an archive.
+  const markOf = (path: string, size: number) => `${size} ${path.split("/").slice(-2)}`;
+  const marks = new Set(leftOut.map(({ path, file }) => markOf(path, file.size)));
   for (const experiment of experimentsIn(site)) {
     const files = filesOf(site, experiment.folder) ?? [];
-    if (!files.some(({ path, size }) => marks.has(`${size} ${path}`))) continue;
+    if (!files.some(({ path, size }) => marks.has(markOf(path, size)))) continue;
     warn(
       `Runs that --where leaves out are still public: ${described(experiment)} in this site has ` +
         `them. Remove that experiment with:\n  ${siteCommand(site, "remove", experiment.id)}`,

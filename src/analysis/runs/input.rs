@@ -24,6 +24,8 @@ pub struct Input {
     pub profile: Arc<Profile>,
     /// The paths of the host's files that it was read from.
     pub origins: Arc<[Arc<str>]>,
+    /// The [`InputFile::shared_path`] of each of its files.
+    pub shared_paths: Arc<[Arc<str>]>,
     /// A database's copies of source files, each with its path within the database.
     pub copies: Arc<[(String, InputFile)]>,
 }

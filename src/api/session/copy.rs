@@ -1,13 +1,10 @@
 //! What goes into an offline copy: the inputs that are shown, and a view that names no others.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Session;
 use crate::analysis::{Input, InputSetup, RunSetup, Setup};
-use crate::error::{Error, Result};
 use crate::explorer::{ViewState, state_of};
 use crate::profile::make_unique;
 
@@ -15,40 +12,31 @@ use crate::profile::make_unique;
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct CopyPlan {
-    /// The paths of the host's files that hold the profiles.
+    /// The paths of the files that hold the profiles, and of those that are source code.
     data: Vec<String>,
-    /// Those that hold nothing but source code.
     sources: Vec<String>,
-    /// How many source files there are. Those that `sources` lacks are in an archive among `data`.
-    source_count: usize,
+    /// The host's files that some of these are members of.
+    archives: Vec<String>,
+    /// Whether a file that was meant as a profile could not be read.
+    has_lost_files: bool,
     /// Whether inputs are left out.
     is_partial: bool,
     state: String,
 }
 
 impl Session {
-    pub fn copy_plan(&mut self) -> Result<CopyPlan> {
+    pub fn copy_plan(&mut self) -> CopyPlan {
         let used = Vec::from_iter(self.used_inputs().cloned());
-        let ids: FxHashSet<_> = used.iter().map(|input| &input.id).collect();
-        let others = self.inputs.list.iter().filter(|input| !ids.contains(&input.id));
-        let unwanted: FxHashSet<_> = others.flat_map(|input| &*input.origins).collect();
-        let origins = || used.iter().flat_map(|input| &*input.origins);
-        if let Some(archive) = origins().find(|origin| unwanted.contains(origin)) {
-            return Err(Error::request(format!(
-                "{archive} also holds inputs that are not shown, so it is not saved. Unpack it, and \
-                 open those that you want to share."
-            )));
-        }
-        let copies =
-            Vec::from_iter(used.iter().flat_map(|input| &*input.copies).map(|copy| &copy.1));
-        let loose = copies.iter().filter(|file| file.origin.starts_with(file.path()));
-        let sources: FxHashSet<&Arc<str>> = loose.map(|file| &file.origin).collect();
+        let files = || used.iter().flat_map(|input| input.shared_paths.iter().zip(&*input.origins));
+        let copies = used.iter().flat_map(|input| &*input.copies);
+        let copies: FxHashSet<_> = copies.map(|copy| copy.1.shared_path()).collect();
         let [sources, data] = [true, false].map(|are_sources| {
-            origins()
-                .filter(|own| sources.contains(own) == are_sources)
-                .map(|own| own.to_string())
-                .collect()
+            let paths = files().filter(|file| copies.contains(file.0) == are_sources);
+            paths.map(|file| file.0.to_string()).collect()
         });
+        let archives: FxHashSet<_> =
+            files().filter(|(own, origin)| own != origin).map(|file| file.1).collect();
+        let archives = archives.into_iter().map(|path| path.to_string()).collect();
         let is_partial = used.len() < self.inputs.list.len();
         let state = match is_partial {
             true => {
@@ -57,7 +45,8 @@ impl Session {
             }
             false => self.state(),
         };
-        Ok(CopyPlan { data, sources, source_count: copies.len(), is_partial, state })
+        let has_lost_files = !self.inputs.lost.is_empty();
+        CopyPlan { data, sources, archives, has_lost_files, is_partial, state }
     }
 
     /// The setup that gives the same runs if nothing but `used` is opened. Names and groups are

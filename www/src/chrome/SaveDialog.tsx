@@ -5,7 +5,6 @@ import { closeDialog, Dialog } from "../ui/Dialog";
 export function SaveDialog() {
   const plan = planToConfirm.value;
   if (!plan) return null;
-  const canLeaveOut = plan.sources.length === plan.sourceCount;
   const choose = (withSources: boolean) => () => {
     closeDialog();
     save(plan, withSources);
@@ -14,15 +13,14 @@ export function SaveDialog() {
     <Dialog title="Source code goes into this file">
       <div class="share">
         <p>
-          The profile comes with {counted(plan.sourceCount, "source file")}. Whoever gets the HTML
-          file can read them, and all ranks and functions of the inputs that are shown.
+          The profile comes with {counted(plan.sources.length, "source file")}. Whoever gets the
+          HTML file can read them, and all ranks and functions of the inputs that are shown.
         </p>
-        {!canLeaveOut && <p>They are in an archive. To leave them out, unpack it and open that.</p>}
         <div class="actions">
           <button type="button" class="button primary" onClick={choose(true)}>
             Save with the source code
           </button>
-          <button type="button" class="button" disabled={!canLeaveOut} onClick={choose(false)}>
+          <button type="button" class="button" onClick={choose(false)}>
             Save without it
           </button>
         </div>

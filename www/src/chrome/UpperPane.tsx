@@ -1,6 +1,7 @@
 /** What is above the table: the tabs, the search, the chosen pane and the panes beside it. */
 
 import type { ComponentChildren } from "preact";
+import { isNarrow } from "../page/narrow";
 import { act, type ViewProps } from "../page/store";
 import { TAB_PANES, TABS } from "../panes/registry";
 import { Tabs } from "../ui/Tabs";
@@ -28,9 +29,9 @@ export function MetricChooser({ opened, screen }: ViewProps) {
       value={screen.metric}
       onChange={({ currentTarget }) => act({ type: "metric", name: currentTarget.value })}
     >
-      {metrics.map(({ name }) => (
+      {metrics.map(({ name, label }) => (
         <option key={name} value={name}>
-          {name}
+          {isNarrow.value ? label : name}
         </option>
       ))}
     </select>

@@ -18,12 +18,20 @@ import { NarrowPanes } from "./NarrowPanes";
 import { PaneNotices, PaneView, SidePanes, SidePaneToggles } from "./panes";
 import { UpperPane, UpperTools } from "./UpperPane";
 
+const INCOMPLETE_COPY =
+  "Some files could not be read when this copy was saved, so its numbers may be incomplete.";
+
 export function Workspace({ opened, screen }: ViewProps) {
   const Panes = isNarrow.value ? NarrowPanes : WidePanes;
   return (
     <main class="workspace">
       <Notices
-        notices={[...linkNotices.value, ...opened.overview.notices, ...screen.sourceNotices]}
+        notices={[
+          ...(opened.inputs.isIncomplete ? [INCOMPLETE_COPY] : []),
+          ...linkNotices.value,
+          ...opened.overview.notices,
+          ...screen.sourceNotices,
+        ]}
       />
       <PaneNotices />
       <TimeRangeBar opened={opened} />

@@ -1,7 +1,7 @@
 /** Writes the open inputs and their view into the browser's address and history. */
 
 import type { HistoryKind } from "../../pkg/callscope";
-import { writeFragment } from "../host/link";
+import { readLink, writeFragment } from "../host/link";
 import type { Inputs } from "../worker/messages";
 import { opened } from "./store";
 
@@ -27,6 +27,12 @@ export function addressedLocalInputs(): Inputs | undefined {
 export function holdAddress(): void {
   clearTimeout(refused?.timer);
   [isHeld, refused] = [true, undefined];
+}
+
+/** The link to a view. While the address is held for the open inputs, that is still their link. */
+export function linkTo({ addresses }: Inputs, state: string): string {
+  const isOwn = isHeld && `${readLink(location.hash).addresses}` === `${addresses}`;
+  return isOwn ? location.href : new URL(writeFragment({ addresses, state }), location.href).href;
 }
 
 export function releaseAddress(): void {

@@ -1,7 +1,7 @@
 /** The commands that belong to no single pane. */
 
 import type { Screen } from "../../pkg/callscope";
-import { writeFragment } from "../host/link";
+import { linkTo } from "./address-bar";
 import { copy } from "./clipboard";
 import { alsoCalled, command, element, withScreen } from "./command";
 import { undoOrRedo, updateAddress } from "./navigation";
@@ -31,12 +31,11 @@ async function copyLink(): Promise<void> {
   await updateAddress();
   const state = await core.call("state").catch(fail);
   if (state === undefined) return;
-  const link = new URL(writeFragment({ addresses: inputs.addresses, state }), location.href);
   const isLoopback = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
   const reach = isLoopback
     ? ". It works on this machine only: for others, use callscope publish."
     : "";
-  await copy(link.href, `Link copied${reach}`);
+  await copy(linkTo(inputs, state), `Link copied${reach}`);
 }
 
 async function resetView(): Promise<void> {

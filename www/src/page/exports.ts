@@ -2,12 +2,12 @@ import type { ExportFormat } from "../../pkg/callscope";
 import { FORMATS } from "../host/export";
 import type { Command } from "./command";
 import { download } from "./download";
-import { failAnd, failure, opened, say } from "./store";
+import { failAnd, forgetFailure, opened, say } from "./store";
 
 export async function exportAs(format: ExportFormat): Promise<void> {
   if (!opened.value) return;
   const { core, overview } = opened.value;
-  failure.value = undefined;
+  forgetFailure();
   const written = await core.call("export", format).catch(failAnd(() => exportAs(format)));
   if (!written) return;
   download(written.content, overview.title, FORMATS[format].ending);

@@ -39,22 +39,3 @@ export function useAnswer<T>(ask: Question<T>, inputs: unknown[]): T | undefined
   }, [...inputs, retries.value]);
   return answer;
 }
-
-/** Reports how far the pointer has moved from `start`, until its button is released. */
-export function drag(
-  start: PointerEvent,
-  onMove: (x: number, y: number) => void,
-  onEnd?: () => void,
-): void {
-  const handle = start.currentTarget as HTMLElement;
-  const move = (event: PointerEvent) =>
-    onMove(event.clientX - start.clientX, event.clientY - start.clientY);
-  start.preventDefault();
-  handle.setPointerCapture(start.pointerId);
-  handle.addEventListener("pointermove", move);
-  const end = () => {
-    handle.removeEventListener("pointermove", move);
-    onEnd?.();
-  };
-  handle.addEventListener("lostpointercapture", end, { once: true });
-}

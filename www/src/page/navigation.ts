@@ -130,6 +130,7 @@ async function addTo(current: Opened, { files, addresses }: Inputs): Promise<voi
   };
   if (more.files.length + more.addresses.length === 0) return say("That address is open already.");
   const all = {
+    ...inputs,
     files: [...inputs.files, ...more.files],
     addresses: [...inputs.addresses, ...more.addresses],
   };
@@ -161,7 +162,11 @@ async function follow(occasion?: "first visit" | "reopen" | "open the rest"): Pr
     await record([]);
   } else if (inputs) {
     // The user may have gone on with the open profile meanwhile, and so left the address.
-    const retry = () => (location.hash === hash ? follow("reopen") : location.assign(hash));
+    const entry = history.state;
+    const retry = () => {
+      if (location.hash !== hash) history.pushState(entry, "", hash);
+      follow("reopen");
+    };
     const outcome = await open(inputs, state === undefined ? undefined : view, {
       retry: inputs.addresses.length > 0 ? retry : undefined,
       openTheRest: occasion === "open the rest" ? undefined : () => follow("open the rest"),

@@ -13,12 +13,14 @@ interface Description {
   version: 1;
   state: string;
   files: Omit<LocalFile, "blob">[];
+  /** Whether files could not be read when it was saved. */
+  isIncomplete?: boolean;
 }
 
 export async function readOfflineCopy(): Promise<{ inputs: Inputs; state: string }> {
-  const { files, state }: Description = JSON.parse(offlineCopy?.textContent ?? "");
+  const { files, state, isIncomplete }: Description = JSON.parse(offlineCopy?.textContent ?? "");
   const read = files.map(async (file, index) => ({ ...file, blob: await embedded(String(index)) }));
-  return { inputs: inputsOfCopy(await Promise.all(read)), state };
+  return { inputs: { ...inputsOfCopy(await Promise.all(read)), isIncomplete }, state };
 }
 
 /** A copy holds only what was read as a profile. */
@@ -26,9 +28,13 @@ export function inputsOfCopy(files: LocalFile[]): Inputs {
   return { files: files.map((file) => ({ ...file, isListed: true })), addresses: [] };
 }
 
-export async function page(files: LocalFile[], state: string): Promise<Blob> {
+export async function page(
+  files: LocalFile[],
+  state: string,
+  isIncomplete: boolean,
+): Promise<Blob> {
   const described = files.map(({ path, chosen, argument }) => ({ path, chosen, argument }));
-  const description: Description = { version: 1, state, files: described };
+  const description: Description = { version: 1, state, files: described, isIncomplete };
   const nonce = crypto.getRandomValues(new BigUint64Array(2)).join("");
   const policy =
     `default-src 'none'; script-src 'nonce-${nonce}' 'wasm-unsafe-eval'; style-src 'nonce-${nonce}'; ` +

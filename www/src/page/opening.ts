@@ -20,6 +20,7 @@ import {
   fail,
   failAnd,
   failure,
+  forgetFailure,
   largeStep,
   lastAction,
   linkNotices,
@@ -55,7 +56,7 @@ interface OpeningOptions {
   retry?(): void;
   /**
    * If this is given, a view is not shown without a file that a host fails to send, since its
-   * numbers would differ. The user is offered this instead.
+   * numbers may differ. The user is offered this instead.
    */
   openTheRest?(): void;
 }
@@ -80,13 +81,12 @@ export async function open(
   try {
     await core.call("open", inputs, location.href);
     // A view that can't be read is reported, and the profile is shown all the same.
-    const restored =
-      view && (await core.call("restore", view.state, view.fit).catch(failAnd(() => retry?.())));
+    const restored = view && (await core.call("restore", view.state, view.fit).catch(fail));
     const first = restored ?? (await core.call("shown"));
     const lack = core.failedRead.value;
     if (lack && view && openTheRest) {
       core.stop();
-      const message = `${lack}\nWithout it, the numbers would not be those of this link.`;
+      const message = `${lack}\nWithout it, the numbers may not be those of this link.`;
       const alternative = { label: "Open the rest", run: openTheRest };
       failure.value = { message, retry, alternative };
       return undefined;
@@ -98,6 +98,13 @@ export async function open(
       trap.value = explanation;
     };
     show({ id: ++lastId, core, inputs }, first);
+    if (lack) {
+      // This stays whatever the user does next, since nothing but a new opening mends it.
+      const consequence = view
+        ? "So this may not be the link's view: its choice of ranks, runs and columns may be lost."
+        : "So the numbers are incomplete.";
+      failure.value = { message: `${lack}\n${consequence}`, retry, isOfOpening: true };
+    }
     return lack || (view && !restored) ? "a part" : "all";
   } catch (error) {
     core.stop();
@@ -204,7 +211,7 @@ export async function caughtUp(): Promise<void> {
 function rebuild(ask: (current: Opened) => Promise<Shown>): Promise<unknown> {
   rebuilding = rebuilding.then(async () => {
     const current = opened.value;
-    failure.value = undefined;
+    forgetFailure();
     const next = current && (await ask(current).catch(failAnd(() => rebuild(ask))));
     // Drawing again puts back the tick or the choice that was refused.
     if (!next && opened.value) opened.value = { ...opened.value };

@@ -7,7 +7,7 @@ import { Core } from "./core";
 import { download } from "./download";
 import { inputsOfCopy, page, withoutCommonFolders } from "./offline-copy";
 import { caughtUp } from "./opening";
-import { dialog, failAnd, failure, opened, say } from "./store";
+import { dialog, failAnd, forgetFailure, opened, say } from "./store";
 
 const LARGEST_MB = 500;
 
@@ -16,9 +16,9 @@ export const planToConfirm = signal<CopyPlan | undefined>(undefined);
 
 export async function saveOfflineCopy(): Promise<void> {
   await caughtUp();
-  failure.value = undefined;
+  forgetFailure();
   const plan = await opened.value?.core.ask("copyPlan").catch(failAnd(saveOfflineCopy));
-  if (plan?.sourceCount) [planToConfirm.value, dialog.value] = [plan, "save"];
+  if (plan?.sources.length) [planToConfirm.value, dialog.value] = [plan, "save"];
   else if (plan) await save(plan, false);
 }
 
@@ -30,15 +30,18 @@ export async function save(plan: CopyPlan, withSources: boolean): Promise<void> 
     say("Packing the viewer, the data and this view…");
     const totals = await current.core.ask("totals");
     const paths = withSources ? [...plan.data, ...plan.sources] : plan.data;
-    const contents = await current.core.call("contents", paths, LARGEST_MB * 1e6);
+    const contents = await current.core.call("contents", paths, plan.archives, LARGEST_MB * 1e6);
     if (!contents) {
       throw new Error(
         `The data is larger than the ${LARGEST_MB} MB that one HTML file can hold. Use callscope publish.`,
       );
     }
     const files = withoutCommonFolders(contents, setup.labels ?? "");
-    if (plan.isPartial) await checkAgainst(totals, files, plan.state);
-    download(await page(files, plan.state), title, "html");
+    if (plan.isPartial || plan.archives.length > 0) await checkAgainst(totals, files, plan.state);
+    const isIncomplete = plan.hasLostFiles || current.hasGaps || !!current.inputs.isIncomplete;
+    download(await page(files, plan.state, isIncomplete), title, "html");
+    if (isIncomplete)
+      say("The copy lacks the files that could not be read, and tells its reader so.");
   } catch (error) {
     failAnd(() => save(plan, withSources))(error as Error);
   }

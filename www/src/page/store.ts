@@ -21,6 +21,8 @@ export interface Failure {
   message: string;
   /** Whether "Try again" is offered even without a step to repeat. */
   isOfHost?: boolean;
+  /** Whether it says that the open experiment is not all that its link asks for. */
+  isOfOpening?: boolean;
   retry?(): unknown;
   /** Another way on, for a failure that may last. */
   alternative?: { label: string; run(): void };
@@ -93,6 +95,11 @@ async function apply(action: Action): Promise<Screen | undefined> {
 
 export function say(text: string): void {
   toast.value = { text };
+}
+
+/** A new attempt puts the last failure out of date, unless that still holds for the experiment. */
+export function forgetFailure(): void {
+  if (!failure.value?.isOfOpening) failure.value = undefined;
 }
 
 export function fail(error: Error): undefined {

@@ -1,4 +1,4 @@
-import { drag } from "../page/hooks";
+import { drag } from "../page/gestures";
 
 interface SplitterProps {
   label: string;

@@ -34,7 +34,7 @@ function Banner({ role, lines, onClose, children }: BannerProps) {
 export function Failure() {
   const { message = failedRead.value, retry, isOfHost, alternative } = failure.value ?? {};
   const dismiss = () => {
-    if (opened.value && (isOfHost || !failure.value))
+    if (opened.value && (isOfHost || failure.value?.isOfOpening || !failure.value))
       opened.value.core.failedRead.value = undefined;
     failure.value = undefined;
   };
@@ -56,7 +56,7 @@ export function Failure() {
 
 /** For a pane that lacks something. While the banner offers to try again, once is enough. */
 export function TryAgain() {
-  return failedRead.value || failure.value?.isOfHost ? null : (
+  return failedRead.value || failure.value?.retry || failure.value?.isOfHost ? null : (
     <button type="button" class="link" onClick={tryAgain}>
       Try again
     </button>

@@ -11,6 +11,7 @@ import { release } from "../host/load";
 import { Traffic } from "../host/traffic";
 import type { Inputs } from "./messages";
 import { reply } from "./messages";
+import { unpacked } from "./unpacking";
 
 const PROGRESS_EVERY_MS = 60;
 
@@ -65,10 +66,17 @@ export async function sourceFile(session: Session, path: string, copyPath: strin
   }
 }
 
-/** The files at `paths`, downloaded if they are hosted, or nothing if they exceed `limit` bytes. */
-export async function contents(paths: string[], limit: number): Promise<LocalFile[] | undefined> {
+/**
+ * The files at `paths`, downloaded if they are hosted, or nothing if they exceed `limit` bytes. Some
+ * may be members of `archives`.
+ */
+export async function contents(
+  paths: string[],
+  archives: string[],
+  limit: number,
+): Promise<LocalFile[] | undefined> {
   const wanted = new Set(paths);
-  const used = files.filter(({ path }) => wanted.has(path));
+  const used = files.filter(({ path }) => wanted.has(path) || archives.includes(path));
   const unasked = used.filter(
     (file): file is HostedFile => file instanceof HostedFile && file.size === undefined,
   );
@@ -81,7 +89,9 @@ export async function contents(paths: string[], limit: number): Promise<LocalFil
     blob: await file.blob(),
   }));
   const contents = await Promise.all(blobs).finally(() => release(used));
-  return sizeOf(contents.map(({ blob }) => blob)) > limit ? undefined : contents;
+  if (sizeOf(contents.map(({ blob }) => blob)) > limit) return undefined;
+  const members = contents.map((file) => (wanted.has(file.path) ? [file] : unpacked(file, wanted)));
+  return (await Promise.all(members)).flat();
 }
 
 function sizeOf(list: { size: number | undefined }[]): number {

@@ -8,6 +8,8 @@ export interface Inputs {
   files: LocalFile[];
   /** Addresses of hosted inputs. As in a link, they may be relative to the page. */
   addresses: string[];
+  /** Whether they come from an offline copy that was saved while some files could not be read. */
+  isIncomplete?: boolean;
 }
 
 /** How the worker schedules one call. */

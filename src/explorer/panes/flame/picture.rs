@@ -68,13 +68,13 @@ impl FlamePane {
             settings: view.settings.flame.clone(),
             zoom: view.outline(shape).zoom(),
             selected: selected_boxes(view),
-            search: view.search(),
+            search: view.pictured_search(),
             own_costs: self.own_costs(view, shape),
         }
     }
 
     pub fn picture(&mut self, view: &mut ViewModel, request: FlameRequest) -> Picture {
-        let FlameGraph { level_count, boxes, legend } = self.query(view).graph(request);
+        let FlameGraph { level_count, boxes, legend, .. } = self.query(view).graph(request);
         let generation = view.query.generation();
         let mut picture = Picture { generation, level_count, legend, ..Picture::default() };
         let mut is_labelled = IndexMap::<_, bool, _>::with_hasher(FxBuildHasher);
@@ -104,7 +104,8 @@ pub fn flame_key(view: &mut ViewModel) -> String {
     let zoom = view.outline(view.settings.flame.shape()).zoom();
     let data = if uses_formulas(view) { view.query.revision() } else { view.query.generation() };
     let (flame, search) = (&view.settings.flame, &view.settings.search);
-    let table = (view.selection.0 == Shape::Origins).then(|| view.table_shape());
+    let table =
+        (view.selection.0 == Shape::Origins || !search.is_empty()).then(|| view.table_shape());
     let passes = flame.colour_by.is_some().then(|| view.query.pass_count());
     let metric = &view.settings.metric;
     format!("{:?}", (flame, data, metric, search, zoom, view.selection, table, passes))

@@ -1,6 +1,5 @@
 //! The part of the call graph that is shown, and the selected function's neighbours.
 
-use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::explorer::panes::pane_state::PaneState;
@@ -63,7 +62,8 @@ impl PaneState for GraphPane {
 impl GraphPane {
     /// `None` without a metric.
     pub fn call_graph(&mut self, view: &mut ViewModel) -> Option<CallGraph> {
-        let (zoom, rows, search) = (view.table().zoom(), view.table_rows(), view.search());
+        let (zoom, rows, search) =
+            (graph_zoom(view, view.table_shape()), view.table_rows(), view.pictured_search());
         let (tree, leading) = (view.query.tree(), view.leading());
         let (key, metric) =
             ((view.cost_key(), view.table_shape(), zoom), leading.cost_definition()?);
@@ -93,11 +93,7 @@ impl GraphPane {
             (node.0, name(node), format!("inclusive {inclusive}, exclusive {exclusive}"))
         });
         let selected = selected.map(|vertex| &graph.vertices[vertex]);
-        let is_match = search.map(|search| search.matches_by_frame(tree)).unwrap_or_default();
-        let matches = tree.descendants().filter(|node| is_match.get(node.index()) == Some(&true));
-        let scopes: FxHashSet<_> = matches.map(|node| tree.scope_id(node)).collect();
-        let matched = dot.nodes().filter(|&node| scopes.contains(&tree.scope_id(node)));
-        let matched = matched.map(|node| node.0).collect();
+        let matched = dot.matched(search.as_deref()).iter().map(|node| node.0).collect();
         let caller = |node| tree.frame(tree.parent(node));
         Some(CallGraph {
             generation: view.query.generation(),
@@ -112,6 +108,11 @@ impl GraphPane {
             callees: selected.map_or_else(Vec::new, |own| neighbours(&own.callees, &|node| node)),
         })
     }
+}
+
+/// The row that the graph starts from. A bottom-up row is about its callers, which are not below it.
+pub fn graph_zoom(view: &mut ViewModel, shape: Shape) -> RowId {
+    if shape == Shape::BottomUp { RowId::ROOT } else { view.outline(shape).zoom() }
 }
 
 /// A context of the function that is selected, or that the selected loop or line is in.

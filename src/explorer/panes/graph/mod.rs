@@ -2,4 +2,4 @@
 
 mod call_graph;
 
-pub use call_graph::{GraphPane, selected_function};
+pub use call_graph::{GraphPane, graph_zoom, selected_function};

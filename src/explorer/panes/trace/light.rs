@@ -5,8 +5,8 @@ use serde::Serialize;
 use crate::explorer::view_model::ViewModel;
 use crate::profile::{ABSENT, NodeId, shortened};
 use crate::query::Row;
-use crate::views::RowId;
 use crate::views::trace::{FIRST_FUNCTION, Raster};
+use crate::views::{RowId, Shape};
 
 const LONGEST_NAME: usize = 40;
 
@@ -33,10 +33,13 @@ impl Light {
         if view.settings.trace.is_light_off {
             return None;
         }
-        let (search, (shape, row)) = (view.search(), view.selection);
+        let (search, (shape, row)) = (view.pictured_search(), view.selection);
         let (tree, mut rows) = (view.query.tree(), view.query.rows(shape));
         let (mut is_lit, title) = match search {
-            Some(search) => (search.is_match().to_vec(), "In or below a match".to_owned()),
+            Some(search) => (
+                search.is_match().to_vec(),
+                format!("In or below a match of {}", view.settings.search.trim()),
+            ),
             None => {
                 let pointed = pointed.filter(|&node| node < ABSENT);
                 if is_pointing
@@ -48,7 +51,13 @@ impl Light {
                 let mut is_lit = vec![false; tree.len()];
                 rows.get().members(row).iter().for_each(|node| is_lit[node.index()] = true);
                 let name = shortened(&Row::new(&rows.get(), row).name(), LONGEST_NAME);
-                (is_lit, format!("In or below {name}"))
+                let scope = tree.scope_id(rows.get().members(row)[0]);
+                let has_others = shape == Shape::TopDown
+                    && tree
+                        .descendants()
+                        .any(|node| tree.scope_id(node) == scope && !is_lit[node.index()]);
+                let path = if has_others { ", on this call path" } else { "" };
+                (is_lit, format!("In or below {name}{path}"))
             }
         };
         tree.descendants()

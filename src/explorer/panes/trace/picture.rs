@@ -158,6 +158,11 @@ impl TracePane {
         let shown =
             spread(facts.window[0]..facts.window[1], request.height.min(MOST_PIXELS) as usize);
         let overview = spread(0..lanes.len(), OVERVIEW.1);
+        let all = self.unnarrowed(view, &traces);
+        let unnarrowed =
+            Vec::from_iter(spread(0..all.len(), OVERVIEW.1).into_iter().map(|lane| &all[lane]));
+        let [shown_lanes, overview] =
+            [&shown, &overview].map(|own| Vec::from_iter(own.iter().map(|&lane| &lanes[lane])));
         let pointed = facts
             .crosshair
             .as_ref()
@@ -186,10 +191,11 @@ impl TracePane {
             budget.min(OVERVIEW.2).max(budget / 4.0),
         );
         let whole = Columns { from: 0, to: traces.duration(), count: OVERVIEW.0 };
-        samplers.overview.want(whole, &mut overview.iter().map(|&lane| &lanes[lane]), OVERVIEW.2);
-        samplers.lines.want(columns, &mut shown.iter().map(|&lane| &lanes[lane]), budget);
+        samplers.overview.want(whole, &mut overview.iter().copied(), OVERVIEW.2);
+        samplers.unnarrowed.want(whole, &mut unnarrowed.iter().copied(), OVERVIEW.2);
+        samplers.lines.want(columns, &mut shown_lanes.iter().copied(), budget);
         // What is in memory is done at once. What isn't is on its way by the time of the answer.
-        for _ in 0..4 {
+        for _ in 0..self.samplers.all().count() {
             if self.samplers.all().any(Sampler::is_blank) {
                 self.work(view);
             }
@@ -201,7 +207,10 @@ impl TracePane {
         facts.is_unreadable = self.failure.is_some() || traces.has_failures();
         facts.shares_clock = traces.share_clock.contains(&true);
         facts.notices.extend(traces.share_clock.contains(&false).then(|| CLOCKS_APART.to_owned()));
-        if samplers.overview.is_blank() || samplers.lines.is_blank() {
+        if [&samplers.overview, &samplers.unnarrowed, &samplers.lines]
+            .into_iter()
+            .any(Sampler::is_blank)
+        {
             return (facts, Default::default());
         }
         let pointed = pointed.and_then(|(lane, _)| self.nodes(&samplers.crosshair, lane)?.next());
@@ -209,11 +218,20 @@ impl TracePane {
         let rasters = self.paint(
             view,
             &mut facts,
-            &lanes,
-            [&shown, &overview],
+            [&shown_lanes, &overview, &unnarrowed],
             (stacked_lane, pointed),
             light.as_ref().map_or(&[], |light| &light.is_lit),
         );
+        let row = |&lane: &usize| {
+            let (group, name) = lanes[lane].title.split_at(lanes[lane].group_len);
+            self.samplers.lines.row(&lanes[lane]).map(|_| TraceRow {
+                lane,
+                is_gpu: lanes[lane].own().is_gpu,
+                group: group.trim_end().to_owned(),
+                name: name.to_owned(),
+            })
+        };
+        facts.rows = shown.iter().filter_map(row).collect();
         facts.light = light.map(|light| light.summary(&rasters[0]));
         (facts, rasters)
     }
@@ -264,22 +282,22 @@ impl TracePane {
         &mut self,
         view: &ViewModel,
         facts: &mut TraceFacts,
-        lanes: &[Lane],
-        [shown, overview]: [&[usize]; 2],
+        [shown, overview, unnarrowed]: [&[&Lane]; 3],
         (stacked_lane, pointed): (Option<&Lane>, Option<NodeId>),
         is_lit: &[bool],
     ) -> [Raster; 4] {
         let (tree, samplers, levels) = (view.query.tree(), &self.samplers, &*self.levels);
-        let nodes_of = |sampler: &Sampler, chosen: &[usize]| {
+        let nodes_of = |sampler: &Sampler, chosen: &[&Lane]| {
             let mut nodes = Vec::with_capacity(chosen.len() * sampler.columns.count);
             chosen
                 .iter()
-                .filter_map(|&lane| self.nodes(sampler, &lanes[lane]))
+                .filter_map(|lane| self.nodes(sampler, lane))
                 .for_each(|row| nodes.extend(row));
             nodes
         };
         let (lines, overview) =
             (nodes_of(&samplers.lines, shown), nodes_of(&samplers.overview, overview));
+        let of_all = nodes_of(&samplers.unnarrowed, unnarrowed);
         let known = self.automatic_depth.take_if(|known| known.0 == lane_choice(view));
         let automatic =
             known.map_or_else(|| automatic_depth(tree, levels, &overview), |known| known.1);
@@ -295,6 +313,8 @@ impl TracePane {
         let by_share = stacked(&lines, &facts.shares);
         facts.shares.truncate(MOST_SHARES);
         let rasters = [lines, stacks, by_share, painter.lines(OVERVIEW.0, overview)];
+        let of_all = painter.lines(OVERVIEW.0, of_all);
+        let ranking = shares(if unnarrowed.is_empty() { &rasters[3] } else { &of_all });
 
         if let Some((crosshair, node)) = facts.crosshair.as_mut().zip(pointed) {
             let describe = |frame: NodeId| [levels[frame.index()], frame.0, painter.number(frame)];
@@ -306,16 +326,6 @@ impl TracePane {
                 crosshair.node.map(|_| tree.scope(node)).filter(|scope| scope.kind.is_lexical());
             crosshair.place = statement.map(|scope| tree.scopes().label(scope)).unwrap_or_default();
         }
-        let row = |&lane: &usize| {
-            let (group, name) = lanes[lane].title.split_at(lanes[lane].group_len);
-            samplers.lines.row(&lanes[lane]).map(|_| TraceRow {
-                lane,
-                is_gpu: lanes[lane].own().is_gpu,
-                group: group.trim_end().to_owned(),
-                name: name.to_owned(),
-            })
-        };
-        facts.rows = shown.iter().filter_map(row).collect();
         let labelled = labelled_numbers(facts, &rasters);
         let caption = |(number, &scope)| {
             let caption = Caption::new(tree.scopes(), scope, view.settings.flame.colouring);
@@ -323,7 +333,7 @@ impl TracePane {
         };
         let captions = Vec::from_iter((FIRST_FUNCTION..).zip(&painter.functions).map(caption));
         let (colouring, pinned) = (view.settings.flame.colouring, &view.settings.trace.pinned);
-        facts.colours = colours(&captions, &shares(&rasters[3]), colouring, pinned);
+        facts.colours = colours(&captions, &ranking, colouring, pinned);
         facts.labels = legend_labels(tree.scopes(), &painter.functions, &facts.shares);
         facts.captions = serde_json::to_string(&captions).expect("a caption has no map");
         facts.stacks_title = stacked_lane.map(|lane| lane.title.clone()).unwrap_or_default();

@@ -19,11 +19,13 @@ pub struct Samplers {
     pub stacks: Sampler,
     pub overview: Sampler,
     pub lines: Sampler,
+    /// While the user has narrowed the lanes, the overview of all, which decides the colours.
+    pub unnarrowed: Sampler,
 }
 
 impl Samplers {
     pub fn all(&self) -> impl Iterator<Item = &Sampler> {
-        [&self.crosshair, &self.stacks, &self.overview, &self.lines].into_iter()
+        [&self.crosshair, &self.stacks, &self.overview, &self.unnarrowed, &self.lines].into_iter()
     }
 }
 
@@ -39,6 +41,7 @@ pub struct TracePane {
     opening: Option<Task<Traces>>,
     traces: Option<Arc<Traces>>,
     lanes: Memo<LaneChoice, Arc<[Lane]>>,
+    unnarrowed: Memo<(), Arc<[Lane]>>,
     /// For each input that is merged or transformed, the map from its nodes to the shown ones.
     maps: Vec<Option<Vec<NodeId>>>,
     pub(super) levels: Arc<[u32]>,
@@ -72,9 +75,10 @@ impl PaneState for TracePane {
             self.take_traces(view, traces);
             return Work::Changed;
         }
-        let Samplers { crosshair, stacks, overview, lines } = &mut self.samplers;
-        let mut samplers =
-            [crosshair, stacks, overview, lines].into_iter().filter(|sampler| sampler.is_busy());
+        let Samplers { crosshair, stacks, overview, unnarrowed, lines } = &mut self.samplers;
+        let mut samplers = [crosshair, stacks, overview, unnarrowed, lines]
+            .into_iter()
+            .filter(|sampler| sampler.is_busy());
         let Some(sampler) = samplers.next() else { return Work::Idle };
         match sampler.work() {
             // There is nothing to draw before the lines have had a pass.
@@ -121,6 +125,16 @@ impl TracePane {
         let (setup, settings) = (&view.query.merged().setup, &view.settings.trace);
         let choose = || traces.lanes(setup, &settings.filter, settings.with_empty).into();
         self.lanes.get(lane_choice(view), choose).clone()
+    }
+
+    /// All lanes, if the user has chosen others.
+    pub(super) fn unnarrowed(&mut self, view: &ViewModel, traces: &Traces) -> Arc<[Lane]> {
+        if lane_choice(view) == LaneChoice::default() {
+            return Arc::default();
+        }
+        self.unnarrowed
+            .get((), || traces.lanes(&view.query.merged().setup, "", false).into())
+            .clone()
     }
 
     /// What `sampler` has found for a lane, in the shown tree.

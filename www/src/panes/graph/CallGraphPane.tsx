@@ -5,7 +5,8 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallGraph, Neighbour } from "../../../pkg/callscope";
-import { drag, useAnswer } from "../../page/hooks";
+import { drag, pinch } from "../../page/gestures";
+import { useAnswer } from "../../page/hooks";
 import { loadModule } from "../../page/modules";
 import { hasDrawn } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
@@ -101,10 +102,14 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
           onKeyDown={(event) => event.key === "Enter" && choose(event)}
           onContextMenu={(event) => choose(event) && openRowMenu(event)}
           onPointerDown={pan}
+          onTouchStart={(event) => pinch(event, (factor) => setScale(scale * factor))}
         />
         <p class="graph-tools">
           {graph ? `${graph.vertices.length} of ${counted(graph.functionCount, "function")}` : ""}
-          {screen.crumbs.length > 1 && ` from ${screen.crumbs.at(-1)?.label} down`}
+          {screen.crumbs.length > 1 &&
+            (screen.view === "bottom-up"
+              ? " of the whole profile"
+              : ` from ${screen.crumbs.at(-1)?.label} down`)}
           <button
             type="button"
             class="tool"

@@ -5,7 +5,7 @@
 import type { ColumnKey, Heading as HeadingText, Screen, Side } from "../../../pkg/callscope";
 import { isSameColumn } from "../../page/columns";
 import { tooltip } from "../../page/command";
-import { drag } from "../../page/hooks";
+import { drag } from "../../page/gestures";
 import { act } from "../../page/store";
 import { Icon } from "../../ui/Icon";
 import { TABLE_COMMANDS } from "./commands";

@@ -11,7 +11,7 @@ import { hasDrawn } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
 import { act, selectionMoves } from "../../page/store";
 import { openRowMenu } from "../../ui/RowMenu";
-import { useColumnsInView } from "./columns-in-view";
+import { scrolledWidth, useColumnsInView } from "./columns-in-view";
 import { Heading, NARROWEST, WIDEST } from "./Heading";
 import { LINE_HEIGHT, scrolling, scrollTopAround, scrollTopFor } from "./scrolling";
 import { TableRow } from "./TableRow";
@@ -85,7 +85,8 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
       Math.min(shown.nameWidth, Math.max(viewport.width - NARROWEST, leastNameWidth)),
     Math.max(viewport.width - valuesWidth, leastNameWidth),
   );
-  useColumnsInView(scroller, shown, widths, viewport.width - nameWidth);
+  const room = viewport.width - nameWidth;
+  useColumnsInView(scroller, shown, widths, room);
   const keyOf = useRowKeys(fetched?.first ?? 0, fetched?.lines.length ?? 0);
   const indentOf = indentation(fetched?.lines ?? [], nameWidth);
 
@@ -139,7 +140,7 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
       aria-activedescendant={
         shown.selectedLine === undefined ? undefined : `line-${shown.selectedLine}`
       }
-      style={{ "--columns": template, "--width": `${nameWidth + valuesWidth}px` }}
+      style={{ "--columns": template, "--width": `${nameWidth + scrolledWidth(widths, room)}px` }}
       onScroll={({ currentTarget }) => setScrollTop(currentTarget.scrollTop)}
       onKeyDown={onKeyDown}
       onContextMenu={(event) => event.target === scroller.current && openRowMenu(event)}

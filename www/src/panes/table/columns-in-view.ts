@@ -14,6 +14,22 @@ function wantedColumns(before: Screen | undefined, { columns, metric, sort }: Sc
   return columns.map(({ key }) => hasChanged && isSameColumn(key, { metric, ...sort }));
 }
 
+function edgesOf(widths: number[]): number[] {
+  const edges = [0];
+  for (const width of widths) edges.push((edges.at(-1) ?? 0) + width);
+  return edges;
+}
+
+/**
+ * The columns' width, with enough after them that scrolling ends on an edge. A number whose first
+ * digits lie under the names would read as another.
+ */
+export function scrolledWidth(widths: number[], room: number): number {
+  const edges = edgesOf(widths);
+  const all = edges.pop() ?? 0;
+  return all <= room ? all : Math.max(all, (edges.find((edge) => edge >= all - room) ?? 0) + room);
+}
+
 /** Scrolls sideways to the columns that matter now. `room` is the width that the names leave them. */
 export function useColumnsInView(
   scroller: RefObject<HTMLElement | null>,
@@ -28,8 +44,11 @@ export function useColumnsInView(
     const isWanted = wantedColumns(last.current, screen);
     last.current = screen;
     if (!isWanted.includes(true)) return;
-    const edge = (column: number) => widths.slice(0, column).reduce((sum, own) => sum + own, 0);
-    const [left, right] = [edge(isWanted.indexOf(true)), edge(isWanted.lastIndexOf(true) + 1)];
-    table.scrollLeft = Math.min(Math.max(table.scrollLeft, right - room), left);
+    const edges = edgesOf(widths);
+    const [left = 0, right = 0] = [isWanted.indexOf(true), isWanted.lastIndexOf(true) + 1].map(
+      (column) => edges[column],
+    );
+    const least = Math.min(Math.max(table.scrollLeft, right - room), left);
+    table.scrollLeft = edges.find((edge) => edge >= least) ?? left;
   }, [screen, room > 0]);
 }

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { TracePicture } from "../../../pkg/callscope";
-import { drag, useAnswer, useSize } from "../../page/hooks";
+import { drag, pinch } from "../../page/gestures";
+import { useAnswer, useSize } from "../../page/hooks";
 import { hasDrawn } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
 import { act } from "../../page/store";
@@ -22,6 +23,7 @@ import {
   latestPicture,
   moveTo,
   point,
+  scaled,
   shifted,
   titleOf,
   viewportOf,
@@ -157,6 +159,12 @@ export function TracePane({ opened, screen }: ViewProps) {
             style={{ width: `${width}px`, height: `${height}px` }}
             onWheel={(event) => picture && onWheel(event, picture, layout)}
             onPointerDown={press}
+            onTouchStart={(event) =>
+              viewport &&
+              pinch(event, (factor) =>
+                moveTo({ ...viewport, range: scaled(viewport.range, 1 / factor) }),
+              )
+            }
             onPointerMove={setPointer}
             onPointerLeave={() => setPointer(undefined)}
           />

@@ -3,7 +3,8 @@
  */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { drag, useSize } from "../../page/hooks";
+import { drag } from "../../page/gestures";
+import { useSize } from "../../page/hooks";
 import { longestSpelling } from "../../page/names";
 import { act } from "../../page/store";
 import { timeIn } from "./axis";

@@ -38,7 +38,7 @@ function notesOn(picture: TracePicture): string[] {
     `${window[1] - window[0]} of ${counted(laneCount, "line")}${filter ? ` that fit "${filter}"` : ""}.`,
     rows.length < window[1] - window[0] && `Only ${rows.length} of them are drawn, evenly spaced.`,
     picture.isCoarse && "Coarse in time.",
-    !light && `Colours are the functions at depth ${depth}.`,
+    !light && `Colours are the functions at depth ${depth}. Minor ones are pale.`,
     "Percentages are shares of the pixels.",
   ].filter((note) => note !== false);
 }
@@ -58,7 +58,10 @@ function figure(onScreen: Scene, title: string, notes: string): HTMLCanvasElemen
   const width = Math.max(onScreen.layout.left + onScreen.layout.width, LEAST_WIDTH);
   const layout = layOut(width, Math.max(bottomOf(onScreen.layout), LEAST_HEIGHT));
   const colours = new CellColours(onScreen.colours.picture, false);
-  const [lines, entries] = [wrapped(notes, width, fontOfSize(11)), legendOf(colours)];
+  const lines = wrapped(notes, width, fontOfSize(11));
+  // Pale colours are too alike to be looked up on paper.
+  const strong = new Set(colours.picture.colours.map(([, colour]) => colour));
+  const entries = legendOf(colours).filter(({ name, colour }) => !name || strong.has(colour));
   const across = Math.floor(width / ENTRY_WIDTH);
   const down = Math.ceil(entries.length / across);
   const [top, legendTop] = [(lines.length + 1.5) * LINE_HEIGHT, bottomOf(layout) + MARGIN];
@@ -83,7 +86,12 @@ function figure(onScreen: Scene, title: string, notes: string): HTMLCanvasElemen
     context.fillStyle = isIdle ? hatching(context) : colour;
     context.fillRect(x, y, 12, 12);
     context.fillStyle = themeColour("text");
-    context.fillText(`${label} (${shareText(share)})`, x + 17, y + 6.5, ENTRY_WIDTH - 24);
+    context.fillText(
+      share === undefined ? label : `${label} (${shareText(share)})`,
+      x + 17,
+      y + 6.5,
+      ENTRY_WIDTH - 24,
+    );
   }
   return canvas;
 }
