@@ -136,6 +136,7 @@ test("source code, the editor and Save try again", async ({ page, viewer, hosts,
 
   host.down = /./;
   await viewer.button("Save as one HTML file").click();
+  await viewer.button("Save with the source code").click();
   await expect(viewer.alert).toContainText("503");
   host.down = undefined;
   const saved = await viewer.download(viewer.button("Try again"));

@@ -239,7 +239,9 @@ test("a zoomed, inverted graph gives the exclusive cost that it draws", async ({
 }) => {
   await viewer.open(scratch("run.folded", "main;solve 2\nmain;solve;dot 40\n"));
   await viewer.row("solve").click();
-  await viewer.press("2", "i", "z");
+  await viewer.press("2", "i");
+  await expect(viewer.button("Inverted")).toHaveAttribute("aria-pressed", "true");
+  await viewer.press("z");
   await expect(page.locator(".differences")).toHaveText(
     "The graph is of this row's exclusive cost, 2. Its inclusive cost is 42.",
   );
