@@ -103,6 +103,8 @@ test("LULESH: zoom, crosshair, link, lighting, hiding, and a picture", async ({ 
   await viewer.row("LagrangeLeapFrog").click({ button: "right" });
   await expect.poll(trace.litCount).toBeGreaterThan(200_000);
   await page.getByRole("menuitem", { name: /^Hide/ }).first().click();
+  await expect(trace.shares).toContainText("In or below loop at lulesh.cc:2745");
+  await viewer.press("Escape");
   await expect(trace.shares.locator(".label").first()).toHaveText("LagrangeNodal");
 
   const download = await viewer.download(viewer.button("PNG"));

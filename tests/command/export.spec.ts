@@ -39,7 +39,13 @@ test("a name in a flame graph's file stays text", async ({ page }) => {
       ].map((element) => element.textContent),
     stdout,
   );
-  expect(texts).toEqual(["a: samples", "<total>", name.replace("\u0001", " ")]);
+  expect(texts).toEqual([
+    "a: samples",
+    "The total of samples is 1. Widths are inclusive cost.",
+    "<total>",
+    name.replace("\u0001", " "),
+    "functions, by their names",
+  ]);
 });
 
 test("a failure leaves the earlier file, and names its cause", () => {

@@ -62,6 +62,9 @@ test("leaving out runs names an earlier copy that has them", () => {
   publish(site, ...study);
   const { stderr } = publish(site, ...study, "--where", "kind=open");
   expect(stderr.match(/remove \w+$/gm)).toEqual([`remove ${experiments(site)[1].id}`]);
+  execFileSync("tar", ["-czf", scratch("all.tgz"), "-C", scratch(""), "study"]);
+  const packed = publish(site, scratch("all.tgz"), ...study.slice(1), "--where", "kind=open");
+  expect(packed.stderr.match(/remove \w+$/gm)).toEqual([`remove ${experiments(site)[1].id}`]);
 });
 
 test("a database in small parts gives the same numbers", async ({ hosts }) => {

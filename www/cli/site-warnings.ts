@@ -46,12 +46,15 @@ function databaseMarks(files: { path: string; size: number }[]): string[] {
 
 /** Names each experiment that has a file of the runs that `--where` has left out. */
 export function warnOfPublicRuns(site: string, leftOut: SharedFile[]): void {
-  // The same runs have other top folders if they were published from an archive.
-  const markOf = (path: string, size: number) => `${size} ${path.split("/").slice(-2)}`;
-  const marks = new Set(leftOut.map(({ path, file }) => markOf(path, file.size)));
+  // A run that is published from an archive has the archive's name before its path.
+  const marksOf = (path: string, size: number) =>
+    [path, path.slice(path.indexOf("/") + 1)].map((own) => `${size} ${own}`);
+  const own = leftOut.map(({ path, file }) => marksOf(path, file.size));
+  const [whole, any] = [new Set(own.map(([mark]) => mark)), new Set(own.flat())];
+  const isLeftOut = ([mark = "", inner]: string[]) => any.has(mark) || whole.has(inner);
   for (const experiment of experimentsIn(site)) {
     const files = filesOf(site, experiment.folder) ?? [];
-    if (!files.some(({ path, size }) => marks.has(markOf(path, size)))) continue;
+    if (!files.some(({ path, size }) => isLeftOut(marksOf(path, size)))) continue;
     warn(
       `Runs that --where leaves out are still public: ${described(experiment)} in this site has ` +
         `them. Remove that experiment with:\n  ${siteCommand(site, "remove", experiment.id)}`,

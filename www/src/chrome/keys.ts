@@ -2,7 +2,7 @@
 
 import type { Command } from "../page/command";
 import { COMMANDS } from "../page/commands";
-import { dialog, opened } from "../page/store";
+import { opened } from "../page/store";
 import { PANES, SIDE_PANES, TABS } from "../panes/registry";
 
 /** The commands on the keys 1 to 9 are listed first, in that order. */
@@ -19,13 +19,14 @@ export function listenToKeys(): void {
   addEventListener("keydown", (event) => {
     const target = event.composedPath()[0] as HTMLElement;
     const isTyping = target.matches?.(
-      "input:not([type=checkbox], [type=radio]), select, dialog *, dialog, .cm-panel *",
+      "input:not([type=checkbox], [type=radio]), select, .cm-panel *",
     );
-    if (event.defaultPrevented || event.altKey) return;
+    // A dialog loses the focus when its field is drawn anew, and must still get its Escape.
+    if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;
     const isLetter = /^[a-z]$/i.test(event.key);
     const letter = event.shiftKey ? `Shift+${event.key.toUpperCase()}` : event.key.toLowerCase();
     const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (isLetter ? letter : event.key);
-    if (isTyping && (dialog.value || !COMMANDS.palette.keys.includes(key))) return;
+    if (isTyping && !COMMANDS.palette.keys.includes(key)) return;
     // The code can't be edited, so keys work there too. But the page can't see what is selected in it.
     if (key === "Ctrl+c" && (target.isContentEditable || getSelection()?.toString())) return;
     const found = ALL_COMMANDS.find(({ keys }) => keys.includes(key));
