@@ -116,7 +116,7 @@ export class Choices {
   }
 
   target(): Target {
-    return this.screen.search && this.random.chance() ? "search" : "selection";
+    return this.screen.matches && this.random.chance() ? "search" : "selection";
   }
 
   source(): string {
