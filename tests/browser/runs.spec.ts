@@ -148,6 +148,8 @@ for (const pair of [
     const paths = pair.map((name) => corpus(`hpctoolkit/${name}`));
     await viewer.opens(() => viewer.drop(...paths));
     await viewer.tab("Bottom-up").click();
+    // The heading changes together with the rows, and the top-down view has rows of the same names.
+    await expect(page.getByRole("columnheader").first()).toContainText("and its callers");
     await page.getByLabel("Baseline").selectOption(pair[0]);
     const [before, after] = paths.map(
       (path) => JSON.parse(readFileSync(`${path}.expected.json`, "utf8")).metrics,
