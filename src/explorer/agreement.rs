@@ -36,10 +36,11 @@ pub fn differences(view: &mut ViewModel, flame: &mut FlamePane) -> Vec<Differenc
 /// The whole width of a zoomed, inverted graph may be a sliver of the table's first number.
 fn in_side(view: &mut ViewModel) -> Option<Difference> {
     let (zoom, rows) = (view.table().zoom(), view.table_rows());
-    let costs = view.leading().cost_cells(&rows.get(), zoom, None);
-    let [inclusive, exclusive] = costs
-        .filter(|_| view.settings.flame.inverted && zoom != RowId::ROOT)?
-        .map(|cell| cell.text);
+    if !view.settings.flame.inverted || zoom == RowId::ROOT {
+        return None;
+    }
+    let costs = view.leading().cost_cells(&rows.get(), zoom, None)?;
+    let [inclusive, exclusive] = costs.map(|cell| cell.text);
     let text = format!(
         "The graph is of this row's exclusive cost, {exclusive}. Its inclusive cost is {inclusive}."
     );
@@ -84,7 +85,7 @@ fn in_value(view: &ViewModel, flame: &mut FlamePane, shapes: [Shape; 2]) -> Opti
         1 => format!("{cost} in one context"),
         _ => format!("{cost} in {count} contexts"),
     });
-    let side = if side == Side::Inclusive { "inclusive" } else { "exclusive" };
+    let side = side.name();
     let text = format!("The selected box is the {side} cost of {own_box}. The row has {row}.");
     Some(Difference { text, zoomed: Vec::new(), can_focus: false })
 }

@@ -19,8 +19,9 @@ pub fn translate_row(earlier: &Query, later: &Query, shape: Shape, row: RowId) -
     if row.index() >= old.get().len() {
         return None;
     }
-    let translation = NodeTranslation::new(earlier.merged(), later.merged());
-    if let Some(translation) = translation.as_ref().filter(|_| shape == Shape::TopDown) {
+    let is_one_merge = NodeTranslation::exists(earlier.merged(), later.merged());
+    if is_one_merge && shape == Shape::TopDown {
+        let translation = NodeTranslation::new(earlier.merged(), later.merged())?;
         let (old, new) = (NodeId(row.0), translation.get(NodeId(row.0))?);
         return (earlier.tree().scope(old) == later.tree().scope(new)).then_some(RowId(new.0));
     }
@@ -32,8 +33,7 @@ pub fn translate_row(earlier: &Query, later: &Query, shape: Shape, row: RowId) -
     let mut new = later.rows(shape);
     let found = PathReader::new(&mut new.get_mut(), &steps).exact(path)?;
     // A path also leads to a loop that another build has moved. Within one merge, that is another loop.
-    let (is_same, is_one_merge) =
-        (old.get().label(row).scope == new.get().label(found).scope, translation.is_some());
+    let is_same = old.get().label(row).scope == new.get().label(found).scope;
     (is_same || !is_one_merge).then_some(found)
 }
 

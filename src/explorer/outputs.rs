@@ -63,9 +63,12 @@ fn reported_table(
 ) -> ReportedTable {
     let shape = shape_of(view, options);
     let keeps_rows = is_arranged && shape == view.table_shape();
-    view.shown_table();
+    let hides_rows = keeps_rows && options.depth.is_none();
+    if hides_rows {
+        view.shown_table();
+    }
     let mut table = view.table_of(shape).clone();
-    if !keeps_rows || options.depth.is_some() {
+    if !hides_rows {
         table.outline.show_only(None, RowId::ROOT);
     }
     ReportedTable {

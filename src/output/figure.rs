@@ -164,7 +164,7 @@ impl Figure {
         {
             let shades = (if *signed { -8_i8 } else { 0 }..=8)
                 .map(|step| colours::of_shade(f32::from(step) / 8.0));
-            let side = if column.side == Side::Inclusive { "inclusive" } else { "exclusive" };
+            let side = column.side.name();
             let title = format!("{}, {side} {}", column.metric, column.measure.title());
             let text = format!("from {low} to {high}: {}", title.trim());
             return vec![KeyEntry { fills: shades.collect(), text }];

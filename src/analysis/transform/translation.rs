@@ -14,9 +14,14 @@ pub struct NodeTranslation<'a> {
 }
 
 impl<'a> NodeTranslation<'a> {
+    /// Whether both profiles come from one merged tree.
+    pub fn exists(earlier: &MergedProfile, later: &MergedProfile) -> bool {
+        Arc::ptr_eq(merged_tree(earlier), merged_tree(later))
+    }
+
     /// `None` unless both profiles come from one merged tree.
     pub fn new(earlier: &MergedProfile, later: &'a MergedProfile) -> Option<Self> {
-        if !Arc::ptr_eq(merged_tree(earlier), merged_tree(later)) {
+        if !Self::exists(earlier, later) {
             return None;
         }
         let origins = earlier.node_map().map(|node_map| {

@@ -2,6 +2,7 @@ import { dropTarget, openPicked } from "../page/drop";
 import { dialog, opened, screen } from "../page/store";
 import { PANES } from "../panes/registry";
 import { AddressDialog } from "../ui/AddressForm";
+import { FolderPicker } from "../ui/FolderPicker";
 import { lazy, lazyComponent } from "../ui/lazy";
 import { Failure, Loading, Toast } from "../ui/messages";
 import { TopBar } from "./TopBar";
@@ -48,14 +49,7 @@ export function App() {
         hidden
         onChange={openPicked}
       />
-      <input
-        id="pick-folder"
-        type="file"
-        aria-label="Folder to open"
-        hidden
-        onChange={openPicked}
-        {...{ webkitdirectory: true }}
-      />
+      <FolderPicker id="pick-folder" label="Folder to open" onPick={openPicked} />
     </>
   );
 }

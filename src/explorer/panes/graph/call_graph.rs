@@ -47,10 +47,12 @@ struct Neighbour {
     cost: Cell,
 }
 
+/// The graph follows the table's zoom. Without a zoom, all views have the same graph.
+type GraphKey = (CostKey, Option<(Shape, RowId)>);
+
 #[derive(Default)]
 pub struct GraphPane {
-    /// The graph follows the table's zoom.
-    graph: Memo<(CostKey, Shape, RowId), Option<Graph>>,
+    graph: Memo<GraphKey, Option<Graph>>,
 }
 
 impl PaneState for GraphPane {
@@ -65,8 +67,8 @@ impl GraphPane {
         let (zoom, rows, search) =
             (graph_zoom(view, view.table_shape()), view.table_rows(), view.pictured_search());
         let (tree, leading) = (view.query.tree(), view.leading());
-        let (key, metric) =
-            ((view.cost_key(), view.table_shape(), zoom), leading.cost_definition()?);
+        let zoomed = (zoom != RowId::ROOT).then(|| (view.table_shape(), zoom));
+        let (key, metric) = ((view.cost_key(), zoomed), leading.cost_definition()?);
         let graph = self.graph.get(key, || graph_of(leading, &rows.get(), zoom)).as_ref()?;
         let selected = selected_function(view).and_then(|node| graph.vertex(tree, node));
         let dot = Dot::new(graph, tree, metric, view.settings.graph, selected);

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use crate::explorer::view_model::ViewModel;
-use crate::profile::shortened;
-use crate::profile::{Kind, Mark, NodeId};
+use crate::profile::{Kind, Mark, NodeId, shortened};
 use crate::query::Row;
 
 const MOST_LISTED_INPUTS: usize = 500;

@@ -1,6 +1,7 @@
 import { element } from "../../page/command";
 import { pickedFiles } from "../../page/drop";
 import { counted } from "../../page/wording";
+import { FolderPicker } from "../../ui/FolderPicker";
 import { setSourceFolder, sourceFolder } from "./source-folder";
 
 export function chooseSourceFolder(): void {
@@ -30,14 +31,7 @@ export function SourceFolderBar() {
           </button>
         </p>
       )}
-      <input
-        id="pick-source"
-        type="file"
-        aria-label="Source folder"
-        hidden
-        onChange={pick}
-        {...{ webkitdirectory: true }}
-      />
+      <FolderPicker id="pick-source" label="Source folder" onPick={pick} />
     </>
   );
 }
