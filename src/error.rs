@@ -11,6 +11,8 @@ pub struct Error(Box<Details>);
 
 #[derive(Debug)]
 struct Details {
+    /// What failed because of it.
+    context: Option<String>,
     file: Option<String>,
     place: Option<Place>,
     defect: Defect,
@@ -26,6 +28,12 @@ pub(crate) enum Place {
 pub(crate) enum Defect {
     #[error("the file is empty. Check that the profiler finished and that the copy is complete.")]
     Empty,
+    #[error("the folder is empty.")]
+    EmptyFolder,
+    #[error("callscope.json is damaged. Publish into a new folder.")]
+    DamagedList,
+    #[error("The work was interrupted.")]
+    Interrupted,
     #[error(
         "the file is cut short. Copy it again, or check that the program that wrote it finished."
     )]
@@ -65,6 +73,8 @@ pub(crate) enum Defect {
     #[error("it has {count} {what}, and Callscope's limit is {limit}.")]
     TooMany { count: usize, limit: usize, what: &'static str },
     #[error("{0}")]
+    PastLimit(String),
+    #[error("{0}")]
     Unsupported(&'static str),
     #[error("{0}")]
     Request(String),
@@ -72,9 +82,67 @@ pub(crate) enum Defect {
     Io(std::io::Error),
 }
 
+/// What sort of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// There is no such file, folder or address.
+    NotFound,
+    /// A disk or a host failed or refused, or a file changed while it was in use.
+    Io,
+    /// The input holds no profile that Callscope knows.
+    UnknownFormat,
+    /// The format is known, but this version or variant of it is not read.
+    Unsupported,
+    /// A profile is empty, cut short, damaged, or lacks one of its files.
+    Damaged,
+    /// The input is past one of the stated limits.
+    TooLarge,
+    /// An option, a formula, a pattern or a link has a fault, or doesn't suit the profile.
+    InvalidRequest,
+    /// The work was ended by an [`Interrupt`](crate::Interrupt).
+    Interrupted,
+}
+
 impl Error {
+    /// What sort of failure it is. The text may change between releases, and this doesn't.
+    pub fn kind(&self) -> ErrorKind {
+        use Defect::*;
+        match &self.0.defect {
+            Io(error) if error.kind() == std::io::ErrorKind::NotFound => ErrorKind::NotFound,
+            Io(error) if error.kind() == std::io::ErrorKind::FileTooLarge => ErrorKind::TooLarge,
+            Io(_) => ErrorKind::Io,
+            OtherJson(_) | UnknownFormat(_) | Stray | Unproven(_) | NoProfile(_) | EmptyFolder => {
+                ErrorKind::UnknownFormat
+            }
+            Version { .. } | Unsupported(_) | NotUtf8 => ErrorKind::Unsupported,
+            Empty | Truncated | Damaged(_) | DamagedList | BadLayout(_) | MissingSibling(_) => {
+                ErrorKind::Damaged
+            }
+            TooLarge(_) | TooMany { .. } | PastLimit(_) => ErrorKind::TooLarge,
+            Request(_) => ErrorKind::InvalidRequest,
+            Interrupted => ErrorKind::Interrupted,
+        }
+    }
+
+    /// The same failure, as one of `file`.
+    pub(crate) fn of(mut self, file: &str) -> Self {
+        self.0.file = Some(file.to_owned());
+        self
+    }
+
+    pub(crate) fn within(mut self, context: String) -> Self {
+        self.0.context = Some(context);
+        self
+    }
+
+    /// Whether the reader of an output has gone.
+    pub(crate) fn is_broken_pipe(&self) -> bool {
+        matches!(&self.0.defect, Defect::Io(error) if error.kind() == std::io::ErrorKind::BrokenPipe)
+    }
+
     pub(crate) fn in_file(file: &str, defect: Defect) -> Self {
-        Self(Box::new(Details { file: Some(file.to_owned()), place: None, defect }))
+        Self(Box::new(Details { context: None, file: Some(file.to_owned()), place: None, defect }))
     }
 
     /// A fault in what the user asked for, not in a file.
@@ -124,7 +192,7 @@ pub(crate) fn skipped(failures: &[Error]) -> Vec<String> {
 
 impl From<Defect> for Error {
     fn from(defect: Defect) -> Self {
-        Self(Box::new(Details { file: None, place: None, defect }))
+        Self(Box::new(Details { context: None, file: None, place: None, defect }))
     }
 }
 
@@ -142,7 +210,8 @@ impl From<std::io::Error> for Defect {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { file, place, defect } = &*self.0;
+        let Details { context, file, place, defect } = &*self.0;
+        context.iter().try_for_each(|context| write!(f, "{context}: "))?;
         match (file, place) {
             (None, _) => write!(f, "{defect}"),
             (Some(file), None) => write!(f, "{file}: {defect}"),

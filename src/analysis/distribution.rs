@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::runs::Part;
 use super::source_reducer::{Distributions, SourceReducer};
 use super::stored::StoredEvaluator;
-use super::{Calculation, Run};
+use super::{Calculation, NodeSets, Run};
 use crate::error::Result;
 use crate::profile::statistics::Accumulator;
 use crate::profile::{Metric, NodeId, Side};
@@ -23,33 +23,6 @@ const BYTES_A_LOOK_UP: u64 = CHEAP_SCAN_BYTES / MOST_LOOK_UPS as u64;
 /// Up to this many nodes, about one screen of rows, are looked up even where a scan would be
 /// quicker: that downloads far less.
 const FEW_LOOK_UPS: usize = 48;
-
-/// Sets of nodes whose values are to be added up.
-#[derive(Default)]
-pub struct NodeSets {
-    /// For each side, the nodes, each with the number of its set. The inclusive side has only the
-    /// outermost nodes of a set.
-    nodes: [Vec<(NodeId, u32)>; 2],
-    count: u32,
-}
-
-impl NodeSets {
-    /// `nodes_on` is asked only for the sides that `calculation` reads.
-    pub fn push(&mut self, calculation: &Calculation, nodes_on: &dyn Fn(Side) -> Vec<NodeId>) {
-        for side in Side::BOTH
-            .into_iter()
-            .filter(|&side| calculation.costs().any(|cost| cost.1 == Some(side)))
-        {
-            self.nodes[side as usize]
-                .extend(nodes_on(side).into_iter().map(|node| (node, self.count)));
-        }
-        self.count += 1;
-    }
-
-    pub fn node_count(&self) -> usize {
-        self.nodes[0].len().max(self.nodes[1].len())
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct DistributionRequest<'a> {
@@ -98,17 +71,13 @@ impl DistributionRequest<'_> {
         if let Some(indexed) = self.indexed(&sets).await {
             return Ok(indexed);
         }
-        let mut reducer = SourceReducer::new(
-            self.calculation,
-            sets.count as usize,
-            self.counts_idle,
-            self.keeps_values,
-        )
-        .without_members_from(self.run.peers().len());
+        let mut reducer =
+            SourceReducer::new(self.calculation, sets.len(), self.counts_idle, self.keeps_values)
+                .without_members_from(self.run.peers().len());
         if matches!(&self.run.parts[..], [part] if part.profile.sources.are_only_summed) {
             return Ok(reducer.finish(0));
         }
-        sets.nodes.iter_mut().for_each(|nodes| nodes.sort_unstable());
+        sets.sort();
         if self.can_look_up(sets.node_count()) && !self.is_scan_quicker(sets.node_count()) {
             self.look_up(&mut reducer, &sets).await?;
         } else {
@@ -123,13 +92,7 @@ impl DistributionRequest<'_> {
         sets: &NodeSets,
         done: &Cell<f64>,
     ) -> Result<()> {
-        // Where the sets of each node start in the sorted list.
-        let starts = sets.nodes.each_ref().map(|nodes| {
-            let mut starts = vec![0u32; nodes.last().map_or(0, |last| last.0.index() + 2)];
-            nodes.iter().for_each(|(node, _)| starts[node.index() + 1] += 1);
-            (1..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
-            starts
-        });
+        let index = sets.by_node();
         let metrics: Vec<_> =
             reducer.inputs.iter().map(|input| &self.metrics[input.metric]).collect();
         let scan = self.run.scan(&metrics, done, |member, input, costs| {
@@ -139,16 +102,10 @@ impl DistributionRequest<'_> {
                 if cost.node == NodeId::ROOT {
                     reducer.inputs[input].total += cost.inclusive;
                 }
-                for (side, term, value) in
-                    [(0, terms[0], cost.inclusive), (1, terms[1], cost.exclusive)]
-                {
-                    if let Some(term) = term.filter(|_| value != 0.0)
-                        && let Some(&[start, end]) =
-                            starts[side].get(cost.node.index()..cost.node.index() + 2)
-                    {
-                        sets.nodes[side][start as usize..end as usize]
-                            .iter()
-                            .for_each(|&(_, set)| reducer.add(set, term, value));
+                for (side, term) in Side::BOTH.into_iter().zip(terms) {
+                    if let Some(term) = term.filter(|_| cost.side(side) != 0.0) {
+                        let sets = index.sets_with(cost.node, side);
+                        sets.for_each(|set| reducer.add(set, term, cost.side(side)));
                     }
                 }
             }
@@ -221,8 +178,8 @@ impl DistributionRequest<'_> {
         };
         let (metric, sources, nodes) =
             (&self.metrics[metric], &part.profile.sources, &sets.nodes[side as usize]);
-        let are_single = nodes.len() == sets.count as usize
-            && nodes.iter().zip(0..).all(|(node, set)| node.1 == set);
+        let are_single =
+            nodes.len() == sets.len() && nodes.iter().zip(0..).all(|(node, set)| node.1 == set);
         if !self.is_as_loaded()
             || part.map.is_some()
             || self.counts_idle
@@ -262,7 +219,7 @@ impl DistributionRequest<'_> {
         let evaluator = StoredEvaluator::new(&sources.stored, &own.name, side)?;
         let mut nodes = sets.nodes[side as usize].clone();
         nodes.sort_unstable();
-        let mut by_set = vec![Vec::new(); sets.count as usize];
+        let mut by_set = vec![Vec::new(); sets.len()];
         in_own_tree(part, &nodes)
             .into_iter()
             .for_each(|(node, set)| by_set[set as usize].push(node));

@@ -5,10 +5,12 @@ mod distribution;
 mod matching;
 mod merge;
 mod merged_profile;
+mod node_sets;
 mod registry;
 mod runs;
 mod setup;
 mod source_reducer;
+mod source_values;
 mod stored;
 mod sums;
 #[cfg(all(test, not(target_arch = "wasm32")))]
@@ -17,9 +19,10 @@ mod trace;
 mod transform;
 
 pub use calculation::{Calculation, Reading, Term};
-pub use distribution::{DistributionRequest, NodeSets, statistics_of_nodes};
+pub use distribution::{DistributionRequest, statistics_of_nodes};
 pub use matching::Matcher;
 pub use merged_profile::MergedProfile;
+pub use node_sets::NodeSets;
 pub use registry::{
     Completions, Definition, Listed, MetricDefinition, MetricRegistry, Origin, Recipe, formula_file,
 };
@@ -32,5 +35,6 @@ pub use setup::{
     Grouping, InputSetup, Mode, RunOptions, RunSetup, Scaling, Setup, TimeRangeProfile,
 };
 pub use source_reducer::Distributions;
+pub use source_values::SourceValuesRequest;
 pub use trace::{Lane, REQUEST_BYTES, TRACE_TIME, Traces, nanoseconds, nodes_at};
 pub use transform::{NodeTranslation, Operation, Outcome, Transform};

@@ -107,17 +107,23 @@ pub struct Setup {
 }
 
 /// The flags that say how inputs become runs. A manifest may hold them too.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct RunOptions {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub compare: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub labels: Option<String>,
-    #[serde(rename = "where")]
+    #[serde(rename = "where", skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<String>,
 }
 
 impl RunOptions {
+    pub fn is_empty(&self) -> bool {
+        !self.compare && self.labels.is_none() && self.conditions.is_empty()
+    }
+
     /// What the flags leave open stays as it is in `setup`.
     pub fn applied_to(self, mut setup: Setup) -> Setup {
         if let Some(labels) = self.labels.filter(|labels| *labels != setup.labels) {

@@ -5,8 +5,8 @@ use super::panes::graph::{graph_zoom, selected_function};
 use super::view_model::ViewModel;
 use crate::error::Result;
 use crate::output::{
-    ExportFormat, Figure, GraphExport, OutputJob, ProfileExport, ProfileFormat, Report,
-    ReportFormat, ReportOptions, ReportedTable,
+    ExportFormat, Figure, GraphExport, OutputJob, PerSourceReport, ProfileExport, ProfileFormat,
+    Report, ReportFormat, ReportOptions, ReportedTable,
 };
 use crate::query::Query;
 use crate::views::{RowId, Shape};
@@ -17,8 +17,13 @@ pub fn report_job(
     options: &ReportOptions,
     is_arranged: bool,
 ) -> Result<OutputJob> {
+    options.check_per_source()?;
     let table = reported_table(view, options, is_arranged);
-    Ok(OutputJob::new(Report::new(table, options.clone())?))
+    if !options.per_source {
+        return Ok(OutputJob::new(Report::new(table, options.clone())?));
+    }
+    let options = ReportOptions { format: ReportFormat::Csv, ..options.clone() };
+    Ok(OutputJob::new(PerSourceReport::new(Report::new(table, options)?)))
 }
 
 pub fn export_job(
@@ -28,6 +33,11 @@ pub fn export_job(
     is_arranged: bool,
 ) -> Result<OutputJob> {
     let format = match format {
+        ExportFormat::Csv if options.per_source => return report_job(view, options, is_arranged),
+        ExportFormat::PerSource => {
+            let options = ReportOptions { per_source: true, ..options.clone() };
+            return report_job(view, &options, is_arranged);
+        }
         ExportFormat::Csv => {
             let table = reported_table(view, options, is_arranged);
             let table = ReportedTable { keeps_columns: is_arranged && !options.stats, ..table };
@@ -80,6 +90,7 @@ fn reported_table(
         keeps_rows,
         keeps_columns: false,
         keeps_small_rows: is_arranged,
+        selected: options.selected_path.then(|| view.selected_row(shape)),
     }
 }
 

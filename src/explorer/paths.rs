@@ -11,7 +11,7 @@ use crate::views::{RowId, Rows};
 pub struct PathId(usize);
 
 /// One step of a path. Paths share their steps, and a list of them nests nothing.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PathStep {
     /// How many steps back in the list the parent is. Mostly 1, which compresses well.
     up: usize,

@@ -119,7 +119,7 @@ impl Settings {
     }
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutlineState {
     pub shape: Shape,
     /// The rows that the other fields name. Path 0 is the root, and is not listed.
@@ -132,7 +132,7 @@ pub struct OutlineState {
     pub selected: Option<PathId>,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ViewState {
     /// What the profile was called. A link to local files has no other way to know them again.

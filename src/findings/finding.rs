@@ -9,25 +9,43 @@ use crate::analysis::{MergedProfile, Setup};
 use crate::profile::{Metric, NodeId, Side};
 use crate::views::percent;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+/// The rule that a finding comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum FindingKind {
+    /// A cost has grown against the baseline.
     Regression,
+    /// A cost doesn't scale with the number of ranks.
     ScalingLoss,
+    /// A cost has fallen against the baseline.
     Improvement,
+    /// A function has much cost of its own.
     HotSpot,
+    /// A loop has much cost.
     HotLoop,
+    /// Ranks or threads have uneven cost.
     Imbalance,
+    /// Much time goes into waiting for others.
     Waiting,
+    /// Copies take much of the GPUs' time.
     GpuCopies,
+    /// Much time goes into synchronising with GPUs.
     GpuSync,
+    /// A kernel's instructions stall.
     GpuStalls,
+    /// Many stacks could not be unwound.
     FailedUnwinds,
+    /// Much cost is in code without names.
     UnknownSymbols,
+    /// There are too few samples to be sure.
     FewSamples,
+    /// Some files are missing or were skipped.
     MissingFiles,
+    /// Some lines of a file could not be read.
     SkippedLines,
+    /// The costs don't add up to the total.
     Totals,
 }
 
@@ -121,4 +139,12 @@ pub struct Findings {
     pub doubts: Vec<String>,
     /// What the reader of a verdict should know. It is empty unless one was asked for.
     pub cautions: Vec<String>,
+}
+
+impl Findings {
+    /// What the reader of the list should know.
+    pub fn notices(&self) -> Vec<String> {
+        let lack = |failure| format!("Findings about ranks and threads may be missing. {failure}");
+        self.cautions.iter().cloned().chain(self.failure.as_ref().map(lack)).collect()
+    }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::escaping::printable_message;
 use super::json_number::JsonNumber;
+use super::style::{Style, Tone};
 use crate::error::{Error, Result};
 use crate::findings::{Finding, FindingKind, Findings};
 
@@ -68,7 +69,7 @@ pub fn write_json(
     writeln!(out)
 }
 
-pub fn write_text(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_text(findings: &Findings, style: Style, out: &mut dyn Write) -> io::Result<()> {
     if findings.list.is_empty() && findings.is_signed {
         return writeln!(out, "Hot spots are not looked for in a metric with negative values.");
     } else if findings.list.is_empty() {
@@ -76,8 +77,10 @@ pub fn write_text(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
     }
     for (number, Finding { kind, message, evidence, gain, .. }) in (1..).zip(&findings.list) {
         let (gap, kind) = (if number > 1 { "\n" } else { "" }, serde_json::to_value(kind)?);
-        let kind = kind.as_str().unwrap_or_default();
-        writeln!(out, "{gap}{number}. [{kind}] {}", printable_message(message))?;
+        let tone = if gain.is_some() { Tone::Hot } else { Tone::Warm };
+        let kind = style.paint(tone, &format!("[{}]", kind.as_str().unwrap_or_default()));
+        let message = style.paint(Tone::Heading, &printable_message(message));
+        writeln!(out, "{gap}{number}. {kind} {message}")?;
         for line in evidence.iter().chain(gain.iter().map(|gain| &gain.text)) {
             writeln!(out, "   {}", printable_message(line))?;
         }
@@ -86,10 +89,12 @@ pub fn write_text(findings: &Findings, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// What `--fail-above` looks at.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Gate {
+    /// Each run's total.
     Total,
     /// The total, or one finding.
     Any,

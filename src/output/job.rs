@@ -1,7 +1,8 @@
 //! An output on its way: first the sources are read for it, in steps, and then it is written.
 
-use std::io::Write;
+use std::io::{self, Write};
 
+use super::report::Table;
 use crate::error::{Defect, Error, Result};
 use crate::query::{Need, Query, ReadFailures, SourceReader, Work, source_notices};
 
@@ -13,14 +14,41 @@ pub trait Output {
         Vec::new()
     }
 
+    /// One step of the output's own reading, which comes after its needs.
+    fn work(&mut self) -> Work {
+        Work::Idle
+    }
+
+    /// How much of that reading is done, from 0 to 1.
+    fn progress(&self) -> f64 {
+        0.0
+    }
+
+    /// Writes what that reading has brought so far. [`Self::write`] then gives only the rest.
+    fn write_ready(&mut self, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Returns what had to be left out or rounded.
     fn write(&mut self, sources: &SourceOutcome<'_>, out: &mut dyn Write) -> Result<Vec<String>>;
+
+    /// A report gives this in the place of being written.
+    fn table(&mut self, _sources: &SourceOutcome<'_>) -> Result<Table> {
+        Err(Error::request("Only a report has rows."))
+    }
 }
 
 /// How reading the sources for an output has gone.
 pub struct SourceOutcome<'a> {
     pub failure: Option<&'a str>,
     pub notices: Vec<String>,
+}
+
+impl SourceOutcome<'_> {
+    pub fn check(&self) -> Result<()> {
+        let unread = |failure| Defect::Io(io::Error::other(failure)).into();
+        self.failure.map(unread).map_or(Ok(()), Err)
+    }
 }
 
 pub fn no_metric() -> Error {
@@ -43,12 +71,15 @@ impl OutputJob {
     }
 
     pub fn work(&mut self) -> Work {
-        self.reader.step(self.output.query(), &self.needs, &mut self.failures)
+        match self.reader.step(self.output.query(), &self.needs, &mut self.failures) {
+            Work::Idle => self.output.work(),
+            work => work,
+        }
     }
 
     /// How much of the current pass over the sources is done, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        self.reader.progress.get()
+        Some(self.output.progress()).filter(|&own| own > 0.0).unwrap_or(self.reader.progress.get())
     }
 
     pub fn source_notices(&self) -> Vec<String> {
@@ -62,5 +93,15 @@ impl OutputJob {
         let notices = self.output.write(&sources, out)?;
         out.flush().map_err(Defect::Io)?;
         Ok(notices)
+    }
+
+    /// May be called between the steps of [`Self::work`], so that a long output doesn't pile up.
+    pub fn write_ready(&mut self, out: &mut dyn Write) -> Result<()> {
+        Ok(self.output.write_ready(out).map_err(Defect::Io)?)
+    }
+
+    /// As [`Self::write`], but gives typed rows.
+    pub fn table(&mut self) -> Result<Table> {
+        self.output.table(&SourceOutcome { failure: self.failures.latest(), notices: Vec::new() })
     }
 }

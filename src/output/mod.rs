@@ -15,13 +15,16 @@ mod labels;
 mod options;
 mod profile_export;
 mod report;
+mod style;
 
 pub use caption::Caption;
 pub use circumstances::circumstances;
 pub use dot::{Dot, GraphExport, graph_of, with_percent};
+pub use escaping::printable_message;
 pub use figure::Figure;
 pub use job::OutputJob;
 pub use labels::distinct_labels;
 pub use options::{ExportFormat, ReportFormat, ReportOptions};
 pub use profile_export::{ProfileExport, ProfileFormat};
-pub use report::{Report, ReportedTable};
+pub use report::{Column, Metric, PerSourceReport, Report, ReportedTable, Row, Table};
+pub use style::{Style, Tone};

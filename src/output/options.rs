@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::style::Style;
 use crate::analysis::{Definition, Operation, RunOptions, Scaling, Transform, formula_file};
 use crate::error::{Error, Result};
 use crate::language::pattern::quoted_glob;
@@ -29,6 +30,9 @@ pub enum ExportFormat {
     Svg,
     /// A tar file of a database that Hatchet reads: `experiment.xml`, and the sums as one rank.
     Hatchet,
+    /// The table as CSV, with a row for each rank and thread.
+    #[serde(rename = "per-source")]
+    PerSource,
 }
 
 /// How a report is written.
@@ -64,6 +68,11 @@ pub struct ReportOptions {
     pub hot_path: bool,
     /// Adds statistics of the inclusive cost over the sources.
     pub stats: bool,
+    /// Gives each row once for each rank or thread that has cost in it, with ids and parents. As
+    /// text, it is CSV.
+    pub per_source: bool,
+    /// With `per_source`, gives every row for every source, also where that has no cost.
+    pub zeros: bool,
     /// Makes each input a run with its own metrics. Otherwise they are pooled.
     pub compare: bool,
     /// Takes labels from the end of each profile's path, as `np{ranks}/rank{rank}.perf` does. Files
@@ -89,12 +98,39 @@ pub struct ReportOptions {
     pub prune: Option<f64>,
     /// Scales the counts of exported folded stacks to whole numbers, of a unit that a notice names.
     pub whole_counts: bool,
+    /// A transform that comes before those of the other fields.
+    #[serde(skip)]
+    pub(crate) transform: Option<(Operation, String)>,
+    /// With `hot_path`, the path leads to the selected row instead.
+    #[serde(skip)]
+    pub(crate) selected_path: bool,
+    #[serde(skip)]
+    pub(crate) style: Style,
 }
 
 impl ReportOptions {
     pub(crate) fn run_options(&self) -> RunOptions {
         let (labels, conditions) = (self.labels.clone(), self.conditions.clone());
         RunOptions { compare: self.compare, labels, conditions }
+    }
+
+    /// The options that change the data, for a report that costs nothing besides.
+    pub(crate) fn for_data_alone(&self) -> Self {
+        let (view, format, hot_path, stats, per_source, zeros) = Default::default();
+        Self { depth: Some(0), view, format, hot_path, stats, per_source, zeros, ..self.clone() }
+    }
+
+    pub(crate) fn check_per_source(&self) -> Result<()> {
+        let fault = match () {
+            () if !self.per_source && self.zeros => {
+                "--zeros adds rows to --per-source, and needs it."
+            }
+            () if !self.per_source => return Ok(()),
+            () if self.stats => "--per-source gives the values that --stats sums up. Choose one.",
+            () if self.format == ReportFormat::Json => "--per-source is written only as CSV.",
+            () => return Ok(()),
+        };
+        Err(Error::request(fault))
     }
 
     /// The definitions in `formulas`, and those in `derive`.
@@ -121,7 +157,10 @@ impl ReportOptions {
         let pruned = self
             .prune
             .map(|percent| Transform { percent, ..step(Operation::Prune, String::new()) });
-        hidden
+        let first = self.transform.clone().map(|(operation, pattern)| step(operation, pattern));
+        first
+            .into_iter()
+            .chain(hidden)
             .chain(self.query.clone().map(|pattern| step(Operation::Filter, pattern)))
             .chain(pruned)
             .collect()

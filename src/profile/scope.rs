@@ -6,30 +6,54 @@ use serde::{Deserialize, Serialize};
 
 use super::demangling::{demangled, device_function, may_be_mangled};
 
+/// What a row or a context stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Kind {
+    /// The whole profile.
     Root,
     /// Where a thread starts, or where its failed unwinds are collected.
     Entry,
+    /// A function that was really called.
     Function,
+    /// A function that the compiler has inlined.
     Inlined,
+    /// A loop within a function.
     Loop,
+    /// The statements of one source line.
     Line,
     /// Statements from another file, such as a macro's, that still belong to their host function.
     Scope,
+    /// A source file, in the flat view.
     File,
+    /// An executable or a library, in the flat view.
     Module,
 }
 
 impl Kind {
-    pub fn is_function(self) -> bool {
+    /// As a report spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Root => "root",
+            Self::Entry => "entry",
+            Self::Function => "function",
+            Self::Inlined => "inlined",
+            Self::Loop => "loop",
+            Self::Line => "line",
+            Self::Scope => "scope",
+            Self::File => "file",
+            Self::Module => "module",
+        }
+    }
+
+    pub(crate) fn is_function(self) -> bool {
         matches!(self, Self::Function | Self::Inlined)
     }
 
     /// A part of a function's body. Its cost counts in the function's exclusive cost.
-    pub fn is_lexical(self) -> bool {
+    pub(crate) fn is_lexical(self) -> bool {
         matches!(self, Self::Loop | Self::Line | Self::Scope)
     }
 }

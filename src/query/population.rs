@@ -2,7 +2,7 @@
 
 use crate::analysis::{MergedProfile, Run};
 
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     let digits = count.to_string();
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     format!("{} {noun}", Vec::from_iter(groups).join(","))

@@ -10,8 +10,8 @@ use super::Query;
 use super::statistics_cache::{RowStatistics, SharedStatistics};
 use crate::analysis::{Calculation, DistributionRequest, Distributions, MergedProfile, NodeSets};
 use crate::error::Result;
-use crate::profile::Side;
 use crate::profile::statistics::Accumulator;
+use crate::profile::{NodeId, Side};
 use crate::storage::Task;
 use crate::views::{RowId, Rows, SharedRows};
 
@@ -227,10 +227,15 @@ fn missing_rows(
 }
 
 fn push_set(sets: &mut NodeSets, calculation: &Calculation, rows: &Rows, row: RowId) {
-    sets.push(calculation, &|side| match rows.members_on(row, side) {
+    sets.push(calculation, &|side| nodes_of(rows, row, side));
+}
+
+/// The nodes whose costs on `side` add up to the row's.
+pub fn nodes_of(rows: &Rows, row: RowId, side: Side) -> Vec<NodeId> {
+    match rows.members_on(row, side) {
         members if side == Side::Inclusive => rows.tree().outermost(&members).collect(),
         members => members.to_vec(),
-    });
+    }
 }
 
 fn request<'a>(

@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 use super::conversion::{from_js, to_js};
 use super::host::Sink;
 use super::session::Session;
+use crate::output::Style;
 use crate::output::findings::judge;
 
 #[wasm_bindgen]
@@ -32,7 +33,7 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "FindingsFormat")] format: JsValue,
         #[wasm_bindgen(unchecked_param_type = "(bytes: Uint8Array) => void")] write: Function,
     ) -> Result<(), JsError> {
-        Ok(self.0.write_findings(from_js(format)?, &mut Sink::buffered(write))?)
+        Ok(self.0.write_findings(from_js(format)?, Style::Plain, &mut Sink::buffered(write))?)
     }
 
     /// A sentence on the worst regression among those findings, if that is above `limit` percent.

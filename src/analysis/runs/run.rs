@@ -138,6 +138,11 @@ impl Run {
         self.ranks.chosen = if count == self.plan.counted { self.ranks.all } else { count };
     }
 
+    /// The run's name, also where no runs are compared.
+    pub fn title(&self) -> &str {
+        if self.name.is_empty() { &self.plan.name } else { &self.name }
+    }
+
     pub fn source(&self, (part, source): SourceIndex) -> (&SourceNaming, &Source) {
         (&self.parts[part].naming, &self.parts[part].profile.sources.list[source])
     }

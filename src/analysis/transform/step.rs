@@ -5,25 +5,32 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::Definition;
 use crate::language::syntax::Fault;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// What a transform does to the contexts that match its pattern.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Operation {
     /// The match's own cost moves to its caller, which takes over its calls.
     #[default]
     Hide,
     /// All cost below the match becomes its own.
     Collapse,
+    /// All cost of the match and below it moves to the line that calls it.
     HideSubtree,
+    /// The match and all below it go, with their cost.
     Drop,
     /// The outermost matches become the top rows.
     Focus,
     /// The matches stay, with their callers and their subtrees.
     Filter,
+    /// `f > g > f > h` becomes `f > h`.
     CollapseRecursion,
     /// Of matches that call each other, the first stands for all.
     CollapseModule,
+    /// An inlined match becomes a part of the function around it.
     FoldInlined,
+    /// Each subtree below a share of the total goes.
     Prune,
 }
 

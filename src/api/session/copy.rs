@@ -13,15 +13,15 @@ use crate::profile::make_unique;
 #[serde(rename_all = "camelCase")]
 pub struct CopyPlan {
     /// The paths of the files that hold the profiles, and of those that are source code.
-    data: Vec<String>,
-    sources: Vec<String>,
+    pub data: Vec<String>,
+    pub sources: Vec<String>,
     /// The host's files that some of these are members of.
     archives: Vec<String>,
     /// Whether a file that was meant as a profile could not be read.
-    has_lost_files: bool,
+    pub has_lost_files: bool,
     /// Whether inputs are left out.
     is_partial: bool,
-    state: String,
+    pub state: String,
 }
 
 impl Session {

@@ -1,6 +1,7 @@
 //! The opened inputs and their current view. Where the inputs must be put together anew, which can
 //! take long, the old view stays until the new one is ready.
 
+mod blocking;
 mod copy;
 mod findings;
 mod preparation;
@@ -12,6 +13,7 @@ use std::cell::Cell;
 use std::io::Write;
 use std::sync::Arc;
 
+pub use blocking::Snapshot;
 pub use rebuild::Fit;
 
 use super::inputs::Inputs;
@@ -25,7 +27,7 @@ use crate::explorer::{
 };
 use crate::findings::{Finding, Findings, FindingsInput, FindingsRequest};
 use crate::output::findings::{FindingsFormat, write_json, write_text};
-use crate::output::{ExportFormat, OutputJob, ReportOptions};
+use crate::output::{ExportFormat, OutputJob, ReportOptions, Style};
 use crate::query::{Query, QueryStore, Work, step_notices};
 use crate::storage::{InputFile, Task, find_by_suffix, find_copy};
 use crate::views::{RowId, Shape};
@@ -43,6 +45,9 @@ pub struct Session {
     queries: QueryStore,
     /// Whether the view comes from a stored state.
     is_restored: bool,
+    /// Whether the user has chosen the view's open rows and its columns, as in a link.
+    is_arranged: bool,
+    is_metric_chosen: bool,
     /// Whether the view is of the first input alone, since no setup has been applied yet.
     is_stand_in: bool,
     rebuild: Option<Rebuild>,
@@ -77,6 +82,8 @@ impl Session {
             setup: Setup::default(),
             queries: QueryStore::default(),
             is_restored: false,
+            is_arranged: false,
+            is_metric_chosen: false,
             is_stand_in: false,
             rebuild: None,
             preparation: None,
@@ -89,7 +96,13 @@ impl Session {
         let view = &mut self.explorer.view;
         let view = restored(&view.query.clone(), state_of(view));
         let (setup, queries) = (self.setup.clone(), self.queries.clone());
-        Self { setup, queries, is_restored: true, ..Self::showing(self.inputs.clone(), view) }
+        let mut fork = Self { setup, queries, ..Self::showing(self.inputs.clone(), view) };
+        fork.mark_restored(true);
+        fork
+    }
+
+    fn mark_restored(&mut self, is_restored: bool) {
+        [self.is_restored, self.is_arranged, self.is_metric_chosen] = [is_restored; 3];
     }
 
     pub fn apply(&mut self, mut action: Action) {
@@ -121,7 +134,7 @@ impl Session {
     /// While an output is prepared, the screen has its notices too, for the command to print.
     pub fn screen(&mut self) -> Screen {
         let mut screen = self.explorer.screen();
-        if let Some(job) = self.preparation.as_ref().and_then(|own| own.job.as_ref()) {
+        if let Some(job) = self.prepared_job() {
             screen.remarks.extend(step_notices(self.explorer.view.leading()));
             let mut notices = job.source_notices();
             notices.retain(|notice| !screen.source_notices.contains(notice));
@@ -131,8 +144,12 @@ impl Session {
     }
 
     pub fn state(&mut self) -> String {
+        self.view_state().encode()
+    }
+
+    fn view_state(&mut self) -> ViewState {
         let (setup, title) = (self.setup.clone(), self.title());
-        ViewState { setup, title, ..state_of(&mut self.explorer.view) }.encode()
+        ViewState { setup, title, ..state_of(&mut self.explorer.view) }
     }
 
     /// What a link to local files knows them again by.
@@ -149,7 +166,7 @@ impl Session {
             return Ok(());
         }
         let setup = state.as_ref().map_or(&self.inputs.first_setup, |state| &state.setup).clone();
-        self.is_restored = state.is_some();
+        self.mark_restored(state.is_some());
         let view = state.map_or(NextView::First, |state| NextView::Stored(state.into(), fit));
         if setup == self.setup && !self.is_rebuilding() {
             self.show(&self.explorer.view.query.clone(), view);
@@ -269,7 +286,7 @@ impl Session {
     fn work_on_preparation(&mut self) -> Result<Work> {
         let Some(mut preparation) = self.preparation.take() else { return Ok(Work::Idle) };
         let work = if preparation.is_ready() {
-            preparation.job(&mut self.explorer.view, self.is_restored)?.work()
+            preparation.job(&mut self.explorer.view, self.is_arranged)?.work()
         } else {
             let steps = preparation.step(&mut self.explorer.view)?;
             if !steps.is_empty() {
@@ -283,7 +300,7 @@ impl Session {
 
     /// How much of the current pass over the sources is done, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        let job = self.preparation.as_ref().and_then(|own| own.job.as_ref());
+        let job = self.prepared_job();
         let reading = job.map_or(0.0, OutputJob::progress).max(self.explorer.reader.progress.get());
         self.rebuild.as_ref().map_or(reading, |rebuild| rebuild.progress.get())
     }
@@ -320,7 +337,7 @@ impl Session {
         let compares = options.compare || self.inputs.first_setup.mode == Some(Mode::Compare);
         if options.compare || options.scaling.is_some() || options.needs_runs {
             if !compares {
-                setup = Arrangement::with_several_runs(&self.inputs.list, setup, self.is_restored);
+                setup = Arrangement::with_several_runs(&self.inputs.list, setup, self.is_arranged);
             }
             setup.scaled = options.metric.clone().unwrap_or_default();
             setup.scaling = options.scaling.or(setup.scaling);
@@ -335,7 +352,12 @@ impl Session {
             };
             self.start_rebuild(setup, view);
         }
+        self.is_metric_chosen |= options.metric.is_some();
         self.preparation = Some(Preparation::new(options, format));
+    }
+
+    fn prepared_job(&self) -> Option<&OutputJob> {
+        self.preparation.as_ref()?.job.as_ref()
     }
 
     fn drop_prepared_job(&mut self) {
@@ -358,7 +380,7 @@ impl Session {
         out: &mut dyn Write,
     ) -> Result<Vec<String>> {
         // An output that nobody has prepared is of the view as it is shown.
-        let is_arranged = self.is_restored || self.preparation.is_none();
+        let is_arranged = self.is_arranged || self.preparation.is_none();
         let mut unprepared = Preparation::default();
         let preparation = self.preparation.as_mut().unwrap_or(&mut unprepared);
         preparation.set_format(format);
@@ -386,8 +408,7 @@ impl Session {
                 merged: view.query.merged().clone(),
                 setup: self.setup.clone(),
                 metric,
-                is_metric_chosen: self.is_restored
-                    || self.preparation.as_ref().is_some_and(Preparation::names_metric),
+                is_metric_chosen: self.is_metric_chosen,
                 request,
                 done: self.explorer.reader.progress.clone(),
                 failure: Default::default(),
@@ -407,9 +428,14 @@ impl Session {
         ViewState { title: self.title(), ..finding_view(&self.explorer.view, finding) }.encode()
     }
 
-    pub fn write_findings(&self, format: FindingsFormat, out: &mut dyn Write) -> Result<()> {
+    pub fn write_findings(
+        &self,
+        format: FindingsFormat,
+        style: Style,
+        out: &mut dyn Write,
+    ) -> Result<()> {
         let written = match format {
-            FindingsFormat::Text => write_text(self.found()?, out),
+            FindingsFormat::Text => write_text(self.found()?, style, out),
             FindingsFormat::Json => write_json(self.found()?, |own| self.finding_state(own), out),
         };
         Ok(written.and_then(|()| out.flush()).map_err(Defect::Io)?)

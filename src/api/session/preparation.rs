@@ -34,10 +34,6 @@ impl Preparation {
         Self { options, format, stage: Stage::AddFormulas, job: None }
     }
 
-    pub fn names_metric(&self) -> bool {
-        self.options.metric.is_some()
-    }
-
     pub fn is_ready(&self) -> bool {
         self.stage == Stage::Ready
     }
@@ -109,7 +105,11 @@ fn check_transforms(view: &ViewModel, count: usize) -> Result<()> {
     let merged = view.query.merged();
     for (step, outcome) in merged.setup.transforms.iter().zip(&merged.outcomes).rev().take(count) {
         if let Some(fault) = &outcome.fault {
-            let flag = if step.operation == Operation::Prune { "--prune" } else { "--query" };
+            let flag = match step.operation {
+                Operation::Prune => "--prune",
+                Operation::Filter => "--query",
+                _ => "The pattern",
+            };
             return Err(Error::request(format!("{flag}: {}", fault.shown_in(&step.pattern))));
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::analysis::{MetricDefinition, Run};
 use crate::output::escaping::{inert_cell, printable};
+use crate::output::style::Style;
 use crate::profile::statistics::Statistic;
 use crate::profile::{Profile, Side};
 use crate::query::{ColumnEvaluator, ColumnKey, Measure};
@@ -16,6 +17,7 @@ pub struct Content<'a> {
     pub source_count: usize,
     pub runs: &'a [Run],
     pub notices: Vec<&'a String>,
+    pub style: Style,
 }
 
 pub struct ReportedMetric<'a> {
@@ -54,8 +56,19 @@ pub fn columns_of(metric: &MetricDefinition, has_statistics: bool) -> Vec<Column
     ColumnKey::both_sides(&metric.name, Measure::Sum).into_iter().chain(statistics).collect()
 }
 
-pub fn column_title(ColumnEvaluator { metric, side, measure, .. }: &ColumnEvaluator<'_>) -> String {
-    inert_cell(&printable(
-        format!("{} {} {}", metric.name, side.name(), measure.title()).trim_end(),
-    ))
+pub fn plain_title(ColumnEvaluator { metric, side, measure, .. }: &ColumnEvaluator<'_>) -> String {
+    format!("{} {} {}", metric.name, side.name(), measure.title()).trim_end().to_owned()
+}
+
+/// The title for a spreadsheet.
+pub fn column_title(evaluator: &ColumnEvaluator<'_>) -> String {
+    inert_cell(&printable(&plain_title(evaluator)))
+}
+
+/// The two sides of every metric, and then the statistics.
+pub fn in_column_order<'a>(metrics: &'a [ReportedMetric<'a>]) -> Vec<&'a ColumnEvaluator<'a>> {
+    let sides = metrics.iter().flat_map(|metric| metric.evaluators.iter().take(Side::BOTH.len()));
+    sides
+        .chain(metrics.iter().flat_map(|own| own.evaluators.iter().skip(Side::BOTH.len())))
+        .collect()
 }

@@ -2,23 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::content::{Content, column_title};
+use super::content::{Content, column_title, in_column_order};
 use crate::output::escaping::inert_cell;
-use crate::profile::Side;
 use crate::query::Row;
 use crate::views::Shape;
 
 pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     let rows = report.rows;
-    let of_metrics = |range: std::ops::Range<usize>| {
-        report
-            .metrics
-            .iter()
-            .flat_map(move |metric| metric.evaluators.iter().take(range.end).skip(range.start))
-    };
-    let evaluators: Vec<_> =
-        of_metrics(0..Side::BOTH.len()).chain(of_metrics(Side::BOTH.len()..usize::MAX)).collect();
+    let evaluators = in_column_order(&report.metrics);
     let heading =
         ["depth", "kind", "name", "file", "line", "call_line", "module"].map(String::from);
     let has_counts = rows.shape() == Shape::Inlining;
@@ -30,7 +22,7 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
         let own = Row::new(rows, row);
         let identity = [
             depth.to_string(),
-            format!("{:?}", own.scope.kind).to_lowercase(),
+            own.scope.kind.name().to_owned(),
             inert_cell(&own.full_name()),
             inert_cell(own.file().unwrap_or_default()),
             number(own.line()),

@@ -86,7 +86,7 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
         formula: metric.definition.formula.as_deref(),
     });
     let runs = report.runs.iter().map(|run| RunEntry {
-        name: if run.name.is_empty() { &run.plan.name } else { &run.name },
+        name: run.title(),
         ranks: run.ranks.chosen,
         labels: run.plan.labels.iter().map(|(name, value)| (&**name, &**value)).collect(),
         repeats: 1,

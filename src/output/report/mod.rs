@@ -3,8 +3,12 @@
 mod content;
 mod csv;
 mod json;
+mod per_source;
 mod selection;
+mod table;
 mod text;
 
 pub use content::column_title;
+pub use per_source::PerSourceReport;
 pub use selection::{Report, ReportedTable};
+pub use table::{Column, Metric, Row, Table};

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::content::{Content, ReportedMetric, columns_of};
+use super::content::{Content, ReportedMetric, columns_of, in_column_order, plain_title};
+use super::table::{self, Metric, Places};
 use super::{csv, json, text};
 use crate::analysis::{LOSS, MetricDefinition, Origin};
 use crate::error::{Defect, Error, Result};
@@ -10,7 +11,8 @@ use crate::output::job::{Output, SourceOutcome};
 use crate::output::{ReportFormat, ReportOptions};
 use crate::profile::Side;
 use crate::query::{
-    ColumnEvaluator, ColumnKey, LeadingMetric, Need, Query, Sort, Table, Wanted, step_notices,
+    ColumnEvaluator, ColumnKey, LeadingMetric, Need, PerSourceQuery, Query, Sort, Table, Wanted,
+    step_notices,
 };
 use crate::views::{HotPath, RowId, Shape};
 
@@ -31,6 +33,8 @@ pub struct ReportedTable {
     pub keeps_columns: bool,
     /// Whether text has the rows below [`LEAST_SHARE_IN_TEXT`] even with no depth.
     pub keeps_small_rows: bool,
+    /// The selected row, if only the path to it is wanted.
+    pub selected: Option<RowId>,
 }
 
 pub struct Report {
@@ -54,7 +58,14 @@ impl Report {
         }
         let top = outline.zoom();
         let leading = LeadingMetric::new(&from.query, &from.metric);
-        let hot_path = options.hot_path.then(|| leading.hot_path(&mut outline.rows.get_mut(), top));
+        let hot_path = options.hot_path.then(|| match from.selected {
+            None => leading.hot_path(&mut outline.rows.get_mut(), top),
+            Some(row) => {
+                let mut rows = Vec::from_iter(outline.rows.get().ancestry(row));
+                rows.reverse();
+                HotPath { rows, is_cut: false }
+            }
+        });
         Ok(Self { from, options, hot_path })
     }
 
@@ -92,6 +103,35 @@ impl Report {
         printed.map(|own| columns_of(own, has_statistics)).collect()
     }
 
+    fn metrics(&self) -> Vec<ReportedMetric<'_>> {
+        let metrics = self.columns().into_iter().map(|keys| {
+            let evaluators = Vec::from_iter(keys.iter().filter_map(|key| self.evaluator(key)));
+            ReportedMetric { definition: evaluators[0].metric, evaluators }
+        });
+        metrics.collect()
+    }
+
+    fn own_notices(&self, line_count: usize) -> Vec<String> {
+        let cut = self.hot_path.iter().filter(|path| path.is_cut && path.rows.len() == line_count);
+        Vec::from_iter(cut.map(|path| {
+            let depth = path.rows.len() - 1;
+            format!(
+                "The hot path is cut short at depth {depth}, since following it takes too long."
+            )
+        }))
+    }
+
+    /// The report's rows, and the reading of their values for each source.
+    pub(super) fn per_source(&mut self) -> Result<(Places, PerSourceQuery)> {
+        let lines = self.lines();
+        let (rows, wanted) = (self.from.table.outline.rows.get(), ids(&lines));
+        let metrics = Vec::from_iter(self.metrics().iter().map(|own| own.definition));
+        let mut query =
+            PerSourceQuery::start(&self.from.query, &rows, &wanted, &metrics, self.options.zeros)?;
+        query.notices.extend(self.own_notices(lines.len()));
+        Ok((Places::new(&rows, &lines), query))
+    }
+
     /// Each row with its depth.
     fn lines(&mut self) -> Vec<(RowId, u32)> {
         let ReportedTable { query, metric, sort, table, .. } = &mut self.from;
@@ -112,6 +152,10 @@ impl Report {
     }
 }
 
+fn ids(lines: &[(RowId, u32)]) -> Vec<RowId> {
+    lines.iter().map(|line| line.0).collect()
+}
+
 impl Output for Report {
     fn query(&self) -> &Query {
         &self.from.query
@@ -127,7 +171,7 @@ impl Output for Report {
             return Vec::new();
         }
         // This also makes the rows that flattening lifts, so that the pass for sorting covers them.
-        let rows = Wanted::Rows(self.lines().into_iter().map(|(row, _)| row).collect());
+        let rows = Wanted::Rows(ids(&self.lines()).into());
         let wanted = sorting.iter().map(|key| (key, &Wanted::AllRows));
         let wanted = wanted.chain(printed.iter().map(|key| (key, &rows)));
         wanted
@@ -137,9 +181,7 @@ impl Output for Report {
     }
 
     fn write(&mut self, sources: &SourceOutcome<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
-        if let Some(failure) = sources.failure {
-            return Err(Error::request(failure));
-        }
+        sources.check()?;
         let mut lines = self.lines();
         let (query, leading, rows) =
             (&self.from.query, self.leading(), self.from.table.outline.rows.get());
@@ -149,27 +191,18 @@ impl Output for Report {
             lines.retain(|&(row, _)| rows.cost(metric, row, Side::Inclusive) >= least);
         }
         let left_out = line_count - lines.len();
-        let metrics = self.columns().into_iter().map(|keys| {
-            let evaluators = Vec::from_iter(keys.iter().filter_map(|key| self.evaluator(key)));
-            ReportedMetric { definition: evaluators[0].metric, evaluators }
-        });
         let (profile, steps) = (query.profile(), step_notices(leading));
-        let cut = self.hot_path.iter().filter(|path| path.is_cut && path.rows.len() == line_count);
-        let own = Vec::from_iter(cut.map(|path| {
-            let depth = path.rows.len() - 1;
-            format!(
-                "The hot path is cut short at depth {depth}, since following it takes too long."
-            )
-        }));
+        let own = self.own_notices(line_count);
         let notices = [&profile.notices, &query.registry().notices, &sources.notices, &steps, &own];
         let content = Content {
             profile,
             rows: &rows,
             lines,
-            metrics: metrics.collect(),
+            metrics: self.metrics(),
             source_count: query.merged().source_count(),
             runs: &query.merged().runs,
             notices: notices.into_iter().flatten().collect(),
+            style: self.options.style,
         };
         let comparison =
             leading.comparison().filter(|_| leading.definition.is_some_and(|own| own.is_additive));
@@ -180,5 +213,22 @@ impl Output for Report {
         };
         written.map_err(Defect::Io)?;
         Ok(own)
+    }
+
+    fn table(&mut self, sources: &SourceOutcome<'_>) -> Result<table::Table> {
+        sources.check()?;
+        let lines = self.lines();
+        let (rows, wanted, metrics) =
+            (self.from.table.outline.rows.get(), ids(&lines), self.metrics());
+        let columns = in_column_order(&metrics).into_iter();
+        let described =
+            |own: &ReportedMetric<'_>| Metric::new(&own.definition.name, own.definition);
+        Ok(table::Table {
+            places: Places::new(&rows, &lines),
+            values: columns.map(|own| (plain_title(own), own.values(&rows, &wanted))).collect(),
+            metrics: metrics.iter().map(described).collect(),
+            per_source: None,
+            notices: self.own_notices(lines.len()),
+        })
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::content::Content;
 use crate::output::escaping::printable;
+use crate::output::style::Tone;
 use crate::profile::{Kind, Side};
 use crate::query::{Comparison, Row};
 use crate::views::{RowId, formatted, percent, readable};
@@ -17,14 +18,15 @@ pub fn write(
     left_out: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let rows = report.rows;
+    let (rows, style) = (report.rows, report.style);
     let (metric, formulas) = (report.metrics.first(), report.metrics.get(1..).unwrap_or_default());
     let titles: Vec<_> = formulas
         .iter()
         .map(|formula| format!("{:>10}", printable(&formula.definition.name)))
         .collect();
     let metric_name = metric.map_or("no metrics", |metric| &metric.definition.name);
-    writeln!(out, "{}\n", printable(&format!("{}: {metric_name}", report.profile.title)))?;
+    let title = printable(&format!("{}: {metric_name}", report.profile.title));
+    writeln!(out, "{}\n", style.paint(Tone::Heading, &title))?;
     if let Some(metric) = metric {
         write!(out, "{:>17} {:>17} ", "inclusive", "exclusive")?;
         let compared = comparison.iter().flat_map(|_| ["baseline", "difference"]);
@@ -39,12 +41,9 @@ pub fn write(
             let (definition, unit) = (metric.definition, metric.definition.unit.as_deref());
             for value in Side::BOTH.map(|side| metric.value(rows, row, side)) {
                 let share = if definition.has_share() { value / definition.whole } else { 0.0 };
-                write!(
-                    out,
-                    "{:>10} {:>6} ",
-                    printable(&formatted(value, unit, &definition.format)),
-                    percent(share)
-                )?;
+                let amount = printable(&formatted(value, unit, &definition.format));
+                let cell = format!("{amount:>10} {:>6}", percent(share));
+                write!(out, "{} ", style.paint(Tone::of_share(share), &cell))?;
             }
             if let Some(Comparison { before, factor, after }) = comparison {
                 let [base, own] =
@@ -75,7 +74,11 @@ pub fn write(
         let inlined = if own.scope.kind == Kind::Inlined { "[I] " } else { "" };
         write!(out, "{inlined}{}", printable(&own.name()))?;
         match own.call_location() {
-            Some(site) => writeln!(out, "  (call at {})", printable(&site))?,
+            Some(site) => writeln!(
+                out,
+                "  {}",
+                style.paint(Tone::Faint, &format!("(call at {})", printable(&site)))
+            )?,
             None => writeln!(out)?,
         }
     }
