@@ -20,7 +20,9 @@ const LAYERS = [
   "query",
   "output",
   "explorer",
+  "host",
   "api",
+  "command",
   "fuzzing",
   "wasm",
 ];
@@ -150,7 +152,7 @@ for (const [id, targets] of imports) {
     const files = [...cycle, id].map(fileOf).join(" -> ");
     problems.set(cycle.toSorted().join(), `Files import each other: ${files}`);
   }
-  if (id === "src") continue;
+  if (id === "src" || id === "src/main") continue;
   if (layerOf(id) < 0) {
     problems.set(file, `${file}: its top-level module is not in LAYERS, in scripts/imports.mjs`);
     continue;

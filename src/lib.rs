@@ -31,6 +31,7 @@ mod formats;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod fuzzing;
+mod host;
 mod language;
 mod output;
 mod profile;

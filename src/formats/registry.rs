@@ -25,3 +25,10 @@ pub fn database_files() -> Vec<DatabaseFiles> {
     };
     FORMATS.iter().filter_map(files_of).collect()
 }
+
+/// The main files, and then the files of values. A user may name a database by any of them.
+pub fn database_file_names() -> Vec<&'static str> {
+    let formats = database_files();
+    let values = formats.iter().flat_map(|own| own.required.iter().chain(own.optional).copied());
+    formats.iter().map(|own| own.main).chain(values).collect()
+}

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
 
+use super::compression::without_compression_ending;
 use crate::error::{Defect, Error, Place, Result};
 use crate::profile::base_name;
 
@@ -25,6 +26,25 @@ pub trait Bytes: Send + Sync {
 
     /// A stream of the content, if that is cheaper to read from its start than by position.
     fn stream(&self) -> Option<Box<dyn Read>> {
+        None
+    }
+
+    /// From now on, a read gives the bytes of the very file that was found, or fails. A file that
+    /// is kept for long needs this, since its path may later lead to anything.
+    fn pin(&self) {}
+
+    /// Fails unless the path of a pinned file still leads to it, and it is as it was.
+    fn check_unchanged(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Why the file must not be passed on to others, in words that follow its name.
+    fn why_not_shared(&self) -> Option<&str> {
+        None
+    }
+
+    /// The numbers of its device and its inode, if it is on disk.
+    fn disk_id(&self) -> Option<[u64; 2]> {
         None
     }
 }
@@ -84,6 +104,11 @@ impl InputFile {
         if self.origin.starts_with(&*self.path) { &self.origin } else { &self.path }
     }
 
+    /// Whether an archive holds it. Else it is the host's file, or what that decompresses to.
+    pub(crate) fn is_archive_member(&self) -> bool {
+        ![&*self.origin, without_compression_ending(&self.origin)].contains(&self.path())
+    }
+
     /// A file on disk. Only the parts that are needed are read.
     pub fn from_file(path: &str, file: std::fs::File) -> Self {
         let size = file.metadata().ok().map(|metadata| metadata.len());
@@ -102,7 +127,7 @@ impl InputFile {
         Self { origin, argument, is_listed: self.is_listed, ..Self::new(path, chosen, bytes) }
     }
 
-    pub(super) fn bytes(&self) -> &dyn Bytes {
+    pub(crate) fn bytes(&self) -> &dyn Bytes {
         &*self.bytes
     }
 
@@ -121,6 +146,14 @@ impl InputFile {
 
     pub(crate) fn size(&self) -> Option<u64> {
         self.bytes.size()
+    }
+
+    /// A compressed file tells its size only once it is decompressed.
+    pub(crate) fn find_size(&self) -> Result<u64> {
+        if self.size().is_none() {
+            self.bytes.read_at(0, &mut [0]).map_err(|error| self.error(error))?;
+        }
+        self.size().ok_or_else(|| self.error(io::Error::other("its size is unknown.")))
     }
 
     pub(crate) fn error(&self, defect: impl Into<Defect>) -> Error {

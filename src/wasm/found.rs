@@ -11,7 +11,7 @@ use super::conversion::to_js;
 use super::host::{HostFile, Sink};
 use crate::api::{shared_places, write_index};
 use crate::formats::{Found, database_files, discover};
-use crate::storage::{InputFile, Task, without_compression_ending};
+use crate::storage::{InputFile, Task};
 
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -115,15 +115,11 @@ impl FoundProfiles {
     #[wasm_bindgen(js_name = hostPath)]
     pub fn host_path(&self, file: usize) -> Result<Option<String>, JsError> {
         let file = self.file(file)?;
-        let paths = [&*file.origin, without_compression_ending(&file.origin)];
-        Ok(paths.contains(&file.path()).then(|| file.origin.to_string()))
+        Ok((!file.is_archive_member()).then(|| file.origin.to_string()))
     }
 
     pub fn size(&self, file: usize) -> Result<f64, JsError> {
-        let file = self.file(file)?;
-        // A compressed file tells its size only once it is decompressed.
-        let size = file.size().or_else(|| file.read(0..1).ok().and_then(|_| file.size()));
-        Ok(size.unwrap_or(0) as f64)
+        Ok(self.file(file)?.find_size().unwrap_or(0) as f64)
     }
 
     /// The range must lie within the file.
