@@ -41,9 +41,14 @@ mod views;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
-pub use analysis::Scaling;
-pub use api::Experiment;
-pub use error::Error;
-pub use output::{ExportFormat, ReportFormat, ReportOptions};
+pub use analysis::{Operation, Scaling};
+#[doc(hidden)]
+pub use api::SharedFolder;
+pub use api::{Experiment, Finding, Findings, Gain, Interrupt};
+pub use error::{Error, ErrorKind};
+pub use findings::FindingKind;
+pub use output::findings::Gate;
+pub use output::{Column, ExportFormat, Metric, ReportFormat, ReportOptions, Row, Table};
+pub use profile::Kind;
 pub use query::View;
 pub use storage::InputFile;

@@ -1,37 +1,187 @@
 //! The crate's entry point.
 
 use std::io::Write;
+use std::sync::Arc;
 
+use super::findings::{Finding, Findings};
 use super::inputs::{Indexes, Inputs};
-use super::session::Session;
+use super::interrupt::Interrupt;
+use super::session::{Fit, Session, Snapshot};
+use crate::analysis::{Matcher, Operation};
 use crate::error::Error;
-use crate::output::{ExportFormat, ReportOptions};
-use crate::query::Work;
+use crate::host::link::Link;
+use crate::output::findings::{Gate, judge};
+use crate::output::{ExportFormat, ReportFormat, ReportOptions, Table};
+use crate::query::View;
 use crate::storage::{InputFile, Task};
 
-/// One or more profiles that have been read.
+/// One or more profiles that have been read, and a view of them. It never changes: formulas,
+/// transforms and links give a new one, which shares the profiles. Clones are cheap.
 #[derive(Clone)]
 pub struct Experiment {
     pub(crate) inputs: Inputs,
+    #[cfg_attr(not(unix), allow(dead_code))]
+    pub(super) files: Arc<[InputFile]>,
+    /// The page, and the addresses of the data, if it is hosted.
+    pub(super) hosting: (String, Vec<String>),
+    /// Without one, each call starts from the first view.
+    view: Option<Arc<Snapshot>>,
+    pub(super) interrupt: Interrupt,
 }
 
 impl Experiment {
     /// Reads the profiles among `files`. For a database, give all files of its folder. One that is
     /// broken is skipped, with a notice, unless all are.
     pub fn open(files: Vec<InputFile>) -> Result<Self, Error> {
-        Ok(Self { inputs: Task::new(Inputs::load(files, Indexes::default())).finish()? })
+        let inputs = Task::new(Inputs::load(files.clone(), Indexes::default())).finish()?;
+        Ok(Self::of(inputs, &files))
     }
 
-    /// What the readers skipped or doubted, as sentences for the user.
+    pub(crate) fn of(inputs: Inputs, files: &[InputFile]) -> Self {
+        let (hosting, view, interrupt) = Default::default();
+        Self { inputs, files: files.into(), hosting, view, interrupt }
+    }
+
+    /// What the readers skipped or doubted, and what a link or a transform has changed, as
+    /// sentences for the user.
     pub fn notices(&self) -> &[String] {
-        &self.inputs.notices
+        self.view.as_ref().map_or(&self.inputs.notices, |view| &view.notices)
+    }
+
+    /// The same experiment, whose work `interrupt` can end.
+    pub fn with_interrupt(&self, interrupt: &Interrupt) -> Self {
+        Self { interrupt: interrupt.clone(), ..self.clone() }
+    }
+
+    fn session(&self) -> Result<Session, Error> {
+        match &self.view {
+            Some(view) => Ok(Session::resume(self.inputs.clone(), view)),
+            None => Session::new(self.inputs.clone()),
+        }
+    }
+
+    fn finish(&self, session: &mut Session) -> Result<(), Error> {
+        session.finish(|_| self.interrupt.check())
+    }
+
+    /// A session whose view has all that `options` say of the data.
+    pub(super) fn arranged(&self, options: &ReportOptions) -> Result<Session, Error> {
+        let mut session = self.session()?;
+        session.prepare_report(options.for_data_alone());
+        self.finish(&mut session)?;
+        Ok(session)
+    }
+
+    fn showing(&self, mut session: Session) -> Self {
+        Self { view: Some(Arc::new(session.snapshot())), ..self.clone() }
+    }
+
+    /// The experiment with the runs, the formulas, the leading metric and the transforms that
+    /// `options` ask for. Later calls then do none of that work again. The options that choose rows
+    /// or a format play no role.
+    pub fn with(&self, options: &ReportOptions) -> Result<Self, Error> {
+        Ok(self.showing(self.arranged(options)?))
+    }
+
+    /// The experiment after one more transform, of the contexts that match `pattern`. To prune, use
+    /// [`Self::with`].
+    pub fn transform(&self, operation: Operation, pattern: &str) -> Result<Self, Error> {
+        if operation == Operation::Prune {
+            return Err(Error::request("Pruning takes a percent, in the option `prune`."));
+        }
+        let transform = Some((operation, pattern.to_owned()));
+        self.with(&ReportOptions { transform, ..ReportOptions::default() })
+    }
+
+    /// The same profiles, as a link shows them. It takes the whole link, or its value of `state=`.
+    pub fn restore(&self, link: &str) -> Result<Self, Error> {
+        let lack = || Error::request("This link has no view. Copy all that follows its #.");
+        let mut session = self.session()?;
+        session.restore(Some(&Link::read(link).state.ok_or_else(lack)?), Fit::Exact)?;
+        session.prepare_report(ReportOptions::default().for_data_alone());
+        self.finish(&mut session)?;
+        Ok(self.showing(session))
+    }
+
+    /// The value of `state=` in a link to this view.
+    pub fn state(&self) -> Result<String, Error> {
+        match &self.view {
+            Some(view) => Ok(view.state.encode()),
+            None => Ok(self.arranged(&ReportOptions::default())?.state()),
+        }
+    }
+
+    /// The link to this view. Unless the experiment was opened from a link, it is only the part from
+    /// the `#` on, which goes after the address of a Callscope page.
+    pub fn link(&self) -> Result<String, Error> {
+        let (page, addresses) = self.hosting.clone();
+        Ok(page + &Link { addresses, state: Some(self.state()?) }.fragment())
+    }
+
+    /// The rows of a view, with every metric that has values. Without a `depth`, it has all rows
+    /// below the zoomed one, whichever a link has open, but in the bottom-up view only one level.
+    pub fn table(&self, options: &ReportOptions) -> Result<Table, Error> {
+        let mut session = self.session()?;
+        let view = options.view.unwrap_or(session.explorer.view.settings.view);
+        let usual_depth = if view == View::BottomUp { 1 } else { u32::MAX };
+        let depth = options.depth.or((!options.hot_path).then_some(usual_depth));
+        session.prepare_report(ReportOptions {
+            depth,
+            format: ReportFormat::Csv,
+            ..options.clone()
+        });
+        self.finish(&mut session)?;
+        session.table()
+    }
+
+    /// The rows from the root down to the one that is selected in this view.
+    pub fn selection(&self) -> Result<Table, Error> {
+        self.table(&ReportOptions {
+            selected_path: true,
+            hot_path: true,
+            ..ReportOptions::default()
+        })
+    }
+
+    /// The ids of the top-down rows that match a pattern, ascending.
+    pub fn matches(&self, pattern: &str) -> Result<Vec<u32>, Error> {
+        let view = self.arranged(&ReportOptions::default())?.explorer.view;
+        let matcher = Matcher::new(
+            pattern,
+            view.query.merged(),
+            view.query.formulas(),
+            &view.settings.metric,
+        )
+        .and_then(|matcher| matcher.mistyped_kind().map_or(Ok(matcher), Err))
+        .map_err(|fault| Error::request(format!("The pattern: {}", fault.shown_in(pattern))))?;
+        Ok((0..).zip(&matcher.is_match).filter(|own| *own.1).map(|own| own.0).collect())
+    }
+
+    /// Says where to look. With a `limit`, which is a percent and what to hold it against, the runs
+    /// are also judged, as by `callscope findings --fail-above`. It is an error if they can't be.
+    pub fn findings(&self, limit: Option<(f64, Gate)>) -> Result<Findings, Error> {
+        let mut session = self.session()?;
+        let between = |_: &mut Session| self.interrupt.check();
+        session.finish_findings(ReportOptions::default(), limit.map(|own| own.0), between)?;
+        let found = session.found()?;
+        let verdict = limit.map(|(percent, gate)| judge(found, percent, gate));
+        Ok(Findings {
+            list: found
+                .list
+                .iter()
+                .map(|own| Finding::new(own, session.finding_state(own)))
+                .collect(),
+            growth_percent: found.growth,
+            regression: verdict.transpose()?.flatten(),
+            notices: found.notices(),
+        })
     }
 
     /// Writes the rows of a view.
     pub fn report(&self, options: &ReportOptions, out: &mut dyn Write) -> Result<(), Error> {
-        let mut session = Session::new(self.inputs.clone())?;
+        let mut session = self.session()?;
         session.prepare_report(options.clone());
-        while session.work()? != Work::Idle {}
+        session.finish(|session| self.interrupt.check().and_then(|()| session.write_ready(out)))?;
         session.report(out).map(drop)
     }
 
@@ -43,9 +193,9 @@ impl Experiment {
         options: &ReportOptions,
         out: &mut dyn Write,
     ) -> Result<Vec<String>, Error> {
-        let mut session = Session::new(self.inputs.clone())?;
+        let mut session = self.session()?;
         session.prepare_export(format, options.clone());
-        while session.work()? != Work::Idle {}
+        session.finish(|session| self.interrupt.check().and_then(|()| session.write_ready(out)))?;
         session.export(format, out)
     }
 }

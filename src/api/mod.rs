@@ -1,13 +1,27 @@
-//! What programs call: the crate's public items, and the session that the wasm exports.
+//! What programs call: the crate's public items, and the session that the page and the command drive.
 
 mod experiment;
+mod findings;
 mod indexing;
 mod inputs;
+mod interrupt;
+#[cfg(unix)]
+mod native;
+mod offline_copy;
+mod opening;
+mod page;
 mod session;
+mod shared_files;
 mod sharing;
 
 pub use experiment::Experiment;
+pub use findings::{Finding, Findings, Gain};
 pub use indexing::write_index;
 pub use inputs::{Indexes, Inputs};
+pub use interrupt::Interrupt;
+pub use offline_copy::OfflineCopy;
+pub use opening::Opening;
+pub use page::Page;
 pub use session::{Fit, Session};
+pub use shared_files::{SharedFile, SharedFolder, load_shared, shared_files};
 pub use sharing::shared_places;

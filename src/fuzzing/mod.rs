@@ -91,7 +91,7 @@ fn index_targets(database: &Experiment) -> [Target; 2] {
             previews: false,
         };
         let loaded = Task::new(Inputs::load(inputs(&files), indexes)).finish();
-        explore(Experiment { inputs: loaded.expect("the database itself is sound") });
+        explore(Experiment::of(loaded.expect("the database itself is sound"), &[]));
     };
     let (input, mut trace) = (database.inputs.list[0].clone(), Encoder::default());
     index::write_coarse_trace(

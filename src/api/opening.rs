@@ -1,0 +1,100 @@
+//! From what the user names, which is paths, addresses and links, to the files behind it.
+
+use super::inputs::{Indexes, Inputs};
+use crate::analysis::{RunOptions, Setup};
+use crate::error::{Error, Result};
+use crate::host::link::Link;
+use crate::host::{Access, Disk, HostedFiles, Reading, hosted_files};
+use crate::storage::{InputFile, Task};
+
+#[derive(Default)]
+pub struct Opening {
+    found: HostedFiles,
+    /// The page that a link was for, or else nothing.
+    #[cfg_attr(not(unix), allow(dead_code))]
+    pub page: String,
+    /// It has addresses only if all inputs are hosted.
+    pub link: Link,
+}
+
+fn is_address(input: &str) -> bool {
+    let scheme = input.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+    matches!(scheme.as_deref(), Some("http" | "https"))
+}
+
+impl Opening {
+    /// `link` gives the view, and also the data if there are no `inputs`. So does a lone input that
+    /// is a link.
+    pub fn find(
+        access: &Access,
+        inputs: &[String],
+        link: Option<&str>,
+        reading: Reading,
+    ) -> Result<Self> {
+        let view = link.map(Link::read).unwrap_or_default();
+        if link.is_some() && view.state.is_none() && view.addresses.is_empty() {
+            return Err(Error::request(
+                "--state needs a link from the page, with all that follows its #.",
+            ));
+        }
+        let is_link = |input: &String| {
+            is_address(input) && input.contains('#') && Link::read(input).has_data()
+        };
+        let mut opening = match inputs {
+            [] => Self::of_link(access, link.unwrap_or_default())?,
+            [only] if is_link(only) => Self::of_link(access, only)?,
+            _ if inputs.iter().any(is_link) => {
+                return Err(Error::request("A link to a view must be the only input."));
+            }
+            _ => Self::of_inputs(access, inputs, reading)?,
+        };
+        opening.link.state = view.state.or(opening.link.state);
+        Ok(opening)
+    }
+
+    fn of_link(access: &Access, text: &str) -> Result<Self> {
+        let (link, page) = (Link::read(text), text.split_once('#').map_or("", |(page, _)| page));
+        if !link.has_data() {
+            return Err(Error::request("This link names no hosted data. Give the profile too."));
+        }
+        let found = hosted_files(access, &link.addresses, Some(page))?;
+        Ok(Self { found, page: page.to_owned(), link })
+    }
+
+    fn of_inputs(access: &Access, inputs: &[String], reading: Reading) -> Result<Self> {
+        let mut opening = Self::default();
+        if inputs.iter().all(|input| is_address(input)) {
+            opening.found = hosted_files(access, inputs, None)?;
+            opening.link.addresses = inputs.to_vec();
+            return Ok(opening);
+        }
+        let mut disk = Disk::new(access.files.clone(), access.monitor.clone());
+        for inputs in inputs.chunk_by(|a, b| is_address(a) == is_address(b)) {
+            if is_address(&inputs[0]) {
+                let hosted = hosted_files(access, inputs, None)?;
+                opening.found.files.extend(hosted.files);
+                opening.found.indexes.extend(hosted.indexes);
+            } else {
+                opening.found.files.extend(disk.files(inputs, reading)?);
+            }
+        }
+        Ok(opening)
+    }
+
+    pub fn files(&self) -> &[InputFile] {
+        &self.found.files
+    }
+
+    /// `flags`, or else what a manifest asks for.
+    pub fn run_options(&self, flags: RunOptions) -> RunOptions {
+        if flags.is_empty() { self.found.options.clone() } else { flags }
+    }
+
+    pub fn load(&self) -> Result<Inputs> {
+        let HostedFiles { files, indexes, options } = &self.found;
+        let indexes = Indexes { files: indexes.clone(), previews: false };
+        let mut inputs = Task::new(Inputs::load(files.clone(), indexes)).finish()?;
+        inputs.first_setup = options.clone().applied_to(Setup::default());
+        Ok(inputs)
+    }
+}
