@@ -23,6 +23,7 @@
 // `scripts/imports.mjs` has the order in which these may import each other.
 mod analysis;
 mod api;
+mod command;
 mod error;
 mod explorer;
 mod findings;
@@ -45,6 +46,9 @@ pub use analysis::{Operation, Scaling};
 #[doc(hidden)]
 pub use api::SharedFolder;
 pub use api::{Experiment, Finding, Findings, Gain, Interrupt};
+#[cfg(unix)]
+#[doc(hidden)]
+pub use command::run_natively;
 pub use error::{Error, ErrorKind};
 pub use findings::FindingKind;
 pub use output::findings::Gate;

@@ -1,0 +1,7 @@
+//! The operating system as the command's host.
+
+mod listener;
+mod process;
+mod signals;
+
+pub use process::run_natively;
