@@ -50,6 +50,12 @@ export function output(program, args) {
   return spawnSync(program, args, { cwd: ROOT, encoding: "utf8" }).stdout?.trim() ?? "";
 }
 
+/** Where cargo builds. */
+export function targetFolder() {
+  const metadata = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version", "1"]));
+  return /** @type {string} */ (metadata.target_directory);
+}
+
 /** @param {string[]} names */
 export function findOnPath(...names) {
   const folders = (process.env.PATH ?? "").split(delimiter);

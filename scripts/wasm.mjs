@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { output, ROOT, run, step } from "./run.mjs";
+import { ROOT, run, step, targetFolder } from "./run.mjs";
 import { WASM_TARGET } from "./setup.mjs";
 import { generateBindings, startCompilingBindgen } from "./wasm-bindgen.mjs";
 
@@ -53,11 +53,5 @@ function compile(quick, rustcFlags) {
   run("cargo", ["rustc", "--locked", "--quiet", ...what, ...(quick ? [] : ["--release"])], {
     env: { CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") },
   });
-  const metadata = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version", "1"]));
-  return join(
-    metadata.target_directory,
-    WASM_TARGET,
-    quick ? "debug" : "release",
-    "callscope.wasm",
-  );
+  return join(targetFolder(), WASM_TARGET, quick ? "debug" : "release", "callscope.wasm");
 }

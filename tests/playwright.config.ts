@@ -18,6 +18,8 @@ export default defineConfig({
   },
   projects: [
     { name: "chromium", testIgnore: "**/tests/engines/*" },
+    // These few use no command, or one that they install themselves.
+    { name: "native", testDir: "command", testIgnore: /(colours|pieces|install)\.spec/ },
     { name: "firefox", testDir: "engines", use: { engine: "firefox" } },
     { name: "webkit", testDir: "engines", use: { engine: "webkit" } },
   ],

@@ -5,6 +5,7 @@ mod findings;
 mod found;
 mod host;
 mod loader;
+mod node;
 mod outputs;
 mod panes;
 mod panics;

@@ -1,17 +1,23 @@
 // Commands that change one site at once, and commands that are killed or stand still.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, truncateSync, utimesSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import { BIN, fixture } from "../support/command";
+import { constants } from "node:os";
+import { join } from "node:path";
+import { ROOT } from "../../scripts/run.mjs";
+import { fixture, program } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 import { database, experiments, filesIn, publish } from "../support/sites";
 
-/** `prelude` is a module that runs in the command's process before the command. */
-function start(args, prelude = "") {
-  const module = pathToFileURL(scratch(`prelude-${crypto.randomUUID()}.mjs`, prelude)).href;
-  const child = spawn("node", ["--import", module, BIN, ...args]);
+/** `settings` are variables of the environment that `interpose.c` reads. */
+function start(args, settings = {}) {
+  const library = scratch("interpose.so");
+  const source = join(ROOT, "tests/support/interpose.c");
+  if (!existsSync(library)) execFileSync("cc", ["-shared", "-fPIC", "-o", library, source, "-ldl"]);
+  const child = spawn(program(), args, {
+    env: { ...process.env, ...settings, LD_PRELOAD: library },
+  });
   let stderr = "";
   child.stderr.on("data", (text) => {
     stderr += text;
@@ -21,20 +27,10 @@ function start(args, prelude = "") {
 }
 
 /** Makes the command send itself `signal` when it is about to replace the site's list. */
-const signalBeforeList = (site, signal) => `
-  import fs from "node:fs";
-  import { syncBuiltinESMExports } from "node:module";
-  const rename = fs.renameSync;
-  let isSent = false;
-  fs.renameSync = (from, to) => {
-    if (to === ${JSON.stringify(`${site}/callscope.json`)} && !isSent) {
-      isSent = true;
-      fs.writeSync(2, "signal\\n");
-      process.kill(process.pid, "${signal}");
-    }
-    rename(from, to);
-  };
-  syncBuiltinESMExports();`;
+const signalBeforeList = (site, signal) => ({
+  SIGNAL_BEFORE: `${site}/callscope.json`,
+  SIGNAL_NUMBER: String(constants.signals[signal]),
+});
 
 const profile = (name) => scratch(`${name}.folded`, `main;${name} 1\n`);
 const names = (site) => experiments(site).map(({ name }) => name ?? "not listed");
@@ -55,9 +51,7 @@ test("ten publishes, a removal and a renaming at once all take effect", async ()
     ["site", site, "remove", "gone"],
     ["site", site, "rename", "old", "renamed"],
   ];
-  // Jobs in containers all have the same process id.
-  const samePid = 'Object.defineProperty(process, "pid", { value: 1 });';
-  for (const { ended } of commands.map((args) => start(args, samePid))) {
+  for (const { ended } of commands.map((args) => start(args, { SAME_PID: "1" }))) {
     const { status, stderr } = await ended;
     expect(status, stderr).toBe(0);
   }

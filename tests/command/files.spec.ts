@@ -14,7 +14,7 @@ import {
   watch,
   writeFileSync,
 } from "node:fs";
-import { BIN, callscope, fixture, report } from "../support/command";
+import { callscope, fixture, program, report } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 import { folder, perfScript, rankFiles } from "../support/recordings";
 
@@ -24,7 +24,7 @@ const gate = (...args) => callscope("findings", ...args, "--fail-above", "5");
 
 /** In `script`, `callscope` is the command, and `$1` and so on are `args`. */
 function shell(script, ...args) {
-  const whole = `callscope() { node "${BIN}" "$@"; }; ${script}`;
+  const whole = `callscope() { "${program()}" "$@"; }; ${script}`;
   return spawnSync("bash", ["-c", whole, "bash", ...args], { encoding: "utf8" });
 }
 
@@ -51,9 +51,11 @@ test("standard input and pipes are read, also far past their start", () => {
 });
 
 test("a pipe is not held in memory", () => {
-  const peak = 'process.on("exit", () => console.error(String(process.resourceUsage().maxRSS)))';
-  const script = `yes "main;${"x".repeat(992)} 1" 2>&- | head -n 800000 | node --import "$1" "${BIN}" report -`;
-  const { stdout, stderr } = shell(script, `data:text/javascript,${peak}`);
+  const peak = `import resource, subprocess, sys
+subprocess.run(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)`;
+  const script = `yes "main;${"x".repeat(992)} 1" 2>&- | head -n 800000 | python3 -c "$1" "${program()}" report -`;
+  const { stdout, stderr } = shell(script, peak);
   expect(stdout).toContain("800");
   expect(Number(stderr) * 1024, stderr).toBeLessThan(400e6);
 });
@@ -101,7 +103,7 @@ test("a subfolder without permission doesn't fail the input", () => {
   // Root reads everything, unless it gives up these capabilities.
   const unprivileged = "setpriv --bounding-set=-dac_override,-dac_read_search";
   const prefix = process.getuid() === 0 ? unprivileged : "";
-  const result = shell(`${prefix} node "${BIN}" report "$1" --format json`, run);
+  const result = shell(`${prefix} "${program()}" report "$1" --format json`, run);
   chmodSync(`${run}/private`, 0o700);
   expect(totalIn(result)).toBe(3);
   expect(result.stderr).toMatch(/Skipped \S+private: you have no permission/);
@@ -174,7 +176,7 @@ test("Ctrl+C during an export leaves the earlier file, and no draft", async () =
   const stacks = Array.from({ length: 150_000 }, (_, n) => `main;f${n};g${n} 1\n`);
   const [input, out] = [scratch("large.folded", stacks.join("")), scratch("out/a.xml", "earlier")];
   const watcher = watch(scratch("out"));
-  const child = spawn("node", [BIN, "export", input, "--to", "xml", "--out", out]);
+  const child = spawn(program(), ["export", input, "--to", "xml", "--out", out]);
   await once(watcher, "change");
   child.kill("SIGINT");
   watcher.close();
@@ -190,7 +192,7 @@ test("control characters reach a file, but not a terminal", () => {
     "report $1 --format json",
     "export $1 --to csv --out -",
   ]) {
-    const { stdout } = shell(`script -qec "node ${BIN} ${args}" /dev/null`, input);
+    const { stdout } = shell(`script -qec "${program()} ${args}" /dev/null`, input);
     expect(stdout).toContain("[31m\\x9b");
     expect([stdout.includes("\u001b"), stdout.includes("\u009b")]).toEqual([false, false]);
   }

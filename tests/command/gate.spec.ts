@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { BIN, callscope, corpus, fixture } from "../support/command";
+import { callscope, corpus, fixture, program } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 import { folder, perfScript, rankFiles } from "../support/recordings";
 
@@ -65,8 +65,8 @@ test("--gate total lets one function grow while the total doesn't", () => {
 
 test("a closed pipe doesn't change the verdict", () => {
   const runs = [scratch("a", "x 50\n"), scratch("b", "x 70\n")];
-  const script = 'node "$@" | true; exit "$PIPESTATUS"';
-  const args = ["-c", script, "bash", BIN, "findings", ...runs, "--fail-above", "5"];
+  const script = '"$@" | true; exit "$PIPESTATUS"';
+  const args = ["-c", script, "bash", program(), "findings", ...runs, "--fail-above", "5"];
   expect(spawnSync("bash", args).status).toBe(3);
 });
 

@@ -1,7 +1,7 @@
 import { execFile, execFileSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { promisify } from "node:util";
-import { BIN, callscope, fixture, report } from "../support/command";
+import { callscope, fixture, program, report } from "../support/command";
 import { link, test } from "../support/hosts";
 import { expect, scratch } from "../support/page";
 import { database, experiments, filesIn, publish } from "../support/sites";
@@ -48,7 +48,7 @@ test("leaving out the source names each earlier copy that has it, and how to rem
   expect(stderr).not.toContain("Unrelated");
 
   const command = stderr.trim().split("\n").at(-1);
-  execFileSync("sh", ["-c", `callscope() { node "$0" "$@"; }; ${command}`, BIN]);
+  execFileSync("sh", ["-c", `callscope() { "$0" "$@"; }; ${command}`, program()]);
   expect(filesIn(site)).not.toContain("main.c");
   expect(experiments(site)).toHaveLength(4);
   expect(publish(site, scratch("db"), "--no-source").stderr).toBe("");
@@ -74,8 +74,8 @@ test("a database in small parts gives the same numbers", async ({ hosts }) => {
   expect(filesIn(data)).toContain("meta.db.part1");
   expect(execFileSync("find", [data, "-type", "f", "-size", "+1024c"]).toString()).toBe("");
   const host = await hosts.faulty(site, () => false);
-  const args = [BIN, "report", "--stats", "--format", "json", "--state", link(host, host)];
-  const { stdout } = await promisify(execFile)("node", args);
+  const args = ["report", "--stats", "--format", "json", "--state", link(host, host)];
+  const { stdout } = await promisify(execFile)(program(), args);
   expect(JSON.parse(stdout).rows).toEqual(report(scratch("db"), "--stats").rows);
 });
 
@@ -114,13 +114,12 @@ test("a report can follow a link to its hosted data", async ({ hosts }) => {
   const host = await hosts.faulty(fixture(""), () => false);
   const [{ state, labels }] = JSON.parse(readFileSync(fixture("links.json"), "utf8"));
   const args = [
-    BIN,
     "report",
     "--format",
     "json",
     "--state",
     `${link(host, "solver.xml")}&state=${state}`,
   ];
-  const { stdout } = await promisify(execFile)("node", args);
+  const { stdout } = await promisify(execFile)(program(), args);
   expect(JSON.parse(stdout).rows.map(({ name }) => name)).toEqual(labels);
 });

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, cpSync, openSync, readFileSync, writeSync } from "node:fs";
-import { BIN, callscope, fixture, report } from "../support/command";
+import { callscope, fixture, program, report } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 
 test("JSON has the documented fields", () => {
@@ -42,8 +42,8 @@ test("offsets past 4 GiB are read, and nothing in between", () => {
 });
 
 test("it works in a pipeline", () => {
-  const script = `yes 'a;b 1' | head -n 3 | node "$0" report /dev/stdin --format csv | head -n 2`;
-  const { stdout, stderr } = spawnSync("sh", ["-c", script, BIN], { encoding: "utf8" });
+  const script = `yes 'a;b 1' | head -n 3 | "$0" report /dev/stdin --format csv | head -n 2`;
+  const { stdout, stderr } = spawnSync("sh", ["-c", script, program()], { encoding: "utf8" });
   expect([stdout.split("\n")[1], stderr]).toEqual(["0,root,<total>,,,,,3,0", ""]);
 });
 

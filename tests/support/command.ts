@@ -3,9 +3,17 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
-import { ROOT } from "../../scripts/run.mjs";
+import { ROOT, targetFolder } from "../../scripts/run.mjs";
 
-export const BIN = join(ROOT, "bin/callscope.js");
+export const IN_NODE = join(ROOT, "bin/callscope.js");
+let native: string | undefined;
+
+/** The command under test. The project `native` runs the tests of the command a second time. */
+export function program() {
+  if (test.info().project.name !== "native") return IN_NODE;
+  native ??= join(targetFolder(), "debug/callscope");
+  return native;
+}
 
 export const fixture = (name) => join(ROOT, "tests/fixtures", name);
 
@@ -25,7 +33,7 @@ export function corpus(name) {
 }
 
 export function callscope(...args) {
-  return spawnSync("node", [BIN, ...args], { encoding: "utf8", maxBuffer: 1 << 30 });
+  return spawnSync(program(), args, { encoding: "utf8", maxBuffer: 1 << 30 });
 }
 
 export function report(...args) {
@@ -34,8 +42,8 @@ export function report(...args) {
   return JSON.parse(stdout);
 }
 
-export async function startOpen(inputs, bin = BIN) {
-  const child = spawn("node", [bin, "open", ...inputs, "--port", "0", "--no-browser"]);
+export async function startOpen(inputs, bin = program(), env = process.env) {
+  const child = spawn(bin, ["open", ...inputs, "--port", "0", "--no-browser"], { env });
   const [printed] = await once(child.stdout, "data");
-  return { address: String(printed).trim(), stop: () => child.kill() };
+  return { address: String(printed).trim(), stop: () => child.kill(), child };
 }

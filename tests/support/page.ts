@@ -2,7 +2,7 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { inflateSync } from "node:zlib";
 import { test as base, expect } from "@playwright/test";
-import { startOpen } from "./command";
+import { IN_NODE, startOpen } from "./command";
 
 export { expect };
 
@@ -79,7 +79,7 @@ export function viewerOf(page) {
 export const test = base.extend({
   site: [
     async ({ browserName: _ }, use) => {
-      const { address, stop } = await startOpen([]);
+      const { address, stop } = await startOpen([], IN_NODE);
       await use(address);
       stop();
     },

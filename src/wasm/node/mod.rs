@@ -1,0 +1,5 @@
+//! Node as the host of the command. `www/cli` implements the interfaces that are declared here.
+
+mod command;
+mod files;
+mod process;
