@@ -32,9 +32,10 @@ async function copyLink(): Promise<void> {
   const state = await core.call("state").catch(fail);
   if (state === undefined) return;
   const isLoopback = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
-  const reach = isLoopback
-    ? ". It works on this machine only: for others, use callscope publish."
-    : "";
+  const reach =
+    isLoopback || location.protocol === "file:"
+      ? ". It works on this machine only: for others, use callscope publish."
+      : "";
   await copy(linkTo(inputs, state), `Link copied${reach}`);
 }
 

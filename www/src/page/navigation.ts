@@ -9,8 +9,7 @@ import type { LocalFile } from "../host/blob-file";
 import { readLink } from "../host/link";
 import type { Inputs } from "../worker/messages";
 import { addressedLocalInputs, holdAddress, releaseAddress, writeAddress } from "./address-bar";
-import { offlineCopy } from "./assets";
-import { readOfflineCopy } from "./offline-copy";
+import { isCopyWithData, readOfflineCopy } from "./offline-copy";
 import { add, cancelOpening, caughtUp, close, open, restore, type View } from "./opening";
 import { addressOf, loadExperiments } from "./site-list";
 import {
@@ -173,7 +172,7 @@ async function follow(occasion?: "first visit" | "reopen" | "open the rest"): Pr
     });
     if (outcome === "all") releaseAddress();
     await (outcome ? begin() : loadExperiments());
-  } else if (offlineCopy) {
+  } else if (isCopyWithData()) {
     const copy = await readOfflineCopy().catch(fail);
     const outcome = copy && (await open(copy.inputs, { ...view, state: state ?? copy.state }));
     if (outcome === "all") releaseAddress();

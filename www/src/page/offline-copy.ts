@@ -17,8 +17,22 @@ interface Description {
   isIncomplete?: boolean;
 }
 
+function readDescription(): Description {
+  return JSON.parse(offlineCopy?.textContent ?? "");
+}
+
+/** A copy without files is the plain viewer, in one file. */
+export function isCopyWithData(): boolean {
+  try {
+    return offlineCopy !== null && readDescription().files.length > 0;
+  } catch {
+    // The damage is reported when the copy is read.
+    return true;
+  }
+}
+
 export async function readOfflineCopy(): Promise<{ inputs: Inputs; state: string }> {
-  const { files, state, isIncomplete }: Description = JSON.parse(offlineCopy?.textContent ?? "");
+  const { files, state, isIncomplete } = readDescription();
   const read = files.map(async (file, index) => ({ ...file, blob: await embedded(String(index)) }));
   return { inputs: { ...inputsOfCopy(await Promise.all(read)), isIncomplete }, state };
 }
