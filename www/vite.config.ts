@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { defineConfig, type Plugin, transformWithOxc } from "vite";
 
+/** The oldest browsers are also named in src/startup-check.ts and docs/limits.md. */
+export const BROWSERS = ["chrome120", "firefox115", "safari17"];
+
 /** Vite bundles only modules, and the start-up check must be a classic script in old syntax. */
 const startupCheck: Plugin = {
   name: "startup-check",
@@ -24,8 +27,7 @@ export default defineConfig(({ isSsrBuild, mode }) => ({
     cssCodeSplit: false,
     // Graphviz, which is loaded only for the call graph.
     chunkSizeWarningLimit: 1400,
-    // The oldest browsers are also named in src/startup-check.ts and docs/limits.md.
-    target: isSsrBuild ? "es2023" : ["chrome120", "firefox115", "safari17"],
+    target: isSsrBuild ? "es2023" : BROWSERS,
     ...(mode === "offline" && {
       outDir: "pkg/offline",
       rolldownOptions: {

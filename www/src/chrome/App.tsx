@@ -1,4 +1,5 @@
 import { dropTarget, openPicked } from "../page/drop";
+import { isInNotebook } from "../page/notebook";
 import { dialog, opened, screen } from "../page/store";
 import { PANES } from "../panes/registry";
 import { AddressDialog } from "../ui/AddressForm";
@@ -40,7 +41,7 @@ export function App() {
       <Loading />
       <Toast />
       {OpenDialog && <OpenDialog />}
-      {dropTarget.value === "page" && <div class="drop-hint">Drop to open</div>}
+      {dropTarget.value === "page" && !isInNotebook && <div class="drop-hint">Drop to open</div>}
       <input
         id="pick-files"
         type="file"

@@ -1,4 +1,5 @@
 import { COMMANDS } from "../page/commands";
+import { isInNotebook } from "../page/notebook";
 import { closeDialog, Dialog } from "../ui/Dialog";
 
 function save(): void {
@@ -8,12 +9,19 @@ function save(): void {
 
 export function ShareDialog() {
   return (
-    <Dialog title="A link can't carry local files">
+    <Dialog title={`A link can't carry ${isInNotebook ? "a notebook's" : "local"} files`}>
       <div class="share">
-        <p>
-          This profile was read from your own disk and never uploaded, so there is nothing for a
-          link to point at. You can hand it on in two ways.
-        </p>
+        {isInNotebook ? (
+          <p>
+            This profile comes through the notebook's kernel, and has no address. In Python, the
+            viewer's “state” holds this view. You can hand it on in two ways.
+          </p>
+        ) : (
+          <p>
+            This profile was read from your own disk and never uploaded, so there is nothing for a
+            link to point at. You can hand it on in two ways.
+          </p>
+        )}
         <h3>Send an offline copy</h3>
         <p>
           One file with the viewer, this view and the inputs that are shown. It opens with no

@@ -1,8 +1,9 @@
 import { titled } from "../page/command";
-import { COMMANDS } from "../page/commands";
+import { COMMANDS, isOffered } from "../page/commands";
 import { EXPORTS } from "../page/exports";
 import { isNarrow } from "../page/narrow";
 import { canRedo, canUndo, goHome } from "../page/navigation";
+import { isInNotebook } from "../page/notebook";
 import { failedRead, opened } from "../page/store";
 import { summary } from "../page/wording";
 import { CommandButton, Menu, PopupButton } from "../ui/controls";
@@ -12,9 +13,15 @@ export function TopBar() {
   const overview = opened.value?.overview;
   return (
     <header class="top-bar">
-      <button type="button" class="home" title="Start page" onClick={goHome}>
-        <Logo />
-      </button>
+      {isInNotebook ? (
+        <span class="home">
+          <Logo />
+        </span>
+      ) : (
+        <button type="button" class="home" title="Start page" onClick={goHome}>
+          <Logo />
+        </button>
+      )}
       {overview ? (
         <h1 title={overview.title}>{overview.title}</h1>
       ) : (
@@ -41,27 +48,7 @@ function AllTools({ isOpen }: { isOpen: boolean }) {
         <>
           <CommandButton command={COMMANDS.undo} icon="undo" disabled={!canUndo.value} />
           <CommandButton command={COMMANDS.redo} icon="redo" disabled={!canRedo.value} />
-          <PopupButton
-            title="Open another profile"
-            label={
-              <>
-                Open
-                <Icon name="down" />
-              </>
-            }
-          >
-            {(close) => (
-              <Menu
-                commands={[
-                  COMMANDS.openFiles,
-                  COMMANDS.openFolder,
-                  COMMANDS.openAddress,
-                  COMMANDS.inputs,
-                ]}
-                onClose={close}
-              />
-            )}
-          </PopupButton>
+          {!isInNotebook && <OpenMenu />}
           <PopupButton
             id="export"
             title="Export what is shown (E)"
@@ -90,6 +77,32 @@ function AllTools({ isOpen }: { isOpen: boolean }) {
   );
 }
 
+function OpenMenu() {
+  return (
+    <PopupButton
+      title="Open another profile"
+      label={
+        <>
+          Open
+          <Icon name="down" />
+        </>
+      }
+    >
+      {(close) => (
+        <Menu
+          commands={[
+            COMMANDS.openFiles,
+            COMMANDS.openFolder,
+            COMMANDS.openAddress,
+            COMMANDS.inputs,
+          ]}
+          onClose={close}
+        />
+      )}
+    </PopupButton>
+  );
+}
+
 function FewTools({ isOpen }: { isOpen: boolean }) {
   const { openFiles, openAddress, inputs, redo, save, theme, palette } = COMMANDS;
   const ofProfile = isOpen ? [inputs, redo, save, ...titled("Export", EXPORTS)] : [];
@@ -99,7 +112,10 @@ function FewTools({ isOpen }: { isOpen: boolean }) {
       {isOpen && <CommandButton command={COMMANDS.copyLink} icon="link" />}
       <PopupButton id="export" title="Menu" label={<Icon name="more" />}>
         {(close) => (
-          <Menu commands={[openFiles, openAddress, ...ofProfile, theme, palette]} onClose={close} />
+          <Menu
+            commands={[openFiles, openAddress, ...ofProfile, theme, palette].filter(isOffered)}
+            onClose={close}
+          />
         )}
       </PopupButton>
     </>

@@ -2,7 +2,8 @@ import { useEffect } from "preact/hooks";
 import { idOf, publishedWhen, type SiteEntry } from "../host/manifest";
 import { offlineCopy } from "../page/assets";
 import { COMMANDS } from "../page/commands";
-import { awaitedView, openAnew } from "../page/navigation";
+import { awaitedView, openAnew, reopen } from "../page/navigation";
+import { isInNotebook } from "../page/notebook";
 import { addressOf, experiments } from "../page/site-list";
 import { failure, loading } from "../page/store";
 import { AddressForm } from "../ui/AddressForm";
@@ -17,6 +18,7 @@ const AWAITING_FILES =
   "again, and the view comes back.";
 
 export function Welcome() {
+  if (isInNotebook) return loading.value || failure.value ? null : <NotOpened />;
   // Which start page a published site has is known only once its list has arrived.
   if (experiments.value === "pending") {
     return loading.value || failure.value ? null : (
@@ -34,6 +36,19 @@ export function Welcome() {
         {experiments.value.length > 0 ? <Experiments list={experiments.value} /> : <Introduction />}
       </main>
     </>
+  );
+}
+
+/** What a notebook's view shows once its opening was cancelled, or the failure dismissed. */
+function NotOpened() {
+  return (
+    <main class="welcome">
+      <p class="lead waiting">
+        <button type="button" class="button" onClick={reopen}>
+          Open the experiment
+        </button>
+      </p>
+    </main>
   );
 }
 

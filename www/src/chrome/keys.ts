@@ -1,7 +1,7 @@
 /** Every command that has a key, and the listener that runs them. */
 
 import type { Command } from "../page/command";
-import { COMMANDS } from "../page/commands";
+import { COMMANDS, isOffered } from "../page/commands";
 import { opened } from "../page/store";
 import { PANES, SIDE_PANES, TABS } from "../panes/registry";
 
@@ -12,7 +12,7 @@ export const ALL_COMMANDS = [
   ...TABS.map(([, command]) => command),
   ...SIDE_PANES.flatMap(({ toggle }) => toggle?.command ?? []),
   ...PANES.flatMap(({ commands = [] }) => commands),
-  ...Object.values(COMMANDS),
+  ...Object.values(COMMANDS).filter(isOffered),
 ].sort((a, b) => rank(a) - rank(b));
 
 export function listenToKeys(): void {

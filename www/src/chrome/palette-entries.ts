@@ -3,9 +3,10 @@
 import type { Overview, Recipe, Screen } from "../../pkg/callscope";
 import type { Command } from "../page/command";
 import { paletteEntry, titled } from "../page/command";
-import { COMMANDS } from "../page/commands";
+import { COMMANDS, isOffered } from "../page/commands";
 import { EXPORTS } from "../page/exports";
 import { goHome } from "../page/navigation";
+import { isInNotebook } from "../page/notebook";
 import { changeSetup, configure, transform } from "../page/opening";
 import type { ViewProps } from "../page/store";
 import { act } from "../page/store";
@@ -18,7 +19,7 @@ import { ALL_COMMANDS } from "./keys";
 /** The commands that the palette offers while no profile is open. */
 export function startEntries(): Command[] {
   const { openFiles, openFolder, openAddress, theme, keys } = COMMANDS;
-  return [openFiles, openFolder, openAddress, theme, keys];
+  return [openFiles, openFolder, openAddress, theme, keys].filter(isOffered);
 }
 
 export function entries(props: ViewProps, recipes: Recipe[]): Command[] {
@@ -33,7 +34,7 @@ export function entries(props: ViewProps, recipes: Recipe[]): Command[] {
       ? [paletteEntry("Go to the allocator", () => act({ type: "goToAllocator" }))]
       : []),
     ...titled("Export", EXPORTS),
-    paletteEntry("Go to the start page", goHome),
+    ...(isInNotebook ? [] : [paletteEntry("Go to the start page", goHome)]),
   ];
 }
 

@@ -3,6 +3,7 @@
 import { databaseFileNames, databaseFormats } from "./databases";
 import { HostedFile, withPath } from "./hosted-file";
 import { HEAD, HostedObject } from "./hosted-object";
+import { KERNEL_ORIGIN } from "./kernel";
 import {
   encodePath,
   kindOfList,
@@ -201,5 +202,7 @@ function beside(url: URL, path: string): URL {
 
 function displayed(url: URL): string {
   const readable = (escapes: string) => new URLSearchParams(`_=${escapes}`).get("_") ?? "";
-  return url.origin + url.pathname.replace(/(%[0-9a-f]{2})+/gi, readable);
+  const path = url.pathname.replace(/(%[0-9a-f]{2})+/gi, readable);
+  // The address of a notebook's file would mean nothing to the user.
+  return url.origin === KERNEL_ORIGIN ? path.slice(1) : url.origin + path;
 }

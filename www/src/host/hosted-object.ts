@@ -1,5 +1,6 @@
 /** The bytes at one address, fetched by range where the host allows it, and kept for reading. */
 
+import { KERNEL_ORIGIN, transferFromKernel } from "./kernel";
 import { joinNeighbours, Pieces } from "./pieces";
 import type { Traffic } from "./traffic";
 import {
@@ -108,8 +109,9 @@ export class HostedObject {
   async #fetch(span: Span): Promise<void> {
     const range = span.end === Number.POSITIVE_INFINITY ? undefined : span;
     const [isFirst, isGuess] = [!this.#hasAnswered, this.presence !== "expected"];
+    const exchange = this.url.origin === KERNEL_ORIGIN ? transferFromKernel : transfer;
     const ask = (range: Span | undefined, attemptsOnSilence?: number) =>
-      transfer(this.url, {
+      exchange(this.url, {
         range,
         atMost: span.end <= HEAD ? HEAD : LARGEST_DOWNLOAD,
         needsAll: span.end > HEAD,

@@ -3,6 +3,8 @@
 import type { HistoryKind } from "../../pkg/callscope";
 import { readLink, writeFragment } from "../host/link";
 import type { Inputs } from "../worker/messages";
+import { isFramed } from "./frame";
+import { isInNotebook, notebookFragment, tellNotebook } from "./notebook";
 import { opened } from "./store";
 
 /** Safari refuses more than 100 changes of the history in a short time. */
@@ -15,6 +17,15 @@ const PAUSE_AFTER_REFUSAL_MS = 1000;
 const localInputs = new Map<number, Inputs>();
 let isHeld = false;
 let refused: { timer: ReturnType<typeof setTimeout>; kind: HistoryKind } | undefined;
+
+export function currentFragment(): string {
+  return isInNotebook ? notebookFragment() : location.hash;
+}
+
+/** A frame shares the history of the page around it, whose Back must not go through our views. */
+export function addEntry(entry: unknown, fragment: string): void {
+  if (!isInNotebook) history[isFramed ? "replaceState" : "pushState"](entry, "", fragment);
+}
 
 export function addressedLocalInputs(): Inputs | undefined {
   return localInputs.get(history.state?.local);
@@ -43,6 +54,11 @@ export function releaseAddress(): void {
 export function writeAddress(state: string | undefined, step?: HistoryKind): void {
   const { inputs, id = 0 } = opened.value ?? {};
   if (!inputs || (isHeld && !step)) return;
+  if (isInNotebook) {
+    // A view that came from the notebook is not sent back, or two copies of a widget might never rest.
+    if (step) tellNotebook(state ?? "");
+    return;
+  }
   const kind = isHeld || refused?.kind === "entry" ? "entry" : (step ?? "undo");
   clearTimeout(refused?.timer);
   [isHeld, refused] = [false, undefined];
@@ -53,7 +69,8 @@ export function writeAddress(state: string | undefined, step?: HistoryKind): voi
   // A needless write can cancel a Back or Forward that the user has just started.
   if (kind === "undo" && fragment === location.hash && local === history.state?.local) return;
   try {
-    history[kind === "entry" ? "pushState" : "replaceState"]({ local }, "", fragment);
+    if (kind === "entry") addEntry({ local }, fragment);
+    else history.replaceState({ local }, "", fragment);
   } catch {
     refused = { timer: setTimeout(() => writeAddress(state), PAUSE_AFTER_REFUSAL_MS), kind };
   }

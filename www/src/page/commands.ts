@@ -3,8 +3,9 @@
 import type { Screen } from "../../pkg/callscope";
 import { linkTo } from "./address-bar";
 import { copy } from "./clipboard";
-import { alsoCalled, command, element, withScreen } from "./command";
+import { alsoCalled, type Command, command, element, withScreen } from "./command";
 import { undoOrRedo, updateAddress } from "./navigation";
+import { isInNotebook } from "./notebook";
 import { restore } from "./opening";
 import { saveOfflineCopy } from "./saving";
 import { act, dialog, fail, largeStep, lastAction, opened } from "./store";
@@ -26,7 +27,7 @@ function showDialog(which: typeof dialog.value): void {
 async function copyLink(): Promise<void> {
   if (!opened.value) return;
   const { core, inputs } = opened.value;
-  if (inputs.files.length > 0) return showDialog("share");
+  if (inputs.files.length > 0 || isInNotebook) return showDialog("share");
   // The address bar may be behind the view, or hold a link that could not be opened.
   await updateAddress();
   const state = await core.call("state").catch(fail);
@@ -130,7 +131,12 @@ export const COMMANDS = {
   ),
   save: alsoCalled(
     "share offline download",
-    command("General", "Save as one HTML file", ["Ctrl+s"], withScreen(saveOfflineCopy)),
+    command(
+      "General",
+      "Save as one HTML file",
+      isInNotebook ? [] : ["Ctrl+s"],
+      withScreen(saveOfflineCopy),
+    ),
   ),
   theme: alsoCalled(
     "theme colours night mode",
@@ -142,3 +148,9 @@ export const COMMANDS = {
     command("General", "Keyboard shortcuts", ["?"], () => showDialog("keys")),
   ),
 };
+
+/** A notebook's view opens no other profile. */
+export function isOffered(own: Command): boolean {
+  const { openFiles, openFolder, openAddress } = COMMANDS;
+  return !isInNotebook || ![openFiles, openFolder, openAddress].includes(own);
+}

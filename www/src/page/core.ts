@@ -10,6 +10,7 @@ import type { PROCEDURES } from "../worker/procedures";
 import CoreWorker from "../worker/worker?worker&inline";
 import { wasm } from "./assets";
 import { HostFailure, Stopped } from "./errors";
+import { isInNotebook, kernelPort } from "./notebook";
 
 type Procedures = { [Name in keyof typeof PROCEDURES]: (typeof PROCEDURES)[Name]["run"] };
 
@@ -65,8 +66,9 @@ export class Core {
     this.#worker.onerror = () =>
       this.stop(new Error("The browser didn't start Callscope's worker."));
     serveBlobs(this.#blobs.port1);
+    const ports = [this.#blobs.port2, ...(isInNotebook ? [kernelPort()] : [])];
     this.#started = compile().then((module) =>
-      this.#send({ procedure: "start" }, [module, this.#blobs.port2], [this.#blobs.port2]),
+      this.#send({ procedure: "start" }, [module, ...ports], ports),
     );
     // A failure to start is reported by the first call, which awaits this promise.
     this.#started.catch(() => {});

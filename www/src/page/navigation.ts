@@ -8,7 +8,15 @@ import { computed, signal } from "@preact/signals";
 import type { LocalFile } from "../host/blob-file";
 import { readLink } from "../host/link";
 import type { Inputs } from "../worker/messages";
-import { addressedLocalInputs, holdAddress, releaseAddress, writeAddress } from "./address-bar";
+import {
+  addEntry,
+  addressedLocalInputs,
+  currentFragment,
+  holdAddress,
+  releaseAddress,
+  writeAddress,
+} from "./address-bar";
+import { isInNotebook, listenToNotebook } from "./notebook";
 import { isCopyWithData, readOfflineCopy } from "./offline-copy";
 import { add, cancelOpening, caughtUp, close, open, restore, type View } from "./opening";
 import { addressOf, loadExperiments } from "./site-list";
@@ -61,7 +69,8 @@ export function followAddress(): void {
     timer = setTimeout(updateAddress, action.isRepeated ? BURST_MS : 0);
   });
   trap.subscribe((explanation) => explanation && recover(explanation));
-  follow("first visit");
+  if (isInNotebook) listenToNotebook(() => follow());
+  else follow("first visit");
 }
 
 /**
@@ -87,7 +96,7 @@ async function recover(explanation: Error): Promise<void> {
 }
 
 export function goHome(): void {
-  history.pushState(null, "", "#");
+  addEntry(null, "#");
   follow();
 }
 
@@ -99,6 +108,7 @@ export async function reopen(): Promise<void> {
 
 /** Opens inputs that the user has picked. `follow` opens those that the address names. */
 export async function openAnew(inputs: Inputs, state?: string): Promise<void> {
+  if (isInNotebook) return say("In a notebook, open another profile with callscope.open().");
   if (dialog.value === "inputs" && opened.value) return await addTo(opened.value, inputs);
   const view: View = {
     state: state ?? awaitedView.value,
@@ -138,7 +148,7 @@ async function addTo(current: Opened, { files, addresses }: Inputs): Promise<voi
 }
 
 async function follow(occasion?: "first visit" | "reopen" | "open the rest"): Promise<void> {
-  const { hash } = location;
+  const hash = currentFragment();
   const { addresses, state } = readLink(hash);
   const local = addressedLocalInputs();
   const inputs = local ?? (addresses.length > 0 ? { files: [], addresses } : undefined);
@@ -163,7 +173,7 @@ async function follow(occasion?: "first visit" | "reopen" | "open the rest"): Pr
     // The user may have gone on with the open profile meanwhile, and so left the address.
     const entry = history.state;
     const retry = () => {
-      if (location.hash !== hash) history.pushState(entry, "", hash);
+      if (currentFragment() !== hash) addEntry(entry, hash);
       follow("reopen");
     };
     const outcome = await open(inputs, state === undefined ? undefined : view, {

@@ -15,6 +15,7 @@ import type {
 import type { Inputs, Shown, WorkUpdate } from "../worker/messages";
 import { Core } from "./core";
 import { Stopped } from "./errors";
+import { isInNotebook } from "./notebook";
 import {
   acting,
   fail,
@@ -261,6 +262,7 @@ export function hasDrawn(part: "table" | "picture"): void {
 }
 
 function nameOf({ files, addresses }: Inputs): string {
+  if (isInNotebook) return "the experiment";
   const tops = new Set([...addresses, ...files.map((file) => file.path.split("/")[0])]);
   return tops.size === 1 ? [...tops].join() : `${tops.size} files`;
 }

@@ -1,4 +1,5 @@
 import { COMMANDS } from "../page/commands";
+import { isInNotebook } from "../page/notebook";
 import { changeSetup, configure } from "../page/opening";
 import { opened } from "../page/store";
 import { AddressForm } from "../ui/AddressForm";
@@ -65,6 +66,14 @@ export function InputsDialog() {
         />
         Merge only onto the first input's tree
       </label>
+      {!isInNotebook && <AddInputs />}
+    </Dialog>
+  );
+}
+
+function AddInputs() {
+  return (
+    <>
       <div class="actions">
         <button type="button" class="button" onClick={COMMANDS.openFolder.run}>
           Add a folder
@@ -74,6 +83,6 @@ export function InputsDialog() {
         </button>
       </div>
       <AddressForm label="Add address" />
-    </Dialog>
+    </>
   );
 }

@@ -11,6 +11,7 @@ import {
   type Target,
 } from "../../pkg/callscope";
 import type { LocalFile } from "../host/blob-file";
+import { readKernelThrough } from "../host/kernel";
 import { exportAs } from "./exporting";
 import { contents, localFiles, readThrough, sourceFile } from "./files";
 import type { Applied } from "./messages";
@@ -37,8 +38,9 @@ const evenOnPreview = <Run>(run: Run) => ({ suitsPreview: true, run });
 const onWholeProfile = <Run>(run: Run) => ({ suitsPreview: false, run });
 
 export const PROCEDURES = {
-  start: evenOnPreview((module: WebAssembly.Module, port: MessagePort) => {
-    readThrough(port);
+  start: evenOnPreview((module: WebAssembly.Module, blobs: MessagePort, kernel?: MessagePort) => {
+    readThrough(blobs);
+    if (kernel) readKernelThrough(kernel);
     initSync({ module });
   }),
   open: evenOnPreview(open),

@@ -5,6 +5,7 @@ import type { ListedLine, Listing } from "../../../pkg/callscope";
 import { element } from "../../page/command";
 import { dropTarget } from "../../page/drop";
 import { HostFailure } from "../../page/errors";
+import { reveal } from "../../page/frame";
 import { useAnswer } from "../../page/hooks";
 import { loadModule } from "../../page/modules";
 import { isNarrow } from "../../page/narrow";
@@ -202,10 +203,7 @@ function selectLine(line: number): void {
 function BareLines({ listing: { lines, focus }, from = 0 }: { listing: Listing; from?: number }) {
   const listed = lines.filter(({ number }) => number === 0 || number >= from);
   const list = useRef<HTMLDivElement>(null);
-  useLayoutEffect(
-    () => list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
-    [focus],
-  );
+  useLayoutEffect(() => reveal(list.current?.querySelector("[aria-current=true]")), [focus]);
   return (
     <div ref={list} class="bare-lines">
       {listed.map((line) => (

@@ -2,6 +2,7 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Finding, FindingKind } from "../../../pkg/callscope";
+import { reveal } from "../../page/frame";
 import { useAnswer } from "../../page/hooks";
 import { firstViewDrawnId } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
@@ -105,14 +106,10 @@ interface ItemProps {
   isOpen: boolean;
 }
 
-function bringIntoView(item: HTMLElement | null): void {
-  item?.scrollIntoView({ block: "nearest" });
-}
-
 function Item({ finding: { kind, message, evidence, gain }, position, isOpen }: ItemProps) {
   const isWarning = !gain && kind !== "improvement";
   return (
-    <li class={isOpen ? "finding open" : "finding"} ref={isOpen ? bringIntoView : undefined}>
+    <li class={isOpen ? "finding open" : "finding"} ref={isOpen ? reveal : undefined}>
       <button
         type="button"
         title="Show it"

@@ -5,6 +5,7 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallGraph, Neighbour } from "../../../pkg/callscope";
+import { reveal } from "../../page/frame";
 import { drag, pinch } from "../../page/gestures";
 import { useAnswer } from "../../page/hooks";
 import { loadModule } from "../../page/modules";
@@ -60,10 +61,7 @@ export function CallGraphPane({ opened: { core }, screen }: ViewProps) {
     picture()?.querySelector(".selected")?.classList.remove("selected");
     const selected = picture()?.querySelector(`#n${graph?.selected?.[0]}`);
     selected?.classList.add("selected");
-    (selected ?? picture()?.querySelector(".node"))?.scrollIntoView({
-      block: "nearest",
-      inline: selected ? "nearest" : "center",
-    });
+    reveal(selected ?? picture()?.querySelector(".node"), selected ? "nearest" : "center");
   }, [svg, graph?.selected?.[0]]);
   useLayoutEffect(() => {
     for (const vertex of picture()?.querySelectorAll(".node") ?? []) {

@@ -5,6 +5,7 @@
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Action, Heading as HeadingText, Line } from "../../../pkg/callscope";
+import { focusUnasked } from "../../page/frame";
 import { useAnswer, useSize } from "../../page/hooks";
 import { fontOfSize } from "../../page/names";
 import { hasDrawn } from "../../page/opening";
@@ -61,7 +62,7 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
       screen.finding ? scrollTopAround(line, share, scroll) : scrollTopFor(line, current, scroll),
     );
   }, [selectionMoves.value, scroll.room > 0]);
-  useLayoutEffect(() => scroller.current?.focus(), []);
+  useLayoutEffect(() => focusUnasked(scroller.current), []);
   useLayoutEffect(() => {
     if (fetched) hasDrawn("table");
   }, [fetched]);
