@@ -33,7 +33,7 @@ test("an experiment shows itself in a notebook, through the kernel", async ({
   const notebook = await openNotebook(Object.values(CELLS));
   const show = async (name) => {
     const output = await notebook.start(at(name));
-    await output.locator("iframe").scrollIntoViewIfNeeded();
+    await output.locator("[role=status]").evaluate((note) => note.parentElement.scrollIntoView());
     const frame = output.frameLocator("iframe");
     return { ...viewerOf(frame), frame, output, note: output.getByRole("status") };
   };
