@@ -1,5 +1,5 @@
-// Builds the static site into dist/, the command into bin/, and the notebook's widget into
-// python/callscope/.
+// Builds the static site into dist/, the command into bin/, the library into lib/, and the
+// notebook's widget into python/callscope/.
 //
 //   node scripts/build.mjs [--quick]
 
@@ -16,6 +16,7 @@ writeExample(join(ROOT, "www/public/example"));
 copyFileSync(join(ROOT, "example/primes.perf.gz"), join(ROOT, "www/public/example/primes.perf.gz"));
 run("vite", ["build", "www", "--logLevel", "warn", "--mode", "offline"]);
 run("vite", ["build", "www", "--logLevel", "warn"]);
+run("vite", ["build", "www/library", "--logLevel", "warn"]);
 run("vite", ["build", "www/notebook", "--logLevel", "warn"]);
 run("vite", ["build", "www", "--logLevel", "warn", "--ssr", "cli/callscope.ts"]);
 chmodSync(join(ROOT, "bin/callscope.js"), 0o755);

@@ -1,0 +1,149 @@
+/** What `open` resolves to. Each call takes the steps of one run of the command. */
+
+import type { ExportFormat, HostFile, Session } from "../pkg/callscope";
+import { HostedFile } from "../src/host/hosted-file";
+import { workStep } from "../src/host/load";
+import type { Traffic } from "../src/host/traffic";
+import { explainTrap } from "../src/host/trap";
+import type {
+  Experiment,
+  ExportOptions,
+  FindingsOptions,
+  FindingsReport,
+  Options,
+  Report,
+  ReportOptions,
+} from "./index";
+import { type AnyOptions, checkExportOptions, checkOptions, forCore, linkOf } from "./options";
+
+type Write = (bytes: Uint8Array) => void;
+
+export class OpenedExperiment implements Experiment {
+  readonly notices: string[] = [];
+  readonly #files: HostFile[];
+  readonly #traffic: Traffic;
+  readonly #options: Options;
+  #session: Session | undefined;
+  #lastCall: Promise<unknown> = Promise.resolve();
+
+  private constructor(session: Session, files: HostFile[], traffic: Traffic, options: Options) {
+    [this.#session, this.#files, this.#traffic] = [session, files, traffic];
+    this.#options = structuredClone(options);
+  }
+
+  /** Applies the options at once, so that their faults and the notices come with the opening. */
+  static async of(session: Session, files: HostFile[], traffic: Traffic, options: Options) {
+    const experiment = new OpenedExperiment(session, files, traffic, options);
+    try {
+      await experiment.report({ depth: 0 });
+    } catch (error) {
+      experiment.free();
+      throw error;
+    }
+    return experiment;
+  }
+
+  get session(): Session {
+    if (!this.#session) throw new Error("The experiment was freed. Open it again.");
+    return this.#session;
+  }
+
+  async report(options: ReportOptions = {}): Promise<Report> {
+    checkOptions("report", options);
+    return await this.#inTurn(options, async (all) => {
+      this.session.prepareReport({ ...forCore(all), format: "json" });
+      await this.#finish();
+      return parsed(written((write) => this.#note(this.session.report(write))));
+    });
+  }
+
+  async findings(options: FindingsOptions = {}): Promise<FindingsReport> {
+    checkOptions("findings", options);
+    const { failAbove: limit, gate = "any" } = options;
+    const isGate = limit !== undefined;
+    const request = { isThorough: true, usesLeadingMetric: true, leastGrowth: limit, isGate };
+    return await this.#inTurn(options, async (all) => {
+      this.session.prepareReport({ ...forCore(all), depth: 0 });
+      await this.#finish();
+      // The session keeps its list for a finding's view, unless another request comes between.
+      this.session.findings({});
+      this.session.findings(request);
+      await this.#finish();
+      const regression = isGate ? this.session.judgeFindings(limit, gate) : undefined;
+      const { cautions = [], failure } = this.session.findings(request) ?? {};
+      this.#note(cautions);
+      if (failure) this.#note([`Findings about ranks and threads may be missing. ${failure}`]);
+      const found = parsed(written((write) => this.session.writeFindings("json", write)));
+      return regression === undefined ? found : { ...found, regression };
+    });
+  }
+
+  async export(format: ExportFormat, options: ExportOptions = {}) {
+    checkExportOptions(format, options);
+    return await this.#inTurn(options, async (all) => {
+      this.session.prepareExport(format, forCore(all));
+      await this.#finish();
+      return written((write) => this.#note(this.session.export(format, write)));
+    });
+  }
+
+  free(): void {
+    this.#session?.free();
+    this.#session = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.free();
+  }
+
+  /** Runs `call` after all earlier ones, and from the first view: options add to the view they meet. */
+  #inTurn<Result>(own: AnyOptions, call: (all: AnyOptions) => Promise<Result>): Promise<Result> {
+    const given = Object.entries({ ...this.#options, ...own });
+    const all = Object.fromEntries(given.filter(([, value]) => value !== undefined));
+    const run = () => {
+      for (const file of this.#files) if (file instanceof HostedFile) file.forgetFailure();
+      this.session.forgetFailures();
+      this.session.restore(linkOf(all).state, "exact");
+      return call(all);
+    };
+    const result = this.#lastCall.then(() => explainingTraps(run));
+    this.#lastCall = result.catch(() => {});
+    return result;
+  }
+
+  async #finish(): Promise<void> {
+    let count = 0;
+    while ((await workStep(this.session, this.#files, this.#traffic, ++count)) !== "idle");
+    const { remarks, sourceNotices } = this.session.screen();
+    this.#note([...this.session.overview().notices, ...remarks, ...sourceNotices]);
+  }
+
+  #note(notices: string[]): void {
+    for (const notice of notices) if (!this.notices.includes(notice)) this.notices.push(notice);
+  }
+}
+
+export async function explainingTraps<Result>(run: () => Promise<Result>): Promise<Result> {
+  try {
+    return await run();
+  } catch (error) {
+    if (!(error instanceof WebAssembly.RuntimeError)) throw error;
+    throw new Error(explainTrap(error.message), { cause: error });
+  }
+}
+
+function written(writeTo: (write: Write) => void): Uint8Array<ArrayBuffer> {
+  const pieces: Uint8Array[] = [];
+  writeTo((bytes) => pieces.push(bytes));
+  const whole = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
+  let offset = 0;
+  for (const piece of pieces) {
+    whole.set(piece, offset);
+    offset += piece.length;
+  }
+  return whole;
+}
+
+function parsed(json: Uint8Array) {
+  return JSON.parse(new TextDecoder().decode(json));
+}

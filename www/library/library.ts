@@ -1,0 +1,39 @@
+/** `init` and `open`, for either platform. */
+
+import startCore from "../pkg/callscope";
+import { load } from "../src/host/load";
+import { Traffic } from "../src/host/traffic";
+import { explainingTraps, OpenedExperiment } from "./experiment";
+import type { Experiment, Input, Options } from "./index";
+import { filesOf } from "./inputs";
+import { checkOptions, linkOf } from "./options";
+import type { Platform } from "./platform";
+
+export function libraryOn(platform: Platform) {
+  let started: Promise<void> | undefined;
+
+  function init(wasm?: string | URL | Uint8Array): Promise<void> {
+    started ??= (async () => {
+      const bytes = wasm instanceof Uint8Array ? wasm : await platform.readWasm(wasm);
+      await startCore({ module_or_path: bytes as BufferSource });
+    })().catch((error) => {
+      started = undefined;
+      throw error;
+    });
+    return started;
+  }
+
+  async function open(given: Input | readonly Input[], options: Options = {}): Promise<Experiment> {
+    checkOptions("open", options);
+    const listed = [given].flat() as Input[];
+    const inputs = listed.length > 0 ? listed : linkOf(options).addresses;
+    if (inputs.length === 0) throw new Error("Name a profile: open(input).");
+    await init();
+    const traffic = new Traffic();
+    const files = await filesOf(inputs, platform, traffic);
+    const session = await explainingTraps(() => load(files, traffic));
+    return await OpenedExperiment.of(session, files, traffic, options);
+  }
+
+  return { init, open };
+}

@@ -1,0 +1,21 @@
+/** The library in Node, where it also reads from disk. */
+
+import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+import { filesOnDisk } from "../cli/disk";
+import type * as api from "./index";
+import { libraryOn } from "./library";
+import { fetchWasm, isHosted, packagedWasm } from "./platform";
+
+export { Loader, Session } from "../pkg/callscope";
+
+function pathOf(place: string | URL): string {
+  return String(place).startsWith("file://") ? fileURLToPath(place) : String(place);
+}
+
+export const { init, open }: Pick<typeof api, "init" | "open"> = libraryOn({
+  readWasm: (place = packagedWasm()) =>
+    isHosted(place) ? fetchWasm(place) : readFile(pathOf(place)),
+  // An experiment reads its files again and again, and a pipe gives its bytes only once.
+  filesOnDisk: (places) => filesOnDisk(places.map(pathOf), "freely"),
+});
