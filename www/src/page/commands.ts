@@ -21,6 +21,9 @@ function copySelection(method: "selectedRowText" | "selectedPathText", confirmat
 }
 
 function showDialog(which: typeof dialog.value): void {
+  // A dialog that was closed a moment ago is still drawn, since its close event comes late.
+  const closed = document.querySelector<HTMLDialogElement>("dialog:not([open])");
+  if (dialog.value === which) closed?.showModal();
   dialog.value = which;
 }
 

@@ -16,8 +16,8 @@ export function Dialog({ title, children }: { title: string; children: Component
       ref={ref}
       aria-label={title}
       onClose={() => {
-        // The close event comes late, and another dialog may have opened by then.
-        if (dialog.value === own) dialog.value = undefined;
+        // The close event comes late, and this dialog or another may have opened by then.
+        if (dialog.value === own && !ref.current?.open) dialog.value = undefined;
       }}
       onPointerDown={({ target }) => target === ref.current && closeDialog()}
     >
