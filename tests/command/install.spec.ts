@@ -56,7 +56,7 @@ test("installed from a tarball, it opens, reports and publishes with no Rust", a
   viewer,
 }) => {
   const source = copyOfSource();
-  for (const built of ["bin", "dist"]) {
+  for (const built of ["bin", "dist", "lib"]) {
     cpSync(join(ROOT, built), join(source, built), { recursive: true });
   }
   // `prepare` would build all that again, and npm 10 runs it in spite of --ignore-scripts.

@@ -75,6 +75,10 @@ export interface ReportOptions extends Options {
 export interface ExportOptions extends ReportOptions {
   /** Scales the counts of `folded` to whole numbers, of a unit that a notice names. */
   wholeCounts?: boolean | undefined;
+  /** Gives each row of `csv` once for each rank or thread with cost in it, with ids and parents. */
+  perSource?: boolean | undefined;
+  /** With `perSource`, also gives the rows in which a rank or thread has no cost. */
+  zeros?: boolean | undefined;
 }
 
 export interface FindingsOptions extends Options {

@@ -13,6 +13,7 @@ export async function filesOf(
   inputs: Input[],
   { filesOnDisk }: Platform,
   traffic: Traffic,
+  warn: (notice: string) => void,
 ): Promise<HostFile[]> {
   const kindOf = (input: Input | undefined) => {
     if (typeof input !== "string" && !(input instanceof URL)) return "content";
@@ -27,7 +28,7 @@ export async function filesOf(
     if (kind === "address") {
       groups.push(await filesAtAll(group.map(String), globalThis.location?.href, traffic));
     } else if (kind === "path") {
-      groups.push(filesOnDisk?.(group as Place[]) ?? []);
+      groups.push(filesOnDisk?.(group as Place[], warn) ?? []);
     } else {
       const named = group.map((input, index) => withName(input, start + index));
       groups.push(await Promise.all(named.map((file) => inMemory(file, paths))));

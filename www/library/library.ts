@@ -29,10 +29,12 @@ export function libraryOn(platform: Platform) {
     const inputs = listed.length > 0 ? listed : linkOf(options).addresses;
     if (inputs.length === 0) throw new Error("Name a profile: open(input).");
     await init();
-    const traffic = new Traffic();
-    const files = await filesOf(inputs, platform, traffic);
+    const [traffic, skipped] = [new Traffic(), [] as string[]];
+    const files = await filesOf(inputs, platform, traffic, (notice) => skipped.push(notice));
     const session = await explainingTraps(() => load(files, traffic));
-    return await OpenedExperiment.of(session, files, traffic, options);
+    const experiment = await OpenedExperiment.of(session, files, traffic, options);
+    experiment.notices.unshift(...skipped);
+    return experiment;
   }
 
   return { init, open };

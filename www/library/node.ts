@@ -2,7 +2,8 @@
 
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
-import { filesOnDisk } from "../cli/disk";
+import { NODE_FILES } from "../cli/files";
+import { filesOnDisk } from "../pkg/callscope";
 import type * as api from "./index";
 import { libraryOn } from "./library";
 import { fetchWasm, isHosted, packagedWasm } from "./platform";
@@ -16,6 +17,5 @@ function pathOf(place: string | URL): string {
 export const { init, open }: Pick<typeof api, "init" | "open"> = libraryOn({
   readWasm: (place = packagedWasm()) =>
     isHosted(place) ? fetchWasm(place) : readFile(pathOf(place)),
-  // An experiment reads its files again and again, and a pipe gives its bytes only once.
-  filesOnDisk: (places) => filesOnDisk(places.map(pathOf), "freely"),
+  filesOnDisk: (places, warn) => filesOnDisk(NODE_FILES, places.map(pathOf), warn),
 });

@@ -10,10 +10,11 @@ type Name = keyof AnyOptions;
 const OF_RUNS: Name[] = ["compare", "labels", "where", "scaling", "state"];
 const OF_DATA: Name[] = [...OF_RUNS, "metric", "derive", "formulas", "hide", "query", "prune"];
 const OF_ROWS: Name[] = ["view", "depth", "hotPath", "stats"];
+const OF_CSV: Name[] = [...OF_ROWS, "perSource", "zeros"];
 const NAMES = {
   open: OF_DATA,
   report: [...OF_DATA, ...OF_ROWS],
-  export: [...OF_DATA, ...OF_ROWS, "wholeCounts"],
+  export: [...OF_DATA, ...OF_CSV, "wholeCounts"],
   findings: [...OF_DATA, "failAbove", "gate"],
 } satisfies Record<string, Name[]>;
 
@@ -37,7 +38,7 @@ export function checkOptions(call: keyof typeof NAMES, options: AnyOptions): voi
 
 export function checkExportOptions(format: ExportFormat, options: ExportOptions): void {
   checkOptions("export", options);
-  const ofRows = OF_ROWS.find((name) => (options as AnyOptions)[name] !== undefined);
+  const ofRows = OF_CSV.find((name) => (options as AnyOptions)[name] !== undefined);
   if (ofRows && format !== "csv") {
     throw new TypeError(`${ofRows} chooses rows or columns, and goes only with csv.`);
   }
