@@ -1,7 +1,28 @@
 //! Opens and explains the calling-context profiles of parallel programs.
 //!
-//! This is the core of the Callscope page and command. As a library, it reads the same files and
-//! writes the same reports:
+//! This is the core of the Callscope page, command and Python package. As a library, it reads the
+//! same files, and gives the same rows and findings:
+//!
+//! ```
+//! use callscope::{ErrorKind, Experiment, ReportOptions, View};
+//!
+//! let experiment = Experiment::open_path("tests/fixtures/solver.folded")?;
+//!
+//! let mut options = ReportOptions::default();
+//! options.view = Some(View::BottomUp);
+//! let table = experiment.table(&options)?;
+//! let waiting = table.rows().find(|row| row.name() == "MPI_Wait");
+//! assert_eq!(waiting.and_then(|row| row.inclusive("samples")), Some(32.0));
+//!
+//! for finding in experiment.findings(None)?.list {
+//!     println!("{:?}: {}", finding.kind, finding.message);
+//! }
+//! let missing = Experiment::open_path("nowhere").err();
+//! assert_eq!(missing.map(|error| error.kind()), Some(ErrorKind::NotFound));
+//! # Ok::<(), callscope::Error>(())
+//! ```
+//!
+//! It also reads from memory, and writes the command's reports:
 //!
 //! ```
 //! use callscope::{Experiment, InputFile, ReportFormat, ReportOptions};

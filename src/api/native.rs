@@ -105,8 +105,6 @@ impl Experiment {
         file.check_is_no_input(&self.inputs.list, &self.files)?;
         let unique =
             getrandom::u64().map_err(|error| Defect::Io(io::Error::other(error.to_string())))?;
-        file.write(unique, |out| {
-            fill(&mut io::BufWriter::new(out)).and_then(|own| self.interrupt.check().map(|()| own))
-        })
+        file.write(unique, &|| self.interrupt.check(), fill)
     }
 }

@@ -17,7 +17,7 @@ use crate::output::Style;
 pub enum Outcome {
     Exit(u8),
     /// The host listens, and lets this answer until the process ends.
-    Serve(Serving),
+    Serve(Box<Serving>),
 }
 
 /// `arguments` are those after the program's name.
@@ -49,7 +49,9 @@ fn dispatch(context: &Context, Arguments { version, command }: Arguments) -> Res
     match command {
         _ if version => context.console.say(env!("CARGO_PKG_VERSION"))?,
         None => return Ok(Outcome::Exit(show_usage(context))),
-        Some(Command::Open(flags)) => return Serving::new(context, &flags).map(Outcome::Serve),
+        Some(Command::Open(flags)) => {
+            return Ok(Outcome::Serve(Serving::new(context, &flags)?.into()));
+        }
         Some(Command::Report(flags)) => report::run(context, &flags)?,
         Some(Command::Findings(flags)) => {
             if let Some(regression) = findings::run(context, &flags)? {

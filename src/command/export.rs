@@ -1,6 +1,6 @@
 //! `callscope export`: writes the profile, the table, a graph or an offline copy.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use super::arguments::{ExportFlags, TARGETS, Target, ViewFlags};
 use super::context::Context;
@@ -104,24 +104,5 @@ fn write(
     if file.has_draft() {
         context.host.defer_interrupts();
     }
-    file.write(context.host.random(), |out| {
-        let mut out = BufWriter::with_capacity(1 << 20, Interruptible { context, out });
-        fill(&mut out).and_then(|()| context.check_interrupt())
-    })
-}
-
-struct Interruptible<'a> {
-    context: &'a Context,
-    out: &'a mut dyn Write,
-}
-
-impl Write for Interruptible<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.context.check_interrupt().map_err(io::Error::other)?;
-        self.out.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
-    }
+    file.write(context.host.random(), &|| context.check_interrupt(), fill)
 }

@@ -17,12 +17,15 @@ pub struct OutputFile<'a> {
     earlier: Option<Metadata>,
 }
 
-/// Its `Write` has no buffer.
-struct FileWriter(Box<dyn File>);
+struct Interruptible<'a> {
+    file: Box<dyn File>,
+    check: &'a dyn Fn() -> Result<()>,
+}
 
-impl Write for FileWriter {
+impl Write for Interruptible<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write_all(bytes).map(|()| bytes.len())
+        (self.check)().map_err(io::Error::other)?;
+        self.file.write_all(bytes).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -69,23 +72,30 @@ impl<'a> OutputFile<'a> {
     }
 
     /// Writes through links and to devices, as a shell's `>` does. Where it can, it writes a draft
-    /// first, which `unique` names, so that a failure leaves the earlier file as it was.
+    /// first, which `unique` names, so that a failure leaves the earlier file as it was. An error
+    /// of `check` ends the writing.
     pub fn write<T>(
         &self,
         unique: u64,
+        check: &dyn Fn() -> Result<()>,
         fill: impl FnOnce(&mut dyn Write) -> Result<T>,
     ) -> Result<T> {
         let io = |error| Error::from(Defect::Io(error));
+        let fill = |file| {
+            let mut out = io::BufWriter::with_capacity(1 << 20, Interruptible { file, check });
+            let filled = fill(&mut out).and_then(|own| out.flush().map(|()| own).map_err(io));
+            check().and(filled)
+        };
         let write = || {
             let Some(path) = self.replaceable().map_err(io)? else {
                 let file = self.files.open(&self.name.into(), OpenMode::Replace).map_err(io)?;
-                return fill(&mut FileWriter(file));
+                return fill(file);
             };
             let draft = path.parent().join(format!(".callscope-{unique:x}.part"));
             let file = self.files.open(&draft, OpenMode::CreateNew).map_err(io)?;
             let permitted =
                 self.earlier.map_or(Ok(()), |_| self.files.copy_permissions(&path, &draft));
-            let filled = permitted.map_err(io).and_then(|()| fill(&mut FileWriter(file)));
+            let filled = permitted.map_err(io).and_then(|()| fill(file));
             let placed =
                 filled.and_then(|own| self.files.rename(&draft, &path).map(|()| own).map_err(io));
             placed.inspect_err(|_| drop(self.files.remove_all(&draft)))

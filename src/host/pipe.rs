@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::disk_file::DiskAccess;
-use super::interface::{File, FileId};
+use super::interface::{File, FileId, Monitor};
 use crate::storage::{ARCHIVE_HEAD, Archive, Bytes};
 
 /// How a file will be read: from its start to its end, or any part at any time.
@@ -33,27 +33,28 @@ enum Rest {
     Spooled(Box<dyn File>, u64),
 }
 
-struct Flow<'a>(&'a dyn File);
+struct Flow<'a>(&'a dyn File, &'a dyn Monitor);
 
 impl Read for Flow<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(None, buffer)
+        let count = self.0.read(None, buffer)?;
+        self.1.did_read(count).map(|()| count)
     }
 }
 
 impl Pipe {
     pub fn new(access: Arc<DiskAccess>, pipe: Box<dyn File>, reading: Reading) -> io::Result<Self> {
         let (id, mut start) = (pipe.metadata().ok().map(|own| own.id), Vec::new());
-        Flow(&*pipe).take(KEPT as u64).read_to_end(&mut start)?;
+        let mut flow = Flow(&*pipe, &*access.monitor);
+        flow.by_ref().take(KEPT as u64).read_to_end(&mut start)?;
         let rest = if start.len() < KEPT {
             Rest::Nothing
         } else if reading == Reading::Once && !is_archive(&start) {
             Rest::Flowing(pipe, Mutex::new(KEPT as u64))
         } else {
             let (copy, mut size, mut buffer) = (access.files.temporary()?, 0, vec![0; 1 << 20]);
-            while let count @ 1.. = pipe.read(None, &mut buffer)? {
+            while let count @ 1.. = flow.read(&mut buffer)? {
                 copy.write_all(&buffer[..count])?;
-                access.monitor.did_read(count)?;
                 size += count as u64;
             }
             Rest::Spooled(copy, size)

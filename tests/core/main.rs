@@ -11,6 +11,7 @@ mod exports;
 mod folded;
 mod formulas;
 mod hpcrun;
+mod library;
 mod merging;
 mod negative;
 mod perf;

@@ -42,8 +42,21 @@ export function report(...args) {
   return JSON.parse(stdout);
 }
 
-export async function startOpen(inputs, bin = program(), env = process.env) {
-  const child = spawn(bin, ["open", ...inputs, "--port", "0", "--no-browser"], { env });
+/** `advice` resolves to all that it says on standard error at its start. */
+export async function startOpen(
+  inputs,
+  bin = program(),
+  env = process.env,
+  flags = ["--no-browser"],
+) {
+  const child = spawn(bin, ["open", ...inputs, "--port", "0", ...flags], { env });
+  let said = "";
+  const advice = new Promise((resolve) =>
+    child.stderr.on("data", (text) => {
+      said += text;
+      if (said.includes("Ctrl+C")) resolve(said);
+    }),
+  );
   const [printed] = await once(child.stdout, "data");
-  return { address: String(printed).trim(), stop: () => child.kill(), child };
+  return { address: String(printed).trim(), advice, stop: () => child.kill() };
 }

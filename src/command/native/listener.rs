@@ -15,7 +15,7 @@ const MOST_HEADERS: usize = 128;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Returns an exit status if the port can't be used, and else never.
-pub fn serve(serving: Serving) -> u8 {
+pub fn serve(serving: &Serving) -> u8 {
     let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, serving.port));
     let (port, listener) =
         match bound.and_then(|listener| Ok((listener.local_addr()?.port(), listener))) {

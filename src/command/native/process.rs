@@ -70,7 +70,7 @@ pub fn run_natively() -> ExitCode {
     let arguments = std::env::args_os().skip(1).map(|own| own.to_string_lossy().into_owned());
     let status = match run(host.clone(), arguments.collect()) {
         Outcome::Exit(status) => status,
-        Outcome::Serve(serving) => serve(serving),
+        Outcome::Serve(serving) => serve(&serving),
     };
     host.signals.get().into_iter().for_each(DeferredSignals::end_by_caught_one);
     status.into()

@@ -24,7 +24,7 @@ fn database(change: impl Fn(&str, &mut Vec<u8>)) -> Vec<InputFile> {
 fn open(files: Vec<InputFile>, index: Vec<u8>, previews: bool) -> Experiment {
     let index = InputFile::from_bytes(&format!("{}.index", files[0].path()), index);
     let loading = Inputs::load(files, Indexes { files: vec![index], previews });
-    Experiment { inputs: Task::new(loading).finish().unwrap() }
+    Experiment::of(Task::new(loading).finish().unwrap(), &[])
 }
 
 fn rows(experiment: &Experiment, stats: bool) -> Vec<Value> {

@@ -13,7 +13,7 @@ use crate::wasm::conversion::{from_js, to_js};
 pub fn run_command(host: NodeHost, args: Vec<String>) -> JsValue {
     match run(Arc::new(host), args) {
         Outcome::Exit(status) => status.into(),
-        Outcome::Serve(serving) => CommandServer(serving).into(),
+        Outcome::Serve(serving) => CommandServer(*serving).into(),
     }
 }
 
