@@ -1,0 +1,43 @@
+"""Opens, merges and explains the calling-context profiles of parallel programs.
+
+::
+
+    run = callscope.open("hpctoolkit-app-database")
+    run.to_pandas(view="bottom-up", per_source=True)
+    run.findings()
+    run  # In a notebook, this shows the viewer.
+"""
+
+from callscope import _native
+from callscope._errors import (
+    Error,
+    FormatError,
+    LimitError,
+    NotFoundError,
+    ProfileWarning,
+    ReadError,
+    RequestError,
+)
+from callscope._experiment import Experiment, Run
+from callscope._findings import Finding, Gain
+from callscope._opening import open
+from callscope._table import Metric, Table
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "Error",
+    "Experiment",
+    "Finding",
+    "FormatError",
+    "Gain",
+    "LimitError",
+    "Metric",
+    "NotFoundError",
+    "ProfileWarning",
+    "ReadError",
+    "RequestError",
+    "Run",
+    "Table",
+    "open",
+]

@@ -1,0 +1,5 @@
+//! The `callscope` command that the wheel installs.
+
+fn main() -> std::process::ExitCode {
+    callscope::run_natively()
+}

@@ -1,0 +1,17 @@
+//! `callscope._native`, which is private to the Python package. It adds nothing to the crate but
+//! threads, exceptions and Arrow. `python/callscope/_native.pyi` describes it.
+
+mod experiment;
+mod table;
+mod work;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::experiment::{Experiment, SharedFiles, open, viewer};
+    #[pymodule_export]
+    use crate::table::Table;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,62 @@
+//! Runs the core without the GIL, and turns its errors into exceptions.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use callscope::{Error, Interrupt};
+use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
+
+const SIGNALS_EVERY: Duration = Duration::from_millis(30);
+/// After Ctrl+C, the work has this long to remove a half-written file before Python may exit.
+const TIME_TO_CLEAN_UP: Duration = Duration::from_millis(500);
+
+/// `kind` is the name of an `ErrorKind`.
+fn exception(py: Python<'_>, kind: &str, message: &str) -> PyErr {
+    let made =
+        py.import("callscope._errors").and_then(|own| own.call_method1("of_kind", (kind, message)));
+    made.map_or_else(|error| error, PyErr::from_value)
+}
+
+/// Python hears a signal only in its main thread, and only while that runs Python. So `job` has a
+/// thread of its own, and the calling one looks for signals meanwhile.
+pub fn work<T: Send + 'static>(
+    py: Python<'_>,
+    job: impl FnOnce(&Interrupt) -> Result<T, Error> + Send + 'static,
+) -> PyResult<T> {
+    let (interrupt, (sender, mut outcome)) = (Interrupt::default(), mpsc::channel());
+    let own = interrupt.clone();
+    std::thread::Builder::new().spawn(move || drop(sender.send(job(&own))))?;
+    let mut wait = |time| {
+        let outcome = &mut outcome;
+        py.detach(move || outcome.recv_timeout(time))
+    };
+    loop {
+        match wait(SIGNALS_EVERY) {
+            Ok(outcome) => {
+                return outcome.map_err(|error| {
+                    exception(py, &format!("{:?}", error.kind()), &error.to_string())
+                });
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(exception(
+                    py,
+                    "",
+                    "Callscope's core stopped. This is a fault in Callscope.",
+                ));
+            }
+            Err(RecvTimeoutError::Timeout) => py.check_signals().inspect_err(|_| {
+                interrupt.raise();
+                let _ = wait(TIME_TO_CLEAN_UP);
+            })?,
+        }
+    }
+}
+
+/// Options cross as JSON, in the form in which the crate reads them.
+pub fn parsed<T: DeserializeOwned>(py: Python<'_>, json: &str) -> PyResult<T> {
+    // An error of a parsed value has no line and column, which would mean nothing to the user.
+    serde_json::from_str(json).and_then(serde_json::from_value).map_err(|error| {
+        exception(py, "InvalidRequest", &format!("An option has a wrong value: {error}."))
+    })
+}
