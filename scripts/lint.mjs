@@ -7,14 +7,18 @@ import { buildWasm } from "./wasm.mjs";
 import { BINDGEN_CRATE } from "./wasm-bindgen.mjs";
 
 setUp();
-run("cargo", ["fmt", "--check"]);
+run("cargo", ["fmt", "--all", "--check"]);
 run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs", "scripts/wasm-bindgen/main.rs"]);
 run("biome", ["ci", "--error-on-warnings", "--colors=off"]);
 run("node", ["scripts/imports.mjs"]);
 
 step("Running Clippy", "2 minutes at first");
 // The tests are only ever compiled natively. The library has code that is only compiled to wasm.
-for (const what of [["--all-targets"], ["--lib", "--target", WASM_TARGET], BINDGEN_CRATE]) {
+for (const what of [
+  ["--workspace", "--all-targets"],
+  ["--lib", "--target", WASM_TARGET],
+  BINDGEN_CRATE,
+]) {
   run("cargo", ["clippy", "--locked", "--quiet", ...what, "--", "-D", "warnings"]);
 }
 
@@ -22,8 +26,10 @@ for (const what of [["--all-targets"], ["--lib", "--target", WASM_TARGET], BINDG
 await buildWasm({ quick: true });
 run("tsc", []);
 
-const python = pythonEnvironment("lint", ["-r", "bench/requirements-lint.txt"]);
-const cwd = join(ROOT, "bench");
-run(join(python, "ruff"), ["check"], { cwd });
-run(join(python, "ruff"), ["format", "--check"], { cwd });
-run(join(python, "mypy"), [], { cwd });
+const python = pythonEnvironment("lint", ["-r", "scripts/requirements-lint.txt"]);
+// The package supports an older Python than the benchmark needs, so each has its own settings.
+for (const cwd of [ROOT, join(ROOT, "bench")]) {
+  run(join(python, "ruff"), ["check"], { cwd });
+  run(join(python, "ruff"), ["format", "--check"], { cwd });
+  run(join(python, "mypy"), [], { cwd });
+}

@@ -11,6 +11,9 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 /** Tools are kept outside the checkout, so that a second clone doesn't build them again. */
 export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "callscope");
 
+/** A flag for rustc. Panic messages hold source paths, which shouldn't name the builder's home. */
+export const WITHOUT_HOME = `--remap-path-prefix=${homedir()}=~`;
+
 /**
  * Says what a long step is, and how long it may take on two cores.
  * @param {string} what

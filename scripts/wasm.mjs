@@ -1,9 +1,8 @@
 // Builds the core into www/pkg, with the options in wasm-pack.toml.
 
 import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { ROOT, run, step, targetFolder } from "./run.mjs";
+import { ROOT, run, step, targetFolder, WITHOUT_HOME } from "./run.mjs";
 import { WASM_TARGET } from "./setup.mjs";
 import { generateBindings, startCompilingBindgen } from "./wasm-bindgen.mjs";
 
@@ -44,8 +43,7 @@ export async function buildWasm({ quick }) {
 function compile(quick, rustcFlags) {
   const flags = [
     ...rustcFlags,
-    // Panic messages hold source paths, and a published site shouldn't name its builder's home.
-    `--remap-path-prefix=${homedir()}=~`,
+    WITHOUT_HOME,
     // The quick wasm must behave as the optimised one does, which has no such assertions.
     "-Cdebug-assertions=off",
   ];

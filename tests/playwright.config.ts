@@ -17,9 +17,11 @@ export default defineConfig({
     permissions: ["clipboard-read", "clipboard-write"],
   },
   projects: [
-    { name: "chromium", testIgnore: "**/tests/engines/*" },
+    { name: "chromium", testIgnore: /tests\/(engines|python)\// },
     // These few use no command, or one that they install themselves.
     { name: "native", testDir: "command", testIgnore: /(colours|pieces|install)\.spec/ },
+    // `npm run test:python` installs the wheel, and says where.
+    ...(process.env.CALLSCOPE_PYTHON ? [{ name: "python", testDir: "python" }] : []),
     { name: "firefox", testDir: "engines", use: { engine: "firefox" } },
     { name: "webkit", testDir: "engines", use: { engine: "webkit" } },
   ],

@@ -3,13 +3,13 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { freePorts } from "../support/hosts";
 import { test as base, expect, scratch } from "../support/page";
 import { wheelEnvironment } from "../support/python";
 
 /** As behind JupyterHub, the server is under a path, and its pages may be in no frame. */
-const BASE_URL = "/user/ada/";
+const BASE_URL = "/user/test/";
 const HEADERS = { "Content-Security-Policy": "frame-ancestors 'none'" };
 
 function writeNotebook(sources) {
@@ -51,7 +51,7 @@ function startServer(port, token) {
   const env = {
     ...process.env,
     ...Object.fromEntries(folders.map((name) => [name, scratch(name)])),
-    PATH: bin + delimiter + process.env.PATH,
+    PATH: bin,
   };
   // The question about news would cover a corner of the notebook.
   const settings = "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension";

@@ -1,0 +1,125 @@
+import io
+import json
+import subprocess
+
+import callscope
+import pandas as pd
+import polars as pl
+import pytest
+from conftest import FIXTURES, TIME
+
+INCLUSIVE, EXCLUSIVE = f"{TIME} inclusive", f"{TIME} exclusive"
+
+
+def by_rank(frame, name, column=INCLUSIVE):
+    rows = frame[frame["name"] == name]
+    return dict(zip(rows["rank"], rows[column]))
+
+
+def test_rows_have_ids_parents_and_paths(solver):
+    frame = solver.to_pandas(paths=True).set_index("id")
+    assert frame["parent"].isna().tolist() == [True] + [False] * (len(frame) - 1)
+    solve = frame[frame["name"] == "solve"].iloc[0]
+    assert solve[["kind", "file", "line", "call_line", "depth", "path"]].tolist() == [
+        *("function", "./src/main.c", 20, 8, 3),
+        "<program root>;main;solve",
+    ]
+    assert (solve[INCLUSIVE], solve[EXCLUSIVE]) == (97, 61)
+    assert frame.loc[solve["parent"], "name"] == "main"
+
+
+@pytest.mark.parametrize("view", ["top-down", "bottom-up", "flat", "inlining"])
+def test_an_id_outlasts_sorting_and_cutting(solver, view):
+    whole = {row["id"]: row["path"] for row in solver.table(view=view, depth=9, paths=True)}
+    for keywords in [{"depth": 2}, {"metric": "GXCOPY:H2D (B)"}, {"per_source": True}]:
+        for row in solver.table(view=view, paths=True, **keywords):
+            assert whole[row["id"]] == row["path"]
+
+
+def test_pandas_polars_and_plain_rows_agree(solver):
+    table = solver.derive(none=f"{{{TIME}}} / 0").table(per_source=True, paths=True)
+    frame = table.to_pandas()
+    assert frame.astype(object).where(frame.notna(), None).to_dict("records") == list(table)
+    assert pl.DataFrame(table).to_dicts() == list(table)
+    assert pl.DataFrame(solver).equals(solver.to_polars())
+    frame.loc[0, INCLUSIVE] = 7
+    assert table.to_pandas().loc[0, INCLUSIVE] == 50
+
+
+def test_statistics_are_over_the_ranks(solver):
+    frame = solver.to_pandas(view="bottom-up", stats=True).set_index("name")
+    statistics = [f"{INCLUSIVE} {name}" for name in ["n", "mean", "min", "max", "stddev"]]
+    assert frame.loc["MPI_Wait", statistics].tolist() == [2, 14, 2, 26, 12]
+
+
+def test_each_rank_has_its_values_and_zeros_on_request(solver):
+    frame = solver.to_pandas(view="bottom-up", per_source=True)
+    assert by_rank(frame, "MPI_Wait") == {0: 2, 1: 26}
+    assert by_rank(frame, "solve", EXCLUSIVE) == {0: 39, 1: 22}
+    assert by_rank(frame, "dot") == {0: 8}
+    dense = solver.to_pandas(view="bottom-up", per_source=True, zeros=True)
+    assert by_rank(dense, "dot") == {0: 8, 1: 0}
+
+
+def test_a_formula_is_applied_to_each_source(solver):
+    shares = solver.derive(share=f"{{{TIME}}} / total({{{TIME}}})", top=f"max({{{TIME}}})")
+    with pytest.warns(callscope.ProfileWarning, match="Left out.*top"):
+        frame = shares.to_pandas(view="bottom-up", per_source=True)
+    assert by_rank(frame, "MPI_Wait", "share inclusive") == {0: 2 / 50, 1: 26 / 50}
+
+
+def test_recursion_counts_once_for_each_source(write):
+    files = [write("rank0.folded", "f;f;g 3\nf 1\n"), write("rank1.folded", "f;g;f 5\n")]
+    frame = callscope.open(files).to_pandas(view="bottom-up", per_source=True)
+    assert by_rank(frame, "f", "samples inclusive") == {0: 4, 1: 5}
+
+
+@pytest.mark.filterwarnings("ignore::callscope.ProfileWarning")
+def test_runs_are_rows_of_the_long_table_in_one_unit():
+    runs = callscope.open(FIXTURES / "solver.xml", FIXTURES / "synthetic-v4", compare=True)
+    totals = runs.to_pandas(per_source=True, depth=0).groupby("run")[INCLUSIVE].sum()
+    assert totals.to_dict() == pytest.approx({"solver.xml": 100, "synthetic-v4": 8.248147})
+
+
+def test_the_command_gives_the_same_long_table(solver):
+    printed = subprocess.check_output(
+        ["callscope", "report", FIXTURES / "solver.xml", "--per-source"]
+    )
+    frame = solver.to_pandas(per_source=True)
+    pd.testing.assert_frame_equal(
+        pd.read_csv(io.BytesIO(printed), dtype=frame.dtypes.to_dict()), frame
+    )
+
+
+@pytest.mark.filterwarnings("ignore::callscope.ProfileWarning")
+@pytest.mark.parametrize("name", ["v4-gpu-mpi-derived", "v4-lulesh-mpi", "v4-kernel-recursion"])
+def test_the_sources_of_a_real_database_add_up_to_hpcviewers_values(corpus, name):
+    expected = json.loads((corpus / f"hpctoolkit/{name}.expected.json").read_text())
+    run = callscope.open(corpus / "hpctoolkit" / name)
+    long = run.to_pandas(view="bottom-up", per_source=True)
+    sums = long.groupby(["id", "name"]).sum(numeric_only=True)
+    for metric in expected["metrics"]:
+        for function in metric["functions"]:
+            found = sums.xs(function["name"], level="name")
+            for side in ["inclusive", "exclusive"]:
+                near = pytest.approx(function[side], abs=1e-9 * metric["total"])
+                assert near in found[f"{metric['name']} {side}"].tolist()
+
+
+def test_hatchet_adds_up_to_the_same_totals(solver):
+    frame = solver.to_hatchet()
+    before = frame.dataframe[f"{TIME} (inc)"].copy()
+    assert frame.dataframe[TIME].sum() == 100
+    frame.update_inclusive_columns()
+    pd.testing.assert_series_equal(frame.dataframe[f"{TIME} (inc)"], before)
+    waiting = frame.filter(lambda row: row["name"] == "wait.c:41", num_procs=1)
+    assert waiting.dataframe[TIME].sum() == 28
+    assert "MPI_Wait" in frame.tree()
+
+
+def test_hatchet_gets_each_rank(solver):
+    frame = solver.to_hatchet(per_source=True)
+    assert frame.dataframe.index.names == ["node", "rank"]
+    assert frame.dataframe[TIME].groupby("rank").sum().to_dict() == {0: 50, 1: 50}
+    frame.drop_index_levels("max")
+    assert frame.dataframe.set_index("name").loc["solve", f"{TIME} (inc)"] == 49
