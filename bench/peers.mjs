@@ -53,14 +53,27 @@ export async function speedscope(file) {
 }
 
 /**
+ * What one of the benchmark's Python scripts has measured of itself.
+ * @param {string} python
+ * @param {string} script
+ * @param {string[]} args
+ */
+export function timedScript(python, script, ...args) {
+  const printed = execFileSync(python, [join(ROOT, "bench", script), ...args], {
+    encoding: "utf8",
+  });
+  const [rows, peakMiB] = [/rows: (\d+)/, /peak MiB: (\d+)/].map((line) =>
+    Number(line.exec(printed)?.[1]),
+  );
+  return { seconds: Number(printed.trim().split("\n").at(-1)), rows, peakMiB };
+}
+
+/**
  * @param {string} python
  * @param {string[]} args
  */
 export function hatchet(python, ...args) {
-  const script = join(ROOT, "bench/hatchet_open.py");
-  const printed = execFileSync(python, [script, ...args], { encoding: "utf8" });
-  const peakMiB = Number(/peak MiB: (\d+)/.exec(printed)?.[1]);
-  return { seconds: Number(printed.trim().split("\n").at(-1)), peakMiB };
+  return timedScript(python, "hatchet_open.py", ...args);
 }
 
 /**

@@ -26,8 +26,10 @@ import { explorePublished, FIRST_VIEW_MB } from "./published.mjs";
 import { askQuestions } from "./questions.mjs";
 import { siteSizes } from "./sizes.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
+import { median } from "./statistics.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 import { exploreTrace, hostedTraceBytes } from "./trace.mjs";
+import { timeCommand, timeFrames } from "./wheel.mjs";
 
 const REPEATS = 3;
 /** What a published database's first view may take at most, page included, from a host that gzips. */
@@ -52,9 +54,6 @@ function workload(preset) {
   }
   return folder;
 }
-
-/** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 /**
  * @template T
@@ -278,6 +277,8 @@ const PARTS = {
       `v4-1m-x1024, trace: ${more.toFixed(0)} MiB more memory; hosted, ${(bytes / 1e6).toFixed(1)} MB`,
     );
   },
+  python: async () => timeFrames(python, workload, !flags["no-peers"]),
+  command: async () => timeCommand(python),
   interaction: () => steps(interactions),
   questions: () => steps((page) => askQuestions(page, address, workload("v4-1m-x1024"))),
   formulas: () => steps((page) => deriveMetrics(page, address, workload("v4-1m-x1024"))),
