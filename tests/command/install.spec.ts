@@ -45,6 +45,10 @@ async function expectToWorkWithoutRust(spec, page, viewer) {
   expect(withNothingOnPath("publish", fixture("solver.xml"), "--out", "site")).toContain(
     "Published",
   );
+  await expectToServe(bin, page, viewer);
+}
+
+async function expectToServe(bin, page, viewer) {
   const { address, stop } = await startOpen([fixture("solver.xml")], bin);
   await page.goto(address);
   await expect(viewer.row("<total>")).toContainText("100 s");
@@ -69,7 +73,7 @@ test("installed from a tarball, it opens, reports and publishes with no Rust", a
 test("a fresh clone builds itself when it is packed, or installed from a git URL", {
   tag: "@release",
 }, async ({ page, viewer }) => {
-  test.setTimeout(1_800_000);
+  test.setTimeout(3_000_000);
   const source = copyOfSource();
   run(source, "git", "init");
   run(source, "git", "add", ".");
@@ -77,4 +81,8 @@ test("a fresh clone builds itself when it is packed, or installed from a git URL
   run(source, "git", ...author, "commit", "-m", "test");
   await expectToWorkWithoutRust(pack(source), page, viewer);
   await expectToWorkWithoutRust(`git+file://${source}`, page, viewer);
+
+  run(outside, "python3", "-m", "venv", "environment");
+  run(outside, "environment/bin/pip", "install", `git+file://${source}`);
+  await expectToServe(join(outside, "environment/bin/callscope"), page, viewer);
 });
