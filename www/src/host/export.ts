@@ -1,4 +1,4 @@
-/** The formats that the page and the command export. */
+/** The formats that the page exports. */
 
 import type { ExportFormat } from "../../pkg/callscope";
 

@@ -1,6 +1,7 @@
 /**
  * The two lists that a static host can't make itself: an experiment's files, and a site's
  * experiments. Published sites outlive releases, so every version of them must stay readable.
+ * The command writes them, in `src/host/manifest.rs`.
  */
 
 import type { RunOptions } from "../../pkg/callscope";
@@ -10,9 +11,9 @@ const FORMATS = { manifest: "callscope-manifest", site: "callscope-site" };
 const VERSION = 1;
 /** The `name` of the `<meta>` by which a published page knows that it has a list. */
 export const SITE_MARKER = "callscope-site";
-export const MOST_PARTS = 100_000;
+const MOST_PARTS = 100_000;
 /** An experiment's id is this many hexadecimal digits of the digest of its content. */
-export const ID_LENGTH = 10;
+const ID_LENGTH = 10;
 const PUBLISHED_FOLDER = new RegExp(`^data/[\\w-]*-[0-9a-f]{${ID_LENGTH}}$`);
 
 export interface ManifestFile {
@@ -42,30 +43,13 @@ export interface Manifest {
   options?: RunOptions;
 }
 
-export function writeManifest(manifest: Manifest): string {
-  return JSON.stringify({ format: FORMATS.manifest, version: VERSION, ...manifest });
-}
-
 export function originOf({ path, argument = path.split("/")[0] ?? "" }: ManifestFile) {
   return { argument, chosen: path === argument, isListed: true };
 }
 
-export function writeSite(experiments: SiteEntry[]): string {
-  return JSON.stringify({ format: FORMATS.site, version: VERSION, experiments }, null, 2);
-}
-
-/** Where `publish` puts an experiment whose first input has this name. */
-export function publishedFolder(name: string, id: string): string {
-  return `data/${name.replace(/[^\w-]+/g, "-").slice(0, 40)}-${id}`;
-}
-
-export function isPublishedFolder(folder: string): boolean {
-  return PUBLISHED_FOLDER.test(folder);
-}
-
 /** What tells an experiment from the others of its site. One that was listed by hand has only its folder. */
 export function idOf(folder: string): string {
-  return isPublishedFolder(folder) ? folder.slice(-ID_LENGTH) : folder;
+  return PUBLISHED_FOLDER.test(folder) ? folder.slice(-ID_LENGTH) : folder;
 }
 
 export function publishedWhen({ published, time }: SiteEntry): string {
