@@ -30,8 +30,8 @@ pub(crate) enum Defect {
     Empty,
     #[error("the folder is empty.")]
     EmptyFolder,
-    #[error("callscope.json is damaged. Publish into a new folder.")]
-    DamagedList,
+    #[error("callscope.json is damaged: {0}. Mend it, or publish into a new folder.")]
+    DamagedList(String),
     #[error("The work was interrupted.")]
     Interrupted,
     #[error(
@@ -116,7 +116,7 @@ impl Error {
                 ErrorKind::UnknownFormat
             }
             Version { .. } | Unsupported(_) | NotUtf8 => ErrorKind::Unsupported,
-            Empty | Truncated | Damaged(_) | DamagedList | BadLayout(_) | MissingSibling(_) => {
+            Empty | Truncated | Damaged(_) | DamagedList(_) | BadLayout(_) | MissingSibling(_) => {
                 ErrorKind::Damaged
             }
             TooLarge(_) | TooMany { .. } | PastLimit(_) => ErrorKind::TooLarge,

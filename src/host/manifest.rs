@@ -2,8 +2,8 @@
 //! experiments. Published sites outlive releases, so every version of them must stay readable. The
 //! page reads them in `www/src/host/manifest.ts`.
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::analysis::RunOptions;
@@ -54,16 +54,28 @@ fn stored<T>(kind: ListKind, content: T) -> Stored<T> {
 fn read<T: DeserializeOwned>(text: &str, is_sound: impl Fn(&T) -> bool) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
-        version: u32,
+        version: f64,
     }
-    let text = without_mark(text);
-    let version = serde_json::from_slice(text.as_bytes()).ok().map(|own: Versioned| own.version);
-    if version > Some(VERSION) {
+    let damaged = |error: serde_json::Error| Defect::DamagedList(error.to_string());
+    let json = without_mark(text).as_bytes();
+    let Versioned { version } = serde_json::from_slice(json).map_err(damaged)?;
+    if version > f64::from(VERSION) {
         let advice = "callscope.json comes from a newer Callscope. Use that one.";
         return Err(Defect::Unsupported(advice).into());
     }
-    let list = serde_json::from_slice(text.as_bytes()).ok();
-    Ok(list.filter(|list| version == Some(VERSION) && is_sound(list)).ok_or(Defect::DamagedList)?)
+    let list = Some(serde_json::from_slice(json).map_err(damaged)?);
+    let unsound =
+        || Defect::DamagedList("its version, a path or a part size is not allowed".into());
+    Ok(list.filter(|list| version == f64::from(VERSION) && is_sound(list)).ok_or_else(unsound)?)
+}
+
+/// The page reads every number as a double, so a manifest may spell a size as `5e7` or `12.0`.
+fn size<'de, D: Deserializer<'de>, T: From<u64>>(deserializer: D) -> Result<T, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    let is_size = number.fract() == 0.0 && (0.0..9e15).contains(&number);
+    is_size
+        .then(|| T::from(number as u64))
+        .ok_or_else(|| D::Error::custom(format!("{number} is no size")))
 }
 
 fn stays_inside(path: &str) -> bool {
@@ -78,9 +90,10 @@ pub struct ManifestFile {
     /// The start of the path that the publisher gave as one input. By default it is the first name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub argument: Option<String>,
+    #[serde(deserialize_with = "size")]
     pub size: u64,
     /// If present, the file is stored as `PATH.part0`, `PATH.part1` and so on, of this size.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "size", skip_serializing_if = "Option::is_none")]
     pub part_size: Option<u64>,
 }
 

@@ -40,6 +40,19 @@ test("a site, a link, and an address beside a path are inputs", async ({ hosts }
   expect(runs.map(({ name }) => name)).toEqual(["synthetic-v4", "solver.xml"]);
 });
 
+test("a manifest that was written by hand opens, or its fault is named", async ({ hosts }) => {
+  scratch("host/a.folded", "main;f 1234\n");
+  const host = await hosts.faulty(scratch("host"), () => false);
+  const reportWith = (size) => {
+    const files = `[{ "path": "a.folded", "size": ${size} }]`;
+    const fields = `"format": "callscope-manifest",\r\n"version": 1.0, "files": ${files}`;
+    scratch("host/callscope.json", `\ufeff{ ${fields} }`);
+    return reportOn(host);
+  };
+  expect((await reportWith("12.0")).metrics[0].total).toBe(1234);
+  expect((await reportWith("-1")).stderr).toContain("-1 is no size at line 2");
+});
+
 test("a long text comes in few requests", async ({ hosts }) => {
   scratch("host/a.folded", `main;${"x".repeat(992)} 1\n`.repeat(20_000));
   let count = 0;
