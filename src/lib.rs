@@ -73,7 +73,7 @@ pub use command::run_natively;
 pub use error::{Error, ErrorKind};
 pub use findings::FindingKind;
 pub use output::findings::Gate;
-pub use output::{Column, ExportFormat, Metric, ReportFormat, ReportOptions, Row, Table};
+pub use output::{Column, ExportFormat, Metric, ReportFormat, ReportOptions, Row, Table, Texts};
 pub use profile::Kind;
 pub use query::View;
 pub use storage::InputFile;

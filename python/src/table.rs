@@ -1,18 +1,23 @@
 //! A table's columns, by Arrow's C interface and as plain buffers.
 
-use std::sync::Arc;
+use std::iter::from_fn;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::{
     ArrayRef, BooleanArray, Float64Array, Int64Array, LargeStringArray, RecordBatch,
     RecordBatchIterator,
 };
-use callscope::Column;
+use callscope::{Column, Texts};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyCapsule};
+use pyo3::types::{PyByteArray, PyCapsule, PyList};
 
 use crate::work::work;
+
+/// More than this would only wait for the column of names.
+const MOST_THREADS: usize = 4;
 
 #[pyclass(frozen, module = "callscope._native")]
 #[derive(Clone)]
@@ -21,60 +26,74 @@ pub struct Table {
     has_paths: bool,
 }
 
-/// A column's title, the NumPy type of its values, their bytes, and the texts that they index.
-type Buffer<T> = (String, &'static str, T, Option<Vec<String>>);
+/// A column's title, and then what [`as_buffer`] gives.
+type Buffer<'py> = (String, &'static str, Bound<'py, PyByteArray>, Option<Bound<'py, PyList>>);
 
 impl Table {
     pub fn new(rows: callscope::Table, has_paths: bool) -> Self {
         Self { rows: Arc::new(rows), has_paths }
     }
 
-    /// Converts each column, in a thread of its own.
+    /// Each column's title, and what `convert` makes of it. The cores share that work.
     fn converted<T: Send + 'static>(
         &self,
         py: Python<'_>,
-        convert: fn(&str, Column<'_>) -> T,
-    ) -> PyResult<Vec<T>> {
+        convert: fn(Column<'_>) -> T,
+    ) -> PyResult<Vec<(String, T)>> {
         let Self { rows, has_paths } = self.clone();
         work(py, move |_| {
-            let paths = has_paths.then(|| ("path", rows.paths()));
-            Ok(rows.columns().chain(paths).map(|(title, column)| convert(title, column)).collect())
+            let titles = rows.titles().chain(has_paths.then_some("path"));
+            let mut columns = Vec::from_iter(titles.map(|title| (title.to_owned(), None)));
+            let waiting = Mutex::new(columns.iter_mut());
+            let next = || waiting.lock().ok()?.next();
+            let work =
+                || from_fn(next).for_each(|(title, made)| *made = rows.column(title).map(convert));
+            let cores = thread::available_parallelism().map_or(1, usize::from);
+            thread::scope(|scope| {
+                // A login node may limit the number of threads. This one then does more.
+                (1..cores.min(MOST_THREADS))
+                    .for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
+                work();
+            });
+            Ok(columns.into_iter().filter_map(|(title, made)| Some((title, made?))).collect())
         })
     }
 }
 
-fn as_arrow(title: &str, column: Column<'_>) -> (String, ArrayRef, bool) {
-    let array: ArrayRef = match column {
+fn as_arrow(column: Column<'_>) -> ArrayRef {
+    match column {
         Column::Integers(values) => {
-            Arc::new(Int64Array::from_iter(values.into_iter().map(|own| Some(own? as i64))))
+            Arc::new(Int64Array::from_iter(values.map(|own| Some(own? as i64))))
         }
         Column::Numbers(values) => Arc::new(Float64Array::from_iter(
             values.iter().map(|&own| (!own.is_nan()).then_some(own)),
         )),
-        Column::Flags(values) => Arc::new(BooleanArray::from(values)),
-        Column::Texts(texts, positions) => Arc::new(LargeStringArray::from_iter(
-            positions.into_iter().map(|own| Some(&texts[own? as usize])),
-        )),
+        Column::Flags(values) => Arc::new(BooleanArray::from(Vec::from_iter(values))),
+        Column::Texts(texts, positions) => {
+            Arc::new(LargeStringArray::from_iter(positions.map(|own| Some(texts.get(own?)))))
+        }
         _ => unreachable!("this package is built with the crate"),
-    };
-    (title.to_owned(), array, true)
+    }
 }
 
-/// -1 stands for a missing integer or text.
-fn as_buffer(title: &str, column: Column<'_>) -> Buffer<Vec<u8>> {
-    fn integers(values: Vec<Option<impl Into<u64>>>) -> Vec<u8> {
-        values.into_iter().flat_map(|own| own.map_or(u64::MAX, Into::into).to_ne_bytes()).collect()
+/// The NumPy type of the values, their bytes, and the texts that they index. -1 stands for a missing
+/// integer or text.
+fn as_buffer(column: Column<'_>) -> (&'static str, Vec<u8>, Option<Texts>) {
+    fn bytes(values: impl Iterator<Item = [u8; 8]>) -> Vec<u8> {
+        Vec::from_iter(values).into_flattened()
     }
-    let (numpy_type, bytes, texts) = match column {
-        Column::Integers(values) => ("int64", integers(values), None),
+    let integer = |value: Option<u64>| value.unwrap_or(u64::MAX).to_ne_bytes();
+    match column {
+        Column::Integers(values) => ("int64", bytes(values.map(integer)), None),
         Column::Numbers(values) => {
-            ("float64", values.iter().flat_map(|own| own.to_ne_bytes()).collect(), None)
+            ("float64", bytes(values.iter().map(|own| own.to_ne_bytes())), None)
         }
-        Column::Flags(values) => ("bool", values.into_iter().map(u8::from).collect(), None),
-        Column::Texts(texts, positions) => ("int64", integers(positions), Some(texts.into_owned())),
+        Column::Flags(values) => ("bool", values.map(u8::from).collect(), None),
+        Column::Texts(texts, positions) => {
+            ("int64", bytes(positions.map(|own| integer(own.map(u64::from)))), Some(texts))
+        }
         _ => unreachable!("this package is built with the crate"),
-    };
-    (title.to_owned(), numpy_type, bytes, texts)
+    }
 }
 
 #[pymethods]
@@ -92,15 +111,19 @@ impl Table {
         metrics.map(|own| (own.name, own.unit, own.formula, own.is_additive)).collect()
     }
 
-    fn buffers<'py>(&self, py: Python<'py>) -> PyResult<Vec<Buffer<Bound<'py, PyByteArray>>>> {
-        let buffers = self.converted(py, as_buffer)?.into_iter();
-        Ok(buffers
-            .map(|(title, kind, bytes, texts)| (title, kind, PyByteArray::new(py, &bytes), texts))
-            .collect())
+    fn buffers<'py>(&self, py: Python<'py>) -> PyResult<Vec<Buffer<'py>>> {
+        let buffers =
+            self.converted(py, as_buffer)?.into_iter().map(|(title, (kind, bytes, texts))| {
+                let texts = texts.map(|texts| PyList::new(py, texts.iter())).transpose()?;
+                Ok((title, kind, PyByteArray::new(py, &bytes), texts))
+            });
+        buffers.collect()
     }
 
     fn arrow_stream<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyCapsule>> {
-        let batch = RecordBatch::try_from_iter_with_nullable(self.converted(py, as_arrow)?)
+        let columns =
+            self.converted(py, as_arrow)?.into_iter().map(|(title, array)| (title, array, true));
+        let batch = RecordBatch::try_from_iter_with_nullable(columns)
             .map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         let schema = batch.schema();
         let stream =

@@ -26,5 +26,5 @@ pub use job::OutputJob;
 pub use labels::distinct_labels;
 pub use options::{ExportFormat, ReportFormat, ReportOptions};
 pub use profile_export::{ProfileExport, ProfileFormat};
-pub use report::{Column, Metric, PerSourceReport, Report, ReportedTable, Row, Table};
+pub use report::{Column, Metric, PerSourceReport, Report, ReportedTable, Row, Table, Texts};
 pub use style::{Style, Tone};

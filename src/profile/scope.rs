@@ -1,5 +1,7 @@
 //! Places in a program, whatever called them, and their interned names.
 
+use std::fmt::Write;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
@@ -151,7 +153,7 @@ impl Scopes {
     }
 
     /// All names, in the order of their ids.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.names.iter().map(|name| &**name)
     }
 
@@ -169,13 +171,30 @@ impl Scopes {
 
     /// What a row for this scope is called.
     pub fn label(&self, scope: Scope) -> String {
+        let mut label = String::new();
+        self.write_label(scope, &mut label);
+        label
+    }
+
+    /// The name that is the scope's whole label, if one is.
+    pub fn plain_label(&self, scope: Scope) -> Option<NameId> {
         match scope.kind {
-            Kind::Root => "<total>".to_owned(),
-            Kind::Loop => format!("loop at {}", self.location(scope)),
-            Kind::Line => self.location(scope),
-            Kind::File if scope.name == NameId::NONE => UNKNOWN_FILE.to_owned(),
-            Kind::Module if scope.name == NameId::NONE => "<unknown module>".to_owned(),
-            _ => self.name(scope.name).to_owned(),
+            Kind::Root | Kind::Loop | Kind::Line => None,
+            Kind::File | Kind::Module if scope.name == NameId::NONE => None,
+            _ => Some(scope.name),
+        }
+    }
+
+    pub fn write_label(&self, scope: Scope, out: &mut String) {
+        match (self.plain_label(scope), scope.kind) {
+            (Some(name), _) => out.push_str(self.name(name)),
+            (None, Kind::Root) => out.push_str("<total>"),
+            (None, Kind::File) => out.push_str(UNKNOWN_FILE),
+            (None, Kind::Module) => out.push_str("<unknown module>"),
+            (None, kind) => {
+                out.push_str(if kind == Kind::Loop { "loop at " } else { "" });
+                self.write_location(scope, out);
+            }
         }
     }
 
@@ -188,9 +207,18 @@ impl Scopes {
 
     /// The scope's place, such as `file.c:12`, without the file's folder.
     pub fn location(&self, scope: Scope) -> String {
+        let mut location = String::new();
+        self.write_location(scope, &mut location);
+        location
+    }
+
+    fn write_location(&self, scope: Scope, out: &mut String) {
         let file = base_name(self.name(scope.file));
-        let file = if file.is_empty() { UNKNOWN_FILE } else { file };
-        if scope.line == 0 { file.to_owned() } else { format!("{file}:{}", scope.line) }
+        out.push_str(if file.is_empty() { UNKNOWN_FILE } else { file });
+        if scope.line > 0 {
+            // Writing to a string can't fail.
+            let _ = write!(out, ":{}", scope.line);
+        }
     }
 }
 

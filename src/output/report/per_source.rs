@@ -3,8 +3,10 @@
 
 use std::io::{self, Write};
 
+use super::columns::leading_titles;
+use super::places::Places;
 use super::selection::Report;
-use super::table::{Metric, PerSource, Places, Table};
+use super::table::{Metric, PerSource, Table};
 use crate::error::{Defect, Error, Result};
 use crate::output::escaping::{inert_cell, printable};
 use crate::output::job::{Output, SourceOutcome};
@@ -121,10 +123,8 @@ impl Reading {
     fn write_ready(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(out);
         if !std::mem::replace(&mut self.has_heading, true) {
-            let heading = "id,parent,depth,kind,name,file,line,call_line,module,incomplete,apart,\
-                           run,rank,thread,source";
             let titles = self.titles().map(|title| inert_cell(&printable(&title)));
-            writer.write_record(heading.split(',').map(String::from).chain(titles))?;
+            writer.write_record(leading_titles(true).map(String::from).chain(titles))?;
         }
         self.held = (0, 0);
         for rows in self.query.ready.take() {
@@ -151,19 +151,19 @@ impl Reading {
             number(source.thread),
             inert_cell(&source.label),
         ];
-        let text = |position| inert_cell(self.places.text(position).unwrap_or_default());
+        let text = |name| inert_cell(self.places.text(name).unwrap_or_default());
         for (row, &position) in positions.iter().enumerate() {
             let place = &self.places.list[position as usize];
             let of_place = [
                 place.id.to_string(),
                 number(place.parent),
                 place.depth.to_string(),
-                place.kind.name().to_owned(),
-                text(Some(place.name)),
-                text(place.file),
-                number(place.line),
-                number(place.call_line),
-                text(place.module),
+                place.scope.kind.name().to_owned(),
+                inert_cell(&self.places.name(place)),
+                text(place.scope.file),
+                number(place.line()),
+                number(place.call_line()),
+                text(place.scope.module),
                 place.is_incomplete.to_string(),
                 place.is_apart.to_string(),
             ];

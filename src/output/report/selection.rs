@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use super::content::{Content, ReportedMetric, columns_of, in_column_order, plain_title};
-use super::table::{self, Metric, Places};
+use super::places::Places;
+use super::table::{self, Metric};
 use super::{csv, json, text};
 use crate::analysis::{LOSS, MetricDefinition, Origin};
 use crate::error::{Defect, Error, Result};
@@ -129,7 +130,7 @@ impl Report {
         let mut query =
             PerSourceQuery::start(&self.from.query, &rows, &wanted, &metrics, self.options.zeros)?;
         query.notices.extend(self.own_notices(lines.len()));
-        Ok((Places::new(&rows, &lines), query))
+        Ok((Places::new(&self.from.query.profile().tree, &rows, &lines), query))
     }
 
     /// Each row with its depth.
@@ -224,7 +225,7 @@ impl Output for Report {
         let described =
             |own: &ReportedMetric<'_>| Metric::new(&own.definition.name, own.definition);
         Ok(table::Table {
-            places: Places::new(&rows, &lines),
+            places: Places::new(&self.from.query.profile().tree, &rows, &lines),
             values: columns.map(|own| (plain_title(own), own.values(&rows, &wanted))).collect(),
             metrics: metrics.iter().map(described).collect(),
             per_source: None,
