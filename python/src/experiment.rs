@@ -75,7 +75,7 @@ impl Experiment {
         Ok(Table::new(self.work(py, |own| own.selection())?, true))
     }
 
-    fn matches(&self, py: Python<'_>, pattern: String) -> PyResult<Vec<u32>> {
+    fn matches(&self, py: Python<'_>, pattern: String) -> PyResult<Vec<u64>> {
         self.work(py, move |own| own.matches(&pattern))
     }
 

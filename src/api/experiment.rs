@@ -12,7 +12,6 @@ use crate::error::Error;
 use crate::host::link::Link;
 use crate::output::findings::{Gate, judge};
 use crate::output::{ExportFormat, ReportFormat, ReportOptions, Table};
-use crate::query::View;
 use crate::storage::{InputFile, Task};
 
 /// One or more profiles that have been read, and a view of them. It never changes: formulas,
@@ -94,6 +93,7 @@ impl Experiment {
     }
 
     /// The same profiles, as a link shows them. It takes the whole link, or its value of `state=`.
+    /// Tables and reports then start at the row that it zooms to, but don't go by its open rows.
     pub fn restore(&self, link: &str) -> Result<Self, Error> {
         let lack = || Error::request("This link has no view. Copy all that follows its #.");
         let mut session = self.session()?;
@@ -118,18 +118,11 @@ impl Experiment {
         Ok(page + &Link { addresses, state: Some(self.state()?) }.fragment())
     }
 
-    /// The rows of a view, with every metric that has values. Without a `depth`, it has all rows
-    /// below the zoomed one, whichever a link has open, but in the bottom-up view only one level.
+    /// The rows of a view, with every metric that has values. Without a `depth`, it has all rows,
+    /// but in the bottom-up view only one level.
     pub fn table(&self, options: &ReportOptions) -> Result<Table, Error> {
         let mut session = self.session()?;
-        let view = options.view.unwrap_or(session.explorer.view.settings.view);
-        let usual_depth = if view == View::BottomUp { 1 } else { u32::MAX };
-        let depth = options.depth.or((!options.hot_path).then_some(usual_depth));
-        session.prepare_report(ReportOptions {
-            depth,
-            format: ReportFormat::Csv,
-            ..options.clone()
-        });
+        session.prepare_report(ReportOptions { format: ReportFormat::Csv, ..options.clone() });
         self.finish(&mut session)?;
         session.table()
     }
@@ -144,7 +137,7 @@ impl Experiment {
     }
 
     /// The ids of the top-down rows that match a pattern, ascending.
-    pub fn matches(&self, pattern: &str) -> Result<Vec<u32>, Error> {
+    pub fn matches(&self, pattern: &str) -> Result<Vec<u64>, Error> {
         let view = self.arranged(&ReportOptions::default())?.explorer.view;
         let matcher = Matcher::new(
             pattern,

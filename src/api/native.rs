@@ -9,7 +9,7 @@ use super::interrupt::Interrupt;
 use super::offline_copy::OfflineCopy;
 use super::opening::Opening;
 use super::page::Page;
-use super::shared_files::{SharedFolder, shared_files};
+use super::shared_files::{Audience, SharedFolder, shared_inputs};
 use crate::analysis::RunOptions;
 use crate::error::{Defect, Error};
 use crate::host::{Access, Monitor, NativeFiles, NativeHttp, OutputFile, Reading};
@@ -91,7 +91,13 @@ impl Experiment {
     /// The data, for a viewer to read by range.
     pub fn share(&self) -> Result<SharedFolder, Error> {
         let view = self.arranged(&ReportOptions::default())?.explorer.view;
-        let files = shared_files(&self.files, &view.query.merged().setup.labels, &mut drop)?;
+        let files = shared_inputs(
+            self.inputs.list.iter(),
+            &self.files,
+            &view.query.merged().setup.labels,
+            Audience::Owner,
+            &mut drop,
+        )?;
         Ok(SharedFolder::new(files, RunOptions::default()))
     }
 

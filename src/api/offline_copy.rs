@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::page::Page;
 use super::session::{Fit, Session};
-use super::shared_files::{SharedFile, load_shared, shared_files};
+use super::shared_files::{Audience, SharedFile, load_shared, shared_inputs};
 use crate::analysis::RunOptions;
 use crate::error::{Defect, Error, Result};
 use crate::storage::InputFile;
@@ -56,7 +56,13 @@ impl OfflineCopy {
         let wanted = plan.data.iter().chain(plan.sources.iter().filter(|_| has_sources));
         let wanted: FxHashSet<_> = wanted.map(String::as_str).collect();
         let labels = &session.explorer.view.query.merged().setup.labels;
-        let mut files = shared_files(opened, labels, &mut |notice| notices.push(notice))?;
+        let mut files = shared_inputs(
+            session.used_inputs(),
+            opened,
+            labels,
+            Audience::Others,
+            &mut |notice| notices.push(notice),
+        )?;
         files.retain(|file| wanted.contains(&*file.origin));
         if files.iter().map(|file| file.entry.size).sum::<u64>() > LARGEST_MB * 1_000_000 {
             let what = format!(
@@ -93,10 +99,9 @@ impl OfflineCopy {
             own.get(name).is_some_and(|own| (own - total).abs() <= 1e-9 * total.abs())
         };
         totals.iter().all(is_same).then_some(()).ok_or_else(|| {
-            Error::request(
-                "Without the inputs that are left out, the copy would have other numbers. Open \
-                 only those that you want to share.",
-            )
+            let what = "Without the inputs that are left out, the copy would have other numbers. Open \
+                        only those that you want to share.";
+            Error::request([&[what.to_owned()], &self.notices[..]].concat().join("\n  "))
         })
     }
 

@@ -22,6 +22,12 @@ fn is_address(input: &str) -> bool {
     matches!(scheme.as_deref(), Some("http" | "https"))
 }
 
+/// A link may lack its page, if its addresses are whole.
+fn is_link(input: &str) -> bool {
+    let has_fragment = (is_address(input) && input.contains('#')) || input.starts_with("#url=");
+    has_fragment && Link::read(input).has_data()
+}
+
 impl Opening {
     /// `link` gives the view, and also the data if there are no `inputs`. So does a lone input that
     /// is a link.
@@ -37,13 +43,10 @@ impl Opening {
                 "--state needs a link from the page, with all that follows its #.",
             ));
         }
-        let is_link = |input: &String| {
-            is_address(input) && input.contains('#') && Link::read(input).has_data()
-        };
         let mut opening = match inputs {
             [] => Self::of_link(access, link.unwrap_or_default())?,
             [only] if is_link(only) => Self::of_link(access, only)?,
-            _ if inputs.iter().any(is_link) => {
+            _ if inputs.iter().any(|input| is_link(input)) => {
                 return Err(Error::request("A link to a view must be the only input."));
             }
             _ => Self::of_inputs(access, inputs, reading)?,

@@ -4,13 +4,13 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inputs::{Indexes, Inputs};
 use super::sharing::shared_places;
-use crate::analysis::{RunOptions, Setup};
-use crate::error::{Defect, Result};
-use crate::formats::discover;
+use crate::analysis::{Input, RunOptions, Setup};
+use crate::error::{Defect, Error, Result};
+use crate::formats::{Discovery, discover};
 use crate::host::manifest::{MANIFEST_NAME, Manifest, ManifestFile};
 use crate::storage::{Bytes, InputFile, Task};
 
@@ -87,7 +87,50 @@ pub fn shared_files(
     labels: &str,
     warn: &mut dyn FnMut(String),
 ) -> Result<Vec<SharedFile>> {
-    let discovery = Task::new(discover(files.to_vec())).finish()?;
+    share(files, Task::new(discover(files.to_vec())).finish()?, labels, Audience::Others, warn)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// The user who has opened the files, and so may follow any link.
+    #[cfg_attr(not(unix), allow(dead_code))]
+    Owner,
+    Others,
+}
+
+/// As [`shared_files`], for files that were read as `inputs` some time ago. The reader must get the
+/// same numbers, so it fails if one of those has changed or can't be read any more.
+pub fn shared_inputs<'a>(
+    inputs: impl Iterator<Item = &'a Input>,
+    files: &[InputFile],
+    labels: &str,
+    audience: Audience,
+    warn: &mut dyn FnMut(String),
+) -> Result<Vec<SharedFile>> {
+    let inputs = Vec::from_iter(inputs);
+    let origins: FxHashSet<_> = inputs.iter().flat_map(|input| &*input.origins).collect();
+    for file in files.iter().filter(|file| origins.contains(&file.origin)) {
+        file.bytes().check_unchanged().map_err(|error| file.error(error))?;
+    }
+    let mut discovery = Task::new(discover(files.to_vec())).finish()?;
+    let mains: FxHashSet<_> = discovery.profiles.iter().map(|own| own.main.shared_path()).collect();
+    if let Some(lost) = inputs.iter().find(|input| !mains.contains(&input.shared_paths[0])) {
+        let mut failures = discovery.failures.drain(..).chain(discovery.strays.drain(..));
+        let cause =
+            failures.find(|error| error.file().is_some_and(|file| file.starts_with(&lost.path)));
+        let unread = || Defect::Io(io::Error::other("it can't be read any more. Open it again."));
+        return Err(cause.unwrap_or_else(|| Error::in_file(&lost.path, unread())));
+    }
+    share(files, discovery, labels, audience, warn)
+}
+
+fn share(
+    files: &[InputFile],
+    discovery: Discovery,
+    labels: &str,
+    audience: Audience,
+    warn: &mut dyn FnMut(String),
+) -> Result<Vec<SharedFile>> {
     let places = shared_places(&discovery.profiles, labels)?;
     discovery
         .failures
@@ -100,7 +143,8 @@ pub fn shared_files(
         for file in found.files() {
             let holder = of_host[&*file.origin];
             let content = if file.is_archive_member() { file } else { holder };
-            if let Some(reason) = content.bytes().why_not_shared() {
+            let is_owners = audience == Audience::Owner && content.size().is_some();
+            if let Some(reason) = content.bytes().why_not_shared().filter(|_| !is_owners) {
                 warn(format!("{} is left out: {reason}", file.path()));
                 continue;
             }

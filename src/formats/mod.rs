@@ -21,7 +21,7 @@ mod support;
 mod tau;
 pub mod writers;
 
-pub use detect::{discover, holds_source_code, meant_as_profile};
+pub use detect::{Discovery, discover, holds_source_code, meant_as_profile};
 pub use format::Found;
 pub use hpctoolkit::database::write_sections as write_v4_sections;
 pub use registry::{database_file_names, database_files};

@@ -62,6 +62,8 @@ impl Disk {
         for input in inputs {
             let in_input = |error| Error::in_file(input, Defect::Io(error));
             let location = match &**input {
+                // It is mostly a shell's variable that was not set, and must not mean this folder.
+                "" => return Err(Error::request("The name of an input is empty.")),
                 "-" => STANDARD_INPUT.into(),
                 _ => self.0.files.absolute(input).map_err(in_input)?,
             };

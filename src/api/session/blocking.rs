@@ -18,7 +18,8 @@ pub struct Snapshot {
     pub state: ViewState,
     pub notices: Vec<String>,
     merged: Arc<MergedProfile>,
-    is_arranged: bool,
+    remarks: Vec<String>,
+    is_of_link: bool,
     is_metric_chosen: bool,
 }
 
@@ -54,13 +55,19 @@ impl Session {
         self.found()
     }
 
+    fn remarks(&self) -> Vec<String> {
+        let own =
+            self.explorer.view.remarks.iter().filter(|own| !self.earlier_remarks.contains(own));
+        self.earlier_remarks.iter().chain(own).cloned().collect()
+    }
+
     /// All that the user should know of the data, and of the output that is prepared.
     pub fn notices(&self) -> Vec<String> {
         let view = &self.explorer.view;
         let of_sources = self.prepared_job().map(|job| job.source_notices()).unwrap_or_default();
         let (of_profile, of_metrics) =
             (&view.query.profile().notices, &view.query.registry().notices);
-        [&of_profile[..], of_metrics, &view.remarks, &step_notices(view.leading()), &of_sources]
+        [&of_profile[..], of_metrics, &self.remarks(), &step_notices(view.leading()), &of_sources]
             .concat()
     }
 
@@ -83,17 +90,19 @@ impl Session {
             state: self.view_state(),
             notices: self.notices(),
             merged: self.explorer.view.query.merged().clone(),
-            is_arranged: self.is_arranged,
+            remarks: self.remarks(),
+            is_of_link: self.is_of_link,
             is_metric_chosen: self.is_metric_chosen,
         }
     }
 
     pub fn resume(inputs: Inputs, snapshot: &Snapshot) -> Self {
-        let &Snapshot { ref state, ref merged, is_arranged, is_metric_chosen, .. } = snapshot;
+        let &Snapshot { ref state, ref merged, is_of_link, is_metric_chosen, .. } = snapshot;
         let (query, setup) = (Query::new(merged.clone()), state.setup.clone());
         let showing = Self::showing(inputs, restored(&query, state.clone()));
         let mut session =
-            Self { setup, is_restored: true, is_arranged, is_metric_chosen, ..showing };
+            Self { setup, is_restored: true, is_of_link, is_metric_chosen, ..showing };
+        session.earlier_remarks.clone_from(&snapshot.remarks);
         session.queries.insert(&state.setup, &query);
         session
     }

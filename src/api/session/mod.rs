@@ -45,8 +45,12 @@ pub struct Session {
     queries: QueryStore,
     /// Whether the view comes from a stored state.
     is_restored: bool,
-    /// Whether the user has chosen the view's open rows and its columns, as in a link.
+    /// Whether that state is a link's, in which the user has put the runs together.
+    is_of_link: bool,
+    /// Whether a report has the rows that are open, in place of all.
     is_arranged: bool,
+    /// The remarks on the views that this one was resumed from.
+    earlier_remarks: Vec<String>,
     is_metric_chosen: bool,
     /// Whether the view is of the first input alone, since no setup has been applied yet.
     is_stand_in: bool,
@@ -82,7 +86,9 @@ impl Session {
             setup: Setup::default(),
             queries: QueryStore::default(),
             is_restored: false,
+            is_of_link: false,
             is_arranged: false,
+            earlier_remarks: Vec::new(),
             is_metric_chosen: false,
             is_stand_in: false,
             rebuild: None,
@@ -102,7 +108,9 @@ impl Session {
     }
 
     fn mark_restored(&mut self, is_restored: bool) {
-        [self.is_restored, self.is_arranged, self.is_metric_chosen] = [is_restored; 3];
+        [self.is_restored, self.is_of_link, self.is_arranged, self.is_metric_chosen] =
+            [is_restored; 4];
+        self.earlier_remarks.clear();
     }
 
     pub fn apply(&mut self, mut action: Action) {
@@ -337,7 +345,7 @@ impl Session {
         let compares = options.compare || self.inputs.first_setup.mode == Some(Mode::Compare);
         if options.compare || options.scaling.is_some() || options.needs_runs {
             if !compares {
-                setup = Arrangement::with_several_runs(&self.inputs.list, setup, self.is_arranged);
+                setup = Arrangement::with_several_runs(&self.inputs.list, setup, self.is_of_link);
             }
             setup.scaled = options.metric.clone().unwrap_or_default();
             setup.scaling = options.scaling.or(setup.scaling);

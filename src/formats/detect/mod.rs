@@ -10,6 +10,6 @@ mod source_code;
 mod unpack;
 mod unsupported;
 
-pub use discover::discover;
+pub use discover::{Discovery, discover};
 pub use losses::meant_as_profile;
 pub use source_code::holds_source_code;

@@ -96,8 +96,7 @@ impl<T: AsFd + Send + Sync> File for Descriptor<T> {
 impl FileSystem for NativeFiles {
     fn absolute(&self, path: &str) -> io::Result<HostPath> {
         let mut whole = PathBuf::new();
-        for component in std::path::absolute(if path.is_empty() { "." } else { path })?.components()
-        {
+        for component in std::path::absolute(path)?.components() {
             match component {
                 Component::ParentDir => drop(whole.pop()),
                 _ => whole.push(component),

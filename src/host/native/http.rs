@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{OnceLock, mpsc};
+use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -15,18 +15,18 @@ use crate::host::interface::{Http, NoResponse, Request, Response};
 /// As many as a browser opens to one host.
 const CONNECTIONS: usize = 6;
 
-pub struct NativeHttp(Agent);
+/// It holds the pool of connections, and the id of the process that has opened them.
+#[derive(Default)]
+pub struct NativeHttp(Mutex<Option<(u32, Agent)>>);
 
-impl Default for NativeHttp {
-    fn default() -> Self {
-        let config = Agent::config_builder()
-            .http_status_as_error(false)
-            .user_agent(concat!("callscope/", env!("CARGO_PKG_VERSION")))
-            .max_idle_connections_per_host(CONNECTIONS)
-            .timeout_connect(Some(Request::STALL))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
-        Self(config.build().into())
-    }
+fn new_agent() -> Agent {
+    let config = Agent::config_builder()
+        .http_status_as_error(false)
+        .user_agent(concat!("callscope/", env!("CARGO_PKG_VERSION")))
+        .max_idle_connections_per_host(CONNECTIONS)
+        .timeout_connect(Some(Request::STALL))
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
+    config.build().into()
 }
 
 /// The head of a response comes first, and then the pieces of its body.
@@ -70,11 +70,18 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 impl NativeHttp {
+    /// A forked process shares its parent's connections, and would get the answers meant for others.
+    fn agent(&self) -> Agent {
+        let (mut pool, process) =
+            (self.0.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+        pool.take_if(|(owner, _)| *owner != process);
+        pool.get_or_insert_with(|| (process, new_agent())).1.clone()
+    }
+
     /// ureq can limit the time for a whole body, but not the silence within one. So a thread
     /// receives, and this one watches the clock.
     fn fetch_one(&self, request: &Request) -> Result<Response, NoResponse> {
-        let (agent, request, (sender, arrivals)) =
-            (self.0.clone(), request.clone(), mpsc::channel());
+        let (agent, request, (sender, arrivals)) = (self.agent(), request.clone(), mpsc::channel());
         thread::spawn(move || {
             receive(&agent, &request, &sender).map_err(|how| sender.send(Err(how)).ok())
         });

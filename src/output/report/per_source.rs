@@ -156,7 +156,7 @@ impl Reading {
             let place = &self.places.list[position as usize];
             let of_place = [
                 place.id.to_string(),
-                number(place.parent),
+                number(self.places.parent(place).map(|parent| parent.id)),
                 place.depth.to_string(),
                 place.scope.kind.name().to_owned(),
                 inert_cell(&self.places.name(place)),

@@ -12,8 +12,8 @@ use crate::output::job::{Output, SourceOutcome};
 use crate::output::{ReportFormat, ReportOptions};
 use crate::profile::Side;
 use crate::query::{
-    ColumnEvaluator, ColumnKey, LeadingMetric, Need, PerSourceQuery, Query, Sort, Table, Wanted,
-    step_notices,
+    ColumnEvaluator, ColumnKey, LeadingMetric, Need, PerSourceQuery, Query, Row, Sort, Table,
+    Wanted, step_notices,
 };
 use crate::views::{HotPath, RowId, Shape};
 
@@ -122,6 +122,15 @@ impl Report {
         }))
     }
 
+    /// In a data frame, nobody may look at the first row.
+    fn notices_for_rows(&self, lines: &[(RowId, u32)]) -> Vec<String> {
+        let top = lines.first().map(|line| line.0).filter(|&top| top != RowId::ROOT);
+        let name = top.map(|top| Row::new(&self.from.table.outline.rows.get(), top).name());
+        let zoom =
+            name.map(|name| format!("The view is zoomed to {name}, so the rows start there."));
+        self.own_notices(lines.len()).into_iter().chain(zoom).collect()
+    }
+
     /// The report's rows, and the reading of their values for each source.
     pub(super) fn per_source(&mut self) -> Result<(Places, PerSourceQuery)> {
         let lines = self.lines();
@@ -129,7 +138,7 @@ impl Report {
         let metrics = Vec::from_iter(self.metrics().iter().map(|own| own.definition));
         let mut query =
             PerSourceQuery::start(&self.from.query, &rows, &wanted, &metrics, self.options.zeros)?;
-        query.notices.extend(self.own_notices(lines.len()));
+        query.notices.extend(self.notices_for_rows(&lines));
         Ok((Places::new(&self.from.query.profile().tree, &rows, &lines), query))
     }
 
@@ -229,7 +238,7 @@ impl Output for Report {
             values: columns.map(|own| (plain_title(own), own.values(&rows, &wanted))).collect(),
             metrics: metrics.iter().map(described).collect(),
             per_source: None,
-            notices: self.own_notices(lines.len()),
+            notices: self.notices_for_rows(&lines),
         })
     }
 }

@@ -102,15 +102,14 @@ impl<'a> Row<'a> {
         self.table.per_source.as_ref().map(|own| &own.sources[own.rows[self.position][0] as usize])
     }
 
-    /// A row has the same id in the tables of one experiment and view, whatever sorts them and however
-    /// deep they go. Only in the top-down view does that hold for a hot path and a selection too.
-    pub fn id(self) -> u32 {
+    /// A row has the same id in all tables of one view and tree, whatever chooses and sorts them.
+    pub fn id(self) -> u64 {
         self.place().id
     }
 
     /// The id of the row above this one. The first row has none.
-    pub fn parent(self) -> Option<u32> {
-        self.place().parent
+    pub fn parent(self) -> Option<u64> {
+        Some(self.table.places.parent(self.place())?.id)
     }
 
     /// The first row is at depth 0.
