@@ -19,11 +19,13 @@ from callscope._options import (
     Pairs,
     Path,
     RowOptions,
+    Texts,
     check_rows,
     for_core,
     pairs,
     path_text,
     percent,
+    texts,
 )
 from callscope._table import Metric, Table
 
@@ -127,7 +129,7 @@ class Experiment:
             per_source: Gives each row once for each rank or thread that has cost in it. Runs are
                 then rows too, so a metric's name has no run in it.
             zeros: With ``per_source``, also gives the rows in which a source has no cost. A mean or
-                a minimum of your own needs those.
+                a minimum of your own needs those. They include idle sources, unlike ``stats``.
         """
         table = Table(self._native.table(self._row_options(rows), paths))
         warn(table.notices, known=self.notices)
@@ -152,8 +154,11 @@ class Experiment:
         without the node's children, so a function's loops and lines are not in it.
 
         Args:
-            per_source: Adds ``rank`` to the index, and ``thread`` and ``run`` where they vary.
+            per_source: Adds ``rank`` to the index, and ``thread`` if a rank has several sources.
+                It numbers those from 0, and the column ``source`` has their labels.
         """
+        if per_source and len(self.runs) > 1:
+            raise RequestError("Hatchet's ranks are those of one run. Open each run on its own.")
         plain = Experiment(self._native, {"view": "top-down"})
         long = plain.table(per_source=True, zeros=True) if per_source else None
         return graph_frame(plain.table(), long)
@@ -163,7 +168,7 @@ class Experiment:
         return list(Table(self._native.selection()))[-1]
 
     def matches(self, pattern: str) -> list[int]:
-        """The ids of the top-down rows that match a pattern, such as ``"main .. MPI_*"``."""
+        """The ids of the top-down rows that match a pattern, such as ``"main >> MPI_*"``."""
         return self._native.matches(pattern)
 
     def derive(self, formulas: Pairs = (), /, **named: str) -> Experiment:
@@ -174,9 +179,9 @@ class Experiment:
         """The experiment with another leading metric, which sorts, prunes and is examined."""
         return self._with(metric=name)
 
-    def hide(self, *globs: str) -> Experiment:
+    def hide(self, *globs: Texts) -> Experiment:
         """The experiment without the functions of such names. Their cost moves to their callers."""
-        return self._with(hide=globs)
+        return self._with(hide=[glob for given in globs for glob in texts(given)])
 
     def query(self, pattern: str) -> Experiment:
         """The experiment with only the matches of a pattern, their callers and their subtrees."""

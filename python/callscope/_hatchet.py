@@ -23,10 +23,12 @@ def graph_frame(summed: Table, per_source: Table | None) -> Any:  # noqa: ANN401
 
     frame["node"] = frame["id"].map(nodes)
     index = ["node"] if per_source is None else _source_index(frame)
-    keys = [] if per_source is None else ["run", "source"]
+    # Each source's rows start with the top one.
+    frame["source number"] = frame["parent"].isna().cumsum()
     inclusive = {f"{own.name} (inc)": frame[f"{own.name} inclusive"] for own in table.metrics}
-    exclusive = {own.name: _own_cost(frame, own, keys) for own in table.metrics}
-    kept = frame[[*index, "name", "kind", "file", "line", "module", "id"]]
+    exclusive = {own.name: _own_cost(frame, own) for own in table.metrics}
+    labels = [] if per_source is None else ["source"]
+    kept = frame[[*index, *labels, "name", "kind", "file", "line", "module", "id"]]
     data = optional("pandas", "pandas").concat(
         [kept, kept[[]].assign(**inclusive, **exclusive)], axis=1
     )
@@ -50,17 +52,15 @@ def _nodes(hatchet: Any, rows: pandas.DataFrame) -> dict[int, Any]:  # noqa: ANN
 
 
 def _source_index(frame: pandas.DataFrame) -> list[str]:
-    """Hatchet's own levels, where they tell the sources apart."""
-    sources = frame[frame["parent"].isna()]
-    runs = ["run"] if sources["run"].nunique() > 1 else []
-    for levels in (["rank"], ["rank", "thread"]):
-        if sources[levels].notna().all(axis=None) and not sources.duplicated(runs + levels).any():
-            frame[levels] = frame[levels].astype("int64")
-            return ["node", *runs, *levels]
-    return ["node", *runs, "source"]
+    """Hatchet works only with ``rank`` and ``thread``, and looks for thread 0 of each rank."""
+    is_top = frame["parent"].isna()
+    # A source that is of no rank, as mpirun is, comes under -1.
+    frame["rank"] = frame["rank"].fillna(-1).astype("int64")
+    frame["thread"] = is_top.groupby(frame["rank"]).cumsum() - 1
+    return ["node", "rank", "thread"] if frame["thread"].any() else ["node", "rank"]
 
 
-def _own_cost(frame: pandas.DataFrame, metric: Metric, keys: list[str]) -> pandas.Series:
+def _own_cost(frame: pandas.DataFrame, metric: Metric) -> pandas.Series:
     """Hatchet's exclusive cost, which it adds up over the children to get the inclusive one.
 
     Callscope's exclusive cost of a function includes its loops and lines, which are children too.
@@ -68,7 +68,9 @@ def _own_cost(frame: pandas.DataFrame, metric: Metric, keys: list[str]) -> panda
     if not metric.is_additive:
         return frame[f"{metric.name} exclusive"]
     title = f"{metric.name} inclusive"
-    below = frame[~frame["apart"]].groupby([*keys, "parent"])[title].sum().rename("below")
-    own = frame[title] - frame[[*keys, "id"]].join(below, on=[*keys, "id"])["below"].fillna(0.0)
+    below = frame[~frame["apart"]].groupby(["source number", "parent"])[title].sum().rename("below")
+    own = frame[title] - frame[["source number", "id"]].join(below, on=["source number", "id"])[
+        "below"
+    ].fillna(0.0)
     # What rounding leaves of equal sums is no cost.
     return own.mask(own.abs() <= frame[title].abs() * 1e-12, 0.0)

@@ -84,12 +84,12 @@ def open(
         for given in inputs
         for place in ([given] if isinstance(given, (str, os.PathLike)) else given)
     ]
-    if state and not inputs and "#" in state and state.startswith(("http://", "https://")):
+    if state and not places and "#url=" in state:
         places, state = [state], None
     if not places:
         raise RequestError("Name a profile: a path, an address, or a link to hosted data.")
     native = _native.open(places)
     restored = native if state is None else native.restore(state)
     experiment = Experiment(restored.with_options(for_core(options)), rows)
-    warn([*restored.notices(), *experiment.notices])
+    warn(experiment.notices)
     return experiment

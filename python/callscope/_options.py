@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import math
+import operator
 import os
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypedDict, Union
+from typing import Any, Literal, TypedDict, Union
 
 from callscope._errors import RequestError
 
 Path = Union[str, "os.PathLike[str]"]
 Texts = Union[str, Iterable[str]]
-Pairs = Union[Texts, Mapping[str, object]]
+Pairs = Union[Texts, Mapping[str, Any]]
 
 View = Literal["top-down", "bottom-up", "flat", "inlining"]
 ExportFormat = Literal[
@@ -43,8 +44,11 @@ class RowOptions(TypedDict, total=False):
     zeros: bool
 
 
-def check_rows(options: Mapping[str, object]) -> None:
-    """Raises what Python does for an unknown keyword."""
+def check_rows(options: RowOptions) -> None:
+    """Refuses a negative depth, and raises what Python does for an unknown keyword."""
+    depth = options.get("depth")
+    if depth is not None and operator.index(depth) < 0:
+        raise RequestError(f"depth is {depth}, but must be a whole number from 0 on.")
     for name in options.keys() - RowOptions.__annotations__.keys():
         known = ", ".join(RowOptions.__annotations__)
         raise TypeError(f"unexpected keyword argument {name!r}. Those for rows are: {known}")
@@ -55,10 +59,17 @@ def texts(value: Texts) -> list[str]:
     return [value] if isinstance(value, str) else list(value)
 
 
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
 def pairs(value: Pairs) -> list[str]:
-    """``NAME=VALUE`` for each item of a mapping. Texts have that form already."""
+    """``NAME=VALUE`` for each of a mapping's values, or lists of them. Texts have that form."""
     if isinstance(value, Mapping):
-        return [f"{name}={own}" for name, own in value.items()]
+        if unfit := [name for name in value if "=" in name]:
+            raise RequestError(f"A name can't hold a =, as {unfit[0]!r} does.")
+        lists = {name: own if _is_list(own) else [own] for name, own in value.items()}
+        return [f"{name}={own}" for name, values in lists.items() for own in values]
     return texts(value)
 
 

@@ -32,7 +32,7 @@ class Viewer(anywidget.AnyWidget):
 
     Attributes:
         state: The view, as in a link's ``state=``. It follows the user, so it can be watched with
-            ``observe``. Setting it changes the view.
+            ``observe``. Setting it, also to a whole link, changes the view.
         height: The height in CSS pixels. Setting it resizes the viewer.
     """
 
@@ -48,9 +48,14 @@ class Viewer(anywidget.AnyWidget):
         super().__init__(state=self._restored[0], height=height)
         self.on_msg(self._answer)
 
+    @traitlets.validate("state")
+    def _state_of_link(self, proposal: traitlets.Bunch) -> str:
+        value: str = proposal["value"]
+        return self._original.restore(value).state if "state=" in value else value
+
     @property
     def experiment(self) -> Experiment:
-        """The experiment as the view has it now, with its ranks, formulas and transforms."""
+        """The experiment as the view has it now, with its ranks, formulas, transforms and zoom."""
         # The state may change meanwhile: JupyterLab has a widget's messages handled in a thread.
         state, restored = self.state, self._restored
         if restored[0] != state:

@@ -56,6 +56,7 @@ test("errors go to standard error, with a failing status", () => {
     [["report", input, "--depth", "two"], "whole number"],
     [["report", input, "--metric", "time"], '"samples"'],
     [["report", input, "--fast"], "--fast"],
+    [["report", ""], "name of an input is empty"],
     [["report"], "Name a profile"],
     [["open", scratch("photo", "\0")], "not a profile"],
     [["explain"], "no command"],

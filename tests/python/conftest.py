@@ -1,5 +1,6 @@
 """These tests run against the installed wheel. ``npm run test:python`` sets that up."""
 
+import contextlib
 import functools
 import http.server
 import os
@@ -40,11 +41,18 @@ def corpus():
     return folder
 
 
-@pytest.fixture
-def host(tmp_path):
-    """The address of ``tmp_path``."""
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+@contextlib.contextmanager
+def serving(handler):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
+
+
+@pytest.fixture
+def host(tmp_path):
+    """The address of ``tmp_path``."""
+    with serving(
+        functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as address:
+        yield address

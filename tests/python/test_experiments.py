@@ -1,10 +1,12 @@
+import http.server
 import json
+import multiprocessing
 import shutil
 import subprocess
 
 import callscope
 import pytest
-from conftest import FIXTURES, TIME
+from conftest import FIXTURES, TIME, serving
 
 pytestmark = pytest.mark.filterwarnings("ignore::callscope.ProfileWarning")
 
@@ -32,7 +34,7 @@ def test_labels_choose_runs(write, tmp_path):
     for ranks in [1, 2]:
         for rank in range(ranks):
             write(f"np{ranks}/rank{rank}.folded", "main 10\n")
-    chosen = callscope.open(tmp_path, labels="np{ranks}/rank{rank}.folded", where={"ranks": 2})
+    chosen = callscope.open(tmp_path, labels="np{ranks}/rank{rank}.folded", where={"ranks": [2, 4]})
     assert [(run.ranks, run.labels) for run in chosen.runs] == [(2, {"ranks": "2"})]
 
 
@@ -92,6 +94,7 @@ def test_an_address_and_a_link_open(host, tmp_path):
     shutil.copytree(FIXTURES / "synthetic-v4", tmp_path / "db")
     run = callscope.open(f"{host}db/")
     assert run.to_pandas(per_source=True, depth=0)["CPUTIME (usec) inclusive"].sum() == 8248147
+    assert callscope.open(state=run.link).title == callscope.open(run.link).title == run.title
     link = host + run.hide("main").link
     again = callscope.open(link)
     assert "main" not in set(again.to_pandas()["name"])
@@ -130,3 +133,64 @@ def test_a_database_that_is_written_anew_is_not_misread(tmp_path):
     with pytest.raises(callscope.ReadError, match="overwritten after it was opened"):
         run.to_pandas(per_source=True)
     assert json.loads(run.report("json"))["metrics"][0]["total"] == 8248147
+
+
+def test_a_restored_view_has_all_rows_in_every_form(solver, tmp_path):
+    restored = solver.restore(solver.state)
+    assert restored.report("csv") == solver.report("csv")
+    restored.export(tmp_path / "long.csv", "csv", per_source=True)
+    assert (tmp_path / "long.csv").read_text() == solver.report("csv", per_source=True)
+
+
+def test_warnings_are_of_the_final_view_and_of_the_link(before_and_after, solver):
+    pooled = callscope.open(before_and_after).state
+    assert callscope.open(before_and_after, state=pooled, compare=True).notices == []
+    with pytest.warns(callscope.ProfileWarning, match="CPUTIME"):
+        callscope.open(FIXTURES / "solver.folded", state=solver.state, hide="kernel")
+
+
+def test_a_viewer_never_shows_other_data_than_python_has(write, tmp_path):
+    write("run/rank0.folded", "main;f 1\n")
+    (tmp_path / "run/rank1.folded").symlink_to(write("elsewhere.folded", "main;f 2\n"))
+    run = callscope.open(tmp_path / "run")
+    assert run.show()._files.size("run/rank1.folded") == len("main;f 2\n")
+    write("run/rank0.folded", "main;f 100\n")
+    for call in [run.show, lambda: run.export(tmp_path / "copy.html", "html")]:
+        with pytest.raises(callscope.ReadError, match=r"rank0\.folded: it was overwritten"):
+            call()
+
+
+def test_a_viewer_takes_a_link_as_its_state(solver):
+    viewer, hidden = solver.show(), solver.hide("solve")
+    viewer.state = hidden.link
+    assert viewer.state == hidden.state
+
+
+def test_a_forked_process_has_connections_of_its_own():
+    clients = []
+
+    class Ranges(http.server.BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_GET(self):
+            clients.append(self.client_address)
+            path = FIXTURES / self.path[1:]
+            start, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
+            whole = path.read_bytes() if path.is_file() else b""
+            part = whole[start : last + 1]
+            self.send_response(206 if whole else 404)
+            self.send_header("Content-Range", f"bytes {start}-{start + len(part) - 1}/{len(whole)}")
+            self.send_header("Content-Length", str(len(part)))
+            self.end_headers()
+            self.wfile.write(part)
+
+    with serving(Ranges) as address:
+        run = callscope.open(f"{address}synthetic-v4/")
+        of_parent, clients = set(clients), []
+        child = multiprocessing.get_context("fork").Process(
+            target=run.table, kwargs={"per_source": True}
+        )
+        child.start()
+        child.join()
+    assert child.exitcode == 0
+    assert clients and of_parent.isdisjoint(clients)

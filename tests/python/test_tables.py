@@ -31,7 +31,12 @@ def test_rows_have_ids_parents_and_paths(solver):
 @pytest.mark.parametrize("view", ["top-down", "bottom-up", "flat", "inlining"])
 def test_an_id_outlasts_sorting_and_cutting(solver, view):
     whole = {row["id"]: row["path"] for row in solver.table(view=view, depth=9, paths=True)}
-    for keywords in [{"depth": 2}, {"metric": "GXCOPY:H2D (B)"}, {"per_source": True}]:
+    for keywords in [
+        {"depth": 2},
+        {"hot_path": True},
+        {"metric": "GXCOPY:H2D (B)"},
+        {"per_source": True},
+    ]:
         for row in solver.table(view=view, paths=True, **keywords):
             assert whole[row["id"]] == row["path"]
 
@@ -123,3 +128,23 @@ def test_hatchet_gets_each_rank(solver):
     assert frame.dataframe[TIME].groupby("rank").sum().to_dict() == {0: 50, 1: 50}
     frame.drop_index_levels("max")
     assert frame.dataframe.set_index("name").loc["solve", f"{TIME} (inc)"] == 49
+
+
+@pytest.mark.filterwarnings("ignore::callscope.ProfileWarning")
+@pytest.mark.parametrize("view", ["bottom-up", "flat", "inlining"])
+def test_ids_of_a_real_database_are_unique_and_join(corpus, view):
+    for name in ["v4-lulesh-mpi", "v4-kernel-recursion"]:
+        run = callscope.open(corpus / "hpctoolkit" / name)
+        whole = run.to_pandas(view=view, depth=40, paths=True).set_index("id")["path"]
+        assert whole.index.is_unique
+        hot = run.to_pandas(view=view, hot_path=True, depth=40, paths=True)
+        assert whole[hot["id"]].tolist() == hot["path"].tolist()
+
+
+@pytest.mark.filterwarnings("ignore::callscope.ProfileWarning")
+def test_hatchet_works_on_threads_and_streams(corpus):
+    frame = callscope.open(corpus / "hpctoolkit/v4-gpu-openacc").to_hatchet(per_source=True)
+    assert frame.dataframe.index.names == ["node", "rank", "thread"]
+    assert "<total>" in frame.tree()
+    with pytest.raises(callscope.RequestError, match="one run"):
+        callscope.open([FIXTURES / "solver.xml"] * 2, compare=True).to_hatchet(per_source=True)
