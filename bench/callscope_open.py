@@ -10,9 +10,8 @@ import resource
 import time
 from pathlib import Path
 
-import pandas  # noqa: F401 (Hatchet's time doesn't include this import either)
-
 import callscope
+import pandas  # noqa: F401 (Hatchet's time doesn't include this import either)
 
 
 def main() -> None:
