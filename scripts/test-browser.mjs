@@ -7,6 +7,6 @@ import { setUp } from "./setup.mjs";
 setUp();
 if (!TEST_CHROMIUM) run("playwright", ["install", "chromium"]);
 step("Compiling the native command", "2 minutes at first, seconds after the Rust tests");
-run("cargo", ["build", "--locked", "--quiet", "--bin", "callscope"]);
+run("cargo", ["build", "--workspace", "--locked", "--quiet", "--bin", "callscope"]);
 step("Testing the page and the command", "6 minutes for all tests");
 run("playwright", ["test", "--config", "tests/playwright.config.ts", ...process.argv.slice(2)]);

@@ -6,4 +6,5 @@ import { setUp } from "./setup.mjs";
 // Set-up may choose another Rust than the PATH's, and two would compile everything twice.
 setUp();
 step("Compiling and running the Rust tests", "4 minutes at first");
-run("cargo", ["test", "--locked", "--quiet", ...process.argv.slice(2)]);
+// The whole workspace gives the dependencies the wheel's features, so that it shares this build.
+run("cargo", ["test", "--workspace", "--locked", "--quiet", ...process.argv.slice(2)]);
