@@ -74,7 +74,7 @@ fn errors_have_kinds() {
         (Experiment::open_path(format!("{FIXTURES}/nowhere")), ErrorKind::NotFound),
         (folded(&[("a", "\0")]), ErrorKind::UnknownFormat),
         (folded(&[("a", "")]), ErrorKind::Damaged),
-        (folded(&[("a", &format!("{} 1\n", "f".repeat(2 << 20)))]), ErrorKind::TooLarge),
+        (folded(&[("a", &format!("f;g 1\nf;{} 1\n", "g".repeat(2 << 20)))]), ErrorKind::TooLarge),
         (solver().transform(Operation::Hide, "main["), ErrorKind::InvalidRequest),
         (Experiment::open_inputs(&[&database], &raised), ErrorKind::Interrupted),
         (
