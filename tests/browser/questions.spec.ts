@@ -174,7 +174,7 @@ test("the page exports what it shows", async ({ page, viewer }) => {
   await viewer.press("Escape");
   const text = async (name) => readFileSync(await exported(page, name), "utf8");
   expect(await text("Folded")).toBe("solve 61\nsolve;MPI_Wait 28\n");
-  expect((await text("Table")).split("\n").slice(0, 2)).toEqual([
+  expect((await text("Table (CSV)")).split("\n").slice(0, 2)).toEqual([
     expect.stringContaining(
       ",CPUTIME (sec) inclusive,CPUTIME (sec) exclusive,CPUTIME (sec) inclusive max,",
     ),

@@ -21,9 +21,8 @@ function copySelection(method: "selectedRowText" | "selectedPathText", confirmat
 }
 
 function showDialog(which: typeof dialog.value): void {
-  // A dialog that was closed a moment ago is still drawn, since its close event comes late.
-  const closed = document.querySelector<HTMLDialogElement>("dialog:not([open])");
-  if (dialog.value === which) closed?.showModal();
+  // This dialog may have been closed a moment ago, and its close event comes late.
+  dialog.value = undefined;
   dialog.value = which;
 }
 

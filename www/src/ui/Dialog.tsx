@@ -10,7 +10,10 @@ export function closeDialog(): void {
 export function Dialog({ title, children }: { title: string; children: ComponentChildren }) {
   const ref = useRef<HTMLDialogElement>(null);
   const [own] = useState(dialog.peek());
-  useLayoutEffect(() => ref.current?.showModal(), []);
+  // A closed dialog stays drawn for a moment, and may be asked for again in that time.
+  const show = (which: typeof own) =>
+    which === own && !ref.current?.open && ref.current?.showModal();
+  useLayoutEffect(() => dialog.subscribe(show), []);
   return (
     <dialog
       ref={ref}
