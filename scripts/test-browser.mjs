@@ -8,5 +8,5 @@ setUp();
 if (!TEST_CHROMIUM) run("playwright", ["install", "chromium"]);
 step("Compiling the native command", "2 minutes at first, seconds after the Rust tests");
 run("cargo", ["build", "--workspace", "--locked", "--quiet", "--bin", "callscope"]);
-step("Testing the page and the command", "6 minutes for all tests");
+step("Testing the page and the command", "8 minutes for all tests");
 run("playwright", ["test", "--config", "tests/playwright.config.ts", ...process.argv.slice(2)]);

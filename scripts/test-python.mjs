@@ -1,6 +1,8 @@
 // Tests the wheel as a cluster would have it: in a new environment outside the checkout, with nothing
 // else on the PATH. The page must have been built. The arguments go to Playwright.
 
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,20 +13,22 @@ import { buildWheel } from "./wheel.mjs";
 setUp();
 const outside = mkdtempSync(join(tmpdir(), "callscope-"));
 process.on("exit", () => rmSync(outside, { recursive: true }));
-const wheels = process.env.CALLSCOPE_RELEASE_CHECK ? join(ROOT, "packages") : outside;
-if (wheels === outside) buildWheel("quick", wheels);
-const wheel = join(wheels, readdirSync(wheels).find((name) => name.endsWith(".whl")) ?? "");
-
-step("Installing the wheel, pandas, Polars, Hatchet and JupyterLab", "a minute");
 const bin = join(outside, "environment/bin");
 const alone = { cwd: outside, env: { PATH: bin } };
 const install = ["install", "--quiet", "--disable-pip-version-check", "--no-compile"];
 run("python3", ["-m", "venv", join(bin, "..")]);
-// With no index, this fails if the wheel needs any other package.
-run(join(bin, "pip"), [...install, "--no-index", wheel], alone);
-run(join(bin, "pip"), [...install, "-r", join(ROOT, "tests/python/requirements.txt")]);
 
-step("Testing the wheel", "2 minutes");
+step("Installing pandas, Polars, Hatchet and JupyterLab in the background", "a minute");
+const requirements = ["-r", join(ROOT, "tests/python/requirements.txt")];
+const installing = spawn(join(bin, "pip"), [...install, ...requirements], { stdio: "inherit" });
+const wheels = process.env.CALLSCOPE_RELEASE_CHECK ? join(ROOT, "packages") : outside;
+if (wheels === outside) buildWheel("quick", wheels);
+const [status] = await once(installing, "exit");
+if (status !== 0) process.exit(1);
+const wheel = join(wheels, readdirSync(wheels).find((name) => name.endsWith(".whl")) ?? "");
+run(join(bin, "pip"), [...install, "--no-index", wheel], alone);
+
+step("Testing the wheel", "a minute");
 const tests = join(ROOT, "tests/python");
 run(join(bin, "pytest"), ["--quiet", "-p", "no:cacheprovider", tests], alone);
 const config = ["--config", "tests/playwright.config.ts", "--project", "python"];

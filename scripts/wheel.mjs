@@ -39,7 +39,10 @@ export function buildWheel(kind, folder) {
       },
     );
 
-  step("Building the wheel", kind === "quick" ? "3 minutes at first" : "6 minutes at first");
+  step(
+    "Building the wheel",
+    kind === "quick" ? "3 minutes, or one after the Rust tests" : "6 minutes at first",
+  );
   const scripts = join(ROOT, "python/data/scripts");
   rmSync(scripts, { recursive: true, force: true });
   mkdirSync(scripts, { recursive: true });

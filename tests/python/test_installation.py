@@ -42,6 +42,7 @@ def test_the_command_is_native_and_reports():
 
 
 def test_no_other_package_is_needed():
+    assert all("extra ==" in own for own in importlib.metadata.requires("callscope"))
     code = """
 import sys
 sys.modules.update(dict.fromkeys(["pandas", "numpy", "polars", "anywidget", "typing_extensions"]))
