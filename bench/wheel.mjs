@@ -71,7 +71,7 @@ function milliseconds(program, ...args) {
   return median(Array.from({ length: 21 }, once)).toFixed(1);
 }
 
-/** No two stacks share a frame, since each starts with another. Each costs 1. */
+/** No two stacks share a frame, since each starts with another. With one metric, wasm would hold them. */
 function largeTree() {
   const file = join(CACHE, "workloads/folded-45m.folded");
   if (existsSync(file)) return file;
@@ -79,7 +79,10 @@ function largeTree() {
   rmSync(`${file}.part`, { force: true });
   const calls = Array.from({ length: LARGE_TREE.depth - 1 }, (_, level) => `f${level}`).join(";");
   for (let first = 0; first < LARGE_TREE.stacks; first += 10_000) {
-    const lines = Array.from({ length: 10_000 }, (_, index) => `task${first + index};${calls} 1\n`);
+    const lines = Array.from(
+      { length: 10_000 },
+      (_, index) => `task${first + index};${calls} 1 2\n`,
+    );
     appendFileSync(`${file}.part`, lines.join(""));
   }
   renameSync(`${file}.part`, file);

@@ -13,6 +13,6 @@ export function explainTrap(message: string): string {
   const isOfMemory = /^unreachable|capacity overflow/i.test(message);
   return isOfMemory
     ? "Callscope's core stopped, because the profile needs more than the 4 GiB of memory that " +
-        "WebAssembly has, or more than is free."
+        "WebAssembly has, or more than is free. The command in Callscope's wheel has no such limit."
     : `Callscope's core stopped. This is a fault in Callscope: ${message.replaceAll("\n", " ")}.`;
 }
