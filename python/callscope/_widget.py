@@ -10,6 +10,7 @@ import anywidget
 import traitlets
 
 from callscope import _native
+from callscope._errors import warn
 
 if TYPE_CHECKING:
     from callscope import Experiment
@@ -44,7 +45,8 @@ class Viewer(anywidget.AnyWidget):
     def __init__(self, experiment: Experiment, height: int = 640) -> None:
         self._original = experiment
         self._restored = (experiment.state, experiment)
-        self._files = experiment._native.share()
+        self._files, notices = experiment._native.share()
+        warn(notices, known=experiment.notices)
         super().__init__(state=self._restored[0], height=height)
         self.on_msg(self._answer)
 

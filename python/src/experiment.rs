@@ -113,8 +113,9 @@ impl Experiment {
         self.work(py, move |own| own.write_file(&path, |out| own.offline_copy(has_sources, out)))
     }
 
-    fn share(&self, py: Python<'_>) -> PyResult<SharedFiles> {
-        self.work(py, |own| own.share()).map(|folder| SharedFiles(Arc::new(folder)))
+    fn share(&self, py: Python<'_>) -> PyResult<(SharedFiles, Vec<String>)> {
+        let (folder, notices) = self.work(py, |own| own.share())?;
+        Ok((SharedFiles(Arc::new(folder)), notices))
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Input, Setup, natural_positions};
+use crate::analysis::{Input, RunOptions, Setup, natural_positions};
 use crate::error::{Error, Result, skipped};
 use crate::formats::index::{self, Index, preview};
 use crate::formats::{Found, discover, meant_as_profile};
@@ -112,6 +112,11 @@ impl Inputs {
     pub fn of(found: &Found, profile: Profile) -> Self {
         let names = vec![found.name().to_owned()];
         Self { names, ..Self::default() }.listing(vec![input_of(found, 0, profile)])
+    }
+
+    /// `options` say how the first view groups the inputs.
+    pub fn grouped(self, options: RunOptions) -> Self {
+        Self { first_setup: options.applied_to(Setup::default()), ..self }
     }
 
     fn listing(self, mut list: Vec<Input>) -> Self {

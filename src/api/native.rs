@@ -88,17 +88,18 @@ impl Experiment {
         Ok(html)
     }
 
-    /// The data, for a viewer to read by range.
-    pub fn share(&self) -> Result<SharedFolder, Error> {
+    /// The data, for a viewer to read by range, and notices of the files that it lacks.
+    pub fn share(&self) -> Result<(SharedFolder, Vec<String>), Error> {
+        let mut notices = Vec::new();
         let view = self.arranged(&ReportOptions::default())?.explorer.view;
         let files = shared_inputs(
             self.inputs.list.iter(),
             &self.files,
             &view.query.merged().setup.labels,
             Audience::Owner,
-            &mut drop,
+            &mut |notice| notices.push(notice),
         )?;
-        Ok(SharedFolder::new(files, RunOptions::default()))
+        Ok((SharedFolder::new(files, RunOptions::default()), notices))
     }
 
     /// Has `fill` write the file at `path`, with the care of the command's `--out`.

@@ -1,7 +1,7 @@
 //! From what the user names, which is paths, addresses and links, to the files behind it.
 
 use super::inputs::{Indexes, Inputs};
-use crate::analysis::{RunOptions, Setup};
+use crate::analysis::RunOptions;
 use crate::error::{Error, Result};
 use crate::host::link::Link;
 use crate::host::{Access, Disk, HostedFiles, Reading, hosted_files};
@@ -96,8 +96,6 @@ impl Opening {
     pub fn load(&self) -> Result<Inputs> {
         let HostedFiles { files, indexes, options } = &self.found;
         let indexes = Indexes { files: indexes.clone(), previews: false };
-        let mut inputs = Task::new(Inputs::load(files.clone(), indexes)).finish()?;
-        inputs.first_setup = options.clone().applied_to(Setup::default());
-        Ok(inputs)
+        Ok(Task::new(Inputs::load(files.clone(), indexes)).finish()?.grouped(options.clone()))
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inputs::{Indexes, Inputs};
 use super::sharing::shared_places;
-use crate::analysis::{Input, RunOptions, Setup};
+use crate::analysis::{Input, RunOptions};
 use crate::error::{Defect, Error, Result};
 use crate::formats::{Discovery, discover};
 use crate::host::manifest::{MANIFEST_NAME, Manifest, ManifestFile};
@@ -172,9 +172,7 @@ fn share(
 /// Reads the very files that will be passed on, as the page will see them.
 pub fn load_shared(files: &[SharedFile], options: RunOptions) -> Result<Inputs> {
     let files = files.iter().map(SharedFile::as_input).collect();
-    let mut inputs = Task::new(Inputs::load(files, Indexes::default())).finish()?;
-    inputs.first_setup = options.applied_to(Setup::default());
-    Ok(inputs)
+    Ok(Task::new(Inputs::load(files, Indexes::default())).finish()?.grouped(options))
 }
 
 /// A folder of some shared files and their manifest, which a page opens as hosted data.

@@ -44,8 +44,8 @@ pub fn run(context: &Context, flags: &ExportFlags) -> Result<()> {
     }
     match (target, page) {
         (Target::Format(format), _) => {
-            // Only this table is written while it is read. Else a fault in a flag would cost a file
-            // that is written in place.
+            // Only this table is written while it is read. For the others, Ctrl+C needs no cleaning
+            // up until the reading is done.
             let is_streamed = options.per_source;
             session.prepare_export(format, options);
             if !is_streamed {

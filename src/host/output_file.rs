@@ -17,19 +17,23 @@ pub struct OutputFile<'a> {
     earlier: Option<Metadata>,
 }
 
-struct Interruptible<'a> {
-    file: Box<dyn File>,
+/// Opening a file empties it. So that waits for the first bytes, and a fault in a flag costs nothing.
+struct LateWriter<'a> {
+    file: Option<Box<dyn File>>,
+    open: &'a dyn Fn() -> io::Result<Box<dyn File>>,
     check: &'a dyn Fn() -> Result<()>,
 }
 
-impl Write for Interruptible<'_> {
+impl Write for LateWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         (self.check)().map_err(io::Error::other)?;
-        self.file.write_all(bytes).map(|()| bytes.len())
+        let file = self.file.take().map_or_else(self.open, Ok)?;
+        self.file.insert(file).write_all(bytes).map(|()| bytes.len())
     }
 
+    /// An empty output is a file too.
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.write(&[]).map(drop)
     }
 }
 
@@ -81,21 +85,21 @@ impl<'a> OutputFile<'a> {
         fill: impl FnOnce(&mut dyn Write) -> Result<T>,
     ) -> Result<T> {
         let io = |error| Error::from(Defect::Io(error));
+        let open = &|| self.files.open(&self.name.into(), OpenMode::Replace);
         let fill = |file| {
-            let mut out = io::BufWriter::with_capacity(1 << 20, Interruptible { file, check });
+            let mut out = io::BufWriter::with_capacity(1 << 20, LateWriter { file, open, check });
             let filled = fill(&mut out).and_then(|own| out.flush().map(|()| own).map_err(io));
+            // Dropping the writer would write what a failure has left in its buffer.
+            drop(out.into_parts());
             check().and(filled)
         };
         let write = || {
-            let Some(path) = self.replaceable().map_err(io)? else {
-                let file = self.files.open(&self.name.into(), OpenMode::Replace).map_err(io)?;
-                return fill(file);
-            };
+            let Some(path) = self.replaceable().map_err(io)? else { return fill(None) };
             let draft = path.parent().join(format!(".callscope-{unique:x}.part"));
             let file = self.files.open(&draft, OpenMode::CreateNew).map_err(io)?;
             let permitted =
                 self.earlier.map_or(Ok(()), |_| self.files.copy_permissions(&path, &draft));
-            let filled = permitted.map_err(io).and_then(|()| fill(file));
+            let filled = permitted.map_err(io).and_then(|()| fill(Some(file)));
             let placed =
                 filled.and_then(|own| self.files.rename(&draft, &path).map(|()| own).map_err(io));
             placed.inspect_err(|_| drop(self.files.remove_all(&draft)))

@@ -161,10 +161,9 @@ impl Scan {
                 let (values, source) = (values.collect(), name_of(run, found.member));
                 ready.borrow_mut().push(SourceRows { source, positions: found.sets, values });
             });
-            let shares = reading.await?.into_iter().map(|(metric, total)| {
-                (&metrics[metric].name, 100.0 * total / metrics[metric].total())
+            let short = reading.await?.into_iter().find_map(|(metric, total)| {
+                Some((&metrics[metric].name, run.short_percent(&metrics[metric], total)?))
             });
-            let short = shares.filter(|own| own.1 < 99.9 && run.is_whole).take(1);
             notices.extend(short.map(|(name, share)| {
                 format!(
                     "Some ranks or threads are missing. Those at hand have {share:.1}% of {name}."

@@ -267,9 +267,8 @@ fn sparkline(values: &[f64]) -> Vec<f32> {
 /// A missing file can't always be told from the names of the others, but it shows in their sum.
 fn shortfall(merged: &MergedProfile, of: &Calculation, found: &Distributions) -> Option<String> {
     let metric = &merged.profile.metrics[of.costs().next()?.0];
-    let (name, covered) = (&metric.name, 100.0 * found.total / metric.total());
-    let is_short = covered < 99.9 && merged.runs[metric.run].is_whole;
-    is_short.then(|| match found.population.len() {
+    let name = &metric.name;
+    merged.runs[metric.run].short_percent(metric, found.total).map(|covered| match found.population.len() {
         0 => format!("{name} has no statistics: no rank's or thread's own values are at hand."),
         count => format!(
             "Some ranks or threads are missing. Statistics are over the {count} at hand, which have \

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use super::conversion::from_js;
 use super::host::HostFile;
 use super::session::Session;
-use crate::analysis::{RunOptions, Setup};
+use crate::analysis::RunOptions;
 use crate::api::{Indexes, Inputs};
 use crate::error::Result;
 use crate::storage::Task;
@@ -31,9 +31,7 @@ impl Loader {
         let options =
             if options.is_undefined() { RunOptions::default() } else { from_js(options)? };
         Ok(Self(Task::new(async move {
-            let mut inputs = Inputs::load(files, Indexes { files: indexes, previews }).await?;
-            inputs.first_setup = options.applied_to(Setup::default());
-            Ok(inputs)
+            Ok(Inputs::load(files, Indexes { files: indexes, previews }).await?.grouped(options))
         })))
     }
 

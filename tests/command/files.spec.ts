@@ -150,6 +150,14 @@ test("--out writes through links, and keeps a file's mode and its other names", 
   expect(lstatSync(own).isSymbolicLink()).toBe(true);
 });
 
+test("a fault in a flag leaves a file that is written in place as it was", () => {
+  const linked = scratch("linked.csv", "earlier\n");
+  linkSync(linked, scratch("twin.csv"));
+  const flags = ["--to", "csv", "--per-source", "--metric", "none", "--out", linked];
+  expect(callscope("export", SOLVER, ...flags).stderr).toContain('no metric "none"');
+  expect(readFileSync(linked, "utf8")).toBe("earlier\n");
+});
+
 test("--out refuses an input, under any of its names", () => {
   const run = folder("run", rankFiles([1, 2]));
   symlinkSync(`${run}/rank1.folded`, scratch("alias"));

@@ -175,6 +175,11 @@ impl Run {
         self.parts.iter().any(|part| part.naming.is_inferred() || part.profile.has_ranks())
     }
 
+    /// The percent of `metric` that the sources have, if their `total` shows that some are missing.
+    pub fn short_percent(&self, metric: &Metric, total: f64) -> Option<f64> {
+        Some(100.0 * total / metric.total()).filter(|&percent| percent < 99.9 && self.is_whole)
+    }
+
     /// What a scaling study goes by, and what that is called.
     pub fn scale(&self) -> (Count, &'static str) {
         self.threads.map_or((self.ranks, "ranks"), |threads| (threads, "threads"))

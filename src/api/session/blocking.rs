@@ -8,7 +8,7 @@ use crate::analysis::MergedProfile;
 use crate::api::inputs::Inputs;
 use crate::error::Result;
 use crate::explorer::{ViewState, restored};
-use crate::findings::{Findings, FindingsRequest};
+use crate::findings::FindingsRequest;
 use crate::output::{ReportOptions, Table};
 use crate::query::{Query, Work, step_notices};
 
@@ -39,7 +39,7 @@ impl Session {
         mut options: ReportOptions,
         limit: Option<f64>,
         mut between: impl FnMut(&mut Self) -> Result<()>,
-    ) -> Result<&Findings> {
+    ) -> Result<()> {
         let is_gate = limit.is_some();
         (options.needs_runs, options.depth) = (is_gate, Some(0));
         self.prepare_report(options);
@@ -51,8 +51,7 @@ impl Session {
             least_growth,
             is_gate,
         });
-        self.finish(between)?;
-        self.found()
+        self.finish(between)
     }
 
     fn remarks(&self) -> Vec<String> {
