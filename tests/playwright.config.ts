@@ -7,7 +7,8 @@ export default defineConfig({
   // A test with this tag compiles the optimised wasm again or needs a large tool or file, so only
   // `npm run test:release` runs it.
   grepInvert: process.env.CALLSCOPE_RELEASE_CHECK ? undefined : /@release/,
-  workers: 2,
+  // Many tests wait for a lock or a host, so two cores have room for a third.
+  workers: 3,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
