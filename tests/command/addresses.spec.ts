@@ -40,6 +40,19 @@ test("a site, a link, and an address beside a path are inputs", async ({ hosts }
   expect(runs.map(({ name }) => name)).toEqual(["synthetic-v4", "solver.xml"]);
 });
 
+test("a host that cuts ranges short and states no size gives the whole file", async ({ hosts }) => {
+  const bytes = Buffer.from("main;work 1\n".repeat(20_000));
+  scratch("host/a.folded", bytes);
+  const host = await hosts.faulty(scratch("host"), (request, response) => {
+    const [start, last] = request.headers.range.match(/\d+/g)?.map(Number) ?? [];
+    const body = bytes.subarray(start, Math.min(last + 1 || Infinity, start + 65536));
+    if (body.length === 0) return response.writeHead(416).end();
+    const range = `bytes ${start}-${start + body.length - 1}/*`;
+    return response.writeHead(206, { "Content-Range": range }).end(body);
+  });
+  expect((await reportOn(`${host}a.folded`)).metrics[0].total).toBe(20_000);
+});
+
 test("a manifest that was written by hand opens, or its fault is named", async ({ hosts }) => {
   scratch("host/a.folded", "main;f 1234\n");
   const host = await hosts.faulty(scratch("host"), () => false);

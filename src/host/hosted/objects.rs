@@ -76,10 +76,11 @@ impl Objects {
         buffer: &mut [u8],
     ) -> Result<usize, Failure> {
         let lacks = |own: &Self| own.all[id].missing(offset..offset.saturating_add(1)).is_some();
-        if lacks(self) && self.all[id].failure.is_none() {
+        // A host may send only the start of an announced range. The next round asks for the rest.
+        while lacks(self) && self.all[id].failure.is_none() {
             let is_announced = |(own, range): &(_, Range<_>)| *own == id && range.contains(&offset);
             if !self.announced.iter().any(is_announced) {
-                self.announce(id, offset..offset.saturating_add(ahead));
+                self.announce(id, offset..offset.saturating_add(ahead.max(1)));
             }
             self.fetch_announced();
         }
@@ -103,6 +104,7 @@ impl Objects {
         }
         let mut wanted = std::mem::take(&mut self.announced);
         for (id, range) in &mut wanted {
+            self.all[*id].failure = None;
             if self.all[*id].ignores_ranges {
                 *range = 0..u64::MAX;
             }
@@ -111,7 +113,9 @@ impl Objects {
         let requests =
             Vec::from_iter(wanted.iter().map(|(id, range)| self.all[*id].request(range)));
         for ((id, range), outcome) in wanted.into_iter().zip(transfer(&*self.http, &requests)) {
-            self.all[id].failure = self.keep(id, range, outcome).err();
+            if let Err(failure) = self.keep(id, range, outcome) {
+                self.all[id].failure = Some(failure);
+            }
         }
     }
 
@@ -138,6 +142,13 @@ impl Objects {
         if response.status != 416 && object.at(start).len() < len {
             object.pieces.insert(start, response.body);
             self.droppable.extend((!object.ignores_ranges).then_some((id, start, len)));
+        }
+        // Without a stated size, a short answer is either the file's end or the host's limit.
+        let end = start + len as u64;
+        if response.status == 206 && object.size.is_none() && end < range.end {
+            let next = end..end + 1;
+            let answer = transfer(&*self.http, &[object.request(&next)]).remove(0)?;
+            object.take_in(&next, &answer)?;
         }
         Ok(())
     }
@@ -179,9 +190,7 @@ impl Object {
         let (start, size) = match (response.status, stated_range(response)) {
             // The file ends before the range.
             (416, _) => return self.learn_size(range.start).map(|()| 0),
-            (206, Some((start, total))) if start == range.start && len > 0 => {
-                (start, total.or((start + len < range.end).then_some(start + len)))
-            }
+            (206, Some((start, total))) if start == range.start && len > 0 => (start, total),
             (206, _) => return Err(other("the server sent other bytes than were asked for.")),
             _ if len > LARGEST_DOWNLOAD => {
                 return Err(other(

@@ -155,12 +155,13 @@ export class HostedObject {
         throw new HostError("other", "the server sent other bytes than were asked for.");
       }
       if (total !== undefined) this.#learnSize(Number(total));
-      else if (start + length < range.end) this.#learnSize(start + length);
+      // With a size of `*`, a short answer may be the host's limit, so a later 416 tells the end.
+      else if (first === undefined && start + length < range.end) this.#learnSize(start + length);
     } else {
       // 416: the file ends before the range.
       if (this.size !== undefined) throw new HostError("other", CHANGED);
       this.#endsBy = range?.start ?? 0;
-      if (this.#endsBy === 0) this.size = 0;
+      if (this.#endsBy === 0 || this.#pieces.read(this.#endsBy - 1, 1)) this.size = this.#endsBy;
       return;
     }
     this.#lastModified = unchanged(this.#lastModified, headers.get("Last-Modified"));
