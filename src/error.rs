@@ -136,9 +136,10 @@ impl Error {
         self
     }
 
-    /// Whether the reader of an output has gone.
+    /// Whether the reader of standard output has gone. The failure of a named file has a context.
     pub(crate) fn is_broken_pipe(&self) -> bool {
-        matches!(&self.0.defect, Defect::Io(error) if error.kind() == std::io::ErrorKind::BrokenPipe)
+        self.0.context.is_none()
+            && matches!(&self.0.defect, Defect::Io(error) if error.kind() == std::io::ErrorKind::BrokenPipe)
     }
 
     pub(crate) fn in_file(file: &str, defect: Defect) -> Self {

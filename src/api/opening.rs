@@ -88,9 +88,14 @@ impl Opening {
         &self.found.files
     }
 
-    /// `flags`, or else what a manifest asks for.
+    /// `flags`, and what a manifest asks for where they say nothing.
     pub fn run_options(&self, flags: RunOptions) -> RunOptions {
-        if flags.is_empty() { self.found.options.clone() } else { flags }
+        let RunOptions { compare, labels, conditions } = self.found.options.clone();
+        RunOptions {
+            compare: flags.compare || compare,
+            labels: flags.labels.or(labels),
+            conditions: if flags.conditions.is_empty() { conditions } else { flags.conditions },
+        }
     }
 
     pub fn load(&self) -> Result<Inputs> {

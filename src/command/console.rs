@@ -79,9 +79,13 @@ impl Console {
     /// Prints some lines on standard output.
     pub fn say(&self, text: &str) -> Result<()> {
         let mut output = self.text_output();
-        Ok(writeln!(output, "{}", printable_lines(text))
-            .and_then(|()| output.flush())
-            .map_err(Defect::Io)?)
+        match writeln!(output, "{}", printable_lines(text)).and_then(|()| output.flush()) {
+            // The work that the line tells of goes on, whoever reads it.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Defect::Io(error).into())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Standard output for data. Files and pipes get the exact bytes. On a terminal, control

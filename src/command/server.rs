@@ -115,7 +115,7 @@ impl Server {
     }
 
     fn reply_to(&self, question: &Question) -> Reply {
-        // A proxy passes on its own name. Without one, another name means DNS rebinding.
+        // A proxy passes on its own name. Any page can pose as one, so only the secret guards the data.
         let is_proxied =
             self.has_proxy || PROXY_HEADERS.iter().any(|name| question.header(name).is_some());
         if !is_proxied && !question.is_for_loopback() {

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::disk_file::{DiskAccess, DiskFile, Unreadable, explained};
 use super::interface::{FileKind, FileSystem, Metadata, Monitor, OpenMode};
+use super::manifest::{ListKind, MANIFEST_NAME};
 use super::path::HostPath;
 use super::pipe::{Pipe, Reading};
 use crate::error::{Defect, Error, Result};
@@ -65,7 +66,7 @@ impl Disk {
                 // It is mostly a shell's variable that was not set, and must not mean this folder.
                 "" => return Err(Error::request("The name of an input is empty.")),
                 "-" => STANDARD_INPUT.into(),
-                _ => self.0.files.absolute(input).map_err(in_input)?,
+                _ => self.0.files.locate(input).map_err(|e| in_input(why_not_there(input, e)))?,
             };
             let count = self.1.entry(location.clone()).or_default();
             if *count > 0 && location == STANDARD_INPUT.into() {
@@ -135,14 +136,29 @@ impl Disk {
         }
     }
 
+    fn skip(&self, location: &HostPath, reason: &str) {
+        self.0.monitor.warn(&format!("Skipped {location}: {reason}"));
+    }
+
+    /// A site has copies of profiles, and the viewer's examples.
+    fn is_site(&self, folder: &HostPath, names: &[Vec<u8>]) -> bool {
+        let list = || self.0.files.read_text(&folder.join(MANIFEST_NAME));
+        names.iter().any(|name| name == MANIFEST_NAME.as_bytes())
+            && list().is_ok_and(|text| ListKind::of(&text) == Some(ListKind::Site))
+    }
+
     /// `only` limits the folders that are entered directly below `top`.
     fn walk(&self, top: HostPath, only: Option<&[&str]>, listing: &mut Listing) -> io::Result<()> {
         let real_top = self.0.files.real_path(&top)?;
-        let mut seen = FxHashSet::from_iter([real_top.clone()]);
+        let mut seen = FxHashSet::default();
         let first =
             Folder { location: top.clone(), place: real_top.clone(), is_in_database: false };
-        let mut folders = VecDeque::from([first]);
-        while let Some(folder) = folders.pop_front() {
+        // Links come last, so that a folder goes by its own name and not by one such as `latest`.
+        let (mut folders, mut linked) = (VecDeque::from([first]), VecDeque::new());
+        while let Some(folder) = folders.pop_front().or_else(|| linked.pop_front()) {
+            if !seen.insert(folder.place.clone()) {
+                continue;
+            }
             let is_top = folder.location == top;
             let mut names = match self.0.files.names_in(&folder.location) {
                 Ok(names) => names,
@@ -153,6 +169,10 @@ impl Disk {
                 }
             };
             self.0.monitor.did_read(0)?;
+            if !is_top && self.is_site(&folder.location, &names) {
+                self.skip(&folder.location, "it is a published site.");
+                continue;
+            }
             names.sort_unstable();
             let is_in_database =
                 folder.is_in_database || names.iter().any(|name| is_of_database(name));
@@ -173,20 +193,21 @@ impl Disk {
                 // all around.
                 let leads_away = real_top.is_within(&place)
                     || (is_outside && folder.is_in_database && !place.is_within(&folder.place));
+                let is_link = place != folder.place.join(&name);
                 if metadata.kind == FileKind::File {
-                    listing.add(
-                        &location,
-                        false,
-                        self.file(&location, place, metadata, is_outside),
-                    );
+                    if is_link && place.parent() == folder.place && !is_in_database {
+                        self.skip(&location, "it is a link to a file beside it.");
+                        continue;
+                    }
+                    let file = self.file(&location, place, metadata, is_outside);
+                    listing.add(&location, false, file);
                 } else if !is_new_folder || !is_wanted || name.starts_with(b".") {
                     continue;
                 } else if leads_away {
-                    let what = "it is a link that leads out of the input.";
-                    self.0.monitor.warn(&format!("Skipped {location}: {what}"));
+                    self.skip(&location, "it is a link that leads out of the input.");
                 } else {
-                    seen.insert(place.clone());
-                    folders.push_back(Folder { location, place, is_in_database });
+                    let queue = if is_link { &mut linked } else { &mut folders };
+                    queue.push_back(Folder { location, place, is_in_database });
                 }
             }
         }

@@ -56,6 +56,8 @@ pub trait File: Send + Sync {
     /// Without an offset, reads on from where the last such read has ended.
     fn read(&self, offset: Option<u64>, buffer: &mut [u8]) -> io::Result<usize>;
     fn write_all(&self, bytes: &[u8]) -> io::Result<()>;
+    /// A network file system may tell only now that the quota is used up.
+    fn sync(&self) -> io::Result<()>;
     fn metadata(&self) -> io::Result<Metadata>;
     fn is_terminal(&self) -> bool;
 }
@@ -90,6 +92,17 @@ pub trait FileSystem: Send + Sync {
 impl dyn FileSystem + '_ {
     pub fn exists(&self, path: &HostPath) -> bool {
         self.metadata(path).is_ok()
+    }
+
+    /// As `absolute`, but `..` after a link leads where it does for every other program.
+    pub fn locate(&self, path: &str) -> io::Result<HostPath> {
+        let steps = Vec::from_iter(path.split('/'));
+        let Some(up) = steps.iter().rposition(|&step| step == "..") else {
+            return self.absolute(path);
+        };
+        let top = self.real_path(&steps[..=up].join("/").as_str().into())?;
+        let rest = steps[up + 1..].iter().filter(|step| !matches!(**step, "" | "."));
+        Ok(rest.fold(top, |path, step| path.join(step)))
     }
 
     pub fn read_text(&self, path: &HostPath) -> io::Result<String> {

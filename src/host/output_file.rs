@@ -90,8 +90,9 @@ impl<'a> OutputFile<'a> {
             let mut out = io::BufWriter::with_capacity(1 << 20, LateWriter { file, open, check });
             let filled = fill(&mut out).and_then(|own| out.flush().map(|()| own).map_err(io));
             // Dropping the writer would write what a failure has left in its buffer.
-            drop(out.into_parts());
-            check().and(filled)
+            let file = out.into_parts().0.file.filter(|_| self.has_draft());
+            let own = check().and(filled)?;
+            file.iter().try_for_each(|file| file.sync()).map(|()| own).map_err(io)
         };
         let write = || {
             let Some(path) = self.replaceable().map_err(io)? else { return fill(None) };

@@ -86,6 +86,32 @@ test("a linked database opens at any depth, and a link upwards is named", () => 
   expect(callscope("report", scratch("study")).stderr).toMatch(/Skipped \S+\/up: it is a link/);
 });
 
+test("`..` after a link leads where the shell's does", () => {
+  scratch("home/a.folded", "main 7\n");
+  scratch("scratch/a.folded", "main 100\n");
+  scratch("scratch/job/log", "");
+  symlinkSync("../scratch/job", scratch("home/job"));
+  expect(totalOf(`${scratch("home/job")}/../a.folded`)).toBe(100);
+});
+
+test("a link such as `latest` neither displaces nor doubles what it leads to", () => {
+  scratch("study/np2/a.folded", "main 2\n");
+  scratch("study/np4/a.folded", "main 4\n");
+  symlinkSync("np4", scratch("study/latest"));
+  symlinkSync("a.folded", scratch("study/np2/latest.folded"));
+  const { runs, metrics } = report(scratch("study"), "--compare");
+  expect(runs.map(({ name }) => name)).toEqual(["np2", "np4"]);
+  expect(metrics.map(({ total }) => total)).toEqual([2, 4]);
+});
+
+test("a site within an input is no part of it, even if nobody reads what publish says", () => {
+  const run = folder("run", { "a.folded": "main;work 1\n".repeat(200_000) });
+  shell('callscope publish "$1" --out "$1/site" | true', run);
+  expect(readdirSync(`${run}/site`)).toContain("callscope.json");
+  expect(totalOf(run)).toBe(200_000);
+  expect(callscope("report", run).stderr).toMatch(/Skipped \S+\/site: it is a published site/);
+});
+
 test("what can't be read is named, the rest opens, and the gate doesn't pass", () => {
   const [before, after] = ["before", "after"].map((name) => folder(name, rankFiles([1, 2])));
   symlinkSync("nowhere", `${after}/rank2.folded`);

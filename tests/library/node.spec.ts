@@ -21,6 +21,12 @@ const totals = async (experiment) => (await experiment.report()).metrics.map(({ 
 const names = ({ rows }) => rows.map(({ name }) => name);
 const bytesOf = (text) => new TextEncoder().encode(text);
 
+test("a path that is given twice is two runs", async ({ library }) => {
+  const inputs = [FOLDED, bytesOf("main 1\n"), FOLDED];
+  const experiment = await library.open(inputs, { compare: true });
+  expect((await experiment.report()).runs).toHaveLength(3);
+});
+
 test("it reports, finds and exports", async ({ library }) => {
   expect(Object.keys(library).sort()).toEqual(["Loader", "Session", "init", "open"]);
   const experiment = await library.open(SOLVER);

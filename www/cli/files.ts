@@ -92,6 +92,7 @@ export const NODE_FILES: NodeFiles = {
       written += whenReady(() => fs.writeSync(descriptor, bytes, written));
     }
   },
+  sync: fs.fsyncSync,
   describe: (descriptor) => described(fs.fstatSync(descriptor, { bigint: true })),
   isTerminal: isatty,
   close: fs.closeSync,

@@ -63,15 +63,19 @@ function hostOf({ http, flags }: WorkerData): NodeHost {
 }
 
 function listen(command: CommandServer): void {
-  const server = createServer(({ method = "", url = "", headers }, response) => {
-    const pairs = Object.entries(headers).map(([name, value]): [string, string] => [
-      name,
-      `${value}`,
-    ]);
-    const reply = command.answer(method, url, pairs);
-    response.writeHead(reply.status(), reply.headers().flat());
-    pipeline(bodyOf(reply), response, () => {});
-  });
+  // A JupyterHub's cookies can exceed Node's 16 KiB.
+  const server = createServer(
+    { maxHeaderSize: 128 << 10 },
+    ({ method = "", url = "", headers }, response) => {
+      const pairs = Object.entries(headers).map(([name, value]): [string, string] => [
+        name,
+        `${value}`,
+      ]);
+      const reply = command.answer(method, url, pairs);
+      response.writeHead(reply.status(), reply.headers().flat());
+      pipeline(bodyOf(reply), response, () => {});
+    },
+  );
   server.on("error", (error: NodeJS.ErrnoException) =>
     process.exit(command.refusePort(`${error.code}`)),
   );

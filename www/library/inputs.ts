@@ -11,10 +11,11 @@ type Place = string | URL;
 /** The files are in the order of `inputs`, since the first run is the baseline. */
 export async function filesOf(
   inputs: Input[],
-  { filesOnDisk }: Platform,
+  { searchDisk }: Platform,
   traffic: Traffic,
   warn: (notice: string) => void,
 ): Promise<HostFile[]> {
+  const filesOnDisk = searchDisk?.(warn);
   const kindOf = (input: Input | undefined) => {
     if (typeof input !== "string" && !(input instanceof URL)) return "content";
     return filesOnDisk && !isHosted(input) ? "path" : "address";
@@ -28,7 +29,7 @@ export async function filesOf(
     if (kind === "address") {
       groups.push(await filesAtAll(group.map(String), globalThis.location?.href, traffic));
     } else if (kind === "path") {
-      groups.push(filesOnDisk?.(group as Place[], warn) ?? []);
+      groups.push(filesOnDisk?.(group as Place[]) ?? []);
     } else {
       const named = group.map((input, index) => withName(input, start + index));
       groups.push(await Promise.all(named.map((file) => inMemory(file, paths))));

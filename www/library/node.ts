@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { NODE_FILES } from "../cli/files";
-import { filesOnDisk } from "../pkg/callscope";
+import { DiskSearch } from "../pkg/callscope";
 import type * as api from "./index";
 import { libraryOn } from "./library";
 import { fetchWasm, isHosted, packagedWasm } from "./platform";
@@ -17,5 +17,8 @@ function pathOf(place: string | URL): string {
 export const { init, open }: Pick<typeof api, "init" | "open"> = libraryOn({
   readWasm: (place = packagedWasm()) =>
     isHosted(place) ? fetchWasm(place) : readFile(pathOf(place)),
-  filesOnDisk: (places, warn) => filesOnDisk(NODE_FILES, places.map(pathOf), warn),
+  searchDisk(warn) {
+    const search = new DiskSearch(NODE_FILES, warn);
+    return (places) => search.files(places.map(pathOf));
+  },
 });

@@ -6,7 +6,7 @@ export interface Platform {
   /** The bytes of the wasm at `place`, or else of the package's own. */
   readWasm(place: string | URL | undefined): Promise<BufferSource>;
   /** Without it, every string is an address. */
-  filesOnDisk?(paths: (string | URL)[], warn: (notice: string) => void): HostFile[];
+  searchDisk?(warn: (notice: string) => void): (paths: (string | URL)[]) => HostFile[];
 }
 
 /** The build puts in a `new URL(…, import.meta.url)`, the form by which bundlers find a file. */

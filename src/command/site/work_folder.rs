@@ -228,7 +228,8 @@ impl LockedSite<'_, '_> {
     pub fn write(&mut self, path: &str, content: &[u8]) -> Result<()> {
         let draft = self.0.new_draft();
         let file = self.0.site.files().open(&self.0.path_of(&draft), OpenMode::CreateNew);
-        file.and_then(|file| file.write_all(content)).map_err(at(&self.0.site.path(path)))?;
+        file.and_then(|file| file.write_all(content).and_then(|()| file.sync()))
+            .map_err(at(&self.0.site.path(path)))?;
         self.move_in(&draft, path)
     }
 

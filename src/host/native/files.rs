@@ -84,6 +84,10 @@ impl<T: AsFd + Send + Sync> File for Descriptor<T> {
         Ok(())
     }
 
+    fn sync(&self) -> io::Result<()> {
+        Ok(rustix::fs::fsync(&self.0)?)
+    }
+
     fn metadata(&self) -> io::Result<Metadata> {
         fs::File::from(self.0.as_fd().try_clone_to_owned()?).metadata().map(described)
     }

@@ -22,17 +22,26 @@ impl Monitor for Warnings {
     }
 }
 
-/// The files that the command would read for these paths. It may change in any release.
-#[wasm_bindgen(js_name = filesOnDisk)]
-pub fn files_on_disk(
-    files: NodeFiles,
-    paths: Vec<String>,
-    #[wasm_bindgen(unchecked_param_type = "(message: string) => void")] warn: Function,
-) -> Result<Vec<FileOnDisk>, JsError> {
-    // An experiment reads its files again and again, so they must be there, and stay as they are.
-    let found =
-        Disk::new(Arc::new(files), Arc::new(Warnings(warn))).files(&paths, Reading::Freely)?;
-    Ok(found.into_iter().inspect(|file| file.bytes().pin()).map(FileOnDisk).collect())
+/// Finds the files that the command would read. It may change in any release.
+#[wasm_bindgen]
+pub struct DiskSearch(Disk);
+
+#[wasm_bindgen]
+impl DiskSearch {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        files: NodeFiles,
+        #[wasm_bindgen(unchecked_param_type = "(message: string) => void")] warn: Function,
+    ) -> Self {
+        Self(Disk::new(Arc::new(files), Arc::new(Warnings(warn))))
+    }
+
+    /// A path that an earlier call had is another input.
+    pub fn files(&mut self, paths: Vec<String>) -> Result<Vec<FileOnDisk>, JsError> {
+        // An experiment reads its files again and again, so they must be there, and stay as they are.
+        let found = self.0.files(&paths, Reading::Freely)?;
+        Ok(found.into_iter().inspect(|file| file.bytes().pin()).map(FileOnDisk).collect())
+    }
 }
 
 /// It is a `HostFile`.

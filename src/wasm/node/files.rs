@@ -26,6 +26,7 @@ export interface NodeFiles {
   removeAll(path: Uint8Array): void;
   read(descriptor: number, offset: number | undefined, buffer: Uint8Array): number;
   writeAll(descriptor: number, bytes: Uint8Array): void;
+  sync(descriptor: number): void;
   describe(descriptor: number): NodeMetadata;
   isTerminal(descriptor: number): boolean;
   close(descriptor: number): void;
@@ -81,6 +82,8 @@ extern "C" {
         offset: Option<f64>,
         buffer: &mut [u8],
     ) -> Result<usize, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn sync(this: &NodeFiles, descriptor: u32) -> Result<(), JsValue>;
     #[wasm_bindgen(method, catch, js_name = writeAll)]
     fn write_all(this: &NodeFiles, descriptor: u32, bytes: &[u8]) -> Result<(), JsValue>;
     #[wasm_bindgen(method, catch)]
@@ -138,6 +141,10 @@ impl File for Descriptor {
 
     fn write_all(&self, bytes: &[u8]) -> io::Result<()> {
         io(self.0.write_all(self.1, bytes))
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        io(self.0.sync(self.1))
     }
 
     fn metadata(&self) -> io::Result<Metadata> {
