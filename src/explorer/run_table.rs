@@ -1,5 +1,7 @@
 //! The runs with their inputs, ranks and labels, and the ranks and threads that can be ticked.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Serialize;
@@ -10,6 +12,8 @@ use crate::analysis::{
 
 /// The user narrows a longer list by typing.
 const MOST_LISTED_SOURCES: usize = 200;
+/// The pane Info has all labels.
+const MOST_METADATA_COLUMNS: usize = 3;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -49,17 +53,32 @@ pub fn run_table(merged: &MergedProfile) -> Vec<RunSummary> {
         let place = |id: &str| merged.runs.iter().position(|run| run.id == id);
         plans.sort_by_cached_key(|plan| place(&plan.id).unwrap_or(usize::MAX));
     }
-    plans.into_iter().map(|plan| run_summary(plan)).collect()
+    let telling = telling_metadata(&merged.arrangement.runs);
+    plans.into_iter().map(|plan| run_summary(plan, &telling)).collect()
 }
 
-fn run_summary(plan: &RunPlan) -> RunSummary {
+/// The names in the metadata whose values tell runs apart. Those with the fewest values come first:
+/// a compiler says more than a time stamp.
+fn telling_metadata(plans: &[Arc<RunPlan>]) -> Vec<&str> {
+    let mut values = IndexMap::<_, FxHashSet<_>, FxBuildHasher>::default();
+    for (name, value) in plans.iter().flat_map(|plan| &plan.metadata) {
+        values.entry(&**name).or_default().insert(&**value);
+    }
+    values.retain(|_, own| own.len() > 1);
+    values.sort_by_cached_key(|_, own| (own.len(), own.iter().map(|value| value.len()).max()));
+    values.into_keys().take(MOST_METADATA_COLUMNS).collect()
+}
+
+fn run_summary(plan: &RunPlan, telling: &[&str]) -> RunSummary {
+    let metadata =
+        telling.iter().filter_map(|name| plan.metadata.iter().find(|own| own.0 == *name));
     let used = plan.parts.iter().map(|part| (part, false));
     let mut inputs: Vec<_> = used.chain(plan.removed.iter().map(|part| (part, true))).collect();
     inputs.sort_by_key(|(part, _)| part.place_in_run());
     RunSummary {
         id: plan.id.clone(),
         name: plan.name.clone(),
-        labels: plan.labels.clone(),
+        labels: plan.labels.iter().chain(metadata).cloned().collect(),
         ranks: plan.ranks(),
         inferred_ranks: plan.inferred_ranks(),
         origin: plan.origin,

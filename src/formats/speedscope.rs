@@ -198,7 +198,8 @@ fn profile_of(
     let mut samples = Samples::default();
     // py-spy has a frame for each line that is run. For other exporters, the line is the function's
     // first.
-    let has_current_lines = exporter.is_some_and(|exporter| exporter.starts_with("py-spy"));
+    let has_current_lines =
+        exporter.as_ref().is_some_and(|exporter| exporter.starts_with("py-spy"));
     let functions = Vec::from_iter(shared.frames.iter().map(|Frame { name, file, line, col }| {
         let [name, file] = [(name, "<unknown>"), (file, "")].map(|(own, absent)| {
             samples.name(own.as_ref().map_or(absent.as_bytes(), |text| &text.0))
@@ -258,6 +259,7 @@ fn profile_of(
         .map(|name| String::from_utf8_lossy(&name.0).into_owned())
         .filter(|name| !name.is_empty());
     let mut profile = samples.finish(name.as_deref().unwrap_or(found.name()), "speedscope")?;
+    profile.set_labels(exporter.map(|name| ("exporter".to_owned(), name)));
     for oddity in oddities {
         let notice = format!("{}: {oddity}", found.main.path());
         match oddity {

@@ -14,11 +14,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::format::{Format, Found, Layout};
 use super::support::call_graph::CallGraph;
+use super::support::elements::unescape;
 use super::support::head::contains;
 use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
 use super::support::samples::{Position, Samples};
 use crate::error::{Defect, Result};
-use crate::profile::{DataWarning, Kind, Mark, NameId, Profile, ScopeId, Source};
+use crate::profile::{DataWarning, Kind, Labels, Mark, NameId, Profile, ScopeId, Source};
 use crate::storage::InputFile;
 
 pub const FORMAT: Format = Format {
@@ -100,14 +101,26 @@ fn row(line: &[u8], samples: &mut Samples) -> Option<Option<Row>> {
     (exclusive.is_finite() && inclusive.is_finite()).then_some(row)
 }
 
+/// Parses `<attribute><name>CPU Cores</name><value>16</value></attribute>` and its fellows.
+fn metadata(line: &[u8]) -> Labels {
+    let item = |text: &str| {
+        let (name, rest) = text.split_once("</name><value>")?;
+        Some((unescape(name).into_owned(), unescape(rest.split_once("</value>")?.0).into_owned()))
+    };
+    String::from_utf8_lossy(line).split("<attribute><name>").filter_map(item).collect()
+}
+
+/// `labels` are taken from the first file that has metadata.
 async fn read_rows(
     file: &InputFile,
     samples: &mut Samples,
+    labels: &mut Labels,
     notices: &mut Vec<String>,
 ) -> Result<(String, Vec<Row>)> {
     let (mut header, mut rows, mut count, mut damaged) =
         (None, Vec::new(), 0, DamagedLines::default());
     for_each_line(file, &mut |number, line| match &header {
+        _ if is_comment(line) && labels.is_empty() => *labels = metadata(line),
         _ if is_comment(line) => {}
         None => header = Some(first_line(line).map(|(count, metric)| (count, metric.to_owned()))),
         // User events follow, and are no timers.
@@ -190,7 +203,7 @@ fn source_of(file: &InputFile, position: usize) -> Source {
 
 async fn read(found: &Found) -> Result<Profile> {
     let (mut samples, mut notices, mut failures) = (Samples::default(), Vec::new(), Vec::new());
-    let mut repeated = Vec::new();
+    let (mut repeated, mut labels) = (Vec::new(), Labels::new());
     let (mut sources, mut caveats) = (
         IndexMap::<_, FxHashSet<usize>, FxBuildHasher>::default(),
         IndexSet::<_, FxBuildHasher>::default(),
@@ -199,7 +212,7 @@ async fn read(found: &Found) -> Result<Profile> {
     // Time becomes the first metric, whatever the folders are called.
     files.sort_by_cached_key(|file| !file.folder().contains("TIME"));
     for (position, file) in files.into_iter().enumerate() {
-        let (name, rows) = match read_rows(file, &mut samples, &mut notices).await {
+        let (name, rows) = match read_rows(file, &mut samples, &mut labels, &mut notices).await {
             Ok(read) => read,
             Err(error) => {
                 failures.push(error);
@@ -241,6 +254,7 @@ async fn read(found: &Found) -> Result<Profile> {
     let mut profile =
         samples.finish(found.name(), "TAU").map_err(|defect| found.main.error(defect))?;
     profile.notices = caveats.into_iter().map(str::to_owned).collect();
+    profile.set_labels(labels);
     profile.warn(DataWarning::MissingFiles, [crate::error::skipped(&failures), repeated].concat());
     profile.warn(DataWarning::SkippedLines, notices);
     Ok(profile)

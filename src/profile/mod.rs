@@ -7,6 +7,7 @@ mod cost;
 mod demangling;
 pub mod gpu_metrics;
 mod limits;
+mod metadata;
 mod metric;
 mod scope;
 mod source;
@@ -24,6 +25,7 @@ pub use column::{Column, ColumnBuilder};
 pub use cost::{Cost, Side, costs_from_own, costs_of};
 pub use gpu_metrics::is_gpu_metric;
 pub use limits::{MOST_SOURCES, check_metric_count};
+pub use metadata::{Labels, clipped};
 pub use metric::{
     Metric, NOISE, SIX_DIGITS, bytes_in, conversion, in_run, is_same_unit, seconds_in, unit_in,
     without_residue,
@@ -50,6 +52,8 @@ pub struct Profile {
     /// The metrics' names are unique.
     pub metrics: Vec<Metric>,
     pub sources: Sources,
+    /// The file's metadata. The names are unique.
+    pub labels: Labels,
     pub taxonomy: Taxonomy,
     pub trace: Option<Arc<Traced>>,
     /// If the profile is only the first screen from an index, how many contexts that leaves out.
@@ -95,6 +99,7 @@ impl Profile {
             tree,
             metrics,
             sources,
+            labels: Labels::new(),
             taxonomy,
             trace: None,
             unread: None,
@@ -120,6 +125,7 @@ impl Profile {
             trace: None,
             accesses,
             notices,
+            labels: self.labels.clone(),
             warnings: self.warnings.clone(),
             ..*self
         }

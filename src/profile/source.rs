@@ -14,20 +14,44 @@ use crate::profile::statistics::Accumulator;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Source(pub Vec<(Arc<str>, u64)>);
 
+const NO_NUMBER: u64 = u64::MAX;
+
 impl Source {
     pub fn of_thread(rank: u64, thread: u64) -> Self {
         Self(vec![("rank".into(), rank), ("thread".into(), thread)])
     }
 
+    /// An id that is a name and no number, such as a thread's name or `handler=login`.
+    pub fn text_id(text: &str) -> (Arc<str>, u64) {
+        (text.into(), NO_NUMBER)
+    }
+
+    /// The kinds of its ids. Of `handler=login` that is `handler`, and a plain name has none.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|(kind, value)| match *value {
+            NO_NUMBER => Some(kind.split_once('=')?.0),
+            _ => Some(&**kind),
+        })
+    }
+
+    /// The id of this kind, as a label shows it.
+    pub fn label_of(&self, kind: &str) -> Option<String> {
+        let mut alone = self.0.iter().map(|id| Self(vec![id.clone()]));
+        alone.find(|own| own.kinds().eq([kind])).map(|own| own.label())
+    }
+
     pub fn id(&self, kind: &str) -> Option<u64> {
-        self.0.iter().find(|id| &*id.0 == kind).map(|id| id.1)
+        self.0.iter().find(|id| &*id.0 == kind && id.1 != NO_NUMBER).map(|id| id.1)
     }
 
     pub fn label(&self) -> String {
         // A database may have 100,000 sources, so the label grows in one buffer.
         let mut label = String::with_capacity(32);
         for (index, (kind, value)) in self.0.iter().enumerate() {
-            label.extend([if index > 0 { " " } else { "" }, kind, " ", &value.to_string()]);
+            label.extend([if index > 0 { " " } else { "" }, kind]);
+            if *value != NO_NUMBER {
+                label.extend([" ", &value.to_string()]);
+            }
         }
         label
     }
@@ -79,6 +103,10 @@ pub struct Sources {
     pub missing: usize,
     /// Whether the only listed source stands for an unknown number of sources.
     pub are_only_summed: bool,
+    /// Whether the file holds all ranks of its run, even if that is one.
+    pub is_whole_run: bool,
+    /// Whether the sources are sets of samples with the same labels, and so no threads.
+    pub are_label_sets: bool,
     pub stored: StoredStatistics,
     /// A lower bound on the number of ranks, where something other than the list, such as a trace,
     /// shows more.
@@ -94,6 +122,8 @@ impl Default for Sources {
             values: None,
             missing: 0,
             are_only_summed: false,
+            is_whole_run: false,
+            are_label_sets: false,
             least_rank_count: 1,
             processes: Arc::default(),
             stored: StoredStatistics::default(),

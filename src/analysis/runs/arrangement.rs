@@ -210,9 +210,13 @@ fn filtered<'a>(
     groups: Vec<Grouped<'a>>,
     conditions: &[String],
 ) -> Result<(Vec<Grouped<'a>>, Vec<String>)> {
+    if conditions.is_empty() {
+        return Ok((groups, Vec::new()));
+    }
     let with_ranks = |Grouped { plan, .. }: &Grouped<'_>| {
         let counted = value_of(&plan.labels, RANKS).is_none().then(|| plan.ranks().to_string());
-        plan.labels.iter().cloned().chain(counted.map(|count| (RANKS.to_owned(), count))).collect()
+        let counted = counted.map(|count| (RANKS.to_owned(), count));
+        counted.into_iter().chain(plan.all_labels().cloned()).collect()
     };
     let mut are_met = meet(conditions, &Vec::from_iter(groups.iter().map(with_ranks)))?.into_iter();
     let (kept, others): (Vec<_>, Vec<_>) =

@@ -29,7 +29,7 @@ pub fn evidence<'a>(
         let labelled = template.and_then(|template| template.apply(&input.path));
         let told = labelled.as_ref().and_then(|own| own.rank.clone());
         let told = told.map(|(rank, place)| NamedRank::new(&input.path, rank, place));
-        let named = told.or(named.filter(|_| !is_alone)).filter(|_| !input.is_database);
+        let named = told.or(named.filter(|_| !is_alone)).filter(|_| !input.is_whole_run());
         Evidence { input, setup, labelled, named, stated: input.profile.stated_ranks() }
     };
     listed.into_iter().zip(named_ranks(&paths)).map(with_name).collect()
@@ -84,7 +84,7 @@ impl Fellows {
 pub fn group(all: &[Evidence<'_>], compares: bool) -> Vec<Vec<usize>> {
     let free = || all.iter().filter(|own| own.setup.run.is_none());
     let mut fellows = FxHashMap::<_, Fellows>::default();
-    for own in free().filter(|own| !own.input.is_database) {
+    for own in free().filter(|own| !own.input.is_whole_run()) {
         let fellows = fellows.entry(own.scope()).or_default();
         fellows.placed_count += usize::from(own.place().is_some());
         fellows.places.extend(own.place());
@@ -95,13 +95,15 @@ pub fn group(all: &[Evidence<'_>], compares: bool) -> Vec<Vec<usize>> {
             let is_named = own.named.is_some() && own.stated.len() == 1;
             is_named || (fellows.are_distinct_ranks() && fellows.placed_count > 1)
         };
-        own.input.is_database || (!own.stated.is_empty() && !is_one_of_ranks())
+        own.input.is_whole_run() || (!own.stated.is_empty() && !is_one_of_ranks())
     };
     let is_lone_argument = all.iter().all(|own| own.input.argument == all[0].input.argument);
     let top = common_path(all.iter().map(|own| parent(&own.input.path)));
     // Two files are mostly a before and an after. Many files of one thread each are one run.
     let is_plain = |own: &Evidence<'_>| {
-        own.input.is_loose() && own.place().is_none() && own.input.profile.sources.list.len() == 1
+        let sources = &own.input.profile.sources;
+        let is_one_thread = sources.list.len() == 1 || sources.are_label_sets;
+        own.input.is_loose() && own.place().is_none() && is_one_thread
     };
     let pools_loose = all.len() > 2 && free().filter(|own| is_plain(own)).count() == all.len();
 

@@ -31,6 +31,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// Whether it holds a whole run, whatever lies beside it.
+    pub fn is_whole_run(&self) -> bool {
+        self.is_database || self.profile.sources.is_whole_run
+    }
+
     /// Whether the user gave this very profile, and not a folder or an archive around it.
     pub fn is_loose(&self) -> bool {
         *self.path == *self.argument

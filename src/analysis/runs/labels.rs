@@ -5,10 +5,8 @@ use std::ops::Range;
 use regex_lite::Regex;
 
 use crate::error::{Error, Result};
+pub use crate::profile::Labels;
 use crate::storage::without_compression_ending;
-
-/// Names and values, in the template's order.
-pub type Labels = Vec<(String, String)>;
 
 /// The label of a file's rank. It tells the files of a run apart, so it is no label of the run.
 const RANK: &str = "rank";

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::grouping::Evidence;
-use super::labels::Labels;
+use super::labels::{Labels, value_of};
 use super::names::names_apart;
 use super::plan::{Part, RankOrigin, RunPlan, count_ranks};
 use super::source_naming::{Namespace, Ranks, SourceNaming};
@@ -36,9 +36,10 @@ pub fn plan(inputs: &[&Evidence<'_>], infers: bool) -> RunPlan {
             .flat_map(|part| part.profile.sources.list.iter().map(move |source| (part, source))),
     );
     let (id, name, labels) = (String::new(), String::new(), common_labels(inputs));
-    let missing = Vec::new();
+    let (metadata, missing, corrected) =
+        (common_metadata(counted_parts, &labels), Vec::new(), None);
     let mut plan =
-        RunPlan { id, name, labels, parts, removed, origin, counted, corrected: None, missing };
+        RunPlan { id, name, labels, metadata, parts, removed, origin, counted, corrected, missing };
     if origin == RankOrigin::Unknown && inputs.len() > 1 {
         plan.origin = RankOrigin::Files;
     } else if origin == RankOrigin::Unknown && plan.labelled_ranks().is_some() {
@@ -58,11 +59,13 @@ fn parts_of(inputs: &[&Evidence<'_>], infers: bool) -> Vec<Part> {
         next_rank += count as u64;
         next_rank - count as u64
     };
+    let states_ranks = inputs.iter().any(|own| own.stated.iter().any(|&rank| rank > 0));
     let part = |(own, input_name): (&&Evidence<'_>, String)| {
         let (profile, processes) =
             (own.input.profile.clone(), &own.input.profile.sources.processes);
         let ranks = match &own.named {
-            _ if !infers || own.input.is_database || own.stated.len() > 1 => Ranks::Own,
+            _ if !infers || own.input.is_whole_run() || own.stated.len() > 1 => Ranks::Own,
+            Some(_) if states_ranks && !own.stated.is_empty() => Ranks::Own,
             // A program that was run without MPI calls itself rank 0 in every file.
             Some(named) if own.stated.iter().all(|&rank| rank == 0) => {
                 Ranks::Named(named.rank, named.thread)
@@ -115,7 +118,7 @@ fn set_namespaces(inputs: &[&Evidence<'_>], parts: &mut [Part], infers: bool) {
     let stem_names = names_apart(&Vec::from_iter(firsts.keys().copied()));
     for (position, part) in parts.iter_mut().enumerate() {
         let is_numbered =
-            origin_of(part) < RankOrigin::Files && !inputs[position].input.is_database;
+            origin_of(part) < RankOrigin::Files && !inputs[position].input.is_whole_run();
         let (first, name) = match stems[position].and_then(|stem| firsts.get_full(stem)) {
             Some((index, _, &first)) => (first, stem_names[index].clone()),
             None => (position, part.naming.input_name.clone()),
@@ -132,6 +135,15 @@ fn common_labels(inputs: &[&Evidence<'_>]) -> Labels {
     let mut all = inputs.iter().map(|own| own.labelled.as_ref().map_or(&[][..], |own| &own.labels));
     let mut common = all.next().unwrap_or_default().to_vec();
     all.for_each(|labels| common.retain(|label| labels.contains(label)));
+    common
+}
+
+/// What all files of a run agree on. A label from the path goes before one of the same name.
+fn common_metadata(parts: &[Part], of_path: &Labels) -> Labels {
+    let mut all = parts.iter().map(|part| &part.profile.labels);
+    let mut common = all.next().cloned().unwrap_or_default();
+    all.for_each(|labels| common.retain(|label| labels.contains(label)));
+    common.retain(|label| value_of(of_path, &label.0).is_none());
     common
 }
 

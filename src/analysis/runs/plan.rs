@@ -78,7 +78,10 @@ pub enum RankOrigin {
 pub struct RunPlan {
     pub id: String,
     pub name: String,
+    /// The labels from its paths.
     pub labels: Labels,
+    /// The labels from its files, under other names than those.
+    pub metadata: Labels,
     /// The inputs that take part, by their ranks. There are none if the run is left out.
     pub parts: Vec<Part>,
     /// The inputs that the user has removed.
@@ -93,6 +96,10 @@ pub struct RunPlan {
 }
 
 impl RunPlan {
+    pub fn all_labels(&self) -> impl Iterator<Item = &(String, String)> {
+        self.labels.iter().chain(&self.metadata)
+    }
+
     pub fn labelled_ranks(&self) -> Option<u32> {
         value_of(&self.labels, RANKS)?.parse().ok().filter(|&count| count > 0)
     }

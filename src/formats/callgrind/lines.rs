@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use crate::formats::support::call_graph::CallGraph;
 use crate::formats::support::lines::number;
 use crate::formats::support::samples::Samples;
-use crate::profile::{Kind, NameId, make_unique};
+use crate::profile::{Kind, Labels, NameId, make_unique};
+
+const LABELS: [&[u8]; 5] = [b"cmd:", b"creator:", b"pid:", b"thread:", b"desc:"];
 
 /// The file numbers the names of each of these kinds separately.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,6 +47,7 @@ pub struct Reader {
     /// The function that the next cost line is a call of.
     pub call: Option<usize>,
     pub title: Option<String>,
+    pub labels: Labels,
     /// The first word of the program that wrote the file, such as `callgrind`.
     pub creator: String,
     /// The first event's value in the lines `summary:` and `totals:`, over all parts of the file.
@@ -117,6 +120,10 @@ impl Reader {
         }
         let (key, value) =
             line.split_at(line.iter().position(|&byte| byte == b'=' || byte == b':')? + 1);
+        if LABELS.contains(&key) {
+            let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+            self.labels.push((text(&key[..key.len() - 1]), text(value)));
+        }
         match key {
             b"ob=" => self.module = self.name(Table::Module, value)?,
             b"fl=" => [self.file, self.line_file] = [self.name(Table::File, value)?; 2],

@@ -55,6 +55,7 @@ async fn read(found: &Found) -> Result<Profile> {
     let is_unshared = graph.unfold(&mut samples, &Vec::from_iter(0..reader.metric_count), 0);
     let title = reader.title.as_deref().unwrap_or(found.name());
     let mut profile = samples.finish(title, "callgrind").map_err(|defect| file.error(defect))?;
+    profile.set_labels(std::mem::take(&mut reader.labels));
     let recursion = match stated::correct(&mut profile, &reader) {
         Recursion::Exact => "",
         Recursion::ByOutermostLevel => LEVELS,

@@ -49,11 +49,23 @@ fn is_remark(line: &[u8]) -> bool {
     line.is_empty() || line.starts_with(b"#") || is_record(line)
 }
 
+/// `# hostname : node17`, as `perf script --header` prints it.
+fn header_item(line: &[u8]) -> Option<(String, String)> {
+    let text = String::from_utf8_lossy(line.strip_prefix(b"# ")?);
+    let (name, value) = text.split_once(": ").filter(|item| !item.0.starts_with(' '))?;
+    Some((name.to_owned(), value.to_owned()))
+}
+
 async fn read(found: &Found) -> Result<Profile> {
     let (file, mut reader) = (&found.main, Reader::default());
     let (mut layout, mut numbers, mut unfinished) = (None, 1.., Vec::new());
+    let mut header = None;
     file.fetch(WHOLE).await;
     for_each_piece(file, |piece| {
+        if header.is_none() {
+            let remarks = lines(piece).take_while(|line| is_remark(line));
+            header = Some(Vec::from_iter(remarks.filter_map(header_item)));
+        }
         layout = layout.take().or_else(|| Layout::of(piece));
         for (line, number) in lines(piece).zip(&mut numbers) {
             match &layout {
@@ -79,6 +91,7 @@ async fn read(found: &Found) -> Result<Profile> {
     samples.timeline.add_pauses();
     let mut profile =
         samples.finish(found.name(), "perf script").map_err(|defect| file.error(defect))?;
+    profile.set_labels(header.unwrap_or_default());
     profile.sample_count = (profile.metrics.len() == 1).then(|| threads.sample_count() as f64);
     profile.sources.processes = threads.working_processes().into();
 

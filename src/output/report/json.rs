@@ -88,7 +88,7 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
     let runs = report.runs.iter().map(|run| RunEntry {
         name: run.title(),
         ranks: run.ranks.chosen,
-        labels: run.plan.labels.iter().map(|(name, value)| (&**name, &**value)).collect(),
+        labels: run.plan.all_labels().map(|(name, value)| (&**name, &**value)).collect(),
         repeats: 1,
     });
     let document = Document {

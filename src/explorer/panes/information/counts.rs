@@ -1,12 +1,16 @@
 //! What the profile is, and how many nodes of each kind it has.
 
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
+use crate::analysis::MergedProfile;
 use crate::explorer::view_model::ViewModel;
-use crate::profile::{Kind, Mark, NodeId, shortened};
+use crate::profile::{Kind, Labels, Mark, NodeId, shortened};
 use crate::query::Row;
 
 const MOST_LISTED_INPUTS: usize = 500;
+const MOST_LISTED_VALUES: usize = 8;
 const LONGEST_LABEL: usize = 24;
 
 #[derive(Serialize)]
@@ -14,6 +18,8 @@ const LONGEST_LABEL: usize = 24;
 #[serde(rename_all = "camelCase")]
 pub struct Information {
     inputs: Vec<InputFacts>,
+    /// The name of each label, and its distinct values over the runs.
+    labels: Vec<(String, String)>,
     /// Sources by the kinds of their ids, such as `rank, thread`.
     sources: Vec<(String, usize)>,
     /// Each count is given for the whole tree, and for what is at and below the selected row.
@@ -57,15 +63,13 @@ pub fn information(view: &ViewModel) -> Information {
         }
     }
     let runs = &merged.runs;
-    let mut sources = indexmap::IndexMap::<String, usize, rustc_hash::FxBuildHasher>::default();
+    let mut sources = IndexMap::<String, usize, FxBuildHasher>::default();
     for (run, member) in
         runs.iter().flat_map(|run| run.members.iter().map(move |member| (run, member)))
     {
         for source in member.sources.iter().map(|&at| run.source(at)).map(|own| own.0.shown(own.1))
         {
-            *sources
-                .entry(Vec::from_iter(source.0.iter().map(|id| &*id.0)).join(", "))
-                .or_default() += 1;
+            *sources.entry(Vec::from_iter(source.kinds()).join(", ")).or_default() += 1;
         }
     }
     let inputs = merged.parts().take(MOST_LISTED_INPUTS).map(|part| InputFacts {
@@ -78,10 +82,26 @@ pub fn information(view: &ViewModel) -> Information {
     let selection = Row::new(&view.query.rows(shape).get(), row).full_name();
     Information {
         inputs: inputs.collect(),
+        labels: labels(merged),
         sources: sources.into_iter().collect(),
         kinds: kinds.into_iter().filter(|count| count.1[0] > 0).collect(),
         incomplete,
         depth,
         selection_label: shortened(&selection, LONGEST_LABEL),
     }
+}
+
+fn labels(merged: &MergedProfile) -> Labels {
+    let mut values = IndexMap::<_, IndexSet<_, FxBuildHasher>, FxBuildHasher>::default();
+    let of_paths = merged.distinct_runs().iter().flat_map(|run| &run.plan.labels);
+    for (name, value) in of_paths.chain(merged.parts().flat_map(|part| &part.profile.labels)) {
+        values.entry(name).or_default().insert(&**value);
+    }
+    let listed = values.into_iter().map(|(name, values)| {
+        let rest = values.len().checked_sub(MOST_LISTED_VALUES).filter(|&rest| rest > 0);
+        let rest = rest.map(|rest| format!("and {rest} more"));
+        let lines = values.into_iter().take(MOST_LISTED_VALUES).chain(rest.as_deref());
+        (name.clone(), Vec::from_iter(lines).join("\n"))
+    });
+    listed.collect()
 }

@@ -21,7 +21,8 @@ use crate::error::{Error, Result, skipped};
 use crate::formats::format::{Format, Found, Layout};
 use crate::formats::support::samples::{Position, Samples, Trie};
 use crate::profile::{
-    DataWarning, IDLE, Kind, Mark, NameId, Profile, Source, Traced, base_name, is_gpu_metric,
+    DataWarning, IDLE, Kind, Labels, Mark, NameId, Profile, Source, Traced, base_name,
+    is_gpu_metric,
 };
 use crate::storage::{InputFile, WHOLE, fetch};
 use addresses::{AddressTable, ResolvedAddress};
@@ -44,6 +45,8 @@ const MOST_NAMED_MODULES: usize = 3;
 #[derive(Default)]
 struct Measurements {
     title: String,
+    /// What the headers of all threads agree on.
+    labels: Option<Labels>,
     samples: Samples,
     /// The modules' paths. The empty path is that of the placeholders.
     modules: IndexSet<String, FxBuildHasher>,
@@ -120,6 +123,8 @@ impl Measurements {
         self.traces.extend(trace.map(|file| (source.clone(), file.clone())));
         self.samples.sources.push(source);
         self.title = thread.program;
+        let labels = self.labels.get_or_insert_with(|| thread.labels.clone());
+        labels.retain(|label| thread.labels.contains(label));
     }
 
     fn address_table(&self) -> AddressTable {
@@ -199,6 +204,7 @@ impl Measurements {
         let title = if self.title.is_empty() { title } else { &self.title };
         let (mut profile, new_id) =
             self.samples.finish_with_ids(title, "HPCToolkit measurements")?;
+        profile.set_labels(self.labels.unwrap_or_default());
         profile.taxonomy = self.formulas.into_taxonomy();
         if let Some((_, first)) = self.traces.first() {
             let node = |stack: u32| new_id[nodes[stack as usize].index()];

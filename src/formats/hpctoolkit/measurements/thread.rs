@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::section::{Section, damaged};
 use crate::error::{Defect, Result};
-use crate::profile::make_unique;
+use crate::profile::{Labels, make_unique};
 use crate::storage::InputFile;
 
 pub const MAGIC: &[u8] = b"HPCRUN-profile____";
@@ -30,6 +30,7 @@ pub struct Formula {
 #[derive(Default)]
 pub struct Thread {
     pub program: String,
+    pub labels: Labels,
     pub host: Option<u64>,
     pub rank: Option<u64>,
     pub thread: Option<u64>,
@@ -72,9 +73,11 @@ fn parse(bytes: &[u8]) -> Result<Thread, Defect> {
     let mut thread = Thread::default();
     header.bytes(MAGIC.len() as u64 + 6)?;
     for _ in 0..header.number(4)? {
-        if let ("program-name", name) = (&*header.text()?, header.text()?) {
-            thread.program = name;
+        let (name, value) = (header.text()?, header.text()?);
+        if name == "program-name" {
+            thread.program.clone_from(&value);
         }
+        thread.labels.push((name, value));
     }
     thread.modules.insert(0, String::new());
     for _ in 0..modules.number(4)? {

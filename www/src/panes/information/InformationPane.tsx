@@ -35,6 +35,11 @@ export function InformationPane({ opened: { core, overview }, screen }: ViewProp
         headings={["Chosen ranks and threads", "Count"]}
         rows={facts.sources.map(([kinds, count]) => [kinds || "whole input", count])}
       />
+      {facts.labels.length > 0 && (
+        <div class="labels">
+          <Facts headings={["Label", "Value"]} rows={facts.labels} />
+        </div>
+      )}
     </div>
   );
 }
