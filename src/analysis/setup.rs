@@ -95,6 +95,9 @@ pub struct Setup {
     pub excluded: Vec<String>,
     /// By default, ranks that were inferred are grouped, and other sources are not.
     pub grouping: Option<Grouping>,
+    /// The key of a label of samples. Unless it is empty, it groups the sources in place of `grouping`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub group_label: String,
     /// Whether sources with no cost at all count in statistics.
     pub counts_idle: bool,
     /// The id of a source or group that is compared with the mean of the others.

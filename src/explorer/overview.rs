@@ -1,10 +1,12 @@
 //! What stays the same until the inputs are put together in another way, or the formulas change.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::run_table::{RunSummary, Tick, listed_sources, run_table};
-use crate::analysis::{Listed, Origin, Setup};
-use crate::profile::{Kind, NameId, Side, in_run};
+use crate::analysis::{Listed, MergedProfile, Origin, Setup};
+use crate::profile::{Kind, NameId, Side, Source, in_run};
 use crate::query::{Query, chosen_share, population, run_labels, time_range_notice};
 use crate::views::formatted;
 
@@ -55,6 +57,8 @@ pub struct Overview {
     chosen_share: Option<String>,
     /// Whether there are sources to choose from, and statistics to take.
     has_sources: bool,
+    /// The keys of the samples' labels, by which they can be grouped.
+    label_keys: Vec<String>,
     /// The first labels that the typed choice admits, and how many there are.
     listed_sources: Vec<String>,
     listed_count: usize,
@@ -134,9 +138,16 @@ impl Overview {
             population: population(merged),
             chosen_share: chosen_share(merged),
             has_sources,
+            label_keys: label_keys(merged),
             listed_sources: listed.labels,
             listed_count: listed.count,
             ticks: listed.ticks,
         }
     }
+}
+
+fn label_keys(merged: &MergedProfile) -> Vec<String> {
+    let all = merged.parts().map(|part| &part.profile.sources).filter(|own| own.are_label_sets);
+    let keys = BTreeSet::from_iter(all.flat_map(|own| &own.list).flat_map(Source::kinds));
+    keys.into_iter().map(str::to_owned).collect()
 }

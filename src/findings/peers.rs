@@ -182,7 +182,12 @@ impl Peers {
 }
 
 fn grouped(context: &RuleContext<'_>, run: usize, grouping: Option<Grouping>) -> Run {
-    context.merged.runs[run].regrouped(&Setup { grouping, ..context.merged.setup.clone() })
+    let group_label = String::new();
+    context.merged.runs[run].regrouped(&Setup {
+        grouping,
+        group_label,
+        ..context.merged.setup.clone()
+    })
 }
 
 /// The ranks, and then the threads if several work in a rank. Also returns what all sources cost
@@ -190,6 +195,10 @@ fn grouped(context: &RuleContext<'_>, run: usize, grouping: Option<Grouping>) ->
 pub async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
     let (index, chosen) = (context.metric().run, context.setup.grouping);
     let run = &context.merged.runs[index];
+    // Samples with different labels aren't meant to cost the same.
+    if run.has_label_sets() && run.parts.len() == 1 {
+        return (Vec::new(), None);
+    }
     let has_all = run.parts.iter().all(|part| part.profile.sources.missing == 0);
     let source_count: usize = run.members.iter().map(|member| member.sources.len()).sum();
     let is_hybrid = chosen.is_none()
@@ -199,6 +208,7 @@ pub async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
         && source_count > run.ranks.chosen as usize;
     // Where ranks are grouped by default, it takes a setting to see their threads.
     let finest = match (chosen, context.merged.setup.grouping) {
+        _ if run.has_label_sets() => Some(Grouping::Rank),
         (None, Some(_)) if source_count > run.peers().len() => Some(Grouping::Thread),
         (_, applied) => applied,
     };

@@ -13,6 +13,9 @@ fn source_count(run: &Run) -> usize {
 }
 
 fn threads(runs: &[Run]) -> &'static str {
+    if runs.iter().any(Run::has_label_sets) {
+        return "label sets";
+    }
     let parts = runs.iter().flat_map(|run| &run.parts);
     let mut ids = parts.flat_map(|part| &part.profile.sources.list).flat_map(|source| &source.0);
     if ids.any(|id| id.0.starts_with("GPU")) { "threads and streams" } else { "threads" }

@@ -112,6 +112,11 @@ impl Run {
                 let group = setup.grouping.and_then(|grouping| naming.group(source, grouping));
                 // Two sources with the same label stay two members.
                 let (key, label, grouping) = match group {
+                    _ if !setup.group_label.is_empty() => {
+                        let without = || format!("no {}", setup.group_label);
+                        let label = source.label_of(&setup.group_label).unwrap_or_else(without);
+                        (Ok(label.clone()), label, None)
+                    }
                     Some(group) => (Ok(group.id), group.label, setup.grouping),
                     None => (Err((part, index)), naming.label(source), None),
                 };
@@ -159,16 +164,21 @@ impl Run {
         group.map_or_else(|| naming.id(source), |group| group.id)
     }
 
-    /// What users call the members: `ranks`, `threads` or `nodes`.
+    /// What users call the members: `ranks`, `threads`, `nodes` or `label sets`.
     pub fn noun(&self) -> &'static str {
         let is_by = |grouping| self.peers().iter().any(|own| own.grouping == Some(grouping));
         let has_ranks = self.has_ranks() || self.parts.len() > 1;
         match () {
             () if is_by(Grouping::Node) => "nodes",
             () if is_by(Grouping::Rank) => "ranks",
+            () if self.has_label_sets() => "label sets",
             () if has_ranks && self.peers().len() <= self.ranks.chosen as usize => "ranks",
             () => "threads",
         }
+    }
+
+    pub fn has_label_sets(&self) -> bool {
+        self.parts.iter().any(|part| part.profile.sources.are_label_sets)
     }
 
     pub fn has_ranks(&self) -> bool {

@@ -75,6 +75,10 @@ impl Selection {
             Condition::Id(Some(kind), range) => {
                 source.0.iter().any(|id| id.0.ends_with(&**kind) && range.contains(&id.1))
             }
+            // `worker=1` must not choose `worker=10`.
+            Condition::Text(text) if text.contains('=') => {
+                label.to_lowercase().split(' ').any(|word| word == text)
+            }
             Condition::Text(text) => label.to_lowercase().contains(text),
         };
         self.0.is_empty() || self.0.iter().any(|conditions| conditions.iter().all(holds))

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use crate::error::{Defect, Result};
 use crate::formats::support::ids::IdMap;
 use crate::formats::support::protobuf::{Field, field, numbers, varint};
@@ -13,7 +16,11 @@ const MAPPING: u64 = 3;
 const LOCATION: u64 = 4;
 pub const FUNCTION: u64 = 5;
 pub const STRING: u64 = 6;
+const TIME: u64 = 9;
+const DURATION: u64 = 10;
 pub const PERIOD_TYPE: u64 = 11;
+const PERIOD: u64 = 12;
+const COMMENT: u64 = 13;
 const DEFAULT_SAMPLE_TYPE: u64 = 14;
 
 pub struct Location {
@@ -59,6 +66,15 @@ pub struct Document {
     /// The stack of each sample. `values` has the samples' values, in the same order.
     pub samples: Vec<u32>,
     pub values: Vec<i64>,
+    /// The distinct sets of labels. A label is the strings of its key and its text, and its number.
+    pub label_sets: IndexSet<Vec<[u64; 3]>, FxBuildHasher>,
+    /// Each sample's position in `label_sets`.
+    pub labelled: Vec<u32>,
+    pub start_nanoseconds: u64,
+    pub duration_nanoseconds: u64,
+    pub period: u64,
+    pub period_type: [u64; 2],
+    pub comments: Vec<u64>,
     /// Each mapping's start, file offset and file name.
     pub mappings: ById<[u64; 3]>,
     pub locations: ById<Location>,
@@ -109,6 +125,16 @@ impl Document {
                 self.text.extend_from_slice(text);
             }
             (DEFAULT_SAMPLE_TYPE, Field::Number(name)) => self.default_type = name,
+            (TIME, Field::Number(time)) => self.start_nanoseconds = time,
+            (DURATION, Field::Number(time)) => self.duration_nanoseconds = time,
+            (PERIOD, Field::Number(period)) => self.period = period,
+            (PERIOD_TYPE, Field::Bytes(message)) => self.period_type = numbers(message)?,
+            (COMMENT, Field::Number(text)) => self.comments.push(text),
+            (COMMENT, Field::Bytes(mut texts)) => {
+                while !texts.is_empty() {
+                    self.comments.push(varint(&mut texts)?);
+                }
+            }
             _ => {}
         }
         Ok(())
@@ -117,6 +143,7 @@ impl Document {
     /// A list of ids or values may be packed or not, even within one sample.
     fn add_sample(&mut self, mut message: &[u8]) -> Result<(), Defect> {
         let ((packed, frames), value_count) = (&mut self.scratch, self.values.len());
+        let mut labels = Vec::new();
         packed.clear();
         while !message.is_empty() {
             let before = message;
@@ -131,9 +158,11 @@ impl Document {
                         self.values.push(varint(&mut values)? as i64);
                     }
                 }
+                (3, Field::Bytes(label)) => labels.push(numbers(label)?),
                 _ => {}
             }
         }
+        self.labelled.push(self.label_sets.insert_full(labels).0 as u32);
         if (self.values.len() - value_count) * self.samples.len() != value_count {
             return Err(Defect::Damaged(
                 "a sample has another number of values than those before".to_owned(),

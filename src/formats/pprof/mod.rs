@@ -1,8 +1,9 @@
-//! Google's `profile.proto`. It has no loops, and its labels are not threads.
+//! Google's `profile.proto`. It has no loops.
 //!
 //! Samples mostly come before the locations, functions and strings that they name.
 
 mod document;
+mod labels;
 mod resolving;
 
 use super::format::{Format, Found, Layout};

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::document::Document;
+use super::labels::LabelSets;
 use crate::error::Defect;
 use crate::formats::support::samples::{Position, Samples};
-use crate::profile::{Kind, NameId, Profile, ScopeId, base_name, make_unique};
+use crate::profile::{Kind, NameId, Profile, ScopeId, Source, base_name, make_unique};
 
 /// The file's strings, functions and locations that have been resolved so far, each by its
 /// position.
@@ -25,6 +26,10 @@ impl Document {
         let text = usize::try_from(index).ok().and_then(|index| self.strings.get(index));
         // The strings come last, so this is how a file that lost its end shows.
         text.map(|range| &self.text[range.clone()]).ok_or(Defect::Truncated)
+    }
+
+    pub fn text_of(&self, index: u64) -> Result<String, Defect> {
+        Ok(String::from_utf8_lossy(self.string(index)?).into_owned())
     }
 
     fn name(&self, index: u64, resolved: &mut Resolved) -> Result<NameId, Defect> {
@@ -130,12 +135,10 @@ impl Document {
 
     pub fn into_profile(self, title: &str) -> Result<Profile, Defect> {
         let (mut samples, width) = (Samples::default(), self.sample_types.len());
-        let text =
-            |index| self.string(index).map(|text| String::from_utf8_lossy(text).into_owned());
         let mut types = self
             .sample_types
             .iter()
-            .map(|&[name, unit]| Ok((text(name)?, text(unit)?)))
+            .map(|&[name, unit]| Ok((self.text_of(name)?, self.text_of(unit)?)))
             .collect::<Result<Vec<_>, Defect>>()?;
         if self.values.len() != width * self.samples.len() || width == 0 {
             return Err(Defect::Damaged(
@@ -157,14 +160,25 @@ impl Document {
         };
         let metrics: Vec<_> = [leading].into_iter().chain(0..width).map(&mut metric_of).collect();
         let (mut samples, positions) = self.place_stacks(samples)?;
-        for (&stack, values) in self.samples.iter().zip(self.values.chunks(width)) {
+        let (LabelSets { sources, source_of, notices }, labels) =
+            (self.label_sources()?, self.metadata()?);
+        let stacks = self.samples.iter().zip(&self.labelled);
+        for ((&stack, &set), values) in stacks.zip(self.values.chunks(width)) {
+            let source = source_of[set as usize];
             let node = samples.statement(positions[stack as usize]);
             metrics[1..]
                 .iter()
                 .zip(values)
-                .for_each(|(&metric, &value)| samples.add(metric, 0, node, value as f64));
+                .for_each(|(&metric, &value)| samples.add(metric, source, node, value as f64));
         }
         drop((self, positions));
-        samples.finish(title, "pprof")
+        let is_thread = |own: &Source| own.id("rank").or(own.id("thread")).is_some();
+        let are_label_sets = !sources.is_empty() && !sources.iter().any(is_thread);
+        samples.sources = sources;
+        let mut profile = samples.finish(title, "pprof")?;
+        profile.sources.are_label_sets = are_label_sets;
+        profile.notices.extend(notices);
+        profile.set_labels(labels);
+        Ok(profile)
     }
 }

@@ -6,7 +6,7 @@ import { changeSetup, configure } from "../../page/opening";
 export const GROUPINGS: Grouping[] = ["thread", "rank", "node"];
 
 export function SourceChooser({ overview }: { overview: Overview }) {
-  const { setup, ticks, listedSources, listedCount } = overview;
+  const { setup, ticks, listedSources, listedCount, labelKeys } = overview;
   const unlisted = listedCount - listedSources.length;
   return (
     <>
@@ -15,7 +15,7 @@ export function SourceChooser({ overview }: { overview: Overview }) {
           type="text"
           key={setup.sources}
           aria-label="Choose ranks and threads"
-          placeholder="0-7, thread 0, stream"
+          placeholder={labelKeys[0] ? `${labelKeys[0]}=value` : "0-7, thread 0, stream"}
           title="Ranks, ranges or text. Commas mean or, blanks mean and."
           defaultValue={setup.sources}
           onChange={({ currentTarget }) =>
@@ -24,12 +24,23 @@ export function SourceChooser({ overview }: { overview: Overview }) {
         />
         <select
           aria-label="Group threads"
-          value={setup.grouping ?? "thread"}
-          onChange={({ currentTarget }) => configure({ grouping: currentTarget.value as Grouping })}
+          value={setup.groupLabel ? `=${setup.groupLabel}` : (setup.grouping ?? "thread")}
+          onChange={({ currentTarget: { value } }) =>
+            configure(
+              value.startsWith("=")
+                ? { groupLabel: value.slice(1) }
+                : { grouping: value as Grouping, groupLabel: "" },
+            )
+          }
         >
           {GROUPINGS.map((grouping) => (
             <option key={grouping} value={grouping}>
-              By {grouping}
+              By {grouping === "thread" && labelKeys[0] ? "all labels" : grouping}
+            </option>
+          ))}
+          {labelKeys.map((key) => (
+            <option key={key} value={`=${key}`}>
+              By {key}
             </option>
           ))}
         </select>

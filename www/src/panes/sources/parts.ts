@@ -12,7 +12,7 @@ export function paletteEntries({ opened: { overview } }: ViewProps): Command[] {
     fieldEntry("Choose ranks and threads", show, ".source-choice input"),
     fieldEntry("Compare a rank or thread with the others", show, ".plot"),
     ...GROUPINGS.map((grouping) =>
-      paletteEntry(`Statistics by ${grouping}`, () => configure({ grouping })),
+      paletteEntry(`Statistics by ${grouping}`, () => configure({ grouping, groupLabel: "" })),
     ),
     paletteEntry("Count idle ranks and threads, or don't", () => configure({ countsIdle: "flip" })),
   ];
