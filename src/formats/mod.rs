@@ -14,6 +14,7 @@ mod hpctoolkit;
 pub mod index;
 mod perf;
 mod pprof;
+mod pstats;
 mod read;
 mod registry;
 mod speedscope;

@@ -10,6 +10,7 @@ pub const FORMATS: &[&Format] = &[
     &super::caliper::json_split::FORMAT,
     &super::cpuprofile::FORMAT,
     &super::speedscope::FORMAT,
+    &super::pstats::FORMAT,
     &super::tau::FORMAT,
     &super::callgrind::FORMAT,
     &super::pprof::FORMAT,

@@ -52,6 +52,7 @@ struct Row {
     /// The timers of the call path. A sample also has the line that it names.
     path: Vec<(ScopeId, Option<ScopeId>)>,
     is_sampled: bool,
+    calls: f64,
     exclusive: f64,
     inclusive: f64,
 }
@@ -77,7 +78,7 @@ fn row(line: &[u8], samples: &mut Samples) -> Option<Option<Row>> {
         .split(u8::is_ascii_whitespace)
         .filter(|word| !word.is_empty())
         .map(number::<f64>);
-    let [exclusive, inclusive] = [numbers.nth(2)??, numbers.next()??];
+    let [calls, exclusive, inclusive] = [numbers.next()??, numbers.nth(1)??, numbers.next()??];
     let name = String::from_utf8_lossy(&quoted[..closer]);
     let steps: Vec<_> = name.split("=>").map(str::trim).collect();
     // These rows only sum the samples below them, and a context repeats the timer before it.
@@ -95,10 +96,11 @@ fn row(line: &[u8], samples: &mut Samples) -> Option<Option<Row>> {
     let row = (!is_sum(last) && !is_repeat).then(|| Row {
         path: frames.map(|(_, step)| timer(step, samples)).collect(),
         is_sampled: last.starts_with("[SAMPLE]"),
+        calls,
         exclusive,
         inclusive,
     });
-    (exclusive.is_finite() && inclusive.is_finite()).then_some(row)
+    [calls, exclusive, inclusive].iter().all(|value| value.is_finite()).then_some(row)
 }
 
 /// Parses `<attribute><name>CPU Cores</name><value>16</value></attribute>` and its fellows.
@@ -161,12 +163,13 @@ fn add_paths(rows: &[Row], samples: &mut Samples, metric: usize, source: usize) 
         let own = vertices.insert_full(&path[usize::from(goes_on_cut)..]).0;
         graph.add((own, None, None), &[row.exclusive]);
         if path.len() > 1 {
-            graph.add(
-                (vertices.insert_full(&path[..path.len() - 1]).0, None, Some(own)),
-                &[row.inclusive],
-            );
+            let call = (vertices.insert_full(&path[..path.len() - 1]).0, None, Some(own));
+            graph.add(call, &[row.inclusive]);
+            graph.count(call, row.calls);
             // A cut path is still known exactly if only one call leads to it.
             is_cut |= *entries.entry(own).and_modify(|count| *count += 1).or_insert(1) > 1;
+        } else {
+            graph.count((own, None, None), row.calls);
         }
     }
     graph.functions = vertices.into_iter().map(|path| path[path.len() - 1]).collect();
@@ -178,6 +181,8 @@ fn add_flat(rows: &[Row], samples: &mut Samples, metric: usize, source: usize) {
     for (index, row) in rows.iter().enumerate() {
         let node = samples.call(caller, row.path[0].0);
         samples.add(metric, source, node, row.exclusive);
+        let calls = samples.calls_metric("calls");
+        samples.add(calls, source, node, row.calls);
         if index == 0 {
             caller = Position(node, None);
         } else if row.inclusive > row.exclusive {
@@ -212,7 +217,8 @@ async fn read(found: &Found) -> Result<Profile> {
     // Time becomes the first metric, whatever the folders are called.
     files.sort_by_cached_key(|file| !file.folder().contains("TIME"));
     for (position, file) in files.into_iter().enumerate() {
-        let (name, rows) = match read_rows(file, &mut samples, &mut labels, &mut notices).await {
+        let (name, mut rows) = match read_rows(file, &mut samples, &mut labels, &mut notices).await
+        {
             Ok(read) => read,
             Err(error) => {
                 failures.push(error);
@@ -223,7 +229,12 @@ async fn read(found: &Found) -> Result<Profile> {
         let (metric, entry) =
             (samples.metric(&name, unit), sources.entry(source_of(file, position)));
         let source = entry.index();
-        if !entry.or_default().insert(metric) {
+        let metrics = entry.or_default();
+        // The file of each metric has the same counts.
+        if !metrics.is_empty() {
+            rows.iter_mut().for_each(|row| row.calls = 0.0);
+        }
+        if !metrics.insert(metric) {
             repeated
                 .push(format!("Skipped {}: another file has this thread's {name}.", file.path()));
             continue;

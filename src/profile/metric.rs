@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::corrections::Corrections;
+use super::corrections::{Contexts, Correction, Corrections, Subject};
 use super::cost::columns_from_own;
 use super::{Aggregation, Column, Kind, Mark, NodeId, Side, Tree, costs_from_own};
 
@@ -90,6 +90,24 @@ impl Metric {
             nodes.map(|node| Self::beyond_children(&self.inclusive, tree, node, rounding).abs());
         let [inclusive, exclusive] = columns_from_own(tree, &Column::Dense(own.collect()));
         self.with_columns(inclusive, exclusive)
+    }
+
+    /// Makes the inclusive costs of functions and calls those that are `stated`.
+    pub fn correct_to(
+        &mut self,
+        stated: impl IntoIterator<Item = (Subject, f64)>,
+        tree: &Tree,
+        contexts: &Contexts,
+    ) {
+        let corrections = stated.into_iter().filter_map(|(subject, value)| {
+            let set = contexts.get(&subject)?;
+            let amount = value - self.over(tree, set, Side::Inclusive);
+            let is_call = matches!(subject, Subject::Call { .. });
+            (amount != 0.0).then_some(Correction { node: set[0], is_call, amount })
+        });
+        let list = Vec::from_iter(corrections);
+        self.corrections =
+            (!list.is_empty()).then(|| Arc::new(Corrections::new(list, tree, contexts)));
     }
 
     pub fn is_summed(&self) -> bool {

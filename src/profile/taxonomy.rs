@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Side;
+use super::{Metric, Side};
 use crate::profile::statistics::Statistic;
 
 #[derive(Default)]
@@ -15,6 +15,23 @@ pub struct Taxonomy {
     pub ordered: FxHashMap<u32, String>,
     /// Whether the file with the taxonomy was looked for and not found.
     pub is_missing: bool,
+}
+
+impl Taxonomy {
+    /// For metrics of which one counts calls. Only its exclusive side is shown at first, since the
+    /// inclusive one has the calls of everything below too.
+    pub fn with_calls(metrics: &[Metric], calls: &str) -> Self {
+        let described = |Metric { name, shown, .. }: &Metric| {
+            let mut own = MetricDescriptor { name: name.clone(), ..MetricDescriptor::default() };
+            own.shown = [*shown && name != calls, *shown];
+            if name == calls {
+                own.description =
+                    "How often it was called. Inclusive adds the calls below it.".into();
+            }
+            own
+        };
+        Self { descriptors: metrics.iter().map(described).collect(), ..Self::default() }
+    }
 }
 
 /// Describes the measured metric of this name. If there is none, it defines a derived metric, or

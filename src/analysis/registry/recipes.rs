@@ -117,8 +117,19 @@ impl MetricRegistry {
                 });
             }
         }
+        recipes.extend(self.cost_per_call(find("calls visits")));
         recipes.extend(gpu_recipes(&Vec::from_iter(names)));
         recipes
+    }
+
+    /// The inclusive count has the calls below a row too, so both sides divide by the exclusive one.
+    fn cost_per_call(&self, calls: Option<String>) -> Option<Recipe> {
+        let (title, calls) = ("Cost per call", calls?);
+        let cost = self.metrics().iter().find(|own| own.total() != 0.0)?;
+        let name = Some(spelled(cost.bare_name())).filter(|name| *name != calls)?;
+        let (formula, unit) = (format!("{name} / exclusive({calls})"), cost.unit.as_deref());
+        let definitions = vec![definition(title, formula, unit.unwrap_or_default())];
+        Some(Recipe { title, definitions, asks: None })
     }
 }
 

@@ -46,6 +46,7 @@ pub struct Reader {
     callee: [Option<NameId>; 3],
     /// The function that the next cost line is a call of.
     pub call: Option<usize>,
+    call_count: f64,
     pub title: Option<String>,
     pub labels: Labels,
     /// The first word of the program that wrote the file, such as `callgrind`.
@@ -149,6 +150,7 @@ impl Reader {
                     ])),
                     [name, None, None],
                 );
+                self.call_count = words(value).next().and_then(whole_number).unwrap_or(0) as f64;
                 name?;
             }
             b"jfi=" => drop(self.name(Table::File, value)?),
@@ -210,7 +212,9 @@ impl Reader {
         let line = line.map(|line| {
             self.samples.scope(Kind::Line, [NameId::NONE, self.line_file, self.module], line)
         });
-        self.graph.add((self.function?, line, callee), &self.costs);
+        let site = (self.function?, line, callee);
+        self.graph.add(site, &self.costs);
+        self.graph.count(site, callee.map_or(0.0, |_| self.call_count));
         Some(())
     }
 }

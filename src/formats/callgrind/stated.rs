@@ -3,13 +3,11 @@
 //! A function's is its own cost and that of its calls. That counts a recursion once only if its
 //! deeper levels are a function apart, `f'2`, as callgrind has them by default.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::lines::Reader;
-use crate::profile::corrections::{Correction, Corrections, Subject, contexts_of};
-use crate::profile::{Profile, Side};
+use crate::profile::Profile;
+use crate::profile::corrections::{Subject, contexts_of};
 
 /// For each function, whether it may be on the stack twice.
 fn reentrant(reader: &Reader, components: &[usize]) -> Vec<bool> {
@@ -67,15 +65,7 @@ pub fn correct(profile: &mut Profile, reader: &Reader) -> Recursion {
                 false => *stated.entry(call).or_default() += value,
             }
         }
-        let corrections = stated.into_iter().filter_map(|(subject, value)| {
-            let set = contexts.get(&subject)?;
-            let amount = value - metric.over(&profile.tree, set, Side::Inclusive);
-            let is_call = matches!(subject, Subject::Call { .. });
-            (amount != 0.0).then_some(Correction { node: set[0], is_call, amount })
-        });
-        let list = Vec::from_iter(corrections);
-        metric.corrections =
-            (!list.is_empty()).then(|| Arc::new(Corrections::new(list, &profile.tree, &contexts)));
+        metric.correct_to(stated, &profile.tree, &contexts);
     }
     if (0..components.len()).any(|own| is_reentrant[own] && !reader.is_deeper[own]) {
         Recursion::Unseparated

@@ -9,7 +9,7 @@ use super::timeline::SampleTimeline;
 use crate::error::Defect;
 use crate::profile::{
     Column, ColumnBuilder, InMemoryValues, Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId,
-    Source, SourceColumns, Sources, TreeBuilder, check_metric_count,
+    Source, SourceColumns, Sources, Taxonomy, TreeBuilder, check_metric_count,
 };
 
 #[derive(Default)]
@@ -37,6 +37,8 @@ pub struct Samples {
     pub tree: TreeBuilder,
     children: Children,
     metrics: IndexMap<String, Costs, FxBuildHasher>,
+    /// The position in `metrics` of the one that counts calls.
+    calls: Option<usize>,
     /// If there are no sources, the whole profile is source 0.
     pub sources: Vec<Source>,
     pub timeline: SampleTimeline,
@@ -101,6 +103,15 @@ impl Samples {
                     Costs { unit: unit.map(str::to_owned), by_source: Vec::new() },
                 )
                 .0
+        })
+    }
+
+    /// The metric that counts calls. It comes last in the profile, so that it never leads.
+    pub fn calls_metric(&mut self, name: &str) -> usize {
+        self.calls.unwrap_or_else(|| {
+            let taken = self.metrics.contains_key(name).then(|| format!("{name} #2"));
+            let metric = self.metric(taken.as_deref().unwrap_or(name), None);
+            *self.calls.insert(metric)
         })
     }
 
@@ -176,7 +187,11 @@ impl Samples {
             metrics.push(Metric { unit: unit.or(metric.unit.clone()), ..metric });
             by_metric.insert(name, of_sources);
         }
+        self.calls.into_iter().for_each(|calls| metrics[calls..].rotate_left(1));
         let mut profile = Profile::new(title.to_owned(), format, tree, metrics);
+        if let Some(calls) = self.calls.and(profile.metrics.last()) {
+            profile.taxonomy = Taxonomy::with_calls(&profile.metrics, &calls.name);
+        }
         match self.sources.len() {
             0 => {}
             1 => profile.sources.list = self.sources,

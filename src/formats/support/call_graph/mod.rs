@@ -11,7 +11,7 @@ mod unfolding;
 use std::collections::BinaryHeap;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::samples::{Position, Samples};
 use crate::profile::{NodeId, ScopeId};
@@ -25,13 +25,17 @@ pub struct CallGraph {
     pub functions: Vec<ScopeId>,
     /// Each site's value for each metric. The value of a call is inclusive.
     pub costs: IndexMap<CostSite, Vec<f64>, FxBuildHasher>,
+    /// How often each call was made. A site without a callee counts the calls of its function that
+    /// have no known caller.
+    counts: IndexMap<CostSite, f64, FxBuildHasher>,
 }
 
 /// The nodes that a graph's functions and calls have got so far.
 struct Placed {
     /// For each function, a node of it.
     homes: Vec<Option<NodeId>>,
-    calls: FxHashSet<CostSite>,
+    /// For each call, its nodes, each with the cost of the first metric that goes through the call.
+    calls: FxHashMap<CostSite, Vec<(NodeId, f64)>>,
 }
 
 impl CallGraph {
@@ -39,6 +43,12 @@ impl CallGraph {
         let sums = self.costs.entry(site).or_default();
         sums.resize(sums.len().max(values.len()), 0.0);
         sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+    }
+
+    pub fn count(&mut self, site: CostSite, count: f64) {
+        if count > 0.0 {
+            *self.counts.entry(site).or_default() += count;
+        }
     }
 
     /// Each site that has a value for the metric at `position`.
@@ -66,7 +76,7 @@ impl CallGraph {
     pub fn unfold(&self, samples: &mut Samples, metrics: &[usize], source: usize) -> bool {
         let components = self.components();
         let mut placed =
-            Placed { homes: vec![None; self.functions.len()], calls: FxHashSet::default() };
+            Placed { homes: vec![None; self.functions.len()], calls: FxHashMap::default() };
         let mut unshared = Vec::new();
         for (position, &metric) in metrics.iter().enumerate() {
             let values = self.values(position);
@@ -86,7 +96,25 @@ impl CallGraph {
                 samples.add(metric, source, node, value);
             }
         }
+        self.share_counts(samples, source, &placed);
         !unshared.is_empty()
+    }
+
+    /// Shares each count among the contexts of its call as the cost is shared, in whole numbers.
+    fn share_counts(&self, samples: &mut Samples, source: usize, placed: &Placed) {
+        for (site, &count) in &self.counts {
+            let metric = samples.calls_metric("calls");
+            let home = [(placed.homes[site.0].unwrap_or(NodeId::ROOT), 1.0)];
+            let contexts = placed.calls.get(site).map_or(&home[..], Vec::as_slice);
+            let whole: f64 = contexts.iter().map(|own| own.1).sum();
+            let (mut passed, mut given) = (0.0, 0.0);
+            for &(node, weight) in contexts {
+                passed += weight;
+                let until = (count * (passed / whole)).round();
+                samples.add(metric, source, node, until - given);
+                given = until;
+            }
+        }
     }
 
     fn place(
@@ -97,6 +125,7 @@ impl CallGraph {
         placed: &mut Placed,
     ) {
         let mut nodes = Vec::<(NodeId, usize)>::with_capacity(steps.len());
+        let mut calls = FxHashMap::<_, Vec<_>>::default();
         for &Step { caller, line, callee, weight } in steps {
             let caller = caller.map(|step| nodes[step]);
             let position = Position(caller.map_or(NodeId::ROOT, |own| own.0), line);
@@ -108,9 +137,12 @@ impl CallGraph {
             };
             let node = samples.call(position, self.functions[function]);
             placed.homes[function].get_or_insert(node);
-            placed.calls.extend(caller.map(|own| (own.1, line, callee)));
+            if let Some((_, caller)) = caller {
+                calls.entry((caller, line, callee)).or_default().push((node, weight));
+            }
             nodes.push((node, function));
         }
+        calls.into_iter().for_each(|(site, own)| _ = placed.calls.entry(site).or_insert(own));
     }
 
     /// Gives a node to each function and call that has a value and no node yet. A function gets its
@@ -119,10 +151,12 @@ impl CallGraph {
         let count = self.functions.len();
         let (mut calls_of, mut has_values, mut is_called) =
             (vec![Vec::new(); count], vec![false; count], vec![false; count]);
-        for (&site, values) in &self.costs {
-            let Some(value) = values.iter().find(|&&value| value != 0.0) else { continue };
+        let cost = |site| self.costs.get(site)?.iter().copied().find(|&value| value != 0.0);
+        let costly = self.costs.keys().filter_map(|site| Some((*site, cost(site)?)));
+        let only_counted = self.counts.keys().filter(|site| cost(site).is_none());
+        for (site, value) in costly.chain(only_counted.map(|&site| (site, 0.0))) {
             has_values[site.0] = true;
-            if let Some(callee) = site.2.filter(|_| !calls.contains(&site)) {
+            if let Some(callee) = site.2.filter(|_| !calls.contains_key(&site)) {
                 // The bits of a positive number are in the order of its size.
                 calls_of[site.0].push((value.abs().to_bits(), site));
                 is_called[callee] = true;
@@ -135,7 +169,9 @@ impl CallGraph {
             let mut pending = BinaryHeap::from(std::mem::take(&mut calls_of[top]));
             while let Some((_, (caller, line, Some(callee)))) = pending.pop() {
                 let position = Position(homes[caller].unwrap_or(NodeId::ROOT), line);
-                homes[callee].get_or_insert(samples.call(position, self.functions[callee]));
+                let node = samples.call(position, self.functions[callee]);
+                homes[callee].get_or_insert(node);
+                calls.insert((caller, line, Some(callee)), vec![(node, 1.0)]);
                 pending.extend(std::mem::take(&mut calls_of[callee]));
             }
         }
