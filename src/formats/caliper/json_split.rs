@@ -7,7 +7,6 @@ use serde_json::Value;
 
 use super::meaning::Attribute;
 use super::table::{Entry, Table};
-use super::units::version;
 use crate::error::{Defect, Result};
 use crate::formats::format::{Format, Found, Layout};
 use crate::formats::support::head::contains;
@@ -31,10 +30,8 @@ struct Document {
     columns: Vec<String>,
     column_metadata: Vec<ColumnMetadata>,
     nodes: Vec<Node>,
-    #[serde(default, rename = "cali.caliper.version")]
-    version: Value,
-    #[serde(default, rename = "mpi.world.size")]
-    world_size: Value,
+    #[serde(flatten)]
+    globals: serde_json::Map<String, Value>,
 }
 
 #[derive(Deserialize)]
@@ -67,9 +64,13 @@ async fn read(found: &Found) -> Result<Profile> {
     profile.map_err(|defect| found.main.error(defect))
 }
 
-/// Caliper writes the labels of nodes and the run's metadata as text.
+/// Caliper writes the labels of nodes as text.
 fn whole_number(value: &Value) -> Option<u64> {
     value.as_u64().or_else(|| value.as_str()?.parse().ok())
+}
+
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 impl Document {
@@ -131,8 +132,12 @@ impl Document {
             tree: regions.tree,
             columns: columns.collect(),
             ranks,
-            version: self.version.as_str().and_then(version),
-            world_size: whole_number(&self.world_size).and_then(|size| size.try_into().ok()),
+            labels: self
+                .globals
+                .iter()
+                .map(|(name, value)| (name.clone(), text_of(value)))
+                .collect(),
+            timeline: Default::default(),
         })
     }
 }
@@ -157,11 +162,7 @@ impl Regions<'_> {
         }
         let mut node = next.map_or(top, |index| self.node_ids[&(top, index)]);
         for index in pending.into_iter().rev() {
-            let label = &self.nodes[index].label;
-            let name = self
-                .tree
-                .scopes
-                .intern_name(&label.as_str().map_or_else(|| label.to_string(), str::to_owned));
+            let name = self.tree.scopes.intern_name(&text_of(&self.nodes[index].label));
             let scope = self.tree.scopes.intern(Scope::named(Kind::Function, name));
             node = self.tree.push(node, scope, None);
             self.node_ids.insert((top, index), node);

@@ -4,6 +4,8 @@
 
 pub mod json_split;
 mod meaning;
+mod records;
 mod statistics;
+pub mod stream;
 mod table;
 mod units;

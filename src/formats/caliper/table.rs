@@ -7,16 +7,21 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::meaning::{Attribute, Meaning, Operation};
 use super::statistics::OverRanks;
-use super::units::{Unit, unit_of};
+use super::units::{Unit, unit_of, version};
 use crate::error::Defect;
+use crate::formats::support::timeline::SampleTimeline;
 use crate::profile::{
-    Aggregation, Column, ColumnBuilder, InMemoryValues, Metric, NOISE, NodeId, Profile, Side,
-    Source, SourceColumns, Sources, Tree, TreeBuilder, check_metric_count, seconds_in,
+    Aggregation, Column, ColumnBuilder, InMemoryValues, Labels, Metric, NOISE, NodeId, Profile,
+    Side, Source, SourceColumns, Sources, Tree, TreeBuilder, check_metric_count, seconds_in,
     without_residue,
 };
 
 /// Caliper prints six decimals, so each value may be off by this much.
 const ROUNDING: f64 = 1e-6;
+
+/// A file that has one of these globals and names no rank was summed over the ranks, or is of a
+/// program without MPI.
+const OF_WHOLE_RUNS: [&str; 4] = ["mpi.world.size", "jobsize", "spot.metrics", "launchdate"];
 
 /// One record's value in one column.
 #[derive(Clone, Copy)]
@@ -32,9 +37,10 @@ pub struct Table {
     pub columns: Vec<(Attribute, Vec<Entry>)>,
     /// The ranks that the records name, in the order in which they come.
     pub ranks: IndexSet<u64, FxBuildHasher>,
-    pub version: Option<(u32, u32)>,
-    /// The run's `mpi.world.size`.
-    pub world_size: Option<u32>,
+    /// The run's globals.
+    pub labels: Labels,
+    /// The snapshots that have times, and the source of each of their lines.
+    pub timeline: (SampleTimeline, Vec<Source>),
 }
 
 struct Described {
@@ -156,7 +162,13 @@ fn settle(columns: &mut [Described], tree: &Tree, notices: &mut Vec<String>) {
 impl Table {
     pub fn into_profile(self, title: &str) -> Result<Profile, Defect> {
         check_metric_count(self.columns.len())?;
-        let Self { tree, columns, ranks, version, world_size } = self;
+        let Self { tree, columns, mut ranks, labels, timeline } = self;
+        let global = |name: &str| labels.iter().find(|own| own.0 == name).map(|own| &*own.1);
+        let version = global("cali.caliper.version").and_then(version);
+        let world_size = global("mpi.world.size").and_then(|size| size.parse().ok());
+        if ranks.is_empty() {
+            ranks.extend(global("mpi.rank").and_then(|rank| rank.parse::<u64>().ok()));
+        }
         let (tree, new_id) = tree.finish(|_| true);
         let (mut notices, mut outside) = (Vec::new(), FxHashMap::default());
         let describe = |(attribute, mut entries): (Attribute, Vec<Entry>)| {
@@ -200,6 +212,15 @@ impl Table {
         let unused = Vec::from_iter(unused.map(Described::name)).join(", ");
         notices.extend((!unused.is_empty()).then(|| format!("These columns are not shown, since their values can't be combined over rows: {unused}.")));
         profile.notices = notices;
+        profile.sources.is_whole_run = match ranks.len() {
+            0 => {
+                profile.sources.are_only_summed
+                    || OF_WHOLE_RUNS.iter().any(|&own| global(own).is_some())
+            }
+            count => world_size.is_some_and(|size| size as usize == count),
+        };
+        profile.trace = timeline.0.finish(title, &timeline.1, &new_id);
+        profile.set_labels(labels);
         Ok(profile)
     }
 }

@@ -9,9 +9,6 @@ pub fn advice(head: &[u8]) -> Option<&'static str> {
         _ if start.starts_with(b"PERFILE2") || start.starts_with(b"2ELIFREP") => {
             "this is perf's binary data. Convert it on the machine that recorded it: perf script -i perf.data > perf.txt"
         }
-        text if text.starts_with(b"__rec=") => {
-            "this is Caliper's own stream. Convert it: cali-query -q \"select * format json-split\" -o profile.json FILE.cali"
-        }
         [3, b'B' | b'#', ..] if contains(start, "OTF2") => {
             "this is an OTF2 archive, a trace of events. Callscope doesn't read those. Vampir and ViTE do."
         }
