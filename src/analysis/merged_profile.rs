@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use super::deferred::read_deferred;
 use super::merge::{Rules, merge};
 use super::runs::{Arrangement, Input, Part, Run, compare, scale_by_threads};
 use super::sums::sums;
@@ -50,6 +51,8 @@ impl MergedProfile {
             parts.iter_mut().zip(profiles).for_each(|(part, profile)| part.profile = profile);
             has_trace_defects = !traces.notices().is_empty();
             notices.extend(traces.notices());
+        } else {
+            read_deferred(&mut parts, &setup.more_metrics, &mut notices).await?;
         }
         let (tree, parts) = join(parts, &setup, &mut notices);
         let mut runs = runs_of(&arrangement, &parts, &setup, &mut notices)?;

@@ -1,6 +1,7 @@
 //! Makes new profiles and statistics out of loaded ones, which never change.
 
 mod calculation;
+mod deferred;
 mod distribution;
 mod matching;
 mod merge;
@@ -19,6 +20,7 @@ mod trace;
 mod transform;
 
 pub use calculation::{Calculation, Reading, Term};
+pub use deferred::deferred_metrics;
 pub use distribution::{DistributionRequest, statistics_of_nodes};
 pub use matching::Matcher;
 pub use merged_profile::MergedProfile;

@@ -102,6 +102,9 @@ pub struct Setup {
     pub counts_idle: bool,
     /// The id of a source or group that is compared with the mean of the others.
     pub singled_out: Option<String>,
+    /// The metrics to read, of those that a large file puts off.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more_metrics: Vec<String>,
     /// The part of the trace that the costs are computed from, instead of the measured ones.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Excerpt"))]
     pub excerpt: Option<TimeRangeProfile>,

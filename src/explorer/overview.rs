@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::run_table::{RunSummary, Tick, listed_sources, run_table};
-use crate::analysis::{Listed, MergedProfile, Origin, Setup};
+use crate::analysis::{Listed, MergedProfile, Origin, Setup, deferred_metrics};
 use crate::profile::{Kind, NameId, Side, Source, in_run};
 use crate::query::{Query, chosen_share, population, run_labels, time_range_notice};
 use crate::views::formatted;
@@ -24,6 +24,8 @@ pub struct Overview {
     has_modules: bool,
     metrics: Vec<MetricSummary>,
     hierarchy: Vec<Listed>,
+    /// The metrics that a large file has, but that are not read yet.
+    deferred_metrics: Vec<String>,
     /// Whether a database lacks the file that would describe its metrics.
     lacks_taxonomy: bool,
     has_files: bool,
@@ -118,6 +120,7 @@ impl Overview {
             has_modules: scopes().any(|scope| scope.module != NameId::NONE),
             metrics: metrics.collect(),
             hierarchy: registry.hierarchy(),
+            deferred_metrics: deferred_metrics(merged.parts().map(|part| &*part.profile)),
             lacks_taxonomy: merged
                 .runs
                 .iter()

@@ -18,7 +18,7 @@ pub const FAMILIES: [Family; 2] = [
     },
     Family {
         name: "OpenMP",
-        pattern: r"/^(<omp (idle|\w+ wait)>|(GOMP|gomp|__kmpc?)_(\w*barrier|wait|taskwait|critical))/",
+        pattern: r"/^(<omp (idle|\w+ wait)>|(GOMP|gomp|__kmpc?)_(\w*barrier|wait|taskwait|critical)|!\$omp (implicit )?barrier)/",
         unless: Some("/^(gomp_barrier_handle_tasks|__kmp_invoke_task)/"),
     },
 ];

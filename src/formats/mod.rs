@@ -7,6 +7,7 @@
 mod caliper;
 mod callgrind;
 mod cpuprofile;
+mod cube;
 mod detect;
 mod folded;
 mod format;

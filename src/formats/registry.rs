@@ -7,6 +7,7 @@ pub const FORMATS: &[&Format] = &[
     &super::hpctoolkit::database::FORMAT,
     &super::hpctoolkit::xml::FORMAT,
     &super::hpctoolkit::measurements::FORMAT,
+    &super::cube::FORMAT,
     &super::caliper::stream::FORMAT,
     &super::caliper::json_split::FORMAT,
     &super::cpuprofile::FORMAT,

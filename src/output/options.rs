@@ -120,6 +120,18 @@ impl ReportOptions {
         Self { depth: Some(0), view, format, hot_path, stats, per_source, zeros, ..self.clone() }
     }
 
+    /// Whether a report, or an `export`, with these options may read the metric.
+    pub(crate) fn needs_metric(&self, name: &str, export: Option<ExportFormat>) -> bool {
+        use ExportFormat::{Dot, Folded, Speedscope, Svg};
+        let has_all = match export {
+            None => self.format != ReportFormat::Text || self.per_source,
+            Some(format) => !matches!(format, Dot | Folded | Speedscope | Svg),
+        };
+        let texts = [&self.metric, &self.formulas, &self.query].into_iter().flatten();
+        let mut texts = texts.chain(&self.derive).chain(self.transform.iter().map(|own| &own.1));
+        has_all || texts.any(|text| text.contains(name))
+    }
+
     pub(crate) fn check_per_source(&self) -> Result<()> {
         let fault = match () {
             () if !self.per_source && self.zeros => {

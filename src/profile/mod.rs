@@ -51,6 +51,7 @@ pub struct Profile {
     pub tree: Arc<Tree>,
     /// The metrics' names are unique.
     pub metrics: Vec<Metric>,
+    pub deferred: Option<Deferred>,
     pub sources: Sources,
     /// The file's metadata. The names are unique.
     pub labels: Labels,
@@ -68,6 +69,18 @@ pub struct Profile {
     pub warnings: Vec<(DataWarning, String)>,
     /// The number of samples, if the profile has only one metric and the reader has counted them.
     pub sample_count: Option<f64>,
+}
+
+/// The metrics of a large file that are read only when they are asked for. Until then the profile
+/// lacks them, so that nothing can take them for zero.
+pub struct Deferred {
+    pub names: Vec<String>,
+    pub reader: Arc<dyn MoreMetrics>,
+}
+
+pub trait MoreMetrics: Send + Sync {
+    /// The same profile, with those of `names` that the file has.
+    fn read<'a>(&'a self, names: &'a [String]) -> Pending<'a, Profile>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,15 +102,21 @@ pub struct MemoryAccess {
 }
 
 impl Profile {
-    pub fn new(title: String, format: &'static str, tree: Tree, mut metrics: Vec<Metric>) -> Self {
+    pub fn new(
+        title: String,
+        format: &'static str,
+        tree: impl Into<Arc<Tree>>,
+        mut metrics: Vec<Metric>,
+    ) -> Self {
         make_unique(metrics.iter_mut().map(|metric| &mut metric.name));
-        let (tree, accesses, notices) = (Arc::new(tree), Vec::new(), Vec::new());
+        let (tree, accesses, notices) = (tree.into(), Vec::new(), Vec::new());
         let (sources, taxonomy) = Default::default();
         Self {
             title,
             format,
             tree,
             metrics,
+            deferred: None,
             sources,
             labels: Labels::new(),
             taxonomy,
@@ -120,6 +139,7 @@ impl Profile {
             title,
             tree,
             metrics,
+            deferred: None,
             sources,
             taxonomy,
             trace: None,

@@ -11,7 +11,7 @@ use super::{InputFile, WHOLE};
 use crate::error::{Defect, Result};
 
 /// This many bytes are enough to recognise an archive.
-pub const ARCHIVE_HEAD: u64 = 512;
+pub const ARCHIVE_HEAD: u64 = 1024;
 
 #[derive(Clone, Copy)]
 pub enum Archive {
@@ -20,11 +20,27 @@ pub enum Archive {
     Zip,
 }
 
+fn is_tar(head: &[u8]) -> bool {
+    head.get(257..262) == Some(b"ustar") && head.contains(&0)
+}
+
+/// Cube's files are tar files too, but each is one profile, and is read by range.
+pub fn is_cube(head: &[u8]) -> bool {
+    let (name, content) = (
+        head.split(|&byte| byte == 0).next().unwrap_or_default(),
+        head.get(512..).unwrap_or_default(),
+    );
+    let is_large_member = content.windows(5).any(|own| own == b"size=") && name.ends_with(b".data");
+    let has_values = [&b"CUBEX."[..], b"ZCUBEX."].iter().any(|mark| content.starts_with(mark));
+    is_tar(head)
+        && (matches!(name, b"anchor.xml" | b"remapping.spec") || has_values || is_large_member)
+}
+
 impl Archive {
     pub fn recognise(head: &[u8]) -> Option<Self> {
         match head {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
-            _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => Some(Self::Tar),
+            _ if is_tar(head) => (!is_cube(head)).then_some(Self::Tar),
             _ => Compression::recognise(head).map(Self::Compressed),
         }
     }

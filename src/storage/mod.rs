@@ -7,7 +7,7 @@ mod packed;
 mod source_files;
 mod task;
 
-pub use archive::{ARCHIVE_HEAD, Archive};
+pub use archive::{ARCHIVE_HEAD, Archive, is_cube};
 pub use compression::without_compression_ending;
 pub use file::{Bytes, InputFile, WHOLE, fetch};
 pub use packed::Budget;

@@ -19,6 +19,7 @@ pub use rebuild::Fit;
 use super::inputs::Inputs;
 use crate::analysis::{
     Arrangement, Input, MergedProfile, Mode, Operation, Renaming, Setup, Transform,
+    deferred_metrics,
 };
 use crate::error::{Defect, Error, Result};
 use crate::explorer::{
@@ -352,6 +353,11 @@ impl Session {
         } else if !compares && !self.is_restored && self.inputs.list.len() > 1 {
             setup.mode = Some(Mode::Pool);
         }
+        let mut deferred = deferred_metrics(self.inputs.list.iter().map(|input| &*input.profile));
+        deferred.retain(|name| {
+            options.needs_metric(name, format) && !setup.more_metrics.contains(name)
+        });
+        setup.more_metrics.extend(deferred);
         if setup != *self.latest_setup() {
             let view = match self.rebuild.take() {
                 Some(rebuild) => rebuild.view,

@@ -20,6 +20,10 @@ pub enum Tag<'a> {
 pub struct Element<'a>(&'a BytesStart<'a>);
 
 impl<'a> Element<'a> {
+    pub fn new(start: &'a BytesStart<'a>) -> Self {
+        Self(start)
+    }
+
     pub fn name(&self) -> &'a str {
         self.0.name().0
     }
@@ -151,7 +155,7 @@ impl<'a> Elements<'a> {
     }
 }
 
-fn defect_of(error: quick_xml::Error) -> Defect {
+pub fn defect_of(error: quick_xml::Error) -> Defect {
     match error {
         quick_xml::Error::Io(error) => std::io::Error::new(error.kind(), error.to_string()).into(),
         quick_xml::Error::Encoding(_) => Defect::NotUtf8,

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Listed, Measure, MetricSummary, Side, Statistic } from "../../../pkg/callscope";
 import { isSameColumn } from "../../page/columns";
+import { configure } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
 import { act } from "../../page/store";
 import { counted } from "../../page/wording";
@@ -76,6 +77,9 @@ export function ColumnChooser({ opened: { overview }, screen }: ViewProps) {
   const emptyCount = overview.metrics.filter((metric) => fits(metric) && !metric.hasValues).length;
   const toggle = (name: string) =>
     setClosed(closed.includes(name) ? closed.filter((other) => other !== name) : [...closed, name]);
+
+  const readMetric = (name: string) =>
+    configure({ moreMetrics: [...(overview.setup.moreMetrics ?? []), name] });
 
   const draw = ({ line, isGroup }: OutlineLine) => {
     const [{ name, depth, description }, metric] = [line, metricOf(line)];
@@ -168,6 +172,16 @@ export function ColumnChooser({ opened: { overview }, screen }: ViewProps) {
         </div>
         {lines.length === 0 && <p class="fact-name">No metric fits.</p>}
       </div>
+      {overview.deferredMetrics.length > 0 && (
+        <p class="fact-name">
+          Not read yet:
+          {overview.deferredMetrics.map((name) => (
+            <button key={name} type="button" class="tool link" onClick={() => readMetric(name)}>
+              {name}
+            </button>
+          ))}
+        </p>
+      )}
       {emptyCount > 0 && (
         <label class="choice">
           <input type="checkbox" checked={showsEmpty} onChange={() => setShowsEmpty(!showsEmpty)} />
