@@ -39,8 +39,8 @@ pub use spellings::{in_sentence, shortened, spellings};
 pub use taxonomy::{MetricDescriptor, NumberedColumn, Taxonomy};
 pub use text_search::TextSearch;
 pub use trace::{
-    ABSENT, IDLE, NO_ACTIVITY, Record, Records, Span, TakeRecords, Trace, TraceFile, TraceLine,
-    Traced, UNKNOWN,
+    ABSENT, Event, ExactEvents, IDLE, Message, NO_ACTIVITY, Record, Records, Span, TakeRecords,
+    Trace, TraceFile, TraceLine, Traced, UNKNOWN,
 };
 pub use tree::{Mark, NodeId, Tree, TreeBuilder};
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashSet;
 
-use super::{NodeId, Pending, Source};
+use super::{Labels, NodeId, Pending, Source};
 use crate::error::Result;
 
 /// Stands in for a node before a line's first record and after its last.
@@ -46,6 +46,38 @@ pub trait Records: Send + Sync {
 
     /// Whether the records are in memory, so that reading costs next to nothing.
     fn are_held(&self) -> bool;
+
+    /// The events, if the trace has each begin and end, and not only samples.
+    fn exact(&self) -> Option<&dyn ExactEvents> {
+        None
+    }
+}
+
+/// One call, from its begin to its end.
+#[derive(Clone, Copy)]
+pub struct Event {
+    pub node: NodeId,
+    pub span: [i64; 2],
+    /// What [`ExactEvents::arguments`] knows it by.
+    pub number: u32,
+}
+
+/// Each field has the sender first.
+#[derive(Clone, Copy)]
+pub struct Message {
+    pub lines: [u32; 2],
+    pub times: [i64; 2],
+}
+
+pub trait ExactEvents {
+    /// The events that hold at the first moment of `times` at which any does. The outermost comes
+    /// first.
+    fn events_at(&self, line: usize, times: Range<i64>) -> Vec<Event>;
+
+    fn arguments(&self, line: usize, number: u32) -> Pending<'_, Labels>;
+
+    /// The messages that are under way in `times`, and some more.
+    fn messages(&self, times: [i64; 2]) -> &[Message];
 }
 
 /// What has turned out to be wrong, in the records that were read so far.

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
 
 use super::compression::without_compression_ending;
+use super::task::pause;
 use crate::error::{Defect, Error, Place, Result};
 use crate::profile::base_name;
 
@@ -27,6 +28,11 @@ pub trait Bytes: Send + Sync {
     /// A stream of the content, if that is cheaper to read from its start than by position.
     fn stream(&self) -> Option<Box<dyn Read>> {
         None
+    }
+
+    /// As `stream`, for a reader that holds little of it. It may unpack to more than other files.
+    fn long_stream(&self) -> Option<Box<dyn Read>> {
+        self.stream()
     }
 
     /// From now on, a read gives the bytes of the very file that was found, or fails. A file that
@@ -162,6 +168,21 @@ impl InputFile {
 
     pub(crate) fn stream(&self) -> Box<dyn Read> {
         self.bytes.stream().unwrap_or_else(|| Box::new(self.cursor()))
+    }
+
+    /// A [`Bytes::long_stream`] from `offset` on. A compressed file is unpacked up to there first.
+    pub(crate) async fn stream_from(&self, offset: u64) -> Result<Box<dyn Read>> {
+        const STEP: u64 = 8 << 20;
+        let Some(mut stream) = self.bytes.long_stream() else {
+            return Ok(Box::new(Stream { bytes: self.bytes.clone(), offset }));
+        };
+        self.fetch(WHOLE).await;
+        for start in (0..offset).step_by(STEP as usize) {
+            let mut passed = stream.by_ref().take(STEP.min(offset - start));
+            io::copy(&mut passed, &mut io::sink()).map_err(|error| self.error(error))?;
+            pause().await;
+        }
+        Ok(stream)
     }
 
     pub(super) fn cursor(&self) -> impl Read + Seek + use<> {

@@ -9,23 +9,38 @@ use super::{Bytes, InputFile};
 
 /// The most bytes that are decompressed for one experiment. They may all have to be held in memory.
 const LIMIT: u64 = 2 << 30;
+/// A stream that is never held may go on to this many times its packed size. Traces pack to a
+/// twentieth or so.
+const LARGEST_RATIO: u64 = 200;
 
 /// How many bytes have been decompressed so far, in all files.
-#[derive(Clone, Default)]
-pub struct Budget(Arc<AtomicU64>);
+#[derive(Clone)]
+pub struct Budget {
+    spent: Arc<AtomicU64>,
+    limit: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { spent: Arc::default(), limit: LIMIT }
+    }
+}
 
 impl Budget {
     pub fn check(&self, count: u64) -> io::Result<()> {
-        if self.0.load(Relaxed).saturating_add(count) <= LIMIT {
+        if self.spent.load(Relaxed).saturating_add(count) <= self.limit {
             return Ok(());
         }
-        let message = "it unpacks to more than 2 GiB. Unpack it yourself, and open that.";
+        let message = format!(
+            "it unpacks to more than {} GiB. Unpack it yourself, and open that.",
+            self.limit >> 30
+        );
         Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
     }
 
     fn spend(&self, count: u64) -> io::Result<()> {
         self.check(count)?;
-        self.0.fetch_add(count, Relaxed);
+        self.spent.fetch_add(count, Relaxed);
         Ok(())
     }
 }
@@ -129,6 +144,15 @@ impl Bytes for Compressed {
 
     fn stream(&self) -> Option<Box<dyn Read>> {
         self.whole.get().is_none().then(|| Box::new(self.decoder()) as Box<dyn Read>)
+    }
+
+    fn long_stream(&self) -> Option<Box<dyn Read>> {
+        let limit = self.packed.size().unwrap_or(0).saturating_mul(LARGEST_RATIO).max(LIMIT);
+        let (budget, paid) = (Budget { limit, ..Budget::default() }, Arc::default());
+        self.whole
+            .get()
+            .is_none()
+            .then(|| Box::new(Decoder { budget, paid, ..self.decoder() }) as _)
     }
 }
 

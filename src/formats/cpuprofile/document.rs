@@ -9,7 +9,7 @@ use crate::formats::support::json::{Number, Text};
 /// A nested tree is parsed level by level, so its depth multiplies the work. V8 keeps 255 frames.
 const DEEPEST_TREE: usize = 1000;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Document {
     /// The debugger's protocol answers with the profile in this field.
@@ -21,6 +21,8 @@ pub struct Document {
     /// For each sample, the microseconds since the one before.
     pub time_deltas: Option<Vec<Number>>,
     timestamps: Option<Vec<Number>>,
+    /// In microseconds.
+    pub start_time: Option<Number>,
 }
 
 /// A node's id. A heap profile lists allocations instead, which its nodes already add up.
@@ -79,6 +81,14 @@ impl Document {
             return Err(Defect::OtherJson("it has call frames, but no nodes".to_owned()));
         }
         Ok(own)
+    }
+
+    /// A trace has a profile in chunks.
+    pub fn append(&mut self, chunk: Self) {
+        self.nodes.extend(chunk.nodes);
+        self.samples.get_or_insert_default().extend(chunk.samples.into_iter().flatten());
+        self.time_deltas.get_or_insert_default().extend(chunk.time_deltas.into_iter().flatten());
+        self.start_time = self.start_time.or(chunk.start_time);
     }
 
     pub fn sampled_ids(&self) -> Vec<Number> {

@@ -109,6 +109,27 @@ impl DamagedLines {
     }
 }
 
+/// Appends `count` bytes to `buffer`, or all that are left. Returns whether there were that many.
+pub fn read_more(
+    stream: &mut dyn Read,
+    buffer: &mut Vec<u8>,
+    count: usize,
+) -> std::io::Result<bool> {
+    // `read_to_end` would start with small reads, and each call to the host has a fixed cost.
+    let mut filled = buffer.len();
+    buffer.resize(filled + count, 0);
+    while filled < buffer.len() {
+        match stream.read(&mut buffer[filled..])? {
+            0 => {
+                buffer.truncate(filled);
+                return Ok(false);
+            }
+            more => filled += more,
+        }
+    }
+    Ok(true)
+}
+
 /// Text is read in large pieces: each call to the host has a fixed cost.
 pub fn piece_size(file: &InputFile) -> usize {
     file.size().map_or(1 << 20, |size| size.saturating_add(1).min(4 << 20) as usize)

@@ -2,6 +2,7 @@
 
 pub mod call_graph;
 pub mod elements;
+pub mod events;
 pub mod head;
 pub mod ids;
 pub mod json;

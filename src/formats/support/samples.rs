@@ -14,6 +14,7 @@ use crate::profile::{
 
 #[derive(Default)]
 struct Costs {
+    is_hidden: bool,
     unit: Option<String>,
     /// For each source, the nodes' own costs, and the inclusive cost that is in none of their
     /// children.
@@ -100,10 +101,17 @@ impl Samples {
             self.metrics
                 .insert_full(
                     name.to_owned(),
-                    Costs { unit: unit.map(str::to_owned), by_source: Vec::new() },
+                    Costs { unit: unit.map(str::to_owned), ..Costs::default() },
                 )
                 .0
         })
+    }
+
+    /// As [`Self::metric`], for one that a first view has no columns for.
+    pub fn hidden_metric(&mut self, name: &str, unit: Option<&str>) -> usize {
+        let metric = self.metric(name, unit);
+        self.metrics[metric].is_hidden = true;
+        metric
     }
 
     /// The metric that counts calls. It comes last in the profile, so that it never leads.
@@ -159,7 +167,7 @@ impl Samples {
             }
             (inclusive, exclusive)
         };
-        for (name, Costs { unit, by_source }) in self.metrics {
+        for (name, Costs { is_hidden, unit, by_source }) in self.metrics {
             let (mut sums, mut of_sources) =
                 ([(); 2].map(|()| ColumnBuilder::for_nodes(count)), FxHashMap::default());
             for (source, columns) in by_source.into_iter().enumerate() {
@@ -184,7 +192,11 @@ impl Samples {
             if !metric.total().is_finite() {
                 return Err(Defect::Damaged(format!("the values of {name} add up to no number")));
             }
-            metrics.push(Metric { unit: unit.or(metric.unit.clone()), ..metric });
+            metrics.push(Metric {
+                unit: unit.or(metric.unit.clone()),
+                shown: !is_hidden,
+                ..metric
+            });
             by_metric.insert(name, of_sources);
         }
         self.calls.into_iter().for_each(|calls| metrics[calls..].rotate_left(1));
