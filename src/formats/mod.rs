@@ -21,6 +21,7 @@ mod registry;
 mod speedscope;
 mod support;
 mod tau;
+mod trace_events;
 pub mod writers;
 
 pub use detect::{Discovery, discover, holds_source_code, meant_as_profile};

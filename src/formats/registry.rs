@@ -10,6 +10,7 @@ pub const FORMATS: &[&Format] = &[
     &super::cube::FORMAT,
     &super::caliper::stream::FORMAT,
     &super::caliper::json_split::FORMAT,
+    &super::trace_events::FORMAT,
     &super::cpuprofile::FORMAT,
     &super::speedscope::FORMAT,
     &super::pstats::FORMAT,

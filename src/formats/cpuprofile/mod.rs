@@ -12,16 +12,15 @@ use super::support::samples::{Position, Samples};
 use super::support::script_functions::{self, ScriptFunction};
 use crate::error::{Defect, Result};
 use crate::profile::{IDLE, Kind, NameId, NodeId, Profile, ScopeId};
-use document::{CallFrame, Document, Node};
+pub use document::Document;
+use document::{CallFrame, Node};
 
 pub const FORMAT: Format = Format {
     description: ".cpuprofile and .heapprofile",
     layout: Layout::File,
     recognises: |head| {
         let is_nested = contains(head, "\"head\"") && contains(head, "\"functionName\"");
-        json::is_object(head)
-            && (contains(head, "\"callFrame\"") || is_nested)
-            && !contains(head, "\"traceEvents\"")
+        json::is_object(head) && (contains(head, "\"callFrame\"") || is_nested)
     },
     read: |found| Box::pin(read(found)),
 };
@@ -88,7 +87,7 @@ fn tree_of(
 /// Adds a node's own cost, shared among its lines as its `positionTicks` are.
 fn add_cost(
     samples: &mut Samples,
-    metric: usize,
+    [metric, source]: [usize; 2],
     node: &Node<Number>,
     (function, frame): (ScopeId, NodeId),
     cost: f64,
@@ -109,19 +108,33 @@ fn add_cost(
         if until > given {
             let line = samples.line_in(function, own.line.0 as u32);
             let statement = samples.statement(Position(frame, line));
-            samples.add(metric, 0, statement, until - given);
+            samples.add(metric, source, statement, until - given);
         }
         given = until;
     }
-    samples.add(metric, 0, frame, cost - given);
+    samples.add(metric, source, frame, cost - given);
 }
 
 fn profile_of(document: &Document, found: &Found) -> Result<Profile, Defect> {
-    let (nodes, ids) = (&document.nodes, document.sampled_ids());
-    let (mut samples, mut notices) = (Samples::default(), Vec::new());
+    let mut samples = Samples::default();
+    let notices = add_profile(document, &mut samples, 0, ["time", "samples"]);
+    let mut profile = samples.finish(found.name(), "cpuprofile")?;
+    profile.notices.extend(notices.iter().map(|notice| format!("{}: {notice}", found.main.path())));
+    Ok(profile)
+}
+
+/// Adds the time and the number of the samples under these names. The source's timeline starts
+/// with 0 at the first sample. Returns what is odd about the profile.
+pub fn add_profile(
+    document: &Document,
+    samples: &mut Samples,
+    source: usize,
+    [time, count]: [&str; 2],
+) -> Vec<String> {
+    let (nodes, ids, mut notices) = (&document.nodes, document.sampled_ids(), Vec::new());
     let positions =
         nodes.iter().enumerate().filter_map(|(own, node)| Some((key(node.id?), own))).collect();
-    let placed = tree_of(nodes, &positions, &mut samples);
+    let placed = tree_of(nodes, &positions, samples);
     let sampled = Vec::from_iter(
         ids.iter().map(|&id| positions.get(&key(id)).copied().filter(|&own| placed[own].is_some())),
     );
@@ -153,13 +166,13 @@ fn profile_of(document: &Document, found: &Found) -> Result<Profile, Defect> {
         // caught up.
         let (mut times, mut now, mut behind) = (vec![0.0; nodes.len() + 1], 0.0, 0.0);
         for (&own, Number(delta)) in sampled.iter().zip(deltas[1..].iter().chain(&[Number(0.0)])) {
-            let (node, length) = (node_of(own, &mut samples), (delta + behind).max(0.0));
+            let (node, length) = (node_of(own, samples), (delta + behind).max(0.0));
             let is_idle = samples.tree.scopes.name(samples.tree.scope(node).name) == "(idle)";
             times[slot(own)] += length;
-            samples.timeline.add(0, now / 1e6, if is_idle { IDLE } else { node });
+            samples.timeline.add(source, now / 1e6, if is_idle { IDLE } else { node });
             (now, behind) = (now + length, (delta + behind).min(0.0));
         }
-        columns.push(("time", Some("microseconds"), times));
+        columns.push((time, Some("microseconds"), times));
     }
     let stated = |field: fn(&Node<Number>) -> Option<Number>| {
         Vec::from_iter(nodes.iter().map(|node| field(node).unwrap_or_default().0))
@@ -168,20 +181,20 @@ fn profile_of(document: &Document, found: &Found) -> Result<Profile, Defect> {
         columns.push(("bytes", Some("bytes"), stated(|node| node.self_size)));
     } else if ids.is_empty() {
         // `hitCount` disagrees with the samples, and serves only where there are none.
-        columns.push(("samples", None, stated(|node| node.hit_count)));
+        columns.push((count, None, stated(|node| node.hit_count)));
     } else {
         let mut counts = vec![0.0; nodes.len() + 1];
         sampled.iter().for_each(|&own| counts[slot(own)] += 1.0);
-        columns.push(("samples", None, counts));
+        columns.push((count, None, counts));
     }
     for (name, unit, costs) in columns {
         let metric = samples.metric(name, unit);
         for (own, cost) in costs.into_iter().enumerate().filter(|own| own.1 != 0.0) {
             match placed.get(own).copied().flatten() {
-                Some(place) => add_cost(&mut samples, metric, &nodes[own], place, cost),
+                Some(place) => add_cost(samples, [metric, source], &nodes[own], place, cost),
                 None => {
-                    let node = node_of(None, &mut samples);
-                    samples.add(metric, 0, node, cost);
+                    let node = node_of(None, samples);
+                    samples.add(metric, source, node, cost);
                 }
             }
         }
@@ -189,7 +202,5 @@ fn profile_of(document: &Document, found: &Found) -> Result<Profile, Defect> {
     notices.extend(unknown.map(|_| {
         "some samples are of nodes that are not in its tree. They stand as <unknown>.".to_owned()
     }));
-    let mut profile = samples.finish(found.name(), "cpuprofile")?;
-    profile.notices.extend(notices.iter().map(|notice| format!("{}: {notice}", found.main.path())));
-    Ok(profile)
+    notices
 }

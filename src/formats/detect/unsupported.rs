@@ -12,9 +12,6 @@ pub fn advice(head: &[u8]) -> Option<&'static str> {
         [3, b'B' | b'#', ..] if contains(start, "OTF2") => {
             "this is an OTF2 archive, a trace of events. Callscope doesn't read those. Vampir and ViTE do."
         }
-        [b'{' | b'[', ..] if contains(head, "\"traceEvents\"") => {
-            "this is a trace in Chrome's event format, which Callscope doesn't read. Record a .cpuprofile instead, as node --cpu-prof does."
-        }
         _ if contains(head, "<HPCToolkitStructure") || start.starts_with(b"HPCRUN-trace") => {
             "this is only a part of HPCToolkit's measurements. Open the whole folder, with its .hpcrun files."
         }
