@@ -29,6 +29,10 @@ pub enum Layout {
         parts: &'static [&'static str],
         subfolders: &'static [&'static str],
     },
+    /// An anchor file `NAME` with this ending, a file `NAME.def`, and a folder `NAME`.
+    Anchored {
+        ending: &'static str,
+    },
 }
 
 /// The names by which a database's files can be found in a folder that can't be listed.
@@ -74,7 +78,7 @@ impl Found {
     pub fn path(&self) -> &str {
         let folder = self.folder.trim_end_matches('/');
         let goes_by_folder =
-            self.is_per_thread() || self.format.main_file() == Some(self.main.name());
+            self.has_thread_files() || self.format.main_file() == Some(self.main.name());
         let has_name = !matches!(base_name(folder), "" | "." | "..");
         if goes_by_folder && has_name { folder } else { self.main.path() }
     }
@@ -88,7 +92,7 @@ impl Found {
     /// The main file and what belongs to it, without the strays that lie in the same folder.
     pub fn files(&self) -> impl Iterator<Item = &InputFile> {
         let belongs = |file: &&InputFile| match &file.folder()[self.folder.len()..] {
-            _ if self.is_per_thread() => true,
+            _ if self.has_thread_files() => true,
             "" | "metrics/" => is_database_part(file.name()),
             folder => folder.starts_with("src/"),
         };
@@ -106,8 +110,8 @@ impl Found {
         !matches!(self.format.layout, Layout::File)
     }
 
-    fn is_per_thread(&self) -> bool {
-        matches!(self.format.layout, Layout::PerThread { .. })
+    fn has_thread_files(&self) -> bool {
+        matches!(self.format.layout, Layout::PerThread { .. } | Layout::Anchored { .. })
     }
 
     /// The path of a companion within the database's folder.

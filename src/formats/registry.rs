@@ -7,6 +7,7 @@ pub const FORMATS: &[&Format] = &[
     &super::hpctoolkit::database::FORMAT,
     &super::hpctoolkit::xml::FORMAT,
     &super::hpctoolkit::measurements::FORMAT,
+    &super::otf2::FORMAT,
     &super::cube::FORMAT,
     &super::caliper::stream::FORMAT,
     &super::caliper::json_split::FORMAT,
@@ -25,7 +26,7 @@ pub const FORMATS: &[&Format] = &[
 pub fn database_files() -> Vec<DatabaseFiles> {
     let files_of = |format: &&Format| match format.layout {
         Layout::Database(files) => Some(files),
-        Layout::File | Layout::PerThread { .. } => None,
+        Layout::File | Layout::PerThread { .. } | Layout::Anchored { .. } => None,
     };
     FORMATS.iter().filter_map(files_of).collect()
 }
@@ -35,4 +36,12 @@ pub fn database_file_names() -> Vec<&'static str> {
     let formats = database_files();
     let values = formats.iter().flat_map(|own| own.required.iter().chain(own.optional).copied());
     formats.iter().map(|own| own.main).chain(values).collect()
+}
+
+/// `path` without its ending, if that is the ending of an anchor file.
+pub fn anchor_stem(path: &str) -> Option<&str> {
+    FORMATS.iter().find_map(|format| match format.layout {
+        Layout::Anchored { ending } => path.strip_suffix(ending),
+        _ => None,
+    })
 }

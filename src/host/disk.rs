@@ -13,7 +13,7 @@ use super::manifest::{ListKind, MANIFEST_NAME};
 use super::path::HostPath;
 use super::pipe::{Pipe, Reading};
 use crate::error::{Defect, Error, Result};
-use crate::formats::{database_file_names, database_files};
+use crate::formats::{anchor_stem, database_file_names, database_files};
 use crate::storage::{Bytes, InputFile};
 
 const STANDARD_INPUT: &str = "/dev/stdin";
@@ -109,6 +109,18 @@ impl Disk {
             let subfolders = database_files().into_iter().flat_map(|own| own.subfolders.to_vec());
             self.walk(location.parent(), Some(&Vec::from_iter(subfolders)), listing)
                 .map_err(explained)?;
+        }
+        if let Some(stem) = anchor_stem(&location.to_string()) {
+            // What is missing is named by the format's reader.
+            let definitions = HostPath::from(&*format!("{stem}.def"));
+            if let (Ok(metadata), Ok(place)) =
+                (files.metadata(&definitions), files.real_path(&definitions))
+            {
+                listing.add(&definitions, false, self.file(&definitions, place, metadata, false));
+            }
+            if files.exists(&stem.into()) {
+                self.walk(stem.into(), None, listing).map_err(explained)?;
+            }
         }
         // A file that was deleted while it is open has a name under /dev/fd, but no real path.
         let place = files.real_path(location).unwrap_or_else(|_| location.clone());

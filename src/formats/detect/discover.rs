@@ -1,7 +1,8 @@
 //! Sorts files into profiles, their companions, and strays.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::anchored::anchored;
 use super::evidence::refuse_doubtful;
 use super::losses::{empty_arguments, meant_as_profile};
 use super::per_thread_files::group_by_folder;
@@ -31,13 +32,16 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let files = unpacked(files, &mut discovery.failures).await;
     let mut mains = recognise(files.iter().filter(|file| has_usual_name(file))).await;
 
+    let archives = anchored(&files).await;
+    let of_archives: FxHashSet<_> =
+        archives.iter().flat_map(Found::files).map(InputFile::path).collect();
     let databases = database_folders(&mains);
     let subfolders = Vec::from_iter(database_files().into_iter().flat_map(|own| own.subfolders));
     let is_in_subfolder = |inner_path: &str| {
         inner_path.split_once('/').is_some_and(|(top, _)| subfolders.contains(&&top))
     };
     let is_loose = |file: &&InputFile| match folder_above(file, &databases) {
-        _ if has_usual_name(file) || is_hidden(file) => false,
+        _ if has_usual_name(file) || is_hidden(file) || of_archives.contains(file.path()) => false,
         // All files of a database may have been chosen at once, and another profile with them.
         Some(folder) => {
             file.chosen
@@ -59,7 +63,10 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
         .iter()
         .map(|(file, _)| *file)
         .filter(|file| has_usual_name(file) || databases.contains(file.folder()));
-    let around_databases: Folders<'_> = database_files.flat_map(folders_above).collect();
+    let mut around_databases: Folders<'_> = database_files.flat_map(folders_above).collect();
+    // Score-P writes a profile of the same run beside its trace.
+    let with_anchor: Folders<'_> = archives.iter().map(|found| found.main.folder()).collect();
+    around_databases.extend(&with_anchor);
     let with_meta_db: Folders<'_> =
         files.iter().filter(|file| file.name() == "meta.db").map(InputFile::folder).collect();
     let mut passed_over = Vec::new();
@@ -87,6 +94,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
             Err(error) if has_usual_name(file) => discovery.failures.push(error),
             Err(_) if is_companion(file, &databases) => {}
             Err(error) if file.chosen => discovery.failures.push(error),
+            Err(error) if with_anchor.contains(file.folder()) && !error.is_unreadable() => {}
             Err(error) => passed_over.push((file, error)),
         }
     }
@@ -98,6 +106,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
             found.companions.push(file.clone());
         }
     }
+    discovery.profiles.extend(archives);
     discovery.profiles.sort_by_cached_key(|found| order[found.main.path()]);
     if discovery.profiles.is_empty() {
         let first = discovery.failures.into_iter().next();
@@ -118,7 +127,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     Ok(discovery)
 }
 
-type Folders<'a> = rustc_hash::FxHashSet<&'a str>;
+type Folders<'a> = FxHashSet<&'a str>;
 
 fn database_folders<'a>(files: &[Recognised<'a>]) -> Folders<'a> {
     let is_database = |format: &Format| format.main_file().is_some();

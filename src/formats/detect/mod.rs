@@ -1,5 +1,6 @@
 //! Finds the profiles among the files that the user opened.
 
+mod anchored;
 mod discover;
 mod evidence;
 mod likeness;

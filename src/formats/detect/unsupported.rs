@@ -9,8 +9,8 @@ pub fn advice(head: &[u8]) -> Option<&'static str> {
         _ if start.starts_with(b"PERFILE2") || start.starts_with(b"2ELIFREP") => {
             "this is perf's binary data. Convert it on the machine that recorded it: perf script -i perf.data > perf.txt"
         }
-        [3, b'B' | b'#', ..] if contains(start, "OTF2") => {
-            "this is an OTF2 archive, a trace of events. Callscope doesn't read those. Vampir and ViTE do."
+        [3, b'B', 0 | 1, 0, 0, 0, 0, 0, 0, 0, ..] => {
+            "this is only a part of an OTF2 archive. Open the whole folder, with its .otf2 file."
         }
         _ if contains(head, "<HPCToolkitStructure") || start.starts_with(b"HPCRUN-trace") => {
             "this is only a part of HPCToolkit's measurements. Open the whole folder, with its .hpcrun files."
