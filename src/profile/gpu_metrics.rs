@@ -86,6 +86,10 @@ impl GpuMetric {
         NAMES.iter().find(|own| own.0 == self).map_or(&[], |own| own.1)
     }
 
+    pub fn find_position(self, all: &[String]) -> Option<usize> {
+        self.names().iter().find_map(|&name| all.iter().position(|own| without_unit(own) == name))
+    }
+
     /// The one of `all` that is this metric.
     pub fn find<T: Copy>(self, all: &[T], name_of: impl Fn(&T) -> &str) -> Option<T> {
         let named = |&name: &&str| all.iter().find(|own| without_unit(name_of(own)) == name);

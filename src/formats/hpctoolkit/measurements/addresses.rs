@@ -10,8 +10,26 @@ use crate::profile::ScopeId;
 pub struct ResolvedAddress {
     pub steps: Vec<(ScopeId, Option<ScopeId>)>,
     pub line: Option<ScopeId>,
+    /// In a GPU's module, the first address of the function.
+    pub function: u64,
 }
 
 /// For each module's path, the addresses that occur in it, ascending, each with its code once that
 /// is resolved.
 pub type AddressTable = FxHashMap<String, Vec<(u64, Option<ResolvedAddress>)>>;
+
+pub fn code_at<'a>(
+    table: &'a AddressTable,
+    module: &str,
+    address: u64,
+) -> Option<&'a ResolvedAddress> {
+    let known = table.get(module)?;
+    known[known.binary_search_by_key(&address, |pair| pair.0).ok()?].1.as_ref()
+}
+
+impl ResolvedAddress {
+    /// Code of which only the function is known.
+    pub fn of_function(function: ScopeId) -> Self {
+        Self { steps: vec![(function, None)], ..Self::default() }
+    }
+}

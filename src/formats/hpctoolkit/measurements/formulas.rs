@@ -19,7 +19,7 @@ impl Formulas {
             let Some(Formula { text, format, description }) = thread.formulas.get(&position) else {
                 continue;
             };
-            if is_gpu_metric(name) || self.by_name.contains_key(name) {
+            if self.by_name.contains_key(name) {
                 continue;
             }
             let formula = Some(self.renumbered(text, &thread.metrics));
@@ -27,7 +27,7 @@ impl Formulas {
                 name: name.clone(),
                 parent: None,
                 description: description.clone(),
-                shown: [true; 2],
+                shown: [!is_gpu_metric(name); 2],
                 formulas: [formula.clone(), formula],
                 format: format.clone(),
             };

@@ -53,10 +53,7 @@ pub async fn resolve(
                 NameId::NONE,
                 samples.name(module.as_bytes()),
             ];
-            *code = Some(ResolvedAddress {
-                steps: vec![(samples.scope(Kind::Function, names, 0), None)],
-                line: None,
-            });
+            *code = Some(ResolvedAddress::of_function(samples.scope(Kind::Function, names, 0)));
         }
     }
     Ok(())

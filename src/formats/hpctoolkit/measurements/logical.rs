@@ -59,7 +59,7 @@ pub async fn resolve(
         ];
         let function = samples.scope(Kind::Function, names, *first_line);
         let line = samples.line_in(function, if source.is_empty() { 0 } else { *address as u32 });
-        *code = Some(ResolvedAddress { steps: vec![(function, None)], line });
+        *code = Some(ResolvedAddress { steps: vec![(function, None)], line, function: 0 });
     }
     Ok(())
 }

@@ -1,13 +1,15 @@
 //! HPCToolkit's raw measurements: one `.hpcrun` file a thread, whose frames are addresses.
 //!
-//! This does hpcprof's work for the CPU. It merges the threads' trees by address, looks up the
+//! This does hpcprof's work. It merges the threads' trees by address, looks up the
 //! addresses that occur in `structs/*.hpcstruct`, `kernel_symbols/*` and `logical/*`, and expands
 //! each into its function, inlined code, loops and line.
 
 mod addresses;
+mod device_calls;
 mod formulas;
 mod kernel;
 mod logical;
+mod pc_samples;
 mod placeholders;
 mod section;
 mod structure;
@@ -15,18 +17,21 @@ mod thread;
 mod trace;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::error::{Error, Result, skipped};
 use crate::formats::format::{Format, Found, Layout};
 use crate::formats::support::samples::{Position, Samples, Trie};
+use crate::profile::gpu_metrics::{GpuMetric, metric_order};
 use crate::profile::{
-    DataWarning, IDLE, Kind, Labels, Mark, NameId, Profile, Source, Traced, base_name,
+    DataWarning, IDLE, Kind, Labels, Mark, NameId, NodeId, Profile, Source, Traced, base_name,
     is_gpu_metric,
 };
 use crate::storage::{InputFile, WHOLE, fetch};
-use addresses::{AddressTable, ResolvedAddress};
+use addresses::{AddressTable, ResolvedAddress, code_at};
+use device_calls::DeviceCalls;
 use formulas::Formulas;
+use pc_samples::{KERNEL_COUNTS, OwnCost, PcSamples, Stacks};
 use thread::{MAGIC, Node, Thread};
 
 pub const FORMAT: Format = Format {
@@ -52,8 +57,10 @@ struct Measurements {
     modules: IndexSet<String, FxBuildHasher>,
     addresses: IndexSet<(usize, u64), FxBuildHasher>,
     stacks: Trie,
-    /// Each cost's metric, source, stack and value.
-    costs: Vec<(u32, u32, u32, f64)>,
+    costs: Vec<OwnCost>,
+    /// The metrics whose values are of whole functions.
+    of_functions: FxHashSet<u32>,
+    pc_samples: PcSamples,
     hosts: IndexSet<u64, FxBuildHasher>,
     traces: Vec<(Source, InputFile)>,
     /// The ids that trace records may name, in the form of `trace::Traces`. Each has its stack,
@@ -65,16 +72,12 @@ struct Measurements {
 
 impl Measurements {
     fn add(&mut self, thread: Thread, trace: Option<&InputFile>) {
-        self.has_gpu_data |= thread.is_gpu_stream
-            || thread.values.iter().any(|value| is_gpu_metric(&thread.metrics[value.1]));
-        if thread.is_gpu_stream {
-            return;
-        }
+        self.has_gpu_data |=
+            thread.values.iter().any(|value| is_gpu_metric(&thread.metrics[value.1]));
         self.formulas.add(&thread);
-        let metrics = Vec::from_iter(thread.metrics.iter().enumerate().map(|(position, name)| {
-            let is_measured = !is_gpu_metric(name) && !thread.formulas.contains_key(&position);
-            is_measured.then(|| self.samples.metric(name, None) as u32)
-        }));
+        let metrics = self.metrics_of(&thread);
+        let sampled = GpuMetric::Sampled.find_position(&thread.metrics);
+        let source = self.samples.sources.len() as u32;
         let modules: FxHashMap<_, _> = thread
             .modules
             .into_iter()
@@ -98,12 +101,28 @@ impl Measurements {
             }
             stack
         };
-        for (node, metric, value) in thread.values {
-            self.costs.extend(
-                metrics[metric].map(|metric| {
-                    (metric, self.samples.sources.len() as u32, stack_of(node), value)
-                }),
-            );
+        for (position, own, value) in thread.values {
+            let (Some(metric), node) = (metrics[own], &thread.nodes[position]) else { continue };
+            let count = KERNEL_COUNTS.iter().position(|name| *name == thread.metrics[own]);
+            let is_sample =
+                !node.is_unwound && node.module != 0 && is_gpu_metric(&thread.metrics[own]);
+            if let Some(parent) = node.parent.filter(|_| is_sample || count.is_some()) {
+                let launch = self
+                    .pc_samples
+                    .0
+                    .entry((modules[&node.module], source, stack_of(parent)))
+                    .or_default();
+                count.into_iter().for_each(|which| {
+                    launch.kernels.entry(node.address).or_default()[which] += value
+                });
+                if is_sample {
+                    launch.samples.push((node.address, metric, value));
+                    *launch.counts.entry(node.address).or_default() +=
+                        if sampled == Some(own) { value } else { 0.0 };
+                    continue;
+                }
+            }
+            self.costs.push((metric, source, stack_of(position), value));
         }
         // hpcrun gives an odd id to each node that its trace names.
         for (position, node) in
@@ -119,7 +138,8 @@ impl Measurements {
         let ids = [("rank", thread.rank), ("thread", thread.thread)]
             .into_iter()
             .filter_map(|(kind, id)| Some((kind.into(), id?)));
-        let source = Source(node.into_iter().chain(ids).collect());
+        let of_gpu = thread.gpu_ids.iter().map(|&(kind, id)| (kind.into(), id));
+        let source = Source(node.into_iter().chain(ids).chain(of_gpu).collect());
         self.traces.extend(trace.map(|file| (source.clone(), file.clone())));
         self.samples.sources.push(source);
         self.title = thread.program;
@@ -127,14 +147,55 @@ impl Measurements {
         labels.retain(|label| thread.labels.contains(label));
     }
 
+    /// The profile's metric for each of the thread's. One that is a formula has none.
+    fn metrics_of(&mut self, thread: &Thread) -> Vec<Option<u32>> {
+        let own = thread.metrics.iter().zip(&thread.flags).enumerate().map(
+            |(position, (name, flags))| {
+                let metric = match flags.is_shown || !is_gpu_metric(name) {
+                    _ if thread.formulas.contains_key(&position) => return None,
+                    true => self.samples.metric(name, None),
+                    false => self.samples.hidden_metric(name, None),
+                };
+                self.of_functions.extend(flags.is_of_function.then_some(metric as u32));
+                Some(metric as u32)
+            },
+        );
+        own.collect()
+    }
+
+    /// Gives the PC samples their stacks, and adds the call sites on those to the table. Returns notices.
+    fn place_pc_samples(
+        &mut self,
+        table: &mut AddressTable,
+        calls: FxHashMap<String, DeviceCalls>,
+    ) -> Vec<String> {
+        let stacks = Stacks {
+            modules: &self.modules,
+            addresses: &mut self.addresses,
+            trie: &mut self.stacks,
+        };
+        let notices =
+            std::mem::take(&mut self.pc_samples).place(stacks, table, &calls, &mut self.costs);
+        for (module, own) in calls {
+            let known = table.entry(module).or_default();
+            known.extend(own.calls.into_iter().map(|call| (call.site, Some(call.code))));
+            known.sort_by_key(|pair| pair.0);
+            known.dedup_by_key(|pair| pair.0);
+        }
+        notices
+    }
+
     fn address_table(&self) -> AddressTable {
         let mut address_table = AddressTable::default();
-        self.addresses.iter().for_each(|&(module, address)| {
-            address_table.entry(self.modules[module].clone()).or_default().push((address, None))
-        });
-        address_table
-            .values_mut()
-            .for_each(|addresses| addresses.sort_unstable_by_key(|pair| pair.0));
+        self.addresses.iter().copied().chain(self.pc_samples.addresses()).for_each(
+            |(module, address)| {
+                address_table.entry(self.modules[module].clone()).or_default().push((address, None))
+            },
+        );
+        for addresses in address_table.values_mut() {
+            addresses.sort_unstable_by_key(|pair| pair.0);
+            addresses.dedup_by_key(|pair| pair.0);
+        }
         address_table
     }
 
@@ -146,8 +207,8 @@ impl Measurements {
     ) -> Result<(Profile, Vec<String>)> {
         let samples = &mut self.samples;
         let codes = self.addresses.iter().map(|&(module, address)| {
-            let (path, known) = (&self.modules[module], &address_table[&self.modules[module]]);
-            match known[known.partition_point(|pair| pair.0 < address)].1.clone() {
+            let path = &self.modules[module];
+            match code_at(address_table, path, address).cloned() {
                 Some(code) => code,
                 None if path.is_empty() => placeholders::code_of(address, samples),
                 None => {
@@ -156,17 +217,17 @@ impl Measurements {
                         NameId::NONE,
                         samples.name(path.as_bytes()),
                     ];
-                    ResolvedAddress {
-                        steps: vec![(samples.scope(Kind::Function, names, 0), None)],
-                        line: None,
-                    }
+                    ResolvedAddress::of_function(samples.scope(Kind::Function, names, 0))
                 }
             }
         });
         let codes: Vec<_> = codes.collect();
+        // For each stack, the node of its last address's outermost function.
+        let mut functions = vec![NodeId::ROOT];
         let positions = self.stacks.positions(|caller, address| {
-            let (ResolvedAddress { steps, line }, mut position) =
+            let (ResolvedAddress { steps, line, .. }, mut position) =
                 (&codes[address as usize], caller);
+            functions.push(steps.first().map_or(caller.0, |first| samples.call(caller, first.0)));
             for (index, &(scope, site)) in steps.iter().enumerate() {
                 position = Position(
                     samples.call(
@@ -185,7 +246,10 @@ impl Measurements {
         })?;
         let mut nodes: Vec<_> = positions.iter().map(|position| position.0).collect();
         for (metric, source, stack, value) in self.costs {
-            let node = samples.statement(positions[stack as usize]);
+            let mut node = functions[stack as usize];
+            if !self.of_functions.contains(&metric) {
+                node = samples.statement(positions[stack as usize]);
+            }
             nodes[stack as usize] = node;
             samples.add(metric as usize, source as usize, node, value);
         }
@@ -205,6 +269,11 @@ impl Measurements {
         let (mut profile, new_id) =
             self.samples.finish_with_ids(title, "HPCToolkit measurements")?;
         profile.set_labels(self.labels.unwrap_or_default());
+        if self.has_gpu_data {
+            profile
+                .metrics
+                .sort_by_cached_key(|metric| (metric_order(&metric.name), metric.name.clone()));
+        }
         profile.taxonomy = self.formulas.into_taxonomy();
         if let Some((_, first)) = self.traces.first() {
             let node = |stack: u32| new_id[nodes[stack as usize].index()];
@@ -244,12 +313,19 @@ async fn read(found: &Found) -> Result<Profile> {
     if failures.len() == threads.len() {
         return Err(failures.remove(0));
     }
-    let (mut address_table, has_gpu_data) =
-        (measurements.address_table(), measurements.has_gpu_data);
+    let mut address_table = measurements.address_table();
+    let sampled = measurements.pc_samples.modules().map(|module| &measurements.modules[module]);
+    let mut device_calls = sampled.map(|path| (path.clone(), DeviceCalls::default())).collect();
     for file in found.files() {
         let outcome = match found.inner_path(file) {
             path if path.ends_with(".hpcstruct") => {
-                structure::resolve(file, &mut address_table, &mut measurements.samples).await
+                structure::resolve(
+                    file,
+                    &mut address_table,
+                    &mut device_calls,
+                    &mut measurements.samples,
+                )
+                .await
             }
             path if path.starts_with("kernel_symbols/") => {
                 kernel::resolve(file, path, &mut address_table, &mut measurements.samples).await
@@ -261,6 +337,7 @@ async fn read(found: &Found) -> Result<Profile> {
         };
         failures.extend(outcome.err());
     }
+    let of_gpus = measurements.place_pc_samples(&mut address_table, device_calls);
     let (mut profile, unresolved) = measurements.into_profile(&address_table, found.name())?;
     profile.warn(DataWarning::MissingFiles, skipped(&failures));
     let (logical, unresolved): (Vec<_>, Vec<_>) =
@@ -283,8 +360,6 @@ async fn read(found: &Found) -> Result<Profile> {
             unresolved[..unresolved.len().min(MOST_NAMED_MODULES)].join(", ")
         ));
     }
-    if has_gpu_data {
-        profile.notices.push("These measurements have GPU data, which is left out: only the CPU's is read from raw files. Run hpcprof, and open its database, to see both.".to_owned());
-    }
+    profile.notices.extend(of_gpus);
     Ok(profile)
 }

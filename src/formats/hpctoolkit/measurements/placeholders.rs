@@ -11,7 +11,7 @@ pub const NO_ACTIVITY: u64 = u64::from_be_bytes(*b"NoActvty");
 /// The placeholders' letters without their blanks, and the names that hpcprof gives them.
 const ENTRIES: [(&str, &str); 3] =
     [("|Main", "main thread"), ("|Thread", "application thread"), ("^Partial", FAILED_UNWINDS)];
-const STATES: [(&str, &str); 10] = [
+const STATES: [(&str, &str); 19] = [
     ("NoActvty", "no activity"),
     ("OMPIdle", "omp idle"),
     ("OMPOvrHd", "omp overhead"),
@@ -22,6 +22,15 @@ const STATES: [(&str, &str); 10] = [
     ("OMPETask", "omp expl task"),
     ("OMPITask", "omp impl task"),
     ("OMPUresv", "omp region unresolved"),
+    ("GPUCp?2?", "gpu copy"),
+    ("GPUCpH2D", "gpu copyin"),
+    ("GPUCpD2H", "gpu copyout"),
+    ("GPUAlloc", "gpu alloc"),
+    ("GPUDelte", "gpu delete"),
+    ("GPUKernl", "gpu kernel"),
+    ("GPUTrace", "gpu kernel"),
+    ("GPUMemst", "gpu memset"),
+    ("GPUSync", "gpu sync"),
 ];
 
 pub fn code_of(address: u64, samples: &mut Samples) -> ResolvedAddress {
@@ -35,5 +44,5 @@ pub fn code_of(address: u64, samples: &mut Samples) -> ResolvedAddress {
         None => (Kind::Function, format!("<{}>", find(&STATES).unwrap_or(&letters))),
     };
     let names = [samples.name(name.as_bytes()), NameId::NONE, NameId::NONE];
-    ResolvedAddress { steps: vec![(samples.scope(kind, names, 0), None)], line: None }
+    ResolvedAddress::of_function(samples.scope(kind, names, 0))
 }

@@ -4,7 +4,10 @@
 //! <LM n="/bin/app"><F n="a.c"><P n="main" l="10"><L l="12" f="a.c"><S l="13" v="{[0x1147-0x1172)}"/>
 //! ```
 
+use rustc_hash::FxHashMap;
+
 use super::addresses::{AddressTable, ResolvedAddress};
+use super::device_calls::{DeviceCall, DeviceCalls};
 use crate::error::{Defect, Result};
 use crate::formats::support::elements::{Element, Elements, Tag, unescape};
 use crate::formats::support::samples::Samples;
@@ -20,11 +23,15 @@ struct Open {
     name: String,
     file: String,
     line: u32,
+    /// The first address of the function that it is or lies in, in a GPU's module.
+    function: u64,
 }
 
+/// The calls of a module are recorded if `device_calls` has an entry for it.
 pub async fn resolve(
     file: &InputFile,
     address_table: &mut AddressTable,
+    device_calls: &mut FxHashMap<String, DeviceCalls>,
     samples: &mut Samples,
 ) -> Result<()> {
     file.fetch(WHOLE).await;
@@ -32,12 +39,29 @@ pub async fn resolve(
     let visit = |tag: Tag<'_>| {
         match tag {
             Tag::Open(element) if element.name() == "LM" => {
-                module = unescape(element.attributes(["n"])?[0]).into_owned();
+                let [name, has_calls] = element.attributes(["n", "has-calls"])?;
+                module = unescape(name).into_owned();
+                device_calls
+                    .get_mut(&module)
+                    .into_iter()
+                    .for_each(|own| own.are_known = has_calls == "1");
                 // hpcstruct writes one module a file, and most of them have no samples.
                 return Ok(address_table.contains_key(&module));
             }
             Tag::Open(element) if matches!(element.name(), "S" | "C") => {
-                let [line, ranges] = element.attributes(["l", "v"])?;
+                let [line, ranges, target] = element.attributes(["l", "v", "t"])?;
+                if let Some(callee) = address(target)
+                    && let Some(own) = device_calls.get_mut(&module)
+                    && let Some(code) = code_of(&open, first_line(line), &module, samples)
+                {
+                    own.are_known = true;
+                    own.calls.push(DeviceCall {
+                        site: first_address(ranges)?,
+                        caller: code.function,
+                        callee,
+                        code,
+                    });
+                }
                 let addresses =
                     address_table.get_mut(&module).map_or(&mut [][..], Vec::as_mut_slice);
                 for range in ranges.split(['{', '}', ' ']).filter(|range| !range.is_empty()) {
@@ -51,7 +75,14 @@ pub async fn resolve(
                 }
             }
             Tag::Open(element) if matches!(element.name(), "F" | "P" | "A" | "L") => {
-                open.push(opened(&element, open.last())?)
+                let mut own = opened(&element, open.last())?;
+                if element.name() == "P"
+                    && let Some(calls) = device_calls.get_mut(&module)
+                {
+                    own.function = first_address(element.attributes(["v"])?[0])?;
+                    calls.functions.insert(own.function);
+                }
+                open.push(own);
             }
             Tag::Close("F" | "P" | "A" | "L") => drop(open.pop()),
             Tag::Close("HPCToolkitStructure") => return Ok(false),
@@ -66,12 +97,17 @@ fn first_line(lines: &str) -> u32 {
     lines.split('-').next().and_then(|line| line.parse().ok()).unwrap_or(0)
 }
 
+fn address(text: &str) -> Option<u64> {
+    u64::from_str_radix(text.trim_start_matches("0x"), 16).ok()
+}
+
+fn first_address(ranges: &str) -> Result<u64, Defect> {
+    Ok(bounds(ranges.trim_start_matches('{').split([' ', '}']).next().unwrap_or_default())?[0])
+}
+
 /// Parses a range of addresses such as `[0x1147-0x1172)`.
 fn bounds(range: &str) -> Result<[u64; 2], Defect> {
-    let mut bounds = range
-        .trim_matches(['[', ')'])
-        .split('-')
-        .map(|bound| u64::from_str_radix(bound.trim_start_matches("0x"), 16).ok());
+    let mut bounds = range.trim_matches(['[', ')']).split('-').map(address);
     let both = bounds.next().flatten().zip(bounds.next().flatten());
     both.map(Into::into)
         .ok_or_else(|| Defect::Damaged(format!("\"{range}\" is no range of addresses")))
@@ -99,6 +135,7 @@ fn opened(element: &Element<'_>, outer: Option<&Open>) -> Result<Open, Defect> {
         name,
         file,
         line: first_line(line),
+        function: outer.map_or(0, |outer| outer.function),
     })
 }
 
@@ -128,5 +165,9 @@ fn code_of(
             None => site = Some(scope(Kind::Line, "", element, element.line)),
         }
     }
-    Some(ResolvedAddress { steps, line: Some(scope(Kind::Line, "", open.last()?, line)) })
+    Some(ResolvedAddress {
+        steps,
+        line: Some(scope(Kind::Line, "", open.last()?, line)),
+        function: open[0].function,
+    })
 }

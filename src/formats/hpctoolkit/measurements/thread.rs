@@ -11,6 +11,10 @@ pub const MAGIC: &[u8] = b"HPCRUN-profile____";
 const FOOTER_SIZE: usize = 112;
 const LARGEST_FILE: u64 = 1 << 30;
 const IS_REAL: u8 = 2;
+/// The values of a metric's flag `show` that keep it out of a first view.
+const HIDDEN: [u8; 2] = [0, 4];
+/// The modules of the nodes that stand for ranges of GPU kernels.
+const RANGE_MODULES: std::ops::RangeInclusive<u64> = 65531..=65533;
 
 pub struct Node {
     pub id: u32,
@@ -18,6 +22,15 @@ pub struct Node {
     pub parent: Option<usize>,
     pub module: u64,
     pub address: u64,
+    /// A GPU's PC sample is not: its callers are unknown.
+    pub is_unwound: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct MetricFlags {
+    pub is_shown: bool,
+    /// Whether a value is of the whole function at its address, as a kernel's time is.
+    pub is_of_function: bool,
 }
 
 pub struct Formula {
@@ -34,11 +47,14 @@ pub struct Thread {
     pub host: Option<u64>,
     pub rank: Option<u64>,
     pub thread: Option<u64>,
-    pub is_gpu_stream: bool,
+    /// The ids of its device, context and stream, if it is a GPU's stream.
+    pub gpu_ids: Vec<(&'static str, u64)>,
     /// The modules' paths by id. Module 0 has the placeholders, and no path.
     pub modules: FxHashMap<u64, String>,
     pub nodes: Vec<Node>,
     pub metrics: Vec<String>,
+    /// One for each of `metrics`.
+    pub flags: Vec<MetricFlags>,
     /// The metrics that are computed from others, each by its position among `metrics`.
     pub formulas: FxHashMap<usize, Formula>,
     /// A node, a metric, and the node's own cost.
@@ -95,19 +111,30 @@ impl Thread {
     fn read_tree(&mut self, mut tree: Section<'_>) -> Result<FxHashMap<u64, usize>, Defect> {
         let mut positions = FxHashMap::default();
         for _ in 0..tree.number(8)? {
-            let [id, parent, module, address, _flags] = [
+            let [id, parent, module, address, flags] = [
                 tree.number(4)?,
                 tree.number(4)?,
                 tree.number(2)?,
                 tree.number(8)?,
                 tree.number(1)?,
             ];
+            if RANGE_MODULES.contains(&module) && !self.modules.contains_key(&module) {
+                return Err(Defect::Unsupported(
+                    "its GPU samples are of ranges of kernels. Run hpcprof on the measurements, and open its database.",
+                ));
+            }
             let position = positions.get(&parent).copied();
             if (position.is_none() && parent != 0) || !self.modules.contains_key(&module) {
                 return Err(damaged("a node has an unknown parent or module"));
             }
             positions.insert(id, self.nodes.len());
-            self.nodes.push(Node { id: id as u32, parent: position, module, address });
+            self.nodes.push(Node {
+                id: id as u32,
+                parent: position,
+                module,
+                address,
+                is_unwound: flags & 1 == 1,
+            });
         }
         Ok(positions)
     }
@@ -123,6 +150,10 @@ impl Thread {
             if !text.is_empty() {
                 self.formulas.insert(scales.len(), Formula { text, format, description });
             }
+            self.flags.push(MetricFlags {
+                is_shown: !HIDDEN.contains(&flags[6]),
+                is_of_function: flags[3] != 0,
+            });
             scales.push((flags[2] == IS_REAL, period as f64));
         }
         make_unique(&mut self.metrics);
@@ -136,7 +167,9 @@ impl Thread {
                 [1, physical, _] => self.host = Some(physical),
                 [2, _, logical] => self.rank = Some(logical),
                 [3, _, logical] => self.thread = Some(logical),
-                [4..=6, ..] => self.is_gpu_stream = true,
+                [4, _, logical] => self.gpu_ids.push(("GPU device", logical)),
+                [5, _, logical] => self.gpu_ids.push(("GPU context", logical)),
+                [6, _, logical] => self.gpu_ids.push(("GPU stream", logical)),
                 _ => {}
             }
         }
