@@ -1,5 +1,6 @@
 //! The trace: every source over time.
 
+mod events;
 mod light;
 mod palette;
 mod picture;

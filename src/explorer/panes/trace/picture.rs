@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::events::{EventFacts, arrows};
 use super::light::{Light, LightSummary};
 use super::palette::colours;
 use super::reading::{TracePane, lane_choice};
@@ -89,6 +90,10 @@ pub struct TraceFacts {
     stacks_title: String,
     first_level: u32,
     crosshair: Option<Crosshair>,
+    /// Each message's time and lane where it is sent, and where it is received.
+    arrows: Vec<[f64; 4]>,
+    /// Whether there are too many messages in the picture to draw any.
+    hides_messages: bool,
     notices: Vec<String>,
     /// Whether the files of a run are taken to have one clock.
     shares_clock: bool,
@@ -115,6 +120,9 @@ struct Crosshair {
     place: String,
     /// From the outside in: level, node, and the number of a caption.
     frames: Vec<[u32; 3]>,
+    /// In a trace of exact events, how long the call in each frame lasts.
+    durations: Vec<String>,
+    event: Option<EventFacts>,
 }
 
 /// At most `most` of the lanes, evenly spaced.
@@ -232,8 +240,21 @@ impl TracePane {
             })
         };
         facts.rows = shown.iter().filter_map(row).collect();
+        self.add_events(&mut facts, &lanes, time..time + columns.step().max(1));
         facts.light = light.map(|light| light.summary(&rasters[0]));
         (facts, rasters)
+    }
+
+    /// `times` are those of the crosshair's pixel.
+    fn add_events(&mut self, facts: &mut TraceFacts, lanes: &[Lane], times: Range<i64>) {
+        let found = arrows(lanes, facts.window[0]..facts.window[1], facts.range.map(nanoseconds));
+        (facts.hides_messages, facts.arrows) = (found.is_none(), found.unwrap_or_default());
+        let Some(own) = &mut facts.crosshair else { return };
+        let lane = &lanes[own.lane];
+        let map = self.maps[lane.input].as_deref().unwrap_or_default();
+        let shown = |node: NodeId| map.get(node.index()).copied().unwrap_or(node);
+        (own.durations, own.event) = self.events.at(lane, times, &own.frames, facts.depth, shown);
+        facts.is_busy |= self.events.is_busy();
     }
 
     /// The facts that need no record. The settings may be from a link to another trace.
@@ -258,6 +279,8 @@ impl TracePane {
                 node: None,
                 place: String::new(),
                 frames: Vec::new(),
+                durations: Vec::new(),
+                event: None,
             })
         });
         TraceFacts {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::events::EventReader;
 use super::sampler::Sampler;
 use crate::analysis::{Lane, Traces};
 use crate::explorer::panes::pane_state::PaneState;
@@ -43,13 +44,14 @@ pub struct TracePane {
     lanes: Memo<LaneChoice, Arc<[Lane]>>,
     unnarrowed: Memo<(), Arc<[Lane]>>,
     /// For each input that is merged or transformed, the map from its nodes to the shown ones.
-    maps: Vec<Option<Vec<NodeId>>>,
+    pub(super) maps: Vec<Option<Vec<NodeId>>>,
     pub(super) levels: Arc<[u32]>,
     /// The depth for when the user has chosen none, once the overview that decides it has been read.
     pub(super) automatic_depth: Option<(LaneChoice, u32)>,
     /// Each node's frame at the depth that was drawn last.
     pub(super) at_depth: Memo<u32, Arc<[NodeId]>>,
     pub(super) samplers: Samplers,
+    pub(super) events: EventReader,
     pub(super) failure: Option<String>,
 }
 
@@ -79,7 +81,7 @@ impl PaneState for TracePane {
         let mut samplers = [crosshair, stacks, overview, unnarrowed, lines]
             .into_iter()
             .filter(|sampler| sampler.is_busy());
-        let Some(sampler) = samplers.next() else { return Work::Idle };
+        let Some(sampler) = samplers.next() else { return self.events.work() };
         match sampler.work() {
             // There is nothing to draw before the lines have had a pass.
             Ok(Work::Changed) if samplers.any(|next| next.is_blank()) => Work::Busy,

@@ -64,6 +64,30 @@ function Minimap({ colours, viewport }: SideProps) {
   );
 }
 
+function EventDetails({ colours, viewport }: SideProps) {
+  const { event, frames = [], durations = [] } = colours.picture.crosshair ?? {};
+  const [, , number] = frames[event?.frame ?? -1] ?? [];
+  if (!event || number === undefined) return null;
+  const facts = [
+    ["Starts at", timeIn(viewport.range, event.span[0])],
+    ["Lasts", durations[event.frame]],
+    ...(event.arguments ?? [["Arguments", "reading…"]]),
+  ];
+  return (
+    <section aria-label="Event">
+      <h3 title={colours.caption(number).name}>
+        {longestSpelling(colours.caption(number), ({ length }) => length <= LONGEST_NAME)}
+      </h3>
+      <dl class="event-facts">
+        {facts.flatMap(([name, value], row) => [
+          <dt key={`name ${row}`}>{name}</dt>,
+          <dd key={`value ${row}`}>{value}</dd>,
+        ])}
+      </dl>
+    </section>
+  );
+}
+
 export function TraceSide({ colours, viewport }: SideProps) {
   const { picture } = colours;
   const { crosshair, depth, isLit, stacksTitle, generation } = picture;
@@ -93,7 +117,7 @@ export function TraceSide({ colours, viewport }: SideProps) {
               ? `${stacksTitle} at ${timeIn(viewport.range, crosshair.time)}`
               : "Click in the picture to see a call stack."}
           </h3>
-          {crosshair?.frames.map(([level, node, number]) => (
+          {crosshair?.frames.map(([level, node, number], frame) => (
             <button
               type="button"
               class="side-line"
@@ -102,7 +126,7 @@ export function TraceSide({ colours, viewport }: SideProps) {
               onClick={() => choose(level, node)}
             >
               {named(number)}
-              <span class="fact-name">{level}</span>
+              <span class="fact-name">{crosshair.durations[frame] || level}</span>
             </button>
           ))}
           {crosshair?.state !== undefined && crosshair.node === undefined && (
@@ -110,6 +134,7 @@ export function TraceSide({ colours, viewport }: SideProps) {
           )}
           {crosshair?.place && <p class="trace-place">{crosshair.place}</p>}
         </section>
+        <EventDetails colours={colours} viewport={viewport} />
         <ColourList colours={colours} />
       </div>
     </aside>

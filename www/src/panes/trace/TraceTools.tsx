@@ -72,6 +72,7 @@ export function TraceStatus({ picture, onDrawAll }: StatusProps) {
             {" · Files taken to be on one clock"}
           </span>
         )}
+        {picture.hidesMessages && " · Zoom in to see messages"}
         {rows.length > 0 ? shortcuts && <b> · {shortcuts + why}</b> : isBusy && <b> · Reading…</b>}
       </p>
       {isShort && (

@@ -62,6 +62,13 @@ export function paint(context: Context, scene: Scene): void {
   paintLabels(context, scene, laneEdges);
   inBand(context, layout, lines, () => {
     paintRows(context, scene, rasters[0], laneEdges);
+    if (crosshair?.event)
+      outline(
+        context,
+        crosshair.event.span.map((time) => clamped(xOf(scene, time))),
+        [crosshair.lane, crosshair.lane + 1].map((lane) => yOf(scene, lane)),
+      );
+    paintArrows(context, scene);
     if (excerpt)
       outline(
         context,
@@ -94,6 +101,32 @@ export function paint(context: Context, scene: Scene): void {
     const y = Math.floor((yOf(scene, crosshair.lane) + yOf(scene, crosshair.lane + 1)) / 2);
     outline(context, [x - 5, x + 6], [y - 5, y + 6]);
   });
+}
+
+/** A browser draws nothing of a shape that reaches far beyond the canvas. */
+const clamped = (x: number) => Math.min(Math.max(x, -1e4), 1e5);
+
+function paintArrows(context: Context, scene: Scene): void {
+  const HEAD = 7;
+  context.beginPath();
+  for (const [sent, from, received, to] of scene.colours.picture.arrows) {
+    const [x, y] = [xOf(scene, received), yOf(scene, to + 0.5)];
+    const [startX, startY] = [xOf(scene, sent), yOf(scene, from + 0.5)];
+    context.moveTo(startX, startY);
+    context.lineTo(x, y);
+    for (const turn of [-0.4, 0.4]) {
+      const back = Math.atan2(startY - y, startX - x) + turn;
+      context.moveTo(x, y);
+      context.lineTo(x + HEAD * Math.cos(back), y + HEAD * Math.sin(back));
+    }
+  }
+  for (const [colour, lineWidth] of [
+    ["page", 3],
+    ["text", 1.25],
+  ] as const) {
+    Object.assign(context, { strokeStyle: themeColour(colour), lineWidth });
+    context.stroke();
+  }
 }
 
 export function outline(
