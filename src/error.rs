@@ -24,6 +24,9 @@ pub(crate) enum Place {
     Byte(u64),
 }
 
+/// The page turns this ending of a message into a link.
+const SEE_FORMATS: &str = "For the list of formats, run callscope formats.";
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Defect {
     #[error("the file is empty. Check that the profiler finished and that the copy is complete.")]
@@ -52,15 +55,15 @@ pub(crate) enum Defect {
     Version { found: String, known: &'static str },
     #[error("it is sound JSON, but not laid out as a profile that Callscope knows: {0}.")]
     OtherJson(String),
-    #[error("this is not a profile that Callscope knows. It opens {0}.")]
-    UnknownFormat(String),
+    #[error("this is not a profile that Callscope knows. {SEE_FORMATS}")]
+    UnknownFormat,
     #[error("it is no profile that Callscope knows.")]
     Stray,
     /// Why a file that came with a folder is not read, though it could be.
     #[error("{0}")]
     Unproven(&'static str),
-    #[error("there is no profile in it. Callscope opens {0}.")]
-    NoProfile(String),
+    #[error("there is no profile in it. {SEE_FORMATS}")]
+    NoProfile,
     #[error("the text is not UTF-8. Save it as UTF-8, with iconv for example, and open that.")]
     NotUtf8,
     #[error(
@@ -112,7 +115,7 @@ impl Error {
             Io(error) if error.kind() == std::io::ErrorKind::NotFound => ErrorKind::NotFound,
             Io(error) if error.kind() == std::io::ErrorKind::FileTooLarge => ErrorKind::TooLarge,
             Io(_) => ErrorKind::Io,
-            OtherJson(_) | UnknownFormat(_) | Stray | Unproven(_) | NoProfile(_) | EmptyFolder => {
+            OtherJson(_) | UnknownFormat | Stray | Unproven(_) | NoProfile | EmptyFolder => {
                 ErrorKind::UnknownFormat
             }
             Version { .. } | Unsupported(_) | NotUtf8 => ErrorKind::Unsupported,
@@ -161,7 +164,7 @@ impl Error {
     }
 
     pub(crate) fn is_unknown_format(&self) -> bool {
-        matches!(self.0.defect, Defect::UnknownFormat(_))
+        matches!(self.0.defect, Defect::UnknownFormat)
     }
 
     /// Whether the host could not hand over the file's bytes.

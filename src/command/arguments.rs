@@ -12,9 +12,8 @@ use crate::query::View;
 const ABOUT: &str = "\
 Callscope opens and explains the calling-context profiles of parallel programs.
 
-An INPUT is a folder of HPCToolkit or TAU; a file of perf script, pprof, speedscope, .cpuprofile,
-callgrind, Caliper's json-split or folded stacks; a folder or an archive of these; or the http or
-https address of one. Files may be compressed with gzip, bzip2, xz or zstd. - is standard input.";
+An INPUT is a profile in one of the formats that `callscope formats` lists, a folder or an archive
+of these, or the http or https address of one. - is standard input.";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -90,6 +89,9 @@ Examples:
   callscope site public remove 3fa9c2d1e0"
     )]
     Site(SiteFlags),
+    /// List the formats that Callscope opens
+    #[command(after_help = "Examples:\n  callscope formats")]
+    Formats,
     /// Print a script that completes this command in a shell
     #[command(after_help = "\
 Examples:

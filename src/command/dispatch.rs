@@ -12,6 +12,7 @@ use super::host::Host;
 use super::open::Serving;
 use super::{export, findings, report, site};
 use crate::error::{Defect, Result};
+use crate::formats::format_list;
 use crate::output::Style;
 
 pub enum Outcome {
@@ -62,6 +63,7 @@ fn dispatch(context: &Context, Arguments { version, command }: Arguments) -> Res
         Some(Command::Export(flags)) => export::run(context, &flags)?,
         Some(Command::Publish(flags)) => site::publish(context, &flags)?,
         Some(Command::Site(flags)) => site::manage(context, &flags)?,
+        Some(Command::Formats) => context.console.say(&format_list())?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "callscope", &mut script);

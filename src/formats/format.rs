@@ -11,7 +11,7 @@ use crate::storage::{InputFile, without_compression_ending};
 type Reading<'a> = Pin<Box<dyn Future<Output = Result<Profile>> + 'a>>;
 
 pub struct Format {
-    /// Completes the sentence "Callscope opens …".
+    /// Its line in the list of formats.
     pub(super) description: &'static str,
     pub(super) layout: Layout,
     pub(super) recognises: fn(head: &[u8]) -> bool,

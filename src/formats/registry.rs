@@ -45,3 +45,14 @@ pub fn anchor_stem(path: &str) -> Option<&str> {
         _ => None,
     })
 }
+
+/// One line a format, in alphabetical order.
+pub fn format_list() -> String {
+    let mut lines =
+        Vec::from_iter(FORMATS.iter().map(|format| format!("  {}\n", format.description)));
+    lines.sort_by_cached_key(|line| line.trim_start_matches([' ', '.']).to_lowercase());
+    format!(
+        "Callscope opens:\n{}All also in zip and tar files, and compressed with gzip, bzip2, xz or zstd.",
+        lines.concat()
+    )
+}

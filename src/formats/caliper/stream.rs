@@ -32,6 +32,7 @@ const BELOW_REGIONS: [&str; 4] = [
     "cupti.kernel.name",
     "rocm.kernel.name",
 ];
+const FIRST_KERNEL_LEVEL: usize = 3;
 /// The attributes with the time of a snapshot, and the seconds in their units.
 const CLOCKS: [(&str, f64); 2] = [("time.offset.ns", 1e-9), ("time.offset", 1e-6)];
 
@@ -158,6 +159,10 @@ impl Reader {
         }
         let mut node = NodeId::ROOT;
         for level in 0..row.frames.len() {
+            // A kernel that was launched outside every region is outside them too.
+            if level == FIRST_KERNEL_LEVEL && node == NodeId::ROOT {
+                break;
+            }
             for innermost in contexts.iter().filter_map(|own| own.frames[level]) {
                 node = self.place(node, level, innermost);
             }

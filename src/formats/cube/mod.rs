@@ -27,7 +27,7 @@ use rows::ValueType;
 use values::{StoredMetric, Values};
 
 pub const FORMAT: Format = Format {
-    description: "Cube's .cubex",
+    description: "Cube's .cubex, as from Score-P and Scalasca",
     layout: Layout::File,
     recognises: is_cube,
     read: |found| Box::pin(read(found)),

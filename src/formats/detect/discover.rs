@@ -6,7 +6,7 @@ use super::anchored::anchored;
 use super::evidence::refuse_doubtful;
 use super::losses::{empty_arguments, meant_as_profile};
 use super::per_thread_files::group_by_folder;
-use super::recognise::{Recognised, has_usual_name, is_hidden, known_formats, recognise};
+use super::recognise::{Recognised, has_usual_name, is_hidden, recognise};
 use super::unpack::unpacked;
 use crate::error::{Defect, Error, Result};
 use crate::formats::format::{Format, Found, is_database_part};
@@ -166,5 +166,5 @@ fn nothing_found(files: &[InputFile], passed_over: Vec<(&InputFile, Error)>) -> 
     }
     let folder = files.iter().map(InputFile::folder).min_by_key(|folder| folder.len());
     let folder = folder.filter(|folder| !folder.is_empty()).unwrap_or("What was opened");
-    Error::in_file(folder, Defect::NoProfile(known_formats()))
+    Error::in_file(folder, Defect::NoProfile)
 }

@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use super::likeness::Likeness;
-use super::recognise::known_formats;
 use crate::error::{Defect, Error};
 use crate::formats::format::Found;
 use crate::storage::{InputFile, without_compression_ending};
@@ -28,5 +27,5 @@ pub fn empty_arguments(files: &[InputFile], profiles: &[Found], failures: &[Erro
     let explained = used.chain(files.iter().filter(|file| failed.contains(file.path())));
     let mut seen: FxHashSet<_> = explained.map(|file| &file.argument).collect();
     let empty = files.iter().filter(|file| !file.chosen && seen.insert(&file.argument));
-    empty.map(|file| Error::in_file(&file.argument, Defect::NoProfile(known_formats()))).collect()
+    empty.map(|file| Error::in_file(&file.argument, Defect::NoProfile)).collect()
 }

@@ -1,6 +1,6 @@
 //! Tells a single file's format from its first bytes.
 
-use super::unsupported::advice;
+use super::unsupported::{advice, advice_by_name};
 use crate::error::{Defect, Result};
 use crate::formats::format::Format;
 use crate::formats::hpctoolkit::database;
@@ -66,18 +66,10 @@ fn format_of(file: &InputFile) -> Result<&'static Format> {
     } else if database::is_cut_in_its_magic(&head) || is_cut_xml(&head) {
         Defect::Truncated
     } else {
-        Defect::UnknownFormat(known_formats())
+        advice_by_name(file.name()).map_or(Defect::UnknownFormat, Defect::Unsupported)
     }))
 }
 
 fn is_cut_xml(head: &[u8]) -> bool {
     head.len() < 64 && b"<?xml".iter().zip(head).all(|(a, b)| a == b) && !contains(head, "/")
-}
-
-pub fn known_formats() -> String {
-    let formats: Vec<_> = FORMATS.iter().map(|format| format.description).collect();
-    format!(
-        "{}; all also in zip and tar files, and compressed with gzip, bzip2, xz or zstd",
-        formats.join("; ")
-    )
 }

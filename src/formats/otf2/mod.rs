@@ -21,7 +21,7 @@ use local::Local;
 use messages::Notes;
 
 pub const FORMAT: Format = Format {
-    description: "OTF2",
+    description: "OTF2 archives",
     layout: Layout::Anchored { ending: ENDING },
     recognises: |head| Fields::after_mark(head).is_some() && head[2..].starts_with(b"OTF2\0"),
     read: |found| Box::pin(read(found)),

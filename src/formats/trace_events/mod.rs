@@ -28,7 +28,7 @@ use stream::{JsonStream, first_value};
 use tracks::Tracks;
 
 pub const FORMAT: Format = Format {
-    description: "trace events",
+    description: "trace events in JSON, as from PyTorch, rocprof, viztracer, Clang and Chrome",
     layout: Layout::File,
     recognises,
     read: |found| Box::pin(read(found)),

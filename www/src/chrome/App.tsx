@@ -6,6 +6,7 @@ import { AddressDialog } from "../ui/AddressForm";
 import { FolderPicker } from "../ui/FolderPicker";
 import { lazy, lazyComponent } from "../ui/lazy";
 import { Failure, Loading, Toast } from "../ui/messages";
+import { FormatsDialog } from "./FormatList";
 import { TopBar } from "./TopBar";
 import { Welcome } from "./Welcome";
 import { Workspace } from "./Workspace";
@@ -20,6 +21,7 @@ const DIALOGS = {
   keys: lazyComponent(dialogs, (own) => own.KeySheet),
   palette: lazyComponent(dialogs, (own) => own.Palette),
   address: AddressDialog,
+  formats: FormatsDialog,
   share: lazyComponent(dialogs, (own) => own.ShareDialog),
   save: lazyComponent(dialogs, (own) => own.SaveDialog),
   inputs: lazyComponent(dialogs, (own) => own.InputsDialog),

@@ -9,6 +9,7 @@ import { failure, loading } from "../page/store";
 import { AddressForm } from "../ui/AddressForm";
 import { loadLazyModules } from "../ui/lazy";
 import { Notices } from "../ui/messages";
+import { FormatList } from "./FormatList";
 
 const RECORDING = `perf record -e cpu-clock:u -F 199 -g ./primes
 perf script -F +srcline | gzip > primes.perf.gz`;
@@ -122,28 +123,7 @@ function Introduction() {
           </div>
         )}
       </div>
-      <dl class="formats">
-        <div>
-          <dt>HPCToolkit</dt>
-          <dd>
-            The folder with <code>meta.db</code> and <code>profile.db</code>, or hpcrun's
-            measurements as they are.
-          </dd>
-        </div>
-        <div>
-          <dt>HPCToolkit XML</dt>
-          <dd>
-            The folder with <code>experiment.xml</code>, versions 2.0 to 2.2, or that file alone.
-          </dd>
-        </div>
-        <div>
-          <dt>Other profilers</dt>
-          <dd>
-            <code>perf script</code>, pprof, speedscope, <code>.cpuprofile</code>, TAU, callgrind,
-            Caliper's json-split and folded stacks.
-          </dd>
-        </div>
-      </dl>
+      <FormatList />
     </>
   );
 }

@@ -52,7 +52,7 @@ export const trap = signal<Error | undefined>(undefined);
 /** What was missing when the view of a link was restored. */
 export const linkNotices = signal<string[]>([]);
 export const dialog = signal<
-  "keys" | "palette" | "address" | "share" | "save" | "inputs" | "formulas" | undefined
+  "keys" | "palette" | "address" | "formats" | "share" | "save" | "inputs" | "formulas" | undefined
 >(undefined);
 /** A short confirmation. A new object shows it anew, even if the text is the same. */
 export const toast = signal<{ text: string } | undefined>(undefined);

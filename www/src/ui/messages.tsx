@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { cancelOpening } from "../page/opening";
 import { tryAgain } from "../page/retry";
-import { failedRead, failure, loading, opened, toast } from "../page/store";
+import { dialog, failedRead, failure, loading, opened, toast } from "../page/store";
 import { Icon } from "./Icon";
 
 interface BannerProps {
@@ -14,13 +14,31 @@ interface BannerProps {
   children?: ComponentChildren;
 }
 
+/** The core ends a message about an unknown file with this, which suits the command. */
+const SEE_FORMATS = "For the list of formats, run callscope formats.";
+
+function withLink(line: string): ComponentChildren {
+  if (!line.endsWith(SEE_FORMATS)) return line;
+  const show = () => {
+    dialog.value = "formats";
+  };
+  return (
+    <>
+      {line.slice(0, -SEE_FORMATS.length)}
+      <button type="button" class="link" onClick={show}>
+        See the list of formats
+      </button>
+    </>
+  );
+}
+
 function Banner({ role, lines, onClose, children }: BannerProps) {
   return (
     <div class={`banner banner-${role}`}>
       <Icon name="warning" />
       <div role={role}>
         {lines.map((line) => (
-          <p key={line}>{line}</p>
+          <p key={line}>{withLink(line)}</p>
         ))}
       </div>
       {children}
