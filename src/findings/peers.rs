@@ -195,8 +195,10 @@ fn grouped(context: &RuleContext<'_>, run: usize, grouping: Option<Grouping>) ->
 pub async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
     let (index, chosen) = (context.metric().run, context.setup.grouping);
     let run = &context.merged.runs[index];
-    // Samples with different labels aren't meant to cost the same.
-    if run.has_label_sets() && run.parts.len() == 1 {
+    // Samples with different labels aren't meant to cost the same, nor are threads with different jobs.
+    let are_unlike =
+        run.has_label_sets() || run.parts.iter().any(|part| part.profile.sources.have_roles);
+    if are_unlike && run.ranks.chosen < 2 {
         return (Vec::new(), None);
     }
     let has_all = run.parts.iter().all(|part| part.profile.sources.missing == 0);
@@ -208,7 +210,7 @@ pub async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
         && source_count > run.ranks.chosen as usize;
     // Where ranks are grouped by default, it takes a setting to see their threads.
     let finest = match (chosen, context.merged.setup.grouping) {
-        _ if run.has_label_sets() => Some(Grouping::Rank),
+        _ if are_unlike => Some(Grouping::Rank),
         (None, Some(_)) if source_count > run.peers().len() => Some(Grouping::Thread),
         (_, applied) => applied,
     };

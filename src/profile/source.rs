@@ -34,6 +34,10 @@ impl Source {
         })
     }
 
+    pub fn is_gpu(&self) -> bool {
+        self.0.iter().any(|id| id.0.starts_with("GPU "))
+    }
+
     /// The id of this kind, as a label shows it.
     pub fn label_of(&self, kind: &str) -> Option<String> {
         let mut alone = self.0.iter().map(|id| Self(vec![id.clone()]));
@@ -107,6 +111,8 @@ pub struct Sources {
     pub is_whole_run: bool,
     /// Whether the sources are sets of samples with the same labels, and so no threads.
     pub are_label_sets: bool,
+    /// Whether the threads of a rank have different jobs, so that equal work can't be expected.
+    pub have_roles: bool,
     pub stored: StoredStatistics,
     /// A lower bound on the number of ranks, where something other than the list, such as a trace,
     /// shows more.
@@ -124,6 +130,7 @@ impl Default for Sources {
             are_only_summed: false,
             is_whole_run: false,
             are_label_sets: false,
+            have_roles: false,
             least_rank_count: 1,
             processes: Arc::default(),
             stored: StoredStatistics::default(),

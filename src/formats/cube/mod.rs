@@ -66,6 +66,7 @@ impl Cube {
         self.describe(&mut profile.taxonomy.descriptors);
         profile.sources = Sources {
             is_whole_run: true,
+            have_roles: self.sources.iter().any(Source::is_gpu),
             ..Sources::new(self.sources.clone(), self.values.clone())
         };
         profile.deferred =

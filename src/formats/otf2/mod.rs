@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::format::{Format, Found, Layout};
 use super::support::events::{EventLine, EventTrace};
 use crate::error::{Defect, Error, Result, skipped};
-use crate::profile::{DataWarning, Labels, Profile, check_metric_count};
+use crate::profile::{DataWarning, Labels, Profile, Source, check_metric_count};
 use crate::storage::{InputFile, WHOLE, pause};
 use definitions::Definitions;
 use encoding::{Fields, for_each_record};
@@ -216,6 +216,7 @@ async fn read(found: &Found) -> Result<Profile> {
         .finish_with_ids(found.name(), "OTF2")
         .map_err(|defect| main.error(defect))?;
     profile.sources.is_whole_run = true;
+    profile.sources.have_roles = profile.sources.list.iter().any(Source::is_gpu);
     profile.warn(DataWarning::MissingFiles, skipped(&failures));
     profile.notices.extend(archive.notices(&outcomes, &is_counted));
 

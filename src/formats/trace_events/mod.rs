@@ -179,6 +179,7 @@ async fn read(found: &Found) -> Result<Profile> {
         (Box::new(InFile { file: file.clone(), offsets }), Default::default());
     EventTrace { file: file.path().to_owned(), lines, arguments, messages, notices: none }
         .attach_to(&mut profile, &new_id);
+    profile.sources.have_roles = true;
     let about = |text: String| format!("{}: {text}", file.path());
     let timeless = (tracks.timeless_count > 0).then(|| {
         format!(

@@ -49,7 +49,7 @@ impl TraceDb {
                 Ok(position) => self.sources[position].1.clone(),
                 Err(_) => Source(vec![("unknown profile".into(), index.into())]),
             };
-            let is_gpu = source.0.iter().any(|id| id.0.starts_with("GPU"));
+            let is_gpu = source.is_gpu();
             let bytes = section.u64(at + 8)?..section.u64(at + 0x10)?;
             Ok(LineRecords { source, is_gpu, file: file.clone(), bytes, id_offset: 0 })
         };

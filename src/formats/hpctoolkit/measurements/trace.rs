@@ -19,7 +19,7 @@ impl TraceFile for Traces {
         Box::pin(async {
             let thread = |(position, (source, file)): (u64, &(Source, InputFile))| LineRecords {
                 source: source.clone(),
-                is_gpu: source.kinds().any(|kind| kind.starts_with("GPU")),
+                is_gpu: source.is_gpu(),
                 file: file.clone(),
                 bytes: WHOLE,
                 id_offset: position << 32,
