@@ -10,10 +10,9 @@ fn each_target_has_a_fuzzer_and_a_seed_that_opens() {
     for Target { name, .. } in targets() {
         assert!(manifest.contains(&format!("name = \"{name}\"")), "{name}");
     }
-    for kind in
-        "caliper callgrind cpuprofile folded hpcrun perf pprof speedscope tar tau traced v4 xml zip"
-            .split(' ')
-    {
+    let kinds = "cali caliper callgrind cpuprofile cube events folded hpcgpu hpcrun otf2 perf pprof \
+        pstats speedscope tar tau traced v4 xml zip";
+    for kind in kinds.split(' ') {
         let experiment =
             Experiment::open(inputs(&seeds_in(kind))).unwrap_or_else(|error| panic!("{error}"));
         assert!(
