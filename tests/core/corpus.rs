@@ -89,14 +89,37 @@ fn generated_databases_agree_with_their_model() {
 #[test]
 fn real_profiles_agree_with_other_tools() {
     let Some(corpus) = corpus() else { return };
-    for (folder, prefix) in
-        [("hpctoolkit", "xml"), ("hpctoolkit", "v4"), ("hpctoolkit", "raw"), ("other", "")]
-    {
+    let of_hpctoolkit = ["xml", "v4", "raw"].map(|prefix| ("hpctoolkit", prefix));
+    for (folder, prefix) in of_hpctoolkit.into_iter().chain([("other", ""), ("more", "")]) {
         let cases = corpus.join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
         let cases = cases.filter(|path| {
             let name = path.file_name().unwrap().to_str().unwrap();
             name.starts_with(prefix) && name.ends_with(".expected.json")
         });
         assert!(cases.inspect(|case| check(case)).count() > 0, "there is no {prefix} case");
+    }
+}
+
+#[test]
+fn raw_gpu_samples_give_the_tree_of_hpcprofs_database() {
+    let Some(corpus) = corpus() else { return };
+    let paths = |name: &str| {
+        let report = json(&Experiment::open(files_at(&corpus.join(name))).unwrap(), |_| {});
+        let (mut path, mut costs) = (Vec::new(), std::collections::BTreeMap::<_, f64>::new());
+        for row in rows(&report) {
+            path.truncate(row["depth"].as_u64().unwrap() as usize);
+            path.push(format!("{} @{}", row["name"], row["call_line"]));
+            let cost = row["values"]["GINS"]["inclusive"].as_f64().unwrap();
+            if cost > 0.0 && row["kind"] != "line" {
+                *costs.entry(path.join(" > ")).or_default() += cost;
+            }
+        }
+        costs
+    };
+    let (raw, database) =
+        (paths("more/rawgpu-cuda-pcsampling"), paths("hpctoolkit/v4-gpu-pcsampling"));
+    assert_eq!(Vec::from_iter(raw.keys()), Vec::from_iter(database.keys()));
+    for (path, cost) in database {
+        assert!((raw[&path] / cost - 1.0).abs() < 1e-9, "{path}: {} is not {cost}", raw[&path]);
     }
 }

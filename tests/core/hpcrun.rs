@@ -2,6 +2,7 @@
 
 use callscope::{Experiment, InputFile};
 
+use crate::formulas::sides;
 use crate::support::*;
 
 const STRUCTURE: &str = include_str!("../fixtures/seeds/hpcrun/structs/app.hpcstruct");
@@ -117,10 +118,18 @@ fn without_structure_code_is_a_module_and_an_offset() {
 }
 
 #[test]
-fn gpu_data_is_left_out_and_that_is_said() {
-    let experiment = open_with(file("m/app-2.hpcrun", thread(2, "GKER (sec)", [1, 1])));
-    assert_eq!(json(&experiment, |_| {})["metrics"].as_array().unwrap().len(), 1);
-    assert_mentions(&experiment.notices().concat(), &["GPU data, which is left out"]);
+fn a_device_function_is_shared_among_its_call_sites_as_their_samples_are() {
+    // The kernel's two calls of `dot` have 1 and 3 samples, and `dot`, which calls itself, has 40.
+    let experiment = Experiment::open(files_at(&fixture("seeds/hpcgpu"))).unwrap();
+    let report = json(&experiment, |_| {});
+    assert_eq!(sides(&report, "<total>", "GINS"), [44.0, 0.0]);
+    let calls = rows(&report).iter().filter(|row| row["name"] == "dot");
+    let mut calls = Vec::from_iter(
+        calls.map(|row| (row["call_line"].as_u64(), row["values"]["GINS"]["inclusive"].as_f64())),
+    );
+    calls.sort_by_key(|call| call.0);
+    assert_eq!(calls, [(Some(2), Some(10.0)), (Some(3), Some(30.0))]);
+    assert_eq!(sides(&report, "kernel", "GKER (sec)"), [0.5, 0.5]);
 }
 
 #[test]

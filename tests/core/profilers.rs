@@ -209,11 +209,55 @@ fn a_file_cut_anywhere_opens_or_is_refused_by_name() {
 fn files_that_need_converting_are_answered_with_the_way() {
     for (content, advice) in [
         (&b"PERFILE2\x68\0\0\0\0\0\0\0"[..], "perf script -i"),
-        (b"__rec=node,id=12,attr=10,data=64,parent=3\n", "cali-query"),
-        (b"\x03BOTF2\0\x02\x02\x01", "doesn't read"),
+        (b"{\"meta\": {\"preprocessedProfileVersion\": 49}, \"threads\": []}", "samply"),
+        (b"NVIDIA Tegra Profiler Report 2024", "Nsight Systems"),
+        (b"gmon\x01\0\0\0\0\0\0\0", "gprof"),
+        (b"FLR\0\0\x02\0\x01", "jfrconv"),
+        (&[0u64, 3, 0, 10_000, 0].map(u64::to_le_bytes).concat(), "pprof -proto"),
     ] {
         assert_mentions(&refusal(vec![file("a", content)]), &[advice]);
     }
+    for (name, advice) in [("a.pftrace", "traceconv json"), ("r000hs.vtune", "VTune")] {
+        assert_mentions(&refusal(vec![file(name, [0xf7, 0xf9, 0, 7])]), &[advice]);
+    }
+    let unknown = refusal(vec![file("a.bin", [0xf7, 0xf9, 0, 7])]);
+    assert!(unknown.len() < 160, "{unknown}");
+}
+
+#[test]
+fn calls_are_counted_and_do_not_lead() {
+    for (text, leading, calls) in [(CALLGRIND, "Ir", 4.0), (TAU, "TIME", 2.0)] {
+        let report = functions(&open("profile.0.0.0", text));
+        assert_eq!(report["metrics"][0]["name"], leading);
+        assert_eq!(sides(&report, "dot", "calls")[1], calls);
+        assert_eq!(sides(&report, "solvé", "calls")[1], 1.0);
+    }
+}
+
+#[test]
+fn pstats_has_the_times_and_counts_that_pythons_module_prints() {
+    let whole = std::fs::read(fixture("seeds/pstats/a.pstats")).unwrap();
+    let report = functions(&open("a", &whole));
+    for (name, time) in [("main", [16.0, 1.0]), ("solve", [12.0, 2.0]), ("fib", [4.0, 4.0])] {
+        assert_eq!(sides(&report, name, "time"), time, "{name}");
+    }
+    assert_eq!(sides(&report, "fib", "calls")[1], 30.0);
+    for length in 40..whole.len() {
+        assert_mentions(&refusal(vec![file("a.pstats", &whole[..length])]), &["a.pstats", "cut"]);
+    }
+}
+
+#[test]
+fn pprofs_labels_make_sources() {
+    let sample = |label: &[u8], cost| {
+        message(2, &[&[8, 1, 16, 1, 16, cost][..], &message(3, label)].concat())
+    };
+    // The strings 9 to 11.
+    let strings = ["handler", "login", "search"].map(|text| message(6, text.as_bytes())).concat();
+    let labelled = [sample(&[8, 9, 16, 10], 20), sample(&[8, 9, 16, 11], 60)].concat();
+    let experiment = open("a", [pprof(), strings, labelled].concat());
+    let table = print(&experiment, |options| (options.per_source, options.depth) = (true, Some(0)));
+    assert_mentions(&table, &["no labels,100,", "handler=login,20,", "handler=search,60,"]);
 }
 
 #[test]
