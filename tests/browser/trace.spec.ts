@@ -16,6 +16,11 @@ function traceOf(page) {
       await expect(page.locator(".trace")).toBeVisible();
       await trace.drawn();
     },
+    /** Clicks at a share of the time axis, in the first line. */
+    async clickAt(share) {
+      const [{ width }, labels] = [await canvas.boundingBox(), 164];
+      await canvas.click({ position: { x: labels + share * (width - labels), y: 24 } });
+    },
     /** How many pixels have the colour of what is lit. */
     litCount: () =>
       canvas.evaluate((element) => {
@@ -269,4 +274,21 @@ test("a published trace opens from its link, and a hosted folder may have none",
   await trace.show();
   await expect(page.getByText("This profile has no trace.")).toBeVisible();
   await expect(viewer.alert).toHaveCount(0);
+});
+
+test("an exact event shows its duration and its arguments, as text", async ({ page, viewer }) => {
+  const [trace, event] = [traceOf(page), page.getByRole("region", { name: "Event" })];
+  await viewer.open(fixture("seeds/events/a.json"));
+  await trace.show();
+  await trace.clickAt(0.22);
+  await trace.stack.getByRole("button", { name: /^mm/ }).click();
+  await expect(event).toContainText("20.5");
+  await expect(event).toContainText("[[8, 8]]");
+  await expect(event).toContainText("<b>x</b>");
+
+  await viewer.open(fixture("seeds/otf2"));
+  await trace.show();
+  await trace.clickAt(0.31);
+  await trace.stack.getByRole("button", { name: /^MPI_Send/ }).click();
+  await expect(event).toContainText(/64 bytes.*rank 1/);
 });

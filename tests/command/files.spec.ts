@@ -246,3 +246,10 @@ test("a bottom-up hot path that is cut short says so", () => {
   expect(stderr).toContain("The hot path is cut short");
   expect(callscope("report", SOLVER, "--view", "bottom-up", "--hot-path").stderr).toBe("");
 });
+
+test("an OTF2 anchor stands for its archive, and the formats are listed", () => {
+  expect(totalOf(fixture("seeds/otf2/traces.otf2"))).toBe(16);
+  const unknown = callscope("report", scratch("a.bin", Buffer.from([0xf7, 0xf9, 0, 7])));
+  expect(unknown.stderr).toContain("callscope formats");
+  expect(callscope("formats").stdout).toMatch(/Cube[\s\S]*folded/);
+});

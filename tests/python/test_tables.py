@@ -148,3 +148,8 @@ def test_hatchet_works_on_threads_and_streams(corpus):
     assert "<total>" in frame.tree()
     with pytest.raises(callscope.RequestError, match="one run"):
         callscope.open([FIXTURES / "solver.xml"] * 2, compare=True).to_hatchet(per_source=True)
+
+
+def test_a_cube_file_gives_each_ranks_values():
+    frame = callscope.open(FIXTURES / "seeds/cube/a.cubex").to_pandas(per_source=True)
+    assert by_rank(frame, "main", "time inclusive") == {0: 10, 1: 10}

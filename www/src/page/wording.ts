@@ -8,7 +8,8 @@ export function summary({ format, contextCount, population }: Overview): string 
   return [format, counted(contextCount, "context"), ...population].join(" · ");
 }
 
-/** What the ranks and threads are called together: threads, unless there are several ranks. */
-export function sourcesTitle({ runs }: Overview): "Ranks" | "Threads" {
-  return runs.some(({ ranks }) => ranks > 1) ? "Ranks" : "Threads";
+/** What the ranks and threads are called together: threads, unless there are ranks or labels. */
+export function sourcesTitle({ runs, labelKeys }: Overview): "Ranks" | "Threads" | "Labels" {
+  if (runs.some(({ ranks }) => ranks > 1)) return "Ranks";
+  return labelKeys.length > 0 ? "Labels" : "Threads";
 }

@@ -125,8 +125,8 @@ export function NoTrace({ picture }: { picture: TracePicture | undefined }) {
         and <code>hpcprof</code> as usual.
       </p>
       <p>
-        The samples of <code>perf script</code>, speedscope and <code>.cpuprofile</code> files have
-        times too.
+        OTF2 archives, trace events, <code>perf script</code>, speedscope and{" "}
+        <code>.cpuprofile</code> files have times too.
       </p>
     </div>
   );
