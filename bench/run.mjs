@@ -17,6 +17,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { CACHE, ROOT, run } from "../scripts/run.mjs";
 import { pythonEnvironment } from "../scripts/setup.mjs";
+import { checkedInput, FORMATS, timePeer } from "./formats.mjs";
 import { deriveMetrics } from "./formulas.mjs";
 import { openHosted } from "./hosted.mjs";
 import { openAndClose, openLocal, respond, servePage, zoomFlame } from "./page.mjs";
@@ -169,6 +170,15 @@ const PARTS = {
     const folder = workload("v4-1m-x1024");
     await firstView("v4-1m-x1024", folder, "Hatchet", () => hatchet(python, folder));
   },
+  ...Object.fromEntries(
+    /** @type {import("./formats.mjs").Format[]} */ (Object.keys(FORMATS)).map((format) => [
+      format,
+      async () => {
+        const [{ title, peer }, input] = [FORMATS[format], checkedInput(format)];
+        await firstView(title, input, peer, () => timePeer(format, input));
+      },
+    ]),
+  ),
   async pool() {
     const folder = join(workload("merge-256"), "folded");
     const concatenated = join(CACHE, "workloads/merge-256.folded");
