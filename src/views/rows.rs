@@ -228,7 +228,13 @@ impl Rows {
     }
 
     pub fn cost(&self, metric: &Metric, row: RowId, side: Side) -> f64 {
-        metric.over(&self.tree, &self.members_on(row, side), side)
+        match self.shape {
+            // A corrected row could cost more than the one above it.
+            Shape::TopDown if metric.corrections.is_some() => {
+                metric.column(side).get(NodeId(row.0))
+            }
+            _ => metric.over(&self.tree, &self.members_on(row, side), side),
+        }
     }
 
     /// The nodes that the row's label stands for: in a bottom-up row, the callers.

@@ -123,3 +123,21 @@ fn raw_gpu_samples_give_the_tree_of_hpcprofs_database() {
         assert!((raw[&path] / cost - 1.0).abs() < 1e-9, "{path}: {} is not {cost}", raw[&path]);
     }
 }
+
+#[test]
+fn the_cycles_of_pythons_imports_leave_a_tree_that_adds_up() {
+    let Some(corpus) = corpus() else { return };
+    for name in ["more/pstats-imports", "more/pstats-memtrail", "more/pstats-cycle"] {
+        let report = json(&Experiment::open(files_at(&corpus.join(name))).unwrap(), |_| {});
+        let cost = |row: &Value| row["values"]["time"]["inclusive"].as_f64().unwrap();
+        let (total, mut room) = (cost(&rows(&report)[0]), vec![f64::INFINITY]);
+        assert!(cost(&rows(&report)[1]) > 0.98 * total, "{name}: one call holds the program");
+        for row in rows(&report) {
+            let depth = row["depth"].as_u64().unwrap() as usize;
+            room.truncate(depth + 1);
+            room[depth] -= cost(row);
+            assert!(room[depth] > -1e-9 * total, "{name}: {row}");
+            room.push(cost(row));
+        }
+    }
+}

@@ -4,18 +4,19 @@
 //! (file, line, name): (primitive calls, calls, own, cumulative, {caller: (calls, primitive calls, own, cumulative)})
 //! ```
 
+mod cycles;
 mod marshal;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::format::{Format, Found, Layout};
-use super::support::call_graph::CallGraph;
 use super::support::samples::Samples;
 use crate::error::{Defect, Result};
 use crate::profile::corrections::{Subject, contexts_of};
 use crate::profile::{Kind, NameId, Profile, ScopeId};
 use crate::storage::WHOLE;
+use cycles::{Call, Function};
 use marshal::Object::{self, Dictionary, Number, Text, Tuple};
 
 pub const FORMAT: Format = Format {
@@ -29,7 +30,7 @@ const LARGEST_FILE: u64 = 256 << 20;
 /// A graph is shared out in whole numbers, so times are counted in these. A power of two is exact.
 const TICKS_A_SECOND: f64 = (1u64 << 30) as f64;
 
-const ESTIMATES: &str = "A pstats file holds a call graph. The totals of functions and calls are its own; deeper paths are estimates, and so is all inclusive cost after a transform.";
+const ESTIMATES: &str = "A pstats file holds a call graph. The totals of functions and calls are its own; deeper paths are estimates, and so are the top-down rows of a recursion or an import, and all inclusive cost after a transform.";
 const ONLY_COUNTS: &str = " It is from the module profile, which times no single caller, so the time of a call is an estimate too.";
 const UNSHARED: &str = " It has negative times or too many paths, so all that a function calls stands below only one of its callers.";
 
@@ -44,8 +45,7 @@ fn recognises(head: &[u8]) -> bool {
 #[derive(Default)]
 struct Reader {
     samples: Samples,
-    graph: CallGraph,
-    functions: IndexSet<ScopeId, FxBuildHasher>,
+    functions: IndexMap<ScopeId, Function, FxBuildHasher>,
     /// The cumulative times of functions and calls, in seconds.
     stated: Vec<(Subject, f64)>,
     has_only_counts: bool,
@@ -58,7 +58,10 @@ impl Reader {
         let file = if file == b"~" { NameId::NONE } else { self.samples.name(file) };
         let names = [self.samples.name(name), file, NameId::NONE];
         let scope = self.samples.scope(Kind::Function, names, line as u32);
-        Some((self.functions.insert_full(scope).0, scope))
+        let entry = self.functions.entry(scope);
+        let position = entry.index();
+        entry.or_insert_with(|| Function::new(scope));
+        Some((position, scope))
     }
 
     /// `None` if the entry is not laid out as a function's.
@@ -68,7 +71,8 @@ impl Reader {
         else {
             return None;
         };
-        self.graph.add((function, None, None), &[own * TICKS_A_SECOND]);
+        self.functions[function].own += own;
+        self.functions[function].whole += whole;
         self.stated.push((Subject::Function(callee), whole));
         let (mut uncalled, mut sum) = (calls, calls + own + whole);
         for [key, value] in callers.iter() {
@@ -82,19 +86,18 @@ impl Reader {
                 _ => return None,
             };
             self.has_only_counts |= matches!(value, Number(_));
-            self.graph.add((from, None, Some(function)), &[time * TICKS_A_SECOND]);
-            self.graph.count((from, None, Some(function)), count);
+            self.functions[from].calls.push(Call { callee: function, time, count });
             self.stated.push((Subject::Call { caller, site: None, callee }, time));
             (uncalled, sum) = (uncalled - count, sum + count + time);
         }
-        self.graph.count((function, None, None), uncalled);
+        self.functions[function].uncalled += uncalled;
         (sum * TICKS_A_SECOND).is_finite().then_some(())
     }
 
     fn into_profile(mut self, title: &str) -> Result<Profile, Defect> {
-        self.graph.functions = self.functions.into_iter().collect();
+        let graph = cycles::acyclic(self.functions.into_values().collect(), TICKS_A_SECOND);
         let metric = self.samples.metric("time", Some("sec"));
-        let is_unshared = self.graph.unfold(&mut self.samples, &[metric], 0);
+        let is_unshared = graph.unfold(&mut self.samples, &[metric], 0);
         let mut profile = self.samples.finish(title, "pstats")?;
         let time = &mut profile.metrics[0];
         time.inclusive.update(|ticks| ticks / TICKS_A_SECOND);
