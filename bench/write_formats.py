@@ -31,9 +31,9 @@ def preorder(node: int, count: int) -> Iterator[int]:
 
 
 def cube_anchor(metrics: list[tuple[str, str, str, str]]) -> str:
-    def element(name: str, attributes: str = "", **fields: object) -> str:
+    def element(tag: str, attributes: str = "", **fields: object) -> str:
         inner = "".join(f"<{key}>{value}</{key}>" for key, value in fields.items())
-        return f"<{name}{attributes}>{inner}"
+        return f"<{tag}{attributes}>{inner}"
 
     def call(node: int) -> str:
         below = "".join(map(call, children(node, CALL_PATHS)))

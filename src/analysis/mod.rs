@@ -31,7 +31,7 @@ pub use registry::{
 pub use runs::{
     Arrangement, Choice, HELPER_BELOW, Input, LOSS, Labels, Member, Part, RankOrigin, Renaming,
     Run, RunPlan, Template, distinct_depth, listed_numbers, natural_positions, scaled_run,
-    sounds_like_baseline, steps, upgrade_from_version_1,
+    sounds_like_baseline, steps, telling_labels, upgrade_from_version_1,
 };
 pub use setup::{
     Grouping, InputSetup, Mode, RunOptions, RunSetup, Scaling, Setup, TimeRangeProfile,

@@ -84,6 +84,7 @@ pub async fn sums(
             Metric {
                 unit: metric.unit.clone(),
                 shown: metric.shown,
+                counts_calls: metric.counts_calls,
                 is_signed: run
                     .parts
                     .iter()

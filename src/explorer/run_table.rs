@@ -1,19 +1,18 @@
 //! The runs with their inputs, ranks and labels, and the ranks and threads that can be ticked.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Serialize;
 
 use crate::analysis::{
     Choice, Grouping, Labels, MergedProfile, Part, RankOrigin, RunPlan, listed_numbers,
+    telling_labels,
 };
 
 /// The user narrows a longer list by typing.
 const MOST_LISTED_SOURCES: usize = 200;
 /// The pane Info has all labels.
-const MOST_METADATA_COLUMNS: usize = 3;
+const MOST_METADATA_COLUMNS: usize = 2;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -53,20 +52,9 @@ pub fn run_table(merged: &MergedProfile) -> Vec<RunSummary> {
         let place = |id: &str| merged.runs.iter().position(|run| run.id == id);
         plans.sort_by_cached_key(|plan| place(&plan.id).unwrap_or(usize::MAX));
     }
-    let telling = telling_metadata(&merged.arrangement.runs);
+    let [mut telling, _] = telling_labels(&Vec::from_iter(plans.iter().map(|plan| &plan.metadata)));
+    telling.truncate(MOST_METADATA_COLUMNS);
     plans.into_iter().map(|plan| run_summary(plan, &telling)).collect()
-}
-
-/// The names in the metadata whose values tell runs apart. Those with the fewest values come first:
-/// a compiler says more than a time stamp.
-fn telling_metadata(plans: &[Arc<RunPlan>]) -> Vec<&str> {
-    let mut values = IndexMap::<_, FxHashSet<_>, FxBuildHasher>::default();
-    for (name, value) in plans.iter().flat_map(|plan| &plan.metadata) {
-        values.entry(&**name).or_default().insert(&**value);
-    }
-    values.retain(|_, own| own.len() > 1);
-    values.sort_by_cached_key(|_, own| (own.len(), own.iter().map(|value| value.len()).max()));
-    values.into_keys().take(MOST_METADATA_COLUMNS).collect()
 }
 
 fn run_summary(plan: &RunPlan, telling: &[&str]) -> RunSummary {

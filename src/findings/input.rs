@@ -28,7 +28,7 @@ pub struct FindingsInput {
     pub inputs: Arc<[Input]>,
     /// A notice for each input that could not be read.
     pub skipped: Vec<String>,
-    /// Those of them that are about files that were meant to be profiles.
+    /// What was asked for and is not examined: files that were meant to be profiles, or the metric.
     pub lost: Vec<String>,
     pub merged: Arc<MergedProfile>,
     /// The setup as the user asked for it, which is how links hold it.

@@ -23,6 +23,8 @@ pub struct Metric {
     pub aggregation: Aggregation,
     /// Whether a file has given it negative values, as a difference of two profiles does.
     pub is_signed: bool,
+    /// Whether it counts calls. A function's count never passes to its caller, as a cost does.
+    pub counts_calls: bool,
     /// They hold only for the tree that they were made for, so not after a transform.
     pub corrections: Option<Arc<Corrections>>,
     pub inclusive: Column,
@@ -40,6 +42,7 @@ impl Metric {
             shown: true,
             aggregation: Aggregation::Sum,
             is_signed: false,
+            counts_calls: false,
             corrections: None,
             inclusive,
             exclusive,

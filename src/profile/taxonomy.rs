@@ -20,7 +20,8 @@ pub struct Taxonomy {
 impl Taxonomy {
     /// For metrics of which one counts calls. Only its exclusive side is shown at first, since the
     /// inclusive one has the calls of everything below too.
-    pub fn with_calls(metrics: &[Metric], calls: &str) -> Self {
+    pub fn with_calls(metrics: &mut [Metric], calls: &str) -> Self {
+        metrics.iter_mut().for_each(|metric| metric.counts_calls = metric.name == calls);
         let described = |Metric { name, shown, .. }: &Metric| {
             let mut own = MetricDescriptor { name: name.clone(), ..MetricDescriptor::default() };
             own.shown = [*shown && name != calls, *shown];

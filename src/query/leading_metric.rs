@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Cell, Query};
-use crate::analysis::{LOSS, MetricDefinition, MetricRegistry};
+use crate::analysis::{LOSS, MetricDefinition, MetricRegistry, Origin};
 use crate::profile::{Column, Kind, Metric, NodeId, Side};
 use crate::views::{HotPath, RowId, Rows, hot_path, percent};
 
@@ -23,6 +23,16 @@ impl<'a> LeadingMetric<'a> {
     /// the first metric in its formula. It can be a scaling loss, and so be negative.
     pub fn ranking_definition(self) -> Option<&'a MetricDefinition> {
         self.query.registry().cost_behind(self.definition?)
+    }
+
+    /// A sentence, if a measured metric leads whose values don't add up.
+    pub fn stand_in_notice(self) -> Option<String> {
+        let own =
+            self.definition.filter(|own| own.origin == Origin::Measured && !own.is_additive)?;
+        let (own, cost) = (own.bare_name(), self.cost_definition()?.bare_name());
+        Some(format!(
+            "{own} doesn't add up over rows, so graphs, exports and findings go by {cost}."
+        ))
     }
 
     pub fn ranking(self) -> Option<&'a Metric> {

@@ -122,3 +122,13 @@ fn large_metrics_are_read_when_they_are_named() {
     assert_eq!(sides(&report, "<total>", "visits")[0], (2 * CALLS * THREADS) as f64);
     assert_eq!(sides(&report, "<total>", "time")[0], 2048.0);
 }
+
+#[test]
+fn a_gate_refuses_a_metric_that_does_not_add_up() {
+    let runs = callscope::Experiment::open(vec![file("a.cubex", SEED), file("b.cubex", SEED)]);
+    let mut options = callscope::ReportOptions::default();
+    (options.compare, options.metric) = (true, Some("min_time".to_owned()));
+    let experiment = runs.unwrap().with(&options).unwrap();
+    assert_mentions(&experiment.notices().concat(), &["min_time doesn't add up", "go by time"]);
+    assert!(experiment.findings(Some((5.0, callscope::Gate::Any))).is_err());
+}

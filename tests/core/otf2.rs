@@ -79,6 +79,7 @@ fn a_location_that_is_cut_or_missing_is_named_and_the_others_open() {
         let experiment = Experiment::open(with("/0.evt", content)).unwrap();
         assert!(top_down(&experiment).starts_with("\n<total> 8 0\n main 8 5\n  MPI_Recv 3 3"));
         assert_mentions(&experiment.notices().concat(), &["0.evt"]);
+        assert_eq!(json(&experiment, |_| {})["runs"][0]["ranks"], 1);
     }
 }
 

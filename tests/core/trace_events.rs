@@ -101,3 +101,30 @@ fn a_file_that_is_cut_says_so() {
     assert_eq!(top_down(&unclosed), "\n<total> 3 0\n a 3 3");
     assert_mentions(&unclosed.notices().concat(), &["may be cut short"]);
 }
+
+#[test]
+fn whole_numbers_may_have_a_point() {
+    let report =
+        json(&open("a", SEED.replacen("\"correlation\": 7", "\"correlation\": 7.0", 1)), |_| {});
+    assert_eq!(sides(&report, "cudaLaunchKernel", "GPU time by launch")[0], 40.0);
+}
+
+#[test]
+fn a_function_that_is_named_with_its_place_matches_after_it_has_moved() {
+    for names in [["f (/a/x.py:4)", "f (/b/x.py:5)"], ["/a/x.py(4): f", "/b/x.py(5): f"]] {
+        let run = |name| json!([complete(name, 0.0, 3.0)]).to_string();
+        let files = vec![file("old.json", run(names[0])), file("new.json", run(names[1]))];
+        let report = json(&Experiment::open(files).unwrap(), |options| options.compare = true);
+        assert_eq!(rows(&report).len(), 2, "{report}");
+    }
+}
+
+#[test]
+fn a_count_of_calls_stays_with_its_function() {
+    let hidden = json(&open("a", SEED), |o| (o.hide, o.stats) = (vec!["mm".to_owned()], true));
+    assert_eq!(sides(&hidden, "step", "calls"), [2.0, 1.0]);
+    let step = rows(&hidden).iter().find(|row| row["name"] == "step").unwrap();
+    assert_eq!(step["values"]["calls"]["stats"]["max"], 2);
+    let filtered = json(&open("a", SEED), |o| o.query = Some("cudaLaunchKernel".to_owned()));
+    assert_eq!(sides(&filtered, "step", "calls")[1], 1.0);
+}

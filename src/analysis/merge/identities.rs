@@ -127,6 +127,7 @@ impl Identities {
 /// A class of kinds, and a name that doesn't depend on the format or the build folder.
 fn name_of(scopes: &Scopes, scope: Scope) -> (u8, &str) {
     let name = scopes.name(scope.name);
+    let name = without_place(name, scopes.name(scope.file)).unwrap_or(name);
     let name = match (scope.kind, name) {
         (Kind::Entry, "main thread") => "<program root>",
         (Kind::Entry, "application thread") => "<thread root>",
@@ -140,6 +141,15 @@ fn name_of(scopes: &Scopes, scope: Scope) -> (u8, &str) {
             .map_or(name, |(name, _)| name),
     };
     (if scope.kind == Kind::Inlined { Kind::Function } else { scope.kind } as u8, name)
+}
+
+/// `solve`, for viztracer's `solve (/src/a.py:12)` and PyTorch's `/src/a.py(12): solve`.
+fn without_place<'a>(name: &'a str, file: &str) -> Option<&'a str> {
+    let (before, after) = name.split_once(Some(file).filter(|file| !file.is_empty())?)?;
+    match before {
+        "" => Some(after.strip_prefix('(')?.split_once("): ")?.1),
+        _ => before.strip_suffix(" (").filter(|_| after.starts_with(':')),
+    }
 }
 
 /// The base name, or nothing for a placeholder such as `<unknown file>`.

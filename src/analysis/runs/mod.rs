@@ -14,6 +14,7 @@ mod run;
 mod scaling;
 mod selection;
 mod source_naming;
+mod telling_labels;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -29,4 +30,5 @@ pub use run::{Member, Run};
 pub use scaling::{LOSS, compare, scaled_run};
 pub use selection::Choice;
 pub use source_naming::SourceNaming;
+pub use telling_labels::telling_labels;
 pub use threads::{HELPER_BELOW, scale_by_threads};

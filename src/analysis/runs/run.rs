@@ -228,7 +228,7 @@ impl Run {
                 let Some((node_map, scratch, moved)) = &mut node_map else {
                     return visit(member, metric, &mut costs);
                 };
-                node_map.apply(&mut costs, scratch, |cost| moved.push(cost));
+                node_map.apply(metrics[metric], &mut costs, scratch, |cost| moved.push(cost));
                 visit(member, metric, &mut moved.drain(..));
             };
             let Some(values) = &part.profile.sources.values else {

@@ -120,9 +120,14 @@ impl MergedProfile {
 
     fn with_actions(&self, actions: &[NodeAction]) -> Self {
         let old = &self.profile;
-        let (tree, targets) = rebuilding::rebuild(old, actions);
-        let step =
-            NodeMap { from: old.tree.clone(), to: Arc::new(tree), targets, rounding: old.rounding };
+        let (tree, [targets, call_targets]) = rebuilding::rebuild(old, actions);
+        let step = NodeMap {
+            from: old.tree.clone(),
+            to: Arc::new(tree),
+            targets,
+            call_targets,
+            rounding: old.rounding,
+        };
         let mut scratch = step.scratch();
         let costs = old.metrics.iter().filter(|metric| metric.name != LOSS);
         let mut metrics: Vec<_> = costs.map(|metric| step.metric(metric, &mut scratch)).collect();

@@ -15,6 +15,8 @@ pub struct NodeMap {
     /// For each old node, the new one that gets its own cost. Traces and the selection follow it
     /// too.
     pub targets: Vec<NodeId>,
+    /// The same for a count of calls, which stays with its function or goes with it.
+    pub call_targets: Vec<NodeId>,
     /// The relative error of a difference between the profile's values.
     pub rounding: f64,
 }
@@ -74,14 +76,14 @@ impl NodeMap {
     }
 
     pub fn followed_by(&self, next: &Self) -> Self {
-        let targets = self
-            .targets
-            .iter()
-            .map(|&target| next.targets.get(target.index()).copied().unwrap_or(UNPLACED));
+        let chained = |first: &[NodeId], second: &[NodeId]| {
+            first.iter().map(|own| second.get(own.index()).copied().unwrap_or(UNPLACED)).collect()
+        };
         Self {
             from: self.from.clone(),
             to: next.to.clone(),
-            targets: targets.collect(),
+            targets: chained(&self.targets, &next.targets),
+            call_targets: chained(&self.call_targets, &next.call_targets),
             rounding: self.rounding,
         }
     }
@@ -94,10 +96,12 @@ impl NodeMap {
     /// one source, or of the sum.
     pub fn apply(
         &self,
+        metric: &Metric,
         costs: &mut dyn Iterator<Item = Cost>,
         Scratch([old, new]): &mut Scratch,
         mut emit: impl FnMut(Cost),
     ) {
+        let targets = if metric.counts_calls { &self.call_targets } else { &self.targets };
         for cost in costs {
             let sums = old.at(cost.node);
             (sums.inclusive, sums.exclusive) =
@@ -108,7 +112,7 @@ impl NodeMap {
             let own = sums.exclusive
                 - sums.in_statements
                 - if kind == Kind::Loop { 0.0 } else { sums.in_loops };
-            if let Some(target) = self.target(node) {
+            if let Some(&target) = targets.get(node.index()).filter(|&&own| own != UNPLACED) {
                 let target = new.at(target);
                 target.inclusive += sums.inclusive - sums.in_children;
                 target.exclusive += own;
@@ -168,7 +172,7 @@ impl NodeMap {
             metric.column(side).entries().map(move |(node, value)| Cost::on(side, node, value))
         });
         let mut columns = [(); 2].map(|()| ColumnBuilder::for_nodes(count));
-        self.apply(&mut costs, scratch, |cost| {
+        self.apply(metric, &mut costs, scratch, |cost| {
             for side in Side::BOTH.into_iter().filter(|&side| cost.side(side) != 0.0) {
                 columns[side as usize].add(cost.node, cost.side(side));
             }

@@ -51,8 +51,9 @@ impl Builder {
     }
 }
 
-/// Returns the new tree, and for each old node the new one that gets its own cost.
-pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>) {
+/// Returns the new tree, and for each old node the new one that gets its own cost. If the profile
+/// counts calls, it also returns the new node that gets each one's count.
+pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, [Vec<NodeId>; 2]) {
     let old = &*profile.tree;
     let mut new = Builder { tree: TreeBuilder::default(), children: FxHashMap::default() };
     new.tree.scopes = old.scopes().clone();
@@ -66,6 +67,8 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>)
     );
     let mut targets = vec![UNPLACED; old.len()];
     targets[0] = if actions[0] == NodeAction::Kept { NodeId::ROOT } else { UNPLACED };
+    let has_calls = profile.metrics.iter().any(|metric| metric.counts_calls);
+    let mut call_targets = vec![UNPLACED; if has_calls { old.len() } else { 0 }];
     // `path` has the new nodes down to the host, by depth. `latest` has, for each scope, its last
     // new node and the depth of that.
     let (mut path, mut latest) = (vec![NodeId::ROOT], vec![(NodeId::ROOT, 0); old.scopes().len()]);
@@ -132,6 +135,11 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>)
         } else {
             own.cost_target
         };
+        if has_calls
+            && matches!(action, NodeAction::Kept | NodeAction::Emptied | NodeAction::Recursive)
+        {
+            call_targets[node.index()] = own.host;
+        }
         open.push(own);
     }
     let mut stays = vec![true; new.tree.len()];
@@ -149,7 +157,8 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, Vec<NodeId>)
     let (tree, new_id) = new.tree.finish(|node| stays[node.index()]);
     targets
         .iter_mut()
+        .chain(&mut call_targets)
         .filter(|target| **target != UNPLACED)
         .for_each(|target| *target = new_id[target.index()]);
-    (tree, targets)
+    (tree, [targets, call_targets])
 }

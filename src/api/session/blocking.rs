@@ -66,8 +66,16 @@ impl Session {
         let of_sources = self.prepared_job().map(|job| job.source_notices()).unwrap_or_default();
         let (of_profile, of_metrics) =
             (&view.query.profile().notices, &view.query.registry().notices);
-        [&of_profile[..], of_metrics, &self.remarks(), &step_notices(view.leading()), &of_sources]
-            .concat()
+        let stand_in = Vec::from_iter(view.leading().stand_in_notice());
+        [
+            &of_profile[..],
+            of_metrics,
+            &self.remarks(),
+            &step_notices(view.leading()),
+            &of_sources,
+            &stand_in,
+        ]
+        .concat()
     }
 
     /// Writes as much of the prepared output as is ready.

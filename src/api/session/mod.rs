@@ -414,11 +414,12 @@ impl Session {
             search.request != request || has_other_metric || !search.holds_for(&self.setup)
         };
         self.findings.take_if(is_stale);
+        let stand_in = view.leading().stand_in_notice().filter(|_| request.uses_leading_metric);
         let search = self.findings.get_or_insert_with(|| {
             FindingsSearch::start(FindingsInput {
                 inputs: self.inputs.list.clone(),
                 skipped: self.inputs.skipped.clone(),
-                lost: self.inputs.lost.clone(),
+                lost: self.inputs.lost.iter().cloned().chain(stand_in).collect(),
                 merged: view.query.merged().clone(),
                 setup: self.setup.clone(),
                 metric,

@@ -11,6 +11,9 @@ const LEAST_SHARE: f64 = 0.03;
 
 pub async fn find(context: &RuleContext<'_>, peers: Option<&Peers>) -> Vec<Finding> {
     let (metric, mut findings) = (context.metric(), Vec::new());
+    if metric.counts_calls {
+        return findings;
+    }
     let cost = |node| metric.inclusive.get(node);
     for (Family { name, .. }, calls) in FAMILIES.iter().zip(&context.waits) {
         let (sum, ranked) = (

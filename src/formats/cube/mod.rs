@@ -62,7 +62,7 @@ impl Cube {
         metrics.iter_mut().skip(1).for_each(|own| own.shown = own.name == VISITS);
         let mut profile =
             Profile::new(self.title.clone(), "Cube", self.values.calls.tree.clone(), metrics);
-        profile.taxonomy = Taxonomy::with_calls(&profile.metrics, VISITS);
+        profile.taxonomy = Taxonomy::with_calls(&mut profile.metrics, VISITS);
         self.describe(&mut profile.taxonomy.descriptors);
         profile.sources = Sources {
             is_whole_run: true,

@@ -101,11 +101,11 @@ impl<'a> Walk<'a> {
         shared: &'a mut Shared,
         definitions: &'a Definitions,
         local: &'a Local,
-        line: usize,
+        [line, source]: [usize; 2],
     ) -> Self {
         let (location, (stack, requests, readings, outcome)) =
             (&definitions.locations[line], Default::default());
-        let (line, node) = (line as u32, NodeId::ROOT);
+        let (line, node) = (source as u32, NodeId::ROOT);
         Self {
             shared,
             definitions,

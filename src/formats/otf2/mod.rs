@@ -96,7 +96,13 @@ impl Archive<'_> {
         self.files.get(&*path).copied().ok_or(path)
     }
 
-    async fn read_location(&self, shared: &mut Shared, line: usize) -> Result<Outcome> {
+    /// `source` is its position among the locations that can be read.
+    async fn read_location(
+        &self,
+        shared: &mut Shared,
+        line: usize,
+        source: usize,
+    ) -> Result<Outcome> {
         let events = match self.file(line, "evt") {
             Ok(file) => file,
             Err(_) if self.definitions.locations[line].event_count == 0 => {
@@ -111,7 +117,7 @@ impl Archive<'_> {
             })
             .await?;
         }
-        let mut walk = Walk::new(shared, &self.definitions, &local, line);
+        let mut walk = Walk::new(shared, &self.definitions, &local, [line, source]);
         for_each_record(events, self.anchor.event_chunk, true, |kind, own| walk.take(kind, own))
             .await?;
         Ok(walk.finish())
@@ -146,22 +152,23 @@ impl Archive<'_> {
         }
     }
 
-    fn notices(&self, outcomes: &[Outcome], is_counted: &[bool]) -> Vec<String> {
-        let unpaired: usize = outcomes.iter().map(|own| own.unpaired).sum();
+    fn notices(&self, outcomes: &[(usize, Outcome)], is_counted: &[bool]) -> Vec<String> {
+        let unpaired: usize = outcomes.iter().map(|own| own.1.unpaired).sum();
         let counters = self.definitions.counters.values().zip(is_counted);
         let unshown = Vec::from_iter(counters.filter(|own| !own.1).map(|own| &*own.0.name));
         let named = unshown[..unshown.len().min(3)].join(", ")
             + if unshown.len() > 3 { ", …" } else { "" };
         let has_definitions = |line| self.file(line, "def").is_ok();
-        let bare = (0..outcomes.len())
-            .filter(|&line| !outcomes[line].steps.is_empty() && !has_definitions(line))
+        let bare = outcomes
+            .iter()
+            .filter(|own| !own.1.steps.is_empty() && !has_definitions(own.0))
             .count();
         let notices = [
             (unpaired > 0).then(|| format!("{unpaired} enters and leaves have no partner. An open region ends with the one around it, or with its thread.")),
-            outcomes.iter().any(|own| own.has_stepped_back).then(|| "a clock steps back. Time stands still until it has caught up.".to_owned()),
-            outcomes.iter().any(|own| own.has_samples).then(|| "it has samples. Each lasts until the next event, so their times are estimates.".to_owned()),
+            outcomes.iter().any(|own| own.1.has_stepped_back).then(|| "a clock steps back. Time stands still until it has caught up.".to_owned()),
+            outcomes.iter().any(|own| own.1.has_samples).then(|| "it has samples. Each lasts until the next event, so their times are estimates.".to_owned()),
             (!unshown.is_empty()).then(|| format!("{} counters give no cost of regions, and are not shown: {named}.", unshown.len())),
-            (bare > 0 && (0..outcomes.len()).any(has_definitions)).then(|| format!("{bare} locations lack their .def file, so their regions and clocks may be wrong.")),
+            (bare > 0 && outcomes.iter().any(|own| has_definitions(own.0))).then(|| format!("{bare} locations lack their .def file, so their regions and clocks may be wrong.")),
         ];
         notices.into_iter().flatten().map(|text| format!("{}{ENDING}: {text}", self.stem)).collect()
     }
@@ -198,19 +205,24 @@ async fn read(found: &Found) -> Result<Profile> {
     for line in 0..count {
         let ahead = (line..count).take(FILES_AHEAD).filter_map(|own| archive.file(own, "def").ok());
         ahead.filter(|_| line % FILES_AHEAD == 0).for_each(|file| file.announce(WHOLE));
-        let outcome =
-            archive.read_location(&mut shared, line).await.map_err(|error| failures.push(error));
-        match outcome {
-            Ok(_) => archive.add_costs(&mut shared, line, &mut is_counted),
-            Err(()) => shared.costs.iter_mut().for_each(|own| drop(own.take())),
+        match archive.read_location(&mut shared, line, outcomes.len()).await {
+            Ok(outcome) => {
+                archive.add_costs(&mut shared, outcomes.len(), &mut is_counted);
+                outcomes.push((line, outcome));
+            }
+            Err(error) => {
+                failures.push(error);
+                shared.costs.iter_mut().for_each(|own| drop(own.take()));
+            }
         }
-        outcomes.push(outcome.unwrap_or_default());
         pause().await;
     }
-    if !failures.is_empty() && outcomes.iter().all(|own| own.steps.is_empty()) {
+    if !failures.is_empty() && outcomes.iter().all(|own| own.1.steps.is_empty()) {
         return Err(failures.remove(0));
     }
-    shared.samples.sources = archive.definitions.sources();
+    // A location that is skipped must not count as a rank that cost nothing.
+    let sources = archive.definitions.sources();
+    shared.samples.sources = outcomes.iter().map(|own| sources[own.0].clone()).collect();
     let (mut profile, new_id) = shared
         .samples
         .finish_with_ids(found.name(), "OTF2")
@@ -222,11 +234,11 @@ async fn read(found: &Found) -> Result<Profile> {
 
     let Archive { anchor, definitions, .. } = archive;
     let (mut ends, mut notes, mut peerless) = ([Vec::new(), Vec::new()], Vec::new(), 0);
-    for (outcome, location) in outcomes.into_iter().zip(&definitions.locations) {
+    for (line, outcome) in outcomes {
         ends.iter_mut().zip(outcome.ends).for_each(|(all, own)| all.extend(own));
         lines.push(EventLine {
             steps: outcome.steps,
-            is_gpu: location.is_gpu,
+            is_gpu: definitions.locations[line].is_gpu,
             ..EventLine::default()
         });
         notes.push(outcome.notes);

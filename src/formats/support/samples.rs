@@ -201,8 +201,8 @@ impl Samples {
         }
         self.calls.into_iter().for_each(|calls| metrics[calls..].rotate_left(1));
         let mut profile = Profile::new(title.to_owned(), format, tree, metrics);
-        if let Some(calls) = self.calls.and(profile.metrics.last()) {
-            profile.taxonomy = Taxonomy::with_calls(&profile.metrics, &calls.name);
+        if let Some(calls) = self.calls.and(profile.metrics.last()).map(|own| own.name.clone()) {
+            profile.taxonomy = Taxonomy::with_calls(&mut profile.metrics, &calls);
         }
         match self.sources.len() {
             0 => {}

@@ -39,10 +39,11 @@ impl<'a> Field<'a> {
         self.0.map_or("", RawValue::get)
     }
 
-    /// Its JSON without the quotes of a string. Some writers put numbers in quotes.
+    /// Its JSON without the quotes of a string. Some writers put numbers in quotes, or write 7 as 7.0.
     pub fn bare(self) -> &'a str {
         let json = self.json();
-        json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(json)
+        let whole = json.strip_suffix(".0").unwrap_or(json);
+        json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(whole)
     }
 
     pub fn text(self) -> Cow<'a, str> {
