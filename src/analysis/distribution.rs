@@ -272,7 +272,7 @@ fn in_own_tree(part: &Part, sets: &[(NodeId, u32)]) -> Vec<(NodeId, u32)> {
             .take_while(move |pair| pair.0 == node)
     };
     (0..)
-        .zip(map)
+        .zip(&**map)
         .flat_map(|(own, &node)| sets_of(node).map(move |pair| (NodeId(own), pair.1)))
         .collect()
 }

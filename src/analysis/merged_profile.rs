@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::deferred::read_deferred;
 use super::merge::{Rules, merge};
 use super::runs::{Arrangement, Input, Part, Run, compare, scale_by_threads};
+use super::study::{Predictor, Repeats};
 use super::sums::sums;
 use super::trace::{Traces, profiles_in_range};
 use super::{Mode, Outcome, Setup};
@@ -24,6 +25,11 @@ pub struct MergedProfile {
     pub arrangement: Arc<Arrangement>,
     /// The metric that the scaling loss is of.
     pub scaled: Option<String>,
+    /// Where `runs` are configurations: what they were made from, and its metrics after transforms.
+    pub single_runs: Option<Arc<Self>>,
+    pub repeats: Option<Repeats>,
+    /// The models behind the metric `predicted`.
+    pub predictor: Option<Arc<Predictor>>,
     /// What each of the setup's transforms did.
     pub outcomes: Vec<Outcome>,
     /// Whether the costs are computed from a trace of which a part was damaged or could not be read.
@@ -31,9 +37,9 @@ pub struct MergedProfile {
 }
 
 impl MergedProfile {
-    /// `notices` come from reading the inputs. The setup's transforms are left to
-    /// [`Self::transformed`].
-    pub async fn new(
+    /// One run for each execution, whatever the setup's study groups. `notices` come from reading
+    /// the inputs.
+    pub(super) async fn ungrouped(
         inputs: &[Input],
         setup: Setup,
         mut notices: Vec<String>,
@@ -64,10 +70,11 @@ impl MergedProfile {
             }
         }
         let baseline = runs.iter().position(|run| Some(&run.id) == setup.baseline.as_ref());
-        setup.baseline.take_if(|_| baseline.is_none());
+        setup.baseline.take_if(|_| baseline.is_none() && !setup.study.groups());
         let baseline = baseline.unwrap_or(0);
         let title = title_of(&runs);
-        if let Some(pair) = setup.singled_out.as_ref().and_then(|id| single_out(&runs, id)) {
+        let singled_out = setup.singled_out.as_ref().filter(|_| !setup.study.is_on());
+        if let Some(pair) = singled_out.and_then(|id| single_out(&runs, id)) {
             (runs, setup.scaling) = (pair, None);
         } else {
             setup.singled_out = None;
@@ -83,7 +90,7 @@ impl MergedProfile {
                 let own = sums(run, &tree, setup.counts_idle, &mut notices, done).await?;
                 metrics.extend(own.into_iter().map(|metric| metric.of_run(index, &run.name)));
             }
-            if runs.len() > 1 {
+            if runs.len() > 1 && !setup.study.groups() {
                 let (scaling, leading) = (setup.scaling, &setup.scaled);
                 scaled = compare(
                     &mut metrics,
@@ -118,6 +125,9 @@ impl MergedProfile {
             setup,
             arrangement,
             scaled,
+            single_runs: None,
+            repeats: None,
+            predictor: None,
             outcomes,
             has_trace_defects,
         })
@@ -136,13 +146,14 @@ impl MergedProfile {
     /// About how much memory the tree, the columns and the maps take. Some of it may be an input's.
     pub fn byte_size(&self) -> usize {
         const NODE_BYTES: usize = 18;
-        let metrics = self.profile.metrics.iter();
+        let of_repeats = self.repeats.iter().flat_map(|own| &own.profile.metrics);
+        let metrics = self.profile.metrics.iter().chain(of_repeats);
         let columns = metrics.map(|own| own.inclusive.byte_size() + own.exclusive.byte_size());
-        let maps = self.parts().flat_map(|part| &part.map);
-        let maps = maps.chain(self.node_map().map(|node_map| &node_map.targets));
+        let maps = self.parts().flat_map(|part| part.map.as_deref());
+        let maps = maps.chain(self.node_map().map(|node_map| &node_map.targets[..]));
         NODE_BYTES * self.profile.tree.len()
             + columns.sum::<usize>()
-            + maps.map(|map| size_of_val(&map[..])).sum::<usize>()
+            + maps.map(size_of_val).sum::<usize>()
     }
 
     /// The runs without the twin that singling out a source makes.
@@ -152,12 +163,12 @@ impl MergedProfile {
 
     /// Each input that takes part, once.
     pub fn parts(&self) -> impl Iterator<Item = &Arc<Part>> {
-        self.distinct_runs().iter().flat_map(|run| &run.parts)
+        self.distinct_runs().iter().flat_map(Run::executions).flat_map(|run| &run.parts)
     }
 
     /// The traces of [`Self::parts`], in that order.
     pub fn traces(&self) -> impl Future<Output = Traces> + use<> {
-        let runs = self.distinct_runs().iter();
+        let runs = self.distinct_runs().iter().flat_map(Run::executions);
         let runs = runs.map(|run| (&*run.name, run.parts.iter().map(|part| &**part).collect()));
         Traces::open(Traces::inputs(runs, &self.setup))
     }
@@ -168,7 +179,8 @@ impl MergedProfile {
     }
 
     pub fn source_count(&self) -> usize {
-        self.runs.iter().flat_map(|run| &run.members).map(|member| member.sources.len()).sum()
+        let members = self.runs.iter().flat_map(|run| &run.members);
+        members.map(|member| member.sources.len()).sum()
     }
 
     /// A metric's name, if `name` has the id of its run in the place of the run's name. A run of one
@@ -220,8 +232,10 @@ fn join(
     setup: &Setup,
     notices: &mut Vec<String>,
 ) -> (Arc<Tree>, Vec<Arc<Part>>) {
-    if let [only] = &parts[..] {
-        return (only.profile.tree.clone(), parts.into_iter().map(Arc::new).collect());
+    // The runs of a published study share one tree.
+    let first = parts[0].profile.tree.clone();
+    if parts.iter().all(|part| Arc::ptr_eq(&part.profile.tree, &first)) {
+        return (first, parts.into_iter().map(Arc::new).collect());
     }
     let trees: Vec<_> = parts.iter().map(|part| &*part.profile.tree).collect();
     let joined = merge(
@@ -242,7 +256,7 @@ fn join(
         let unplaced = unplaced.join("; ");
         notices.push(format!("This cost found no place in the tree of {}, and stays with the rows marked partial. {unplaced}.", parts[0].name()));
     }
-    parts.iter_mut().zip(joined.maps).for_each(|(part, map)| part.map = Some(map));
+    parts.iter_mut().zip(joined.maps).for_each(|(part, map)| part.map = Some(map.into()));
     (Arc::new(joined.tree), parts.into_iter().map(Arc::new).collect())
 }
 
@@ -263,7 +277,7 @@ fn single_out(runs: &[Run], id: &str) -> Option<Vec<Run>> {
     (!others.is_empty()).then(|| vec![of(OTHERS, OTHERS, others, true), of(id, &label, one, false)])
 }
 
-fn title_of(runs: &[Run]) -> String {
+pub(super) fn title_of(runs: &[Run]) -> String {
     match runs {
         [run] if run.parts.len() == 1 => run.parts[0].profile.title.clone(),
         [run] => run.plan.name.clone(),

@@ -13,6 +13,7 @@ mod setup;
 mod source_reducer;
 mod source_values;
 mod stored;
+mod study;
 mod sums;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
@@ -29,14 +30,18 @@ pub use registry::{
     Completions, Definition, Listed, MetricDefinition, MetricRegistry, Origin, Recipe, formula_file,
 };
 pub use runs::{
-    Arrangement, Choice, HELPER_BELOW, Input, LOSS, Labels, Member, Part, RankOrigin, Renaming,
-    Run, RunPlan, Template, distinct_depth, listed_numbers, natural_positions, scaled_run,
-    sounds_like_baseline, steps, telling_labels, upgrade_from_version_1,
+    Arrangement, Choice, HELPER_BELOW, Input, LOSS, Labels, Member, Part, RANKS, RankOrigin,
+    Renaming, Run, RunPlan, Template, distinct_depth, listed_numbers, natural_positions,
+    scaled_run, sounds_like_baseline, steps, telling_labels, upgrade_from_version_1, value_of,
 };
 pub use setup::{
-    Grouping, InputSetup, Mode, RunOptions, RunSetup, Scaling, Setup, TimeRangeProfile,
+    Grouping, InputSetup, Mode, RunOptions, RunSetup, Scaling, Setup, Study, TimeRangeProfile,
 };
 pub use source_reducer::Distributions;
 pub use source_values::SourceValuesRequest;
+pub use study::{
+    ALPHA, Change, Difference, FEWEST_STEPS, History, Model, Noise, PREDICTED, Predictor, Repeats,
+    Sample, Series, repeats_to_find, sample_size,
+};
 pub use trace::{Lane, REQUEST_BYTES, TRACE_TIME, Traces, nanoseconds, nodes_at};
 pub use transform::{NodeTranslation, Operation, Outcome, Transform};

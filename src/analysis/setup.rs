@@ -84,10 +84,12 @@ pub struct Setup {
     /// Whether no ranks and no common clock are inferred. Links of version 1 were made without.
     pub is_literal: bool,
     pub onto_first: bool,
+    #[serde(skip_serializing_if = "Study::is_empty")]
+    pub study: Study,
     /// The id of the run that is the baseline. By default it is the first.
     pub baseline: Option<String>,
     pub scaling: Option<Scaling>,
-    /// The metric that the scaling loss is of, with or without its run. By default it is the first.
+    /// The metric that is scaled or modelled, with or without its run. By default it is the first.
     pub scaled: String,
     /// The choice of sources, such as `0-7, rank 12 thread 0, stream`. An empty text chooses all.
     pub sources: String,
@@ -96,20 +98,71 @@ pub struct Setup {
     /// By default, ranks that were inferred are grouped, and other sources are not.
     pub grouping: Option<Grouping>,
     /// The key of a label of samples. Unless it is empty, it groups the sources in place of `grouping`.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub group_label: String,
     /// Whether sources with no cost at all count in statistics.
     pub counts_idle: bool,
     /// The id of a source or group that is compared with the mean of the others.
     pub singled_out: Option<String>,
     /// The metrics to read, of those that a large file puts off.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub more_metrics: Vec<String>,
     /// The part of the trace that the costs are computed from, instead of the measured ones.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Excerpt"))]
     pub excerpt: Option<TimeRangeProfile>,
     /// The transforms apply in their order, after all other settings.
     pub transforms: Vec<Transform>,
+}
+
+/// How runs become configurations, and what those are a series of.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Study {
+    /// Whether each argument is a configuration, and the runs in it are its repeats.
+    pub repeats: bool,
+    /// Runs that agree on these labels are one configuration.
+    pub group_by: Vec<String>,
+    /// Whether the configurations are steps in time.
+    pub history: bool,
+    /// The label over which cost per rank is fitted. It groups too.
+    pub model: Option<String>,
+    /// The label's value to predict for. By default it is the largest that was measured.
+    pub predict: Option<f64>,
+    /// The ids or names of the repeats that are not counted.
+    pub left_out: Vec<String>,
+}
+
+impl Study {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The labels that make the configurations.
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        let model = self.model.iter().filter(|label| !self.group_by.contains(label));
+        model.chain(&self.group_by)
+    }
+
+    pub fn groups(&self) -> bool {
+        self.repeats || self.keys().count() > 0
+    }
+
+    /// Whether an argument may hold several runs, whatever its files are called.
+    pub fn is_on(&self) -> bool {
+        self.groups() || self.history
+    }
+
+    /// What this one leaves open is as in `other`.
+    fn or(self, other: Self) -> Self {
+        let list = |own: Vec<String>, other| if own.is_empty() { other } else { own };
+        Self {
+            repeats: self.repeats || other.repeats,
+            group_by: list(self.group_by, other.group_by),
+            history: self.history || other.history,
+            model: self.model.or(other.model),
+            predict: self.predict.or(other.predict),
+            left_out: list(self.left_out, other.left_out),
+        }
+    }
 }
 
 /// The flags that say how inputs become runs. A manifest may hold them too.
@@ -123,11 +176,26 @@ pub struct RunOptions {
     pub labels: Option<String>,
     #[serde(rename = "where", skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<String>,
+    #[serde(skip_serializing_if = "Study::is_empty")]
+    pub study: Study,
 }
 
 impl RunOptions {
     pub fn is_empty(&self) -> bool {
-        !self.compare && self.labels.is_none() && self.conditions.is_empty()
+        !self.compare
+            && self.labels.is_none()
+            && self.conditions.is_empty()
+            && self.study.is_empty()
+    }
+
+    /// What these flags leave open is as in `other`.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            compare: self.compare || other.compare,
+            labels: self.labels.or(other.labels),
+            conditions: if self.conditions.is_empty() { other.conditions } else { self.conditions },
+            study: self.study.or(other.study),
+        }
     }
 
     /// What the flags leave open stays as it is in `setup`.
@@ -139,6 +207,10 @@ impl RunOptions {
         if !self.conditions.is_empty() {
             setup.conditions = self.conditions;
         }
+        if self.study.is_on() && !setup.study.is_on() {
+            setup.mode.take_if(|mode| *mode == Mode::Pool);
+        }
+        setup.study = self.study.or(setup.study);
         Setup { mode: self.compare.then_some(Mode::Compare).or(setup.mode), ..setup }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Run;
 use crate::error::Result;
 use crate::profile::corrections::{Correction, Corrections, contexts_of};
-use crate::profile::{ColumnBuilder, Metric, NOISE, NodeId, Side, Tree};
+use crate::profile::{ColumnBuilder, Metric, NOISE, NodeId, Profile, Side, Tree};
 
 /// The run's columns on the merged tree.
 pub async fn sums(
@@ -99,6 +99,50 @@ pub async fn sums(
     Ok(finished)
 }
 
+/// The columns of a configuration. `single` has those of its repeats. A metric that some of them
+/// lack is undefined, and left out.
+pub fn mean_of_repeats(run: &Run, single: &Profile, notices: &mut Vec<String>) -> Vec<Metric> {
+    let (tree, count) = (&*single.tree, run.repeats.len());
+    let mut forms = Vec::<Vec<(&Metric, f64)>>::new();
+    for metric in run.repeats.iter().flat_map(|repeat| single.metrics_of_run(repeat.0).1) {
+        let like = |own: &Vec<(&Metric, f64)>| metric.factor_to(own[0].0);
+        match forms.iter_mut().find_map(|own| Some((like(own)?, own))) {
+            Some((factor, known)) => known.push((metric, factor)),
+            None => forms.push(vec![(metric, 1.0)]),
+        }
+    }
+    let (whole, partial): (Vec<_>, Vec<_>) = forms.into_iter().partition(|own| own.len() == count);
+    notices.extend(partial.iter().map(|own| {
+        format!(
+            "Only some repeats of {} have {}, so it has no mean.",
+            run.name,
+            own[0].0.bare_name()
+        )
+    }));
+    let mean = |forms: Vec<(&Metric, f64)>| {
+        let first = forms[0].0;
+        let [inclusive, exclusive] = Side::BOTH.map(|side| {
+            let mut column = ColumnBuilder::for_nodes(tree.len());
+            for &(own, factor) in forms.iter().filter(|_| first.is_summed()) {
+                own.column(side)
+                    .entries()
+                    .for_each(|(node, value)| column.add(node, value * factor));
+            }
+            let mut column = column.finish(tree.len());
+            column.update(|sum| sum / count as f64);
+            column
+        });
+        let (name, is_signed) =
+            (first.bare_name().to_owned(), forms.iter().any(|own| own.0.is_signed));
+        let own =
+            Metric { name, prefix_len: 0, is_signed, ..first.with_columns(inclusive, exclusive) };
+        if first.is_summed() { own } else { joined_values(run, &own) }
+    };
+    let mut metrics = Vec::from_iter(whole.into_iter().map(mean));
+    add_corrections(run, tree, &mut metrics);
+    metrics
+}
+
 /// Carries over the corrections of the inputs that count. A call graph is one source, so it counts
 /// whole or not at all.
 fn add_corrections(run: &Run, tree: &Tree, metrics: &mut [Metric]) {
@@ -126,9 +170,9 @@ fn joined_values(run: &Run, metric: &Metric) -> Metric {
     let parts = run.parts.iter().filter(|_| run.is_whole);
     let values = parts.filter_map(|part| Some((part, part.counterpart(metric)?))).flat_map(
         |(part, (own, factor))| {
-            own.inclusive
-                .stated()
-                .filter_map(move |(node, value)| Some((part.place(node)?, value * factor)))
+            own.inclusive.stated().filter_map(move |(node, value)| {
+                Some((part.place(node)?, value * factor / part.weight))
+            })
         },
     );
     let joined = Metric::of_values(&metric.name, metric.aggregation, values);

@@ -25,10 +25,19 @@ pub struct Metric {
     pub is_signed: bool,
     /// Whether it counts calls. A function's count never passes to its caller, as a cost does.
     pub counts_calls: bool,
+    /// Whether it is computed from several runs, as a scaling loss is. Those come last, and no source has them.
+    pub is_computed: bool,
+    /// If present, it gives the value of a set of contexts, and the columns only weigh graphs.
+    pub fitted: Option<Arc<dyn Fitted>>,
     /// They hold only for the tree that they were made for, so not after a transform.
     pub corrections: Option<Arc<Corrections>>,
     pub inclusive: Column,
     pub exclusive: Column,
+}
+
+/// A model of a set's cost is not the sum of its members' models.
+pub trait Fitted: Send + Sync {
+    fn over(&self, tree: &Tree, set: &[NodeId], side: Side) -> f64;
 }
 
 impl Metric {
@@ -43,6 +52,8 @@ impl Metric {
             aggregation: Aggregation::Sum,
             is_signed: false,
             counts_calls: false,
+            is_computed: false,
+            fitted: None,
             corrections: None,
             inclusive,
             exclusive,
@@ -149,6 +160,7 @@ impl Metric {
         Self {
             name: self.name.clone(),
             unit: self.unit.clone(),
+            fitted: None,
             corrections: None,
             inclusive,
             exclusive,
@@ -163,6 +175,11 @@ impl Metric {
 
     pub fn bare_name(&self) -> &str {
         &self.name[self.prefix_len..]
+    }
+
+    /// Whether `name` is this metric's, with any run or none.
+    pub fn is_meant_by(&self, name: &str) -> bool {
+        name.strip_suffix(self.bare_name()).is_some_and(|run| run.is_empty() || run.ends_with(": "))
     }
 
     /// The factor from this metric's unit to `other`'s, if both measure the same thing.
@@ -187,6 +204,9 @@ impl Metric {
 
     /// The cost of an ascending set of contexts. Every row of every view gets its value here.
     pub fn over(&self, tree: &Tree, set: &[NodeId], side: Side) -> f64 {
+        if let Some(fitted) = &self.fitted {
+            return fitted.over(tree, set, side);
+        }
         match side {
             _ if !self.is_summed() => self.value_of(set),
             Side::Inclusive => {

@@ -27,8 +27,8 @@ pub use gpu_metrics::is_gpu_metric;
 pub use limits::{MOST_SOURCES, check_metric_count};
 pub use metadata::{Labels, clipped};
 pub use metric::{
-    Metric, NOISE, SIX_DIGITS, bytes_in, conversion, in_run, is_same_unit, seconds_in, unit_in,
-    without_residue,
+    Fitted, Metric, NOISE, SIX_DIGITS, bytes_in, conversion, in_run, is_same_unit, seconds_in,
+    unit_in, without_residue,
 };
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
 pub use source::{
@@ -69,6 +69,10 @@ pub struct Profile {
     pub warnings: Vec<(DataWarning, String)>,
     /// The number of samples, if the profile has only one metric and the reader has counted them.
     pub sample_count: Option<f64>,
+    /// Of a published study, its runs. The profile itself is then only their tree.
+    pub runs: Vec<Arc<Profile>>,
+    /// Of such a run, the folder on its site that has all of it.
+    pub published: Option<String>,
 }
 
 /// The metrics of a large file that are read only when they are asked for. Until then the profile
@@ -127,6 +131,8 @@ impl Profile {
             notices,
             warnings: Vec::new(),
             sample_count: None,
+            runs: Vec::new(),
+            published: None,
         }
     }
 
@@ -147,6 +153,8 @@ impl Profile {
             notices,
             labels: self.labels.clone(),
             warnings: self.warnings.clone(),
+            runs: Vec::new(),
+            published: None,
             ..*self
         }
     }
@@ -173,6 +181,15 @@ impl Profile {
                 )
             }));
         }
+    }
+
+    /// The metrics of a run, which stand together, and the position of the first.
+    pub fn metrics_of_run(&self, run: usize) -> (usize, &[Metric]) {
+        let measured = self.metrics.len()
+            - self.metrics.iter().rev().take_while(|own| own.is_computed).count();
+        let [first, end] =
+            [run, run + 1].map(|run| self.metrics[..measured].partition_point(|own| own.run < run));
+        (first, &self.metrics[first..end])
     }
 
     /// The ranks that the sources name, ascending.

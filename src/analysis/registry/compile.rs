@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::names::{Meaning, Names};
 use crate::analysis::calculation::Term;
-use crate::analysis::{Calculation, LOSS, Reading};
+use crate::analysis::{Calculation, Reading};
 use crate::language::formula::{Expression, Function, Modifier, ProgramBuilder, Register, spelled};
 use crate::language::syntax::{Fault, Span, nearest};
 use crate::profile::statistics::Statistic;
@@ -98,7 +98,7 @@ pub fn sole_run(metrics: &[Metric], calculation: &Calculation) -> Option<usize> 
     let run = metrics[calculation.costs().next()?.0].run;
     let is_of_run = |(metric, _): (usize, _)| {
         let own = &metrics[metric];
-        own.run == run && own.name != LOSS && own.is_summed()
+        own.run == run && !own.is_computed && own.is_summed()
     };
     (calculation.inner().count() == 0 && calculation.costs().all(is_of_run)).then_some(run)
 }

@@ -43,6 +43,7 @@ pub struct MetricDefinition {
     pub whole: f64,
     /// The positions in the registry of the metrics that this one can be drawn as a stack of.
     pub parts: Vec<usize>,
+    pub(super) sample_size: OnceLock<f64>,
     sides: [Arc<Calculation>; 2],
     columns: OnceLock<Metric>,
     magnitudes: OnceLock<Metric>,
@@ -75,6 +76,7 @@ impl MetricDefinition {
             whole: metric.total(),
             parts: Vec::new(),
             sides: Side::BOTH.map(|side| Calculation::of_cost(index, side)),
+            sample_size: OnceLock::new(),
             columns: OnceLock::new(),
             magnitudes: OnceLock::new(),
         }
@@ -119,6 +121,7 @@ impl MetricDefinition {
             whole: total,
             parts: Vec::new(),
             sides: sides.map(Arc::new),
+            sample_size: OnceLock::new(),
             columns: OnceLock::new(),
             magnitudes: OnceLock::new(),
         }

@@ -170,11 +170,19 @@ impl MetricRegistry {
     ) -> Option<(&'a MetricDefinition, f64)> {
         let converted = |other: &'a MetricDefinition| {
             let [from, to] = [other, definition].map(|own| (own.bare_name(), own.unit.as_deref()));
-            Some((other, conversion(from, to).filter(|_| other.run == run && other.name != LOSS)?))
+            Some((other, conversion(from, to)?))
         };
-        let measured = &self.all
-            [..if definition.origin == Origin::Measured { self.metrics().len() } else { 0 }];
-        self.namesakes(definition.bare_name()).chain(measured).find_map(converted)
+        let (first, own) = self.merged.profile.metrics_of_run(run);
+        let count = if definition.origin == Origin::Measured { own.len() } else { 0 };
+        let namesakes = self.namesakes(definition.bare_name());
+        let namesakes = namesakes.filter(|other| other.run == run && other.name != LOSS);
+        namesakes.chain(&self.all[first..first + count]).find_map(converted)
+    }
+
+    /// The cost of one sample of a measured metric, or zero if that is unknown.
+    pub fn sample_size(&self, definition: &MetricDefinition) -> f64 {
+        let find = || self.merged.sample_size(definition.run, self.columns(definition));
+        *definition.sample_size.get_or_init(find)
     }
 
     pub fn in_baseline(&self, definition: &MetricDefinition) -> Option<(&MetricDefinition, f64)> {

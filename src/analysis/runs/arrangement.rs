@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grouping::{Evidence, evidence, group};
 use super::input::Input;
-use super::labels::{RANKS, Template, meet, value_of};
+use super::labels::{Template, meet};
 use super::names::{common_path, names_apart, sounds_like_baseline, steps};
 use super::placing::plan;
 use super::plan::{RankOrigin, RunPlan};
@@ -54,8 +54,10 @@ impl Arrangement {
         if kept.iter().all(|group| group.plan.parts.is_empty()) {
             return Err(Error::request("All inputs of the wanted runs are removed. Put one back."));
         }
-        let mode = asked.mode.unwrap_or(if kept.len() > 1 { Mode::Compare } else { Mode::Pool });
-        let (group_count, doubts) = (kept.len(), Vec::from_iter(unequal_folders(&kept)));
+        let inferred = if kept.len() > 1 { Mode::Compare } else { Mode::Pool };
+        let mode = if asked.study.is_on() { Mode::Compare } else { asked.mode.unwrap_or(inferred) };
+        let unequal = unequal_folders(&kept).filter(|_| !asked.study.is_on());
+        let (group_count, doubts) = (kept.len(), Vec::from_iter(unequal));
         let runs = match mode {
             Mode::Pool if kept.len() > 1 => vec![pooled(&kept, asked, &mut notices)],
             _ => kept,
@@ -130,24 +132,25 @@ fn unlabelled(all: &[Evidence<'_>], template: Option<&String>) -> Result<Option<
 
 /// The groups of inputs in their order, each with its id and its name.
 fn named<'a>(all: &'a [Evidence<'a>], asked: &Setup) -> Vec<Grouped<'a>> {
-    let compares = asked.mode == Some(Mode::Compare);
     let grouped = |positions: Vec<usize>| {
         let inputs: Vec<_> = positions.into_iter().map(|position| &all[position]).collect();
         Grouped { plan: plan(&inputs, !asked.is_literal), inputs }
     };
-    let mut groups: Vec<_> = group(all, compares).into_iter().map(grouped).collect();
+    let mut groups: Vec<_> = group(all, asked).into_iter().map(grouped).collect();
     for (names, group) in names_apart_of(&groups).into_iter().zip(&mut groups) {
         let first =
             group.inputs.iter().min_by_key(|own| own.input.position).unwrap_or(&group.inputs[0]);
         group.plan.id = first.setup.run.clone().unwrap_or_else(|| first.input.id.clone());
         group.plan.name = names;
+        group.plan.argument = first.input.argument.to_string();
     }
     let (chosen, free): (Vec<_>, Vec<_>) =
         groups.iter_mut().partition(|group| group.inputs[0].setup.run.is_some());
     make_unique(chosen.into_iter().chain(free).map(|group| &mut group.plan.id));
     // The alphabet would put "after" before "before". Only the order of arguments to compare is meant.
     let is_lone_argument = all.iter().all(|own| own.input.argument == all[0].input.argument);
-    if asked.inputs.is_empty() && (is_lone_argument || asked.mode.is_none()) {
+    if asked.inputs.is_empty() && !asked.study.is_on() && (is_lone_argument || asked.mode.is_none())
+    {
         groups.sort_by_key(|group| !sounds_like_baseline(&group.plan.name));
     }
     groups.iter_mut().for_each(|group| apply_settings(group, asked));
@@ -213,12 +216,8 @@ fn filtered<'a>(
     if conditions.is_empty() {
         return Ok((groups, Vec::new()));
     }
-    let with_ranks = |Grouped { plan, .. }: &Grouped<'_>| {
-        let counted = value_of(&plan.labels, RANKS).is_none().then(|| plan.ranks().to_string());
-        let counted = counted.map(|count| (RANKS.to_owned(), count));
-        counted.into_iter().chain(plan.all_labels().cloned()).collect()
-    };
-    let mut are_met = meet(conditions, &Vec::from_iter(groups.iter().map(with_ranks)))?.into_iter();
+    let labels = Vec::from_iter(groups.iter().map(|group| group.plan.labels_with_ranks()));
+    let mut are_met = meet(conditions, &labels)?.into_iter();
     let (kept, others): (Vec<_>, Vec<_>) =
         groups.into_iter().partition(|_| are_met.next() == Some(true));
     Ok((kept, others.into_iter().map(|group| group.plan.name).collect()))
@@ -252,7 +251,7 @@ fn assumptions(Grouped { inputs, plan }: &Grouped<'_>) -> Vec<String> {
     let guess = (is_guess && !is_pool && inputs.iter().any(|own| !own.input.is_loose())).then(|| {
         format!(
             "{name}: its {count} files are taken for the ranks of one run, and are added up. Their \
-             names don't say so. If each is a run, compare them."
+             names don't say so. If each is a run, compare them, or choose Repeats or give --repeats."
         )
     });
     let stems: FxHashSet<_> =
@@ -284,7 +283,7 @@ fn unequal_folders(groups: &[Grouped<'_>]) -> Option<String> {
     let (other, other_count) = counts.iter().find(|other| other.1 != count)?;
     let names = names_apart(&[first, other]);
     Some(format!(
-        "{} holds {count} runs and {} holds {other_count}, which may be repeats.",
+        "{} holds {count} runs and {} holds {other_count}, which may be repeats. If so, give --repeats.",
         names[0], names[1]
     ))
 }

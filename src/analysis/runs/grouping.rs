@@ -7,7 +7,7 @@ use super::input::Input;
 use super::labels::{Labelled, Labels, Template};
 use super::names::{common_path, parent};
 use super::rank_names::{NamedRank, named_ranks};
-use crate::analysis::setup::InputSetup;
+use crate::analysis::setup::{InputSetup, Mode, Setup};
 
 /// An input, with all that its path and its content say of where it belongs.
 pub struct Evidence<'a> {
@@ -80,8 +80,9 @@ impl Fellows {
     }
 }
 
-/// The positions in `all` of each run's inputs. With `compares`, each argument is a run.
-pub fn group(all: &[Evidence<'_>], compares: bool) -> Vec<Vec<usize>> {
+/// The positions in `all` of each run's inputs.
+pub fn group(all: &[Evidence<'_>], asked: &Setup) -> Vec<Vec<usize>> {
+    let (compares, study) = (asked.mode == Some(Mode::Compare), &asked.study);
     let free = || all.iter().filter(|own| own.setup.run.is_none());
     let mut fellows = FxHashMap::<_, Fellows>::default();
     for own in free().filter(|own| !own.input.is_whole_run()) {
@@ -117,7 +118,18 @@ pub fn group(all: &[Evidence<'_>], compares: bool) -> Vec<Vec<usize>> {
                 let scope = if scope.len() < argument.len() { "" } else { scope };
                 Key::Labelled(scope, &path[..*start], labels)
             }
-            _ if compares && !is_lone_argument => Key::Together(argument, ""),
+            _ if compares && !is_lone_argument && !study.repeats => Key::Together(argument, ""),
+            // In a study, a file is a run unless its name or a folder of its own says otherwise.
+            _ if study.is_on() => match own.place() {
+                Some(_) if fellows[scope].are_distinct_ranks() => Key::Together(scope, "*"),
+                Some(_) => {
+                    Key::Together(scope, own.named.as_ref().map_or(own.folder(), |own| &own.stem))
+                }
+                None if own.folder().len() > argument.len() && !own.input.is_loose() => {
+                    Key::Together(scope, own.folder())
+                }
+                None => Key::Alone(position),
+            },
             _ if compares => match path[top.len()..].trim_start_matches('/').split_once('/') {
                 Some((subfolder, _)) => Key::Together(top, subfolder),
                 None => Key::Alone(position),

@@ -128,7 +128,7 @@ pub fn meet(conditions: &[String], runs: &[Labels]) -> Result<Vec<bool>> {
     Err(Error::request(format!("No run has {}. {name} is: {values}.", conditions.join(" and "))))
 }
 
-fn listed<'a>(words: impl Iterator<Item = &'a str>) -> String {
+pub fn listed<'a>(words: impl Iterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 20;
     let distinct: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> = words.collect();
     let more = (distinct.len() > MOST_LISTED).then_some("…");

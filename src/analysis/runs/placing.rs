@@ -35,11 +35,22 @@ pub fn plan(inputs: &[&Evidence<'_>], infers: bool) -> RunPlan {
             .iter()
             .flat_map(|part| part.profile.sources.list.iter().map(move |source| (part, source))),
     );
-    let (id, name, labels) = (String::new(), String::new(), common_labels(inputs));
+    let ((id, name, argument), labels) = (Default::default(), common_labels(inputs));
     let (metadata, missing, corrected) =
         (common_metadata(counted_parts, &labels), Vec::new(), None);
-    let mut plan =
-        RunPlan { id, name, labels, metadata, parts, removed, origin, counted, corrected, missing };
+    let mut plan = RunPlan {
+        id,
+        name,
+        argument,
+        labels,
+        metadata,
+        parts,
+        removed,
+        origin,
+        counted,
+        corrected,
+        missing,
+    };
     if origin == RankOrigin::Unknown && inputs.len() > 1 {
         plan.origin = RankOrigin::Files;
     } else if origin == RankOrigin::Unknown && plan.labelled_ranks().is_some() {
@@ -80,7 +91,7 @@ fn parts_of(inputs: &[&Evidence<'_>], infers: bool) -> Vec<Part> {
         let (input_id, namespace) = (own.input.id.clone(), None);
         let naming =
             SourceNaming { input_id, input_name, ranks, namespace, is_one_of_several: false };
-        Part { naming, file_name: own.input.name.clone(), profile, map: None }
+        Part { naming, file_name: own.input.name.clone(), profile, map: None, weight: 1.0 }
     };
     inputs.iter().zip(names).map(part).collect()
 }

@@ -19,7 +19,9 @@ pub struct Part {
     pub profile: Arc<Profile>,
     /// The merged node of each of this input's nodes. `None` if the merged tree is this input's
     /// own.
-    pub map: Option<Vec<NodeId>>,
+    pub map: Option<Arc<[NodeId]>>,
+    /// Its share of the run's values, which is below 1 in the mean of repeats.
+    pub weight: f64,
 }
 
 impl Part {
@@ -40,7 +42,10 @@ impl Part {
 
     /// This input's form of `metric`, and the factor that converts its values to `metric`'s unit.
     pub fn counterpart(&self, metric: &Metric) -> Option<(&Metric, f64)> {
-        self.profile.metrics.iter().find_map(|own| Some((own, own.factor_to(metric)?)))
+        self.profile
+            .metrics
+            .iter()
+            .find_map(|own| Some((own, own.factor_to(metric)? * self.weight)))
     }
 }
 
@@ -75,9 +80,12 @@ pub enum RankOrigin {
     Unknown,
 }
 
+#[derive(Clone)]
 pub struct RunPlan {
     pub id: String,
     pub name: String,
+    /// The file, folder or archive that the user gave, and that it was found in.
+    pub argument: String,
     /// The labels from its paths.
     pub labels: Labels,
     /// The labels from its files, under other names than those.
@@ -98,6 +106,13 @@ pub struct RunPlan {
 impl RunPlan {
     pub fn all_labels(&self) -> impl Iterator<Item = &(String, String)> {
         self.labels.iter().chain(&self.metadata)
+    }
+
+    /// All labels, and the number of ranks as one.
+    pub fn labels_with_ranks(&self) -> Labels {
+        let counted = value_of(&self.labels, RANKS).is_none().then(|| self.ranks().to_string());
+        let counted = counted.map(|count| (RANKS.to_owned(), count));
+        counted.into_iter().chain(self.all_labels().cloned()).collect()
     }
 
     pub fn labelled_ranks(&self) -> Option<u32> {

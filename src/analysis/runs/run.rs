@@ -61,6 +61,8 @@ pub struct Run {
     pub size: u64,
     /// The map from the merged tree to the one that is shown, if transforms have changed it.
     pub node_map: Option<Arc<NodeMap>>,
+    /// Of a configuration, the runs whose mean it is, each with its position among all runs.
+    pub repeats: Arc<[(usize, Run)]>,
 }
 
 impl Run {
@@ -81,6 +83,7 @@ impl Run {
             is_mean: false,
             listed: Vec::new(),
             node_map: None,
+            repeats: Arc::default(),
         };
         run.choose(setup);
         run
@@ -88,8 +91,58 @@ impl Run {
 
     /// The same run, with the sources that `setup` chooses and groups.
     pub fn regrouped(&self, setup: &Setup) -> Self {
-        let fresh = Self::new(self.name.clone(), self.plan.clone(), self.parts.clone(), setup);
+        let regrouped = |(position, own): &(usize, Self)| (*position, own.regrouped(setup));
+        let fresh = match self.repeats.is_empty() {
+            true => Self::new(self.name.clone(), self.plan.clone(), self.parts.clone(), setup),
+            false => Self::mean_of(self.repeats.iter().map(regrouped).collect(), self.plan.clone()),
+        };
         Self { threads: self.threads, node_map: self.node_map.clone(), ..fresh }
+    }
+
+    /// The configuration of `repeats`. Each member is the mean of those that have its place in them:
+    /// the same rank, and the same position within that. Threads' ids differ from run to run.
+    pub fn mean_of(repeats: Arc<[(usize, Self)]>, plan: Arc<RunPlan>) -> Self {
+        let (runs, weight) = (repeats.iter().map(|own| &own.1), (repeats.len() as f64).recip());
+        let mut members = IndexMap::<_, Member, FxBuildHasher>::default();
+        let (mut parts, mut listed) = (Vec::new(), Vec::new());
+        for run in runs.clone() {
+            let mut counts = rustc_hash::FxHashMap::<_, usize>::default();
+            let moved = |&(part, source): &SourceIndex| (parts.len() + part, source);
+            for (position, member) in run.members.iter().enumerate() {
+                let ((naming, source), is_helper) =
+                    (run.source(member.sources[0]), position >= run.peers().len());
+                let rank = naming.rank(source).filter(|_| member.grouping != Some(Grouping::Node));
+                let place =
+                    *counts.entry((is_helper, rank)).and_modify(|own| *own += 1).or_default();
+                let empty = || Member { sources: Vec::new(), ..member.clone() };
+                let joined = members.entry((is_helper, rank, place)).or_insert_with(empty);
+                joined.sources.extend(member.sources.iter().map(moved));
+            }
+            listed.extend(run.listed.iter().map(moved));
+            parts.extend(
+                run.parts.iter().map(|part| Arc::new(Part { weight, ..Part::clone(part) })),
+            );
+        }
+        members.sort_by_key(|key, _| key.0);
+        Self {
+            id: plan.id.clone(),
+            name: plan.name.clone(),
+            plan,
+            parts,
+            helper_count: members.keys().filter(|key| key.0).count(),
+            members: members.into_values().collect(),
+            is_whole: runs.clone().all(|run| run.is_whole),
+            listed,
+            size: runs.fold(0, |sum, run| sum.saturating_add(run.size)),
+            repeats: repeats.clone(),
+            ..repeats[0].1.clone()
+        }
+    }
+
+    /// The repeats of a configuration, or else the run itself.
+    pub fn executions(&self) -> impl Iterator<Item = &Self> {
+        let alone = self.repeats.is_empty().then_some(self);
+        self.repeats.iter().map(|own| &own.1).chain(alone)
     }
 
     fn choose(&mut self, setup: &Setup) {
@@ -167,7 +220,7 @@ impl Run {
     /// What users call the members: `ranks`, `threads`, `nodes` or `label sets`.
     pub fn noun(&self) -> &'static str {
         let is_by = |grouping| self.peers().iter().any(|own| own.grouping == Some(grouping));
-        let has_ranks = self.has_ranks() || self.parts.len() > 1;
+        let has_ranks = self.has_ranks() || self.plan.parts.len() > 1;
         match () {
             () if is_by(Grouping::Node) => "nodes",
             () if is_by(Grouping::Rank) => "ranks",

@@ -44,9 +44,7 @@ pub fn compare(
             ))
         })
         .collect();
-    let is_leading = |metric: &Metric| {
-        leading == metric.bare_name() || leading.ends_with(&format!(": {}", metric.bare_name()))
-    };
+    let is_leading = |metric: &Metric| metric.is_meant_by(leading);
     let Some(&(last, (first, factor))) = common
         .iter()
         .find(|(last, first)| is_leading(last) || is_leading(first.0))
@@ -76,7 +74,7 @@ pub fn compare(
         loss(&last.exclusive, &first.exclusive),
     );
     let name = last.name.clone();
-    metrics.push(Metric { unit: Some("%".to_owned()), run: scaled, ..loss });
+    metrics.push(Metric { unit: Some("%".to_owned()), run: scaled, is_computed: true, ..loss });
     Some(name)
 }
 

@@ -6,8 +6,7 @@ use super::node_actions::{self, NodeAction};
 use super::node_map::NodeMap;
 use super::rebuilding;
 use super::step::{Operation, Outcome, Transform};
-use crate::analysis::runs::compare;
-use crate::analysis::{LOSS, Matcher, MergedProfile, MetricRegistry, Run, TRACE_TIME};
+use crate::analysis::{Matcher, MergedProfile, MetricRegistry, Repeats, Run, TRACE_TIME};
 use crate::language::syntax::Fault;
 use crate::profile::{MemoryAccess, NodeId, Profile, Side};
 
@@ -129,13 +128,17 @@ impl MergedProfile {
             rounding: old.rounding,
         };
         let mut scratch = step.scratch();
-        let costs = old.metrics.iter().filter(|metric| metric.name != LOSS);
-        let mut metrics: Vec<_> = costs.map(|metric| step.metric(metric, &mut scratch)).collect();
-        let tree = step.to.clone();
-        let scaled = self.scaled.as_ref().and_then(|scaled| {
-            let (runs, scaling) = (&self.runs, self.setup.scaling);
-            compare(&mut metrics, runs, self.baseline, scaling, scaled, tree.len(), &mut Vec::new())
+        let mut moved = |profile: &Profile| {
+            let costs = profile.metrics.iter().filter(|metric| !metric.is_computed);
+            Vec::from_iter(costs.map(|metric| step.metric(metric, &mut scratch)))
+        };
+        let (mut metrics, tree, mut result) = (moved(old), step.to.clone(), self.clone());
+        result.repeats = self.repeats.as_ref().map(|Repeats { profile }| Repeats {
+            profile: Arc::new(profile.with_tree(tree.clone(), moved(profile))),
         });
+        result.predictor = None;
+        let failure = (self.scaled.is_some() || self.predictor.is_some())
+            .then(|| result.add_computed(&mut metrics, &tree, &mut Vec::new()).err());
         let same =
             |node: NodeId| step.target(node).filter(|&new| tree.scope(new) == old.tree.scope(node));
         let accesses = old.accesses.iter().filter_map(|access| {
@@ -148,7 +151,8 @@ impl MergedProfile {
         let mut profile =
             Profile { accesses: accesses.collect(), ..old.with_tree(tree.clone(), metrics) };
         profile.accesses.sort_by_key(|access| access.node);
-        if self.scaled.is_some() && scaled.is_none() {
+        profile.notices.extend(failure.flatten().map(|error| error.to_string()));
+        if self.scaled.is_some() && result.scaled.is_none() {
             let notice = "There is no scaling loss, since the transforms leave a run without cost.";
             profile.notices.push(notice.to_owned());
         }
@@ -161,7 +165,7 @@ impl MergedProfile {
             .iter()
             .map(|run| Run { node_map: Some(whole.clone()), ..run.clone() })
             .collect();
-        Self { profile: Arc::new(profile), runs, scaled, ..self.clone() }
+        Self { profile: Arc::new(profile), runs, ..result }
     }
 
     /// The map from the merged tree to the transformed one, if they differ.
