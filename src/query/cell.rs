@@ -17,6 +17,10 @@ pub struct Cell {
     /// The sign of a difference: 1, 0 or -1.
     sign: i8,
     pending: bool,
+    /// The 95% interval, as `±3%`, or a `?` for a prediction that fits poorly.
+    pub margin: String,
+    /// Whether it is a difference within the noise.
+    noise: bool,
     /// The share of each member, if the metric is a group.
     pub parts: Vec<f32>,
 }
@@ -37,6 +41,8 @@ impl Cell {
             bar: 0.0,
             sign: 0,
             pending: false,
+            margin: String::new(),
+            noise: false,
         }
     }
 
@@ -51,6 +57,10 @@ impl Cell {
 
     pub fn with_share(self, share: f64) -> Self {
         Self { percent: percent(share), bar: bar_of(share), ..self }
+    }
+
+    pub fn as_noise(self, why: &str) -> Self {
+        Self { exact: format!("{}\n{why}", self.exact), sign: 0, noise: true, ..self }
     }
 
     pub fn signed(self, value: f64, share: f64) -> Self {

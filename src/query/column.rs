@@ -18,11 +18,18 @@ pub enum Measure {
     /// The difference, in percent of the baseline's total.
     Percent,
     Ratio,
+    /// The ends of the 95% interval of a mean over repeats, or of a prediction.
+    Low,
+    High,
 }
 
 impl Measure {
     pub fn is_sum(&self) -> bool {
         *self == Self::Sum
+    }
+
+    pub fn is_against_baseline(self) -> bool {
+        matches!(self, Self::Difference | Self::Percent | Self::Ratio)
     }
 
     pub fn title(self) -> &'static str {
@@ -32,6 +39,8 @@ impl Measure {
             Self::Difference => "difference",
             Self::Percent => "change",
             Self::Ratio => "ratio",
+            Self::Low => "low",
+            Self::High => "high",
             Self::Of(Statistic::Mean) => "mean",
             Self::Of(Statistic::Min) => "min",
             Self::Of(Statistic::MinNonzero) => "min ≠ 0",

@@ -2,19 +2,24 @@
 
 use std::sync::Arc;
 
+use super::over_repeats::{InRuns, NoiseTest, model_of};
 use super::source_reader::{Need, ReadFailures, Wanted};
 use super::statistics_cache::SharedStatistics;
 use super::{Cell, ColumnKey, Measure, Query};
-use crate::analysis::{Calculation, LOSS, MetricDefinition, MetricRegistry, Reading};
+use crate::analysis::{
+    Calculation, LOSS, MetricDefinition, MetricRegistry, Model, Reading, Sample,
+};
 use crate::profile::Side;
 use crate::profile::statistics::Statistic;
-use crate::views::{RowId, Rows, SharedRows, percent};
+use crate::views::{RowId, Rows, SharedRows, percent, readable};
 
 pub struct ColumnEvaluator<'a> {
     pub metric: &'a MetricDefinition,
     pub side: Side,
     pub measure: Measure,
+    query: &'a Query,
     registry: &'a MetricRegistry,
+    noise: Option<NoiseTest<'a>>,
     /// The baseline's form of `metric`, and the factor that converts it to `metric`'s unit.
     baseline: Option<(&'a MetricDefinition, f64)>,
     rows: SharedRows,
@@ -33,8 +38,8 @@ impl<'a> ColumnEvaluator<'a> {
     pub fn new(query: &'a Query, rows: &SharedRows, key: &ColumnKey) -> Option<Self> {
         let (registry, &ColumnKey { side, measure, .. }) = (query.registry(), key);
         let metric = registry.get(&key.metric)?;
-        let is_compared = !matches!(measure, Measure::Sum | Measure::Of(_));
-        let baseline = is_compared.then(|| registry.in_baseline(metric)).flatten();
+        let baseline =
+            measure.is_against_baseline().then(|| registry.in_baseline(metric)).flatten();
         let own = metric.on(side);
         let calculations: Vec<_> = match measure {
             Measure::Of(_) => registry.sole_run(own).map(|_| own).into_iter().collect(),
@@ -49,7 +54,8 @@ impl<'a> ColumnEvaluator<'a> {
             has_failed: false,
         });
         let (rows, per_source) = (rows.clone(), per_source.collect());
-        Some(Self { metric, side, measure, registry, baseline, rows, per_source })
+        let noise = baseline.and_then(|_| NoiseTest::new(query, metric, side));
+        Some(Self { metric, side, measure, query, registry, noise, baseline, rows, per_source })
     }
 
     /// Values whose sources could not be read are undefined, instead of pending for ever.
@@ -83,6 +89,11 @@ impl<'a> ColumnEvaluator<'a> {
     /// The formula comes after the sums, so a ratio is never added up.
     fn compute(&self, metric: &MetricDefinition, rows: &Rows, wanted: &[RowId]) -> Vec<f64> {
         let Calculation { program, terms } = &**metric.on(self.side);
+        // The mean of ratios is not the ratio of means, and a share of the total is a ratio too.
+        let is_ratio = !metric.is_additive || terms.iter().any(|term| term.at_root);
+        if let Some(in_runs) = self.in_repeats(metric).filter(|_| is_ratio) {
+            return wanted.iter().map(|&row| in_runs.sample(rows, row).mean).collect();
+        }
         program.run(wanted.len(), &mut |term, first, target| {
             for (value, &row) in target.iter_mut().zip(&wanted[first..]) {
                 let row = if terms[term].at_root { RowId::ROOT } else { row };
@@ -96,8 +107,47 @@ impl<'a> ColumnEvaluator<'a> {
         })
     }
 
+    fn in_repeats<'b>(&'b self, metric: &'b MetricDefinition) -> Option<InRuns<'b>> {
+        self.query
+            .merged()
+            .repeats
+            .as_ref()
+            .and_then(|_| InRuns::new(self.query, metric, self.side))
+    }
+
+    /// The row's value over the repeats, if the metric is of a configuration.
+    pub fn repeats(&self, rows: &Rows, row: RowId) -> Option<Sample> {
+        Some(self.in_repeats(self.metric)?.sample(rows, row))
+    }
+
+    /// The row's model, if the metric is the prediction.
+    pub fn model(&self, rows: &Rows, row: RowId) -> Option<Model> {
+        model_of(self.query, self.metric, rows, row, self.side)
+    }
+
+    /// The 95% interval of a mean or a prediction. Its ends are NaN for a single repeat.
+    pub fn interval(&self, rows: &Rows, row: RowId) -> Option<[f64; 2]> {
+        let of_mean = |own: Sample| [own.mean - own.margin(), own.mean + own.margin()];
+        let predicted = self.model(rows, row).zip(self.query.merged().predictor.as_ref());
+        let predicted = predicted.map(|(model, predictor)| model.interval(predictor.x));
+        predicted.or_else(|| self.repeats(rows, row).map(of_mean))
+    }
+
+    /// Why a difference from the baseline may be chance, if it may.
+    pub fn noise(&self, rows: &Rows, row: RowId) -> Option<&'static str> {
+        let test = self.noise.as_ref()?;
+        test.is_noise(rows, row).then(|| test.explanation())
+    }
+
     /// NaN where a value is undefined, or not yet known.
     pub fn values(&self, rows: &Rows, wanted: &[RowId]) -> Vec<f64> {
+        if let Measure::Low | Measure::High = self.measure {
+            let end = |ends: [f64; 2]| ends[usize::from(self.measure == Measure::High)];
+            return wanted
+                .iter()
+                .map(|&row| self.interval(rows, row).map_or(f64::NAN, end))
+                .collect();
+        }
         if let Measure::Of(statistic) = self.measure {
             return wanted
                 .iter()
@@ -159,7 +209,7 @@ impl<'a> ColumnEvaluator<'a> {
 
     /// Whether values lie on either side of "no change".
     pub fn is_signed(&self) -> bool {
-        self.metric.name == LOSS || !matches!(self.measure, Measure::Sum | Measure::Of(_))
+        self.metric.name == LOSS || self.measure.is_against_baseline()
     }
 
     /// A statistic sorts and colours only once every row has it: half of that would mislead.
@@ -180,7 +230,7 @@ impl<'a> ColumnEvaluator<'a> {
             && self.measure != Measure::Of(Statistic::N);
         let cell =
             Cell::plain(value, self.unit(), if is_in_own_unit { &self.metric.format } else { "" });
-        match self.measure {
+        let cell = match self.measure {
             Measure::Sum if self.metric.name == LOSS => cell.signed(value, value / 100.0),
             Measure::Sum => self.stacked(Cell::new(self.metric, value), value, rows, row),
             Measure::Percent => cell.signed(value, value / 100.0),
@@ -189,7 +239,34 @@ impl<'a> ColumnEvaluator<'a> {
                 cell.with_share(share).signed(value, share)
             }
             _ => cell,
+        };
+        match self.noise(rows, row) {
+            Some(why) => cell.as_noise(why),
+            None if self.measure.is_sum() => self.with_interval(cell, value, rows, row),
+            None => cell,
         }
+    }
+
+    fn with_interval(&self, mut cell: Cell, value: f64, rows: &Rows, row: RowId) -> Cell {
+        let Some([low, high]) = self.interval(rows, row).filter(|own| own[0] <= own[1]) else {
+            return cell;
+        };
+        let [from, to] = [low, high].map(|end| readable(end, self.unit()));
+        cell.exact += &format!("\n95% interval: {from} to {to}");
+        cell.margin = match 100.0 * (high - value).max(value - low) / value.abs() {
+            margin @ ..9.95 => format!("±{margin:.1}%"),
+            margin @ ..999.5 => format!("±{margin:.0}%"),
+            _ if value == 0.0 => String::new(),
+            _ => "±>999%".to_owned(),
+        };
+        if let Some((model, predictor)) =
+            self.model(rows, row).zip(self.query.merged().predictor.as_ref())
+        {
+            cell.exact += &format!("\n{}", model.formula(&predictor.label));
+            cell.exact += &model.caveat().map(|text| format!("\n{text}")).unwrap_or_default();
+            cell.margin.extend(model.is_poor().then_some('?'));
+        }
+        cell
     }
 
     pub fn parts(&self) -> impl Iterator<Item = &MetricDefinition> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{
     ColumnEvaluator, Comparison, FlameSettings, LeadingMetric, Need, Query, Search, Wanted,
 };
-use crate::profile::{Column, ColumnBuilder, Metric, NodeId, Scope, Side};
+use crate::profile::{Column, ColumnBuilder, Metric, NodeId, Scope};
 use crate::views::{Flame, FlameBox, FlameRequest, RowId, Rows, Shape, is_marked, readable};
 
 /// All that a flame graph depends on.
@@ -46,11 +46,14 @@ pub struct ShadedBox {
 /// The values at the two ends of the colour scale.
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct Legend {
     pub low: String,
     pub high: String,
     /// Whether the middle of the scale means no change.
     pub signed: bool,
+    /// Whether some boxes are grey because their difference is within the noise.
+    pub has_noise: bool,
 }
 
 impl FlameQuery {
@@ -94,7 +97,7 @@ impl FlameQuery {
             _ if row == RowId::ROOT => sum(&Metric::total),
             (Shape::TopDown, _) => sum(&|metric| metric.inclusive.get(NodeId(row.0))),
             (Shape::Origins, Some(own)) => own.sum(rows.members(row).iter().copied()),
-            _ => sum(&|metric| rows.cost(metric, row, Side::Exclusive)),
+            _ => sum(&|metric| metric.exclusive.sum(rows.members(row).iter().copied())),
         };
         let mut rows = self.query.rows(self.settings.shape());
         Some(Flame::lay_out(&mut rows.get_mut(), self.zoom, self.settings.lexical, &width, request))
@@ -134,11 +137,15 @@ fn shades(
     if !evaluator.is_complete() {
         return (vec![f32::NAN; boxes.len()], None);
     }
-    let is_ratio = evaluator.is_ratio();
+    let (is_ratio, mut has_noise) = (evaluator.is_ratio(), false);
     let mut values = evaluator.values(rows, &Vec::from_iter(boxes.iter().map(|own| own.row)));
     for (value, own) in values.iter_mut().zip(boxes) {
         *value = match *value {
             _ if own.is_above_zoom => f64::NAN,
+            _ if evaluator.noise(rows, own.row).is_some() => {
+                has_noise = true;
+                f64::NAN
+            }
             ratio if is_ratio => ratio.ln(),
             value => value,
         };
@@ -149,7 +156,12 @@ fn shades(
     let finite = values.iter().filter(|value| value.is_finite());
     let reach = finite.fold(0.0, |reach: f64, value| reach.max(value.abs()));
     let text = |value: f64| readable(if is_ratio { value.exp() } else { value }, evaluator.unit());
-    let legend = Legend { low: text(if signed { -reach } else { 0.0 }), high: text(reach), signed };
+    let legend = Legend {
+        low: text(if signed { -reach } else { 0.0 }),
+        high: text(reach),
+        signed,
+        has_noise,
+    };
     let shade = |value: f64| (value / reach.max(f64::MIN_POSITIVE)).clamp(-1.0, 1.0) as f32;
     (values.into_iter().map(shade).collect(), Some(legend))
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Cell, Query};
-use crate::analysis::{LOSS, MetricDefinition, MetricRegistry, Origin};
+use crate::analysis::{LOSS, MetricDefinition, MetricRegistry, Origin, Predictor};
 use crate::profile::{Column, Kind, Metric, NodeId, Side};
 use crate::views::{HotPath, RowId, Rows, hot_path, percent};
 
@@ -35,6 +35,20 @@ impl<'a> LeadingMetric<'a> {
         ))
     }
 
+    /// A sentence, if the costs are those of a run that nobody made.
+    pub fn prediction_notice(self) -> Option<String> {
+        let (merged, _) = (self.query.merged(), self.cost()?.fitted.as_ref()?);
+        let predictor = merged.predictor.as_ref()?;
+        let (Predictor { label, x, xs, .. }, metric) =
+            (&**predictor, &merged.profile.metrics[predictor.modelled]);
+        let [least, most] =
+            [f64::min, f64::max].map(|pick| xs.iter().copied().fold(f64::NAN, pick));
+        Some(format!(
+            "Predicted, not measured: {} per rank at {label} = {x}, from models of {least} to {most}. Each row has its own model, so rows needn't add up.",
+            metric.bare_name()
+        ))
+    }
+
     pub fn ranking(self) -> Option<&'a Metric> {
         Some(self.query.registry().columns(self.ranking_definition()?))
     }
@@ -63,7 +77,10 @@ impl<'a> LeadingMetric<'a> {
 
     /// The first measured metric that the cost reads, by its position in the profile.
     pub fn measured_position(self) -> Option<usize> {
-        self.cost_definition()?.on(Side::Inclusive).metrics().first().copied()
+        let first = *self.cost_definition()?.on(Side::Inclusive).metrics().first()?;
+        let is_predicted = self.query.profile().metrics[first].fitted.is_some();
+        let predictor = self.query.merged().predictor.as_ref().filter(|_| is_predicted);
+        Some(predictor.map_or(first, |own| own.modelled))
     }
 
     /// A row's inclusive and exclusive cost. `own_costs` take the place of the exclusive ones, for the

@@ -144,7 +144,11 @@ impl Scan {
         ready: Rc<RefCell<Vec<SourceRows>>>,
     ) -> Result<Vec<String>> {
         let (merged, mut notices) = (self.query.merged(), Vec::new());
-        for (position, run) in merged.runs.iter().enumerate() {
+        let runs = merged.runs.iter().enumerate();
+        for (position, run) in
+            runs.flat_map(|(position, own)| own.executions().map(move |run| (position, run)))
+        {
+            let run = &Run { node_map: merged.runs[position].node_map.clone(), ..run.clone() };
             let own = Vec::from_iter(self.metrics.iter().map(|own| own.by_run[position].as_ref()));
             let calculations = Vec::from_iter(own.iter().flatten().flat_map(|own| own.0.clone()));
             let (metrics, keeps_zeros) = (&merged.profile.metrics[..], self.keeps_zeros);
@@ -162,7 +166,8 @@ impl Scan {
                 ready.borrow_mut().push(SourceRows { source, positions: found.sets, values });
             });
             let short = reading.await?.into_iter().find_map(|(metric, total)| {
-                Some((&metrics[metric].name, run.short_percent(&metrics[metric], total)?))
+                let percent = run.short_percent(&metrics[metric], total);
+                Some((&metrics[metric].name, percent.filter(|_| merged.repeats.is_none())?))
             });
             notices.extend(short.map(|(name, share)| {
                 format!(

@@ -24,6 +24,13 @@ fn threads(runs: &[Run]) -> &'static str {
 /// The counts that are above one: `4 ranks` and `7 threads`, or `3 runs`.
 pub fn population(merged: &MergedProfile) -> Vec<String> {
     let runs = merged.distinct_runs();
+    if merged.repeats.is_some() {
+        let executions = runs.iter().flat_map(Run::executions).count();
+        let nouns = [(runs.len(), "configuration"), (executions, "run")];
+        return nouns
+            .map(|(count, noun)| counted(count, noun) + if count > 1 { "s" } else { "" })
+            .into();
+    }
     let [run] = runs else { return vec![counted(runs.len(), "runs")] };
     let (ranks, sources) = (run.ranks.all as usize, source_count(run));
     // A preview knows only how many sources there are.
@@ -38,7 +45,12 @@ pub fn chosen_share(merged: &MergedProfile) -> Option<String> {
     if setup.sources.trim().is_empty() && setup.excluded.is_empty() {
         return None;
     }
-    let runs: Vec<_> = merged.distinct_runs().iter().map(|run| run.regrouped(setup)).collect();
+    let runs: Vec<_> = merged
+        .distinct_runs()
+        .iter()
+        .flat_map(Run::executions)
+        .map(|run| run.regrouped(setup))
+        .collect();
     let sum = |count: fn(&Run) -> usize| runs.iter().map(count).sum::<usize>();
     let ranks = [sum(|run| run.ranks.chosen as usize), sum(|run| run.ranks.all as usize)];
     let sources =

@@ -7,7 +7,7 @@ pub fn run_labels(merged: &MergedProfile) -> Vec<String> {
 }
 
 /// Each name without the words that all of them start or end with.
-fn distinct_parts(names: &[&str]) -> Vec<String> {
+pub fn distinct_parts(names: &[&str]) -> Vec<String> {
     const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
     let mut words: Vec<Vec<_>> =
         names.iter().map(|name| name.split_inclusive(SEPARATORS).collect()).collect();

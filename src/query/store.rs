@@ -52,6 +52,11 @@ impl QueryStore {
         entries.max_by_key(|entry| entry.step_count()).map(|entry| &entry.query)
     }
 
+    /// The query without transforms that was used last.
+    pub fn latest_base(&self) -> Option<&Query> {
+        self.entries.iter().rfind(|entry| entry.step_count() == 0).map(|entry| &entry.query)
+    }
+
     pub fn of_generation(&self, generation: u32) -> Option<&Query> {
         self.entries.iter().map(|entry| &entry.query).find(|query| query.generation() == generation)
     }

@@ -20,4 +20,4 @@ pub use outline::Outline;
 pub use rows::{Label, RowId, Rows, Shape};
 pub use search::{Matches, is_marked};
 pub use shared_rows::SharedRows;
-pub use units::{exact, formatted, percent, readable};
+pub use units::{exact, formatted, percent, readable, scale_for};

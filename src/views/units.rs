@@ -43,19 +43,8 @@ pub fn readable(value: f64, unit: Option<&str>) -> String {
         let value = if value.abs() < 0.005 { 0.0 } else { value };
         return format!("{value:.2}{unit}");
     }
-    let (value, scales) = match (seconds_in(unit), bytes_in(unit)) {
-        (Some(factor), _) if (value * factor).abs() < UNSCALED_BELOW => {
-            (value * factor, &TIMES[..4])
-        }
-        (Some(factor), _) => (value * factor, &TIMES[..]),
-        (_, Some(factor)) => (value * factor, &BYTES[..]),
-        _ if value.abs() < UNSCALED_BELOW => (value, &COUNTS[..1]),
-        _ => (value, &COUNTS[..]),
-    };
-    // 999.6 ms rounds to 1.00 s, not to 1000 ms.
-    let fits = |&&(scale, _): &&(f64, &str)| value.abs() >= scale * 0.9995;
-    let (scale, symbol) = *scales.iter().rfind(fits).unwrap_or(&scales[0]);
-    let scaled = value / scale;
+    let (factor, scale, symbol) = scale_of(value, unit);
+    let scaled = value * factor / scale;
     let digits = match scaled.abs() {
         size if !(1e-3..1e7).contains(&size) => format!("{scaled:.2e}"),
         _ if scaled.fract() == 0.0 && matches!(symbol, "" | "B") => format!("{scaled}"),
@@ -65,6 +54,27 @@ pub fn readable(value: f64, unit: Option<&str>) -> String {
         _ => format!("{scaled:.3}"),
     };
     if symbol.is_empty() { digits } else { format!("{digits} {symbol}") }
+}
+
+/// The factor to seconds, bytes or a plain count, and the size and symbol of the unit that suits.
+fn scale_of(value: f64, unit: &str) -> (f64, f64, &'static str) {
+    let (factor, scales) = match (seconds_in(unit), bytes_in(unit)) {
+        (Some(factor), _) if (value * factor).abs() < UNSCALED_BELOW => (factor, &TIMES[..4]),
+        (Some(factor), _) => (factor, &TIMES[..]),
+        (_, Some(factor)) => (factor, &BYTES[..]),
+        _ if value.abs() < UNSCALED_BELOW => (1.0, &COUNTS[..1]),
+        _ => (1.0, &COUNTS[..]),
+    };
+    // 999.6 ms rounds to 1.00 s, not to 1000 ms.
+    let fits = |&&(scale, _): &&(f64, &str)| (value * factor).abs() >= scale * 0.9995;
+    let (scale, symbol) = *scales.iter().rfind(fits).unwrap_or(&scales[0]);
+    (factor, scale, symbol)
+}
+
+/// For an axis that reaches `largest`: the factor for its values, and the symbol of their unit then.
+pub fn scale_for(largest: f64, unit: Option<&str>) -> (f64, &'static str) {
+    let (factor, scale, symbol) = scale_of(largest, unit.unwrap_or_default());
+    if unit == Some("%") { (1.0, "%") } else { (factor / scale, symbol) }
 }
 
 /// Unscaled, and without the last digits of a fraction, which are noise from adding it up.
