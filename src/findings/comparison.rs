@@ -1,7 +1,9 @@
 //! Each run against the baseline, in the examined metric.
 
+use super::judgement::Judgement;
 use super::rule_context::RuleContext;
-use crate::analysis::{Scaling, scaled_run};
+use super::wording::amount;
+use crate::analysis::{ALPHA, Noise, Scaling, scaled_run};
 use crate::profile::{Metric, NodeId, Side};
 
 pub struct Comparison<'a> {
@@ -11,6 +13,8 @@ pub struct Comparison<'a> {
     /// what it would ideally be on the later run's ranks.
     factor: f64,
     pub scaling: Option<Scaling>,
+    /// Its first side has the factor applied.
+    pub noise: Noise<'a>,
 }
 
 impl<'a> Comparison<'a> {
@@ -19,6 +23,10 @@ impl<'a> Comparison<'a> {
         let merged = &context.merged;
         let others = (0..merged.runs.len()).filter(|&run| run != merged.baseline);
         let scaling = merged.setup.scaling.or_else(|| likely_scaling(context));
+        // The runs of a model are meant to differ.
+        let others = others.filter(|_| {
+            scaling.is_some() || merged.predictor.is_none() || context.input.request.is_gate
+        });
         others.filter_map(|run| Self::new(context, run, scaling)).collect()
     }
 
@@ -29,7 +37,10 @@ impl<'a> Comparison<'a> {
         let [p, q] = ends.map(|run| f64::from(merged.runs[run].scale().0.chosen));
         let growth = if scaling == Some(Scaling::Weak) { q / p } else { 1.0 };
         let (before, after) = before.zip(after)?;
-        Some(Self { before, after, factor: before.factor_to(after)? * growth, scaling })
+        let [base_step, step] = ends.map(|run| merged.sample_size(run, after));
+        let mut noise = merged.noise(run, after, [base_step * growth, step]);
+        noise.sides[0].0.iter_mut().for_each(|form| form.1 *= growth);
+        Some(Self { before, after, factor: before.factor_to(after)? * growth, scaling, noise })
     }
 
     pub fn costs(&self, cost: &dyn Fn(&Metric) -> f64) -> [f64; 2] {
@@ -47,8 +58,19 @@ impl<'a> Comparison<'a> {
         self.costs(&Metric::total)[usize::from(self.scaling.is_some())]
     }
 
-    pub fn total_percent(&self) -> f64 {
-        100.0 * self.growth(NodeId::ROOT, Side::Inclusive) / self.whole()
+    pub fn judgement(&self, context: &RuleContext<'_>) -> Judgement {
+        let names = [self.before, self.after].map(|own| &*context.merged.runs[own.run].name);
+        let limit = context.input.request.least_growth;
+        Judgement::new(&self.noise, self.whole(), limit, names, self.scaling.is_some())
+    }
+
+    /// A sentence on how sure a difference in `cost` is, if there are repeats.
+    pub fn certainty(&self, cost: &dyn Fn(&Metric) -> f64) -> Option<String> {
+        let [low, high] =
+            self.noise.difference(cost).interval(ALPHA).map(|end| amount(self.after, end));
+        self.noise
+            .has_repeats()
+            .then(|| format!("Over the repeats, the difference is {low} to {high} at 95%."))
     }
 }
 

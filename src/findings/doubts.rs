@@ -2,7 +2,7 @@
 //! accident.
 
 use super::input::FindingsInput;
-use crate::analysis::{MergedProfile, Part, RankOrigin, Run, sounds_like_baseline};
+use crate::analysis::{FEWEST_STEPS, MergedProfile, Part, RankOrigin, Run, sounds_like_baseline};
 use crate::profile::{DataWarning, Metric};
 
 pub fn doubts(input: &FindingsInput) -> Vec<String> {
@@ -15,8 +15,9 @@ pub fn doubts(input: &FindingsInput) -> Vec<String> {
         return doubts;
     }
     doubts.extend(merged.arrangement.doubts.iter().cloned());
-    doubts.extend(missing_ranks(&merged.runs));
-    let with_copies = merged.runs.iter().filter(|run| run.plan.has_copies());
+    let executions = Vec::from_iter(merged.runs.iter().flat_map(Run::executions));
+    doubts.extend(missing_ranks(&executions));
+    let with_copies = executions.iter().filter(|run| run.plan.has_copies());
     doubts.extend(with_copies.map(|run| format!("{} has two files of one rank.", run.name)));
     doubts.extend(possible_repeats(merged));
     doubts.extend(unlike_metrics(input));
@@ -26,7 +27,12 @@ pub fn doubts(input: &FindingsInput) -> Vec<String> {
 /// What a verdict rests on that its reader may not expect.
 pub fn cautions(input: &FindingsInput) -> Vec<String> {
     let (runs, baseline) = (&input.merged.runs, &input.merged.runs[input.merged.baseline]);
-    if runs.len() < 2 || input.setup.scaling.is_some() {
+    let is_history = input.setup.study.history;
+    if is_history && runs.len() < FEWEST_STEPS {
+        return vec![format!(
+            "Changes are looked for from {FEWEST_STEPS} steps on. Until then, each step is held against the baseline."
+        )];
+    } else if runs.len() < 2 || input.setup.scaling.is_some() || is_history {
         return Vec::new();
     }
     let first = input.inputs.iter().min_by_key(|input| input.position);
@@ -49,8 +55,8 @@ pub fn cautions(input: &FindingsInput) -> Vec<String> {
 }
 
 /// Whoever records the same few ranks of every run means to.
-fn missing_ranks(runs: &[Run]) -> Vec<String> {
-    let are_alike = |run: &Run| {
+fn missing_ranks(runs: &[&Run]) -> Vec<String> {
+    let are_alike = |run: &&Run| {
         (&run.plan.missing, run.plan.counted) == (&runs[0].plan.missing, runs[0].plan.counted)
     };
     if runs.iter().all(are_alike)
@@ -71,11 +77,11 @@ fn possible_repeats(merged: &MergedProfile) -> Option<String> {
         !is_confirmed && (run.plan.origin == RankOrigin::Files || is_split)
     };
     let other = merged.runs.iter().find(|run| {
-        run.parts.len() != baseline.parts.len() && (is_guess(run) || is_guess(baseline))
+        run.plan.parts.len() != baseline.plan.parts.len() && (is_guess(run) || is_guess(baseline))
     })?;
     Some(format!(
         "{} has {} files and {} has {}, and their names don't say that they are ranks. If they are \
-         repeats, give equally many. If they are ranks, say so with --labels, as in '{{rank}}.perf'.",
+         repeats, give --repeats. If they are ranks, say so with --labels, as in '{{rank}}.perf'.",
         baseline.name,
         baseline.parts.len(),
         other.name,
@@ -94,7 +100,7 @@ fn with_unit(metric: &Metric) -> String {
 fn unlike_metrics(input: &FindingsInput) -> Option<String> {
     let (merged, metrics) = (&input.merged, &input.merged.profile.metrics);
     let leading = |run: usize| {
-        let own = metrics.iter().filter(|own| own.run == run && own.total() > 0.0);
+        let own = merged.profile.metrics_of_run(run).1.iter().filter(|own| own.total() > 0.0);
         own.min_by_key(|metric| !metric.shown)
     };
     let chosen = input.metric.filter(|_| input.is_metric_chosen).map(|metric| &metrics[metric]);
@@ -103,13 +109,14 @@ fn unlike_metrics(input: &FindingsInput) -> Option<String> {
     };
     let (name, own_run) = (with_unit(wanted), &merged.runs[wanted.run].name);
     merged.runs.iter().enumerate().find_map(|(index, run)| {
-        let fits =
-            |own: &Metric| own.run == index && own.total() > 0.0 && own.factor_to(wanted).is_some();
+        let fits = |own: &Metric| own.total() > 0.0 && own.factor_to(wanted).is_some();
         let Some(first) = leading(index) else {
             return Some(format!("{} has no total above zero.", run.name));
         };
         let lacks = |part: &&std::sync::Arc<Part>| part.counterpart(wanted).is_none();
-        if !metrics.iter().any(fits) || (chosen.is_none() && !fits(first)) {
+        if !merged.profile.metrics_of_run(index).1.iter().any(fits)
+            || (chosen.is_none() && !fits(first))
+        {
             return Some(format!(
                 "{own_run} measures {name}, but {} measures {}. With --metric, name one that both \
                  have in like units.",

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::judgement::Judgement;
 use super::wording::amount;
 use crate::analysis::{MergedProfile, Setup};
 use crate::profile::{Metric, NodeId, Side};
@@ -21,6 +22,10 @@ pub enum FindingKind {
     ScalingLoss,
     /// A cost has fallen against the baseline.
     Improvement,
+    /// A cost has moved to another level at a step of a history.
+    Change,
+    /// A function is small in the largest run, and is predicted to lead.
+    Prediction,
     /// A function has much cost of its own.
     HotSpot,
     /// A loop has much cost.
@@ -41,6 +46,8 @@ pub enum FindingKind {
     UnknownSymbols,
     /// There are too few samples to be sure.
     FewSamples,
+    /// One repeat differs from the others.
+    Outlier,
     /// Some files are missing or were skipped.
     MissingFiles,
     /// Some lines of a file could not be read.
@@ -56,6 +63,8 @@ pub struct Finding {
     /// The function's name, in the profile's own spelling. For a loop, it is the function around
     /// it.
     pub function: Option<String>,
+    /// The run that is held against the baseline, the first step after a change, or the outlier.
+    pub run: Option<String>,
     pub message: String,
     pub evidence: Vec<String>,
     /// Improvements, and warnings about the data, have no gain.
@@ -116,6 +125,8 @@ pub enum FindingColumns {
     Saving,
     /// The scaling loss. It holds the metric's name in the baseline.
     ScalingLoss(String),
+    /// The cost, below the plot over all runs.
+    OverRuns,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -131,13 +142,15 @@ pub struct Findings {
     pub is_signed: bool,
     /// The worst growth of a run's total against the baseline's, or the scaling loss, in percent.
     pub growth: Option<f64>,
-    /// For each run but the baseline, its name and that growth.
+    /// The verdict on that run.
+    pub judgement: Option<Judgement>,
+    /// The verdict on each run but the baseline.
     #[serde(skip)]
-    pub totals: Vec<(String, f64)>,
+    pub totals: Vec<Judgement>,
     /// Why no verdict may rest on these findings.
     #[serde(skip)]
     pub doubts: Vec<String>,
-    /// What the reader of a verdict should know. It is empty unless one was asked for.
+    /// What the reader of a verdict should know.
     pub cautions: Vec<String>,
 }
 

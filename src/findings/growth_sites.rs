@@ -1,6 +1,7 @@
 //! Where in the tree one run costs more than another.
 
 use super::rule_context::{RuleContext, costliest};
+use crate::analysis::Noise;
 use crate::profile::statistics::descending;
 use crate::profile::{NodeId, Side};
 
@@ -35,8 +36,10 @@ impl GrowthSite {
 
 /// Finds first the functions whose own cost grew by `least`, and then the deepest contexts that
 /// have at least as much of the remaining growth below them. A call that waits counts as a whole.
+/// What `noise` explains is no site.
 pub fn growth_sites(
     context: &RuleContext<'_>,
+    noise: &Noise<'_>,
     growth_at: &dyn Fn(NodeId, Side) -> f64,
     least: f64,
 ) -> Vec<GrowthSite> {
@@ -47,7 +50,9 @@ pub fn growth_sites(
     for contexts in context.functions(&|node| !is_waiting(tree.parent(node))) {
         let own = |&node: &NodeId| growth_at(node, side(node));
         let growth = contexts.iter().map(own).sum();
-        if growth >= least {
+        if growth >= least
+            && noise.is_exceeded(&|metric| metric.over(tree, &contexts, side(contexts[0])))
+        {
             sites.push(GrowthSite { side: side(contexts[0]), contexts, growth });
         } else if growth > 0.0 {
             // What only moved from one caller to another is no growth.
@@ -59,20 +64,39 @@ pub fn growth_sites(
             contexts.iter().for_each(|node| left[node.index()] = own(node).min(0.0));
         }
     }
+    // What is listed already must not make the rest look sure.
+    let is_real = |node: NodeId, [functions, spread]: &[&Vec<GrowthSite>; 2]| {
+        let is_below = |own: &NodeId| (node..tree.subtree_end(node)).contains(own);
+        let mut tops = Vec::from_iter(spread.iter().map(|site| site.contexts[0]).filter(is_below));
+        tops.sort_unstable();
+        let is_left = |own: &NodeId| {
+            is_below(own) && !tops.iter().any(|&top| (top..tree.subtree_end(top)).contains(own))
+        };
+        let listed = functions
+            .iter()
+            .map(|site| (Vec::from_iter(site.contexts.iter().copied().filter(is_left)), site.side));
+        let listed = Vec::from_iter(listed.chain([(tops.clone(), Side::Inclusive)]));
+        noise.is_exceeded(&|metric| {
+            let parts = listed.iter().map(|(contexts, side)| metric.over(tree, contexts, *side));
+            metric.inclusive.get(node) - parts.sum::<f64>()
+        })
+    };
     for node in tree.descendants().rev() {
         let growth = left[node.index()].min(growth_at(node, Side::Inclusive).max(0.0));
-        if growth >= least && tree.kind(node).is_function() {
+        if growth >= least && tree.kind(node).is_function() && is_real(node, &[&sites, &spread]) {
             spread.push(GrowthSite { contexts: vec![node], side: Side::Inclusive, growth });
         } else {
             left[tree.parent(node).index()] += left[node.index()].min(growth);
         }
     }
     let growth = left[0].min(growth_at(NodeId::ROOT, Side::Inclusive));
-    spread.extend((growth >= least).then(|| GrowthSite {
-        contexts: vec![NodeId::ROOT],
-        side: Side::Inclusive,
-        growth,
-    }));
+    spread.extend(
+        (growth >= least && is_real(NodeId::ROOT, &[&sites, &spread])).then(|| GrowthSite {
+            contexts: vec![NodeId::ROOT],
+            side: Side::Inclusive,
+            growth,
+        }),
+    );
     spread.sort_by_key(|site| descending(site.growth));
     for site in spread.into_iter().take(MOST_LISTED) {
         if sites

@@ -8,14 +8,15 @@ mod gpu;
 mod growth_sites;
 mod hotness;
 mod input;
+mod judgement;
 mod peers;
 mod rule_context;
 mod rules;
-mod sampling;
 mod search;
 mod wait_calls;
 mod wording;
 
 pub use finding::{Finding, FindingColumns, FindingKind, FindingTarget, Findings};
 pub use input::{FindingsInput, FindingsRequest};
+pub use judgement::Verdict;
 pub use search::find;

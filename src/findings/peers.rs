@@ -202,7 +202,8 @@ pub async fn all_peers(context: &RuleContext<'_>) -> (Vec<Peers>, Option<f64>) {
         return (Vec::new(), None);
     }
     let has_all = run.parts.iter().all(|part| part.profile.sources.missing == 0);
-    let source_count: usize = run.members.iter().map(|member| member.sources.len()).sum();
+    let first = run.executions().next().unwrap_or(run);
+    let source_count: usize = first.members.iter().map(|member| member.sources.len()).sum();
     let is_hybrid = chosen.is_none()
         && has_all
         && run.has_ranks()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::finding::{Finding, FindingColumns, FindingKind, FindingTarget};
 use super::input::FindingsInput;
 use super::wait_calls::FAMILIES;
-use crate::analysis::{Matcher, MergedProfile, Setup};
+use crate::analysis::{Matcher, MergedProfile, Setup, sample_size};
 use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side, Tree, base_name, in_sentence};
 use crate::storage::pause;
@@ -100,6 +100,10 @@ impl<'a> RuleContext<'a> {
         &self.merged.profile.metrics[self.metric]
     }
 
+    pub fn sample_size(&self) -> Option<f64> {
+        sample_size(&self.merged.runs[self.metric().run], self.metric())
+    }
+
     /// The metrics of the examined run.
     pub fn metrics(&self) -> impl Iterator<Item = &Metric> {
         self.merged.profile.metrics.iter().filter(|metric| metric.run == self.metric().run)
@@ -108,8 +112,8 @@ impl<'a> RuleContext<'a> {
     /// The position of the examined metric's counterpart in `run`, and the factor from that to the
     /// examined metric's unit.
     pub fn counterpart(&self, run: usize) -> Option<(usize, f64)> {
-        let metrics = self.merged.profile.metrics.iter().enumerate();
-        let mut of_run = metrics.filter(|(_, own)| own.run == run && own.total() > 0.0);
+        let (first, metrics) = self.merged.profile.metrics_of_run(run);
+        let mut of_run = (first..).zip(metrics).filter(|(_, own)| own.total() > 0.0);
         of_run.find_map(|(position, own)| Some((position, own.factor_to(self.metric())?)))
     }
 
@@ -215,7 +219,7 @@ impl<'a> RuleContext<'a> {
             columns: FindingColumns::Cost,
         };
         let function = (node != NodeId::ROOT).then(|| self.full_name(self.tree().frame(node)));
-        Finding { kind, function, message, evidence: Vec::new(), gain: None, target }
+        Finding { kind, function, run: None, message, evidence: Vec::new(), gain: None, target }
     }
 
     pub fn warning(

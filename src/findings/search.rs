@@ -6,13 +6,15 @@ use super::comparison::Comparison;
 use super::doubts::{cautions, doubts};
 use super::finding::{Finding, FindingKind, Findings};
 use super::input::FindingsInput;
+use super::judgement::Verdict;
 use super::peers::all_peers;
 use super::rule_context::RuleContext;
 use super::rules::{
-    ON_SUMS, growth, imbalance, improvement, reader_warnings, source_totals, waiting,
+    ON_SUMS, changes, growth, imbalance, improvement, outliers, prediction, reader_warnings,
+    source_totals, waiting,
 };
 use crate::analysis::{
-    Calculation, DistributionRequest, MergedProfile, Setup, TRACE_TIME, TimeRangeProfile,
+    Calculation, DistributionRequest, History, MergedProfile, Setup, TRACE_TIME, TimeRangeProfile,
     scaled_run,
 };
 use crate::profile::Side;
@@ -21,6 +23,8 @@ use crate::storage::pause;
 
 /// Unless the search is thorough, no more than this many records of a trace are read.
 const MOST_RECORDS: u64 = 1_000_000;
+/// Of more runs than this, only the worst get findings, unless a verdict rests on those.
+const MOST_EXPLAINED: usize = 8;
 
 /// Changes between runs come first, then the other findings by their gain, and last the warnings
 /// about the data.
@@ -34,6 +38,7 @@ pub async fn find(input: FindingsInput) -> Findings {
         let context =
             RuleContext::new(&input, input.merged.clone(), input.setup.clone(), metric).await;
         between_runs(&context, &mut findings).await;
+        findings.list.extend([prediction::find(&context), outliers::find(&context)].concat());
         let mut of_run = Vec::new();
         // These rules speak of shares of the total, which mean nothing where costs cancel.
         if !is_signed {
@@ -52,7 +57,8 @@ pub async fn find(input: FindingsInput) -> Findings {
     findings.failure = input.failure.get().cloned();
     findings.list.sort_by_key(|finding| {
         let class = match finding.kind {
-            FindingKind::Regression | FindingKind::ScalingLoss => 0,
+            FindingKind::Prediction => -1,
+            FindingKind::Regression | FindingKind::ScalingLoss | FindingKind::Change => 0,
             FindingKind::Improvement => 1,
             _ => 2,
         };
@@ -61,21 +67,34 @@ pub async fn find(input: FindingsInput) -> Findings {
     findings
 }
 
-/// Judges each run against the baseline. Of a scaling study, only the largest run gets findings.
+/// Judges each run against the baseline, or a history as a whole.
 async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
-    let runs = &context.merged.runs;
-    let largest = scaled_run(runs, context.merged.baseline);
-    for comparison in Comparison::all(context) {
-        let (run, total) = (comparison.after.run, comparison.total_percent());
-        findings.totals.push((runs[run].name.clone(), total));
-        if comparison.scaling.is_some() && run != largest {
-            continue;
-        }
+    if let Some(history) = History::new(&context.merged, context.metric()) {
+        findings.list.extend(changes::find(context, &history));
+        findings.totals.push(changes::judgement(context, &history));
+        findings.judgement = findings.totals.first().cloned();
+        return findings.growth = Some(findings.totals[0].growth);
+    }
+    let largest = scaled_run(&context.merged.runs, context.merged.baseline);
+    let all = Comparison::all(context).into_iter().map(|own| (own.judgement(context), own));
+    let mut all = Vec::from_iter(all);
+    findings.totals.extend(all.iter().map(|own| own.0.clone()));
+    all.retain(|(_, own)| own.scaling.is_none() || own.after.run == largest);
+    all.sort_by_key(|(own, _)| (own.verdict != Verdict::Slower, descending(own.growth)));
+    findings.judgement = all.first().map(|own| own.0.clone());
+    findings.growth = findings.judgement.as_ref().map(|own| own.growth);
+    if all.len() > MOST_EXPLAINED && !context.input.request.is_gate {
+        all.truncate(MOST_EXPLAINED);
+        findings
+            .cautions
+            .push(format!("Only the {MOST_EXPLAINED} runs that grew most are explained."));
+    }
+    all.sort_by_key(|(_, own)| own.after.run);
+    for (_, comparison) in &all {
         pause().await;
-        findings.growth = Some(findings.growth.map_or(total, |worst| worst.max(total)));
-        findings.list.extend(growth::find(context, &comparison));
+        findings.list.extend(growth::find(context, comparison));
         if comparison.scaling.is_none() {
-            findings.list.extend(improvement::find(context, &comparison));
+            findings.list.extend(improvement::find(context, comparison));
         }
     }
 }

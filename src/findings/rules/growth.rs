@@ -13,7 +13,8 @@ pub fn find(context: &RuleContext<'_>, comparison: &Comparison<'_>) -> Vec<Findi
     let asked = context.input.request.least_growth;
     let least = asked.map_or(LEAST_PERCENT, |least| least.clamp(1e-6, LEAST_PERCENT));
     let growth = |node, side| comparison.growth(node, side);
-    let sites = growth_sites(context, &growth, least / 100.0 * comparison.whole());
+    let sites =
+        growth_sites(context, &comparison.noise, &growth, least / 100.0 * comparison.whole());
     sites.iter().map(|site| describe(context, comparison, site)).collect()
 }
 
@@ -65,6 +66,8 @@ fn describe(context: &RuleContext<'_>, comparison: &Comparison<'_>, site: &Growt
             finding
         }
     };
+    finding.run = Some(last.name.clone());
+    finding.evidence.extend(comparison.certainty(&|own| own.over(context.tree(), contexts, side)));
     finding.target.metric.clone_from(&comparison.after.name);
     finding.target.is_function &= !is_spread;
     let spread = "No single function there stands out, beyond those that are listed.";

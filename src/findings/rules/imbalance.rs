@@ -3,7 +3,6 @@
 use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::peers::{Peers, Spread};
 use crate::findings::rule_context::{RuleContext, costliest};
-use crate::findings::sampling::sample_size;
 use crate::findings::wording::amount;
 use crate::profile::statistics::{Accumulator, Statistic, descending};
 use crate::profile::{NodeId, Side};
@@ -116,7 +115,7 @@ async fn uneven_functions(
     });
     let sets = Vec::from_iter(candidates.iter().map(|candidate| &candidate.0[..]));
     let statistics = peers.measure(context, &sets, false).await.unwrap_or_default().statistics;
-    let sample = sample_size(context).unwrap_or(0.0);
+    let sample = context.sample_size().unwrap_or(0.0);
     let uneven =
         candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
             let Accumulator { count, mean, min, max, .. } = all;

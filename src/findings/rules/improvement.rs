@@ -21,17 +21,19 @@ pub fn find(context: &RuleContext<'_>, comparison: &Comparison<'_>) -> Vec<Findi
         let mut finding = context.finding(FindingKind::Improvement, node, side, message);
         let costs = format!("{} {}", metric.bare_name(), Side::name(side));
         finding.evidence.push(format!("{costs} went from {before} to {after}."));
+        finding.evidence.extend(comparison.certainty(cost));
+        finding.run = Some(run.clone());
         finding.target.columns = FindingColumns::Saving;
         finding.target.metric.clone_from(&metric.name);
         finding
     };
     let saved = fall(NodeId::ROOT, Side::Inclusive);
-    let of_total = (saved >= least).then(|| {
+    let of_total = (saved >= least && comparison.judgement(context).is_significant).then(|| {
         let message =
             format!("The total fell by {} from {baseline} to {run}.", percent(saved / whole));
         finding(NodeId::ROOT, Side::Inclusive, message, &Metric::total)
     });
-    let sites = growth_sites(context, &fall, least);
+    let sites = growth_sites(context, &comparison.noise, &fall, least);
     let named = sites.iter().filter(|site| site.contexts[0] != NodeId::ROOT).take(MOST_LISTED);
     let of_sites = named.map(|site| {
         let fell = |node| fall(node, site.side);

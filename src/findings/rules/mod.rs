@@ -1,5 +1,6 @@
 //! One file a rule.
 
+pub mod changes;
 mod failed_unwinds;
 mod few_samples;
 mod gpu_operations;
@@ -10,6 +11,8 @@ mod hot_spots;
 pub mod imbalance;
 pub mod improvement;
 mod lost_cost;
+pub mod outliers;
+pub mod prediction;
 pub mod reader_warnings;
 pub mod source_totals;
 mod unknown_symbols;

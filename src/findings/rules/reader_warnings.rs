@@ -16,7 +16,12 @@ pub fn find(input: &FindingsInput) -> Vec<Finding> {
             .chain(warnings.filter(|own| wanted.contains(&own.0)).map(|own| &own.1))
             .cloned()
             .collect();
-        let runs = input.merged.distinct_runs().iter().filter(|run| run.parts.len() > 1);
+        let runs = input
+            .merged
+            .distinct_runs()
+            .iter()
+            .flat_map(|run| run.executions())
+            .filter(|run| run.parts.len() > 1);
         let gaps = runs.filter_map(|run| run.plan.missing_notice());
         evidence.extend(gaps.filter(|_| kind == FindingKind::MissingFiles));
         let others = evidence.drain(evidence.len().min(MOST_NAMED)..).count();
@@ -35,6 +40,7 @@ pub fn find(input: &FindingsInput) -> Vec<Finding> {
         (!evidence.is_empty()).then(|| Finding {
             kind,
             function: None,
+            run: None,
             message: message.to_owned(),
             evidence,
             gain: None,
