@@ -30,7 +30,9 @@ pub fn circumstances(leading: LeadingMetric<'_>) -> Vec<String> {
         Some(change) => format!("{}: {change}.", step.title),
         None => format!("{}.", step.title),
     });
-    ranks.into_iter().chain(runs).chain(steps).collect()
+    let means = merged.repeats.as_ref().map(|_| "Values are means over repeats.".to_owned());
+    let predicted = leading.prediction_notice();
+    predicted.into_iter().chain(ranks).chain(means).chain(runs).chain(steps).collect()
 }
 
 /// The profile and the metric. Where there are several runs, the [`cost_circumstances`] name its own.

@@ -33,3 +33,17 @@ pub fn xml_text(text: &str) -> String {
     };
     text.chars().map(escape).collect()
 }
+
+/// Within a line of Markdown. GitHub and GitLab also make links of `@name`, `#12` and addresses,
+/// which a word joiner prevents and a backslash doesn't.
+pub fn markdown_text(text: &str) -> String {
+    let (mut escaped, text) = (String::new(), printable_message(text));
+    for (position, c) in text.char_indices() {
+        let starts_link =
+            c == ':' && text[position..].starts_with("://") || text[..=position].ends_with("www.");
+        escaped.extend("\\`*_[]<>|~&$!#".contains(c).then_some('\\'));
+        escaped.push(c);
+        escaped.extend((starts_link || "@#!".contains(c)).then_some("&#8288;"));
+    }
+    escaped
+}

@@ -159,14 +159,15 @@ impl Figure {
                 entry(&[FADED], "does not"),
             ];
         }
-        if let Some((column, Legend { low, high, signed })) =
+        if let Some((column, Legend { low, high, signed, has_noise })) =
             settings.colour_column().zip(graph.legend.as_ref())
         {
             let shades = (if *signed { -8_i8 } else { 0 }..=8)
                 .map(|step| colours::of_shade(f32::from(step) / 8.0));
             let side = column.side.name();
             let title = format!("{}, {side} {}", column.metric, column.measure.title());
-            let text = format!("from {low} to {high}: {}", title.trim());
+            let noise = if *has_noise { "; grey is within the noise" } else { "" };
+            let text = format!("from {low} to {high}: {}{noise}", title.trim());
             return vec![KeyEntry { fills: shades.collect(), text }];
         }
         let mut boxes = Vec::from_iter(graph.boxes.iter().filter(|own| !own.layout.is_above_zoom));

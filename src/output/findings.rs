@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::escaping::printable_message;
 use super::json_number::JsonNumber;
+use super::markdown::kind_name;
 use super::style::{Style, Tone};
 use crate::error::{Error, Result};
-use crate::findings::{Finding, FindingKind, Findings};
+use crate::findings::{Finding, FindingKind, Findings, Verdict};
 
 /// Programs depend on the JSON: fields may be added, but none removed or changed.
 const VERSION: u32 = 1;
@@ -19,19 +20,34 @@ const VERSION: u32 = 1;
 pub enum FindingsFormat {
     Text,
     Json,
+    Markdown,
 }
 
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
     growth_percent: Option<JsonNumber>,
+    #[serde(flatten)]
+    verdict: Option<VerdictEntry<'a>>,
     findings: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct VerdictEntry<'a> {
+    verdict: Verdict,
+    conclusion: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    growth_interval: Option<[JsonNumber; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeats_needed: Option<u32>,
 }
 
 #[derive(Serialize)]
 struct Entry<'a> {
     kind: FindingKind,
     function: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<&'a str>,
     message: &'a str,
     evidence: &'a [String],
     gain: Option<GainEntry<'a>>,
@@ -54,6 +70,7 @@ pub fn write_json(
     let entries = findings.list.iter().map(|finding| Entry {
         kind: finding.kind,
         function: finding.function.as_deref(),
+        run: finding.run.as_deref(),
         message: &finding.message,
         evidence: &finding.evidence,
         gain: finding.gain.as_ref().map(|gain| GainEntry {
@@ -64,21 +81,31 @@ pub fn write_json(
         state: state_of(finding),
     });
     let growth_percent = findings.growth.map(JsonNumber);
-    let document = Document { version: VERSION, growth_percent, findings: entries.collect() };
+    let verdict = findings.judgement.as_ref().map(|own| VerdictEntry {
+        verdict: own.verdict,
+        conclusion: &own.text,
+        growth_interval: own.interval.map(|ends| ends.map(JsonNumber)),
+        repeats_needed: own.repeats_needed,
+    });
+    let document =
+        Document { version: VERSION, growth_percent, verdict, findings: entries.collect() };
     serde_json::to_writer_pretty(&mut *out, &document)?;
     writeln!(out)
 }
 
 pub fn write_text(findings: &Findings, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(judgement) = &findings.judgement {
+        writeln!(out, "{}\n", style.paint(Tone::Heading, &printable_message(&judgement.text)))?;
+    }
     if findings.list.is_empty() && findings.is_signed {
         return writeln!(out, "Hot spots are not looked for in a metric with negative values.");
     } else if findings.list.is_empty() {
         return writeln!(out, "Nothing stands out.");
     }
     for (number, Finding { kind, message, evidence, gain, .. }) in (1..).zip(&findings.list) {
-        let (gap, kind) = (if number > 1 { "\n" } else { "" }, serde_json::to_value(kind)?);
+        let (gap, kind) = (if number > 1 { "\n" } else { "" }, kind_name(*kind));
         let tone = if gain.is_some() { Tone::Hot } else { Tone::Warm };
-        let kind = style.paint(tone, &format!("[{}]", kind.as_str().unwrap_or_default()));
+        let kind = style.paint(tone, &format!("[{kind}]"));
         let message = style.paint(Tone::Heading, &printable_message(message));
         writeln!(out, "{gap}{number}. {kind} {message}")?;
         for line in evidence.iter().chain(gain.iter().map(|gain| &gain.text)) {
@@ -111,11 +138,14 @@ pub fn judge(findings: &Findings, limit: f64, gate: Gate) -> Result<Option<Strin
             doubts.unwrap_or_else(|| " The runs have no metric with values in common.".to_owned());
         return Err(Error::request(format!("--fail-above can't judge these inputs.{why}")));
     }
-    let totals =
-        findings.totals.iter().map(|(run, percent)| (format!("the total of {run}"), *percent));
+    let totals = findings.totals.iter().filter(|own| own.is_significant || own.growth.is_nan());
+    let totals = totals.map(|own| (format!("the total of {}", own.run), own.growth));
     let between_runs = findings.list.iter().filter(|finding| {
         gate == Gate::Any
-            && matches!(finding.kind, FindingKind::Regression | FindingKind::ScalingLoss)
+            && matches!(
+                finding.kind,
+                FindingKind::Regression | FindingKind::ScalingLoss | FindingKind::Change
+            )
     });
     let single = between_runs.filter_map(|finding| {
         let place = finding.function.as_deref().unwrap_or("the rest of the program");

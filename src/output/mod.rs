@@ -12,9 +12,11 @@ pub mod findings;
 mod job;
 mod json_number;
 mod labels;
+pub mod markdown;
 mod options;
 mod profile_export;
 mod report;
+pub mod study;
 mod style;
 
 pub use caption::Caption;

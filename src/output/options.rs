@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::style::Style;
-use crate::analysis::{Definition, Operation, RunOptions, Scaling, Transform, formula_file};
+use crate::analysis::{Definition, Operation, RunOptions, Scaling, Study, Transform, formula_file};
 use crate::error::{Error, Result};
 use crate::language::pattern::quoted_glob;
 use crate::query::View;
@@ -81,6 +81,18 @@ pub struct ReportOptions {
     /// Keeps only the runs with these labels, each given as `LABEL=VALUE`. It is the flag `--where`.
     #[serde(rename = "where")]
     pub conditions: Vec<String>,
+    /// Makes each input a configuration, and the runs in it its repeats. Its values are their mean.
+    pub repeats: bool,
+    /// Runs that agree on these labels are one configuration.
+    pub group_by: Vec<String>,
+    /// Takes the runs or configurations for steps in time.
+    pub history: bool,
+    /// Groups by this label, fits each row's cost per rank over it, and adds the metric `predicted`.
+    pub model: Option<String>,
+    /// The value of that label to predict for. By default it is the largest that was measured.
+    pub predict: Option<f64>,
+    /// The names of repeats that are not counted.
+    pub leave_out: Vec<String>,
     /// Whether several runs are needed, as for a gate, even without `compare`.
     pub(crate) needs_runs: bool,
     /// Compares, and adds the metric `scaling loss`: the run with the most ranks against that with
@@ -111,7 +123,15 @@ pub struct ReportOptions {
 impl ReportOptions {
     pub(crate) fn run_options(&self) -> RunOptions {
         let (labels, conditions) = (self.labels.clone(), self.conditions.clone());
-        RunOptions { compare: self.compare, labels, conditions }
+        let study = Study {
+            repeats: self.repeats,
+            group_by: self.group_by.clone(),
+            history: self.history,
+            model: self.model.clone(),
+            predict: self.predict,
+            left_out: self.leave_out.clone(),
+        };
+        RunOptions { compare: self.compare, labels, conditions, study }
     }
 
     /// The options that change the data, for a report that costs nothing besides.

@@ -75,7 +75,8 @@ impl Table {
     /// The titles of the columns, such as `name` and `CPUTIME (sec) inclusive`.
     pub fn titles(&self) -> impl Iterator<Item = &str> {
         let leading = leading_titles(self.per_source.is_some()).map(|title| -> &str { title });
-        leading.chain(self.values.iter().map(|column| &*column.0))
+        let values = self.values.iter().map(|column| &*column.0);
+        leading.chain(values).chain(self.texts.iter().map(|column| &*column.0))
     }
 
     /// Makes the column with one of those titles, or else `path`, which has each row's
@@ -115,12 +116,21 @@ impl Table {
             }
             "rank" if self.per_source.is_some() => self.integers(Row::rank),
             "thread" if self.per_source.is_some() => self.integers(Row::thread),
-            _ => Column::Numbers(&self.values.iter().find(|column| column.0 == title)?.1),
+            _ => match self.texts.iter().find(|column| column.0 == title) {
+                Some((_, own)) => self.listed(own),
+                None => Column::Numbers(&self.values.iter().find(|column| column.0 == title)?.1),
+            },
         })
     }
 
     fn integers<'a, T: Into<u64>>(&'a self, of: impl Fn(Row<'a>) -> Option<T> + 'a) -> Column<'a> {
         Column::Integers(Box::new(self.rows().map(move |row| of(row).map(Into::into))))
+    }
+
+    fn listed(&self, all: &[String]) -> Column<'_> {
+        let mut texts = Texts::default();
+        let positions = all.iter().map(|own| Some(texts.push(|text| text.push_str(own)))).collect();
+        self.by_place(texts, positions)
     }
 
     fn kinds(&self) -> Column<'_> {

@@ -1,6 +1,6 @@
 //! What a report prints, in whichever format.
 
-use crate::analysis::{MetricDefinition, Run};
+use crate::analysis::{MetricDefinition, PREDICTED, Run};
 use crate::output::escaping::{inert_cell, printable};
 use crate::output::style::Style;
 use crate::profile::statistics::Statistic;
@@ -16,6 +16,7 @@ pub struct Content<'a> {
     pub metrics: Vec<ReportedMetric<'a>>,
     pub source_count: usize,
     pub runs: &'a [Run],
+    pub modelled_label: Option<&'a str>,
     pub notices: Vec<&'a String>,
     pub style: Style,
 }
@@ -41,11 +42,47 @@ impl ReportedMetric<'_> {
     }
 
     pub fn statistics(&self, rows: &Rows, row: RowId) -> impl Iterator<Item = (&'static str, f64)> {
-        let evaluators = STATISTICS.iter().zip(self.evaluators.iter().skip(Side::BOTH.len()));
-        evaluators.map(move |((name, _), evaluator)| {
+        let evaluators = self.evaluators.iter().filter(|own| matches!(own.measure, Measure::Of(_)));
+        STATISTICS.iter().zip(evaluators).map(move |((name, _), evaluator)| {
             (*name, evaluator.value(rows, row).unwrap_or(f64::NAN))
         })
     }
+}
+
+impl Content<'_> {
+    /// The formula of a row's prediction, and why it should not be trusted.
+    pub fn model(
+        &self,
+        evaluator: &ColumnEvaluator<'_>,
+        row: RowId,
+    ) -> Option<(String, Option<String>)> {
+        let model = evaluator.model(self.rows, row)?;
+        Some((model.formula(self.modelled_label?), model.caveat()))
+    }
+
+    /// The title and the texts of a column for each side of the prediction, if that is printed.
+    pub fn model_columns(&self) -> Vec<(String, Vec<String>)> {
+        let all = self.metrics.iter().flat_map(|metric| &metric.evaluators);
+        let sums = all.filter(|own| own.measure.is_sum() && own.metric.name == PREDICTED);
+        let column = |evaluator: &ColumnEvaluator<'_>| {
+            let models = self.lines.iter().map(|line| Some(self.model(evaluator, line.0)?));
+            let texts = models.map(|own| {
+                own.map(|(formula, caveat)| match caveat {
+                    Some(caveat) => format!("{formula} ({caveat})"),
+                    None => formula,
+                })
+            });
+            Some((plain_title(evaluator) + " model", texts.collect::<Option<_>>()?))
+        };
+        sums.filter_map(column).collect()
+    }
+}
+
+/// The ends of the interval on each side.
+pub fn interval_columns(metric: &MetricDefinition) -> impl Iterator<Item = ColumnKey> {
+    let ends =
+        |side| [Measure::Low, Measure::High].map(|end| ColumnKey::new(&metric.name, side, end));
+    Side::BOTH.into_iter().flat_map(ends)
 }
 
 /// Inclusive, exclusive, and then the statistics of the inclusive cost, if they are wanted.

@@ -16,9 +16,11 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
     let has_counts = rows.shape() == Shape::Inlining;
     let titles = evaluators.iter().map(|evaluator| column_title(evaluator));
     let counts = ["nodes", "nodes_with_inlined"].map(String::from).into_iter();
-    writer.write_record(heading.into_iter().chain(titles).chain(counts.filter(|_| has_counts)))?;
+    let models = report.model_columns();
+    let last = counts.filter(|_| has_counts).chain(models.iter().map(|own| own.0.clone()));
+    writer.write_record(heading.into_iter().chain(titles).chain(last))?;
     let number = |line: Option<u32>| line.map(|line| line.to_string()).unwrap_or_default();
-    for &(row, depth) in &report.lines {
+    for (line, &(row, depth)) in report.lines.iter().enumerate() {
         let own = Row::new(rows, row);
         let identity = [
             depth.to_string(),
@@ -34,8 +36,9 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
         let values =
             values.map(|value| if value.is_nan() { String::new() } else { value.to_string() });
         let counts = has_counts.then(|| rows.node_counts(row).map(|count| count.to_string()));
-        writer
-            .write_record(identity.into_iter().chain(values).chain(counts.into_iter().flatten()))?;
+        let last =
+            counts.into_iter().flatten().chain(models.iter().map(|own| inert_cell(&own.1[line])));
+        writer.write_record(identity.into_iter().chain(values).chain(last))?;
     }
     writer.flush()
 }

@@ -74,6 +74,28 @@ struct Value {
     exclusive: JsonNumber,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     stats: BTreeMap<&'static str, JsonNumber>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeats: Option<Repeats>,
+    #[serde(flatten)]
+    prediction: Option<Prediction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exclusive_fit: Option<Prediction>,
+}
+
+#[derive(Serialize)]
+struct Repeats {
+    n: u32,
+    stddev: JsonNumber,
+    low: JsonNumber,
+    high: JsonNumber,
+}
+
+#[derive(Serialize)]
+struct Prediction {
+    model: String,
+    low: JsonNumber,
+    high: JsonNumber,
+    caveat: Option<String>,
 }
 
 pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -89,7 +111,7 @@ pub fn write(report: &Content<'_>, out: &mut dyn Write) -> io::Result<()> {
         name: run.title(),
         ranks: run.ranks.chosen,
         labels: run.plan.all_labels().map(|(name, value)| (&**name, &**value)).collect(),
-        repeats: 1,
+        repeats: run.executions().count() as u32,
     });
     let document = Document {
         version: VERSION,
@@ -137,9 +159,22 @@ fn values<S: Serializer>(
             .statistics(report.rows, row)
             .map(|(name, value)| (name, JsonNumber(value)))
             .collect();
+        let [inclusive, exclusive] = Side::BOTH.map(|side| &metric.evaluators[side as usize]);
+        let repeats = inclusive.repeats(report.rows, row).map(|own| {
+            let [stddev, low, high] =
+                [own.variance.sqrt(), own.mean - own.margin(), own.mean + own.margin()]
+                    .map(JsonNumber);
+            Repeats { n: own.count as u32, stddev, low, high }
+        });
+        let [prediction, exclusive_fit] = [inclusive, exclusive].map(|evaluator| {
+            let (model, caveat) = report.model(evaluator, row)?;
+            let [low, high] = evaluator.interval(report.rows, row)?.map(JsonNumber);
+            Some(Prediction { model, low, high, caveat })
+        });
+        let [inclusive, exclusive] = Side::BOTH.map(side);
         (
             &metric.definition.name,
-            Value { inclusive: side(Side::Inclusive), exclusive: side(Side::Exclusive), stats },
+            Value { inclusive, exclusive, stats, repeats, prediction, exclusive_fit },
         )
     }))
 }

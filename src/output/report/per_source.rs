@@ -97,7 +97,7 @@ impl Output for PerSourceReport {
         let metrics =
             metrics.filter_map(|own| Some(Metric::new(&own.name, registry.get(&own.first)?)));
         let (metrics, per_source) = (metrics.collect(), Some(per_source));
-        Ok(Table { places, metrics, values, per_source, notices: query.notices })
+        Ok(Table { places, metrics, values, texts: Vec::new(), per_source, notices: query.notices })
     }
 }
 

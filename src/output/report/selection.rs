@@ -2,7 +2,9 @@
 
 use std::io::Write;
 
-use super::content::{Content, ReportedMetric, columns_of, in_column_order, plain_title};
+use super::content::{
+    Content, ReportedMetric, columns_of, in_column_order, interval_columns, plain_title,
+};
 use super::places::Places;
 use super::table::{self, Metric};
 use super::{csv, json, text};
@@ -12,10 +14,10 @@ use crate::output::job::{Output, SourceOutcome};
 use crate::output::{ReportFormat, ReportOptions};
 use crate::profile::Side;
 use crate::query::{
-    ColumnEvaluator, ColumnKey, LeadingMetric, Need, PerSourceQuery, Query, Row, Sort, Table,
-    Wanted, step_notices,
+    ColumnEvaluator, ColumnKey, LeadingMetric, Measure, Need, PerSourceQuery, Query, Row, Sort,
+    Table, Wanted, step_notices,
 };
-use crate::views::{HotPath, RowId, Shape};
+use crate::views::{HotPath, RowId, Rows, Shape};
 
 /// Text with no depth leaves out the rows below this share of the total.
 const LEAST_SHARE_IN_TEXT: f64 = 0.01;
@@ -101,7 +103,12 @@ impl Report {
             Origin::File if own.on(Side::Inclusive).inner().count() == 0 => own.has_values,
             Origin::File | Origin::Group => own.has_values && is_shown(own),
         });
-        printed.map(|own| columns_of(own, has_statistics)).collect()
+        let has_intervals = query.merged().repeats.is_some() && !self.options.per_source;
+        let columns = |own| {
+            let intervals = interval_columns(own).filter(|_| has_intervals);
+            columns_of(own, has_statistics).into_iter().chain(intervals).collect()
+        };
+        printed.map(columns).collect()
     }
 
     fn metrics(&self) -> Vec<ReportedMetric<'_>> {
@@ -110,6 +117,21 @@ impl Report {
             ReportedMetric { definition: evaluators[0].metric, evaluators }
         });
         metrics.collect()
+    }
+
+    fn content<'a>(&'a self, rows: &'a Rows, lines: Vec<(RowId, u32)>) -> Content<'a> {
+        let merged = self.from.query.merged();
+        Content {
+            profile: &merged.profile,
+            rows,
+            lines,
+            metrics: self.metrics(),
+            source_count: merged.source_count(),
+            runs: &merged.runs,
+            modelled_label: merged.predictor.as_ref().map(|own| &*own.label),
+            notices: Vec::new(),
+            style: self.options.style,
+        }
     }
 
     fn own_notices(&self, line_count: usize) -> Vec<String> {
@@ -204,18 +226,14 @@ impl Output for Report {
         let (profile, steps) = (query.profile(), step_notices(leading));
         let own = self.own_notices(line_count);
         let notices = [&profile.notices, &query.registry().notices, &sources.notices, &steps, &own];
-        let content = Content {
-            profile,
-            rows: &rows,
-            lines,
-            metrics: self.metrics(),
-            source_count: query.merged().source_count(),
-            runs: &query.merged().runs,
-            notices: notices.into_iter().flatten().collect(),
-            style: self.options.style,
-        };
+        let notices = notices.into_iter().flatten().collect();
+        let content = Content { notices, ..self.content(&rows, lines) };
         let comparison =
             leading.comparison().filter(|_| leading.definition.is_some_and(|own| own.is_additive));
+        let difference = comparison.and_then(|own| {
+            self.evaluator(&ColumnKey::new(&own.after.name, Side::Inclusive, Measure::Difference))
+        });
+        let comparison = comparison.zip(difference.as_ref());
         let written = match self.options.format {
             ReportFormat::Json => json::write(&content, out),
             ReportFormat::Csv => csv::write(&content, out),
@@ -237,6 +255,7 @@ impl Output for Report {
             places: Places::new(&self.from.query.profile().tree, &rows, &lines),
             values: columns.map(|own| (plain_title(own), own.values(&rows, &wanted))).collect(),
             metrics: metrics.iter().map(described).collect(),
+            texts: self.content(&rows, lines.clone()).model_columns(),
             per_source: None,
             notices: self.notices_for_rows(&lines),
         })

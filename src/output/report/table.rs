@@ -14,6 +14,8 @@ pub struct Table {
     pub(super) metrics: Vec<Metric>,
     /// Each column's title and values. The two sides of every metric come first.
     pub(super) values: Vec<(String, Vec<f64>)>,
+    /// The same for the formulas of a prediction.
+    pub(super) texts: Vec<(String, Vec<String>)>,
     pub(super) per_source: Option<PerSource>,
     pub(crate) notices: Vec<String>,
 }
@@ -193,7 +195,8 @@ impl<'a> Row<'a> {
     }
 
     /// The `n`, `mean`, `min`, `max` or `stddev` of the inclusive cost over the ranks or threads. The
-    /// table has them if it was made with `stats`.
+    /// table has them if it was made with `stats`. With repeats, `low` and `high` are the ends of
+    /// its 95% interval.
     pub fn statistic(self, metric: &str, statistic: &str) -> Option<f64> {
         self.value(metric, &format!("inclusive {statistic}"))
     }

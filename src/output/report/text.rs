@@ -6,7 +6,7 @@ use super::content::Content;
 use crate::output::escaping::printable;
 use crate::output::style::Tone;
 use crate::profile::{Kind, Side};
-use crate::query::{Comparison, Row};
+use crate::query::{ColumnEvaluator, Comparison, Row};
 use crate::views::{RowId, formatted, percent, readable};
 
 /// Deeper rows state their depth instead, or a deep tree's report would be mostly blanks.
@@ -14,7 +14,7 @@ const DEEPEST_INDENT: u32 = 60;
 
 pub fn write(
     report: &Content<'_>,
-    comparison: Option<Comparison<'_>>,
+    comparison: Option<(Comparison<'_>, &ColumnEvaluator<'_>)>,
     left_out: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -30,12 +30,14 @@ pub fn write(
     if let Some(metric) = metric {
         write!(out, "{:>17} {:>17} ", "inclusive", "exclusive")?;
         let compared = comparison.iter().flat_map(|_| ["baseline", "difference"]);
-        compared
+        let interval = metric.evaluators[0].interval(rows, RowId::ROOT).map(|_| ["95% from", "to"]);
+        (interval.into_iter().flatten().chain(compared))
             .chain(metric.statistics(rows, RowId::ROOT).map(|(name, _)| name))
             .chain(titles.iter().map(String::as_str))
             .try_for_each(|name| write!(out, "{name:>10} "))?;
         writeln!(out, " name")?;
     }
+    let mut has_noise = false;
     for &(row, depth) in &report.lines {
         if let Some(metric) = metric {
             let (definition, unit) = (metric.definition, metric.definition.unit.as_deref());
@@ -45,11 +47,17 @@ pub fn write(
                 let cell = format!("{amount:>10} {:>6}", percent(share));
                 write!(out, "{} ", style.paint(Tone::of_share(share), &cell))?;
             }
-            if let Some(Comparison { before, factor, after }) = comparison {
+            for end in metric.evaluators[0].interval(rows, row).into_iter().flatten() {
+                write!(out, "{:>10} ", readable(end, unit))?;
+            }
+            if let Some((Comparison { before, factor, after }, evaluator)) = comparison {
                 let [base, own] =
                     [before, after].map(|metric| rows.cost(metric, row, Side::Inclusive));
                 let [base, difference] = [base * factor, own - base * factor]
                     .map(|value| readable(value, after.unit.as_deref()));
+                let is_noise = evaluator.noise(rows, row).is_some() && difference != "0";
+                let difference = if is_noise { format!("({difference})") } else { difference };
+                has_noise |= is_noise;
                 write!(out, "{base:>10} {difference:>10} ")?;
             }
             for (name, value) in metric.statistics(rows, row) {
@@ -73,6 +81,16 @@ pub fn write(
         let own = Row::new(rows, row);
         let inlined = if own.scope.kind == Kind::Inlined { "[I] " } else { "" };
         write!(out, "{inlined}{}", printable(&own.name()))?;
+        if let Some((formula, caveat)) =
+            metric.and_then(|own| report.model(&own.evaluators[0], row))
+        {
+            let doubt = if caveat.is_some() { " (doubtful)" } else { "" };
+            write!(
+                out,
+                "  {}",
+                style.paint(Tone::Faint, &printable(&format!("= {formula}{doubt}")))
+            )?;
+        }
         match own.call_location() {
             Some(site) => writeln!(
                 out,
@@ -81,6 +99,9 @@ pub fn write(
             )?,
             None => writeln!(out)?,
         }
+    }
+    if has_noise {
+        writeln!(out, "\nA difference in parentheses is within the noise.")?;
     }
     if left_out > 0 {
         writeln!(
