@@ -20,6 +20,7 @@ mod pstats;
 mod read;
 mod registry;
 mod speedscope;
+pub mod study;
 mod support;
 mod tau;
 mod trace_events;

@@ -7,6 +7,7 @@ pub const FORMATS: &[&Format] = &[
     &super::hpctoolkit::database::FORMAT,
     &super::hpctoolkit::xml::FORMAT,
     &super::hpctoolkit::measurements::FORMAT,
+    &super::study::FORMAT,
     &super::otf2::FORMAT,
     &super::cube::FORMAT,
     &super::caliper::stream::FORMAT,

@@ -156,6 +156,9 @@ pub struct SiteEntry {
     /// The time of that day in UTC, as `HH:MM:SS`. Older sites lack it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,
+    /// The folder of the study that it is a step of. The page's list has only the study then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub study: Option<String>,
     /// Fields that someone else has added are kept.
     #[serde(flatten)]
     pub others: Map<String, Value>,
