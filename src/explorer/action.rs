@@ -142,6 +142,14 @@ pub enum Action {
         #[cfg_attr(target_arch = "wasm32", tsify(type = "Patch<TraceSettings>"))]
         patch: Patch,
     },
+    PatchStudy {
+        #[cfg_attr(target_arch = "wasm32", tsify(type = "Patch<StudySettings>"))]
+        patch: Patch,
+    },
+    /// Shows the columns that compare the run of this id with the baseline.
+    CompareRun {
+        run: String,
+    },
     Code {
         settings: CodeSettings,
     },

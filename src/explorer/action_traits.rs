@@ -66,7 +66,10 @@ impl ActionTraits {
                 SETTING
             }
             Flame { .. } | PatchFlame { .. } | Code { .. } | PatchCode { .. } => SETTING,
-            Graph { .. } | PatchGraph { .. } => Self { starts_work: false, ..SETTING },
+            CompareRun { .. } => SETTING,
+            Graph { .. } | PatchGraph { .. } | PatchStudy { .. } => {
+                Self { starts_work: false, ..SETTING }
+            }
             Search { .. } => Self { is_repeated: true, starts_work: false, ..SETTING },
             Trace { .. } | PatchTrace { .. } => GESTURE,
             Resize { .. } => Self { suits_preview: true, starts_work: false, ..GESTURE },

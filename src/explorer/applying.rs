@@ -2,7 +2,7 @@
 
 use super::action::Action;
 use super::panes::table::{columns, navigation};
-use super::panes::{Panes, formulas};
+use super::panes::{Panes, formulas, study};
 use super::view_model::ViewModel;
 use crate::profile::NodeId;
 
@@ -78,6 +78,8 @@ fn dispatch(view: &mut ViewModel, panes: &mut Panes, action: Action) -> Result<(
         Action::PatchGraph { patch } => patch.apply(&mut view.settings.graph)?,
         Action::Trace { settings } => view.settings.trace = settings,
         Action::PatchTrace { patch } => patch.apply(&mut view.settings.trace)?,
+        Action::PatchStudy { patch } => patch.apply(&mut view.settings.study)?,
+        Action::CompareRun { run } => study::compare_run(view, &run)?,
         Action::Code { settings } => view.settings.code = settings,
         Action::PatchCode { patch } => patch.apply(&mut view.settings.code)?,
         Action::SelectLine { line } => panes.code.select_line(view, line),

@@ -1,7 +1,7 @@
 //! The columns and the flame graph that a view starts with.
 
-use super::state::{ColumnSetting, Settings};
-use crate::analysis::{LOSS, MergedProfile, MetricDefinition, MetricRegistry};
+use super::state::{ColumnSetting, Pane, Settings};
+use crate::analysis::{LOSS, MergedProfile, MetricDefinition, MetricRegistry, PREDICTED};
 use crate::profile::Side;
 use crate::query::{ColumnKey, Measure, Query};
 
@@ -10,7 +10,25 @@ const METRICS_SHOWN: usize = 3;
 const RUNS_SHOWN: usize = 4;
 
 pub fn first_settings(query: &Query) -> Settings {
-    let (merged, registry) = (query.merged(), query.registry());
+    let (merged, study) = (query.merged(), query.merged().study());
+    let mut settings = match &merged.predictor {
+        Some(predictor) if merged.scaled.is_none() => {
+            let measured =
+                inclusive(&merged.profile.metrics[predictor.modelled].name, Measure::Sum);
+            with_columns(
+                PREDICTED,
+                [measured].into_iter().chain(ColumnKey::both_sides(PREDICTED, Measure::Sum)),
+            )
+        }
+        _ => for_measured(merged, query.registry()),
+    };
+    if study.is_on() && merged.runs.len() > 2 && study.predict.is_none() {
+        settings.pane = Pane::Study;
+    }
+    settings
+}
+
+fn for_measured(merged: &MergedProfile, registry: &MetricRegistry) -> Settings {
     let is_shown = |metric: &MetricDefinition| metric.shown != [false; 2];
     let mut metrics: Vec<_> = registry.all[..registry.metrics().len()].iter().collect();
     metrics.sort_by_key(|metric| (!metric.has_values, !is_shown(metric)));
@@ -41,15 +59,16 @@ pub fn first_settings(query: &Query) -> Settings {
     settings
 }
 
-fn for_comparing(
+pub fn for_comparing(
     merged: &MergedProfile,
     registry: &MetricRegistry,
     metric: &MetricDefinition,
 ) -> Settings {
-    // A study's other runs are in its curve.
+    // Of many runs, the others are in the study's plot.
     let shown = if merged.scaled.is_some() { 2 } else { RUNS_SHOWN };
-    let last_runs = merged.runs.len().saturating_sub(shown - 1);
-    let runs = (0..merged.runs.len()).filter(|&run| run == merged.baseline || run >= last_runs);
+    let has_few = merged.runs.len() <= shown;
+    let runs = (0..merged.runs.len())
+        .filter(|&run| [merged.baseline, metric.run].contains(&run) || has_few);
     let sums = runs
         .filter_map(|run| registry.counterpart(metric, run))
         .map(|(own, _)| inclusive(&own.name, Measure::Sum));

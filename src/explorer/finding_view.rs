@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::defaults::first_settings;
 use super::restoring::state_of;
-use super::state::{ColumnSetting, ViewState};
+use super::state::{ColumnSetting, Pane, ViewState};
 use super::view_model::ViewModel;
 use crate::analysis::LOSS;
 use crate::findings::{Finding, FindingColumns, FindingTarget};
@@ -43,6 +43,8 @@ pub fn finding_view(current: &ViewModel, Finding { target, message, .. }: &Findi
     (settings.code, settings.plot_kind) = (current.settings.code, current.settings.plot_kind);
     settings.hides_zero_rows = current.settings.hides_zero_rows;
     (settings.finding, settings.flame.lexical) = (Some(message.clone()), is_lexical);
+    settings.pane =
+        if target.columns == FindingColumns::OverRuns { Pane::Study } else { Pane::Flame };
     if !target.metric.is_empty() {
         let (sorting, columns) = column_keys(target);
         let is_saving = target.columns == FindingColumns::Saving;
@@ -73,7 +75,7 @@ fn column_keys(
     let (own, sides) =
         (key(metric, Measure::Sum), Vec::from(ColumnKey::both_sides(metric, Measure::Sum)));
     match columns {
-        FindingColumns::Cost => (own, sides),
+        FindingColumns::Cost | FindingColumns::OverRuns => (own, sides),
         FindingColumns::Beside(others) => {
             let all = [metric].into_iter().chain(others);
             (own, all.map(|metric| key(metric, Measure::Sum)).collect())

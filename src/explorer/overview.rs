@@ -45,6 +45,8 @@ pub struct Overview {
     measured_ranks: Vec<u32>,
     run_count: usize,
     runs: Vec<RunSummary>,
+    /// The id and the name of each run or configuration that can be the baseline.
+    compared: Vec<[String; 2]>,
     /// The names of the runs that lack the wanted labels.
     filtered_out: Vec<String>,
     /// The id of the baseline.
@@ -75,6 +77,7 @@ struct MetricSummary {
     name: String,
     /// The name, with its run's short one.
     label: String,
+    run: usize,
     total: String,
     has_values: bool,
     has_statistics: bool,
@@ -90,7 +93,7 @@ impl Overview {
         let (profile, merged) = (query.profile(), query.merged());
         let mut parts =
             merged.runs.iter().flat_map(|run| &run.parts).map(|part| &part.profile.sources);
-        let has_sources = merged.runs.iter().any(|run| run.parts.len() > 1)
+        let has_sources = merged.runs.iter().any(|run| run.plan.parts.len() > 1)
             || parts.any(|sources| sources.list.len() > 1 || !sources.stored.formulas.is_empty());
         let (registry, labels) = (query.registry(), run_labels(merged));
         let metrics = registry.all.iter().map(|metric| MetricSummary {
@@ -99,6 +102,7 @@ impl Overview {
                 bare if bare == metric.name => metric.name.clone(),
                 bare => in_run(&labels[metric.run], bare).0,
             },
+            run: metric.run,
             total: formatted(metric.total, metric.unit.as_deref(), &metric.format),
             has_values: metric.has_values,
             has_statistics: has_sources && registry.sole_run(metric.on(Side::Inclusive)).is_some(),
@@ -134,6 +138,7 @@ impl Overview {
             measured_ranks: merged.arrangement.input_ranks.clone(),
             run_count: merged.runs.len(),
             runs: run_table(merged),
+            compared: merged.runs.iter().map(|run| [run.id.clone(), run.name.clone()]).collect(),
             filtered_out: merged.arrangement.filtered_out.clone(),
             baseline: merged.runs[merged.baseline].id.clone(),
             singled_out: merged.setup.singled_out.as_ref().map(|_| merged.runs[1].name.clone()),

@@ -15,7 +15,9 @@ use super::state::{ColumnSetting, Pane, PlotKind};
 use super::view_model::ViewModel;
 use crate::language::syntax::Fault;
 use crate::profile::shortened;
-use crate::query::{FlameSettings, GraphSettings, Row, Sort, StepSummary, View, step_summaries};
+use crate::query::{
+    FlameSettings, GraphSettings, Row, Sort, StepSummary, StudySettings, View, step_summaries,
+};
 use crate::views::{Outline, RowId, Shape};
 
 /// A deep zoom shows the root and this many of the nearest rows.
@@ -51,6 +53,9 @@ pub struct Screen {
     pane: Pane,
     graph: GraphSettings,
     trace: TraceSettings,
+    study: StudySettings,
+    /// A sentence, while the costs are those of a run that nobody made.
+    prediction: Option<String>,
     flame: FlameSettings,
     flame_shape: Shape,
     /// While this stays the same, so does the flame graph.
@@ -120,6 +125,8 @@ impl Screen {
             pane: settings.pane,
             graph: settings.graph,
             trace: settings.trace,
+            study: settings.study,
+            prediction: view.leading().prediction_notice(),
             flame: settings.flame,
             has_plot: view.plot_query().is_some(),
             sources_pane: settings.sources_pane,

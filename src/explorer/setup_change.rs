@@ -9,7 +9,8 @@ use serde::Deserialize;
 use super::patch::Patch;
 use super::view_model::ViewModel;
 use crate::analysis::{
-    Arrangement, Choice, Input, InputSetup, MergedProfile, Mode, RunPlan, RunSetup, Scaling, Setup,
+    Arrangement, Choice, Input, InputSetup, MergedProfile, Mode, RankOrigin, RunPlan, RunSetup,
+    Scaling, Setup, Study,
 };
 use crate::error::{Error, Result};
 use crate::profile::make_unique;
@@ -28,6 +29,15 @@ pub enum SetupChange {
     /// Starts or ends a scaling study of the leading metric.
     Scaling {
         scaling: Option<Scaling>,
+    },
+    /// Changes some fields of the study.
+    Study {
+        #[cfg_attr(target_arch = "wasm32", tsify(type = "Patch<Study>"))]
+        changes: Patch,
+    },
+    /// Shows one run alone.
+    OpenRun {
+        run: String,
     },
     /// Ticks or unticks a source or a rank.
     Choose {
@@ -88,6 +98,16 @@ impl SetupChange {
                 }
                 (setup.scaling, setup.baseline) = (scaling, None);
             }
+            Self::Study { changes } => change_study(setup, changes, now, view)?,
+            Self::OpenRun { run } => {
+                setup.inputs.clone_from(&now.setup.inputs);
+                setup
+                    .inputs
+                    .iter_mut()
+                    .for_each(|own| own.removed |= own.run.as_ref() != Some(&run));
+                (setup.study, setup.scaling, setup.mode) =
+                    (Study::default(), None, Some(Mode::Pool));
+            }
             Self::Choose { id, is_chosen } => choose(setup, &id, is_chosen, view.query.merged()),
             Self::RenameRun { run, name } => {
                 only_input(setup, now, &run).into_iter().for_each(|input| input.name = None);
@@ -111,6 +131,11 @@ impl SetupChange {
             Self::Infer { labels } => {
                 let typed = std::mem::take(&mut setup.runs);
                 setup.infer_runs_anew();
+                setup.study = Study {
+                    repeats: setup.study.repeats,
+                    history: setup.study.history,
+                    ..Study::default()
+                };
                 (setup.labels, setup.conditions) = (labels.trim().to_owned(), Vec::new());
                 setup.runs = of_unchanged_runs(typed, now, &Arrangement::new(inputs, setup)?);
             }
@@ -119,9 +144,41 @@ impl SetupChange {
     }
 }
 
+fn change_study(
+    setup: &mut Setup,
+    changes: Patch,
+    now: &Arrangement,
+    view: &ViewModel,
+) -> Result<()> {
+    let before = setup.study.clone();
+    changes.apply(&mut setup.study).map_err(Error::request)?;
+    // Files that were only guessed to be ranks become runs, in the order in which they are shown.
+    if setup.study.is_on() && !before.is_on() {
+        untick_by_lasting_ids(setup, now);
+        setup.mode = None;
+        if now.runs.iter().any(|run| run.origin == RankOrigin::Files) {
+            list(setup, now.setup.inputs.iter().cloned());
+            setup.infer_runs_anew();
+        }
+    }
+    let study = &mut setup.study;
+    if study.model.is_some() && before.model.is_none() {
+        let measured = view.leading().measured_position();
+        setup.scaled =
+            measured.map(|own| view.query.profile().metrics[own].name.clone()).unwrap_or_default();
+    }
+    study.predict.take_if(|_| {
+        study.model.is_none() || (study.model != before.model && before.model.is_some())
+    });
+    if !study.groups() {
+        study.left_out.clear();
+    }
+    Ok(())
+}
+
 /// Compare goes back to the inferred runs, if there are several. Else it splits the only one.
 fn set_mode(setup: &mut Setup, mode: Mode, inputs: &[Input]) -> Result<()> {
-    (setup.mode, setup.singled_out) = (None, None);
+    (setup.mode, setup.singled_out, setup.study) = Default::default();
     if mode == Mode::Pool {
         setup.mode = Some(mode);
     } else if Arrangement::new(inputs, setup)?.group_count == 1 {
@@ -271,7 +328,11 @@ fn regroup(setup: &mut Setup, now: &Arrangement, inputs: &[String], into: Option
 /// Keeps the runs as they are while `more` inputs are added. Loose files may still join the only run.
 pub fn ready_for_more(setup: &mut Setup, now: &Arrangement, more: &[Input]) {
     let may_join = now.group_count == 1 && more.iter().all(Input::is_loose);
-    if setup.mode != Some(Mode::Pool) && setup.labels.is_empty() && !may_join {
+    if setup.mode != Some(Mode::Pool)
+        && setup.labels.is_empty()
+        && !may_join
+        && !setup.study.is_on()
+    {
         setup.inputs.clone_from(&now.setup.inputs);
     }
     setup.is_literal = false;

@@ -15,7 +15,7 @@ use super::panes::trace::settings::TraceSettings;
 use super::paths::{PathId, PathStep};
 use crate::analysis::{Definition, Input, Renaming, Setup, upgrade_from_version_1};
 use crate::error::{Error, Result};
-use crate::query::{ColumnKey, FlameSettings, GraphSettings, Sort, View};
+use crate::query::{ColumnKey, FlameSettings, GraphSettings, Sort, StudySettings, View};
 use crate::views::Shape;
 
 const VERSION: u32 = 2;
@@ -39,6 +39,7 @@ pub enum Pane {
     Flame,
     Graph,
     Information,
+    Study,
     Trace,
 }
 
@@ -75,6 +76,8 @@ pub struct Settings {
     pub pane: Pane,
     pub graph: GraphSettings,
     pub trace: TraceSettings,
+    #[serde(skip_serializing_if = "StudySettings::is_default")]
+    pub study: StudySettings,
     /// The sentence of the finding that this view shows, until the user changes the view.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finding: Option<String>,

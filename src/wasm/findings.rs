@@ -33,7 +33,12 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "FindingsFormat")] format: JsValue,
         #[wasm_bindgen(unchecked_param_type = "(bytes: Uint8Array) => void")] write: Function,
     ) -> Result<(), JsError> {
-        Ok(self.0.write_findings(from_js(format)?, Style::Plain, &mut Sink::buffered(write))?)
+        Ok(self.0.write_findings(
+            from_js(format)?,
+            None,
+            Style::Plain,
+            &mut Sink::buffered(write),
+        )?)
     }
 
     /// A sentence on the worst regression among those findings, if that is above `limit` percent.

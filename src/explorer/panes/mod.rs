@@ -9,6 +9,7 @@ pub mod matches;
 mod pane_state;
 mod registry;
 pub mod sources;
+pub mod study;
 pub mod table;
 pub mod trace;
 

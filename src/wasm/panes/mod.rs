@@ -42,6 +42,12 @@ impl Session {
         to_js(&sources::curve(&self.0.explorer.view))
     }
 
+    #[wasm_bindgen(unchecked_return_type = "StudyPicture | undefined")]
+    pub fn study(&mut self) -> Result<JsValue, JsError> {
+        let Explorer { view, panes, .. } = &mut self.0.explorer;
+        to_js(&panes.study.picture(view))
+    }
+
     #[wasm_bindgen(js_name = matchList, unchecked_return_type = "MatchList | undefined")]
     pub fn match_list(&mut self) -> Result<JsValue, JsError> {
         let Explorer { view, panes, .. } = &mut self.0.explorer;

@@ -8,7 +8,7 @@ use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::{CostKey, ViewModel};
 use crate::output::clipboard;
 use crate::profile::{Kind, Mark, spellings};
-use crate::query::{Cell, Change, Memo, Need, Row, Wanted, short_location};
+use crate::query::{Cell, Change, Memo, Need, Row, StudyQuery, Wanted, short_location, trend};
 use crate::views::{RowId, Shape};
 
 #[derive(Serialize)]
@@ -32,7 +32,7 @@ pub struct Line {
     apart: bool,
     matched: bool,
     change: Option<Change>,
-    /// The cost over the sources, in heights from 0 to 1.
+    /// The cost over the sources, or over the steps of a history, in heights from 0 to 1.
     #[serde(rename = "sketch")]
     sparkline: Vec<f32>,
     /// In the inlining view: the nodes of the row's contexts, without and with the inlined code.
@@ -83,6 +83,8 @@ impl TablePane {
             Vec::from_iter(view.columns().filter_map(|key| view.evaluator(&table.rows, key)));
         let (rows, comparison, plot) =
             (table.rows.get(), view.leading().comparison(), view.plot_query());
+        let is_history = view.query.merged().study().history;
+        let study = StudyQuery::new(view.leading(), view.plotted_side()).filter(|_| is_history);
         let line = |(row, depth)| {
             let own = Row::new(&rows, row);
             let name = own.name();
@@ -101,7 +103,10 @@ impl TablePane {
                 matched: search.as_ref().is_some_and(|search| search.marks(&rows, row)),
                 node_counts: (shape == Shape::Inlining).then(|| rows.node_counts(row)),
                 change: comparison.and_then(|comparison| comparison.change(&rows, row)),
-                sparkline: plot.as_ref().map(|plot| plot.sparkline(row)).unwrap_or_default(),
+                sparkline: match &study {
+                    Some(study) => trend(study, &rows, row),
+                    None => plot.as_ref().map(|plot| plot.sparkline(row)).unwrap_or_default(),
+                },
                 cells: evaluators.iter().map(|evaluator| evaluator.cell(&rows, row)).collect(),
             }
         };

@@ -1,0 +1,5 @@
+//! The selected row over all runs.
+
+mod plot;
+
+pub use plot::{StudyPane, compare_run};
