@@ -71,7 +71,7 @@ pub use api::{Experiment, Finding, Findings, Gain, Interrupt};
 #[doc(hidden)]
 pub use command::run_natively;
 pub use error::{Error, ErrorKind};
-pub use findings::FindingKind;
+pub use findings::{FindingKind, Verdict};
 pub use output::findings::Gate;
 pub use output::{Column, ExportFormat, Metric, ReportFormat, ReportOptions, Row, Table, Texts};
 pub use profile::Kind;

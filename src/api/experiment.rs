@@ -158,6 +158,7 @@ impl Experiment {
         session.finish_findings(ReportOptions::default(), limit.map(|own| own.0), between)?;
         let found = session.found()?;
         let verdict = limit.map(|(percent, gate)| judge(found, percent, gate));
+        let judgement = found.judgement.as_ref();
         Ok(Findings {
             list: found
                 .list
@@ -165,9 +166,24 @@ impl Experiment {
                 .map(|own| Finding::new(own, session.finding_state(own)))
                 .collect(),
             growth_percent: found.growth,
+            verdict: judgement.map(|own| own.verdict),
+            conclusion: judgement.map(|own| own.text.clone()),
+            growth_interval: judgement.and_then(|own| own.interval),
+            repeats_needed: judgement.and_then(|own| own.repeats_needed),
             regression: verdict.transpose()?.flatten(),
             notices: found.notices(),
         })
+    }
+
+    /// Writes a function's cost over all runs, or else the total, as `callscope study` does.
+    pub fn study(
+        &self,
+        function: Option<&str>,
+        is_exclusive: bool,
+        format: ReportFormat,
+        out: &mut dyn Write,
+    ) -> Result<(), Error> {
+        self.arranged(&ReportOptions::default())?.write_study(function, is_exclusive, format, out)
     }
 
     /// Writes the rows of a view.

@@ -40,6 +40,28 @@ fn input_of(found: &Found, position: usize, profile: Profile) -> Input {
     }
 }
 
+/// Puts the runs of each published study in its place. `names` has one for each position.
+fn with_runs_of_studies(names: Vec<String>, inputs: Vec<Input>) -> (Vec<String>, Vec<Input>) {
+    let mut names = Vec::from_iter(names.into_iter().map(|name| vec![name]));
+    for study in inputs.iter().filter(|input| !input.profile.runs.is_empty()) {
+        names[study.position] = study.profile.runs.iter().map(|run| run.title.clone()).collect();
+    }
+    let firsts = names.iter().scan(0, |next, own| Some(std::mem::replace(next, *next + own.len())));
+    let (firsts, mut all) = (Vec::from_iter(firsts), Vec::new());
+    for input in inputs {
+        let first = firsts[input.position];
+        all.extend((first..).zip(&input.profile.runs).map(|(position, run)| Input {
+            name: run.title.clone(),
+            path: format!("{}/{}", input.path, run.title),
+            position,
+            profile: run.clone(),
+            ..input.clone()
+        }));
+        all.extend(input.profile.runs.is_empty().then_some(Input { position: first, ..input }));
+    }
+    (names.concat(), all)
+}
+
 fn distinct(notices: impl Iterator<Item = String>) -> Vec<String> {
     indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(notices).into_iter().collect()
 }
@@ -197,6 +219,7 @@ impl Inputs {
             .chain(unused)
             .chain(inputs.iter().flat_map(|input| input.profile.notices.clone()));
         let (notices, skipped) = (distinct(notices), skipped(&failures));
+        let (names, inputs) = with_runs_of_studies(names, inputs);
         Ok(Self { names, notices, skipped, lost, ..Self::default() }.listing(inputs))
     }
 }

@@ -13,6 +13,7 @@ mod page;
 mod session;
 mod shared_files;
 mod sharing;
+mod study_file;
 
 pub use experiment::Experiment;
 pub use findings::{Finding, Findings, Gain};
@@ -25,3 +26,4 @@ pub use page::Page;
 pub use session::{Fit, Session};
 pub use shared_files::{SharedFile, SharedFolder, load_shared, shared_files};
 pub use sharing::shared_places;
+pub use study_file::study_file;

@@ -111,6 +111,7 @@ impl OfflineCopy {
             ("wasm", "callscope_bg", ".wasm"),
             ("editor", "editor", ".js"),
             ("graphviz", "graphviz", ".js"),
+            ("plot", "plot", ".js"),
         ];
         for (key, name, ending) in parts {
             let content = page.file(&format!("assets/{name}-"), ending)?.to_vec();

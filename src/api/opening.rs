@@ -90,12 +90,7 @@ impl Opening {
 
     /// `flags`, and what a manifest asks for where they say nothing.
     pub fn run_options(&self, flags: RunOptions) -> RunOptions {
-        let RunOptions { compare, labels, conditions } = self.found.options.clone();
-        RunOptions {
-            compare: flags.compare || compare,
-            labels: flags.labels.or(labels),
-            conditions: if flags.conditions.is_empty() { conditions } else { flags.conditions },
-        }
+        flags.or(self.found.options.clone())
     }
 
     pub fn load(&self) -> Result<Inputs> {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::values::{byte_size, depth, one_of, percent, port};
 use crate::analysis::{RunOptions, Scaling};
 use crate::output::findings::{FindingsFormat, Gate};
-use crate::output::{ExportFormat, ReportFormat};
+use crate::output::{ExportFormat, ReportFormat, ReportOptions};
 use crate::query::View;
 
 const ABOUT: &str = "\
@@ -58,8 +58,17 @@ Examples:
 Examples:
   callscope findings hpctoolkit-app-database
   callscope findings before after --fail-above 5
+  callscope findings main branch --repeats --fail-above 3 --format markdown
+  callscope findings nightly --history
   callscope findings np4 np64 --scaling strong --format json")]
     Findings(FindingsFlags),
+    /// Print the total, or a function's cost, over all runs
+    #[command(after_help = "\
+Examples:
+  callscope study runs --group-by compiler
+  callscope study runs --scaling strong
+  callscope study runs --model ranks --predict 100000 --function MPI_Allreduce")]
+    Study(StudyFlags),
     /// Write the profile, a table, a figure or an offline copy
     #[command(after_help = "\
 Examples:
@@ -72,6 +81,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   callscope publish hpctoolkit-app-database --out site
+  callscope publish run.perf --study nightly --name \"$COMMIT\" --label compiler=gcc --out site
   callscope publish before after --compare --name 'New solver' --no-source --out site")]
     Publish(PublishFlags),
     /// List, rename or remove the experiments of a published site
@@ -102,7 +112,7 @@ Examples:
 }
 
 /// The flags that say how inputs become runs. Every command with inputs takes them.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct InputFlags {
     /// Profiles, databases, folders, archives or addresses
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
@@ -116,12 +126,56 @@ pub struct InputFlags {
     /// Keep only these runs. It may be repeated
     #[arg(long = "where", help_heading = "Runs", value_name = "LABEL=VALUE")]
     pub conditions: Vec<String>,
+    /// Make each INPUT a configuration, and the runs in it its repeats
+    #[arg(long, help_heading = "Studies")]
+    pub repeats: bool,
+    /// Make runs that agree on this label one configuration. It may be repeated
+    #[arg(long, help_heading = "Studies", value_name = "LABEL")]
+    pub group_by: Vec<String>,
+    /// Take the runs or configurations for steps in time
+    #[arg(long, help_heading = "Studies")]
+    pub history: bool,
+    /// Group by this label, and fit each row's cost per rank over it
+    #[arg(long, help_heading = "Studies", value_name = "LABEL")]
+    pub model: Option<String>,
+    /// The value of that label for the metric `predicted`
+    #[arg(long, help_heading = "Studies", value_name = "X")]
+    pub predict: Option<f64>,
+    /// Don't count this repeat. It may be repeated
+    #[arg(long, help_heading = "Studies", value_name = "RUN")]
+    pub leave_out: Vec<String>,
 }
 
 impl InputFlags {
+    pub fn options(&self) -> ReportOptions {
+        let Self {
+            inputs: _,
+            compare,
+            labels,
+            conditions,
+            repeats,
+            group_by,
+            history,
+            model,
+            predict,
+            leave_out,
+        } = self.clone();
+        ReportOptions {
+            compare,
+            labels,
+            conditions,
+            repeats,
+            group_by,
+            history,
+            model,
+            predict,
+            leave_out,
+            ..ReportOptions::default()
+        }
+    }
+
     pub fn run_options(&self) -> RunOptions {
-        let (labels, conditions) = (self.labels.clone(), self.conditions.clone());
-        RunOptions { compare: self.compare, labels, conditions }
+        self.options().run_options()
     }
 }
 
@@ -204,14 +258,32 @@ pub struct ReportFlags {
 #[derive(Args)]
 pub struct FindingsFlags {
     /// For people or for programs
-    #[arg(long, default_value = "text", value_parser = one_of::<FindingsFormat>(&["text", "json"]))]
+    #[arg(long, default_value = "text", value_parser = one_of::<FindingsFormat>(&["text", "json", "markdown"]))]
     pub format: FindingsFormat,
+    /// For links in markdown: the address of the site that these inputs are published on
+    #[arg(long, value_name = "ADDRESS")]
+    pub site: Option<String>,
     /// Judge each run against the first, and exit with 3 on a larger regression
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub fail_above: Option<f64>,
     /// What that looks at: the total, or by default also each finding
     #[arg(long, value_parser = one_of::<Gate>(&["total", "any"]))]
     pub gate: Option<Gate>,
+    #[command(flatten)]
+    pub data: DataFlags,
+}
+
+#[derive(Args)]
+pub struct StudyFlags {
+    /// Text has the configurations, CSV the runs, and JSON both
+    #[arg(long, default_value = "text", value_parser = one_of::<ReportFormat>(&["text", "json", "csv"]))]
+    pub format: ReportFormat,
+    /// Follow this function in place of the total
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Take its own cost, without what it calls
+    #[arg(long)]
+    pub exclusive: bool,
     #[command(flatten)]
     pub data: DataFlags,
 }
@@ -254,6 +326,12 @@ pub struct PublishFlags {
     /// The experiment's name in the site's list
     #[arg(long)]
     pub name: Option<String>,
+    /// Also append it to the study of this name, as its latest step
+    #[arg(long, value_name = "NAME")]
+    pub study: Option<String>,
+    /// A label of that step. It may be repeated
+    #[arg(long, value_name = "LABEL=VALUE", requires = "study")]
+    pub label: Vec<String>,
     /// Leave out the source files that a database holds
     #[arg(long)]
     pub no_source: bool,

@@ -15,6 +15,7 @@ mod remote;
 mod report;
 mod server;
 mod site;
+mod study;
 mod values;
 mod viewing;
 mod wording;

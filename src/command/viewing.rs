@@ -1,6 +1,6 @@
 //! What `report`, `export` and `findings` share: their options, and opening the inputs.
 
-use super::arguments::{DataFlags, InputFlags, ViewFlags};
+use super::arguments::{DataFlags, ViewFlags};
 use super::context::Context;
 use super::progress::Amount;
 use crate::api::{Fit, Opening, Session};
@@ -10,15 +10,11 @@ use crate::host::Reading;
 use crate::output::ReportOptions;
 
 pub fn data_options(flags: &DataFlags) -> ReportOptions {
-    let InputFlags { compare, labels, conditions, .. } = &flags.inputs;
     ReportOptions {
-        compare: *compare,
-        labels: labels.clone(),
-        conditions: conditions.clone(),
         scaling: flags.scaling,
         metric: flags.metric.clone(),
         hide: flags.hide.clone(),
-        ..ReportOptions::default()
+        ..flags.inputs.options()
     }
 }
 

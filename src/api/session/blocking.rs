@@ -66,7 +66,8 @@ impl Session {
         let of_sources = self.prepared_job().map(|job| job.source_notices()).unwrap_or_default();
         let (of_profile, of_metrics) =
             (&view.query.profile().notices, &view.query.registry().notices);
-        let stand_in = Vec::from_iter(view.leading().stand_in_notice());
+        let stand_in =
+            Vec::from_iter(view.leading().stand_in_notice().or(view.leading().prediction_notice()));
         [
             &of_profile[..],
             of_metrics,

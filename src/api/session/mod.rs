@@ -6,6 +6,7 @@ mod copy;
 mod findings;
 mod preparation;
 mod rebuild;
+mod study;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 
@@ -18,8 +19,8 @@ pub use rebuild::Fit;
 
 use super::inputs::Inputs;
 use crate::analysis::{
-    Arrangement, Input, MergedProfile, Mode, Operation, Renaming, Setup, Transform,
-    deferred_metrics,
+    Arrangement, Input, LOSS, MergedProfile, Mode, Operation, PREDICTED, Renaming, Setup,
+    Transform, deferred_metrics,
 };
 use crate::error::{Defect, Error, Result};
 use crate::explorer::{
@@ -27,8 +28,9 @@ use crate::explorer::{
     finding_view, new_step, ready_for_more, restored, state_of, translate_row, usual_metric,
 };
 use crate::findings::{Finding, Findings, FindingsInput, FindingsRequest};
+use crate::host::link::Link;
 use crate::output::findings::{FindingsFormat, write_json, write_text};
-use crate::output::{ExportFormat, OutputJob, ReportOptions, Style};
+use crate::output::{ExportFormat, OutputJob, ReportOptions, Style, markdown};
 use crate::query::{Query, QueryStore, Work, step_notices};
 use crate::storage::{InputFile, Task, find_by_suffix, find_copy};
 use crate::views::{RowId, Shape};
@@ -344,7 +346,15 @@ impl Session {
     fn prepare(&mut self, options: ReportOptions, format: Option<ExportFormat>) {
         let mut setup = options.run_options().applied_to(self.latest_setup().clone());
         let compares = options.compare || self.inputs.first_setup.mode == Some(Mode::Compare);
-        if options.compare || options.scaling.is_some() || options.needs_runs {
+        if setup.study.is_on() {
+            setup.scaling = options.scaling.or(setup.scaling);
+            let is_of_runs = setup.scaling.is_some() || setup.study.model.is_some();
+            let measured = options
+                .metric
+                .iter()
+                .filter(|name| is_of_runs && ![LOSS, PREDICTED].contains(&name.as_str()));
+            measured.for_each(|name| setup.scaled.clone_from(name));
+        } else if options.compare || options.scaling.is_some() || options.needs_runs {
             if !compares {
                 setup = Arrangement::with_several_runs(&self.inputs.list, setup, self.is_of_link);
             }
@@ -438,18 +448,32 @@ impl Session {
         found.ok_or_else(|| Error::request("The findings could not be completed."))
     }
 
+    /// The state of this setup's first view.
+    fn stored_state(&self) -> String {
+        let first = state_of(&mut ViewModel::new(&self.explorer.view.query));
+        ViewState { setup: self.setup.clone(), title: self.title(), ..first }.encode()
+    }
+
     /// The state of the view that shows a finding.
     pub fn finding_state(&self, finding: &Finding) -> String {
         ViewState { title: self.title(), ..finding_view(&self.explorer.view, finding) }.encode()
     }
 
+    /// Markdown has links if it is given the `site`: the address of a page, and that of the data there.
     pub fn write_findings(
         &self,
         format: FindingsFormat,
+        site: Option<(&str, &[String])>,
         style: Style,
         out: &mut dyn Write,
     ) -> Result<()> {
+        let link_to = |finding: Option<&Finding>| {
+            let ((page, addresses), first) = (site?, || self.stored_state());
+            let state = Some(finding.map_or_else(first, |own| self.finding_state(own)));
+            Some(page.to_owned() + &Link { addresses: addresses.to_vec(), state }.fragment())
+        };
         let written = match format {
+            FindingsFormat::Markdown => markdown::write_findings(self.found()?, &link_to, out),
             FindingsFormat::Text => write_text(self.found()?, style, out),
             FindingsFormat::Json => write_json(self.found()?, |own| self.finding_state(own), out),
         };

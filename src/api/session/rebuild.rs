@@ -64,12 +64,16 @@ impl Rebuild {
     pub fn start(inputs: &Inputs, store: &QueryStore, setup: Setup, view: NextView) -> Self {
         let (inputs, wanted, known) =
             (inputs.clone(), setup.clone(), store.nearest(&setup).cloned());
+        let latest = store.latest_base().map(|query| query.merged().clone());
         let progress = Rc::<Cell<f64>>::default();
         let done = progress.clone();
         let task = Task::new(async move {
-            let start = match known {
-                Some(query) => query,
-                None => Query::new(Arc::new(
+            let regrouped =
+                || latest.filter(|own| !own.has_trace_defects)?.regrouped(&inputs.list, &wanted);
+            let start = match known.ok_or_else(regrouped) {
+                Ok(query) => query,
+                Err(Some(merged)) => Query::new(Arc::new(merged?)),
+                Err(None) => Query::new(Arc::new(
                     MergedProfile::new(&inputs.list, wanted.clone(), inputs.notices, &done).await?,
                 )),
             };

@@ -67,13 +67,24 @@ impl ExperimentCopy {
     }
 
     /// Returns the id. It is a digest of the content, so that other data never gets the same address.
-    pub fn write(&self, context: &Context, work: &mut WorkFolder<'_>) -> Result<String> {
+    /// Without a folder to `work` in, nothing is written.
+    pub fn write(
+        &self,
+        context: &Context,
+        mut work: Option<&mut WorkFolder<'_>>,
+    ) -> Result<String> {
         context.console.show_progress("Copying", Amount::Bytes(0, Some(self.size())));
         let manifest =
             SharedFile::in_memory(MANIFEST_NAME.to_owned(), self.manifest.text().into_bytes());
         let mut digest = Sha256::new();
         for file in self.files.iter().chain([&manifest]) {
-            copy(context, file, work, &mut digest)?;
+            match &mut work {
+                Some(work) => copy(context, file, work, &mut digest)?,
+                None => file
+                    .pieces(0..file.entry.size)
+                    .try_for_each(|piece| piece.map(|own| digest.update(own)))
+                    .map_err(Defect::Io)?,
+            }
         }
         Ok(digest.finalize()[..ID_LENGTH / 2].iter().map(|byte| format!("{byte:02x}")).collect())
     }

@@ -13,7 +13,11 @@ use crate::storage::Task;
 /// A profile of fewer bytes than this opens as fast without an index.
 const SMALLEST_INDEXED: u64 = 1_000_000;
 
-pub fn indexes_of(context: &Context, files: &[SharedFile]) -> Result<Vec<SharedFile>> {
+pub fn indexes_of(
+    context: &Context,
+    files: &[SharedFile],
+    says_so: bool,
+) -> Result<Vec<SharedFile>> {
     let profiles =
         Task::new(discover(files.iter().map(SharedFile::as_input).collect())).finish()?.profiles;
     let sizes: FxHashMap<_, _> =
@@ -27,7 +31,9 @@ pub fn indexes_of(context: &Context, files: &[SharedFile]) -> Result<Vec<SharedF
         }
         let (name, path) =
             (found.name().to_owned(), format!("{}{}", found.main.path(), index::ENDING));
-        context.console.say(&format!("Writing an index of {name}."))?;
+        if says_so {
+            context.console.say(&format!("Writing an index of {name}."))?;
+        }
         context.console.show_progress("Reading", Amount::Bytes(0, None));
         let writing = Task::new(async move {
             let mut bytes = Vec::new();

@@ -8,8 +8,9 @@ mod listing;
 mod manage;
 mod publish;
 mod removal;
+mod studies;
 mod warnings;
 mod work_folder;
 
 pub use manage::manage;
-pub use publish::publish;
+pub use publish::{folder_on_a_site, publish};

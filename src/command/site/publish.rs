@@ -3,6 +3,7 @@
 //! Nothing that a link can point at is ever changed. New files are written under another name and
 //! then renamed, the list and the page last, so that an interrupted run leaves the site whole.
 
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use indexmap::IndexSet;
@@ -12,9 +13,10 @@ use super::experiment_copy::{DRAFT, ExperimentCopy};
 use super::experiments::{checked_name, published_folder, stored_paths};
 use super::folder::{Site, at};
 use super::indexes::indexes_of;
+use super::studies;
 use super::warnings::{warn_of_large_files, warn_of_public_runs, warn_of_public_source};
 use super::work_folder::{LockedSite, change_site};
-use crate::analysis::RunOptions;
+use crate::analysis::{MergedProfile, RunOptions};
 use crate::api::{Opening, Page, Session, SharedFile, load_shared, shared_files};
 use crate::command::arguments::PublishFlags;
 use crate::command::context::Context;
@@ -41,6 +43,10 @@ pub fn publish(context: &Context, flags: &PublishFlags) -> Result<()> {
     };
     let (site, page) = (Site { context, name }, context.host.page()?);
     let given_name = flags.name.as_deref().map(checked_name).transpose()?;
+    let (study, labels) = (
+        flags.study.as_deref().map(checked_name).transpose()?,
+        studies::parsed_labels(&flags.label)?,
+    );
     check_site(site)?;
 
     let opening = Opening::find(&context.access(), &inputs.inputs, None, Reading::Freely)?;
@@ -57,7 +63,7 @@ pub fn publish(context: &Context, flags: &PublishFlags) -> Result<()> {
     let (files, left_out): (Vec<_>, Vec<_>) = allowed.into_iter().partition(is_kept);
     let source_count = files.iter().filter(|file| file.is_source).count();
     let (first_name, mut entry) = checked.entry(&files, given_name);
-    let indexes = indexes_of(context, &files)?;
+    let indexes = indexes_of(context, &files, true)?;
     let copy = ExperimentCopy::new(
         files,
         indexes,
@@ -72,17 +78,30 @@ pub fn publish(context: &Context, flags: &PublishFlags) -> Result<()> {
 
     context.files.create_folder(&name.into()).map_err(at(&name.into()))?;
     let id = change_site(site, |work| {
-        let id = copy.write(context, work)?;
+        let id = copy.write(context, Some(work))?;
         entry.folder = published_folder(&first_name, &id);
+        entry.study = study.map(studies::folder_of);
         let mut locked = work.lock()?;
-        let list = with_entry(site, entry.clone(), given_name)?;
+        let mut list = with_entry(site, entry.clone(), given_name)?;
         place_experiment(site, &entry.folder, &copy, &mut locked)?;
+        if let Some(study) = study {
+            let name = given_name
+                .or(labels.first().map(|label| &*label.1))
+                .map_or_else(|| now(site), str::to_owned);
+            let content = studies::step_file(&checked.merged, &name, &labels, &entry.folder);
+            let description = studies::append(site, study, [&name, &id], &content, &mut locked)?;
+            list_study(site, &mut list, study, description);
+        }
         place_viewer_and_list(&page, &list, &mut locked).map(|()| id)
     })?;
 
     let link = Link { addresses: vec![format!("{}/", entry.folder)], state: opening.link.state };
     console.say(&format!("Published in {name} as {id}. Put that folder on any static host."))?;
     console.say(&format!("This experiment is at index.html{}", link.fragment()))?;
+    if let Some(folder) = &entry.study {
+        let link = Link { addresses: vec![format!("{folder}/")], state: None };
+        console.say(&format!("Its study is at index.html{}", link.fragment()))?;
+    }
     if flags.no_source {
         warn_of_public_source(site, &all_entries)?;
     }
@@ -96,6 +115,26 @@ pub fn publish(context: &Context, flags: &PublishFlags) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Where `publish` would put these inputs, without `--no-source` and `--part-size`.
+pub fn folder_on_a_site(context: &Context, opening: &Opening, flags: RunOptions) -> Result<String> {
+    let options = opening.run_options(flags);
+    if !options.conditions.is_empty() {
+        return Err(Error::request(
+            "With --where, --site needs the whole link that publish has printed.",
+        ));
+    }
+    let files =
+        shared_files(opening.files(), options.labels.as_deref().unwrap_or_default(), &mut drop)?;
+    let first = files
+        .first()
+        .and_then(|file| file.entry.path.split('/').next())
+        .unwrap_or_default()
+        .to_owned();
+    let indexes = indexes_of(context, &files, false)?;
+    let id = ExperimentCopy::new(files, indexes, options, None)?.write(context, None)?;
+    Ok(published_folder(&first, &id))
 }
 
 fn entries(files: &[SharedFile]) -> Vec<ManifestFile> {
@@ -133,6 +172,7 @@ struct Checked {
     summary: String,
     /// The paths of the files whose runs take part.
     used: FxHashSet<String>,
+    merged: Arc<MergedProfile>,
 }
 
 impl Checked {
@@ -154,6 +194,7 @@ impl Checked {
             title: profile.title.clone(),
             summary: [&facts[..], &population(query.merged())].concat().join(" · "),
             used: used.collect(),
+            merged: query.merged().clone(),
         })
     }
 
@@ -181,14 +222,28 @@ fn with_entry(site: Site<'_>, entry: SiteEntry, given_name: Option<&str>) -> Res
         given_name.into_iter().for_each(|name| name.clone_into(&mut earlier.name));
         return Ok(list);
     }
-    let now = humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + site.context.host.now())
-        .to_string();
-    list.experiments.push(SiteEntry {
-        published: now[..10].to_owned(),
-        time: Some(now[11..19].to_owned()),
-        ..entry
-    });
+    list.experiments.push(dated(site, entry));
     Ok(list)
+}
+
+/// In UTC, as `2026-01-31 12:00:00`.
+fn now(site: Site<'_>) -> String {
+    let now = humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + site.context.host.now());
+    now.to_string()[..19].replace('T', " ")
+}
+
+fn dated(site: Site<'_>, entry: SiteEntry) -> SiteEntry {
+    let now = now(site);
+    SiteEntry { published: now[..10].to_owned(), time: Some(now[11..].to_owned()), ..entry }
+}
+
+/// A study's entry has the time of its latest step, and keeps a name that it was given since.
+fn list_study(site: Site<'_>, list: &mut SiteList, name: &str, description: String) {
+    let folder = studies::folder_of(name);
+    let earlier = list.experiments.extract_if(.., |own| own.folder == folder).next();
+    let entry =
+        earlier.unwrap_or(SiteEntry { folder, name: name.to_owned(), ..SiteEntry::default() });
+    list.experiments.push(dated(site, SiteEntry { description, ..entry }));
 }
 
 fn place_experiment(

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::experiments::{published_id, stored_paths};
 use super::folder::Site;
+use super::studies::remove_steps;
 use super::work_folder::LockedSite;
 use crate::error::Result;
 use crate::host::manifest::{MANIFEST_NAME, SiteEntry};
@@ -19,6 +20,7 @@ pub fn remove_experiment(
     let mut list = site.list()?;
     let was_listed = list.experiments.iter().any(|entry| entry.folder == folder);
     list.experiments.retain(|entry| entry.folder != folder);
+    let emptied = remove_steps(site, folder, &mut list, locked)?;
     let files = published_id(folder).and_then(|_| site.files_of(folder));
     if let Some(files) = &files {
         let is_used = used_by(site, &list.experiments, folder);
@@ -52,7 +54,7 @@ pub fn remove_experiment(
             .console
             .warn(&format!("What is left in {left} stays public until you delete it. {reason}"));
     }
-    Ok(())
+    emptied.iter().try_for_each(|study| remove_experiment(site, study, locked))
 }
 
 fn is_in(folder: &str, path: &str) -> bool {

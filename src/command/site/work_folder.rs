@@ -215,6 +215,11 @@ fn unless_gone<T: Default>(outcome: io::Result<T>) -> io::Result<T> {
 pub struct LockedSite<'w, 'a>(&'w mut WorkFolder<'a>);
 
 impl LockedSite<'_, '_> {
+    /// Long work must call this, or another command takes the lock for that of a dead one.
+    pub fn pulse(&mut self) {
+        self.0.pulse();
+    }
+
     /// Moves a file or a folder of the work folder into the site.
     pub fn move_in(&mut self, draft: &str, path: &str) -> Result<()> {
         self.0.pulse();
