@@ -42,6 +42,18 @@ export interface Options {
   labels?: string | undefined;
   /** Keeps only the runs with these labels, each as `LABEL=VALUE`. */
   where?: readonly string[] | undefined;
+  /** Makes each input a configuration, whose values are the means of the runs in it. */
+  repeats?: boolean | undefined;
+  /** Makes runs that agree on these labels one configuration. */
+  groupBy?: readonly string[] | undefined;
+  /** Takes the runs or configurations for steps in time. */
+  history?: boolean | undefined;
+  /** Groups by this label, fits cost per rank over it, and adds the metric `predicted`. */
+  model?: string | undefined;
+  /** The value of that label to predict for. */
+  predict?: number | undefined;
+  /** The names of repeats that are not counted. */
+  leaveOut?: readonly string[] | undefined;
   /** Compares, and adds the metric `scaling loss`. */
   scaling?: "strong" | "weak" | undefined;
   /** The metric that sorts the rows, prunes, and leads the hot path and the findings. */
@@ -155,16 +167,33 @@ export interface Row {
 }
 
 /** The numbers are in the file's own unit. What is undefined, such as 0/0, is `null`. */
-export interface Value {
+export interface Value extends Partial<Prediction> {
   inclusive: number | null;
   exclusive: number | null;
   stats?: Record<"n" | "mean" | "min" | "max" | "stddev", number | null>;
+  /** Of a configuration's inclusive cost. `low` and `high` are the ends of its 95% interval. */
+  repeats?: Record<"n" | "stddev" | "low" | "high", number | null>;
+  exclusive_fit?: Prediction;
+}
+
+/** Only the metric `predicted` has these. */
+export interface Prediction {
+  model: string;
+  low: number | null;
+  high: number | null;
+  caveat: string | null;
 }
 
 export interface FindingsReport {
   version: 1;
   /** The worst growth of a run's total, or the scaling loss. It is `null` for one run. */
   growth_percent: number | null;
+  /** Of several runs: the verdict on that one, and the same as a sentence. */
+  verdict?: "slower" | "faster" | "same" | "unclear";
+  conclusion?: string;
+  /** With repeats, the 95% interval of the growth. */
+  growth_interval?: [low: number, high: number];
+  repeats_needed?: number;
   findings: Finding[];
   /** With `failAbove`, a sentence on the worst regression, if there is one. */
   regression?: string;
@@ -173,6 +202,8 @@ export interface FindingsReport {
 export interface Finding {
   kind: FindingKind;
   function: string | null;
+  /** The run that is held against the baseline, the first step after a change, or the outlier. */
+  run?: string;
   message: string;
   evidence: string[];
   gain: { metric: string; value: number | null; percent: number | null } | null;

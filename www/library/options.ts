@@ -7,7 +7,8 @@ import type { ExportOptions, FindingsOptions, Options } from "./index";
 export type AnyOptions = ExportOptions & FindingsOptions;
 type Name = keyof AnyOptions;
 
-const OF_RUNS: Name[] = ["compare", "labels", "where", "scaling", "state"];
+const OF_STUDIES: Name[] = ["repeats", "groupBy", "history", "model", "predict", "leaveOut"];
+const OF_RUNS: Name[] = [...OF_STUDIES, "compare", "labels", "where", "scaling", "state"];
 const OF_DATA: Name[] = [...OF_RUNS, "metric", "derive", "formulas", "hide", "query", "prune"];
 const OF_ROWS: Name[] = ["view", "depth", "hotPath", "stats"];
 const OF_CSV: Name[] = [...OF_ROWS, "perSource", "zeros"];

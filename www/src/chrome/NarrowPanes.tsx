@@ -81,7 +81,7 @@ export function NarrowPanes({ opened, screen }: ViewProps) {
           "picture",
           <>
             <div class="toolbar">
-              <PaneTabs screen={screen} />
+              <PaneTabs opened={opened} screen={screen} />
               <PaneTools opened={opened} screen={screen} />
             </div>
             <UpperPane opened={opened} screen={screen} />

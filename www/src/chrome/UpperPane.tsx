@@ -8,8 +8,14 @@ import { Tabs } from "../ui/Tabs";
 import { PaneView, SidePaneToggles } from "./panes";
 import { Search } from "./Search";
 
-export function PaneTabs({ screen }: Pick<ViewProps, "screen">) {
-  return <Tabs label="Pictures" controls="upper-pane" tabs={TABS} current={screen.pane} />;
+/** Of more runs than this, the chooser lists only the metrics of those that have columns. */
+const MOST_LISTED_RUNS = 8;
+
+export function PaneTabs({ opened, screen }: ViewProps) {
+  const tabs = TABS.filter(
+    ([pane]) => pane === screen.pane || (TAB_PANES[pane].isOffered?.(opened.overview) ?? true),
+  );
+  return <Tabs label="Pictures" controls="upper-pane" tabs={tabs} current={screen.pane} />;
 }
 
 export function PaneTools({ opened, screen }: ViewProps) {
@@ -18,8 +24,12 @@ export function PaneTools({ opened, screen }: ViewProps) {
 }
 
 export function MetricChooser({ opened, screen }: ViewProps) {
-  const metrics = opened.overview.metrics.filter(
-    ({ name, hasValues }) => hasValues || name === screen.metric,
+  const { metrics: all, runCount } = opened.overview;
+  const shown = new Set([screen.metric, ...screen.columns.map(({ key }) => key.metric)]);
+  const runs = new Set(all.filter(({ name }) => shown.has(name)).map(({ run }) => run));
+  const metrics = all.filter(
+    ({ name, hasValues, run }) =>
+      name === screen.metric || (hasValues && (runCount <= MOST_LISTED_RUNS || runs.has(run))),
   );
   return metrics.length === 0 ? null : (
     <select
@@ -41,7 +51,7 @@ export function MetricChooser({ opened, screen }: ViewProps) {
 export function UpperTools({ opened, screen }: ViewProps) {
   return (
     <div class={screen.unmatched || screen.flame.colourBy ? "toolbar crowded" : "toolbar"}>
-      <PaneTabs screen={screen} />
+      <PaneTabs opened={opened} screen={screen} />
       <MetricChooser opened={opened} screen={screen} />
       <PaneTools opened={opened} screen={screen} />
       <span class="spring" />

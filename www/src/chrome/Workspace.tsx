@@ -36,6 +36,11 @@ export function Workspace({ opened, screen }: ViewProps) {
       <PaneNotices />
       <TimeRangeBar opened={opened} />
       <RunBar opened={opened} screen={screen} />
+      {screen.prediction && (
+        <div class="toolbar excerpt-bar">
+          <span role="note">{screen.prediction}</span>
+        </div>
+      )}
       <TransformBar opened={opened} screen={screen} />
       <Panes opened={opened} screen={screen} />
       <RowMenu />

@@ -80,9 +80,9 @@ function ofRuns(overview: Overview): Command[] {
         changeSetup({ type: "scaling", scaling }),
       ),
     ),
-    ...overview.runs
-      .filter(({ isRemoved }) => !isRemoved)
-      .map(({ id, name }) => paletteEntry(`Baseline: ${name}`, () => configure({ baseline: id }))),
+    ...overview.compared.map(([id, name]) =>
+      paletteEntry(`Baseline: ${name}`, () => configure({ baseline: id })),
+    ),
   ];
   return [
     inputs.length > 1 && ofInputs,

@@ -35,6 +35,8 @@ export interface SiteEntry {
   published: string;
   /** The time of that day in UTC, as `HH:MM:SS`. Older sites lack it. */
   time?: string;
+  /** The folder of the study that it is a step of. */
+  study?: string;
 }
 
 export interface Manifest {

@@ -10,6 +10,7 @@ const IS_OFFLINE_BUILD = import.meta.env.MODE === "offline";
 const MODULES = {
   editor: () => (IS_OFFLINE_BUILD ? Promise.reject() : import("../panes/code/editor")),
   graphviz: () => (IS_OFFLINE_BUILD ? Promise.reject() : import("../panes/graph/graphviz")),
+  plot: () => (IS_OFFLINE_BUILD ? Promise.reject() : import("../panes/study/plot")),
 };
 
 type Name = keyof typeof MODULES;

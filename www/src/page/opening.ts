@@ -10,6 +10,7 @@ import type {
   Patch,
   Setup,
   SetupChange,
+  Study,
   Target,
 } from "../../pkg/callscope";
 import type { Inputs, Shown, WorkUpdate } from "../worker/messages";
@@ -196,6 +197,10 @@ export function configure(
     const changes = typeof change === "function" ? change(overview) : change;
     return core.call("change", { type: "patch", changes });
   });
+}
+
+export function changeStudy(changes: Patch<Study>): Promise<unknown> {
+  return changeSetup({ type: "study", changes });
 }
 
 export function transform(operation: Operation, target: Target): Promise<unknown> {

@@ -31,6 +31,9 @@ export async function loadExperiments(
     const options = { atMost: LARGEST_LIST, needsAll: true, onBytes() {} };
     const { chunks } = await transfer(new URL(MANIFEST_NAME, location.href), options);
     list = readSite(await new Blob(chunks as BlobPart[]).text());
+    // A step is reached through its study, for as long as that is there.
+    const folders = new Set(list.map(({ folder }) => folder));
+    list = list.filter(({ study = "" }) => !folders.has(study));
   } catch (error) {
     const message = `This site's list, ${MANIFEST_NAME}: ${(error as Error).message}`;
     if (retry) failure.value ??= { message, retry };

@@ -34,6 +34,8 @@ export interface TabPane extends PaneDefinition {
   key: string;
   /** In percent of the workspace, until the user drags the splitter. */
   height: number;
+  /** By default, every experiment has the tab. */
+  isOffered?(overview: Overview): boolean;
 }
 
 /** A pane that comes and goes on the right of the upper pane, of the table, or of both. */

@@ -11,11 +11,12 @@ import { information } from "./information";
 import { matches } from "./matches";
 import type { PaneDefinition, SidePane, TabPane } from "./pane";
 import { sources } from "./sources";
+import { study } from "./study";
 import { table } from "./table";
 import { trace } from "./trace";
 
 /** One entry for each `Pane` of the core, in the order of the tabs. */
-export const TAB_PANES: Record<Pane, TabPane> = { flame, trace, graph, information };
+export const TAB_PANES: Record<Pane, TabPane> = { flame, study, trace, graph, information };
 
 export const SIDE_PANES: SidePane[] = [matches, findings, sources, code];
 

@@ -2,8 +2,8 @@
 
 import type { Mode, Scaling } from "../../pkg/callscope";
 import { COMMANDS } from "../page/commands";
-import { changeSetup, configure } from "../page/opening";
-import type { ViewProps } from "../page/store";
+import { changeSetup, changeStudy, configure } from "../page/opening";
+import { act, opened, type ViewProps } from "../page/store";
 import { counted } from "../page/wording";
 import { CommandButton } from "../ui/controls";
 import "./setup.css";
@@ -13,8 +13,23 @@ export const MODES: [Mode, string, string][] = [
   ["compare", "Compare", "Give each run its own columns"],
 ];
 
+const STUDIES = [
+  [
+    "repeats",
+    "Repeats",
+    "Take the runs in each folder for repeats, and tell differences from noise",
+  ],
+  ["history", "History", "Take the runs for steps in time, and find where costs changed"],
+] as const;
+
+async function chooseStudy(kind: "repeats" | "history"): Promise<void> {
+  await changeStudy({ [kind]: "flip" });
+  if (opened.value?.overview.setup.study?.history) await act({ type: "pane", pane: "study" });
+}
+
 export function RunBar({ opened: { overview }, screen }: ViewProps) {
   const { setup, singledOut, noun } = overview;
+  const chosen = STUDIES.some(([kind]) => setup.study?.[kind]) ? undefined : setup.mode;
   const runs = overview.runs.filter(({ isRemoved }) => !isRemoved);
   const inputCount = runs.flatMap(({ inputs }) => inputs.filter((own) => !own.isRemoved)).length;
   if (setup.inputs.length < 2 && !singledOut) return null;
@@ -31,8 +46,20 @@ export function RunBar({ opened: { overview }, screen }: ViewProps) {
                 class="tool"
                 key={mode}
                 title={title}
-                aria-pressed={setup.mode === mode}
-                onClick={() => setup.mode === mode || changeSetup({ type: "mode", mode })}
+                aria-pressed={chosen === mode}
+                onClick={() => chosen === mode || changeSetup({ type: "mode", mode })}
+              >
+                {label}
+              </button>
+            ))}
+            {STUDIES.map(([kind, label, title]) => (
+              <button
+                type="button"
+                class="tool"
+                key={kind}
+                title={title}
+                aria-pressed={!!setup.study?.[kind]}
+                onClick={() => chooseStudy(kind)}
               >
                 {label}
               </button>
@@ -43,7 +70,7 @@ export function RunBar({ opened: { overview }, screen }: ViewProps) {
           )}
         </>
       )}
-      {runs.length > 1 && (
+      {overview.compared.length > 1 && !singledOut && (
         <>
           <label>
             Baseline{" "}
@@ -51,7 +78,7 @@ export function RunBar({ opened: { overview }, screen }: ViewProps) {
               value={overview.baseline}
               onChange={({ currentTarget }) => configure({ baseline: currentTarget.value })}
             >
-              {runs.map(({ id, name }) => (
+              {overview.compared.map(([id, name]) => (
                 <option key={id} value={id}>
                   {name}
                 </option>

@@ -88,3 +88,7 @@ export function hex([lightness, chroma, hue]: Colour): string {
   });
   return `#${channels.join("")}`;
 }
+
+export function themeColour(name: string): string {
+  return getComputedStyle(document.body).getPropertyValue(`--${name}`);
+}

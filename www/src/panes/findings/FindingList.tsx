@@ -22,6 +22,9 @@ const TITLES: Record<FindingKind, string> = {
   regression: "Regression",
   "scaling-loss": "Scaling loss",
   improvement: "Improvement",
+  change: "Change",
+  prediction: "Predicted",
+  outlier: "Outlier",
   "hot-spot": "Hot spot",
   "hot-loop": "Hot loop",
   imbalance: "Imbalance",
@@ -66,6 +69,14 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
   if (!found) return <p class="findings-note">Looking for what stands out…</p>;
   return (
     <>
+      {found.judgement && (
+        <p class={`verdict ${found.judgement.verdict}`}>{found.judgement.text}</p>
+      )}
+      {found.cautions.map((text) => (
+        <p class="findings-note" key={text}>
+          {text}
+        </p>
+      ))}
       {found.failure && (
         <p class="findings-note caution" title={found.failure}>
           A file can't be read, so findings about ranks and threads may be missing. <TryAgain />
@@ -107,7 +118,7 @@ interface ItemProps {
 }
 
 function Item({ finding: { kind, message, evidence, gain }, position, isOpen }: ItemProps) {
-  const isWarning = !gain && kind !== "improvement";
+  const isWarning = !gain && !["improvement", "change", "prediction"].includes(kind);
   return (
     <li class={isOpen ? "finding open" : "finding"} ref={isOpen ? reveal : undefined}>
       <button

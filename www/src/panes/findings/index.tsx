@@ -1,4 +1,4 @@
-import type { Screen } from "../../../pkg/callscope";
+import type { Pane, Screen } from "../../../pkg/callscope";
 import { command, withScreen } from "../../page/command";
 import { act, type ViewProps } from "../../page/store";
 import { eager, lazy } from "../../ui/lazy";
@@ -20,14 +20,16 @@ export const findings: SidePane = {
   parts: eager({ View, paletteEntries }),
 };
 
+const hasRoom = (pane: Pane) => pane === "flame" || pane === "study";
+
 /** The other upper panes, and a pattern's matches, need this place for lists of their own. */
 function isShown({ pane, isPattern, hidesFindings }: Screen): boolean {
-  return !hidesFindings && pane === "flame" && !isPattern;
+  return !hidesFindings && hasRoom(pane) && !isPattern;
 }
 
 function toggle(screen: Screen): void {
   act({ type: "findingsPane", shown: !isShown(screen) });
-  if (screen.pane !== "flame") act({ type: "pane", pane: "flame" });
+  if (!hasRoom(screen.pane)) act({ type: "pane", pane: "flame" });
   if (screen.isPattern) act({ type: "search", text: "" });
 }
 

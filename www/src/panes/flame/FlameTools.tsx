@@ -10,7 +10,7 @@ import { FLAME_COMMANDS, setFlame } from "./commands";
 /** The colour scale of the flame graph that was drawn last. */
 export const legend = signal<Legend | undefined>(undefined);
 
-function Scale({ low, high, signed }: Legend) {
+function Scale({ low, high, signed, hasNoise }: Legend) {
   const stops = (signed ? [-1, -0.5, -0.1, 0, 0.1, 0.5, 1] : [0, 0.1, 0.5, 1]).map(
     (shade) => `${css(shadeOf(shade, isDark.value))} ${100 * (signed ? (shade + 1) / 2 : shade)}%`,
   );
@@ -19,6 +19,7 @@ function Scale({ low, high, signed }: Legend) {
       {low}
       <i style={{ background: `linear-gradient(to right, ${stops.join()})` }} />
       {high}
+      {hasNoise && ", grey: noise"}
     </span>
   );
 }

@@ -25,7 +25,11 @@ export function SourcesPane({ opened: { core, overview }, screen }: ViewProps) {
       <div class="source-plot" aria-busy={screen.hasPlot && !fresh}>
         {plot && <h2 title={plot.title}>{plot.title}</h2>}
         {plot && (
-          <SourcePlot plot={plot} kind={screen.plotKind} canSingleOut={overview.runCount === 1} />
+          <SourcePlot
+            plot={plot}
+            kind={screen.plotKind}
+            canSingleOut={overview.runCount === 1 && !setup.study}
+          />
         )}
       </div>
       <label

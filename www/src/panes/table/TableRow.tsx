@@ -11,6 +11,7 @@ import { fitRow, ROOM_FOR_NODE_COUNTS } from "./fitting";
 import { Stack } from "./Stack";
 
 const ROOM_FOR_PERCENT = 120;
+export const ROOM_FOR_MARGIN = 46;
 
 interface RowProps {
   line: Line;
@@ -120,13 +121,16 @@ export function TableRow({
         <div
           role="gridcell"
           key={column}
-          class={`cell ${cell.text === "0" || cell.pending ? "zero" : ["less", "", "more"][cell.sign + 1]}${cell.parts.length > 0 ? " stacked" : ""}`}
+          class={`cell ${cell.text === "0" || cell.pending || cell.noise ? "zero" : ["less", "", "more"][cell.sign + 1]}${cell.parts.length > 0 ? " stacked" : ""}`}
           title={cell.exact}
           style={{ backgroundSize: `${cell.parts.length > 0 ? 0 : 100 * cell.bar}% 16px` }}
         >
           {cell.parts.length > 0 && <Stack shares={cell.parts} />}
           {cell.parts.length > 0 ? <span class="value">{cell.text}</span> : cell.text}{" "}
-          {(widths[column] ?? 0) >= ROOM_FOR_PERCENT && <span class="percent">{cell.percent}</span>}
+          {cell.margin && <span class="margin">{cell.margin}</span>}
+          {(widths[column] ?? 0) >= ROOM_FOR_PERCENT + (cell.margin ? ROOM_FOR_MARGIN : 0) && (
+            <span class="percent">{cell.percent}</span>
+          )}
         </div>
       ))}
     </div>

@@ -15,7 +15,7 @@ import { openRowMenu } from "../../ui/RowMenu";
 import { scrolledWidth, useColumnsInView } from "./columns-in-view";
 import { Heading, NARROWEST, WIDEST } from "./Heading";
 import { LINE_HEIGHT, scrolling, scrollTopAround, scrollTopFor } from "./scrolling";
-import { TableRow } from "./TableRow";
+import { ROOM_FOR_MARGIN, TableRow } from "./TableRow";
 
 /** Lines are fetched in blocks of this many, with a spare block above and below, for scrolling. */
 const SPARE_LINES = 4;
@@ -174,11 +174,12 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
 
 function usualWidth(text: HeadingText | undefined, tableWidth: number): number {
   if (tableWidth < LEAST_NAME_WIDTH + COLUMN_WIDTH && !text?.parts.length) {
-    return text?.measure ? WIDTH_WITHOUT_PERCENT : WIDTH_IF_CRAMPED;
+    return text?.measure || text?.hasInterval ? WIDTH_WITHOUT_PERCENT : WIDTH_IF_CRAMPED;
   }
   if (text?.parts.length) return WIDTH_WITH_STACK;
   const isLong = `${text?.run ?? ""} ${text?.metric}`.length > LETTERS_WITHOUT_PERCENT;
-  return text?.hasPercent || isLong ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT;
+  const margin = text?.hasInterval ? ROOM_FOR_MARGIN : 0;
+  return margin + (text?.hasPercent || isLong ? COLUMN_WIDTH : WIDTH_WITHOUT_PERCENT);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import type { Caption, Raster, TracePicture } from "../../../pkg/callscope";
 import type { Spelled } from "../../page/names";
-import { fadedColour, hex, inkOn, paleColourOf } from "../../ui/colours";
+import { fadedColour, hex, inkOn, paleColourOf, themeColour } from "../../ui/colours";
 
 /** The names of the caption numbers that come before those of the functions. */
 const SPECIAL = ["no record", "idle", "unknown context"];
@@ -10,10 +10,6 @@ export const IDLE = 1;
 
 export function isFunction(number: number): boolean {
   return number >= SPECIAL.length;
-}
-
-export function themeColour(name: string): string {
-  return getComputedStyle(document.body).getPropertyValue(`--${name}`);
 }
 
 export class CellColours {

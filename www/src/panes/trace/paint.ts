@@ -4,8 +4,9 @@
 
 import type { Raster } from "../../../pkg/callscope";
 import { boxLabel, fontOfSize, textWidth } from "../../page/names";
+import { themeColour } from "../../ui/colours";
 import { ticks } from "./axis";
-import { type CellColours, hatching, isFunction, themeColour } from "./cell-colours";
+import { type CellColours, hatching, isFunction } from "./cell-colours";
 import type { Band, Layout } from "./layout";
 import { type Interval, shareOf, type Viewport } from "./viewport";
 
