@@ -21,6 +21,7 @@ from callscope._errors import (
 from callscope._experiment import Experiment, Run
 from callscope._findings import Finding, Gain
 from callscope._opening import open
+from callscope._study import Model, Study, Verdict
 from callscope._table import Metric, Table
 
 __version__ = _native.VERSION
@@ -33,11 +34,14 @@ __all__ = [
     "Gain",
     "LimitError",
     "Metric",
+    "Model",
     "NotFoundError",
     "ProfileWarning",
     "ReadError",
     "RequestError",
     "Run",
+    "Study",
     "Table",
+    "Verdict",
     "open",
 ]

@@ -27,6 +27,7 @@ from callscope._options import (
     percent,
     texts,
 )
+from callscope._study import Study, Verdict
 from callscope._table import Metric, Table
 
 if TYPE_CHECKING:
@@ -45,11 +46,13 @@ class Run:
         name: Where runs are compared, the names of its metrics start with it.
         ranks: The number of its ranks that count.
         labels: From its paths and its files.
+        repeats: How many runs it is the mean of, if it is a configuration.
     """
 
     name: str
     ranks: int
     labels: Mapping[str, str]
+    repeats: int = 1
 
 
 class Experiment:
@@ -88,7 +91,7 @@ class Experiment:
     @property
     def runs(self) -> list[Run]:
         """The runs. There is one unless they are compared."""
-        return [Run(own["name"], own["ranks"], own["labels"]) for own in self._summary["runs"]]
+        return [Run(**own) for own in self._summary["runs"]]
 
     @property
     def metrics(self) -> list[Metric]:
@@ -207,6 +210,23 @@ class Experiment:
     def findings(self) -> list[Finding]:
         """Where to look: what changed between runs, all else by its gain, and then doubts."""
         return [finding_of(entry) for entry in self._found(None)["list"]]
+
+    def verdict(self) -> Verdict:
+        """Whether the worst run is slower than the baseline, by more than noise.
+
+        Raises:
+            RequestError: There is nothing to compare.
+        """
+        found = self._found(None)
+        if found["verdict"] is None:
+            raise RequestError("A verdict needs two runs or configurations with a common metric.")
+        ends = found["growth_interval"]
+        numbers = found["growth_percent"], ends and (ends[0], ends[1]), found["repeats_needed"]
+        return Verdict(found["verdict"], found["conclusion"], *numbers)
+
+    def study(self, function: str | None = None, *, exclusive: bool = False) -> Study:
+        """A function's cost over all runs, or else the total, as ``callscope study`` gives it."""
+        return Study(json.loads(self._native.study(function, exclusive)))
 
     def regression(self, above: float, gate: Literal["total", "any"] = "any") -> str | None:
         """Judges each run against the first, as ``callscope findings --fail-above`` does.

@@ -32,6 +32,7 @@ class Finding:
         evidence: Sentences with the numbers behind it.
         gain: Improvements, and warnings about the data, have none.
         state: The view that shows it. Give it to ``Experiment.restore``.
+        run: The run that is held against the baseline, the step of a change, or the outlier.
     """
 
     kind: str
@@ -40,6 +41,7 @@ class Finding:
     evidence: tuple[str, ...]
     gain: Gain | None
     state: str = field(repr=False)
+    run: str | None = None
 
     def __str__(self) -> str:
         """The kind, the message and the evidence, as the command prints them."""

@@ -32,6 +32,12 @@ def open(
     compare: bool = False,
     labels: str | None = None,
     where: Pairs = (),
+    repeats: bool = False,
+    group_by: Texts = (),
+    history: bool = False,
+    model: str | None = None,
+    predict: float | None = None,
+    leave_out: Texts = (),
     scaling: Literal["strong", "weak"] | None = None,
     derive: Pairs = (),
     formulas: Path | None = None,
@@ -51,6 +57,12 @@ def open(
         compare: Makes each input a run with its own columns. Otherwise they are pooled.
         labels: Takes labels from paths, as ``"np{ranks}/rank{rank}.perf"`` does.
         where: Keeps only the runs with these labels, as ``{"ranks": 4}`` or ``"ranks=4"``.
+        repeats: Makes each input a configuration, whose values are the means of the runs in it.
+        group_by: Makes runs that agree on these labels one configuration.
+        history: Takes the runs or configurations for steps in time.
+        model: Groups by this label, fits cost per rank over it, and adds the metric ``predicted``.
+        predict: The value of that label to predict for.
+        leave_out: The names of repeats that are not counted.
         scaling: Compares, and adds the metric ``scaling loss``.
         derive: Derived metrics, as ``{"CPI": "cycles / instructions"}`` or ``"CPI=..."``.
         formulas: A file of formulas that the page has saved.
@@ -71,6 +83,12 @@ def open(
         "compare": compare,
         "labels": labels,
         "where": pairs(where),
+        "repeats": repeats,
+        "groupBy": texts(group_by),
+        "history": history,
+        "model": model,
+        "predict": predict,
+        "leaveOut": texts(leave_out),
         "scaling": scaling,
         "metric": rows.pop("metric", None),
         "derive": pairs(derive),

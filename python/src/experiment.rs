@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use callscope::{Error, ReportOptions, SharedFolder};
+use callscope::{Error, ReportFormat, ReportOptions, SharedFolder};
 use pyo3::prelude::*;
 
 use crate::table::Table;
@@ -83,6 +83,19 @@ impl Experiment {
         let limit = parsed(py, limit)?;
         let findings = self.work(py, move |own| own.findings(limit))?;
         Ok(serde_json::to_string(&findings).map_err(std::io::Error::from)?)
+    }
+
+    fn study(
+        &self,
+        py: Python<'_>,
+        function: Option<String>,
+        is_exclusive: bool,
+    ) -> PyResult<Vec<u8>> {
+        self.work(py, move |own| {
+            let mut json = Vec::new();
+            own.study(function.as_deref(), is_exclusive, ReportFormat::Json, &mut json)
+                .map(|()| json)
+        })
     }
 
     fn report(&self, py: Python<'_>, options: &str) -> PyResult<Vec<u8>> {
