@@ -28,6 +28,7 @@ import { askQuestions } from "./questions.mjs";
 import { siteSizes } from "./sizes.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
 import { median } from "./statistics.mjs";
+import { compareModels, regroup } from "./studies.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 import { exploreTrace, hostedTraceBytes } from "./trace.mjs";
 import { timeCommand, timeFrames } from "./wheel.mjs";
@@ -179,6 +180,14 @@ const PARTS = {
       },
     ]),
   ),
+  async models() {
+    compareModels(!flags["no-peers"]);
+  },
+  async regroup() {
+    const { result, peakMiB } = await inFreshTab((page) => regroup(page, address));
+    for (const [name, time] of result) console.log(`1,000 runs, ${name}: ${time.toFixed(0)} ms`);
+    console.log(`  ${(peakMiB - emptyTab).toFixed(0)} MiB above an empty tab`);
+  },
   async pool() {
     const folder = join(workload("merge-256"), "folded");
     const concatenated = join(CACHE, "workloads/merge-256.folded");
