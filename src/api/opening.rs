@@ -3,8 +3,11 @@
 use super::inputs::{Indexes, Inputs};
 use crate::analysis::RunOptions;
 use crate::error::{Error, Result};
+use crate::formats::study;
 use crate::host::link::Link;
+use crate::host::manifest::{LARGEST_MANIFEST, MANIFEST_NAME, Manifest};
 use crate::host::{Access, Disk, HostedFiles, Reading, hosted_files};
+use crate::profile::base_name;
 use crate::storage::{InputFile, Task};
 
 #[derive(Default)]
@@ -15,6 +18,8 @@ pub struct Opening {
     pub page: String,
     /// It has addresses only if all inputs are hosted.
     pub link: Link,
+    /// The name of the input, if that is a study's folder in a site on disk.
+    pub study_folder: Option<String>,
 }
 
 fn is_address(input: &str) -> bool {
@@ -61,7 +66,7 @@ impl Opening {
             return Err(Error::request("This link names no hosted data. Give the profile too."));
         }
         let found = hosted_files(access, &link.addresses, Some(page))?;
-        Ok(Self { found, page: page.to_owned(), link })
+        Ok(Self { found, page: page.to_owned(), link, study_folder: None })
     }
 
     fn of_inputs(access: &Access, inputs: &[String], reading: Reading) -> Result<Self> {
@@ -81,7 +86,31 @@ impl Opening {
                 opening.found.files.extend(disk.files(inputs, reading)?);
             }
         }
+        opening.follow_study()?;
         Ok(opening)
+    }
+
+    /// The folder of a published study opens as its address does. It holds each run twice, and only
+    /// its manifest says which file counts.
+    fn follow_study(&mut self) -> Result<()> {
+        let files = &mut self.found.files;
+        let is_of_study = |file: &InputFile| {
+            file.argument == files[0].argument
+                && (file.name() == MANIFEST_NAME || file.name().ends_with(study::ENDING))
+        };
+        let list = files.iter().find(|file| file.name() == MANIFEST_NAME);
+        let Some(list) = list.filter(|_| files.iter().all(is_of_study)).cloned() else {
+            return Ok(());
+        };
+        let text = list.whole(LARGEST_MANIFEST)?;
+        let manifest =
+            Manifest::read(&String::from_utf8_lossy(&text)).map_err(|own| own.of(list.path()))?;
+        let listed = manifest.files.iter().map(|own| format!("{}{}", list.folder(), own.path));
+        let listed = Vec::from_iter(listed);
+        files.retain(|file| listed.iter().any(|path| path == file.path()));
+        self.found.options = manifest.options;
+        self.study_folder = Some(base_name(list.folder().trim_end_matches('/')).to_owned());
+        Ok(())
     }
 
     pub fn files(&self) -> &[InputFile] {

@@ -257,7 +257,7 @@ pub struct ReportFlags {
 
 #[derive(Args)]
 pub struct FindingsFlags {
-    /// For people or for programs
+    /// For people, for programs, or for a pull request
     #[arg(long, default_value = "text", value_parser = one_of::<FindingsFormat>(&["text", "json", "markdown"]))]
     pub format: FindingsFormat,
     /// For links in markdown: the address of the site that these inputs are published on

@@ -11,6 +11,7 @@ use crate::error::{Defect, Result};
 use crate::storage::{Bytes, InputFile};
 
 pub const MANIFEST_NAME: &str = "callscope.json";
+pub const LARGEST_MANIFEST: u64 = 1 << 30;
 const VERSION: u32 = 1;
 pub const MOST_PARTS: u64 = 100_000;
 

@@ -119,6 +119,9 @@ pub fn publish(context: &Context, flags: &PublishFlags) -> Result<()> {
 
 /// Where `publish` would put these inputs, without `--no-source` and `--part-size`.
 pub fn folder_on_a_site(context: &Context, opening: &Opening, flags: RunOptions) -> Result<String> {
+    if let Some(name) = &opening.study_folder {
+        return Ok(format!("data/{name}"));
+    }
     let options = opening.run_options(flags);
     if !options.conditions.is_empty() {
         return Err(Error::request(

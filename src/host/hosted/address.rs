@@ -14,10 +14,10 @@ use crate::formats::{database_file_names, database_files};
 use crate::host::disk_file::Unreadable;
 use crate::host::interface::{Access, Http};
 use crate::host::link::{decoded, encoded_path};
-use crate::host::manifest::{ListKind, MANIFEST_NAME, Manifest, ManifestFile, SiteList};
+use crate::host::manifest::{
+    LARGEST_MANIFEST, ListKind, MANIFEST_NAME, Manifest, ManifestFile, SiteList,
+};
 use crate::storage::{Bytes, InputFile, WHOLE};
-
-const LARGEST_MANIFEST: u64 = 1 << 30;
 
 #[derive(Default)]
 pub struct HostedFiles {
