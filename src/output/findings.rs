@@ -94,9 +94,12 @@ pub fn write_json(
 }
 
 pub fn write_text(findings: &Findings, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    if let Some(judgement) = &findings.judgement {
-        writeln!(out, "{}\n", style.paint(Tone::Heading, &printable_message(&judgement.text)))?;
-    }
+    write_list(findings, style, out)?;
+    let Some(judgement) = &findings.judgement else { return Ok(()) };
+    writeln!(out, "\n{}", style.paint(Tone::Heading, &printable_message(&judgement.text)))
+}
+
+fn write_list(findings: &Findings, style: Style, out: &mut dyn Write) -> io::Result<()> {
     if findings.list.is_empty() && findings.is_signed {
         return writeln!(out, "Hot spots are not looked for in a metric with negative values.");
     } else if findings.list.is_empty() {

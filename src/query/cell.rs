@@ -19,6 +19,8 @@ pub struct Cell {
     pending: bool,
     /// The 95% interval, as `±3%`, or a `?` for a prediction that fits poorly.
     pub margin: String,
+    /// What else to know of the value, in lines: its interval, its model, or why it may be chance.
+    pub remark: String,
     /// Whether it is a difference within the noise.
     noise: bool,
     /// The share of each member, if the metric is a group.
@@ -42,6 +44,7 @@ impl Cell {
             sign: 0,
             pending: false,
             margin: String::new(),
+            remark: String::new(),
             noise: false,
         }
     }
@@ -60,7 +63,7 @@ impl Cell {
     }
 
     pub fn as_noise(self, why: &str) -> Self {
-        Self { exact: format!("{}\n{why}", self.exact), sign: 0, noise: true, ..self }
+        Self { remark: why.to_owned(), sign: 0, noise: true, ..self }
     }
 
     pub fn signed(self, value: f64, share: f64) -> Self {

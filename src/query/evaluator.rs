@@ -252,7 +252,7 @@ impl<'a> ColumnEvaluator<'a> {
             return cell;
         };
         let [from, to] = [low, high].map(|end| readable(end, self.unit()));
-        cell.exact += &format!("\n95% interval: {from} to {to}");
+        cell.remark = format!("95% interval: {from} to {to}");
         cell.margin = match 100.0 * (high - value).max(value - low) / value.abs() {
             margin @ ..9.95 => format!("±{margin:.1}%"),
             margin @ ..999.5 => format!("±{margin:.0}%"),
@@ -262,8 +262,8 @@ impl<'a> ColumnEvaluator<'a> {
         if let Some((model, predictor)) =
             self.model(rows, row).zip(self.query.merged().predictor.as_ref())
         {
-            cell.exact += &format!("\n{}", model.formula(&predictor.label));
-            cell.exact += &model.caveat().map(|text| format!("\n{text}")).unwrap_or_default();
+            cell.remark += &format!("\n{}", model.formula(&predictor.label));
+            cell.remark += &model.caveat().map(|text| format!("\n{text}")).unwrap_or_default();
             cell.margin.extend(model.is_poor().then_some('?'));
         }
         cell

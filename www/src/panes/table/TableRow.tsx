@@ -122,7 +122,7 @@ export function TableRow({
           role="gridcell"
           key={column}
           class={`cell ${cell.text === "0" || cell.pending || cell.noise ? "zero" : ["less", "", "more"][cell.sign + 1]}${cell.parts.length > 0 ? " stacked" : ""}`}
-          title={cell.exact}
+          title={`${cell.exact}\n${cell.remark}`.trim()}
           style={{ backgroundSize: `${cell.parts.length > 0 ? 0 : 100 * cell.bar}% 16px` }}
         >
           {cell.parts.length > 0 && <Stack shares={cell.parts} />}
