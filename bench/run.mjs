@@ -28,7 +28,7 @@ import { askQuestions } from "./questions.mjs";
 import { siteSizes } from "./sizes.mjs";
 import { plotRow, sortByImbalance } from "./sources.mjs";
 import { median } from "./statistics.mjs";
-import { compareModels, regroup } from "./studies.mjs";
+import { compareModels, dashboardBytes, regroup } from "./studies.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 import { exploreTrace, hostedTraceBytes } from "./trace.mjs";
 import { timeCommand, timeFrames } from "./wheel.mjs";
@@ -187,6 +187,10 @@ const PARTS = {
     const { result, peakMiB } = await inFreshTab((page) => regroup(page, address));
     for (const [name, time] of result) console.log(`1,000 runs, ${name}: ${time.toFixed(0)} ms`);
     console.log(`  ${(peakMiB - emptyTab).toFixed(0)} MiB above an empty tab`);
+  },
+  async dashboard() {
+    const { result } = await inFreshTab(dashboardBytes);
+    console.log(`500 runs of a published study: first view after ${(result / 1e6).toFixed(2)} MB`);
   },
   async pool() {
     const folder = join(workload("merge-256"), "folded");

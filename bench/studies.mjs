@@ -1,10 +1,11 @@
 // Models beside Extra-P's, and a study of a thousand runs in the page.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { CACHE, ROOT, run } from "../scripts/run.mjs";
 import { pythonEnvironment } from "../scripts/setup.mjs";
+import { openHosted } from "./hosted.mjs";
 import { openLocal } from "./page.mjs";
 import { median } from "./statistics.mjs";
 
@@ -93,4 +94,23 @@ export async function regroup(page, address) {
   await time("grouping by one label", groupBy("compiler"), "10 configurations");
   await time("grouping by two", groupBy("size"), "100 configurations");
   return times;
+}
+
+/**
+ * Publishes 500 runs as 50 steps of one study, and gives the bytes of its first view, with the page.
+ * @param {import("./tab.mjs").Page} page
+ */
+export async function dashboardBytes(page) {
+  const [{ runs }, site] = [written("many-runs"), join(CACHE, "workloads/dashboard")];
+  const [files, command] = [readdirSync(runs), join(ROOT, "bin/callscope.js")];
+  rmSync(site, { recursive: true, force: true });
+  for (let step = 0; step < 50; step++) {
+    const repeats = files.slice(10 * step, 10 * step + 10).map((name) => join(runs, name));
+    const flags = ["--compare", "--study", "nightly", "--name", `${step}`, "--out", site];
+    execFileSync("node", [command, "publish", ...repeats, ...flags], { stdio: "ignore" });
+  }
+  const study = readdirSync(join(site, "data")).find((name) => name.startsWith("nightly"));
+  const { dataBytes, pageBytes } = await openHosted(page, join(site, "data", study ?? ""));
+  rmSync(site, { recursive: true });
+  return dataBytes + pageBytes;
 }

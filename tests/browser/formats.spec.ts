@@ -1,4 +1,4 @@
-import { fixture } from "../support/command";
+import { corpus, fixture } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 
 test("a file's metadata show under Info", async ({ page, viewer }) => {
@@ -19,4 +19,13 @@ test("cost per call divides by a function's own count", async ({ viewer }) => {
   await viewer.button("Add Cost per call").click();
   // Two calls take 50.5 µs.
   await expect(viewer.row("mm")).toContainText("25.2");
+});
+
+test("a label of pprof's samples groups them", async ({ page, viewer }) => {
+  await viewer.open(corpus("other/pprof-go-cpu-labels"));
+  await viewer.command("Threads", "hreads");
+  const grouping = page.getByLabel("Group threads");
+  const label = await grouping.locator("option[value^='=']").first().getAttribute("value");
+  await grouping.selectOption(label);
+  await expect.poll(() => viewer.addressed()?.setup?.groupLabel).toBe(label.slice(1));
 });

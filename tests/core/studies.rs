@@ -196,3 +196,14 @@ fn the_real_ensembles_have_the_means_of_their_independent_readers() {
         assert!((first["total"].as_f64().unwrap() / mean - 1.0).abs() < 1e-9, "{first}");
     }
 }
+
+#[test]
+fn a_study_of_version_1_opens() {
+    let mut options = ReportOptions::default();
+    options.history = true;
+    let stored = Experiment::open(files_at(&fixture("study-1.study"))).unwrap();
+    let found = study(&stored.with(&options).unwrap(), Some("solve"));
+    let runs = found["runs"].as_array().unwrap().iter();
+    let costs = runs.map(|run| (run["name"].as_str().unwrap(), run["value"].as_f64().unwrap()));
+    assert_eq!(Vec::from_iter(costs), [("c1", 410.0), ("c2", 440.0), ("c3", 490.0)]);
+}

@@ -23,3 +23,25 @@ export function perfScript(threads, { start = 100, event = "10000000 cpu-clock" 
   );
   return samples.join("");
 }
+
+/** Four functions with a little noise. `solve` costs `solve`, and the others 3000 together. */
+export function noisyRun(step, solve = 1000) {
+  const costs = Object.entries({ solve, pack: 1000, dot: 1000, print: 1000 });
+  const noise = (place) => (((step + 1) * (place + 2) * 7) % 11) - 5;
+  return costs.map(([name, cost], place) => `main;${name} ${cost + noise(place)}\n`).join("");
+}
+
+/** A folder of such runs, one for each of the costs of `solve`. */
+export function noisyRuns(name, costs) {
+  const files = costs.map((cost, step) => [`c${step + 1}.folded`, noisyRun(step, cost)]);
+  return folder(name, Object.fromEntries(files));
+}
+
+/** Runs on 2 to 32 ranks. On each rank, `solve` costs 1000, and `gather` as much as there are ranks. */
+export function weakScaling(name) {
+  const files = [2, 4, 8, 16, 32].map((ranks) => [
+    `np${ranks}.folded`,
+    `main;solve ${1000 * ranks}\nmain;gather ${ranks * ranks}\n`,
+  ]);
+  return folder(name, Object.fromEntries(files));
+}

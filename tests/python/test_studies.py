@@ -1,0 +1,26 @@
+import callscope
+import pytest
+
+pytestmark = pytest.mark.filterwarnings("ignore::callscope.ProfileWarning")
+
+
+def test_repeats_give_a_verdict_and_frames(write, tmp_path):
+    for side, costs in {"base": [90, 100, 110], "slow": [195, 205]}.items():
+        for repeat, cost in enumerate(costs):
+            write(f"{side}/run{repeat}.folded", f"main;solve {cost}\n")
+    sides = callscope.open(tmp_path / "base", tmp_path / "slow", repeats=True)
+    verdict = sides.verdict()
+    assert (verdict.kind, verdict.growth_percent) == ("slower", 100)
+    study = sides.study("solve")
+    assert list(study.to_pandas()["value"]) == [90, 100, 110, 195, 205]
+    assert list(study.to_pandas("configurations")["repeats"]) == [3, 2]
+    # scipy.stats.t.interval(0.95, 2, 100, 10 / 3**0.5)
+    assert sides.to_pandas()["base: samples inclusive low"][0] == pytest.approx(75.158623)
+
+
+def test_a_model_predicts(write, tmp_path):
+    for size in [1, 2, 4, 8, 16]:
+        write(f"n{size}.folded", f"main {7 + 3 * size * size}\n")
+    runs = callscope.open(tmp_path, labels="n{size}.folded", model="size", predict=100)
+    model = runs.study().model
+    assert (model.formula, model.predicted) == ("7 + 3 * size^2", pytest.approx(30007))
