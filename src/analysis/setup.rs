@@ -127,7 +127,7 @@ pub struct Study {
     pub model: Option<String>,
     /// The label's value to predict for. By default it is the largest that was measured.
     pub predict: Option<f64>,
-    /// The ids or names of the repeats that are not counted.
+    /// The repeats that are not counted, each by its name or as `id:ID`.
     pub left_out: Vec<String>,
 }
 

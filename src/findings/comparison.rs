@@ -35,6 +35,11 @@ impl<'a> Comparison<'a> {
         let [before, after] =
             ends.map(|run| Some(&merged.profile.metrics[context.counterpart(run)?.0]));
         let [p, q] = ends.map(|run| f64::from(merged.runs[run].scale().0.chosen));
+        // One rank of 32 has less of the same problem than one of 2, however well that scales.
+        let [all_p, all_q] = ends.map(|run| f64::from(merged.runs[run].scale().0.all));
+        if scaling == Some(Scaling::Strong) && p * all_q != q * all_p {
+            return None;
+        }
         let growth = if scaling == Some(Scaling::Weak) { q / p } else { 1.0 };
         let (before, after) = before.zip(after)?;
         let [base_step, step] = ends.map(|run| merged.sample_size(run, after));

@@ -19,6 +19,10 @@ pub fn doubts(input: &FindingsInput) -> Vec<String> {
     doubts.extend(missing_ranks(&executions));
     let with_copies = executions.iter().filter(|run| run.plan.has_copies());
     doubts.extend(with_copies.map(|run| format!("{} has two files of one rank.", run.name)));
+    doubts.extend(merged.runs.iter().filter_map(|run| {
+        let odd = run.executions().find(|own| own.ranks != run.ranks)?;
+        Some(format!("{} has fewer ranks than other repeats of {}.", odd.name, run.name))
+    }));
     doubts.extend(possible_repeats(merged));
     doubts.extend(unlike_metrics(input));
     doubts

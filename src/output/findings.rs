@@ -152,7 +152,9 @@ pub fn judge(findings: &Findings, limit: f64, gate: Gate) -> Result<Option<Strin
     });
     let single = between_runs.filter_map(|finding| {
         let place = finding.function.as_deref().unwrap_or("the rest of the program");
-        Some((place.to_owned(), finding.gain.as_ref()?.percent))
+        let step = finding.run.as_ref().filter(|_| finding.kind == FindingKind::Change);
+        let since = step.map(|name| format!(", from {name} on")).unwrap_or_default();
+        Some((place.to_owned() + &since, finding.gain.as_ref()?.percent))
     });
     // Sums of fractions differ in their last digits.
     let above = single.chain(totals).filter(|own| own.1 > limit + 1e-9 || own.1.is_nan());

@@ -45,7 +45,7 @@ fn write_text(study: &StudyView, out: &mut dyn Write) -> io::Result<()> {
         .runs
         .iter()
         .filter(|run| run.outlier)
-        .map(|run| format!("{} is an outlier.", run.name));
+        .map(|run| format!("{} is an outlier, by its total.", run.name));
     study
         .captions()
         .into_iter()

@@ -37,7 +37,7 @@ pub struct Metric {
 
 /// A model of a set's cost is not the sum of its members' models.
 pub trait Fitted: Send + Sync {
-    fn over(&self, tree: &Tree, set: &[NodeId], side: Side) -> f64;
+    fn over(&self, set: &[NodeId], side: Side) -> f64;
 }
 
 impl Metric {
@@ -205,7 +205,7 @@ impl Metric {
     /// The cost of an ascending set of contexts. Every row of every view gets its value here.
     pub fn over(&self, tree: &Tree, set: &[NodeId], side: Side) -> f64 {
         if let Some(fitted) = &self.fitted {
-            return fitted.over(tree, set, side);
+            return fitted.over(set, side);
         }
         match side {
             _ if !self.is_summed() => self.value_of(set),

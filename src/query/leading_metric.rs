@@ -37,8 +37,9 @@ impl<'a> LeadingMetric<'a> {
 
     /// A sentence, if the costs are those of a run that nobody made.
     pub fn prediction_notice(self) -> Option<String> {
-        let (merged, _) = (self.query.merged(), self.cost()?.fitted.as_ref()?);
-        let predictor = merged.predictor.as_ref()?;
+        let (merged, read) = (self.query.merged(), self.definition?.on(Side::Inclusive).metrics());
+        let is_predicted = read.iter().any(|&own| merged.profile.metrics[own].fitted.is_some());
+        let predictor = merged.predictor.as_ref().filter(|_| is_predicted)?;
         let (Predictor { label, x, xs, .. }, metric) =
             (&**predictor, &merged.profile.metrics[predictor.modelled]);
         let [least, most] =

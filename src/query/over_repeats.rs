@@ -102,5 +102,5 @@ pub fn model_of(
     let is_it =
         metric.origin == Origin::Measured && query.registry().columns(metric).fitted.is_some();
     let predictor = query.merged().predictor.as_ref().filter(|_| is_it)?;
-    Some(predictor.fit(&|own| rows.cost(own, row, side)))
+    Some(predictor.model(&rows.members_on(row, side), side))
 }

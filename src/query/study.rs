@@ -22,7 +22,7 @@ pub struct StudyView {
     pub metric: String,
     pub side: Side,
     pub unit: Option<String>,
-    /// The labels in which the runs differ, without those that only repeat another.
+    /// The labels in which the runs differ. Those that only repeat another come last.
     pub labels: Vec<String>,
     pub runs: Vec<StudyRun>,
     pub configurations: Vec<Configuration>,
@@ -117,7 +117,8 @@ impl<'a> StudyQuery<'a> {
     pub fn view(&self, rows: &Rows, row: RowId, history: Option<&History>) -> StudyView {
         let merged = self.query.merged();
         let all_labels = self.all_labels();
-        let [labels, _] = telling_labels(&Vec::from_iter(&all_labels));
+        let [mut labels, all] = telling_labels(&Vec::from_iter(&all_labels));
+        labels.extend(Vec::from_iter(all.into_iter().filter(|own| !labels.contains(own))));
         let mut configuration_of = vec![None; all_labels.len()];
         for own in 0..merged.runs.len() {
             merged.positions_of(own).for_each(|run| configuration_of[run] = Some(own));
@@ -170,7 +171,7 @@ impl<'a> StudyQuery<'a> {
         let modelled = &self.query.profile().metrics[predictor.modelled];
         (self.cost()?.factor_to(modelled) == Some(1.0)).then(|| {
             (
-                predictor.fit(&|metric| rows.cost(metric, row, self.side)),
+                predictor.model(&rows.members_on(row, self.side), self.side),
                 &*predictor.label,
                 predictor.x,
             )
@@ -180,10 +181,20 @@ impl<'a> StudyQuery<'a> {
     fn configurations(&self, rows: &Rows, row: RowId) -> Vec<Configuration> {
         let merged = self.query.merged();
         let (baseline, scaling) = (&merged.runs[merged.baseline], merged.setup.scaling);
-        let base = self.in_runs.sample_of(merged.baseline, rows, row).mean / self.divisor(baseline);
+        // A repeat may lack some ranks.
+        let per_rank = |position: usize| {
+            let whole = &merged.runs[position];
+            let runs = merged.positions_of(position).zip(whole.executions());
+            let values = runs.map(|(own, run)| {
+                let counted = if whole.threads.is_some() { whole } else { run };
+                self.in_runs.value(own, rows, row) / self.divisor(counted)
+            });
+            Sample::of(&Vec::from_iter(values.filter(|own| !own.is_nan()))).mean
+        };
+        let base = per_rank(merged.baseline);
         let configuration = |(position, run): (usize, &Run)| {
             let sample @ Sample { mean, .. } = self.in_runs.sample_of(position, rows, row);
-            let (per_rank, margin) = (mean / self.divisor(run), sample.margin());
+            let (per_rank, margin) = (per_rank(position), sample.margin());
             let growth = f64::from(run.scale().0.all) / f64::from(baseline.scale().0.all);
             let ideal = scaling.filter(|_| self.metric.is_additive);
             let ideal = ideal.map(|own| if own == Scaling::Strong { base / growth } else { base });

@@ -160,7 +160,9 @@ impl StudyQuery<'_> {
                 Vec::from_iter(ideal)
             }
         };
-        let largest = dots.iter().chain(&curve).fold(0.0, |most: f64, own| most.max(own.y.abs()));
+        // On a logarithmic axis, a unit that suits a far prediction would make the runs tiny.
+        let shown = dots.iter().chain(curve.iter().filter(|_| !settings.log_y));
+        let largest = shown.fold(0.0, |most: f64, own| most.max(own.y.abs()));
         let (factor, symbol) = scale_for(largest, unit);
         for Point { y, low, high, .. } in dots.iter_mut().chain(&mut means).chain(&mut curve) {
             [y, low, high].into_iter().for_each(|value| *value *= factor);

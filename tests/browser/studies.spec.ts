@@ -36,6 +36,7 @@ test("a prediction is marked, is in the link, and saves as SVG", async ({ page, 
   await page.getByLabel("Model over").selectOption("ranks");
   await page.getByLabel("Predict at").fill("100000");
   await viewer.press("Enter");
+  await expect(viewer.row("gather")).toContainText("100 k");
   await viewer.row("gather").click();
   await viewer.button("Log y").click();
   await expect.poll(() => viewer.addressed()?.settings.study?.logY).toBe(true);

@@ -207,3 +207,51 @@ fn a_study_of_version_1_opens() {
     let costs = runs.map(|run| (run["name"].as_str().unwrap(), run["value"].as_f64().unwrap()));
     assert_eq!(Vec::from_iter(costs), [("c1", 410.0), ("c2", 440.0), ("c3", 490.0)]);
 }
+
+#[test]
+fn a_sum_of_a_falling_and_a_rising_cost_is_predicted_by_its_parts() {
+    let run = |x: u32| {
+        file(&format!("{x}"), format!("main;solve {}\nmain;gather {}\n", 3_200_000 / x, 300 * x))
+    };
+    let mut options = ReportOptions::default();
+    (options.labels, options.model) = (Some("{x}".into()), Some("x".into()));
+    options.predict = Some(1000.0);
+    let runs = Experiment::open([2, 4, 8, 16, 32].map(run).into()).unwrap().with(&options).unwrap();
+    let model = &study(&runs, None)["model"];
+    assert_near(model["predicted"].as_f64().unwrap(), 3200.0 + 300_000.0, "the total");
+    assert_mentions(model["formula"].as_str().unwrap(), &["3.2e6 * x^-1", "300 * x"]);
+}
+
+#[test]
+fn a_later_change_of_the_machine_does_not_swell_a_functions_change() {
+    let run = |step: u32| {
+        let speed = if step < 14 { 2 } else { 3 };
+        let solve = if step < 6 { 10_000 } else { 12_000 };
+        let costs = [("solve", solve), ("a", 9000), ("b", 8000), ("c", 7000)];
+        file(
+            &format!("c{step}"),
+            costs.map(|(name, cost)| format!("{name} {}\n", cost * speed)).concat(),
+        )
+    };
+    let mut options = ReportOptions::default();
+    options.history = true;
+    let steps = Experiment::open((0..20).map(run).collect()).unwrap().with(&options).unwrap();
+    let found = steps.findings(None).unwrap().list;
+    assert!(
+        found.iter().any(|own| own.message == "From c6 on, solve costs 20.0% more."),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn a_gate_refuses_a_repeat_that_has_lost_its_last_rank() {
+    let paths = ["a/r1/rank0", "a/r1/rank1", "b/r1/rank0", "b/r2/rank0", "b/r2/rank1"];
+    let mut options = ReportOptions::default();
+    (options.labels, options.group_by) =
+        (Some("{side}/r{repeat}/rank{rank}".into()), vec!["side".into()]);
+    let files = paths.map(|path| file(path, "main 1000\n"));
+    let sides = Experiment::open(files.into()).unwrap().with(&options).unwrap();
+    let refusal = sides.findings(Some((3.0, Gate::Any))).unwrap_err().to_string();
+    assert_mentions(&refusal, &["fewer ranks"]);
+    assert_eq!(study(&sides, None)["configurations"][1]["per_rank"], 1000.0);
+}

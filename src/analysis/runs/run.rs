@@ -124,6 +124,7 @@ impl Run {
             );
         }
         members.sort_by_key(|key, _| key.0);
+        let fullest = runs.clone().rev().max_by_key(|run| run.ranks.chosen);
         Self {
             id: plan.id.clone(),
             name: plan.name.clone(),
@@ -135,7 +136,7 @@ impl Run {
             listed,
             size: runs.fold(0, |sum, run| sum.saturating_add(run.size)),
             repeats: repeats.clone(),
-            ..repeats[0].1.clone()
+            ..fullest.unwrap_or(&repeats[0].1).clone()
         }
     }
 

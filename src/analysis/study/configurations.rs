@@ -20,7 +20,7 @@ type Key<'a> = (Vec<Option<&'a str>>, Option<&'a str>);
 pub fn configurations(runs: &[Run], study: &Study, notices: &mut Vec<String>) -> Result<Vec<Run>> {
     let labels = Vec::from_iter(runs.iter().map(|run| run.plan.labels_with_ranks()));
     check_names(&labels, study)?;
-    let is_no_run = |name: &&String| runs.iter().all(|run| **name != run.id && **name != run.name);
+    let is_no_run = |name: &&String| !runs.iter().any(|run| is_meant(run, name));
     notices.extend(study.left_out.iter().filter(is_no_run).map(|name| {
         let known = listed(runs.iter().map(|run| &*run.name));
         format!("There is no run {name} to leave out. There are: {known}.")
@@ -30,7 +30,7 @@ pub fn configurations(runs: &[Run], study: &Study, notices: &mut Vec<String>) ->
     for (position, (run, labels)) in runs.iter().zip(&labels).enumerate() {
         let values = study.keys().map(|name| value_of(labels, name).map(without_padding));
         let key = (values.collect(), study.repeats.then_some(&*run.plan.argument));
-        match is_left_out(run, study) {
+        match study.left_out.iter().any(|text| is_meant(run, text)) {
             true => left_out.push(&*run.name),
             false => groups.entry(key).or_default().push((position, run.clone())),
         }
@@ -63,8 +63,9 @@ pub fn configurations(runs: &[Run], study: &Study, notices: &mut Vec<String>) ->
     Ok(all)
 }
 
-fn is_left_out(run: &Run, study: &Study) -> bool {
-    study.left_out.iter().any(|own| *own == run.id || *own == run.name)
+/// The page knows a run by its id, which outlives renaming but may read like another run's name.
+fn is_meant(run: &Run, text: &str) -> bool {
+    text == run.name || text.strip_prefix("id:") == Some(&run.id)
 }
 
 /// `04` is the same as `4`.

@@ -24,7 +24,7 @@ pub struct Change {
     /// The mean costs from the change before it, and up to the next one.
     pub before: f64,
     pub after: f64,
-    /// The mean cost since the last change of all.
+    /// The mean cost since the last change of all, at the speed that the machine had after this one.
     pub latest: f64,
     /// The ratio by which the typical function's cost changed with it, if there are enough of them.
     pub others: Option<f64>,
@@ -40,6 +40,8 @@ pub struct History {
     pub of_rest: Vec<Change>,
     /// For each step, the typical function's cost over its usual one.
     machine: Option<Vec<f64>>,
+    /// The steps at which that changed.
+    machine_steps: Vec<usize>,
     resolution: f64,
 }
 
@@ -62,12 +64,14 @@ impl History {
         }
         let functions = function_costs(merged, &steps);
         let resolution = merged.sample_size(like.run, like);
+        let machine = machine_speeds(&functions, resolution);
         let mut history = Self {
             runs: steps.iter().map(|step| step.0.run).collect(),
             totals: steps.iter().map(|(metric, factor)| metric.total() * factor).collect(),
             of_functions: Vec::new(),
             of_rest: Vec::new(),
-            machine: machine_speeds(&functions, resolution),
+            machine_steps: change_points(machine.as_deref().unwrap_or_default(), ALPHA, 0.0),
+            machine,
             resolution,
         };
         let mut rest = history.totals.clone();
@@ -101,22 +105,24 @@ impl History {
         changes
     }
 
-    /// The levels of `costs` around each of `steps`.
+    /// The levels of `costs` around each of `steps`. They end where the machine's speed changes too.
     pub fn described(&self, costs: &[f64], steps: &[usize]) -> Vec<Change> {
-        let bounds = [&[0], steps, &[costs.len()]].concat();
+        // A change of the machine next to one of these steps is mostly the same one.
+        let is_apart = |own: &&usize| steps.iter().all(|step| step.abs_diff(**own) > 1);
+        let of_machine = Vec::from_iter(self.machine_steps.iter().filter(is_apart).copied());
+        let mut bounds = [&[0], steps, &of_machine, &[costs.len()]].concat();
+        bounds.sort_unstable();
+        let last = steps.last().map_or(0, |&step| step)..costs.len();
         let change = |own: &[usize]| {
             let levels = |all: &[f64]| [0, 1].map(|side| mean(&all[own[side]..own[side + 1]]));
             let ([before, after], speeds) = (levels(costs), self.machine.as_deref().map(levels));
-            let latest = mean(&costs[bounds[bounds.len() - 2]..]);
-            Change {
-                step: own[1],
-                before,
-                after,
-                latest,
-                others: speeds.map(|own| own[1] / own[0]),
-            }
+            let drift = self.machine.as_ref().zip(speeds).filter(|_| !of_machine.is_empty());
+            let drift = drift.map_or(1.0, |(all, speeds)| mean(&all[last.clone()]) / speeds[1]);
+            let (latest, others) =
+                (mean(&costs[last.clone()]) / drift, speeds.map(|own| own[1] / own[0]));
+            Change { step: own[1], before, after, latest, others }
         };
-        bounds.windows(3).map(change).collect()
+        bounds.windows(3).filter(|own| steps.contains(&own[1])).map(change).collect()
     }
 
     /// The steps at which anything changed, ascending.

@@ -93,6 +93,8 @@ pub struct Model {
     /// How far the points lie from the model on average, as a share of their cost.
     deviation: f64,
     point_count: usize,
+    /// The models of further parts of the cost, which are added to this one.
+    pub(super) parts: Vec<Self>,
 }
 
 impl Modeller {
@@ -158,6 +160,7 @@ impl Modeller {
             plausible: (lines, limit),
             margin_of_constant: self.of_constant * (squares / (count - 1.0) / weight).sqrt(),
             point_count: self.point_count,
+            parts: Vec::new(),
         }
     }
 
@@ -233,19 +236,33 @@ fn regression(
 
 impl Model {
     pub fn at(&self, x: f64) -> f64 {
+        self.all().map(|own| own.own_at(x)).sum()
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.parts)
+    }
+
+    fn own_at(&self, x: f64) -> f64 {
         self.best.map_or(self.mean, |line| line.at(x)).max(0.0)
     }
 
     /// The 95% interval of the mean cost at `x`, over all terms that the points don't rule out.
     pub fn interval(&self, x: f64) -> [f64; 2] {
+        let ends = self.all().map(|own| own.own_interval(x));
+        ends.fold([0.0; 2], |sum, own| [sum[0] + own[0], sum[1] + own[1]])
+    }
+
+    fn own_interval(&self, x: f64) -> [f64; 2] {
         let (lines, limit) = &self.plausible;
         let margin = if self.best.is_some() { 0.0 } else { self.margin_of_constant };
-        let ends = lines.iter().fold([self.at(x) - margin, self.at(x) + margin], |ends, line| {
-            let leverage =
-                self.weight.recip() + (line.term.at(x) - line.centre).powi(2) / line.spread;
-            let margin = ((limit - line.squares) * leverage).sqrt();
-            [ends[0].min(line.at(x) - margin), ends[1].max(line.at(x) + margin)]
-        });
+        let ends =
+            lines.iter().fold([self.own_at(x) - margin, self.own_at(x) + margin], |ends, line| {
+                let leverage =
+                    self.weight.recip() + (line.term.at(x) - line.centre).powi(2) / line.spread;
+                let margin = ((limit - line.squares) * leverage).sqrt();
+                [ends[0].min(line.at(x) - margin), ends[1].max(line.at(x) + margin)]
+            });
         ends.map(|end| end.max(0.0))
     }
 
@@ -256,21 +273,25 @@ impl Model {
             let is_plain = rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs());
             if is_plain { rounded.to_string() } else { format!("{rounded:e}") }
         };
-        let Some(Line { term, constant, slope, centre, .. }) = self.best else {
-            return number(self.mean);
-        };
-        let scaled = format!("{} * {}", number(slope), term.text(x));
-        let is_residue = constant.abs() <= 1e-9 * slope * centre;
-        if is_residue { scaled } else { format!("{} + {scaled}", number(constant)) }
+        let constant: f64 = self.all().map(|own| own.best.map_or(own.mean, |l| l.constant)).sum();
+        let lines = self.all().filter_map(|own| own.best);
+        let lines = Vec::from_iter(lines);
+        let is_residue = lines.iter().any(|own| constant.abs() <= 1e-9 * own.slope * own.centre);
+        let terms = lines.iter().map(|own| format!("{} * {}", number(own.slope), own.term.text(x)));
+        Vec::from_iter((!is_residue).then(|| number(constant)).into_iter().chain(terms)).join(" + ")
+    }
+
+    fn deviation(&self) -> f64 {
+        self.all().map(|own| own.deviation).fold(0.0, f64::max)
     }
 
     pub fn is_poor(&self) -> bool {
-        self.deviation >= POOR_FROM
+        self.deviation() >= POOR_FROM
     }
 
     /// Why the model should not be trusted.
     pub fn caveat(&self) -> Option<String> {
-        let (count, percent) = (self.point_count, 100.0 * self.deviation);
+        let (count, percent) = (self.point_count, 100.0 * self.deviation());
         let few =
             format!("{count} points are too few to tell laws apart. Measure {ENOUGH_POINTS}.");
         let poor = format!("The fit is poor: the points lie {percent:.0}% from it on average.");

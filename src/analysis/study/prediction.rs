@@ -6,9 +6,12 @@ use super::model::{FEWEST_POINTS, Model, Modeller};
 use super::repeats::position_in;
 use crate::analysis::runs::{Run, value_of};
 use crate::error::{Error, Result};
-use crate::profile::{Column, Fitted, Mark, Metric, NodeId, Profile, Side, Tree};
+use crate::profile::{Column, Fitted, Mark, Metric, NodeId, Profile, Side, Tree, without_residue};
 
 pub const PREDICTED: &str = "predicted";
+/// A context that has less of its caller's prediction is not fitted apart.
+const LEAST_PART: f64 = 0.02;
+const MOST_PARTS: usize = 32;
 
 pub struct Predictor {
     pub label: String,
@@ -22,6 +25,8 @@ pub struct Predictor {
     /// For each run, its metric's position in `single`, and the factor to a cost per rank.
     runs: Vec<(usize, f64)>,
     modeller: Modeller,
+    /// The contexts that are fitted apart from the rows above them, ascending.
+    parts: Vec<NodeId>,
 }
 
 impl Predictor {
@@ -64,11 +69,55 @@ impl Predictor {
             )));
         }
         let (label, unit, single) = (label.to_owned(), like.unit.clone(), single.clone());
-        Ok(Self { label, x, xs, modelled, unit, single, runs, modeller })
+        let mut predictor =
+            Self { label, x, xs, modelled, unit, single, runs, modeller, parts: Vec::new() };
+        predictor.find_parts();
+        Ok(predictor)
+    }
+
+    /// One term can't follow a sum of which one part falls and another rises. That shows where the
+    /// callees are surely predicted to cost more than their caller, and they are then fitted apart.
+    fn find_parts(&mut self) {
+        let (tree, x) = (self.single.tree.clone(), self.x);
+        let mut lows = vec![0.0; tree.len()];
+        for node in tree.descendants().rev().chain([NodeId::ROOT]) {
+            let children = || tree.children(node).filter(|&own| !tree.has(own, Mark::Apart));
+            let least: f64 = children().map(|own| lows[own.index()]).sum();
+            let [low, high] = self.model(&[node], Side::Inclusive).interval(x);
+            lows[node.index()] = low.max(least);
+            if least > high * (1.0 + LEAST_PART) && self.parts.len() < MOST_PARTS {
+                let large = children().filter(|own| lows[own.index()] >= LEAST_PART * least);
+                self.parts.extend(large);
+                self.parts.sort_unstable();
+            }
+        }
+    }
+
+    /// The model of an ascending set of contexts.
+    pub fn model(&self, set: &[NodeId], side: Side) -> Model {
+        let tree = &*self.single.tree;
+        let parts_below = |set: &[NodeId]| {
+            let below = tree.outermost(set).filter(|_| side == Side::Inclusive).flat_map(|top| {
+                let later = &self.parts[self.parts.partition_point(|&own| own <= top)..];
+                later.iter().copied().take_while(move |&own| own < tree.subtree_end(top))
+            });
+            Vec::from_iter(below)
+        };
+        let without_parts = |set: &[NodeId]| {
+            let parts = parts_below(set);
+            self.fit(&|metric| {
+                let whole = metric.over(tree, set, side);
+                let rest = whole - metric.inclusive.sum(tree.outermost(&parts));
+                without_residue(rest, whole.abs() * self.single.rounding)
+            })
+        };
+        let mut model = without_parts(set);
+        model.parts.extend(parts_below(set).into_iter().map(|part| without_parts(&[part])));
+        model
     }
 
     /// `cost` must be linear in the metric.
-    pub fn fit(&self, cost: &dyn Fn(&Metric) -> f64) -> Model {
+    fn fit(&self, cost: &dyn Fn(&Metric) -> f64) -> Model {
         let costs =
             self.runs.iter().map(|&(metric, factor)| cost(&self.single.metrics[metric]) * factor);
         self.modeller.fit(&Vec::from_iter(costs))
@@ -78,7 +127,7 @@ impl Predictor {
     /// among its children and its own cost as their models are.
     pub fn metric(self: &Arc<Self>, tree: &Tree) -> Metric {
         let (mut widths, mut own) = (vec![0.0; tree.len()], vec![0.0; tree.len()]);
-        let inclusive = |node| self.fit(&|metric| metric.inclusive.get(node)).at(self.x);
+        let inclusive = |node| self.model(&[node], Side::Inclusive).at(self.x);
         widths[0] = inclusive(NodeId::ROOT);
         for node in [NodeId::ROOT].into_iter().chain(tree.counted()) {
             let width = widths[node.index()];
@@ -107,8 +156,8 @@ impl Predictor {
 }
 
 impl Fitted for Predictor {
-    fn over(&self, tree: &Tree, set: &[NodeId], side: Side) -> f64 {
-        self.fit(&|metric| metric.over(tree, set, side)).at(self.x)
+    fn over(&self, set: &[NodeId], side: Side) -> f64 {
+        self.model(set, side).at(self.x)
     }
 }
 

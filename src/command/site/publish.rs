@@ -16,7 +16,7 @@ use super::indexes::indexes_of;
 use super::studies;
 use super::warnings::{warn_of_large_files, warn_of_public_runs, warn_of_public_source};
 use super::work_folder::{LockedSite, change_site};
-use crate::analysis::{MergedProfile, RunOptions};
+use crate::analysis::{MergedProfile, RankOrigin, Run, RunOptions};
 use crate::api::{Opening, Page, Session, SharedFile, load_shared, shared_files};
 use crate::command::arguments::PublishFlags;
 use crate::command::context::Context;
@@ -76,6 +76,13 @@ pub fn publish(context: &Context, flags: &PublishFlags) -> Result<()> {
             .say(&format!("Copying {sources} from the database. --no-source leaves them out."))?;
     }
 
+    let is_guess = |run: &&Run| run.plan.origin == RankOrigin::Files && study.is_some();
+    if let Some(run) = checked.merged.runs.iter().flat_map(Run::executions).find(is_guess) {
+        let files = counted(run.parts.len(), "file");
+        console.warn(&format!(
+            "{files} are added up as the ranks of one run. If they are repeats, give --repeats."
+        ));
+    }
     context.files.create_folder(&name.into()).map_err(at(&name.into()))?;
     let id = change_site(site, |work| {
         let id = copy.write(context, Some(work))?;

@@ -24,7 +24,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let functions = context.functions(&|node| !context.is_waiting[tree.parent(node).index()]);
     let fitted = functions.iter().map(|contexts| {
         let cost = |metric: &Metric| metric.over(tree, contexts, side(contexts[0]));
-        (contexts, cost(metric) / metric.total(), predictor.fit(&cost))
+        (contexts, cost(metric) / metric.total(), predictor.model(contexts, side(contexts[0])))
     });
     let mut fitted = Vec::from_iter(fitted);
     let whole: f64 = fitted.iter().map(|own| own.2.at(x)).sum();

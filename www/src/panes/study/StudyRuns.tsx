@@ -2,6 +2,13 @@ import type { StudyPicture, StudyRun } from "../../../pkg/callscope";
 
 /** The choosers have all labels. */
 const MOST_LABELS = 3;
+/** The columns in which a repeat's plotted value may stand. */
+const PLOTTED = {
+  cost: ["Mean", "Value"],
+  costPerRank: ["Per rank"],
+  speedUp: ["Speed-up"],
+  efficiency: ["Efficiency"],
+};
 
 /** Each configuration with its figures, and below it its repeats. */
 export function StudyRuns({ picture: { study, plot } }: { picture: StudyPicture }) {
@@ -24,7 +31,7 @@ export function StudyRuns({ picture: { study, plot } }: { picture: StudyPicture 
           {run.configuration === undefined && <span class="badge">left out</span>}
         </th>
         {cells.map((cell, column) => (
-          <td key={column} colSpan={name ? 1 : headings.length} class="number">
+          <td key={column} class="number">
             {cell}
           </td>
         ))}
@@ -39,7 +46,15 @@ export function StudyRuns({ picture: { study, plot } }: { picture: StudyPicture 
       </tr>
     );
   };
-  const repeat = (position: number) => row(position, undefined, [plot.dots[position]?.text ?? ""]);
+  const plotted = PLOTTED[plot.settings.y ?? "cost"];
+  const repeat = (position: number) => {
+    const text = plot.dots[position]?.text ?? "";
+    return row(
+      position,
+      undefined,
+      headings.map((own) => (plotted.includes(own) ? text : "")),
+    );
+  };
   return (
     <section class="study-runs" aria-label="Runs">
       <table>

@@ -35,12 +35,12 @@ export function runCommands({ overview, inputs }: Opened, study: StudyView, posi
     commands.push(paletteEntry(`Compare ${own.name} with ${before.name}`, compare));
   }
   const others = (overview.setup.study?.leftOut ?? []).filter(
-    (id) => ![run.id, run.name].includes(id),
+    (id) => ![`id:${run.id}`, run.name].includes(id),
   );
   if (!own) commands.push(paletteEntry("Count it again", () => changeStudy({ leftOut: others })));
   else if (own.repeats > 1)
     commands.push(
-      paletteEntry("Leave it out", () => changeStudy({ leftOut: [...others, run.id] })),
+      paletteEntry("Leave it out", () => changeStudy({ leftOut: [...others, `id:${run.id}`] })),
     );
   return commands;
 }

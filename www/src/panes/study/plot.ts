@@ -89,7 +89,14 @@ export function draw({ study, plot: points }: StudyPicture, look: Look): SVGSVGE
           inset: 14,
           grid: true,
         },
-    y: { type: isLog ? "log" : "linear", label: yTitle, grid: true, nice: true, inset: 6 },
+    y: {
+      type: isLog ? "log" : "linear",
+      label: yTitle,
+      tickFormat: isLog ? "~g" : undefined,
+      grid: true,
+      nice: true,
+      inset: 6,
+    },
     marks: marks.filter((mark) => mark !== false),
   }) as SVGSVGElement;
   // The page's security policy allows no style element, and a saved file has no style sheet.
