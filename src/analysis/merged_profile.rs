@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::deferred::read_deferred;
 use super::merge::{Rules, merge};
-use super::runs::{Arrangement, Input, Part, Run, compare, scale_by_threads};
+use super::runs::{Arrangement, Choice, Input, Member, Part, Run, compare, scale_by_threads};
 use super::study::{Predictor, Repeats};
+use super::summary::check_rules;
 use super::sums::sums;
 use super::trace::{Traces, profiles_in_range};
 use super::{Mode, Outcome, Setup};
@@ -45,6 +46,7 @@ impl MergedProfile {
         mut notices: Vec<String>,
         done: &Cell<f64>,
     ) -> Result<Self> {
+        check_rules(&setup.categories)?;
         let arrangement = Arc::new(Arrangement::new(inputs, &setup)?);
         let mut setup = Setup { transforms: Vec::new(), ..arrangement.setup.clone() };
         notices.extend(arrangement.notices.iter().cloned());
@@ -260,12 +262,19 @@ fn join(
     (Arc::new(joined.tree), parts.into_iter().map(Arc::new).collect())
 }
 
-/// Splits a single run in two: the mean of the other members, and the member that has `id`.
+/// Splits a single run in two: the mean of the other members, and those that `id` means.
 fn single_out(runs: &[Run], id: &str) -> Option<Vec<Run>> {
     const OTHERS: &str = "mean of the others";
+    const LONGEST_NAME: usize = 40;
     let [run] = runs else { return None };
-    let (one, others): (Vec<_>, Vec<_>) =
-        run.peers().iter().cloned().partition(|member| run.member_id(member) == id);
+    let choice = id.strip_prefix("mean of ").map(|typed| Choice::new(typed, &[]));
+    let is_meant = |member: &Member| {
+        let (naming, source) = run.source(member.sources[0]);
+        choice
+            .as_ref()
+            .map_or_else(|| run.member_id(member) == id, |own| own.lists(naming, source, 0))
+    };
+    let (one, others): (Vec<_>, Vec<_>) = run.peers().iter().cloned().partition(is_meant);
     let of = |id: &str, name: &str, members, is_mean| {
         let (id, name, helper_count) = (id.to_owned(), name.to_owned(), 0);
         let mut own =
@@ -273,8 +282,15 @@ fn single_out(runs: &[Run], id: &str) -> Option<Vec<Run>> {
         own.count_chosen_ranks();
         own
     };
-    let label = one.first()?.label.clone();
-    (!others.is_empty()).then(|| vec![of(OTHERS, OTHERS, others, true), of(id, &label, one, false)])
+    let label = match &one[..] {
+        [] => return None,
+        [only] => only.label.clone(),
+        _ if id.len() <= LONGEST_NAME => id.to_owned(),
+        several => format!("mean of {} {}", several.len(), run.noun()),
+    };
+    let is_mean = one.len() > 1;
+    (!others.is_empty())
+        .then(|| vec![of(OTHERS, OTHERS, others, true), of(id, &label, one, is_mean)])
 }
 
 pub(super) fn title_of(runs: &[Run]) -> String {

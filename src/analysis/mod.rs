@@ -14,6 +14,7 @@ mod source_reducer;
 mod source_values;
 mod stored;
 mod study;
+mod summary;
 mod sums;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
@@ -42,6 +43,9 @@ pub use source_values::SourceValuesRequest;
 pub use study::{
     ALPHA, Change, Difference, FEWEST_STEPS, History, Model, Noise, PREDICTED, Predictor, Repeats,
     Sample, Series, repeats_to_find, sample_size,
+};
+pub use summary::{
+    Categories, Category, Factors, RankMap, Summary, SummaryRequest, is_time, main_sources, mean_at,
 };
 pub use trace::{Lane, REQUEST_BYTES, TRACE_TIME, Traces, nanoseconds, nodes_at};
 pub use transform::{NodeTranslation, Operation, Outcome, Transform};

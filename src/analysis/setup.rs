@@ -101,8 +101,11 @@ pub struct Setup {
     pub group_label: String,
     /// Whether sources with no cost at all count in statistics.
     pub counts_idle: bool,
-    /// The id of a source or group that is compared with the mean of the others.
+    /// The id of a source or group that is compared with the mean of the others; or `mean of `, and a
+    /// choice of several as in `sources`.
     pub singled_out: Option<String>,
+    /// The user's rules for categories of time, each as `io=save_*`.
+    pub categories: Vec<String>,
     /// The metrics to read, of those that a large file puts off.
     pub more_metrics: Vec<String>,
     /// The part of the trace that the costs are computed from, instead of the measured ones.

@@ -110,6 +110,7 @@ async fn read(found: &Found) -> Result<Profile> {
         return Err(file.error(Defect::Damaged("the counts add up to infinity".to_owned())));
     }
     let mut profile = Profile::new(found.name().to_owned(), "Folded stacks", tree, metrics);
+    profile.sources.mixes_threads = true;
     profile.warn(DataWarning::SkippedLines, damaged.notice(file, expected));
     profile.notices.extend(counts.guess.map(str::to_owned));
     let is_flat = profile.tree.descendants().all(|node| profile.tree.parent(node) == NodeId::ROOT);

@@ -78,6 +78,7 @@ fn read_run(section: &mut Decoder<'_>, tree: &Arc<Tree>) -> Decoded<Profile> {
     let mut run =
         Profile::new(name, "Callscope study", tree.clone(), metrics.collect::<Decoded<_>>()?);
     (run.sources.is_whole_run, run.sources.are_only_summed) = (true, ranks > 1);
+    run.sources.mixes_threads = true;
     run.sources.least_rank_count = ranks.clamp(1, u32::MAX.into()) as usize;
     (run.sample_count, run.published) =
         ((sample_count > 0).then_some(sample_count as f64), Some(published));

@@ -52,6 +52,7 @@ const STALL_REASONS: [(&str, &str); 11] = [
     ("SLP", "sleep"),
 ];
 
+pub const TIME_BY_OPERATION: &str = "GPU time by operation (sec)";
 const SAMPLE_FIELDS: &str = "GPU sample fields, whose sums mean nothing";
 /// The start of a metric's name, its group, and whether the members that have the group's unit add
 /// up to a whole.
@@ -129,7 +130,7 @@ pub fn gpu_group(name: &str) -> Option<(&'static str, bool)> {
     let listed = GROUPS.iter().find(|own| name.starts_with(own.0)).map(|own| (own.1, own.2));
     let is_operation = is_gpu_metric(name) && is_time(name) && !is_all_operations(name);
     let stalls = stall_reason(name).map(|_| ("GPU stall reasons", true));
-    stalls.or(listed).or(is_operation.then_some(("GPU time by operation (sec)", true)))
+    stalls.or(listed).or(is_operation.then_some((TIME_BY_OPERATION, true)))
 }
 
 /// A key that puts the CPU before the GPU, times before counts, and sums before their parts.

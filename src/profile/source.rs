@@ -113,6 +113,8 @@ pub struct Sources {
     pub are_label_sets: bool,
     /// Whether the threads of a rank have different jobs, so that equal work can't be expected.
     pub have_roles: bool,
+    /// Whether a source may be the sum of many threads, so that its time says nothing of the run's.
+    pub mixes_threads: bool,
     pub stored: StoredStatistics,
     /// A lower bound on the number of ranks, where something other than the list, such as a trace,
     /// shows more.
@@ -131,6 +133,7 @@ impl Default for Sources {
             is_whole_run: false,
             are_label_sets: false,
             have_roles: false,
+            mixes_threads: false,
             least_rank_count: 1,
             processes: Arc::default(),
             stored: StoredStatistics::default(),

@@ -221,6 +221,12 @@ impl Tree {
         callers
     }
 
+    /// Whether `node` is one of `tops` or lies below one. They ascend, and none lies below another.
+    pub fn is_within(&self, node: NodeId, tops: &[NodeId]) -> bool {
+        let before = tops[..tops.partition_point(|&top| top <= node)].last();
+        before.is_some_and(|&top| node < self.subtree_end(top))
+    }
+
     /// The members of `set` that have no ancestor in it. Adding up only these counts a recursive
     /// call once. `set` must be ascending: in preorder, a member's descendants then follow it.
     pub fn outermost(&self, set: &[NodeId]) -> impl Iterator<Item = NodeId> {

@@ -6,8 +6,10 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::{
-    ColumnEvaluator, Comparison, FlameSettings, LeadingMetric, Need, Query, Search, Wanted,
+    Colouring, ColumnEvaluator, Comparison, FlameSettings, LeadingMetric, Need, Query, Search,
+    Wanted,
 };
+use crate::analysis::Category;
 use crate::profile::{Column, ColumnBuilder, Metric, NodeId, Scope};
 use crate::views::{Flame, FlameBox, FlameRequest, RowId, Rows, Shape, is_marked, readable};
 
@@ -37,6 +39,8 @@ pub struct FlameGraph {
 pub struct ShadedBox {
     pub layout: FlameBox,
     pub scope: Scope,
+    /// Only where categories give the colours.
+    pub category: Option<Category>,
     pub is_selected: bool,
     pub is_match: bool,
     /// From -1 to 1, or NaN, if a column gives the colours.
@@ -76,8 +80,15 @@ impl FlameQuery {
             true => Cow::Borrowed(search.is_match()),
             false => Cow::Owned(search.matches_by_frame(rows.tree())),
         });
+        let leading = LeadingMetric::new(&self.query, &self.metric);
+        let category_of = |row| {
+            let (all, node) = (self.query.categories(), leading.costliest_context(&rows, row));
+            if self.settings.inverted { all.of(node) } else { all.of_box(rows.tree(), node) }
+        };
+        let has_categories = self.settings.colouring == Colouring::Category;
         let boxes = boxes.into_iter().enumerate().map(|(index, layout)| ShadedBox {
             scope: rows.label(layout.row).scope,
+            category: has_categories.then(|| category_of(layout.row)),
             is_selected: self.selected.binary_search(&layout.row).is_ok(),
             is_match: is_match.as_ref().is_some_and(|nodes| is_marked(&rows, layout.row, nodes)),
             shade: shades.get(index).copied(),

@@ -13,6 +13,7 @@ pub enum Colouring {
     #[default]
     Name,
     Module,
+    Category,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -23,6 +23,7 @@ mod store;
 mod study;
 mod study_plot;
 mod study_settings;
+mod summary;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -50,6 +51,7 @@ pub use store::QueryStore;
 pub use study::{StudyQuery, StudyView, trend};
 pub use study_plot::StudyPlot;
 pub use study_settings::StudySettings;
+pub use summary::SummaryQuery;
 pub use table::Table;
 pub use transforms::{StepSummary, step_notices, step_summaries, time_range_notice};
 pub use view::{Sort, View};

@@ -1,13 +1,13 @@
 //! A merged profile, the metrics that can be asked of it, and its caches.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::statistics_cache::StatisticsCache;
-use crate::analysis::{Definition, MergedProfile, MetricRegistry};
+use crate::analysis::{Categories, Definition, MergedProfile, MetricRegistry};
 use crate::profile::{NodeId, Profile, Tree};
 use crate::views::{Rows, Shape, SharedRows};
 
@@ -20,6 +20,7 @@ pub struct Query {
     generation: u32,
     revision: u32,
     rows: Rc<RefCell<BTreeMap<Shape, SharedRows>>>,
+    categories: Rc<OnceCell<Categories>>,
     statistics: Rc<RefCell<StatisticsCache>>,
 }
 
@@ -39,6 +40,7 @@ impl Query {
             generation,
             revision: generation,
             rows: Rc::default(),
+            categories: Rc::default(),
             statistics: Rc::default(),
         }
     }
@@ -95,6 +97,10 @@ impl Query {
     pub fn rows(&self, shape: Shape) -> SharedRows {
         let make = || SharedRows::new(Rows::new(self.profile(), shape));
         self.rows.borrow_mut().entry(shape).or_insert_with(make).clone()
+    }
+
+    pub fn categories(&self) -> &Categories {
+        self.categories.get_or_init(|| Categories::new(&self.merged))
     }
 
     /// Grows whenever statistics of all rows have arrived.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{LeadingMetric, chosen_share};
-use crate::analysis::{MergedProfile, Operation, Outcome, Transform};
+use crate::analysis::{Category, MergedProfile, Operation, Outcome, Transform};
 use crate::views::{percent, readable};
 
 #[derive(Serialize)]
@@ -98,6 +98,11 @@ fn detail(outcome: &Outcome) -> String {
 }
 
 fn title(Transform { operation, pattern, percent, .. }: &Transform) -> String {
+    let is_it =
+        |own: &Category| *operation == Operation::CollapseModule && *pattern == own.pattern();
+    if let Some(category) = Category::ALL.into_iter().find(is_it) {
+        return format!("Collapse {}", category.title());
+    }
     let verb = match operation {
         Operation::Prune => return format!("Prune below {percent}%"),
         Operation::Hide => "Hide",

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::{Categories, Category};
 use crate::profile::{ABSENT, NodeId, Scope, Tree};
 
 /// The numbers before the first function's stand for `ABSENT`, `IDLE` and `UNKNOWN`.
@@ -85,9 +86,11 @@ pub struct Painter<'a> {
     /// For each node, or empty while nothing is lit.
     is_lit: &'a [bool],
     at_depth: &'a [NodeId],
-    /// For each scope, its function's number, or 0.
+    /// Only where they give the colours.
+    categories: Option<&'a Categories>,
+    /// For each scope and within it each category, its function's number, or 0.
     numbers: Vec<u32>,
-    pub functions: Vec<Scope>,
+    pub functions: Vec<(Scope, Option<Category>)>,
 }
 
 impl<'a> Painter<'a> {
@@ -96,28 +99,48 @@ impl<'a> Painter<'a> {
         levels: &'a [u32],
         at_depth: &'a [NodeId],
         is_lit: &'a [bool],
+        categories: Option<&'a Categories>,
     ) -> Self {
+        let forms = categories.map_or(1, |_| Category::ALL.len());
         Self {
             tree,
             levels,
             is_lit,
             at_depth,
-            numbers: vec![0; tree.scopes().len()],
+            categories,
+            numbers: vec![0; tree.scopes().len() * forms],
             functions: Vec::new(),
         }
     }
 
     pub fn number(&mut self, frame: NodeId) -> u32 {
-        let number = &mut self.numbers[self.tree.scope_id(frame).index()];
+        let (scope, category) =
+            (self.tree.scope_id(frame), self.categories.map(|all| all.of(frame)));
+        let place = category
+            .map_or(scope.index(), |own| scope.index() * Category::ALL.len() + own as usize);
+        let number = &mut self.numbers[place];
         if *number == 0 {
             *number = FIRST_FUNCTION + self.functions.len() as u32;
-            self.functions.push(self.tree.scope(frame));
+            self.functions.push((self.tree.scope(frame), category));
         }
         *number
     }
 
     fn cell(&mut self, frame: NodeId, lit: NodeId) -> u32 {
         self.number(frame) * 2 + u32::from(self.is_lit.get(lit.index()) == Some(&true))
+    }
+
+    /// The frame at the depth. Where categories give the colours, it is the outermost frame of the one
+    /// that runs, unless that is compute.
+    fn shown_frame(&self, node: NodeId) -> NodeId {
+        let at_depth = self.at_depth[node.index()];
+        let is_compute =
+            |all: &&Categories| [node, at_depth].map(|own| all.of(own)) == [Category::Compute; 2];
+        let Some(all) = self.categories.filter(|all| !is_compute(all)) else { return at_depth };
+        frames(self.tree, node)
+            .take_while(|&own| all.of(own) == all.of(node))
+            .last()
+            .unwrap_or(at_depth)
     }
 
     /// Each by its function at the depth.
@@ -128,7 +151,7 @@ impl<'a> Painter<'a> {
                 latest = (
                     node,
                     node.0.checked_sub(ABSENT.0).map_or_else(
-                        || self.cell(self.at_depth[node.index()], node),
+                        || self.cell(self.shown_frame(node), node),
                         |number| number * 2,
                     ),
                 );

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::verdict::{CONDITION, FITS, KIND, NAME, Verdict};
-use crate::analysis::{Definition, MergedProfile, MetricDefinition, MetricRegistry};
+use crate::analysis::{
+    Categories, Category, Definition, MergedProfile, MetricDefinition, MetricRegistry,
+};
 use crate::language::formula::spelled;
 use crate::language::pattern::{
     Comparison, Condition, Name, Pattern, Step, StepKind, Subject, mistyped_condition,
@@ -21,6 +23,8 @@ pub struct Conditions {
     run: usize,
     /// For each scope, how many functions call it. It is empty unless a condition asks for callers.
     caller_counts: Vec<u32>,
+    /// Only if a condition asks for them.
+    pub categories: Option<Categories>,
 }
 
 fn label(condition: &Condition) -> String {
@@ -60,7 +64,9 @@ impl Conditions {
         let counts_callers =
             all().any(|condition| matches!(condition.subject, Subject::Callers(_)));
         let caller_counts = if counts_callers { caller_counts(&tree) } else { Vec::new() };
-        let conditions = Self { tree, registry, run, caller_counts };
+        let has_categories = all().any(|own| matches!(own.subject, Subject::Category(_)));
+        let categories = has_categories.then(|| Categories::new(merged));
+        let conditions = Self { tree, registry, run, caller_counts, categories };
         let faults =
             conditions.registry.iter().flat_map(|registry| &registry.faults[formulas.len()..]);
         for ((condition, place), fault) in valued.into_iter().zip(faults) {
@@ -118,6 +124,15 @@ impl Conditions {
         let mut verdicts =
             self.tree.by_node(&|scope| first_failure(step, scopes, scope).map_or(FITS, fails));
         for (number, condition) in (CONDITION..).zip(&step.conditions) {
+            if let (Subject::Category(name), Some(all)) = (&condition.subject, &self.categories) {
+                let is_wanted = condition.comparison == Comparison::Equal;
+                let holds = Category::ALL.map(|own| name.matches(own.name()) == is_wanted);
+                let others = self.tree.descendants().filter(|&node| !holds[all.of(node) as usize]);
+                for node in others.filter(|node| verdicts[node.index()] == FITS).collect::<Vec<_>>()
+                {
+                    verdicts[node.index()] = fails(number);
+                }
+            }
             let (Subject::Line(limit) | Subject::Callers(limit) | Subject::Value { limit, .. }) =
                 condition.subject
             else {

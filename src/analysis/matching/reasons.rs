@@ -93,6 +93,10 @@ impl Matcher {
                     Subject::Module(_) => {
                         format!("the module of {name} is {}", known(scope.module))
                     }
+                    Subject::Category(_) => {
+                        let all = self.shape.conditions.categories.as_ref();
+                        format!("{name} is {}", all.map_or("", |all| all.of(at).name()))
+                    }
                     Subject::Callers(_) => {
                         format!("{name} has {value} caller{}", if value == 1.0 { "" } else { "s" })
                     }

@@ -26,7 +26,7 @@ pub use labels::{Labels, RANKS, Template, listed, value_of};
 pub use names::{distinct_depth, names_apart, sounds_like_baseline, steps};
 pub use plan::{Part, RankOrigin, RunPlan, listed_numbers};
 pub use renaming::Renaming;
-pub use run::{Member, Run};
+pub use run::{Member, Run, SourceIndex};
 pub use scaling::{LOSS, compare, scaled_run};
 pub use selection::Choice;
 pub use source_naming::SourceNaming;

@@ -104,6 +104,11 @@ pub struct RunPlan {
 }
 
 impl RunPlan {
+    /// Whether the files or their names say that there are several ranks.
+    pub fn states_ranks(&self) -> bool {
+        self.counted > 1 && matches!(self.origin, RankOrigin::Stated | RankOrigin::Names)
+    }
+
     pub fn all_labels(&self) -> impl Iterator<Item = &(String, String)> {
         self.labels.iter().chain(&self.metadata)
     }

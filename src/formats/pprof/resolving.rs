@@ -174,9 +174,11 @@ impl Document {
         drop((self, positions));
         let is_thread = |own: &Source| own.id("rank").or(own.id("thread")).is_some();
         let are_label_sets = !sources.is_empty() && !sources.iter().any(is_thread);
+        let mixes_threads = sources.iter().all(|own| own.id("thread").is_none());
         samples.sources = sources;
         let mut profile = samples.finish(title, "pprof")?;
-        profile.sources.are_label_sets = are_label_sets;
+        (profile.sources.are_label_sets, profile.sources.mixes_threads) =
+            (are_label_sets, mixes_threads);
         profile.notices.extend(notices);
         profile.set_labels(labels);
         Ok(profile)

@@ -56,6 +56,7 @@ pub struct Condition {
 pub enum Subject {
     File(Name),
     Module(Name),
+    Category(Name),
     Line(f64),
     Callers(f64),
     /// A formula, given by its range in the text, is compared with a number or with a percent of

@@ -174,7 +174,8 @@ impl Parser<'_> {
         }
         parse_sum(&mut self.cursor)?;
         let left = self.cursor.text[start..self.cursor.position].trim_end();
-        let (is_path, place) = (matches!(left, "file" | "module"), start..start + left.len());
+        let (is_path, place) =
+            (matches!(left, "file" | "module" | "category"), start..start + left.len());
         if let Some(&(_, meant)) = REVERSED.iter().find(|pair| self.cursor.takes(pair.0)) {
             let fault = self.cursor.fault_since(self.cursor.position - 2, "The = comes last.");
             return Err(fault.suggesting(Some(meant.to_owned())));
@@ -193,7 +194,11 @@ impl Parser<'_> {
         })?;
         let subject = if is_path {
             let name = self.name()?.ok_or_else(|| self.cursor.expected("A name"))?;
-            if left == "file" { Subject::File(name) } else { Subject::Module(name) }
+            match left {
+                "file" => Subject::File(name),
+                "module" => Subject::Module(name),
+                _ => Subject::Category(name),
+            }
         } else {
             let first = self.cursor.start();
             let limit =
