@@ -9,6 +9,9 @@ use serde::Deserialize;
 use crate::analysis::{Input, MergedProfile, Setup};
 use crate::error::Result;
 
+/// Unless the search is thorough, no more than this many records of a trace are read.
+pub const MOST_RECORDS: u64 = 1_000_000;
+
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]

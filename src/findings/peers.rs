@@ -3,7 +3,7 @@
 use super::rule_context::RuleContext;
 use crate::analysis::{
     Calculation, DistributionRequest, Distributions, Grouping, HELPER_BELOW, Member, NodeSets, Run,
-    Setup,
+    Setup, is_time,
 };
 use crate::profile::statistics::{Accumulator, descending};
 use crate::profile::{NodeId, Side};
@@ -14,20 +14,24 @@ const MOST_NAMED: usize = 4;
 const FIRST_THREAD: &str = " thread 0";
 
 pub struct Peers {
-    run: Run,
+    pub run: Run,
     /// The examined metric, by its position in the merged profile.
     metric: usize,
     pub noun: &'static str,
     pub grouping: Option<Grouping>,
     /// The statistics of the peers' total costs.
     pub totals: Accumulator,
+    /// The ids of the threads that have cost, and are no peers.
+    pub others: Vec<String>,
 }
 
-/// The inclusive cost of some contexts, for each peer.
+/// The cost of some contexts, for each peer.
 pub struct Spread {
     pub all: Accumulator,
     /// Each peer's label and value. It is empty where a file has only statistics.
-    values: Vec<(String, f64)>,
+    pub values: Vec<(String, f64)>,
+    /// The position of each of these among the members of the peers' run.
+    pub members: Vec<usize>,
 }
 
 impl Spread {
@@ -38,7 +42,7 @@ impl Spread {
     }
 
     /// `label` without its node and its thread, where all peers have the same.
-    fn brief<'a>(&self, label: &'a str) -> &'a str {
+    pub fn brief<'a>(&self, label: &'a str) -> &'a str {
         let all = |holds: &dyn Fn(&str) -> bool| self.values.iter().all(|pair| holds(&pair.0));
         let node = label.match_indices(' ').nth(1).map(|(end, _)| label.split_at(end + 1));
         let label = node
@@ -85,6 +89,13 @@ impl Peers {
         }
     }
 
+    /// How many threads share a peer's cost, if that is known.
+    pub fn threads_each(&self, context: &RuleContext<'_>) -> Option<f64> {
+        let threads =
+            context.summary.threads.filter(|_| self.noun != "threads" && is_time(context.metric()));
+        Some(threads.map_or(1.0, |own| (f64::from(own) / self.totals.count).max(1.0)))
+    }
+
     /// Whether the values of `node_count` nodes may be read for all peers.
     pub fn affords(&self, context: &RuleContext<'_>, node_count: usize) -> bool {
         let calculation = Calculation::of_cost(self.metric, Side::Inclusive);
@@ -100,12 +111,16 @@ impl Peers {
         &self,
         context: &RuleContext<'_>,
         sets: &[&[NodeId]],
+        side: Side,
         keeps_values: bool,
     ) -> Option<Distributions> {
-        let (calculation, mut all) =
-            (Calculation::of_cost(self.metric, Side::Inclusive), NodeSets::default());
-        sets.iter()
-            .for_each(|set| all.push(&calculation, &|_| context.tree().outermost(set).collect()));
+        let (calculation, mut all) = (Calculation::of_cost(self.metric, side), NodeSets::default());
+        for set in sets {
+            all.push(&calculation, &|side| match side {
+                Side::Inclusive => context.tree().outermost(set).collect(),
+                Side::Exclusive => set.to_vec(),
+            });
+        }
         if !self.affords(context, all.node_count()) {
             return None;
         }
@@ -113,21 +128,22 @@ impl Peers {
         context.input.tolerate(request.measure(all, &context.input.done).await)
     }
 
-    pub async fn spreads(&self, context: &RuleContext<'_>, sets: &[&[NodeId]]) -> Vec<Spread> {
+    pub async fn spreads(
+        &self,
+        context: &RuleContext<'_>,
+        sets: &[&[NodeId]],
+        side: Side,
+    ) -> Vec<Spread> {
         let Distributions { statistics, population, values, .. } =
-            self.measure(context, sets, true).await.unwrap_or_default();
+            self.measure(context, sets, side, true).await.unwrap_or_default();
         let labels = || population.iter().map(|&member| self.run.members[member].label.clone());
         let values =
             |set: usize| labels().zip(values.get(set).into_iter().flatten().copied()).collect();
         statistics
             .into_iter()
             .enumerate()
-            .map(|(set, all)| Spread { all, values: values(set) })
+            .map(|(set, all)| Spread { all, values: values(set), members: population.clone() })
             .collect()
-    }
-
-    pub async fn spread(&self, context: &RuleContext<'_>, contexts: &[NodeId]) -> Option<Spread> {
-        self.spreads(context, &[contexts]).await.pop()
     }
 
     /// The peers of `run`, and the cost of all its sources together. `None` unless two or more
@@ -139,8 +155,9 @@ impl Peers {
         grouping: Option<Grouping>,
     ) -> Option<(Self, f64)> {
         let noun = run.noun();
-        let mut peers = Self { run, metric, noun, grouping, totals: Accumulator::EMPTY };
-        let found = peers.measure(context, &[&[NodeId::ROOT]], true).await?;
+        let mut peers =
+            Self { run, metric, noun, grouping, totals: Accumulator::EMPTY, others: Vec::new() };
+        let found = peers.measure(context, &[&[NodeId::ROOT]], Side::Inclusive, true).await?;
         peers.totals = found.statistics[0];
         if let Some(totals) = found.values.first().filter(|_| noun == "threads") {
             let members = found.population.iter().map(|&member| peers.run.members[member].clone());
@@ -156,9 +173,10 @@ impl Peers {
             |member: &Member| member.label.replace(|letter: char| letter.is_ascii_digit(), "");
         let (count, most) = (members.len(), self.totals.max);
         let leading = members.iter().find(|pair| pair.1 == most).map(|pair| role(&pair.0));
-        members.retain(|(member, total)| {
-            *total >= HELPER_BELOW * most && Some(role(member)) == leading
+        let others = members.extract_if(.., |(member, total)| {
+            *total < HELPER_BELOW * most || Some(role(member)) != leading
         });
+        self.others = others.map(|(member, _)| self.run.member_id(&member)).collect();
         if members.len() < count {
             self.totals = Accumulator::EMPTY;
             members
@@ -174,10 +192,6 @@ impl Peers {
         let baseline = Some(context.merged.baseline).filter(|&run| run != context.metric().run)?;
         let run = grouped(context, baseline, self.grouping);
         Some(Self::new(context, run, context.counterpart(baseline)?.0, self.grouping).await?.0)
-    }
-
-    pub fn run_name(&self) -> &str {
-        &self.run.name
     }
 }
 

@@ -3,13 +3,18 @@
 
 use std::sync::Arc;
 
-use super::finding::{Finding, FindingColumns, FindingKind, FindingTarget};
+use super::finding::{Finding, FindingColumns, FindingKind, FindingTarget, Gain};
 use super::input::FindingsInput;
-use super::wait_calls::FAMILIES;
-use crate::analysis::{Matcher, MergedProfile, Setup, sample_size};
+use super::wait_calls::WAITS_OF_MPI;
+use super::wording::gain_text;
+use crate::analysis::{
+    Categories, Category, Matcher, MergedProfile, Setup, Summary, SummaryRequest, is_time,
+    sample_size,
+};
 use crate::profile::statistics::descending;
-use crate::profile::{Metric, NodeId, Side, Tree, base_name, in_sentence};
+use crate::profile::{Metric, NodeId, Side, Tree, base_name, in_sentence, seconds_in};
 use crate::storage::pause;
+use crate::views::summary::{MOSTLY_ON_CORE, seconds};
 use crate::views::{RowId, Rows, Shape, percent};
 
 /// The starts of the names of runtime functions. The user can't change those, and wants to know
@@ -53,9 +58,13 @@ pub struct RuleContext<'a> {
     /// The examined metric, by its position in the merged profile.
     pub metric: usize,
     /// The outermost calls that wait, for each of `FAMILIES`.
-    pub waits: Vec<Vec<NodeId>>,
+    pub waits: [Vec<NodeId>; 2],
     /// For each node, whether it is a call that waits, or lies below one.
     pub is_waiting: Vec<bool>,
+    /// The same for all calls whose insides the user can't change, such as those of I/O.
+    pub is_opaque: Vec<bool>,
+    pub categories: Categories,
+    pub summary: Summary,
     rows: Rows,
     function_rows: Vec<RowId>,
 }
@@ -69,27 +78,91 @@ impl<'a> RuleContext<'a> {
     ) -> Self {
         let mut rows = Rows::new(&merged.profile, Shape::BottomUp);
         let function_rows = rows.children(RowId::ROOT);
-        let is_waiting = vec![false; rows.tree().len()];
+        pause().await;
+        let (categories, examined) = (Categories::new(&merged), &merged.profile.metrics[metric]);
+        let request = SummaryRequest {
+            merged: &merged,
+            categories: &categories,
+            run: examined.run,
+            leading: Some(metric),
+            tops: &[NodeId::ROOT],
+            is_thorough: input.request.is_thorough,
+            done: &input.done,
+        };
+        let summary = input.tolerate(request.summary().await).unwrap_or_default();
+        let (is_opaque, counts_time) = (categories.in_opaque_calls(rows.tree()), is_time(examined));
+        let (is_waiting, waits) = (vec![false; is_opaque.len()], Default::default());
         let mut context = Self {
             input,
             merged,
             setup,
             metric,
-            waits: Vec::new(),
+            waits,
             is_waiting,
+            is_opaque,
+            categories,
+            summary,
             rows,
             function_rows,
         };
-        for family in &FAMILIES {
-            pause().await;
-            let calls = family.calls(context.tree(), |pattern| context.matches(pattern));
-            for &call in &calls {
-                let end = context.tree().subtree_end(call);
-                context.is_waiting[call.index()..end.index()].fill(true);
-            }
-            context.waits.push(calls);
+        pause().await;
+        let is_barrier = |node: &NodeId| {
+            context.is_opaque[node.index()] && context.categories.of(*node) == Category::OpenMp
+        };
+        let barriers =
+            context.tree().counted().filter(|&node| !context.tree().kind(node).is_lexical());
+        let calls = [context.matches(WAITS_OF_MPI), barriers.filter(is_barrier).collect()];
+        context.waits = calls.map(|own| context.tree().outermost(&own).collect());
+        for &call in context.waits.iter().flatten() {
+            context.is_waiting[call.index()..context.rows.tree().subtree_end(call).index()]
+                .fill(true);
+        }
+        // Bytes that are allocated all lie in malloc, which says nothing.
+        for (is_opaque, is_waiting) in context.is_opaque.iter_mut().zip(&context.is_waiting) {
+            *is_opaque = (*is_opaque && counts_time) || *is_waiting;
         }
         context
+    }
+
+    /// Whether the node lies below an opaque call.
+    pub fn is_hidden(&self, node: NodeId) -> bool {
+        self.is_opaque[self.tree().parent(node).index()]
+    }
+
+    /// All contexts of the node's function, as its row has them.
+    pub fn contexts_of(&self, node: NodeId) -> Vec<NodeId> {
+        let mut rows = self.function_rows.iter().map(|&row| self.rows.members(row));
+        rows.find(|own| own.binary_search(&node).is_ok()).map_or(vec![node], |own| own.to_vec())
+    }
+
+    /// Among how many a gain in `metric` is shared, if the run gets shorter by each one's part.
+    pub fn sharers(&self, metric: &Metric) -> Option<f64> {
+        let Summary { ranks, threads, is_team, .. } = self.summary;
+        let threads = threads.filter(|&count| is_team || count == 1);
+        if is_time(metric) { threads } else { Some(ranks) }.map(f64::from)
+    }
+
+    /// The gain also in elapsed time, where that is known.
+    pub fn timed(&self, gain: Option<Gain>, metric: &Metric, sharers: Option<f64>) -> Option<Gain> {
+        let (summary, gain) = (&self.summary, gain?);
+        let is_held_up =
+            summary.is_least_elapsed || summary.on_core.is_some_and(|own| own < MOSTLY_ON_CORE);
+        let whole = match summary.longest.filter(|_| is_held_up && is_time(metric)) {
+            Some(longest) => summary.elapsed.map(|_| (longest, "the time on the cores")),
+            None => summary.elapsed.map(|elapsed| (elapsed, "the elapsed time")),
+        };
+        let factor = metric.unit.as_deref().and_then(seconds_in);
+        let Some(((whole, title), (factor, sharers))) = whole.zip(factor.zip(sharers)) else {
+            return Some(gain);
+        };
+        let saved = (gain.value * factor / sharers).min(whole);
+        let text = gain_text(&seconds(saved), saved / whole, title);
+        Some(Gain {
+            seconds: Some(saved),
+            elapsed_percent: Some(100.0 * saved / whole),
+            text,
+            ..gain
+        })
     }
 
     pub fn tree(&self) -> &Tree {
@@ -140,23 +213,44 @@ impl<'a> RuleContext<'a> {
     /// The node's name, shortened to stand in a sentence.
     pub fn name(&self, node: NodeId) -> String {
         let caption = self.tree().scopes().caption(self.tree().scope(node));
-        if self.tree().kind(node).is_lexical() { caption } else { in_sentence(&caption) }
+        let module = base_name(self.tree().scopes().name(self.tree().scope(node).module));
+        match self.tree().kind(node).is_lexical() {
+            true => caption,
+            false if caption == "[unknown]" && !module.is_empty() => {
+                format!("{caption} in {module}")
+            }
+            false => in_sentence(&caption),
+        }
+    }
+
+    /// As [`Self::name`], and for a library's call also the program's function that makes it.
+    pub fn placed_name(&self, node: NodeId) -> String {
+        let caller = Some(self.caller(node)).filter(|&own| own != NodeId::ROOT);
+        let caller = caller.filter(|_| self.is_opaque[node.index()]);
+        self.name(node) + &caller.map(|own| format!(" in {}", self.name(own))).unwrap_or_default()
     }
 
     /// The nearest function above `node` that is the program's own, or else the root.
-    pub fn caller(&self, mut node: NodeId) -> NodeId {
+    pub fn caller(&self, node: NodeId) -> NodeId {
+        self.own_function(self.tree().parent(node))
+    }
+
+    /// The same, but it may be the node's own function.
+    pub fn own_function(&self, mut node: NodeId) -> NodeId {
         let tree = self.tree();
         loop {
-            node = tree.frame(tree.parent(node));
+            node = tree.frame(node);
             let name = tree.scopes().name(tree.scope(node).name);
             let module =
                 base_name(tree.scopes().name(tree.scope(node).module)).trim_start_matches('<');
             let is_foreign = name.contains("@0x")
+                || self.categories.of(node) != Category::Compute
                 || RUNTIMES.iter().any(|start| name.starts_with(start))
                 || SYSTEM_MODULES.iter().any(|start| module.starts_with(start));
             if node == NodeId::ROOT || (tree.kind(node).is_function() && !is_foreign) {
                 return node;
             }
+            node = tree.parent(node);
         }
     }
 
@@ -219,7 +313,7 @@ impl<'a> RuleContext<'a> {
             columns: FindingColumns::Cost,
         };
         let function = (node != NodeId::ROOT).then(|| self.full_name(self.tree().frame(node)));
-        Finding { kind, function, run: None, message, evidence: Vec::new(), gain: None, target }
+        Finding { function, ..Finding::new(kind, message, target) }
     }
 
     pub fn warning(

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use super::comparison::Comparison;
 use super::doubts::{cautions, doubts};
-use super::finding::{Finding, FindingKind, Findings};
-use super::input::FindingsInput;
+use super::finding::{Finding, Findings};
+use super::input::{FindingsInput, MOST_RECORDS};
 use super::judgement::Verdict;
-use super::peers::all_peers;
+use super::peers::{Peers, all_peers};
+use super::ranking::ranked;
 use super::rule_context::RuleContext;
 use super::rules::{
     ON_SUMS, changes, growth, imbalance, improvement, outliers, prediction, reader_warnings,
-    source_totals, waiting,
+    slow_ranks, source_totals, waiting,
 };
+use super::uneven::{self, Uneven};
 use crate::analysis::{
     Calculation, DistributionRequest, History, MergedProfile, Setup, TRACE_TIME, TimeRangeProfile,
     scaled_run,
@@ -20,14 +22,11 @@ use crate::analysis::{
 use crate::profile::Side;
 use crate::profile::statistics::descending;
 use crate::storage::pause;
+use crate::views::summary::SummaryView;
 
-/// Unless the search is thorough, no more than this many records of a trace are read.
-const MOST_RECORDS: u64 = 1_000_000;
 /// Of more runs than this, only the worst get findings, unless a verdict rests on those.
 const MOST_EXPLAINED: usize = 8;
 
-/// Changes between runs come first, then the other findings by their gain, and last the warnings
-/// about the data.
 pub async fn find(input: FindingsInput) -> Findings {
     let (list, doubts) = (reader_warnings::find(&input), doubts(&input));
     let cautions = if input.request.is_gate { cautions(&input) } else { Vec::new() };
@@ -37,6 +36,10 @@ pub async fn find(input: FindingsInput) -> Findings {
     if let Some(metric) = input.metric.filter(has_cost) {
         let context =
             RuleContext::new(&input, input.merged.clone(), input.setup.clone(), metric).await;
+        findings.summary = Some(&context.summary)
+            .filter(|own| own.ranks > 0)
+            .map(|own| SummaryView::new(own, &input.merged));
+        findings.is_partial = context.summary.is_unread;
         between_runs(&context, &mut findings).await;
         findings.list.extend([prediction::find(&context), outliers::find(&context)].concat());
         let mut of_run = Vec::new();
@@ -55,15 +58,7 @@ pub async fn find(input: FindingsInput) -> Findings {
         findings.list.extend(of_run);
     }
     findings.failure = input.failure.get().cloned();
-    findings.list.sort_by_key(|finding| {
-        let class = match finding.kind {
-            FindingKind::Prediction => -1,
-            FindingKind::Regression | FindingKind::ScalingLoss | FindingKind::Change => 0,
-            FindingKind::Improvement => 1,
-            _ => 2,
-        };
-        (class, descending(finding.gain.as_ref().map_or(0.0, |gain| gain.percent)))
-    });
+    findings.list = ranked(findings.list);
     findings
 }
 
@@ -83,6 +78,8 @@ async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
     all.sort_by_key(|(own, _)| (own.verdict != Verdict::Slower, descending(own.growth)));
     findings.judgement = all.first().map(|own| own.0.clone());
     findings.growth = findings.judgement.as_ref().map(|own| own.growth);
+    // Ranks of one run have no verdict.
+    findings.judgement.take_if(|_| context.setup.singled_out.is_some());
     if all.len() > MOST_EXPLAINED && !context.input.request.is_gate {
         all.truncate(MOST_EXPLAINED);
         findings
@@ -103,12 +100,16 @@ async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
 async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<Finding> {
     let run = &context.merged.runs[context.metric().run];
     if context.setup.singled_out.is_some() {
-        return waiting::find(context, None).await;
+        return waiting::find(context, &[]).await;
     }
     let (peers, sum) = all_peers(context).await;
-    let mut findings = waiting::find(context, peers.first()).await;
+    let all = with_uneven(context, peers, is_partial).await;
+    let mut findings = waiting::find(context, &all).await;
     findings.extend(sum.and_then(|sum| source_totals::find(context, sum)));
-    findings.extend(imbalance::find(context, &peers, is_partial).await);
+    findings.extend(imbalance::find(context, &all).await);
+    if let Some((ranks, [_, ..])) = all.first().map(|own| (&own.0, &own.1[..])) {
+        findings.extend(slow_ranks::find(context, ranks).await);
+    }
     if run.peers().len() > 1 {
         let calculation = Calculation::of_cost(context.metric, Side::Inclusive);
         let metrics = &context.merged.profile.metrics;
@@ -121,9 +122,23 @@ async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<F
         };
         *is_partial |= !context.input.request.is_thorough && !request.is_cheap(1);
     } else if let Some(traced) = from_trace(context, is_partial).await {
-        findings.extend(imbalance::find(&traced, &all_peers(&traced).await.0, is_partial).await);
+        let all = with_uneven(&traced, all_peers(&traced).await.0, is_partial).await;
+        findings.extend(imbalance::find(&traced, &all).await);
     }
     findings
+}
+
+async fn with_uneven(
+    context: &RuleContext<'_>,
+    all_peers: Vec<Peers>,
+    is_partial: &mut bool,
+) -> Vec<(Peers, Vec<Uneven>)> {
+    let mut all = Vec::new();
+    for peers in all_peers {
+        let uneven = uneven::find(context, &peers, is_partial).await;
+        all.push((peers, uneven));
+    }
+    all
 }
 
 /// For a profile that has only sums, a context with the costs that its trace gives for each source.

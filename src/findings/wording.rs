@@ -11,3 +11,8 @@ pub fn amount(metric: &Metric, value: f64) -> String {
 pub fn share_of(metric: &Metric, value: f64) -> String {
     format!("{} of {}", percent(value / metric.total()), metric.bare_name())
 }
+
+/// `whole` is what the share is of.
+pub fn gain_text(amount: &str, share: f64, whole: &str) -> String {
+    format!("At most {amount} to gain, {} of {whole}.", percent(share))
+}

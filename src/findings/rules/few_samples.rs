@@ -12,9 +12,8 @@ pub fn find(context: &RuleContext<'_>) -> Option<Finding> {
     let message =
         format!("There are only about {count} samples, so small shares are mostly chance.");
     let error = percent((0.1 * 0.9 / count).sqrt());
-    let evidence = format!(
-        "A row with 10% of the total has a standard error of {error} of the total. Record for longer, or at a higher rate."
-    );
+    let evidence =
+        format!("A row with 10% of the total has a standard error of {error} of the total.");
     (count < FEWEST_SAMPLES)
         .then(|| context.warning(FindingKind::FewSamples, NodeId::ROOT, message, evidence))
 }

@@ -4,8 +4,8 @@ use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::gpu::{frames, measured};
 use crate::findings::rule_context::RuleContext;
 use crate::findings::wording::amount;
-use crate::profile::gpu_metrics::GpuMetric;
-use crate::profile::{Metric, Side};
+use crate::profile::gpu_metrics::{GpuMetric, TIME_BY_OPERATION};
+use crate::profile::{Metric, Side, in_run};
 
 /// The kind of finding, its metric, the start of its sentence, and the share of the kernels' time
 /// from which it is reported. Most programs wait for as long as their kernels run.
@@ -41,9 +41,14 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
                 context.listed("It is spent in", &context.ranked(&frames, &|node| node, &own)),
             );
             finding.evidence.extend(context.listed("Called from", &callers));
-            finding.gain = Gain::new(metric, time, whole, "all GPU operations");
-            let beside = FindingColumns::Beside(
-                kernels.iter().map(|kernels| kernels.name.clone()).collect(),
+            let gain = Gain::new(metric, time, whole, "all GPU operations");
+            finding.gain = context.timed(gain, metric, context.sharers(metric));
+            [metric].into_iter().chain(kernels).for_each(|own| finding.states_total(own));
+            let all = measured(context, GpuMetric::AllOperations).map(|own| own.name.clone());
+            let run = &context.merged.runs[metric.run].name;
+            let all = all.unwrap_or_else(|| in_run(run, TIME_BY_OPERATION).0);
+            let beside = FindingColumns::Within(
+                [all].into_iter().chain(kernels.map(|own| own.name.clone())).collect(),
             );
             (finding.target.metric, finding.target.is_function, finding.target.columns) =
                 (metric.name.clone(), false, beside);

@@ -3,6 +3,7 @@
 use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::gpu::{frames, measured};
 use crate::findings::rule_context::RuleContext;
+use crate::findings::wording::amount;
 use crate::profile::gpu_metrics::{GpuMetric, sampled_noun, stall_reason};
 use crate::profile::statistics::descending;
 use crate::profile::{Kind, NodeId, Side};
@@ -29,12 +30,15 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let functions = context.ranked(&frames(context, leading), &|node| node, &own);
     let node = functions.first().map_or(NodeId::ROOT, |pair| pair.0);
     let message = format!(
-        "{} of the GPU's {} stall on {words}, most of all in {}.",
-        percent(share),
+        "{} of the GPU's {} {} stall on {words}, most of all in {}.",
+        amount(leading, leading.total()),
+        amount(all, all.total()),
         sampled_noun(all.bare_name()),
         context.name(node)
     );
     let mut finding = context.finding(FindingKind::GpuStalls, node, Side::Exclusive, message);
+    [leading, all].into_iter().for_each(|own| finding.states_total(own));
+    finding.evidence.push(format!("That is {}.", percent(share)));
     let lines: Vec<_> = leading
         .exclusive
         .entries()
@@ -53,7 +57,8 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
         format!("Next come {others}. All stalls together are {}.", percent(stalled))
     }));
     let time = measured(context, GpuMetric::Kernels).unwrap_or(all);
-    finding.gain = Gain::new(time, share * time.total(), time.total(), "the kernels' total");
+    let gain = Gain::new(time, share * time.total(), time.total(), "the kernels' total");
+    finding.gain = context.timed(gain, time, context.sharers(time));
     let beside = reasons[1..].iter().take(2).map(|reason| reason.0).chain([all]);
     finding.target.columns =
         FindingColumns::Beside(beside.map(|metric| metric.name.clone()).collect());

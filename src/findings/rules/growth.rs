@@ -67,6 +67,9 @@ fn describe(context: &RuleContext<'_>, comparison: &Comparison<'_>, site: &Growt
         }
     };
     finding.run = Some(last.name.clone());
+    if !is_spread && comparison.scaling.is_none() {
+        finding.states(metric, "difference", growth);
+    }
     finding.evidence.extend(comparison.certainty(&|own| own.over(context.tree(), contexts, side)));
     finding.target.metric.clone_from(&comparison.after.name);
     finding.target.is_function &= !is_spread;

@@ -1,10 +1,15 @@
 //! Loops that have much of the cost in their bodies.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use crate::findings::finding::{Finding, FindingKind, Gain};
 use crate::findings::hotness::outstanding;
-use crate::findings::rule_context::RuleContext;
+use crate::findings::rule_context::{RuleContext, costliest};
 use crate::findings::wording::share_of;
+use crate::profile::statistics::descending;
 use crate::profile::{Kind, NodeId, Side};
+use crate::views::{Rows, Shape};
 
 /// An inner loop is reported instead of the loop around it if it has this share of that loop's
 /// cost.
@@ -26,8 +31,10 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     }
     let cost = |node: NodeId| body[node.index()];
     let is_deepest = |node: &NodeId| {
+        // Loops without a line can't be told apart, and nobody could find them in the source.
         tree.kind(*node) == Kind::Loop
-            && !context.is_waiting[node.index()]
+            && tree.scope(*node).line > 0
+            && !context.is_opaque[node.index()]
             && inner[node.index()] < EXPLAINS * cost(*node)
     };
     // A loop counts once: either it is listed, or a real call lies between it and the one that is.
@@ -37,27 +44,33 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
         is_listed[node.index()] = is_within || is_deepest(node);
         !is_within && is_listed[node.index()]
     });
-    let listed: Vec<_> = listed.collect();
-    let finding = |&(node, sum): &(NodeId, f64)| {
+    let mut loops = IndexMap::<_, (Vec<_>, f64), FxBuildHasher>::default();
+    for node in listed {
+        let (contexts, sum) =
+            loops.entry([tree.frame(node), node].map(|own| tree.scope_id(own))).or_default();
+        contexts.push(node);
+        *sum += cost(node);
+    }
+    let mut loops = Vec::from_iter(loops.into_values());
+    loops.sort_by_key(|own| descending(own.1));
+    let mut flat = None;
+    let finding = |(contexts, sum): &(Vec<NodeId>, f64)| {
+        let node = costliest(contexts, &cost);
+        let flat = flat.get_or_insert_with(|| Rows::new(&context.merged.profile, Shape::Flat));
+        let row = flat.locate(node);
+        let in_row = flat.cost(metric, row, Side::Inclusive);
         let (name, host) = (context.name(node), context.name(tree.frame(node)));
-        let contexts =
-            listed.iter().copied().filter(|&other| tree.scope_id(other) == tree.scope_id(node));
-        let callers = context.ranked(
-            &Vec::from_iter(contexts),
-            &|node| context.caller(tree.frame(node)),
-            &cost,
-        );
-        let evidence =
-            ["That is with its inner loops and inlined code, and without its calls.".to_owned()];
-        let message = format!("The {name}, in {host}, has {}.", share_of(metric, sum));
-        Finding {
-            evidence: context.listed("Called from", &callers).into_iter().chain(evidence).collect(),
-            gain: Gain::of_total(metric, sum),
-            ..context.finding(FindingKind::HotLoop, node, Side::Inclusive, message)
-        }
+        let has_calls = EXPLAINS * in_row > *sum;
+        let with = if has_calls { ", with its calls" } else { "" };
+        let message = format!("The {name}, in {host}, has {}{with}.", share_of(metric, in_row));
+        let mut finding = context.finding(FindingKind::HotLoop, node, Side::Inclusive, message);
+        finding.states(metric, "sum", in_row);
+        let callers = context.ranked(contexts, &|node| context.caller(tree.frame(node)), &cost);
+        finding.evidence.extend(context.listed("Called from", &callers));
+        finding.evidence.extend(has_calls.then(|| "The gain is that of its own body.".to_owned()));
+        finding.gain =
+            context.timed(Gain::of_total(metric, sum.min(in_row)), metric, context.sharers(metric));
+        finding
     };
-    outstanding(&context.ranked(&listed, &|node| node, &cost), metric.total())
-        .take(MOST_LOOPS)
-        .map(finding)
-        .collect()
+    outstanding(&loops, metric.total()).take(MOST_LOOPS).map(finding).collect()
 }

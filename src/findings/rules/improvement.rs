@@ -45,6 +45,9 @@ pub fn find(context: &RuleContext<'_>, comparison: &Comparison<'_>) -> Vec<Findi
         let cost = |own: &Metric| own.over(context.tree(), &site.contexts, site.side);
         let mut finding = finding(node, site.side, message, &cost);
         finding.target.is_function &= !is_spread;
+        if !is_spread {
+            finding.states(metric, "difference", -site.growth);
+        }
         finding.evidence.extend(context.callers(&site.contexts, &fell));
         finding
     });

@@ -3,6 +3,7 @@
 pub mod changes;
 mod failed_unwinds;
 mod few_samples;
+mod gpu_idle;
 mod gpu_operations;
 mod gpu_stalls;
 pub mod growth;
@@ -14,6 +15,7 @@ mod lost_cost;
 pub mod outliers;
 pub mod prediction;
 pub mod reader_warnings;
+pub mod slow_ranks;
 pub mod source_totals;
 mod unknown_symbols;
 pub mod waiting;
@@ -25,7 +27,7 @@ use super::rule_context::RuleContext;
 /// The other rules need more, such as the sources or a second run, and `search` calls them by name.
 pub const ON_SUMS: &[fn(&RuleContext<'_>) -> Vec<Finding>] = &[
     hot_spots::find,
-    hot_loops::find,
+    |context| Vec::from_iter(gpu_idle::find(context)),
     gpu_operations::find,
     gpu_stalls::find,
     |context| Vec::from_iter(failed_unwinds::find(context)),

@@ -13,7 +13,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
             "The total of {name} is {} {way} that of the other repeats.",
             percent((ratio - 1.0).abs())
         );
-        let advice = "It counts, and widens the intervals. To leave it out, click it under Study, or give --leave-out.";
+        let advice = "It counts, and widens the intervals.";
         let mut finding =
             context.warning(FindingKind::Outlier, NodeId::ROOT, message, advice.to_owned());
         (finding.run, finding.target.columns) = (Some(name.clone()), FindingColumns::OverRuns);

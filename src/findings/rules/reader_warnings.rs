@@ -37,15 +37,8 @@ pub fn find(input: &FindingsInput) -> Vec<Finding> {
             side: Side::Inclusive,
             columns: FindingColumns::Cost,
         };
-        (!evidence.is_empty()).then(|| Finding {
-            kind,
-            function: None,
-            run: None,
-            message: message.to_owned(),
-            evidence,
-            gain: None,
-            target,
-        })
+        (!evidence.is_empty())
+            .then(|| Finding { evidence, ..Finding::new(kind, message.to_owned(), target) })
     };
     let kinds = [
         (

@@ -1,0 +1,188 @@
+//! Finds the functions that take longer on some ranks or threads than on the others.
+
+use rustc_hash::FxHashSet;
+
+use super::peers::{Peers, Spread};
+use super::rule_context::{RuleContext, costliest};
+use crate::analysis::{Category, RankOrigin, main_sources};
+use crate::profile::statistics::{Accumulator, descending};
+use crate::profile::{NodeId, Side};
+
+/// The least max − mean that is reported, as a share of the busiest source's total cost.
+const LEAST_SHARE: f64 = 0.05;
+/// The least max / mean that is reported.
+const LEAST_RATIO: f64 = 1.1;
+/// A function that waits for more than this share of its time is uneven only because something else
+/// is.
+const MOST_WAITING: f64 = 0.05;
+/// Words in the names of a program's own functions that wait.
+const WAITS: [&str; 4] = ["wait", "barrier", "idle", "yield"];
+/// Words in the names of OpenMP's parallel regions.
+const REGIONS: [&str; 5] = ["_omp_fn", "omp_outlined", "gomp_parallel", "kmpc_fork", "!$omp"];
+/// Only this many of the most uneven functions are searched for the deepest, and so many are kept.
+const MOST_CANDIDATES: usize = 200;
+const MOST_KEPT: usize = 6;
+/// The largest of equal sample counts seldom lies more standard errors above where it is expected.
+const ERRORS_BEYOND_CHANCE: f64 = 2.0;
+/// Work is serial if one rank has this share of it, or the main threads do.
+const SERIAL_FROM: f64 = 0.97;
+
+struct UnevenFunction {
+    contexts: Vec<NodeId>,
+    node: NodeId,
+    excess: f64,
+}
+
+pub struct Uneven {
+    /// The outermost of the function's contexts, and the costliest.
+    pub contexts: Vec<NodeId>,
+    pub node: NodeId,
+    pub spread: Spread,
+    pub is_serial: bool,
+}
+
+/// The deepest functions that explain an imbalance, the largest first.
+pub async fn find(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut bool) -> Vec<Uneven> {
+    let mut found = deepest(context, uneven_functions(context, peers, is_partial).await);
+    found.truncate(MOST_KEPT);
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let spreads = peers
+        .spreads(context, &Vec::from_iter(found.iter().map(|own| &*own.contexts)), Side::Inclusive)
+        .await;
+    let (is_of_threads, mains) =
+        (peers.noun == "threads", FxHashSet::from_iter(main_sources(&peers.run)));
+    let judged = found.into_iter().zip(spreads).filter_map(
+        |(UnevenFunction { contexts, node, .. }, spread)| {
+            let Accumulator { count, mean, max, .. } = spread.all;
+            let is_main = |member: &&usize| mains.contains(&peers.run.members[**member].sources[0]);
+            let values = spread.members.iter().zip(&spread.values);
+            let on_mains: f64 = values.filter(|own| is_main(&own.0)).map(|own| own.1.1).sum();
+            let [is_on_one, is_on_mains] =
+                [max, on_mains].map(|own| own >= SERIAL_FROM * mean * count);
+            let is_serial = is_on_one || (is_of_threads && is_on_mains);
+            // Those with different jobs are meant to run different functions.
+            let is_meant = is_on_one && !are_related(context, peers);
+            (!is_meant).then_some(Uneven { contexts, node, spread, is_serial })
+        },
+    );
+    judged.collect()
+}
+
+/// Whether the peers work on one problem, or nothing speaks against it.
+fn are_related(context: &RuleContext<'_>, peers: &Peers) -> bool {
+    let are_processes = peers.run.plan.origin == RankOrigin::Processes;
+    context.summary.is_team || (context.summary.threads.is_none() && !are_processes)
+}
+
+/// For each node, its inclusive cost that is spent waiting, and whether OpenMP is at or below it.
+fn below(context: &RuleContext<'_>) -> (Vec<f64>, Vec<bool>) {
+    let (metric, tree) = (context.metric(), context.tree());
+    let words = tree.by_node(&|scope| {
+        let name = tree.scopes().name(scope.name).to_ascii_lowercase();
+        let stem = name.split('(').next().unwrap_or_default();
+        (
+            WAITS.iter().any(|word| stem.contains(word)),
+            REGIONS.iter().any(|word| name.contains(word)),
+        )
+    });
+    let (mut waiting, mut has_region) = (vec![0.0; tree.len()], vec![false; tree.len()]);
+    for node in tree.descendants().rev() {
+        let (own, parent, category) =
+            (node.index(), tree.parent(node).index(), context.categories.of(node));
+        let is_in_runtime =
+            context.is_opaque[own] && matches!(category, Category::Mpi | Category::Idle);
+        if context.is_waiting[own] || is_in_runtime || (words[own].0 && !context.is_opaque[own]) {
+            waiting[own] = metric.inclusive.get(node);
+        }
+        // An opaque call is judged as a whole, whatever it waits for inside.
+        if !context.is_hidden(node) {
+            waiting[parent] += waiting[own];
+        }
+        has_region[own] |= words[own].1 || category == Category::OpenMp;
+        has_region[parent] |= has_region[own];
+    }
+    (waiting, has_region)
+}
+
+async fn uneven_functions(
+    context: &RuleContext<'_>,
+    peers: &Peers,
+    is_partial: &mut bool,
+) -> Vec<UnevenFunction> {
+    let (metric, tree, least) = (context.metric(), context.tree(), LEAST_SHARE * peers.totals.max);
+    let ((waiting, has_region), cost) = (below(context), |node| metric.inclusive.get(node));
+    let works = |node: NodeId| {
+        tree.kind(node).is_function()
+            && cost(node) > 0.0
+            && context.categories.of(node) != Category::OpenMp
+    };
+    let candidates = context.functions(&works).into_iter().filter_map(|all| {
+        let contexts: Vec<_> = tree.outermost(&all).collect();
+        let sum =
+            Some(metric.inclusive.sum(contexts.iter().copied())).filter(|&sum| sum >= least)?;
+        let is_hidden = |node: &NodeId| context.is_hidden(*node);
+        let hidden = metric.inclusive.sum(contexts.iter().copied().filter(is_hidden));
+        let waited: f64 = contexts.iter().map(|node| waiting[node.index()]).sum();
+        // Only one thread of a team has `main` on its stack, though all work for it.
+        let is_leaf = metric.over(tree, &all, Side::Exclusive) >= sum / 2.0
+            || (has_region[0] && contexts.iter().all(|node| !has_region[node.index()]));
+        (hidden <= sum / 2.0 && waited <= MOST_WAITING * sum).then_some((contexts, sum, is_leaf))
+    });
+    let (mut candidates, mut node_count) = (Vec::from_iter(candidates), 0);
+    candidates.sort_by_key(|candidate| descending(candidate.1));
+    candidates.retain(|(contexts, ..)| {
+        let fits = peers.affords(context, node_count + contexts.len());
+        node_count += if fits { contexts.len() } else { 0 };
+        *is_partial |= !fits;
+        fits
+    });
+    let sets = Vec::from_iter(candidates.iter().map(|candidate| &candidate.0[..]));
+    let statistics =
+        peers.measure(context, &sets, Side::Inclusive, false).await.unwrap_or_default().statistics;
+    let sample = context.sample_size().unwrap_or(0.0);
+    // Processes that needn't work together gain nothing if all are equally busy.
+    let slack = if are_related(context, peers) {
+        f64::INFINITY
+    } else {
+        peers.totals.max - peers.totals.mean
+    };
+    let uneven =
+        candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
+            let Accumulator { count, mean, min, max, .. } = all;
+            let errors = (2.0 * count.ln()).sqrt() + ERRORS_BEYOND_CHANCE;
+            let chance = errors * (mean * sample * (1.0 - count.recip())).sqrt() + sample;
+            let is_comparable = peers.noun != "threads" || min > 0.0 || is_leaf;
+            let excess = max - mean;
+            let is_uneven = excess >= least.max(chance) && max >= LEAST_RATIO * mean;
+            (is_comparable && is_uneven && excess <= 2.0 * slack).then(|| UnevenFunction {
+                node: costliest(&contexts, &cost),
+                contexts,
+                excess,
+            })
+        });
+    uneven.collect()
+}
+
+/// Drops each function that has half or more of its excess in functions below it. The largest
+/// excess comes first.
+fn deepest(context: &RuleContext<'_>, mut uneven: Vec<UnevenFunction>) -> Vec<UnevenFunction> {
+    uneven.sort_by_key(|function| (descending(function.excess), std::cmp::Reverse(function.node)));
+    uneven.truncate(MOST_CANDIDATES);
+    uneven.sort_by_key(|function| context.tree().subtree_end(function.node).0 - function.node.0);
+    let mut causes = Vec::<UnevenFunction>::new();
+    for function in uneven {
+        // A parallel region lies below its caller only on the main thread.
+        let is_below = |other: &&UnevenFunction| {
+            other.contexts.iter().any(|&own| context.tree().is_within(own, &function.contexts))
+        };
+        if causes.iter().filter(is_below).map(|other| other.excess).sum::<f64>()
+            < function.excess / 2.0
+        {
+            causes.push(function);
+        }
+    }
+    causes.sort_by_key(|function| descending(function.excess));
+    causes
+}
