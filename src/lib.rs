@@ -66,13 +66,14 @@ mod wasm;
 pub use analysis::{Operation, Scaling};
 #[doc(hidden)]
 pub use api::SharedFolder;
-pub use api::{Experiment, Finding, Findings, Gain, Interrupt};
+pub use api::{Experiment, Finding, Findings, Gain, Interrupt, Number};
 #[cfg(unix)]
 #[doc(hidden)]
 pub use command::run_natively;
 pub use error::{Error, ErrorKind};
 pub use findings::{FindingKind, Verdict};
 pub use output::findings::Gate;
+pub use output::summary::SummaryFormat;
 pub use output::{Column, ExportFormat, Metric, ReportFormat, ReportOptions, Row, Table, Texts};
 pub use profile::Kind;
 pub use query::View;

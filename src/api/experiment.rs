@@ -11,7 +11,9 @@ use crate::analysis::{Matcher, Operation};
 use crate::error::Error;
 use crate::host::link::Link;
 use crate::output::findings::{Gate, judge};
-use crate::output::{ExportFormat, ReportFormat, ReportOptions, Table};
+use crate::output::summary::SummaryFormat;
+use crate::output::{ExportFormat, ReportFormat, ReportOptions, Style, Table};
+use crate::query::Work;
 use crate::storage::{InputFile, Task};
 
 /// One or more profiles that have been read, and a view of them. It never changes: formulas,
@@ -184,6 +186,22 @@ impl Experiment {
         out: &mut dyn Write,
     ) -> Result<(), Error> {
         self.arranged(&ReportOptions::default())?.write_study(function, is_exclusive, format, out)
+    }
+
+    /// Writes where the time went, in a function or else in all, as `callscope summary` does.
+    pub fn summary(
+        &self,
+        function: Option<&str>,
+        format: SummaryFormat,
+        out: &mut dyn Write,
+    ) -> Result<(), Error> {
+        let mut session = self.arranged(&ReportOptions::default())?;
+        let mut job =
+            session.start_summary(function, (format, Style::Plain), Some(self.hosting.clone()))?;
+        while job.work() != Work::Idle {
+            self.interrupt.check()?;
+        }
+        job.write(out).map(drop)
     }
 
     /// Writes the rows of a view.

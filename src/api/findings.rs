@@ -8,8 +8,8 @@ use crate::findings::{FindingKind, Verdict};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Findings {
-    /// What changed between runs comes first, then all else by its gain, and last the doubts about
-    /// the data.
+    /// Broken stacks come first, then what changed between runs, then all else by its gain, and last the
+    /// other doubts about the data.
     pub list: Vec<Finding>,
     /// Of several runs: the worst growth of a total against the baseline's, or the scaling loss.
     pub growth_percent: Option<f64>,
@@ -37,8 +37,16 @@ pub struct Finding {
     pub function: Option<String>,
     /// The run that is held against the baseline, the first step after a change, or the outlier.
     pub run: Option<String>,
+    /// The function that is waited for.
+    pub cause: Option<String>,
     /// One sentence.
     pub message: String,
+    /// Those that the message states, as its view has them.
+    pub numbers: Vec<Number>,
+    /// What people usually do about it.
+    pub advice: String,
+    /// The position in the list of the finding that this one is another side of.
+    pub part_of: Option<usize>,
     /// Sentences with the numbers behind it.
     pub evidence: Vec<String>,
     /// Improvements, and warnings about the data, have no gain.
@@ -58,14 +66,56 @@ pub struct Gain {
     pub value: f64,
     /// In percent of the total.
     pub percent: f64,
+    /// By how much the run would be shorter, where that is known.
+    pub seconds: Option<f64>,
+}
+
+/// The value of a cell in a finding's view.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Number {
+    /// The name of the metric.
+    pub metric: String,
+    /// `inclusive` or `exclusive`.
+    pub side: &'static str,
+    /// `sum`, `max`, `imbalance` or `difference`.
+    pub measure: &'static str,
+    /// Whether it is in the row of the total, and not in the selected one.
+    pub of_total: bool,
+    /// Unscaled, in the metric's unit.
+    pub value: f64,
 }
 
 impl Finding {
     pub(super) fn new(found: &crate::findings::Finding, state: String) -> Self {
-        let crate::findings::Finding { kind, function, run, message, evidence, gain, .. } =
-            found.clone();
+        let found = found.clone();
+        let crate::findings::Finding {
+            kind, function, run, cause, message, evidence, part_of, ..
+        } = found;
         let gain =
-            gain.map(|own| Gain { metric: own.metric, value: own.value, percent: own.percent });
-        Self { kind, function, run, message, evidence, gain, state }
+            found.gain.map(|crate::findings::Gain { metric, value, percent, seconds, .. }| Gain {
+                metric,
+                value,
+                percent,
+                seconds,
+            });
+        let numbers = found.numbers.into_iter().map(|own| {
+            let crate::findings::Number { metric, side, measure, of_total, value } = own;
+            Number { metric, side: side.name(), measure, of_total, value }
+        });
+        let (numbers, advice) = (numbers.collect(), found.advice.to_owned());
+        Self {
+            kind,
+            function,
+            run,
+            cause,
+            message,
+            numbers,
+            advice,
+            part_of,
+            evidence,
+            gain,
+            state,
+        }
     }
 }

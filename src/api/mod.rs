@@ -16,7 +16,7 @@ mod sharing;
 mod study_file;
 
 pub use experiment::Experiment;
-pub use findings::{Finding, Findings, Gain};
+pub use findings::{Finding, Findings, Gain, Number};
 pub use indexing::write_index;
 pub use inputs::{Indexes, Inputs};
 pub use interrupt::Interrupt;

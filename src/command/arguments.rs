@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::values::{byte_size, depth, one_of, percent, port};
 use crate::analysis::{RunOptions, Scaling};
 use crate::output::findings::{FindingsFormat, Gate};
+use crate::output::summary::SummaryFormat;
 use crate::output::{ExportFormat, ReportFormat, ReportOptions};
 use crate::query::View;
 
@@ -62,6 +63,14 @@ Examples:
   callscope findings nightly --history
   callscope findings np4 np64 --scaling strong --format json")]
     Findings(FindingsFlags),
+    /// Say where the time went, and how efficient the run was
+    #[command(after_help = "\
+Examples:
+  callscope summary hpctoolkit-app-database
+  callscope summary np4 np64 --compare --function solve
+  callscope summary run --category 'io=save_*' --format json
+  callscope summary run --state \"$LINK\" --format html > report.html")]
+    Summary(SummaryFlags),
     /// Print the total, or a function's cost, over all runs
     #[command(after_help = "\
 Examples:
@@ -193,6 +202,9 @@ pub struct DataFlags {
     /// Hide functions, and give their cost to their callers. It may be repeated
     #[arg(long, help_heading = "Data", value_name = "GLOB")]
     pub hide: Vec<String>,
+    /// Count functions for a category of time, as in 'io=save_*'. It may be repeated
+    #[arg(long = "category", help_heading = "Data", value_name = "RULE")]
+    pub categories: Vec<String>,
     /// Start from the view of a link. Without INPUT, read its hosted data
     #[arg(long, help_heading = "Data", value_name = "LINK")]
     pub state: Option<String>,
@@ -269,6 +281,18 @@ pub struct FindingsFlags {
     /// What that looks at: the total, or by default also each finding
     #[arg(long, value_parser = one_of::<Gate>(&["total", "any"]))]
     pub gate: Option<Gate>,
+    #[command(flatten)]
+    pub data: DataFlags,
+}
+
+#[derive(Args)]
+pub struct SummaryFlags {
+    /// markdown and html are a report, which also has the findings and the notes of --state
+    #[arg(long, default_value = "text", value_parser = one_of::<SummaryFormat>(&["text", "json", "markdown", "html"]))]
+    pub format: SummaryFormat,
+    /// Summarise this function with what it calls, in place of all
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
     #[command(flatten)]
     pub data: DataFlags,
 }

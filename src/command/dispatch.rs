@@ -10,7 +10,7 @@ use super::arguments::{Arguments, Command};
 use super::context::{Context, ERROR_STATUS, REGRESSION_STATUS, WRONG_COMMAND_STATUS};
 use super::host::Host;
 use super::open::Serving;
-use super::{export, findings, report, site, study};
+use super::{export, findings, report, site, study, summary};
 use crate::error::{Defect, Result};
 use crate::formats::format_list;
 use crate::output::Style;
@@ -61,6 +61,7 @@ fn dispatch(context: &Context, Arguments { version, command }: Arguments) -> Res
             }
         }
         Some(Command::Study(flags)) => study::run(context, &flags)?,
+        Some(Command::Summary(flags)) => summary::run(context, &flags)?,
         Some(Command::Export(flags)) => export::run(context, &flags)?,
         Some(Command::Publish(flags)) => site::publish(context, &flags)?,
         Some(Command::Site(flags)) => site::manage(context, &flags)?,

@@ -16,6 +16,7 @@ mod report;
 mod server;
 mod site;
 mod study;
+mod summary;
 mod values;
 mod viewing;
 mod wording;

@@ -14,6 +14,7 @@ pub fn data_options(flags: &DataFlags) -> ReportOptions {
         scaling: flags.scaling,
         metric: flags.metric.clone(),
         hide: flags.hide.clone(),
+        categories: flags.categories.clone(),
         ..flags.inputs.options()
     }
 }

@@ -15,7 +15,10 @@ const TO_RGB: [[f64; 3]; 3] =
     [[4.0767, -3.3077, 0.231], [-1.2684, 2.6098, -0.3413], [-0.0042, -0.7034, 1.7076]];
 
 /// Each function has a colour of its own. Other kinds are grey, so that functions stand out.
-pub fn of_caption(Caption { kind, family, .. }: &Caption) -> String {
+pub fn of_caption(Caption { kind, family, tint, .. }: &Caption) -> String {
+    if let Some(tint) = tint.filter(|_| *kind != Kind::Root) {
+        return of_tint(0.82, tint);
+    }
     let hash = hash(family);
     let hue = HUES[hash as usize % HUES.len()];
     match kind {
@@ -25,6 +28,10 @@ pub fn of_caption(Caption { kind, family, .. }: &Caption) -> String {
         Kind::Inlined => hex(0.91, 0.045, hue),
         _ => hex(0.82 + f64::from((hash >> 8) % 3) * 0.025, 0.08, hue),
     }
+}
+
+pub fn of_tint(lightness: f64, [chroma, hue]: [f64; 2]) -> String {
+    hex(lightness, chroma, hue)
 }
 
 /// For a shade from -1 to 1: from blue through grey to orange, which stay apart in the common forms

@@ -36,6 +36,7 @@ const FADED: &str = "#eceef0";
 const LINE_LENGTH: usize = (WIDTH / LETTER / 1.1) as usize;
 const MOST_MODULES: usize = 12;
 const MOST_LEVELS: u32 = 2000;
+const BRIEF_LEVELS: u32 = 8;
 /// Boxes down to half a pixel are drawn, for those who zoom in.
 const REQUEST: FlameRequest =
     FlameRequest { width: 2.0 * WIDTH, first_level: 0, level_count: MOST_LEVELS };
@@ -47,6 +48,8 @@ pub struct Figure {
     pub search: String,
     /// The row whose cost on one side is plotted over the sources.
     pub plotted: Option<(SharedRows, RowId, Side)>,
+    /// Whether it ends a little below the selection, so that several fit on a page.
+    pub is_brief: bool,
 }
 
 impl Output for Figure {
@@ -65,7 +68,15 @@ impl Output for Figure {
     }
 
     fn write(&mut self, _: &SourceOutcome<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
-        let graph = self.flame.graph(REQUEST);
+        let mut graph = self.flame.graph(REQUEST);
+        if self.is_brief {
+            let selected = graph.boxes.iter().filter(|own| own.is_selected);
+            let widest = selected.max_by(|a, b| a.layout.width.total_cmp(&b.layout.width));
+            let count = widest.map_or(0, |own| own.layout.level + 2).max(BRIEF_LEVELS);
+            graph.boxes.retain(|own| own.layout.level < count);
+            self.is_brief = graph.level_count > count;
+            graph.level_count = graph.level_count.min(count);
+        }
         self.draw(&graph, out).map_err(Defect::Io)?;
         let is_cut = graph.level_count > MOST_LEVELS;
         Ok(Vec::from_iter(
@@ -144,6 +155,7 @@ impl Figure {
             "Widths are {widths}{}.",
             if is_of_both { ", summed over both runs" } else { "" }
         ));
+        notes.extend(self.is_brief.then(|| "Deeper levels are left out.".to_owned()));
         notes.join(" ")
     }
 
@@ -172,13 +184,15 @@ impl Figure {
         }
         let mut boxes = Vec::from_iter(graph.boxes.iter().filter(|own| !own.layout.is_above_zoom));
         boxes.sort_by_key(|own| descending(own.layout.width));
-        let captions = boxes
-            .iter()
-            .map(|own| Caption::new(query.tree().scopes(), own.scope, settings.colouring));
+        let captions = boxes.iter().map(|own| {
+            Caption::new(query.tree().scopes(), own.scope, own.category, settings.colouring)
+        });
         // The fills of each entry, by its text.
         let mut entries = IndexMap::<_, IndexSet<_, FxBuildHasher>, FxBuildHasher>::default();
         for caption in captions {
             let text = match (caption.kind, settings.colouring) {
+                (Kind::Root, _) => continue,
+                (_, Colouring::Category) => &caption.family,
                 (Kind::Function, Colouring::Module) if entries.len() >= MOST_MODULES => continue,
                 (Kind::Function, Colouring::Module) if caption.family.is_empty() => {
                     "unknown module"
@@ -208,7 +222,8 @@ impl Figure {
         let (FlameQuery { query, settings, search, .. }, layout) = (&self.flame, &own.layout);
         let (x, width) = (MARGIN + layout.left * WIDTH, layout.width * WIDTH);
         let y = top + f64::from(layout.level) * LEVEL;
-        let caption = Caption::new(query.tree().scopes(), own.scope, settings.colouring);
+        let caption =
+            Caption::new(query.tree().scopes(), own.scope, own.category, settings.colouring);
         let fill = match own.shade {
             _ if own.is_match => MATCHED.to_owned(),
             _ if layout.is_above_zoom || search.is_some() => FADED.to_owned(),

@@ -9,7 +9,7 @@ use super::json_number::JsonNumber;
 use super::markdown::kind_name;
 use super::style::{Style, Tone};
 use crate::error::{Error, Result};
-use crate::findings::{Finding, FindingKind, Findings, Verdict};
+use crate::findings::{Finding, FindingKind, Findings, Number, Verdict};
 
 /// Programs depend on the JSON: fields may be added, but none removed or changed.
 const VERSION: u32 = 1;
@@ -48,8 +48,12 @@ struct Entry<'a> {
     function: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     run: Option<&'a str>,
+    cause: Option<&'a str>,
     message: &'a str,
+    numbers: &'a [Number],
     evidence: &'a [String],
+    advice: &'a str,
+    part_of: Option<usize>,
     gain: Option<GainEntry<'a>>,
     state: String,
 }
@@ -59,6 +63,8 @@ struct GainEntry<'a> {
     metric: &'a str,
     value: JsonNumber,
     percent: JsonNumber,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<f64>,
 }
 
 /// `state_of` gives the `state=` of the link that shows a finding.
@@ -71,12 +77,17 @@ pub fn write_json(
         kind: finding.kind,
         function: finding.function.as_deref(),
         run: finding.run.as_deref(),
+        cause: finding.cause.as_deref(),
         message: &finding.message,
+        numbers: &finding.numbers,
+        advice: finding.advice,
+        part_of: finding.part_of,
         evidence: &finding.evidence,
         gain: finding.gain.as_ref().map(|gain| GainEntry {
             metric: &gain.metric,
             value: JsonNumber(gain.value),
             percent: JsonNumber(gain.percent),
+            seconds: gain.seconds,
         }),
         state: state_of(finding),
     });
@@ -105,15 +116,22 @@ fn write_list(findings: &Findings, style: Style, out: &mut dyn Write) -> io::Res
     } else if findings.list.is_empty() {
         return writeln!(out, "Nothing stands out.");
     }
-    for (number, Finding { kind, message, evidence, gain, .. }) in (1..).zip(&findings.list) {
-        let (gap, kind) = (if number > 1 { "\n" } else { "" }, kind_name(*kind));
+    let mut number = 0;
+    for Finding { kind, message, evidence, gain, advice, part_of, .. } in &findings.list {
         let tone = if gain.is_some() { Tone::Hot } else { Tone::Warm };
-        let kind = style.paint(tone, &format!("[{kind}]"));
-        let message = style.paint(Tone::Heading, &printable_message(message));
-        writeln!(out, "{gap}{number}. {kind} {message}")?;
-        for line in evidence.iter().chain(gain.iter().map(|gain| &gain.text)) {
-            writeln!(out, "   {}", printable_message(line))?;
+        let (kind, message) =
+            (style.paint(tone, &format!("[{}]", kind_name(*kind))), printable_message(message));
+        if part_of.is_some() {
+            writeln!(out, "   {kind} {message}")?;
+            continue;
         }
+        number += 1;
+        let gap = if number > 1 { "\n" } else { "" };
+        writeln!(out, "{gap}{number}. {kind} {}", style.paint(Tone::Heading, &message))?;
+        let lines = evidence.iter().chain(gain.iter().map(|gain| &gain.text)).map(String::as_str);
+        lines
+            .chain([*advice])
+            .try_for_each(|line| writeln!(out, "   {}", printable_message(line)))?;
     }
     Ok(())
 }

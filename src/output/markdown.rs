@@ -21,7 +21,8 @@ pub fn write_findings(
     // A pull request is about what changed, and about whether that can be trusted.
     let is_wanted =
         |own: &&Finding| findings.judgement.is_none() || own.run.is_some() || own.gain.is_none();
-    let wanted = Vec::from_iter(findings.list.iter().filter(is_wanted));
+    let wanted =
+        Vec::from_iter(findings.list.iter().filter(|own| own.part_of.is_none()).filter(is_wanted));
     match wanted.is_empty() {
         true => writeln!(out, "No function stands out.")?,
         false => writeln!(out, "| Finding | What | At most to gain |\n| --- | --- | ---: |")?,
@@ -30,7 +31,7 @@ pub fn write_findings(
         let (kind, message) = (kind_name(finding.kind), markdown_text(&finding.message));
         let kind = link_to(Some(finding))
             .map_or(kind.clone(), |link| format!("[{kind}]({})", destination(&link)));
-        let gain = finding.gain.as_ref().map(|gain| format!("{:.1}%", gain.percent));
+        let gain = finding.gain.as_ref().map(|gain| format!("{:.1}%", gain.size()));
         writeln!(out, "| {kind} | {message} | {} |", gain.unwrap_or_default())?;
     }
     let more =

@@ -98,6 +98,8 @@ pub struct ReportOptions {
     /// Compares, and adds the metric `scaling loss`: the run with the most ranks against that with
     /// the fewest.
     pub scaling: Option<Scaling>,
+    /// Rules for the categories of time, such as `io=save_*`. They are the flag `--category`.
+    pub categories: Vec<String>,
     /// Derived metrics, each as `NAME=FORMULA`.
     pub derive: Vec<String>,
     /// The content of a file of formulas, as the page saves it.

@@ -40,8 +40,16 @@ impl Session {
         let is_partial = used.len() < self.inputs.list.len();
         let state = match is_partial {
             true => {
-                ViewState { setup: self.setup_of_only(&used), ..state_of(&mut self.explorer.view) }
-                    .encode()
+                let (setup, mut view) =
+                    (self.setup_of_only(&used), state_of(&mut self.explorer.view));
+                // The copy has no other runs, so a note keeps only what it has done to these.
+                for note in &mut view.settings.notes {
+                    let Setup { sources, grouping, excerpt, transforms, .. } =
+                        note.view.setup.clone();
+                    note.view.setup =
+                        Setup { sources, grouping, excerpt, transforms, ..setup.clone() };
+                }
+                ViewState { setup, ..view }.encode()
             }
             false => self.state(),
         };

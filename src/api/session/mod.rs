@@ -7,6 +7,7 @@ mod findings;
 mod preparation;
 mod rebuild;
 mod study;
+mod summary;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 
@@ -23,6 +24,7 @@ use crate::analysis::{
     Transform, deferred_metrics,
 };
 use crate::error::{Defect, Error, Result};
+use crate::explorer::panes::notes;
 use crate::explorer::{
     Action, Explorer, STALE_ROW, Screen, SetupChange, Target, ViewModel, ViewState, export_job,
     finding_view, new_step, ready_for_more, restored, state_of, translate_row, usual_metric,
@@ -345,6 +347,10 @@ impl Session {
 
     fn prepare(&mut self, options: ReportOptions, format: Option<ExportFormat>) {
         let mut setup = options.run_options().applied_to(self.latest_setup().clone());
+        let is_new = |rule: &&String| !setup.categories.contains(rule);
+        setup
+            .categories
+            .splice(..0, Vec::from_iter(options.categories.iter().filter(is_new).cloned()));
         let compares = options.compare || self.inputs.first_setup.mode == Some(Mode::Compare);
         if setup.study.is_on() {
             setup.scaling = options.scaling.or(setup.scaling);
@@ -457,6 +463,12 @@ impl Session {
     /// The state of the view that shows a finding.
     pub fn finding_state(&self, finding: &Finding) -> String {
         ViewState { title: self.title(), ..finding_view(&self.explorer.view, finding) }.encode()
+    }
+
+    /// The state of the view that a note was made in.
+    pub fn note_state(&self, position: usize) -> Option<String> {
+        let view = notes::view_of(&self.explorer.view, position)?;
+        Some(ViewState { title: self.title(), ..view }.encode())
     }
 
     /// Markdown has links if it is given the `site`: the address of a page, and that of the data there.

@@ -11,8 +11,24 @@ use crate::query::{Row, StudyQuery};
 use crate::views::{RowId, Shape};
 
 impl Session {
-    /// Writes the cost of the function of this name, or else the total. Of several namesakes, it
-    /// takes none.
+    /// The bottom-up row of the function of this name, or else the root. Of several namesakes, it takes none.
+    pub(super) fn row_of_function(&self, function: Option<&str>) -> Result<RowId> {
+        let Some(name) = function else { return Ok(RowId::ROOT) };
+        let mut rows = self.explorer.view.query.rows(Shape::BottomUp);
+        let mut found = rows.get_mut().children(RowId::ROOT);
+        let rows = rows.get();
+        let is_named = |own: Row<'_>| own.full_name() == name || own.name() == name;
+        found.retain(|&row| is_named(Row::new(&rows, row)));
+        let &[only] = &found[..] else {
+            let count = found.len();
+            return Err(Error::request(format!(
+                "{count} functions are called {name}. Name one as the bottom-up view does."
+            )));
+        };
+        Ok(only)
+    }
+
+    /// Writes the cost of the function of this name, or else the total.
     pub fn write_study(
         &self,
         function: Option<&str>,
@@ -24,26 +40,11 @@ impl Session {
         let query = StudyQuery::new(view.leading(), side);
         let query =
             query.ok_or_else(|| Error::request("There is no cost to follow over the runs."))?;
-        let mut rows = view.query.rows(Shape::BottomUp);
-        let mut found = rows.get_mut().children(RowId::ROOT);
+        if function.is_none() && is_exclusive {
+            return Err(Error::request("Only a function has an exclusive cost. Name one."));
+        }
+        let (row, rows) = (self.row_of_function(function)?, view.query.rows(Shape::BottomUp));
         let rows = rows.get();
-        let is_named = |own: Row<'_>| {
-            [own.full_name(), own.name()].iter().any(|name| Some(&**name) == function)
-        };
-        found.retain(|&row| is_named(Row::new(&rows, row)));
-        let row = match (function, &found[..]) {
-            (None, _) if is_exclusive => {
-                return Err(Error::request("Only a function has an exclusive cost. Name one."));
-            }
-            (None, _) => RowId::ROOT,
-            (_, &[only]) => only,
-            (Some(name), _) => {
-                let count = found.len();
-                return Err(Error::request(format!(
-                    "{count} functions are called {name}. Name one as the bottom-up view does."
-                )));
-            }
-        };
         let history = query.cost().and_then(|cost| History::new(view.query.merged(), cost));
         let written = study::write(&query.view(&rows, row, history.as_ref()), format, out);
         Ok(written.and_then(|()| out.flush()).map_err(Defect::Io)?)
