@@ -157,6 +157,19 @@ pub enum Action {
         #[cfg_attr(target_arch = "wasm32", tsify(type = "Patch<CodeSettings>"))]
         patch: Patch,
     },
+    /// The note is of the finding that the view shows, of the trace's range, or of the selected row.
+    AddNote {
+        text: String,
+    },
+    EditNote {
+        position: usize,
+        text: String,
+    },
+    RemoveNote {
+        position: usize,
+    },
+    /// Shows the pane if that is hidden, and hides it otherwise.
+    NotesPane,
     /// Selects a line of the file that was listed last.
     SelectLine {
         line: u32,

@@ -66,7 +66,11 @@ impl ActionTraits {
                 SETTING
             }
             Flame { .. } | PatchFlame { .. } | Code { .. } | PatchCode { .. } => SETTING,
-            CompareRun { .. } => SETTING,
+            CompareRun { .. }
+            | AddNote { .. }
+            | EditNote { .. }
+            | RemoveNote { .. }
+            | NotesPane => SETTING,
             Graph { .. } | PatchGraph { .. } | PatchStudy { .. } => {
                 Self { starts_work: false, ..SETTING }
             }

@@ -2,12 +2,16 @@
 
 use super::action::Action;
 use super::panes::table::{columns, navigation};
-use super::panes::{Panes, formulas, study};
+use super::panes::{Panes, formulas, notes, study};
 use super::view_model::ViewModel;
 use crate::profile::NodeId;
 
 pub fn apply(view: &mut ViewModel, panes: &mut Panes, action: Action) {
-    (view.remarks, view.settings.finding) = Default::default();
+    use Action::{AddNote, EditNote, NotesPane, RemoveNote};
+    view.remarks.clear();
+    view.settings.finding.take_if(|_| {
+        !matches!(action, AddNote { .. } | EditNote { .. } | RemoveNote { .. } | NotesPane)
+    });
     let before = view.selection;
     let relights = matches!(action, Action::Select { .. } | Action::Search { .. });
     if let Err(remark) = dispatch(view, panes, action) {
@@ -83,6 +87,11 @@ fn dispatch(view: &mut ViewModel, panes: &mut Panes, action: Action) -> Result<(
         Action::Code { settings } => view.settings.code = settings,
         Action::PatchCode { patch } => patch.apply(&mut view.settings.code)?,
         Action::SelectLine { line } => panes.code.select_line(view, line),
+
+        Action::AddNote { text } => notes::add(view, text)?,
+        Action::EditNote { position, text } => notes::edit(view, position, text)?,
+        Action::RemoveNote { position } => notes::remove(view, position),
+        Action::NotesPane => view.settings.notes_pane ^= true,
 
         // No such row is shown.
         Action::Select { .. }

@@ -9,7 +9,7 @@ use super::view_model::ViewModel;
 use crate::analysis::LOSS;
 use crate::findings::{Finding, FindingColumns, FindingTarget};
 use crate::profile::statistics::Statistic;
-use crate::profile::{Metric, Side};
+use crate::profile::{Kind, Metric, Side};
 use crate::query::{ColumnKey, LeadingMetric, Measure, Query, Sort, View};
 use crate::views::RowId;
 
@@ -25,13 +25,18 @@ pub fn usual_metric(view: &ViewModel) -> Option<usize> {
 }
 
 /// The user's formulas and the code pane stay as they are in `current`.
-pub fn finding_view(current: &ViewModel, Finding { target, message, .. }: &Finding) -> ViewState {
+pub fn finding_view(
+    current: &ViewModel,
+    Finding { target, message, numbers, .. }: &Finding,
+) -> ViewState {
     let mut shown = ViewModel::closed(match Arc::ptr_eq(&target.merged, current.query.merged()) {
         true => current.query.clone(),
         false => Query::new(target.merged.clone()).with_formulas(current.query.formulas()),
     });
     if target.is_function {
         shown.settings.view = View::BottomUp;
+    } else if shown.query.tree().kind(target.node) == Kind::Loop {
+        shown.settings.view = View::Flat;
     }
     shown.select_node(target.node);
     match shown.selection.1 {
@@ -43,10 +48,24 @@ pub fn finding_view(current: &ViewModel, Finding { target, message, .. }: &Findi
     (settings.code, settings.plot_kind) = (current.settings.code, current.settings.plot_kind);
     settings.hides_zero_rows = current.settings.hides_zero_rows;
     (settings.finding, settings.flame.lexical) = (Some(message.clone()), is_lexical);
-    settings.pane =
-        if target.columns == FindingColumns::OverRuns { Pane::Study } else { Pane::Flame };
+    settings.notes.clone_from(&current.settings.notes);
+    settings.notes_pane = current.settings.notes_pane;
+    settings.flame.colouring = current.settings.flame.colouring;
+    settings.pane = match target.columns {
+        FindingColumns::OverRuns => Pane::Study,
+        FindingColumns::Summary => Pane::Summary,
+        _ => Pane::Flame,
+    };
     if !target.metric.is_empty() {
-        let (sorting, columns) = column_keys(target);
+        let (mut sorting, mut columns) = column_keys(target);
+        let totals = numbers.iter().filter(|own| own.of_total);
+        let totals = totals.map(|own| ColumnKey::new(&own.metric, own.side, Measure::Sum));
+        columns.extend(Vec::from_iter(totals.filter(|key| !columns.contains(key))));
+        columns.retain(|key| shown.query.registry().get(&key.metric).is_some());
+        if let FindingColumns::Within(others) = &target.columns {
+            sorting =
+                columns.iter().find(|key| key.metric == others[0]).cloned().unwrap_or(sorting);
+        }
         let is_saving = target.columns == FindingColumns::Saving;
         let is_difference = is_saving || target.columns == FindingColumns::Difference;
         let is_same = is_difference && settings.metric == target.metric;
@@ -75,8 +94,8 @@ fn column_keys(
     let (own, sides) =
         (key(metric, Measure::Sum), Vec::from(ColumnKey::both_sides(metric, Measure::Sum)));
     match columns {
-        FindingColumns::Cost | FindingColumns::OverRuns => (own, sides),
-        FindingColumns::Beside(others) => {
+        FindingColumns::Cost | FindingColumns::OverRuns | FindingColumns::Summary => (own, sides),
+        FindingColumns::Beside(others) | FindingColumns::Within(others) => {
             let all = [metric].into_iter().chain(others);
             (own, all.map(|metric| key(metric, Measure::Sum)).collect())
         }

@@ -28,12 +28,12 @@ pub use action_traits::ActionTraits;
 pub use finding_view::{finding_view, usual_metric};
 pub use following::{STALE_ROW, translate_row};
 pub use new_step::{Target, new_step};
-pub use outputs::{export_job, report_job};
+pub use outputs::{brief_figure_job, export_job, report_job};
 pub use overview::Overview;
 pub use restoring::{adapted, restored, state_of};
 pub use screen::Screen;
 pub use setup_change::{SetupChange, ready_for_more};
-pub use state::ViewState;
+pub use state::{Note, ViewState};
 pub use view_model::ViewModel;
 
 use crate::query::{Need, SourceReader, Work, source_notices};

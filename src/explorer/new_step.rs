@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::view_model::ViewModel;
-use crate::analysis::{Operation, Transform};
+use crate::analysis::{Category, Operation, Transform};
 use crate::error::{Error, Result};
 use crate::language::pattern::{KINDS, Name, quoted};
 use crate::profile::{Kind, NameId, Scope, Scopes, Side, base_name};
@@ -24,6 +24,10 @@ pub enum Target {
     /// The matches of the search.
     Search,
     Everything,
+    Category(Category),
+    /// The category of the selected row.
+    #[serde(rename = "its-category")]
+    ItsCategory,
     /// For pruning: what is below this percent.
     Below(f64),
 }
@@ -40,6 +44,17 @@ pub fn new_step(view: &mut ViewModel, operation: Operation, target: Target) -> R
         Target::Zoom => {
             let zoom = view.outline(Shape::TopDown).zoom();
             step.pattern = row_as_pattern(view, (Shape::TopDown, zoom), operation)?;
+        }
+        Target::Category(category) => step.pattern = category.pattern(),
+        Target::ItsCategory => {
+            step.pattern = match view.query.categories().of(view.selected_context()) {
+                Category::Compute => {
+                    return Err(Error::request(
+                        "This row is compute. Select one of MPI, I/O or the like.",
+                    ));
+                }
+                category => category.pattern(),
+            }
         }
         Target::Everything if operation == Operation::FoldInlined => {
             step.pattern = "inlined".into()

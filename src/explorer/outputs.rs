@@ -115,10 +115,15 @@ fn graph_export(view: &mut ViewModel, options: &ReportOptions) -> GraphExport {
     }
 }
 
+/// A figure for a report, which has the sentence beside it.
+pub fn brief_figure_job(view: &mut ViewModel) -> OutputJob {
+    OutputJob::new(Figure { sentence: None, is_brief: true, ..figure(view) })
+}
+
 fn figure(view: &mut ViewModel) -> Figure {
     let sentence = view.settings.finding.clone();
     let plotted = (sentence.is_some() && view.settings.sources_pane)
         .then(|| (view.table_rows(), view.selected_table_row(), view.plotted_side()));
     let search = view.settings.search.clone();
-    Figure { flame: FlamePane::default().query(view), search, sentence, plotted }
+    Figure { flame: FlamePane::default().query(view), search, sentence, plotted, is_brief: false }
 }

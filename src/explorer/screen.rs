@@ -8,6 +8,7 @@ use super::panes::Panes;
 use super::panes::code::settings::CodeSettings;
 use super::panes::flame::flame_key;
 use super::panes::matches::MatchSummary;
+use super::panes::notes::{NoteSummary, summaries};
 use super::panes::table::headings::{Heading, headings};
 use super::panes::table::navigation::can_flatten;
 use super::panes::trace::settings::TraceSettings;
@@ -70,6 +71,8 @@ pub struct Screen {
     has_zero_rows: bool,
     differences: Vec<Difference>,
     code: CodeSettings,
+    notes: Vec<NoteSummary>,
+    notes_pane: bool,
     unmatched: Option<String>,
     /// What is wrong with the values of the sources.
     pub source_notices: Vec<String>,
@@ -114,6 +117,8 @@ impl Screen {
             flame_shape: settings.flame.shape(),
             flame_key: flame_key(view),
             unmatched: panes.table.unmatched_cost(view),
+            notes: summaries(view),
+            notes_pane: settings.notes_pane,
             source_notices,
             remarks: view.remarks.clone(),
             view: settings.view,

@@ -40,6 +40,7 @@ pub enum Pane {
     Graph,
     Information,
     Study,
+    Summary,
     Trace,
 }
 
@@ -78,12 +79,27 @@ pub struct Settings {
     pub trace: TraceSettings,
     #[serde(skip_serializing_if = "StudySettings::is_default")]
     pub study: StudySettings,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub notes_pane: bool,
     /// The sentence of the finding that this view shows, until the user changes the view.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finding: Option<String>,
     /// While one source is compared with the others, the columns to come back to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub columns_of_all: Option<Layout>,
+}
+
+/// What the user has to say of a row, a range of the trace or a finding.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    pub text: String,
+    /// The row's name, the range, or the finding's sentence.
+    pub subject: String,
+    /// It has no notes of its own.
+    pub view: ViewState,
 }
 
 /// The settings that name metrics.

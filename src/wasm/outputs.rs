@@ -6,7 +6,8 @@ use wasm_bindgen::prelude::*;
 use super::conversion::{from_js, to_js};
 use super::host::Sink;
 use super::session::Session;
-use crate::output::{OutputJob, circumstances};
+use crate::host::link::Link;
+use crate::output::{OutputJob, Style, circumstances};
 use crate::profile;
 
 /// Ever shorter spellings of a function's name, the whole name first.
@@ -73,6 +74,20 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "ExportFormat")] format: JsValue,
     ) -> Result<Export, JsError> {
         Ok(Export(self.0.start_export(from_js(format)?)?))
+    }
+
+    /// The summary, or the report with the view's notes. `link` is the page's, if its data is hosted.
+    #[wasm_bindgen(js_name = startSummary)]
+    pub fn start_summary(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "SummaryFormat")] format: JsValue,
+        link: Option<String>,
+    ) -> Result<Export, JsError> {
+        let hosting = link.as_deref().and_then(|link| {
+            Some((link.split_once('#')?.0.to_owned(), Link::read(link).addresses))
+        });
+        let hosting = hosting.filter(|own| !own.1.is_empty());
+        Ok(Export(self.0.start_summary(None, (from_js(format)?, Style::Plain), hosting)?))
     }
 
     /// After `restore`, the report is of that view. It can be written once `work` is idle.

@@ -6,10 +6,12 @@ pub mod formulas;
 pub mod graph;
 pub mod information;
 pub mod matches;
+pub mod notes;
 mod pane_state;
 mod registry;
 pub mod sources;
 pub mod study;
+pub mod summary;
 pub mod table;
 pub mod trace;
 

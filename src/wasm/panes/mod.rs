@@ -48,6 +48,19 @@ impl Session {
         to_js(&panes.study.picture(view))
     }
 
+    /// What is known so far. `work` reads the rest, while the view's pane is the summary.
+    #[wasm_bindgen(unchecked_return_type = "SummaryPicture")]
+    pub fn summary(&mut self) -> Result<JsValue, JsError> {
+        let Explorer { view, panes, .. } = &mut self.0.explorer;
+        to_js(&panes.summary.picture(view))
+    }
+
+    /// The value of `state=` for the view that a note was made in.
+    #[wasm_bindgen(js_name = noteState)]
+    pub fn note_state(&self, position: usize) -> Option<String> {
+        self.0.note_state(position)
+    }
+
     #[wasm_bindgen(js_name = matchList, unchecked_return_type = "MatchList | undefined")]
     pub fn match_list(&mut self) -> Result<JsValue, JsError> {
         let Explorer { view, panes, .. } = &mut self.0.explorer;

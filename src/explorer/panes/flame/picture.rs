@@ -78,8 +78,8 @@ impl FlamePane {
         let generation = view.query.generation();
         let mut picture = Picture { generation, level_count, legend, ..Picture::default() };
         let mut is_labelled = IndexMap::<_, bool, _>::with_hasher(FxBuildHasher);
-        for ShadedBox { layout, scope, is_selected, is_match, shade } in boxes {
-            let entry = is_labelled.entry(scope);
+        for ShadedBox { layout, scope, category, is_selected, is_match, shade } in boxes {
+            let entry = is_labelled.entry((scope, category));
             let caption = entry.index() as u32;
             *entry.or_default() |= layout.width * request.width >= NARROWEST_LABELLED;
             let flag = |bit, is_set| if is_set { bit } else { 0 };
@@ -91,8 +91,8 @@ impl FlamePane {
             picture.shades.extend(shade);
         }
         let (scopes, colouring) = (view.query.tree().scopes(), view.settings.flame.colouring);
-        picture.captions.extend(is_labelled.into_iter().map(|(scope, is_labelled)| {
-            let caption = Caption::new(scopes, scope, colouring);
+        picture.captions.extend(is_labelled.into_iter().map(|((scope, category), is_labelled)| {
+            let caption = Caption::new(scopes, scope, category, colouring);
             if is_labelled { caption.with_spellings() } else { caption }
         }));
         picture

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
+use crate::explorer::panes::notes::marked_rows;
 use crate::explorer::panes::pane_state::PaneState;
+use crate::explorer::state::Note;
 use crate::explorer::view_model::{CostKey, ViewModel};
 use crate::output::clipboard;
 use crate::profile::{Kind, Mark, spellings};
@@ -32,6 +34,8 @@ pub struct Line {
     apart: bool,
     matched: bool,
     change: Option<Change>,
+    /// The user's notes on the row.
+    notes: Vec<String>,
     /// The cost over the sources, or over the steps of a history, in heights from 0 to 1.
     #[serde(rename = "sketch")]
     sparkline: Vec<f32>,
@@ -45,6 +49,7 @@ pub struct TablePane {
     /// The rows that were asked for last. Only their statistics are read.
     window: Option<(Shape, Rc<[RowId]>)>,
     unmatched_cost: Memo<CostKey, Option<String>>,
+    marked_rows: Memo<(Shape, Vec<Note>), Vec<(RowId, String)>>,
 }
 
 impl PaneState for TablePane {
@@ -78,6 +83,8 @@ impl TablePane {
         let (shape, search) = (view.table_shape(), view.search());
         let window = view.sorted(|table, order| table.window(first, count, order));
         self.window = Some((shape, window.iter().map(|&(row, _)| row).collect()));
+        let marked =
+            self.marked_rows.get((shape, view.settings.notes.clone()), || marked_rows(view));
         let table = &view.tables[&shape].outline;
         let evaluators =
             Vec::from_iter(view.columns().filter_map(|key| view.evaluator(&table.rows, key)));
@@ -103,6 +110,7 @@ impl TablePane {
                 matched: search.as_ref().is_some_and(|search| search.marks(&rows, row)),
                 node_counts: (shape == Shape::Inlining).then(|| rows.node_counts(row)),
                 change: comparison.and_then(|comparison| comparison.change(&rows, row)),
+                notes: marked.iter().filter(|own| own.0 == row).map(|own| own.1.clone()).collect(),
                 sparkline: match &study {
                     Some(study) => trend(study, &rows, row),
                     None => plot.as_ref().map(|plot| plot.sparkline(row)).unwrap_or_default(),

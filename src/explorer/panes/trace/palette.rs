@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::output::Caption;
+use crate::output::colours::of_tint;
 use crate::profile::statistics::descending;
 use crate::query::Colouring;
 use crate::views::trace::FIRST_FUNCTION;
@@ -25,6 +26,10 @@ pub fn colours(
     colouring: Colouring,
     pinned: &[(String, String)],
 ) -> Vec<(u32, String)> {
+    if colouring == Colouring::Category {
+        let colour = |(number, own): (u32, &Caption)| Some((number, of_tint(0.72, own.tint?)));
+        return (FIRST_FUNCTION..).zip(captions).filter_map(colour).collect();
+    }
     // Anyone can write a link, and its colours go into the page's styles.
     let is_colour = |text: &str| {
         text.strip_prefix('#')
@@ -37,7 +42,7 @@ pub fn colours(
         .collect();
     let key = |index: usize| match colouring {
         Colouring::Name => (index, ""),
-        Colouring::Module => (0, &*captions[index].family),
+        Colouring::Module | Colouring::Category => (0, &*captions[index].family),
     };
     let mut ranked = IndexMap::<_, _, FxBuildHasher>::default();
     let functions =

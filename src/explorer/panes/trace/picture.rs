@@ -10,11 +10,12 @@ use super::light::{Light, LightSummary};
 use super::palette::colours;
 use super::reading::{TracePane, lane_choice};
 use super::sampler::{Columns, Sampler};
-use crate::analysis::{Lane, Traces, nanoseconds};
+use crate::analysis::{Category, Lane, Traces, nanoseconds};
 use crate::explorer::panes::pane_state::PaneState;
 use crate::explorer::view_model::ViewModel;
 use crate::output::{Caption, distinct_labels};
 use crate::profile::{ABSENT, NodeId, Scope, Scopes};
+use crate::query::Colouring;
 use crate::views::trace::{
     FIRST_FUNCTION, Painter, Raster, at_depth, automatic_depth, frames, shares, stacked,
 };
@@ -141,12 +142,12 @@ fn labelled_numbers(facts: &TraceFacts, [lines, stacks, ..]: &[Raster; 4]) -> Fx
 
 fn legend_labels(
     scopes: &Scopes,
-    functions: &[Scope],
+    functions: &[(Scope, Option<Category>)],
     shares: &[(u32, f64)],
 ) -> Vec<(u32, String)> {
     let numbers = shares.iter().map(|share| share.0).filter(|&number| number >= FIRST_FUNCTION);
     let listed =
-        Vec::from_iter(numbers.clone().map(|own| functions[(own - FIRST_FUNCTION) as usize]));
+        Vec::from_iter(numbers.clone().map(|own| functions[(own - FIRST_FUNCTION) as usize].0));
     numbers.zip(distinct_labels(scopes, &listed, LONGEST_LABEL)).collect()
 }
 
@@ -327,7 +328,9 @@ impl TracePane {
         facts.depth = view.settings.trace.depth.unwrap_or(automatic).max(1);
         let at_depth =
             self.at_depth.get(facts.depth, || at_depth(tree, levels, facts.depth)).clone();
-        let mut painter = Painter::new(tree, levels, &at_depth, is_lit);
+        let (colouring, pinned) = (view.settings.flame.colouring, &view.settings.trace.pinned);
+        let categories = (colouring == Colouring::Category).then(|| view.query.categories());
+        let mut painter = Painter::new(tree, levels, &at_depth, is_lit, categories);
         let lines = painter.lines(samplers.lines.columns.count, lines);
         let stacks = stacked_lane.and_then(|lane| self.nodes(&samplers.stacks, lane));
         let (stacks, first_level) =
@@ -350,12 +353,11 @@ impl TracePane {
             crosshair.place = statement.map(|scope| tree.scopes().label(scope)).unwrap_or_default();
         }
         let labelled = labelled_numbers(facts, &rasters);
-        let caption = |(number, &scope)| {
-            let caption = Caption::new(tree.scopes(), scope, view.settings.flame.colouring);
+        let caption = |(number, &(scope, category))| {
+            let caption = Caption::new(tree.scopes(), scope, category, colouring);
             if labelled.contains(&number) { caption.with_spellings() } else { caption }
         };
         let captions = Vec::from_iter((FIRST_FUNCTION..).zip(&painter.functions).map(caption));
-        let (colouring, pinned) = (view.settings.flame.colouring, &view.settings.trace.pinned);
         facts.colours = colours(&captions, &ranking, colouring, pinned);
         facts.labels = legend_labels(tree.scopes(), &painter.functions, &facts.shares);
         facts.captions = serde_json::to_string(&captions).expect("a caption has no map");

@@ -1,0 +1,3 @@
+mod picture;
+
+pub use picture::SummaryPane;
