@@ -18,9 +18,12 @@ function command(label: string, operation: Operation, target: Target): Command {
   return { label, keys: [], group: "Rows", run: () => transform(operation, target) };
 }
 
-export const FOR_SELECTION = LABELS.map(([operation, label]) =>
+export const FOR_SELECTION = LABELS.flatMap(([operation, label]) => [
   command(label, operation, "selection"),
-);
+  ...(operation === "collapse-module"
+    ? [command("Collapse its category, such as all of MPI", operation, "its-category")]
+    : []),
+]);
 export const FOR_MATCHES = LABELS.map(([operation, label]) => command(label, operation, "search"));
 export const FOR_EVERYTHING = [
   command("Collapse all recursion", "collapse-recursion", "everything"),

@@ -9,16 +9,25 @@ import { flame } from "./flame";
 import { graph } from "./graph";
 import { information } from "./information";
 import { matches } from "./matches";
+import { notes } from "./notes";
 import type { PaneDefinition, SidePane, TabPane } from "./pane";
 import { sources } from "./sources";
 import { study } from "./study";
+import { summary } from "./summary";
 import { table } from "./table";
 import { trace } from "./trace";
 
 /** One entry for each `Pane` of the core, in the order of the tabs. */
-export const TAB_PANES: Record<Pane, TabPane> = { flame, study, trace, graph, information };
+export const TAB_PANES: Record<Pane, TabPane> = {
+  flame,
+  summary,
+  study,
+  trace,
+  graph,
+  information,
+};
 
-export const SIDE_PANES: SidePane[] = [matches, findings, sources, code];
+export const SIDE_PANES: SidePane[] = [matches, findings, sources, notes, code];
 
 export const PANES: PaneDefinition[] = [table, ...SIDE_PANES, ...Object.values(TAB_PANES)];
 

@@ -16,7 +16,8 @@ function hash(text: string): number {
 }
 
 /** Each function has a colour of its own. Other kinds are grey, so that functions stand out. */
-export function colourOf({ kind, family }: Caption, isDark: boolean): Colour {
+export function colourOf({ kind, family, tint }: Caption, isDark: boolean): Colour {
+  if (tint && kind !== "root") return [isDark ? 0.45 : 0.82, ...tint];
   if (kind === "loop") return [isDark ? 0.43 : 0.83, 0.025, 255];
   if (kind === "line" || kind === "scope") return [isDark ? 0.3 : 0.94, 0.006, 255];
   if (kind === "root" || kind === "entry") return [isDark ? 0.34 : 0.9, 0.01, 255];

@@ -4,15 +4,17 @@
  */
 
 import {
+  type ExportFormat,
   initSync,
   type Operation,
   readFormulaFile,
   type SetupChange,
+  type SummaryFormat,
   type Target,
 } from "../../pkg/callscope";
 import type { LocalFile } from "../host/blob-file";
 import { readKernelThrough } from "../host/kernel";
-import { exportAs } from "./exporting";
+import { written } from "./exporting";
 import { contents, localFiles, readThrough, sourceFile } from "./files";
 import type { Applied } from "./messages";
 import {
@@ -60,7 +62,10 @@ export const PROCEDURES = {
     session.transform(operation, target);
     return shown();
   }),
-  export: onWholeProfile(exportAs),
+  export: onWholeProfile((format: ExportFormat) => written(session.startExport(format))),
+  saveSummary: onWholeProfile((format: SummaryFormat, link: string) =>
+    written(session.startSummary(format, link)),
+  ),
   contents: onWholeProfile(contents),
   setSourceFolder: onWholeProfile((folder: LocalFile[]) =>
     session.setSourceFolder(localFiles(folder)),

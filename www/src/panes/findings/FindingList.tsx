@@ -7,9 +7,12 @@ import { useAnswer } from "../../page/hooks";
 import { firstViewDrawnId } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
 import { rebuilds } from "../../page/store";
+import { counted } from "../../page/wording";
+import { RunSummary } from "../../ui/CategoryBar";
 import { Icon } from "../../ui/Icon";
 import { TryAgain } from "../../ui/messages";
 import {
+  addToReport,
   copyLinkTo,
   findings,
   readAllSources,
@@ -28,7 +31,10 @@ const TITLES: Record<FindingKind, string> = {
   "hot-spot": "Hot spot",
   "hot-loop": "Hot loop",
   imbalance: "Imbalance",
+  serial: "Serial",
+  "slow-ranks": "Slow ranks",
   waiting: "Waiting",
+  "gpu-idle": "Idle GPUs",
   "gpu-copies": "GPU copies",
   "gpu-sync": "GPU synchronisation",
   "gpu-stalls": "GPU stalls",
@@ -39,6 +45,11 @@ const TITLES: Record<FindingKind, string> = {
   "skipped-lines": "Skipped lines",
   totals: "Totals",
 };
+
+const SHOWN_AT_FIRST = 5;
+
+const isWarning = ({ gain, kind }: Finding) =>
+  !gain && !["improvement", "change", "prediction"].includes(kind);
 
 export function FindingList({ opened: { core, id }, screen }: ViewProps) {
   const isThorough = thoroughFor.value === id;
@@ -66,12 +77,23 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
     };
   }, [found]);
 
+  const [showsAll, setShowsAll] = useState(false);
+
   if (!found) return <p class="findings-note">Looking for what stands out…</p>;
+  const { list } = found;
+  const heads = [...list.entries()].filter(([, { partOf }]) => partOf === undefined);
+  const at = list.findIndex(({ message }) => message === chosen);
+  const open = list[at]?.partOf ?? at;
+  const hidden = showsAll
+    ? []
+    : heads.slice(SHOWN_AT_FIRST).filter(([position]) => position !== open);
+  const warnings = hidden.filter(([, finding]) => isWarning(finding)).length;
   return (
     <>
       {found.judgement && (
         <p class={`verdict ${found.judgement.verdict}`}>{found.judgement.text}</p>
       )}
+      {found.summary && screen.pane !== "summary" && <RunSummary summary={found.summary} isBrief />}
       {found.cautions.map((text) => (
         <p class="findings-note" key={text}>
           {text}
@@ -90,15 +112,23 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
         </p>
       )}
       <ol>
-        {found.list.map((finding, position) => (
-          <Item
-            key={position}
-            finding={finding}
-            position={position}
-            isOpen={finding.message === chosen}
-          />
-        ))}
+        {heads
+          .filter((own) => !hidden.includes(own))
+          .map(([position, finding]) => (
+            <Item
+              key={position}
+              finding={finding}
+              position={position}
+              list={list}
+              isOpen={position === open}
+            />
+          ))}
       </ol>
+      {hidden.length > 0 && (
+        <button type="button" class="tool link" onClick={() => setShowsAll(true)}>
+          Show {hidden.length} more{warnings > 0 && `, with ${counted(warnings, "warning")}`}
+        </button>
+      )}
       {found.isPartial && (
         <p class="findings-note">
           Only the costliest functions were checked for imbalance.{" "}
@@ -114,11 +144,13 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
 interface ItemProps {
   finding: Finding;
   position: number;
+  list: Finding[];
   isOpen: boolean;
 }
 
-function Item({ finding: { kind, message, evidence, gain }, position, isOpen }: ItemProps) {
-  const isWarning = !gain && !["improvement", "change", "prediction"].includes(kind);
+function Item({ finding, position, list, isOpen }: ItemProps) {
+  const { kind, message, evidence, gain, advice } = finding;
+  const percent = gain && `${(gain.elapsedPercent ?? gain.percent).toFixed(0)}%`;
   return (
     <li class={isOpen ? "finding open" : "finding"} ref={isOpen ? reveal : undefined}>
       <button
@@ -127,24 +159,41 @@ function Item({ finding: { kind, message, evidence, gain }, position, isOpen }: 
         aria-expanded={isOpen}
         onClick={() => showFinding(position)}
       >
-        <b class={isWarning ? "caution" : undefined}>
-          {isWarning && <Icon name="warning" />}
+        <b class={isWarning(finding) ? "caution" : undefined}>
+          {isWarning(finding) && <Icon name="warning" />}
           {TITLES[kind]}
         </b>
-        {gain && <span class="fact-name">up to {gain.percent.toFixed(0)}% to gain</span>}
+        {gain && <span class="fact-name">up to {percent} to gain</span>}
         <span class="finding-message">{message}</span>
       </button>
       {isOpen && (
         <>
+          {list.map(
+            (part, own) =>
+              part.partOf === position && (
+                <button
+                  type="button"
+                  class="finding-part"
+                  key={own}
+                  onClick={() => showFinding(own)}
+                >
+                  {part.message}
+                </button>
+              ),
+          )}
           {[...evidence, ...(gain ? [gain.text] : [])].map((text) => (
             <p key={text}>{text}</p>
           ))}
+          <p class="finding-advice">{advice}</p>
           <div>
             <button type="button" class="tool link" onClick={() => copyLinkTo(position)}>
               Copy its link
             </button>
             <button type="button" class="tool link" onClick={() => saveFigureOf(position)}>
               Save as a figure
+            </button>
+            <button type="button" class="tool link" onClick={() => addToReport(position)}>
+              Add to the report
             </button>
           </div>
         </>

@@ -4,7 +4,7 @@ import { type Command, paletteEntry } from "../../page/command";
 import { COMMANDS } from "../../page/commands";
 import { exportAs } from "../../page/exports";
 import { restore } from "../../page/opening";
-import { fail, largeStep, lastAction, opened } from "../../page/store";
+import { act, fail, largeStep, lastAction, opened } from "../../page/store";
 
 /** The findings, while their list is shown. */
 export const findings = signal<Findings | undefined>(undefined);
@@ -32,6 +32,10 @@ export async function saveFigureOf(position: number): Promise<void> {
   if (await showFinding(position)) await exportAs("svg");
 }
 
+export async function addToReport(position: number): Promise<void> {
+  if (await showFinding(position)) await act({ type: "addNote", text: "" });
+}
+
 export function paletteEntries(): Command[] {
   const { list = [], isPartial = false } = findings.value ?? {};
   const each = (title: string, run: (position: number) => unknown) =>
@@ -40,6 +44,7 @@ export function paletteEntries(): Command[] {
     ...each("Finding", showFinding),
     ...each("Copy the link to a finding", copyLinkTo),
     ...each("Save a finding as a figure", saveFigureOf),
+    ...each("Add a finding to the report", addToReport),
     ...(isPartial ? [paletteEntry("Findings: read all ranks and threads", readAllSources)] : []),
   ];
 }

@@ -20,7 +20,7 @@ export const findings: SidePane = {
   parts: eager({ View, paletteEntries }),
 };
 
-const hasRoom = (pane: Pane) => pane === "flame" || pane === "study";
+const hasRoom = (pane: Pane) => ["flame", "study", "summary"].includes(pane);
 
 /** The other upper panes, and a pattern's matches, need this place for lists of their own. */
 function isShown({ pane, isPattern, hidesFindings }: Screen): boolean {

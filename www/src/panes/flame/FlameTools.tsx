@@ -30,7 +30,7 @@ interface ColourChoice {
   choose(): void;
 }
 
-/** The ways to colour the graph: by name, by module, or by any column of the table. */
+/** The ways to colour the graph: by name, module or category, or by any column of the table. */
 export function colourChoices(
   overview: Overview,
   { columns, headings, flame, metric }: Screen,
@@ -44,7 +44,9 @@ export function colourChoices(
   if (overview.metrics.some(({ name, hasStatistics }) => name === metric && hasStatistics))
     offer({ metric, side: "inclusive", measure: { of: "imbalance" } }, "imbalance (max / mean)");
   if (flame.colourBy) offer(flame.colourBy, flame.colourBy.metric);
-  const plain: Colouring[] = overview.hasModules ? ["name", "module"] : ["name"];
+  const plain: Colouring[] = overview.hasModules
+    ? ["name", "module", "category"]
+    : ["name", "category"];
   return [
     ...plain.map((colouring) => ({
       title: `Colour by ${colouring}`,

@@ -106,6 +106,11 @@ export function TableRow({
           </span>
         )}
         {line.change && <span class={`badge ${line.change}`}>{line.change}</span>}
+        {line.notes.length > 0 && (
+          <span class="badge note" title={line.notes.join("\n\n")}>
+            note
+          </span>
+        )}
         {hasPlace && <span class="place">{line.place}</span>}
         {line.nodeCounts && nameWidth >= ROOM_FOR_NODE_COUNTS ? (
           <span class="node-counts">

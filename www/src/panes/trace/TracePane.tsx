@@ -24,6 +24,7 @@ import {
   moveTo,
   point,
   scaled,
+  shareOf,
   shifted,
   titleOf,
   viewportOf,
@@ -168,6 +169,18 @@ export function TracePane({ opened, screen }: ViewProps) {
             onPointerMove={setPointer}
             onPointerLeave={() => setPointer(undefined)}
           />
+          {viewport &&
+            screen.notes.map(({ range, text }, position) => {
+              const [from = 1, to = 0] = range?.map((time) => shareOf(viewport.range, time)) ?? [];
+              const [left, right] = [Math.max(from, 0), Math.min(to, 1)];
+              const place = {
+                left: `${layout.left + left * layout.width}px`,
+                width: `${(right - left) * layout.width}px`,
+              };
+              return (
+                left < right && <i key={position} class="trace-note" title={text} style={place} />
+              );
+            })}
           {!picture && <NoTrace picture={latest} />}
         </div>
         <TraceStatus picture={latest} onDrawAll={() => setBudget(undefined)} />

@@ -1,6 +1,7 @@
 /** The trace's controls, status line and notices. */
 
 import type { TracePicture } from "../../../pkg/callscope";
+import { act, type ViewProps } from "../../page/store";
 import { counted } from "../../page/wording";
 import { CommandButton } from "../../ui/controls";
 import { Notices, TryAgain } from "../../ui/messages";
@@ -8,7 +9,8 @@ import { timeIn } from "./axis";
 import { TRACE_COMMANDS } from "./commands";
 import { change, latestPicture, settings } from "./viewport";
 
-export function TraceTools() {
+export function TraceTools({ screen: { flame } }: ViewProps) {
+  const hasCategories = flame.colouring === "category";
   const { lineCount = 0, depth } = latestPicture.value ?? {};
   const { filter } = settings();
   if (lineCount === 0) return null;
@@ -41,6 +43,18 @@ export function TraceTools() {
         defaultValue={filter}
         onChange={({ currentTarget }) => change({ filter: currentTarget.value, lanes: undefined })}
       />
+      <button
+        type="button"
+        class="tool"
+        title="Colour by compute, MPI, I/O and the other categories"
+        aria-pressed={hasCategories}
+        onClick={() => {
+          act({ type: "patchFlame", patch: { colouring: hasCategories ? "name" : "category" } });
+          change({ isLightOff: true });
+        }}
+      >
+        Categories
+      </button>
     </>
   );
 }
