@@ -22,6 +22,7 @@ from callscope._experiment import Experiment, Run
 from callscope._findings import Finding, Gain
 from callscope._opening import open
 from callscope._study import Model, Study, Verdict
+from callscope._summary import Group, Summary
 from callscope._table import Metric, Table
 
 __version__ = _native.VERSION
@@ -41,6 +42,8 @@ __all__ = [
     "RequestError",
     "Run",
     "Study",
+    "Summary",
+    "Group",
     "Table",
     "Verdict",
     "open",

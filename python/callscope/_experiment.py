@@ -28,6 +28,7 @@ from callscope._options import (
     texts,
 )
 from callscope._study import Study, Verdict
+from callscope._summary import Summary
 from callscope._table import Metric, Table
 
 if TYPE_CHECKING:
@@ -208,7 +209,7 @@ class Experiment:
         return found
 
     def findings(self) -> list[Finding]:
-        """Where to look: what changed between runs, all else by its gain, and then doubts."""
+        """Where to look: broken stacks, what changed between runs, all else, and then doubts."""
         return [finding_of(entry) for entry in self._found(None)["list"]]
 
     def verdict(self) -> Verdict:
@@ -227,6 +228,14 @@ class Experiment:
     def study(self, function: str | None = None, *, exclusive: bool = False) -> Study:
         """A function's cost over all runs, or else the total, as ``callscope study`` gives it."""
         return Study(json.loads(self._native.study(function, exclusive)))
+
+    def summary(self, function: str | None = None) -> Summary:
+        """Where the time went, in a function with what it calls, or else in all."""
+        return Summary(json.loads(self._native.summary(function, json.dumps("json"))))
+
+    def summary_report(self, format: Literal["text", "markdown", "html"] = "markdown") -> str:
+        """What ``callscope summary`` prints. The last two have the findings and the view's notes."""
+        return self._native.summary(None, json.dumps(format)).decode()
 
     def regression(self, above: float, gate: Literal["total", "any"] = "any") -> str | None:
         """Judges each run against the first, as ``callscope findings --fail-above`` does.

@@ -14,11 +14,13 @@ class Gain:
         metric: The metric's name.
         value: Unscaled, in the metric's unit.
         percent: In percent of the total.
+        seconds: By how much the run would be shorter, where that is known.
     """
 
     metric: str
     value: float
     percent: float
+    seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Finding:
         gain: Improvements, and warnings about the data, have none.
         state: The view that shows it. Give it to ``Experiment.restore``.
         run: The run that is held against the baseline, the step of a change, or the outlier.
+        cause: The function that is waited for.
+        advice: What people usually do about it.
+        numbers: Those of the message, as ``callscope findings --format json`` has them.
+        part_of: The position in the list of the finding that this one is another side of.
     """
 
     kind: str
@@ -42,6 +48,10 @@ class Finding:
     gain: Gain | None
     state: str = field(repr=False)
     run: str | None = None
+    cause: str | None = None
+    advice: str = ""
+    numbers: tuple[dict[str, Any], ...] = field(default=(), compare=False)
+    part_of: int | None = None
 
     def __str__(self) -> str:
         """The kind, the message and the evidence, as the command prints them."""
@@ -51,4 +61,5 @@ class Finding:
 def finding_of(entry: dict[str, Any]) -> Finding:
     """Reads the core's JSON."""
     gain = entry["gain"] and Gain(**entry["gain"])
-    return Finding(**{**entry, "evidence": tuple(entry["evidence"]), "gain": gain})
+    lists = {key: tuple(entry[key]) for key in ("evidence", "numbers")}
+    return Finding(**{**entry, **lists, "gain": gain})

@@ -42,6 +42,7 @@ def open(
     derive: Pairs = (),
     formulas: Path | None = None,
     hide: Texts = (),
+    category: Pairs = (),
     query: str | None = None,
     prune: float | None = None,
     state: str | None = None,
@@ -67,6 +68,7 @@ def open(
         derive: Derived metrics, as ``{"CPI": "cycles / instructions"}`` or ``"CPI=..."``.
         formulas: A file of formulas that the page has saved.
         hide: Globs of functions whose cost moves to their callers.
+        category: Rules for the categories of time, as ``{"io": "save_*"}`` or ``"io=save_*"``.
         query: A pattern. Only its matches stay, with their callers and their subtrees.
         prune: Removes each subtree below this percent of the total.
         state: A link from the page, whose view comes before all of the above. Without inputs, its
@@ -94,6 +96,7 @@ def open(
         "derive": pairs(derive),
         "formulas": formulas and pathlib.Path(path_text(formulas)).read_text(encoding="utf-8"),
         "hide": texts(hide),
+        "categories": pairs(category),
         "query": query,
         "prune": None if prune is None else percent("prune", prune),
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use callscope::{Error, ReportFormat, ReportOptions, SharedFolder};
+use callscope::{Error, ReportFormat, ReportOptions, SharedFolder, SummaryFormat};
 use pyo3::prelude::*;
 
 use crate::table::Table;
@@ -95,6 +95,14 @@ impl Experiment {
             let mut json = Vec::new();
             own.study(function.as_deref(), is_exclusive, ReportFormat::Json, &mut json)
                 .map(|()| json)
+        })
+    }
+
+    fn summary(&self, py: Python<'_>, function: Option<String>, format: &str) -> PyResult<Vec<u8>> {
+        let format: SummaryFormat = parsed(py, format)?;
+        self.work(py, move |own| {
+            let mut text = Vec::new();
+            own.summary(function.as_deref(), format, &mut text).map(|()| text)
         })
     }
 

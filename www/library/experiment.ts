@@ -1,6 +1,6 @@
 /** What `open` resolves to. Each call takes the steps of one run of the command. */
 
-import type { ExportFormat, HostFile, Session } from "../pkg/callscope";
+import type { Export, ExportFormat, HostFile, Session } from "../pkg/callscope";
 import { HostedFile } from "../src/host/hosted-file";
 import { workStep } from "../src/host/load";
 import type { Traffic } from "../src/host/traffic";
@@ -13,6 +13,7 @@ import type {
   Options,
   Report,
   ReportOptions,
+  SummaryReport,
 } from "./index";
 import { type AnyOptions, checkExportOptions, checkOptions, forCore, linkOf } from "./options";
 
@@ -78,6 +79,21 @@ export class OpenedExperiment implements Experiment {
     });
   }
 
+  async summary(options: Options = {}): Promise<SummaryReport> {
+    checkOptions("summary", options);
+    return await this.#inTurn(options, async (all) => {
+      this.session.prepareReport({ ...forCore(all), depth: 0 });
+      await this.#finish();
+      const job = this.session.startSummary("json", undefined);
+      try {
+        await this.#finish(job);
+        return parsed(written((write) => job.write(write)));
+      } finally {
+        job.free();
+      }
+    });
+  }
+
   async export(format: ExportFormat, options: ExportOptions = {}) {
     checkExportOptions(format, options);
     return await this.#inTurn(options, async (all) => {
@@ -111,9 +127,9 @@ export class OpenedExperiment implements Experiment {
     return result;
   }
 
-  async #finish(): Promise<void> {
+  async #finish(job: Export | Session = this.session): Promise<void> {
     let count = 0;
-    while ((await workStep(this.session, this.#files, this.#traffic, ++count)) !== "idle");
+    while ((await workStep(job, this.#files, this.#traffic, ++count)) !== "idle");
     const { remarks, sourceNotices } = this.session.screen();
     this.#note([...this.session.overview().notices, ...remarks, ...sourceNotices]);
   }

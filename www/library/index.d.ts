@@ -54,6 +54,8 @@ export interface Options {
   predict?: number | undefined;
   /** The names of repeats that are not counted. */
   leaveOut?: readonly string[] | undefined;
+  /** Rules for the categories of time, each as `io=save_*`. */
+  categories?: readonly string[] | undefined;
   /** Compares, and adds the metric `scaling loss`. */
   scaling?: "strong" | "weak" | undefined;
   /** The metric that sorts the rows, prunes, and leads the hot path and the findings. */
@@ -106,6 +108,8 @@ export interface Experiment extends Disposable {
   report(options?: ReportOptions): Promise<Report>;
   /** What `callscope findings --format json` prints. */
   findings(options?: FindingsOptions): Promise<FindingsReport>;
+  /** What `callscope summary --format json` prints. */
+  summary(options?: Options): Promise<SummaryReport>;
   /** The file that `callscope export` writes. */
   export(format: ExportFormat, options?: ExportOptions): Promise<Uint8Array<ArrayBuffer>>;
   /** What the command would have said on standard error so far, each once. */
@@ -184,6 +188,36 @@ export interface Prediction {
   caveat: string | null;
 }
 
+export type Factors = Record<"parallel" | "load_balance" | "communication", number | null>;
+
+/** What can't be known is `null`. */
+export interface SummaryReport {
+  version: 1;
+  runs: {
+    name: string;
+    ranks: number;
+    threads: number | null;
+    metric: string | null;
+    elapsed_seconds: number | null;
+    elapsed_is_lower_bound: boolean;
+    longest_seconds: number | null;
+    on_core: number | null;
+    gpu_seconds: number | null;
+    /** By category. They add up to 1. */
+    shares: Record<string, number> | null;
+    efficiency: Factors & Record<"threads" | "gpus", Factors | null>;
+    cautions: string[];
+  }[];
+  /** The ranks of one run that behave alike, each group with its mean cost in the functions. */
+  map: {
+    run: number;
+    of: "rank" | "thread";
+    functions: string[];
+    groups: { ranges: [first: number, last: number][]; costs: number[]; rest: number }[];
+    slow: string | null;
+  } | null;
+}
+
 export interface FindingsReport {
   version: 1;
   /** The worst growth of a run's total, or the scaling loss. It is `null` for one run. */
@@ -204,9 +238,16 @@ export interface Finding {
   function: string | null;
   /** The run that is held against the baseline, the first step after a change, or the outlier. */
   run?: string;
+  /** The function that is waited for. */
+  cause: string | null;
   message: string;
+  /** Those of the message. Each is in the view's selected row, or in that of the total. */
+  numbers: { metric: string; side: string; measure: string; of_total: boolean; value: number }[];
   evidence: string[];
-  gain: { metric: string; value: number | null; percent: number | null } | null;
+  advice: string;
+  /** The position of the finding that this one is another side of. */
+  part_of: number | null;
+  gain: { metric: string; value: number | null; percent: number | null; seconds?: number } | null;
   /** The view that shows it, for a link's `state=` or the option `state`. */
   state: string;
 }

@@ -9,13 +9,23 @@ type Name = keyof AnyOptions;
 
 const OF_STUDIES: Name[] = ["repeats", "groupBy", "history", "model", "predict", "leaveOut"];
 const OF_RUNS: Name[] = [...OF_STUDIES, "compare", "labels", "where", "scaling", "state"];
-const OF_DATA: Name[] = [...OF_RUNS, "metric", "derive", "formulas", "hide", "query", "prune"];
+const OF_DATA: Name[] = [
+  ...OF_RUNS,
+  "metric",
+  "derive",
+  "formulas",
+  "hide",
+  "query",
+  "prune",
+  "categories",
+];
 const OF_ROWS: Name[] = ["view", "depth", "hotPath", "stats"];
 const OF_CSV: Name[] = [...OF_ROWS, "perSource", "zeros"];
 const NAMES = {
   open: OF_DATA,
   report: [...OF_DATA, ...OF_ROWS],
   export: [...OF_DATA, ...OF_CSV, "wholeCounts"],
+  summary: OF_DATA,
   findings: [...OF_DATA, "failAbove", "gate"],
 } satisfies Record<string, Name[]>;
 
