@@ -4,6 +4,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { callscope, corpus, fixture, report } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 import { evenWork, fn, loop, planted } from "../support/planted";
+import { folder, perfScript } from "../support/recordings";
 
 function findings(...args) {
   const { stdout, stderr, status } = callscope("findings", ...args, "--format", "json");
@@ -26,25 +27,30 @@ test("a hot spot is the function itself, with all of its callers' shares", () =>
   expect(brief(found)).toEqual(["hot-spot solve"]);
   expect(found[0].message).toContain("37.5% of CPUTIME (sec)");
   expect(found[0].evidence).toEqual(["Called from a (75.0%), b (25.0%)."]);
-  expect(found[0].gain).toEqual({ metric: "CPUTIME (sec)", value: 240, percent: 37.5 });
+  expect(found[0].gain).toEqual({
+    metric: "CPUTIME (sec)",
+    value: 240,
+    percent: 37.5,
+    seconds: 60,
+  });
   expect(inProgram(fn("solve", 10))).toEqual([]);
 });
 
 test("the hot loop is the inner one, and not the one over the time steps", () => {
   const sweep = fn("sweep", 0, loop(20, 1, loop(21, 59)));
-  const found = inProgram(loop(10, 0, sweep)).filter(({ kind }) => kind === "hot-loop");
-  expect(brief(found)).toEqual(["hot-loop sweep"]);
+  const found = inProgram(loop(10, 0, sweep));
+  // A function and its only loop are one finding.
+  expect(brief(found)).toEqual(["hot-spot sweep"]);
   expect(found[0].message).toContain("loop at app.c:21");
   expect(found[0].evidence).toContain("Called from main.");
-  expect(found[0].gain.value).toBe(4 * 59);
+  expect(found[0].gain.value).toBe(4 * 60);
   expect(findings(planted("app", [fn("main", 0, loop(10, 0, ...evenWork(100)))]))).toEqual([]);
 });
 
 test("a loop of an unknown file keeps its place in the sentence", () => {
   const path = planted("app", main(fn("sweep", 0, loop(20, 60))));
   writeFileSync(path, readFileSync(path, "utf8").replaceAll("app.c", "&lt;unknown file> [app]"));
-  const { message } = findings(path).find(({ kind }) => kind === "hot-loop");
-  expect(message).toContain("The loop at <unknown file> [app]:20, in sweep,");
+  expect(findings(path)[0].message).toContain("mostly in the loop at <unknown file> [app]:20.");
 });
 
 test("imbalance names the deepest function and the late rank, and waiting the others", () => {
@@ -57,8 +63,59 @@ test("imbalance names the deepest function and the late rank, and waiting the ot
   expect(imbalance.gain.value).toBeCloseTo(15);
   expect(imbalance.gain.percent).toBeCloseTo((100 * 15) / 122);
   expect(waiting.gain.value).toBe(60);
-  expect(waiting.evidence.join(" ")).toMatch(/Called from exchange.* waited for: rank 2\b/);
+  expect(waiting).toMatchObject({ cause: "refine", part_of: null, gain: { seconds: 15 } });
+  expect(waiting.message).toContain("MPI_Allreduce waits for refine on rank 2");
+  expect(found[imbalance.part_of]).toBe(waiting);
   expect(inProgram(fn("refine", [7, 8, 7, 6]), fn("MPI_Allreduce", [1, 0, 1, 2]))).toEqual([]);
+});
+
+test("work on one rank is serial, and I/O is named with its caller", () => {
+  const save = fn("save", 0, fn("fwrite", 0, fn("copy_page", [20, 0, 0, 0])));
+  const found = inProgram(save, fn("MPI_Barrier", [0, 20, 20, 20]));
+  expect(brief(found)).toEqual(["waiting MPI_Barrier", "serial fwrite"]);
+  expect(found[0].message).toContain("waits for fwrite in save on rank 0");
+  const lulesh = findings(corpus("hpctoolkit/v4-lulesh-mpi"));
+  expect(lulesh.find(({ kind }) => kind === "serial").message).toMatch(/free.* the main threads/);
+  expect(lulesh.map(({ kind }) => kind)).not.toContain("imbalance");
+});
+
+test("the trace blames what makes a rank late, also if ranks take turns", () => {
+  const rank = (own) => {
+    const steps = Array.from({ length: 20 }, (_, step) => [
+      ...Array(step % 2 === own ? 15 : 5).fill("flux"),
+      ...Array(10).fill("relax"),
+      ...Array(step % 2 === own ? 1 : 11).fill("MPI_Allreduce"),
+    ]);
+    const samples = steps
+      .flat()
+      .map((leaf, at) => perfScript([["app 7", leaf, 1]], { start: 1 + at / 100 }));
+    return [`rank${own}.perf`, samples.join("")];
+  };
+  const [first] = findings(folder("run", Object.fromEntries([0, 1].map(rank))));
+  // While one rank waits, the other runs relax, and their sums are equal.
+  expect(first).toMatchObject({ kind: "waiting", cause: "flux" });
+  expect(first.evidence).toContain("It changes who is late.");
+});
+
+test("broken stacks come first, and a scaling loss names its cause", () => {
+  const [broken] = findings(corpus("recordings/mpi/before-np4-fp"));
+  // 83 of 1,577 stacks.
+  expect(broken.message).toContain("only 5.3%");
+  expect(broken.advice).toContain("--call-graph dwarf");
+  const runs = ["np1", "np4"].map((own) => corpus(`recordings/mpi/before-${own}`));
+  expect(findings(...runs, "--scaling", "strong")[0]).toMatchObject({
+    kind: "scaling-loss",
+    cause: "sweep._omp_fn.0",
+  });
+  expect(brief(findings(corpus("recordings/mpi/after-np4")))).toEqual(["hot-spot sweep._omp_fn.0"]);
+});
+
+test("the figure of copies against kernels has both", () => {
+  const path = corpus("hpctoolkit/v4-gpu-mpi-derived");
+  const { state } = findings(path).find(({ kind }) => kind === "gpu-copies");
+  const { stdout } = callscope("export", path, "--state", state, "--to", "svg", "--out", "-");
+  expect(stdout).toMatch(/gpu kernel/);
+  expect(stdout).toMatch(/gpu copy/);
 });
 
 test("pooled files are checked for imbalance", () => {
@@ -74,7 +131,7 @@ test("pooled files are checked for imbalance", () => {
 test("waiting in OpenMP is found, but not a barrier that runs tasks", () => {
   const found = inProgram(fn("region", 0, fn("GOMP_barrier", 0, fn("futex", 25))));
   expect(brief(found)).toEqual(["waiting GOMP_barrier"]);
-  expect(found[0].message).toContain("OpenMP takes 20.0%");
+  expect(found[0].message).toContain("GOMP_barrier takes 20.0%");
   const tasks = fn("GOMP_barrier", 0, fn("gomp_barrier_handle_tasks", 0, ...evenWork(25)));
   expect(inProgram(tasks)).toEqual([]);
 });
@@ -87,9 +144,11 @@ test("GPU copies and synchronisation are held against the kernels' time", () => 
       fn("finish", 0, fn("<gpu sync>", { "GSYNC (sec)": sync })),
     );
   const found = onGpu(30, 20);
-  expect(brief(found)).toEqual(["gpu-copies upload", "gpu-sync finish"]);
-  expect(found.map(({ gain }) => gain.value)).toEqual([120, 80]);
-  expect(onGpu(1, 10)).toEqual([]);
+  expect(brief(found)).toEqual(["gpu-idle null", "gpu-copies upload", "gpu-sync finish"]);
+  // On each rank, the GPU works for 40 s of 100.
+  expect(found.map(({ gain }) => gain.value)).toEqual([60, 120, 80]);
+  expect(brief(onGpu(1, 10))).toEqual(["gpu-idle null"]);
+  expect(inProgram(fn("<gpu kernel>", { "GKER (sec)": 60 }))).toEqual([]);
 });
 
 test("the leading stall reason is named", () => {
@@ -97,7 +156,7 @@ test("the leading stall reason is named", () => {
     inProgram(fn("kernel", { GINS: 1000, "GINS:STL_GMEM": memory, "GINS:STL_SYNC": sync }));
   const found = stalled(600, 250);
   expect(brief(found)).toEqual(["gpu-stalls kernel"]);
-  expect(found[0].message).toMatch(/^60\.0% .* global memory/);
+  expect(found[0].message).toMatch(/^2400 of the GPU's 4000 .* global memory/);
   expect(found[0].evidence).toContain(
     "Next come synchronisation (25.0%). All stalls together are 85.0%.",
   );
@@ -145,7 +204,7 @@ test("failed unwinds and unknown symbols are doubts", () => {
   expect(findings(planted("app", partial(0.5)))).toEqual([]);
   const found = inProgram(fn("<unknown procedure> 0x4a0", 4), fn("libm.so@0x77", 4));
   expect(found).toMatchObject([{ kind: "unknown-symbols", gain: null }]);
-  expect(found[0].message).toContain("7.4%");
+  expect(found[0].evidence[0]).toContain("7.4%");
   expect(inProgram(fn("libm.so@0x77", 4))).toEqual([]);
 });
 
@@ -179,7 +238,7 @@ test("a finding's state shows its row, and its text stays text", () => {
   const { rows } = report(path, "--state", state);
   expect(rows.slice(1, 3).map((row) => row.name)).toEqual([name, "a"]);
   const { stdout } = callscope("findings", path);
-  expect(stdout).toMatch(/^1\. \[hot-spot\] solve.*\n {3}Called from a\.\n {3}At most 240 s/);
+  expect(stdout).toMatch(/^1\. \[hot-spot\] solve.*\n {3}Called from a\.\n {3}At most 60.0 s/);
   expect(stdout).not.toContain("\x1b");
 });
 
@@ -187,9 +246,9 @@ test("the GPU findings know the names of HPCToolkit's current releases", () => {
   const found = (name) => callscope("findings", corpus(`more/v4-2026-${name}`)).stdout;
   // By the databases' own summaries: 33.1 of 194.4 billion cycles, and 55.3 of 176.5.
   expect(found("nvidia")).toMatch(/gpu-copies.*1\.13 s, against 873 ms/);
-  expect(found("nvidia")).toContain("17.0% of the GPU's cycles stall on a full queue");
+  expect(found("nvidia")).toContain("33.1 G of the GPU's 194 G cycles stall on a full queue");
   // 106.5 billion more are hidden latency, which is no stall.
-  expect(found("amd")).toContain("31.4% of the GPU's cycles stall on memory");
+  expect(found("amd")).toMatch(/55.3 G of the GPU's 176 G cycles stall on memory.*\n.*31.4%/);
   expect(found("amd")).toContain("All stalls together are 33.0%");
 });
 

@@ -24,3 +24,14 @@ def test_a_model_predicts(write, tmp_path):
     runs = callscope.open(tmp_path, labels="n{size}.folded", model="size", predict=100)
     model = runs.study().model
     assert (model.formula, model.predicted) == ("7 + 3 * size^2", pytest.approx(30007))
+
+
+def test_the_summary_comes_as_a_frame_and_waiting_has_a_cause(write, tmp_path):
+    for rank, work in enumerate([1000, 1000, 1000, 3000]):
+        write(f"rank{rank}.folded", f"main;solve {work}\nmain;MPI_Barrier {3000 - work}\n")
+    run = callscope.open(tmp_path)
+    summary = run.summary()
+    assert list(summary.to_pandas().loc[0, ["shares.mpi", "efficiency.parallel"]]) == [0.5, 0.5]
+    assert [group.ranks for group in summary.groups] == [(range(3),), (range(3, 4),)]
+    assert run.findings()[0].cause == "solve"
+    assert "I/O 50.0%" in callscope.open(tmp_path, category={"io": "solve"}).summary_report()

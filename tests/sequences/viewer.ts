@@ -77,6 +77,7 @@ export function look(session: Session) {
       matchList: screen.isPattern ? session.matchList() : undefined,
       callGraph: screen.pane === "graph" ? session.callGraph() : undefined,
       information: screen.pane === "information" ? session.information() : undefined,
+      summary: screen.pane === "summary" ? { ...session.summary(), generation: 0 } : undefined,
       trace: screen.pane === "trace" ? session.trace(TRACE) : undefined,
       formulas: session.formulaList().formulas,
     };
