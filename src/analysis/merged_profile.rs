@@ -7,7 +7,7 @@ use super::deferred::read_deferred;
 use super::merge::{Rules, merge};
 use super::runs::{Arrangement, Choice, Input, Member, Part, Run, compare, scale_by_threads};
 use super::study::{Predictor, Repeats};
-use super::summary::check_rules;
+use super::summary::{Categories, check_rules};
 use super::sums::sums;
 use super::trace::{Traces, profiles_in_range};
 use super::{Mode, Outcome, Setup};
@@ -178,6 +178,10 @@ impl MergedProfile {
     /// What users call the things that statistics are taken over.
     pub fn noun(&self) -> &'static str {
         self.runs.iter().max_by_key(|run| run.peers().len()).map_or("ranks", Run::noun)
+    }
+
+    pub fn categories(&self) -> Categories {
+        Categories::new(&self.profile, &self.setup.categories)
     }
 
     pub fn source_count(&self) -> usize {

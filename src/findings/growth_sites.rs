@@ -5,8 +5,6 @@ use crate::analysis::Noise;
 use crate::profile::statistics::descending;
 use crate::profile::{NodeId, Side};
 
-/// Smaller changes are not reported, unless a gate asks for them.
-pub const LEAST_PERCENT: f64 = 2.0;
 const MOST_LISTED: usize = 5;
 
 pub struct GrowthSite {

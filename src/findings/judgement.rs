@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
-use super::growth_sites::LEAST_PERCENT;
 use crate::analysis::{Noise, repeats_to_find};
 use crate::profile::Metric;
+
+/// Smaller changes are not reported, unless a gate asks for them.
+pub const LEAST_PERCENT: f64 = 2.0;
 
 /// How a run compares with the baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

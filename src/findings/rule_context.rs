@@ -79,7 +79,7 @@ impl<'a> RuleContext<'a> {
         let mut rows = Rows::new(&merged.profile, Shape::BottomUp);
         let function_rows = rows.children(RowId::ROOT);
         pause().await;
-        let (categories, examined) = (Categories::new(&merged), &merged.profile.metrics[metric]);
+        let (categories, examined) = (merged.categories(), &merged.profile.metrics[metric]);
         let request = SummaryRequest {
             merged: &merged,
             categories: &categories,

@@ -159,6 +159,12 @@ impl Profile {
         }
     }
 
+    pub fn set_labels(&mut self, items: impl IntoIterator<Item = (String, String)>) {
+        let (labels, notice) = metadata::labels_of(items);
+        self.labels = labels;
+        self.notices.extend(notice);
+    }
+
     pub fn warn(&mut self, warning: DataWarning, notices: impl IntoIterator<Item = String>) {
         for notice in notices {
             self.notices.push(notice.clone());

@@ -100,7 +100,7 @@ impl Query {
     }
 
     pub fn categories(&self) -> &Categories {
-        self.categories.get_or_init(|| Categories::new(&self.merged))
+        self.categories.get_or_init(|| self.merged.categories())
     }
 
     /// Grows whenever statistics of all rows have arrived.

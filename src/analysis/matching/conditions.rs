@@ -65,7 +65,7 @@ impl Conditions {
             all().any(|condition| matches!(condition.subject, Subject::Callers(_)));
         let caller_counts = if counts_callers { caller_counts(&tree) } else { Vec::new() };
         let has_categories = all().any(|own| matches!(own.subject, Subject::Category(_)));
-        let categories = has_categories.then(|| Categories::new(merged));
+        let categories = has_categories.then(|| merged.categories());
         let conditions = Self { tree, registry, run, caller_counts, categories };
         let faults =
             conditions.registry.iter().flat_map(|registry| &registry.faults[formulas.len()..]);

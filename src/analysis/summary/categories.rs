@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::MergedProfile;
 use crate::error::{Error, Result};
 use crate::language::pattern::Name;
-use crate::profile::{NameId, NodeId, Scope, Scopes, Tree, base_name};
+use crate::profile::{NameId, NodeId, Profile, Scope, Scopes, Tree, base_name};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -156,11 +155,10 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(merged: &'a MergedProfile) -> Self {
-        let of_user = merged.setup.categories.iter().filter_map(|text| Rule::parse(text).ok());
-        let (mut rules, scopes) = (Vec::from_iter(of_user), merged.profile.tree.scopes());
-        let (user_count, has_paradigms) =
-            (rules.len(), matches!(merged.profile.format, "Cube" | "OTF2"));
+    fn new(profile: &'a Profile, user_rules: &[String]) -> Self {
+        let of_user = user_rules.iter().filter_map(|text| Rule::parse(text).ok());
+        let (mut rules, scopes) = (Vec::from_iter(of_user), profile.tree.scopes());
+        let (user_count, has_paradigms) = (rules.len(), matches!(profile.format, "Cube" | "OTF2"));
         for (category, subject, globs) in RULES {
             let globs = globs.split_whitespace();
             let globs = globs.filter(|_| has_paradigms || subject != Subject::Paradigm);
@@ -205,8 +203,8 @@ pub struct Categories(Vec<Category>);
 impl Categories {
     /// What a call calls has its category, unless that is MPI or a rule says that it is compute. All below
     /// MPI is MPI.
-    pub fn new(merged: &MergedProfile) -> Self {
-        let (tree, mut table) = (&*merged.profile.tree, Table::new(merged));
+    pub fn new(profile: &Profile, user_rules: &[String]) -> Self {
+        let (tree, mut table) = (&*profile.tree, Table::new(profile, user_rules));
         let rules = Vec::from_iter(tree.scopes().iter().map(|scope| table.rule_of(scope)));
         let mut own = vec![Category::Compute; tree.len()];
         let mut passed_on = own.clone();

@@ -3,7 +3,8 @@
 use crate::analysis::{Scaling, Setup};
 use crate::findings::comparison::Comparison;
 use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
-use crate::findings::growth_sites::{GrowthSite, LEAST_PERCENT, growth_sites};
+use crate::findings::growth_sites::{GrowthSite, growth_sites};
+use crate::findings::judgement::LEAST_PERCENT;
 use crate::findings::rule_context::RuleContext;
 use crate::findings::wording::amount;
 use crate::profile::Metric;

@@ -2,7 +2,8 @@
 
 use crate::findings::comparison::Comparison;
 use crate::findings::finding::{Finding, FindingColumns, FindingKind};
-use crate::findings::growth_sites::{LEAST_PERCENT, growth_sites};
+use crate::findings::growth_sites::growth_sites;
+use crate::findings::judgement::LEAST_PERCENT;
 use crate::findings::rule_context::RuleContext;
 use crate::findings::wording::amount;
 use crate::profile::{Metric, NodeId, Side};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Document, Entry, embedded, factor_table};
+use super::document::{Document, Entry, embedded, factor_table};
 use crate::output::colours::of_tint;
 use crate::output::escaping::xml_text;
 use crate::views::summary::SummaryView;

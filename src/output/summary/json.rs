@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use super::Document;
+use super::document::Document;
 use crate::analysis::{Category, RankMap, Summary, mean_at};
 use crate::views::MapView;
 use crate::views::summary::SummaryView;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Document, Entry, embedded, factor_table};
+use super::document::{Document, Entry, embedded, factor_table};
 use crate::output::escaping::markdown_text;
 use crate::output::markdown::destination;
 

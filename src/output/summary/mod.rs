@@ -1,5 +1,6 @@
 //! What `callscope summary` prints, and the report that the page saves.
 
+mod document;
 mod html;
 mod json;
 mod markdown;
@@ -9,11 +10,9 @@ use std::io::{self, Write};
 
 use serde::Deserialize;
 
+pub use document::{Document, Entry};
+
 use super::Style;
-use crate::analysis::{RankMap, Summary};
-use crate::query::Query;
-use crate::views::MapView;
-use crate::views::summary::SummaryView;
 
 /// How a summary is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -31,30 +30,6 @@ pub enum SummaryFormat {
     Html,
 }
 
-/// A finding or a note in a report.
-#[derive(Default)]
-pub struct Entry {
-    pub heading: String,
-    /// The user's own words.
-    pub note: String,
-    pub details: Vec<String>,
-    /// An SVG file.
-    pub figure: Option<Vec<u8>>,
-    pub link: Option<String>,
-}
-
-pub struct Document {
-    pub query: Query,
-    pub title: String,
-    /// Sentences on the verdict, the chosen ranks and the transforms.
-    pub circumstances: Vec<String>,
-    pub runs: Vec<Summary>,
-    /// The position of the run that the map is of.
-    pub leading: usize,
-    pub map: Option<(RankMap, MapView)>,
-    pub entries: Vec<Entry>,
-}
-
 impl Document {
     pub fn write(
         &self,
@@ -69,34 +44,4 @@ impl Document {
             SummaryFormat::Html => html::write(self, out),
         }
     }
-
-    fn views(&self) -> Vec<SummaryView> {
-        self.runs.iter().map(|own| SummaryView::new(own, self.query.merged())).collect()
-    }
-
-    /// A sentence on the groups of ranks, if there are several.
-    fn groups(&self) -> Option<String> {
-        let view = &self.map.as_ref().filter(|own| own.1.groups.len() > 1)?.1;
-        let titles = Vec::from_iter(view.groups.iter().map(|own| &*own.title)).join("; ");
-        let place = (self.runs.len() > 1).then(|| format!(" in {}", self.runs[self.leading].name));
-        let slow = view.slow.as_ref().map(|own| format!(" {own}")).unwrap_or_default();
-        Some(format!("These behave alike{}: {titles}.{slow}", place.unwrap_or_default()))
-    }
-}
-
-/// The efficiencies of the runs side by side: for each that any has, whether it is a factor of the one
-/// before, its title, and its text in each run.
-fn factor_table(views: &[SummaryView]) -> Vec<(bool, &'static str, Vec<&str>)> {
-    let all = views.iter().flat_map(|view| &view.factors).map(|own| (own.id, own));
-    let row = |(id, first): (usize, &crate::views::summary::FactorView)| {
-        let texts = views.iter().map(|view| view.factors.iter().find(|own| own.id == id));
-        (first.nested, first.title, texts.map(|own| own.map_or("", |own| &*own.text)).collect())
-    };
-    std::collections::BTreeMap::from_iter(all).into_iter().map(row).collect()
-}
-
-/// A figure as an address, from which neither a browser nor Markdown runs or loads anything.
-fn embedded(svg: &[u8]) -> String {
-    use base64::Engine;
-    format!("data:image/svg+xml;base64,{}", base64::engine::general_purpose::STANDARD.encode(svg))
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Document, factor_table};
+use super::document::{Document, factor_table};
 use crate::output::escaping::printable;
 use crate::output::{Style, Tone};
 
