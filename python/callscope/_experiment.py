@@ -234,7 +234,7 @@ class Experiment:
         return Summary(json.loads(self._native.summary(function, json.dumps("json"))))
 
     def summary_report(self, format: Literal["text", "markdown", "html"] = "markdown") -> str:
-        """What ``callscope summary`` prints. The last two have the findings and the view's notes."""
+        """What ``callscope summary`` prints. The last two add findings and the view's notes."""
         return self._native.summary(None, json.dumps(format)).decode()
 
     def regression(self, above: float, gate: Literal["total", "any"] = "any") -> str | None:

@@ -1,5 +1,7 @@
 //! The sources that should have equal work: the ranks, or the threads without the helpers.
 
+use std::collections::BTreeSet;
+
 use super::rule_context::RuleContext;
 use crate::analysis::{
     Calculation, DistributionRequest, Distributions, Grouping, HELPER_BELOW, Member, NodeSets, Run,
@@ -56,13 +58,12 @@ impl Spread {
     /// `extreme`.
     pub fn near(&self, extreme: f64) -> Option<String> {
         let distance = |value: f64| (value - extreme).abs();
-        let mut near: Vec<_> = self
-            .values
-            .iter()
-            .filter(|pair| distance(pair.1) <= distance(self.all.mean) / 4.0)
-            .collect();
-        near.sort_by_key(|pair| descending(-distance(pair.1)));
-        let names = near.iter().take(MOST_NAMED).map(|pair| self.brief(&pair.0));
+        let distance_at = |position: usize| distance(self.values[position].1);
+        let is_near = |&position: &usize| distance_at(position) <= distance(self.all.mean) / 4.0;
+        let mut near = Vec::from_iter((0..self.values.len()).filter(is_near));
+        near.sort_by_key(|&position| descending(-distance_at(position)));
+        let named = BTreeSet::from_iter(near.iter().take(MOST_NAMED));
+        let names = named.into_iter().map(|&position| self.brief(&self.values[position].0));
         let names = Vec::from_iter(names).join(", ");
         match near.len() {
             0 => None,

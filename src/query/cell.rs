@@ -62,7 +62,7 @@ impl Cell {
         Self { percent: percent(share), bar: bar_of(share), ..self }
     }
 
-    pub fn as_noise(self, why: &str) -> Self {
+    pub fn within_noise(self, why: &str) -> Self {
         Self { remark: why.to_owned(), sign: 0, noise: true, ..self }
     }
 

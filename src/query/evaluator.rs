@@ -241,7 +241,7 @@ impl<'a> ColumnEvaluator<'a> {
             _ => cell,
         };
         match self.noise(rows, row) {
-            Some(why) => cell.as_noise(why),
+            Some(why) => cell.within_noise(why),
             None if self.measure.is_sum() => self.with_interval(cell, value, rows, row),
             None => cell,
         }

@@ -115,9 +115,8 @@ impl Values {
         let width = (WINDOW_VALUES / (height * metrics.len()).max(1)).max(1);
         let sources = first..self.locations.len().min(first + width);
         let places = &self.locations[sources.clone()];
-        let span = places
-            .iter()
-            .fold(usize::MAX..0, |span, &own| span.start.min(own)..span.end.max(own + 1));
+        let span =
+            places.iter().min().map_or(0, |own| *own)..places.iter().max().map_or(0, |own| own + 1);
         let mut values = Vec::new();
         for &metric in metrics {
             let (rows, mut own) =

@@ -78,7 +78,7 @@ impl Document {
                 }
                 Some(_) => {
                     self.offsets.extend(
-                        (self.tracks.count % EVENTS_AN_OFFSET == 0).then(|| stream.offset()),
+                        self.tracks.count.is_multiple_of(EVENTS_AN_OFFSET).then(|| stream.offset()),
                     );
                     stream.value(|text| self.tracks.take(text)).await?;
                 }

@@ -65,7 +65,7 @@ impl Content<'_> {
         let all = self.metrics.iter().flat_map(|metric| &metric.evaluators);
         let sums = all.filter(|own| own.measure.is_sum() && own.metric.name == PREDICTED);
         let column = |evaluator: &ColumnEvaluator<'_>| {
-            let models = self.lines.iter().map(|line| Some(self.model(evaluator, line.0)?));
+            let models = self.lines.iter().map(|line| self.model(evaluator, line.0));
             let texts = models.map(|own| {
                 own.map(|(formula, caveat)| match caveat {
                     Some(caveat) => format!("{formula} ({caveat})"),

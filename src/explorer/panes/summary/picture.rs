@@ -31,7 +31,12 @@ pub struct SummaryPicture {
 }
 
 /// A value that is read in steps, and is found by all that it depends on.
-struct Reading<K, V>(Option<(K, Result<Result<V>, Task<Result<V>>>)>);
+struct Reading<K, V>(Option<(K, Stage<Result<V>>)>);
+
+enum Stage<T> {
+    Busy(Task<T>),
+    Done(T),
+}
 
 impl<K, V> Default for Reading<K, V> {
     fn default() -> Self {
@@ -42,11 +47,12 @@ impl<K, V> Default for Reading<K, V> {
 impl<K: PartialEq, V> Reading<K, V> {
     fn want<F: Future<Output = Result<V>> + 'static>(&mut self, key: K, start: impl FnOnce() -> F) {
         self.0.take_if(|known| known.0 != key);
-        self.0.get_or_insert_with(|| (key, Err(Task::new(start()))));
+        self.0.get_or_insert_with(|| (key, Stage::Busy(Task::new(start()))));
     }
 
     fn outcome(&self) -> Option<&Result<V>> {
-        self.0.as_ref()?.1.as_ref().ok()
+        let Some((_, Stage::Done(outcome))) = &self.0 else { return None };
+        Some(outcome)
     }
 
     fn value(&self) -> Option<&V> {
@@ -58,13 +64,14 @@ impl<K: PartialEq, V> Reading<K, V> {
     }
 
     fn is_busy(&self) -> bool {
-        matches!(self.0, Some((_, Err(_))))
+        matches!(self.0, Some((_, Stage::Busy(_))))
     }
 
     fn work(&mut self) -> Option<Work> {
-        let state = &mut self.0.as_mut()?.1;
-        let Some(outcome) = state.as_mut().err()?.step() else { return Some(Work::Busy) };
-        *state = Ok(outcome);
+        let stage = &mut self.0.as_mut()?.1;
+        let Stage::Busy(task) = stage else { return None };
+        let Some(outcome) = task.step() else { return Some(Work::Busy) };
+        *stage = Stage::Done(outcome);
         Some(Work::Changed)
     }
 }

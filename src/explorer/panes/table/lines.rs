@@ -49,8 +49,11 @@ pub struct TablePane {
     /// The rows that were asked for last. Only their statistics are read.
     window: Option<(Shape, Rc<[RowId]>)>,
     unmatched_cost: Memo<CostKey, Option<String>>,
-    marked_rows: Memo<(Shape, Vec<Note>), Vec<(RowId, String)>>,
+    marked_rows: Memo<(Shape, Vec<Note>), Marks>,
 }
+
+/// The rows that have notes, with their text.
+type Marks = Vec<(RowId, String)>;
 
 impl PaneState for TablePane {
     fn reset(&mut self) {
