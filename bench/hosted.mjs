@@ -59,8 +59,8 @@ export async function openHosted(page, database, goOn) {
     const [start = 0, last = size] = headers.range?.match(/\d+/g)?.map(Number) ?? [];
     const end = Math.min(last, size - 1);
     sent.dataBytes += end + 1 - start;
-    response.writeHead(206, {
-      "Content-Range": `bytes ${start}-${end}/${size}`,
+    response.writeHead(headers.range ? 206 : 200, {
+      ...(headers.range && { "Content-Range": `bytes ${start}-${end}/${size}` }),
       "Content-Length": end + 1 - start,
     });
     return createReadStream(path, { start, end }).pipe(response);

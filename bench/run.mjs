@@ -26,7 +26,7 @@ import { profileOpening } from "./profile.mjs";
 import { explorePublished, FIRST_VIEW_MB } from "./published.mjs";
 import { askQuestions } from "./questions.mjs";
 import { siteSizes } from "./sizes.mjs";
-import { plotRow, sortByImbalance } from "./sources.mjs";
+import { mapRanks, plotRow, sortByImbalance } from "./sources.mjs";
 import { median } from "./statistics.mjs";
 import { compareModels, dashboardBytes, regroup } from "./studies.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
@@ -219,6 +219,14 @@ const PARTS = {
     const peer = hatchet(python, folder, "--per-profile").seconds;
     console.log(
       `  ${(peer / seconds).toFixed(1)} times faster than Hatchet reads every profile: ${peer.toFixed(1)} s`,
+    );
+  },
+  async map() {
+    const runs = await repeated(() =>
+      inFreshTab((page) => mapRanks(page, address, workload("v4-1k-x100k"))),
+    );
+    console.log(
+      `v4-1k-x100k, the map of ranks: ${median(runs.map(({ result }) => result)).toFixed(2)} s`,
     );
   },
   async hosted() {

@@ -46,3 +46,15 @@ export async function sortingByImbalance(page) {
     });
   return sorting / 1000;
 }
+
+/**
+ * Seconds from a click on the Summary tab until the map of ranks is there.
+ * @type {Measurement}
+ */
+export async function mapRanks(page, address, input) {
+  await openLocal(page, address, input);
+  const start = performance.now();
+  await page.getByRole("tab", { name: "Summary" }).click();
+  await page.locator(".rank-map").waitFor({ timeout: 0 });
+  return (performance.now() - start) / 1000;
+}

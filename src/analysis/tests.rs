@@ -62,6 +62,7 @@ fn merged_from(profile: Profile) -> Arc<MergedProfile> {
         origins: Arc::new([]),
         shared_paths: Arc::new([]),
         is_database: false,
+        has_lost_peers: false,
         profile: Arc::new(profile),
         copies: Arc::new([]),
     };

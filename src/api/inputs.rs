@@ -33,6 +33,7 @@ fn input_of(found: &Found, position: usize, profile: Profile) -> Input {
         argument: found.argument().into(),
         position,
         is_database: found.is_database(),
+        has_lost_peers: false,
         profile: Arc::new(profile),
         origins: found.files().map(|file| file.origin.clone()).collect(),
         shared_paths: found.files().map(|file| file.shared_path().clone()).collect(),
@@ -144,7 +145,10 @@ impl Inputs {
     fn listing(self, mut list: Vec<Input>) -> Self {
         let mut ids = self.names.clone();
         make_unique(&mut ids);
-        list.iter_mut().for_each(|input| input.id.clone_from(&ids[input.position]));
+        for input in &mut list {
+            input.id.clone_from(&ids[input.position]);
+            input.has_lost_peers = !self.lost.is_empty();
+        }
         Self { list: list.into(), ..self }
     }
 

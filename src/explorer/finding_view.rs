@@ -61,7 +61,9 @@ pub fn finding_view(
         let totals = numbers.iter().filter(|own| own.of_total);
         let totals = totals.map(|own| ColumnKey::new(&own.metric, own.side, Measure::Sum));
         columns.extend(Vec::from_iter(totals.filter(|key| !columns.contains(key))));
-        columns.retain(|key| shown.query.registry().get(&key.metric).is_some());
+        // Where scaling was only guessed, the loss is added once the view is restored.
+        columns
+            .retain(|key| key.metric == LOSS || shown.query.registry().get(&key.metric).is_some());
         if let FindingColumns::Within(others) = &target.columns {
             sorting =
                 columns.iter().find(|key| key.metric == others[0]).cloned().unwrap_or(sorting);

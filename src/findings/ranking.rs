@@ -62,6 +62,7 @@ pub fn ranked(mut all: Vec<Finding>) -> Vec<Finding> {
     let has_idle_gpus = all.iter().any(|own| own.kind == GpuIdle);
     all.retain(|own| !is_trivial(own) || (has_idle_gpus && is_of_gpus(own)));
     name_causes_of_losses(&mut all);
+    take_gains_of_causes(&mut all);
     let leads = |own: &Finding| {
         [GpuIdle, ScalingLoss, SlowRanks, Waiting, Serial, Imbalance]
             .iter()
@@ -117,5 +118,20 @@ fn name_causes_of_losses(all: &mut [Finding]) {
             waiting.cause.as_deref().map(in_sentence).unwrap_or_default()
         );
         (loss.cause, loss.advice) = (waiting.cause.clone(), waiting.advice);
+    }
+}
+
+/// A thread that sleeps while it waits has no samples, so mending the cause may gain more than the waiting takes.
+fn take_gains_of_causes(all: &mut [Finding]) {
+    let is_uneven =
+        |own: &&Finding| matches!(own.kind, FindingKind::Imbalance | FindingKind::Serial);
+    for cause in Vec::from_iter(all.iter().filter(is_uneven).cloned()) {
+        let waits =
+            all.iter_mut().filter(|own| own.kind == FindingKind::Waiting && explains(own, &cause));
+        if let Some(head) =
+            waits.min_by_key(|own| descending(size(own))).filter(|own| size(own) < size(&cause))
+        {
+            head.gain = cause.gain;
+        }
     }
 }

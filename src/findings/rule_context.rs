@@ -138,7 +138,7 @@ impl<'a> RuleContext<'a> {
     /// Among how many a gain in `metric` is shared, if the run gets shorter by each one's part.
     pub fn sharers(&self, metric: &Metric) -> Option<f64> {
         let Summary { ranks, threads, is_team, .. } = self.summary;
-        let threads = threads.filter(|&count| is_team || count == 1);
+        let threads = threads.filter(|&count| is_team || count == ranks);
         if is_time(metric) { threads } else { Some(ranks) }.map(f64::from)
     }
 

@@ -90,7 +90,8 @@ async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
     for (_, comparison) in &all {
         pause().await;
         findings.list.extend(growth::find(context, comparison));
-        if comparison.scaling.is_none() {
+        // Ranks that wait less than others are the late ones.
+        if comparison.scaling.is_none() && context.setup.singled_out.is_none() {
             findings.list.extend(improvement::find(context, comparison));
         }
     }

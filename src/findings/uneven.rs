@@ -67,7 +67,19 @@ pub async fn find(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut boo
             (!is_meant).then_some(Uneven { contexts, node, spread, is_serial })
         },
     );
-    judged.collect()
+    without_mirrors(context, judged.collect())
+}
+
+/// Where a metric has the time of both host and GPU, the host's wait repeats the imbalance of its kernel.
+fn without_mirrors(context: &RuleContext<'_>, mut all: Vec<Uneven>) -> Vec<Uneven> {
+    const ALIKE_WITHIN: f64 = 0.1;
+    let waits = |own: &Uneven| context.categories.of(own.node) == Category::Gpu;
+    let excess = |own: &Uneven| own.spread.all.max - own.spread.all.mean;
+    let works = Vec::from_iter(all.iter().filter(|own| !waits(own)).map(excess));
+    all.retain(|own| {
+        !waits(own) || works.iter().all(|other| (excess(own) / other - 1.0).abs() > ALIKE_WITHIN)
+    });
+    all
 }
 
 /// Whether the peers work on one problem, or nothing speaks against it.

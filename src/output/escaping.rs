@@ -39,11 +39,21 @@ pub fn xml_text(text: &str) -> String {
 pub fn markdown_text(text: &str) -> String {
     let (mut escaped, text) = (String::new(), printable_message(text));
     for (position, c) in text.char_indices() {
-        let starts_link =
-            c == ':' && text[position..].starts_with("://") || text[..=position].ends_with("www.");
+        let (before, rest) = text.split_at(position);
+        let starts_link = rest.starts_with("://") || (c == '.' && before.ends_with("www"));
         escaped.extend("\\`*_[]<>|~&$!#".contains(c).then_some('\\'));
         escaped.push(c);
         escaped.extend((starts_link || "@#!".contains(c)).then_some("&#8288;"));
     }
     escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_keeps_letters_of_several_bytes() {
+        assert_eq!(markdown_text("é… 🔥*www.a"), "é… 🔥\\*www.&#8288;a");
+    }
 }

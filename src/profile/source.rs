@@ -48,6 +48,12 @@ impl Source {
         self.0.iter().find(|id| &*id.0 == kind && id.1 != NO_NUMBER).map(|id| id.1)
     }
 
+    /// The thread's number, also where its kind has its name, as in perf's `app thread 4711`.
+    pub fn thread(&self) -> Option<u64> {
+        let is_thread = |kind: &str| kind.rsplit(' ').next() == Some("thread");
+        self.0.iter().find(|id| is_thread(&id.0) && id.1 != NO_NUMBER).map(|id| id.1)
+    }
+
     pub fn label(&self) -> String {
         // A database may have 100,000 sources, so the label grows in one buffer.
         let mut label = String::with_capacity(32);

@@ -9,6 +9,8 @@ use crate::analysis::{Category, Factors, MergedProfile, RankMap, Summary};
 /// doesn't show.
 pub const MOSTLY_ON_CORE: f64 = 0.8;
 const MOST_RANGES: usize = 4;
+/// From this share on, the bar's percents are visibly lower than the table's.
+const LEAST_SHORTFALL: f64 = 0.05;
 
 /// The chroma and the hue in Oklch. Neighbours in the bar differ in the common forms of colour blindness too.
 pub fn tint(category: Category) -> [f64; 2] {
@@ -65,9 +67,13 @@ pub fn seconds(value: f64) -> String {
 impl SummaryView {
     pub fn new(summary: &Summary, merged: &MergedProfile) -> Self {
         let least = if summary.is_least_elapsed { "at least " } else { "" };
+        let is_range = merged.setup.excerpt.is_some();
         let busy = summary.efficiency.gpus.map(|own| format!(", {}", percent(own.parallel)));
         let facts = [
-            summary.elapsed.map(|own| format!("{least}{} elapsed", seconds(own))),
+            summary.elapsed.map(|own| match is_range {
+                true => format!("a range of {}", seconds(own)),
+                false => format!("{least}{} elapsed", seconds(own)),
+            }),
             Some(counted(summary.ranks, "rank")),
             summary.threads.map(|own| counted(own, "thread")),
             summary.gpu_time.map(|own| {
@@ -86,7 +92,7 @@ impl SummaryView {
         let waits = summary
             .shares
             .map_or(0.0, |own| own[Category::Mpi as usize] + own[Category::OpenMp as usize]);
-        let useful = ranks.filter(|_| summary.is_team && waits > 0.0);
+        let useful = ranks.filter(|_| summary.is_whole && summary.is_team && waits > 0.0);
         let useful = useful.map(|own| own.parallel * threads.map_or(1.0, |own| own.parallel));
         Self {
             name: summary.name.clone(),
@@ -96,7 +102,8 @@ impl SummaryView {
                     true => "its time on the cores",
                     false => "what it pays for",
                 };
-                format!("The run uses {:.0}% of {whole}.", 100.0 * own)
+                let place = if is_range { "In this range, the" } else { "The" };
+                format!("{place} run uses {:.0}% of {whole}.", 100.0 * own)
             }),
             shares: shares.collect(),
             factors: factors(summary),
@@ -118,8 +125,8 @@ fn factors(summary: &Summary) -> Vec<FactorView> {
         "Orchestration",
     ];
     let own = summary.efficiency;
-    let values =
-        [own.ranks.filter(|_| summary.ranks > 1 || summary.is_team), own.threads, own.gpus];
+    let has_mpi = summary.shares.is_some_and(|own| own[Category::Mpi as usize] > 0.0);
+    let values = [own.ranks.filter(|_| summary.ranks > 1 || has_mpi), own.threads, own.gpus];
     let values = values.into_iter().flat_map(|own| {
         let all = own.map(|Factors { parallel, load_balance, communication }| {
             [parallel, load_balance, communication]
@@ -157,12 +164,27 @@ fn cautions(summary: &Summary, merged: &MergedProfile) -> Vec<String> {
         (_, true) => {
             Some("The files lack the values of single ranks, so efficiencies are unknown.")
         }
-        _ if lacks_mpi && summary.ranks > 1 => {
-            Some("No call of MPI is to be seen, so any waiting counts as work.")
+        _ if lacks_mpi && summary.ranks > 1 && summary.is_whole => {
+            Some("No call of MPI is to be seen, so waiting for other ranks counts as work.")
         }
         _ => None,
     };
-    off_core.into_iter().chain(unknown.map(str::to_owned)).collect()
+    let damage = summary
+        .is_damaged
+        .then(|| "Some files are missing or damaged, so these numbers may be wrong.".to_owned());
+    let shortfall = (summary.shortfall >= LEAST_SHORTFALL).then(|| {
+        format!(
+            "Threads fall short of the longest by {}. That is idle here, and in no other percent.",
+            percent(summary.shortfall)
+        )
+    });
+    let rules =
+        summary.unused_rules.iter().map(|rule| format!("The rule {rule} applies to no function."));
+    [damage, off_core, unknown.map(str::to_owned), shortfall]
+        .into_iter()
+        .flatten()
+        .chain(rules)
+        .collect()
 }
 
 /// `ranks 1 to 62`, or `rank 0`.
@@ -174,10 +196,15 @@ pub fn group_title(map: &RankMap, members: &[usize]) -> String {
         _ => format!("{first} to {last}"),
     };
     let listed = Vec::from_iter(ranges.iter().take(MOST_RANGES).map(text)).join(", ");
+    let steps = || members.windows(2).map(|pair| map.numbers[pair[1]] - map.numbers[pair[0]]);
     match (members.len(), ranges.len() > MOST_RANGES) {
         (1, _) => format!("{} {listed}", map.kind),
         (_, false) => format!("{}s {listed}", map.kind),
-        (count, true) => format!("{count} {}s: {listed}, …", map.kind),
+        (_, true) if steps().min() == steps().max() => {
+            let (last, step) = (ranges[ranges.len() - 1][1], ranges[1][0] - ranges[0][0]);
+            format!("{}s {} to {last} in steps of {step}", map.kind, ranges[0][0])
+        }
+        (count, true) => format!("{count} {}s ({listed}, …)", map.kind),
     }
 }
 

@@ -24,7 +24,7 @@ for (const colorScheme of ["light", "dark"]) {
       test.slow();
       await expectAccessible(page, "the start page");
       await viewer.open(corpus("hpctoolkit/v4-lulesh-mpi"));
-      await viewer.showFinding("Waiting in OpenMP");
+      await viewer.showFinding("<omp barrier wait> waits");
       await expect(page.locator(".plot")).toBeVisible();
       await expectAccessible(page, "a finding");
       for (const [words, shown] of [

@@ -66,8 +66,8 @@ test("a trace that a host drops is not taken for one that was never recorded", a
   site,
 }) => {
   const host = await switchable(hosts, fixture(""), (response) => response.destroy());
-  await viewer.opens(() => page.goto(link(site, `${host.origin}synthetic-v4/`)));
   host.down = /trace\.db/;
+  await viewer.opens(() => page.goto(link(site, `${host.origin}synthetic-v4/`)));
   await viewer.tab("Trace").click();
   await expect(viewer.alert).toContainText(/trace\.db.*drops the connection/);
   const refusing = await switchable(hosts, fixture(""), (response) =>
@@ -89,7 +89,7 @@ test("findings and plots say that sources are missing, and then get them", async
   site,
 }) => {
   await viewer.open(corpus("hpctoolkit/v4-lulesh-mpi"));
-  await expect(viewer.findings.filter({ hasText: "Imbalance" }).first()).toBeVisible();
+  await expect(viewer.findings.first()).toContainText("waits for");
   const whole = await viewer.findings.allTextContents();
 
   const host = await switchable(hosts, corpus("hpctoolkit/v4-lulesh-mpi"));

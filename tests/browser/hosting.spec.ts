@@ -50,7 +50,7 @@ test("findings on a small hosted database take few requests, and none twice", as
   });
   await viewer.opens(() => page.goto(link(site, host)));
   const afterOpening = requests.length;
-  await expect(viewer.findings.first()).toContainText("Waiting in OpenMP takes 31.8%");
+  await expect(viewer.findings.first()).toContainText(/<omp barrier wait> waits .* takes 28.7%/);
   expect(requests.length).toBeLessThan(200);
   const later = requests.slice(afterOpening);
   expect(later).toEqual([...new Set(later)]);

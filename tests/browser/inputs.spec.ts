@@ -26,7 +26,7 @@ test("a folder of perf files is one run, and its ranks have their threads", asyn
   await viewer.open(corpus("recordings/mpi/before-np4"));
   await expect(page.getByRole("banner")).toContainText(/before-np4.*4 ranks · 7 threads/);
   await expect(viewer.button("Pool")).toHaveAttribute("aria-pressed", "true");
-  await viewer.showFinding("uneven over 4 ranks");
+  await viewer.showPart("waits for sweep", "uneven over 4 ranks");
   await expect(page.locator(".statistics")).toContainText("2.05×");
   await expect(page.locator(".ticks > li:has(.ticks)")).toHaveCount(3);
   await expect(page.locator("body")).not.toContainText(/\bsources\b/i);
@@ -185,7 +185,7 @@ test("findings count the chosen ranks, and follow the run that leads", async ({ 
   await viewer.press("r");
   await type(page.getByLabel("Choose ranks"), "rank 0-3");
   await expect(page.getByRole("note")).toContainText("4 of 27 ranks (20 of 135 threads)");
-  await expect(viewer.findings.filter({ hasText: "uneven" }).first()).toBeVisible();
+  await expect(await viewer.showFinding("waits for")).toContainText("of 12 threads");
   await expect(viewer.findings.filter({ hasText: /\b(?!4 )\d+ ranks/ })).toHaveCount(0);
 
   const shares = Object.entries({ a: 600, b: 700, c: 800 });

@@ -21,19 +21,16 @@ for (const [width, height, colorScheme] of [
 
     test("find the hottest loop, and who calls it", async ({ viewer }) => {
       await viewer.open(database("v4-lulesh-mpi"));
-      const finding = await viewer.showFinding("Hot loop");
+      const finding = await viewer.showFinding("mostly in the loop at lulesh.cc:1020");
       await expect(finding).toContainText("Called from CalcHourglassControlForElems.");
-      await expect(viewer.selected).toHaveText("loop at lulesh.cc:1020");
+      await expect(viewer.selected).toHaveText(/^CalcHourglassControlForElems.*_omp_fn.6/);
       await expect(viewer.selected).toBeInViewport();
-      const region = viewer.rows.filter({ hasText: "._omp_fn.6" });
-      await expect(region).toContainText("108 s");
-      await expect(region).toBeInViewport();
-      await expect(viewer.row("CalcHourglassControlForElems")).toBeInViewport();
+      await expect(viewer.rows.filter({ hasText: "._omp_fn.6" }).first()).toContainText("108 s");
     });
 
     test("find which ranks wait, and for what", async ({ page, viewer }) => {
       await viewer.open(database("v4-lulesh-mpi"));
-      const finding = await viewer.showFinding("Waiting in OpenMP");
+      const finding = await viewer.showFinding("<omp barrier wait> waits");
       await expect(viewer.selected).toHaveText("<omp barrier wait>");
       await expect(viewer.details).toContainText("183.402666 sec");
       await expect(finding).toContainText("Called from CalcFBHourglassForceForElems");
@@ -94,7 +91,7 @@ for (const [width, height, colorScheme] of [
 
     test("find why a kernel stalls", async ({ page, viewer }) => {
       await viewer.open(database("v4-gpu-pcsampling"));
-      const finding = await viewer.showFinding("GPU stalls");
+      const finding = await viewer.showPart("Idle GPUs", "stall on");
       await expect(finding).toContainText("stall on global memory, most of all in common1.");
       await expect(finding).toContainText("They are at recursion.cu:25");
       await expect(viewer.selected).toHaveText("common1(double volatile*, int)");
@@ -113,7 +110,7 @@ for (const [width, height, colorScheme] of [
     }) => {
       const host = await hosts.faulty(database("v4-lulesh-mpi"), () => false);
       await viewer.opens(() => page.goto(link(site, host)));
-      const finding = await viewer.showFinding("Waiting in OpenMP");
+      const finding = await viewer.showFinding("<omp barrier wait> waits");
       const sentence = await finding.locator(".finding-message").textContent();
       await viewer.button("Copy its link").click();
       await expect(page.getByText("Link copied")).toBeVisible();

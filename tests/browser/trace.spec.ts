@@ -237,7 +237,9 @@ test("a hosted trace is sampled, and read in part until all is asked for", async
   const [size, trace] = [withLongTrace(scratch("host/db")), traceOf(page)];
   const nginx = await hosts.nginx(scratch("host"));
   await viewer.opens(() => page.goto(link(site, `${nginx.withCors}db/`)));
-  expect(nginx.bytesSent("trace.db")).toBe(0);
+  await expect(page.getByLabel("Findings", { exact: true })).toContainText("elapsed");
+  // For the elapsed time, the summary reads the header and the ends of a few lines.
+  expect(nginx.bytesSent("trace.db")).toBeLessThan(size / 200);
   await trace.show();
   await expect(trace.status).toHaveText(
     /600 lines, 1,800,000 records.*Sampled: \d+ of 600 lines, to save downloads/,

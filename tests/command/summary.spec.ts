@@ -134,3 +134,34 @@ test("a report has the summary and the findings, and names stay text", () => {
   expect(html).not.toContain("<script");
   expect(markdown).toContain("## \\<script\\>\\[x\\](y) has 90.0%");
 });
+
+test("a summary says what limits it: lost files, an unused rule, a function, sleeping threads", () => {
+  const files = { "rank0.folded": "main;é 5\nmain;MPI_Wait 5\n", "rank1.folded": "main;é 10\n" };
+  const whole = folder("café", files);
+  expect(summary(whole).runs[0].cautions).toEqual([]);
+  expect(succeeds("summary", whole, "--format", "markdown").stdout).toContain("# café");
+  const lacking = folder("lacking", { ...files, "rank2.folded": "" });
+  expect(summary(lacking).runs[0].cautions.join()).toContain("missing or damaged");
+  expect(summary(whole, "--category", "io=save_*", "--category", "io=é").runs[0].cautions).toEqual([
+    "The rule io=save_* applies to no function.",
+  ]);
+  expect(succeeds("summary", whole, "--function", "é").stdout).not.toMatch(/The run|No call/);
+});
+
+test("the threads of one process have a map, and the gain of waiting is that of its cause", () => {
+  const threads = [
+    ["app 7/8", "work._omp_fn.0", 900],
+    ["app 7/7", "work._omp_fn.0", 300],
+    ["app 7/7", "GOMP_barrier", 200],
+  ];
+  const path = scratch("a.perf", perfScript(threads));
+  expect(summary(path).map.groups.map(({ ranges }) => ranges)).toEqual([[[7, 7]], [[8, 8]]]);
+  const [first] = JSON.parse(callscope("findings", path, "--format", "json").stdout).findings;
+  expect(first).toMatchObject({ kind: "waiting", gain: { percent: expect.closeTo(100 / 3, 1) } });
+});
+
+test("ranks at a fixed distance are named by it", () => {
+  const costs = Array.from({ length: 64 }, (_, rank) => (rank % 8 === 3 ? 30 : 10));
+  const { stdout } = succeeds("summary", planted("app", [fn("solve", costs)], 64));
+  expect(stdout).toContain("Ranks 3 to 59 in steps of 8 work 3.00 times as long");
+});

@@ -37,12 +37,13 @@ test("it reports, finds and exports", async ({ library }) => {
     exclusive: 61,
     stats: { n: 2, mean: 48.5 },
   });
-  const [first] = (await experiment.findings()).findings;
+  const [broken, first] = (await experiment.findings()).findings;
+  expect(broken.kind).toBe("failed-unwinds");
   expect(first).toMatchObject({ kind: "hot-spot", function: "solve", gain: { value: 61 } });
   const ofCopies = await experiment.findings({ metric: "GXCOPY:H2D (B)" });
-  expect(ofCopies.findings[0].gain.metric).toBe("GXCOPY:H2D (B)");
+  expect(ofCopies.findings.find(({ gain }) => gain).gain.metric).toBe("GXCOPY:H2D (B)");
   const inFirstView = await experiment.findings({ state: first.state });
-  expect(inFirstView.findings[0].gain.metric).toBe("CPUTIME (sec)");
+  expect(inFirstView.findings[1].gain.metric).toBe("CPUTIME (sec)");
   expect(experiment.session).toBeInstanceOf(library.Session);
 
   const stacks = await (await library.open(FOLDED)).export("folded");

@@ -29,6 +29,12 @@ export function viewerOf(page) {
       await expect(finding).toContainClass("open");
       return finding;
     },
+    /** Shows a finding that is listed within another. */
+    async showPart(head, text) {
+      const finding = await viewer.showFinding(head);
+      await finding.locator(".finding-part").filter({ hasText: text }).click();
+      return finding;
+    },
     /** Runs the palette's first command for these words, whose name must contain `name`. */
     async command(words, name = words) {
       await page.keyboard.press("Control+k");

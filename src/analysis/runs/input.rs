@@ -21,6 +21,8 @@ pub struct Input {
     /// Its place in the order of the arguments, and within one in natural order.
     pub position: usize,
     pub is_database: bool,
+    /// Whether a profile that was given with it could not be read.
+    pub has_lost_peers: bool,
     pub profile: Arc<Profile>,
     /// The paths of the host's files that it was read from.
     pub origins: Arc<[Arc<str>]>,

@@ -91,7 +91,8 @@ fn parts_of(inputs: &[&Evidence<'_>], infers: bool) -> Vec<Part> {
         let (input_id, namespace) = (own.input.id.clone(), None);
         let naming =
             SourceNaming { input_id, input_name, ranks, namespace, is_one_of_several: false };
-        Part { naming, file_name: own.input.name.clone(), profile, map: None, weight: 1.0 }
+        let (file_name, has_lost_peers) = (own.input.name.clone(), own.input.has_lost_peers);
+        Part { naming, file_name, profile, map: None, weight: 1.0, has_lost_peers }
     };
     inputs.iter().zip(names).map(part).collect()
 }

@@ -22,6 +22,7 @@ pub struct Part {
     pub map: Option<Arc<[NodeId]>>,
     /// Its share of the run's values, which is below 1 in the mean of repeats.
     pub weight: f64,
+    pub has_lost_peers: bool,
 }
 
 impl Part {

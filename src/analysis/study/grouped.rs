@@ -46,7 +46,11 @@ impl MergedProfile {
                 .used()
                 .map(|plan| &plan.name)
                 .eq(single.runs.iter().map(|run| &run.name));
-        (is_plain && are_runs_kept).then(|| {
+        // Otherwise a notice names the baseline and the run that it can't be compared with.
+        let first = single.profile.metrics.iter().find(|own| own.total() != 0.0)?;
+        let are_comparable = (0..single.runs.len())
+            .all(|run| single.counterpart(run, first).is_some_and(|own| own.0.total() != 0.0));
+        (is_plain && are_runs_kept && are_comparable).then(|| {
             let mut setup = Setup { transforms: Vec::new(), ..arrangement.setup.clone() };
             let baseline =
                 single.runs.iter().position(|run| Some(&run.id) == setup.baseline.as_ref());

@@ -1,5 +1,6 @@
 //! What each context's time is spent on. One table of rules says so, and the user's rules come before it.
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -198,7 +199,11 @@ impl<'a> Table<'a> {
 }
 
 /// The category of each node's own cost.
-pub struct Categories(Vec<Category>);
+pub struct Categories {
+    by_node: Vec<Category>,
+    /// The user's rules that decide about no function.
+    pub unused_rules: Vec<String>,
+}
 
 impl Categories {
     /// What a call calls has its category, unless that is MPI or a rule says that it is compute. All below
@@ -228,16 +233,18 @@ impl Categories {
                 _ => (above, above),
             };
         }
-        Self(own)
+        let used = FxHashSet::from_iter(rules.into_iter().flatten());
+        let unused = user_rules.iter().zip(0..).filter(|own| !used.contains(&own.1));
+        Self { by_node: own, unused_rules: unused.map(|own| own.0.clone()).collect() }
     }
 
     /// All is compute.
     pub fn uniform(tree: &Tree) -> Self {
-        Self(vec![Category::Compute; tree.len()])
+        Self { by_node: vec![Category::Compute; tree.len()], unused_rules: Vec::new() }
     }
 
     pub fn of(&self, node: NodeId) -> Category {
-        self.0[node.index()]
+        self.by_node[node.index()]
     }
 
     /// That of a box as wide as the node's inclusive cost. A runtime that calls the program is compute.
@@ -249,7 +256,8 @@ impl Categories {
     /// For each node, whether it is a call that isn't compute and has only its own category below it, or
     /// lies in one. The user can change such a call, but not its insides.
     pub fn in_opaque_calls(&self, tree: &Tree) -> Vec<bool> {
-        let mut is_opaque = Vec::from_iter(self.0.iter().map(|&own| own != Category::Compute));
+        let mut is_opaque =
+            Vec::from_iter(self.by_node.iter().map(|&own| own != Category::Compute));
         for node in tree.descendants().rev() {
             let parent = tree.parent(node);
             is_opaque[parent.index()] &=

@@ -10,7 +10,7 @@ use super::groups::groups;
 use crate::analysis::{Grouping, HELPER_BELOW, MergedProfile, Run, Setup, sample_size, value_of};
 use crate::error::Result;
 use crate::profile::statistics::descending;
-use crate::profile::{Metric, NodeId, Side, Tree};
+use crate::profile::{Metric, NodeId, Side};
 
 const MOST_FUNCTIONS: usize = 20;
 /// A function with less of the total is not mapped.
@@ -56,7 +56,21 @@ pub struct RankMap {
 /// For each node, its function's position among the costliest and the side that counts.
 type Columns = Vec<Option<(u8, Side)>>;
 
-fn costliest(tree: &Tree, metric: &Metric, categories: &Categories) -> (Vec<NodeId>, Columns) {
+fn costliest(
+    merged: &MergedProfile,
+    metric: &Metric,
+    categories: &Categories,
+) -> (Vec<NodeId>, Columns) {
+    // While some ranks are compared with the rest, there are only the means of the two.
+    let means = merged.runs.iter().enumerate().filter(|_| merged.setup.singled_out.is_some());
+    let means = means.filter_map(|(run, own)| {
+        Some((merged.counterpart(run, metric)?.0, own.members.len() as f64))
+    });
+    let terms =
+        Some(Vec::from_iter(means)).filter(|own| !own.is_empty()).unwrap_or(vec![(metric, 1.0)]);
+    let cost =
+        |side, node| terms.iter().map(|own| own.0.column(side).get(node) * own.1).sum::<f64>();
+    let tree = &*merged.profile.tree;
     let is_opaque = categories.in_opaque_calls(tree);
     let counted = || {
         let frames = tree.counted().filter(|&node| !tree.kind(node).is_lexical());
@@ -66,13 +80,13 @@ fn costliest(tree: &Tree, metric: &Metric, categories: &Categories) -> (Vec<Node
     let mut sums = vec![(0.0, 0.0, NodeId::ROOT); tree.scopes().len()];
     for (node, side) in counted() {
         let (cost, (sum, largest, best)) =
-            (metric.column(side).get(node), &mut sums[tree.scope_id(node).index()]);
+            (cost(side, node), &mut sums[tree.scope_id(node).index()]);
         *sum += cost;
         if cost > *largest {
             (*largest, *best) = (cost, node);
         }
     }
-    sums.retain(|own| own.0 >= LEAST_SHARE * metric.total());
+    sums.retain(|own| own.0 >= LEAST_SHARE * cost(Side::Inclusive, NodeId::ROOT));
     sums.sort_by_key(|own| descending(own.0));
     let nodes = Vec::from_iter(sums.iter().take(MOST_FUNCTIONS).map(|own| own.2));
     let positions: FxHashMap<_, _> = nodes.iter().map(|&own| tree.scope_id(own)).zip(0..).collect();
@@ -104,7 +118,7 @@ impl RankMap {
         if count < 2 || run.parts.iter().any(|part| part.profile.sources.missing > 0) {
             return Ok(None);
         }
-        let (nodes, columns) = costliest(&merged.profile.tree, metric, categories);
+        let (nodes, columns) = costliest(merged, metric, categories);
         let mut costs = vec![vec![0.0; run.members.len()]; nodes.len()];
         let mut totals = vec![0.0; run.members.len()];
         run.scan(&[metric], done, |member, _, all| {
@@ -120,8 +134,14 @@ impl RankMap {
         let longest = most(totals[..count].iter().copied());
         let numbered = (0..count).filter_map(|member| {
             let (naming, source) = run.source(run.members[member].sources[0]);
-            let works = kind == "rank" || totals[member] >= HELPER_BELOW * longest;
-            Some((naming.ranked(source).id(kind).filter(|_| works)?, member))
+            let number = match grouping {
+                Grouping::Rank => naming.rank(source),
+                _ => naming
+                    .ranked(source)
+                    .thread()
+                    .filter(|_| totals[member] >= HELPER_BELOW * longest),
+            };
+            Some((number?, member))
         });
         let mut numbered = Vec::from_iter(numbered);
         numbered.sort_unstable();

@@ -1,14 +1,15 @@
 //! The summary of a run, or of one row in it.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use super::categories::{Categories, Category};
 use super::efficiency::{self, Efficiency, Factors, mean, most};
 use super::times::{Borders, ByCategory, RankTimes, TimesRequest, total};
-use crate::analysis::{Grouping, MergedProfile, Operation, Run, Setup, Traces};
+use crate::analysis::{Grouping, MergedProfile, Operation, Part, Run, Setup, Traces};
 use crate::error::Result;
 use crate::profile::gpu_metrics::GpuMetric;
-use crate::profile::{Metric, NodeId, is_gpu_metric, seconds_in};
+use crate::profile::{DataWarning, Metric, NodeId, is_gpu_metric, seconds_in};
 
 /// Words in the names of metrics that count the time of a CPU without stating a unit.
 const CLOCKS: [&str; 4] = ["cycles", "clock", "samples", "tot_cyc"];
@@ -16,6 +17,8 @@ const CLOCKS: [&str; 4] = ["cycles", "clock", "samples", "tot_cyc"];
 const CPU_CLOCKS: [&str; 2] = ["cpu", "task-clock"];
 /// The time of GPUs in trace events, in a range of a trace, and in Caliper's files.
 const GPU_TIMES: [&str; 3] = ["GPU time", "GPU trace time (sec)", "scale#cupti.activity.duration"];
+/// Where trace events have this, their leading metric also has the time of the GPUs.
+const HOST_TIME: &str = "host time";
 
 fn has_word(metric: &Metric, words: &[&str]) -> bool {
     let name = metric.bare_name().to_ascii_lowercase();
@@ -60,6 +63,13 @@ pub struct Summary {
     /// Whether the files have only sums, or the single ranks were not read because that takes long.
     pub is_summed: bool,
     pub is_unread: bool,
+    /// Whether it is of all that ran in its time, and not of a row or of what a transform leaves.
+    pub is_whole: bool,
+    /// Whether files or lines that belong to it could not be read.
+    pub is_damaged: bool,
+    /// The share of the idle time that no metric has: that by which threads fall short of the longest.
+    pub shortfall: f64,
+    pub unused_rules: Vec<String>,
 }
 
 pub struct SummaryRequest<'a> {
@@ -85,7 +95,10 @@ impl SummaryRequest<'_> {
         let leading = self.leading.map(|own| &self.merged.profile.metrics[own]);
         let times = self.metrics().filter(|own| is_time(own.1));
         let is_leading = |own: &Metric| leading.is_some_and(|like| own.factor_to(like).is_some());
-        times.min_by_key(|own| (!is_leading(own.1), seconds_of(own.1).is_none())).map(|own| own.0)
+        let order = |own: &Metric| {
+            (own.bare_name() != HOST_TIME, !is_leading(own), seconds_of(own).is_none())
+        };
+        times.min_by_key(|own| order(own.1)).map(|own| own.0)
     }
 
     fn gpu_metrics(&self) -> Vec<usize> {
@@ -119,7 +132,21 @@ impl SummaryRequest<'_> {
             repeats.push(self.of_execution(&threads, &borders).await?);
         }
         let name = if merged.setup.singled_out.is_some() { &run.plan.name } else { run.title() };
-        Ok(Summary { name: name.to_owned(), ..mean_of(&repeats) })
+        let is_damaged = run.executions().any(|own| {
+            let lacks_cost = |part: &Arc<Part>| {
+                part.has_lost_peers
+                    || part.profile.warnings.iter().any(|own| own.0 != DataWarning::MissingValues)
+            };
+            own.parts.iter().any(lacks_cost)
+                || (own.parts.len() > 1 && own.plan.missing_notice().is_some())
+        });
+        Ok(Summary {
+            name: name.to_owned(),
+            is_whole: self.is_whole(),
+            is_damaged,
+            unused_rules: self.categories.unused_rules.clone(),
+            ..mean_of(&repeats)
+        })
     }
 
     async fn elapsed_by_trace(&self, run: &Run) -> Result<Option<f64>> {
@@ -194,8 +221,9 @@ impl SummaryRequest<'_> {
         summary.is_team &= !has_roles;
         let longest = most(threads().map(total));
         if self.is_whole() && summary.is_team {
-            times[Category::Idle as usize] +=
-                threads().map(|own| longest - total(own)).sum::<f64>();
+            let shortfall: f64 = threads().map(|own| longest - total(own)).sum();
+            times[Category::Idle as usize] += shortfall;
+            summary.shortfall = shortfall / total(&times);
         }
         summary.shares = shares_of(times);
         summary.threads = knows_threads.then(|| threads().count() as u32);

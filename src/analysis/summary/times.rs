@@ -75,7 +75,7 @@ fn by_rank(run: &Run) -> Vec<Vec<usize>> {
     // A process's first thread has its id. Other tools count threads from 0.
     let order = |&member: &usize| {
         let source = run.source(run.members[member].sources[0]).1;
-        (source.is_gpu(), source.id("thread") != source.id("process"), source.id("thread"))
+        (source.is_gpu(), source.thread() != source.id("process"), source.thread())
     };
     ranks.values_mut().for_each(|members| members.sort_by_key(order));
     ranks.into_values().collect()

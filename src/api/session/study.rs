@@ -20,9 +20,12 @@ impl Session {
         let is_named = |own: Row<'_>| own.full_name() == name || own.name() == name;
         found.retain(|&row| is_named(Row::new(&rows, row)));
         let &[only] = &found[..] else {
-            let count = found.len();
+            let who = match found.len() {
+                0 => "No function is".to_owned(),
+                count => format!("{count} functions are"),
+            };
             return Err(Error::request(format!(
-                "{count} functions are called {name}. Name one as the bottom-up view does."
+                "{who} called {name}. Name one as the bottom-up view does."
             )));
         };
         Ok(only)

@@ -9,7 +9,7 @@ use super::{Fit, Session};
 use crate::analysis::TimeRangeProfile;
 use crate::error::{Defect, Error, Result};
 use crate::explorer::{Note, ViewState, brief_figure_job, finding_view};
-use crate::findings::{Finding, FindingsRequest};
+use crate::findings::{Finding, FindingKind, FindingsRequest};
 use crate::host::link::Link;
 use crate::output::summary::{Document, Entry, SummaryFormat};
 use crate::output::{Output, OutputJob, SourceOutcome, Style};
@@ -86,7 +86,8 @@ impl Session {
                 document.map = summaries.map(&done).await?;
             }
             if let Some(mut fork) = fork {
-                fork.add_entries(&mut document, format.0, &hosting).await?;
+                fork.add_entries(&mut document, (format.0, tops == [NodeId::ROOT]), &hosting)
+                    .await?;
             }
             Ok(document)
         });
@@ -103,7 +104,7 @@ impl Session {
     async fn add_entries(
         &mut self,
         document: &mut Document,
-        format: SummaryFormat,
+        (format, is_of_all): (SummaryFormat, bool),
         hosting: &Hosting,
     ) -> Result<()> {
         let notes = self.explorer.view.settings.notes.clone();
@@ -115,11 +116,16 @@ impl Session {
         document.circumstances.extend(verdict.chain(found.notices()));
 
         let has_chosen = notes.iter().any(|note| note.view.settings.finding.is_some());
-        let usual = found
-            .list
-            .iter()
-            .filter(|own| own.part_of.is_none() && !has_chosen)
-            .take(MOST_FINDINGS);
+        // The findings are of the whole run, so a function's report has only those that were chosen.
+        let count = if has_chosen || !is_of_all { 0 } else { MOST_FINDINGS };
+        let heads = found.list.iter().filter(|own| own.part_of.is_none());
+        let is_chosen = |own: &Finding| {
+            notes.iter().any(|note| note.view.settings.finding.as_ref() == Some(&own.message))
+        };
+        let usual = heads.enumerate().filter(|(position, own)| {
+            *position < count || (is_about_damage(own) && !is_chosen(own))
+        });
+        let usual = usual.map(|own| own.1);
         let usual = usual.map(|own| Note {
             text: String::new(),
             subject: own.message.clone(),
@@ -128,7 +134,7 @@ impl Session {
         let usual = Vec::from_iter(usual);
         // In Markdown a figure is a long address, which only what the user has chosen is worth.
         let has_figure = |position: usize| {
-            position >= usual.len() || (position == 0 && format == SummaryFormat::Html)
+            position >= usual.len() || (position == 0 && count > 0 && format == SummaryFormat::Html)
         };
         let title = self.title();
         for (position, note) in usual.iter().chain(&notes).enumerate() {
@@ -178,4 +184,10 @@ impl Session {
 fn details_of(finding: &Finding) -> Vec<String> {
     let gain = finding.gain.as_ref().map(|gain| gain.text.clone());
     finding.evidence.iter().cloned().chain(gain).chain([finding.advice.to_owned()]).collect()
+}
+
+/// All else rests on these findings, so no report lacks them.
+fn is_about_damage(finding: &Finding) -> bool {
+    use FindingKind::*;
+    matches!(finding.kind, MissingFiles | SkippedLines | Totals | FailedUnwinds)
 }

@@ -24,7 +24,7 @@ pub fn find(context: &RuleContext<'_>) -> Option<Finding> {
     let mut finding = context.finding(FindingKind::GpuIdle, NodeId::ROOT, Side::Inclusive, message);
     finding
         .evidence
-        .push("In a trace, While GPUs idle shows what the CPUs do meanwhile.".to_owned());
+        .push("In a trace, \"While GPUs idle\" shows what the CPUs do meanwhile.".to_owned());
     let operations = measured(context, GpuMetric::AllOperations);
     operations.into_iter().for_each(|own| finding.states_total(own));
     let metric = operations.unwrap_or(context.metric());

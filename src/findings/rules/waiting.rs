@@ -220,6 +220,7 @@ fn who_waits(context: &RuleContext<'_>, spread: &Spread) -> Option<String> {
         true => format!(
             "Waiting longest, up to {most}: {longest}. Waiting least, down to {least}: {shortest}."
         ),
+        false if least == most => format!("Each waits for {most}."),
         false => format!("All wait about as long: {least} to {most}."),
     })
 }

@@ -21,6 +21,20 @@ pub struct Entry {
     pub link: Option<String>,
 }
 
+impl Entry {
+    /// The text and the address of its link.
+    pub(super) fn link(&self) -> Option<(&'static str, &str)> {
+        let address = self.link.as_deref()?;
+        let host = address.split('/').nth(2).and_then(|own| own.split(':').next());
+        Some(match host {
+            Some("127.0.0.1" | "localhost") => {
+                ("Open it in Callscope, on this computer only", address)
+            }
+            _ => ("Open it in Callscope", address),
+        })
+    }
+}
+
 pub struct Document {
     pub query: Query,
     pub title: String,
@@ -44,7 +58,11 @@ impl Document {
         let titles = Vec::from_iter(view.groups.iter().map(|own| &*own.title)).join("; ");
         let place = (self.runs.len() > 1).then(|| format!(" in {}", self.runs[self.leading].name));
         let slow = view.slow.as_ref().map(|own| format!(" {own}")).unwrap_or_default();
-        Some(format!("These behave alike{}: {titles}.{slow}", place.unwrap_or_default()))
+        Some(format!(
+            "There are {} groups{}: {titles}.{slow}",
+            view.groups.len(),
+            place.unwrap_or_default()
+        ))
     }
 }
 

@@ -14,7 +14,7 @@ const HEAD: &str = r#"<!doctype html>
 <meta name="viewport" content="width=device-width">
 <style>
 @page { margin: 12mm }
-body { max-width: 190mm; margin: 1em auto; padding: 0 8px; font: 10pt/1.35 system-ui, sans-serif; color: #1b2029; print-color-adjust: exact }
+body { max-width: 1100px; margin: 1em auto; padding: 0 8px; font: 10pt/1.35 system-ui, sans-serif; color: #1b2029; print-color-adjust: exact }
 h1 { margin: 0; font-size: 15pt } h2 { margin: 0; font-size: 10.5pt } p { margin: .25em 0 }
 h1, h2, p { overflow-wrap: anywhere }
 header { display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start } header > div { flex: 1 1 22em }
@@ -77,7 +77,7 @@ fn write_run(view: &SummaryView, is_named: bool, out: &mut dyn Write) -> io::Res
 }
 
 fn write_entry(
-    Entry { heading, note, details, figure, link }: &Entry,
+    entry @ Entry { heading, note, details, figure, .. }: &Entry,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     writeln!(out, "<section><h2>{}</h2>", xml_text(heading))?;
@@ -88,9 +88,8 @@ fn write_entry(
             Vec::from_iter(note.lines().map(xml_text)).join("<br>")
         )?;
     }
-    let link = link
-        .as_ref()
-        .map(|own| format!(r#" <a href="{}">Open it in Callscope</a>"#, xml_text(own)));
+    let link =
+        entry.link().map(|(text, own)| format!(r#" <a href="{}">{text}</a>"#, xml_text(own)));
     writeln!(
         out,
         r#"<p class="details">{}{}</p>"#,

@@ -37,14 +37,16 @@ pub fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     for text in document.groups().iter().chain(&document.circumstances) {
         writeln!(out, "\n{}", markdown_text(text))?;
     }
-    for (number, Entry { heading, note, details, figure, link }) in (1..).zip(&document.entries) {
+    for (number, entry @ Entry { heading, note, details, figure, .. }) in
+        (1..).zip(&document.entries)
+    {
         writeln!(out, "\n## {}\n", markdown_text(heading))?;
         // An entity at its start keeps a line from being a list, a rule or a block of code.
         let lines = note.lines().map(|line| format!("> &#8288;{}", markdown_text(line)));
         let quoted = Some(Vec::from_iter(lines).join("\\\n")).filter(|own| !own.is_empty());
         let details = (!details.is_empty()).then(|| markdown_text(&details.join(" ")));
         let figure = figure.as_ref().map(|_| format!("![Its flame graph][figure {number}]"));
-        let link = link.as_ref().map(|own| format!("[Open it in Callscope]({})", destination(own)));
+        let link = entry.link().map(|(text, own)| format!("[{text}]({})", destination(own)));
         writeln!(
             out,
             "{}",

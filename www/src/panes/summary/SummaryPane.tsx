@@ -69,19 +69,19 @@ export function SummaryPane({ opened: { core, overview }, screen }: ViewProps) {
         {run && runs.length > 1 && <h2>{run.name}</h2>}
         {run && <RunSummary summary={run} />}
         {(columns.length > 1 || !!run?.factors.length) && <Efficiencies columns={columns} />}
-        <input
-          type="text"
-          class="category-rules"
-          key={rules}
-          aria-label="Your rules for categories"
-          placeholder="Your rules: io=save_*, mpi=module:libucp*"
-          defaultValue={rules}
-          onChange={({ currentTarget: { value } }) =>
-            configure({ categories: value.split(/\s*,\s*(?=\w+=)/).filter((own) => own.trim()) })
-          }
-        />
       </div>
       {map && <RankMap map={map} generation={generation} overview={overview} />}
+      <input
+        type="text"
+        class="category-rules"
+        key={rules}
+        aria-label="Your rules for categories"
+        placeholder="Your rules: io=save_*, mpi=module:libucp*"
+        defaultValue={rules}
+        onChange={({ currentTarget: { value } }) =>
+          configure({ categories: value.split(/\s*,\s*(?=\w+=|$)/).filter((own) => own.trim()) })
+        }
+      />
     </div>
   );
 }
