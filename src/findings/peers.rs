@@ -1,7 +1,5 @@
 //! The sources that should have equal work: the ranks, or the threads without the helpers.
 
-use std::collections::BTreeSet;
-
 use super::rule_context::RuleContext;
 use crate::analysis::{
     Calculation, DistributionRequest, Distributions, Grouping, HELPER_BELOW, Member, NodeSets, Run,
@@ -55,14 +53,17 @@ impl Spread {
     }
 
     /// The names of the peers whose values lie in the last quarter of the way from the mean to
-    /// `extreme`.
-    pub fn near(&self, extreme: f64) -> Option<String> {
+    /// `extreme`. They come in their own order if `is_sorted`, and else the nearest first.
+    pub fn near(&self, extreme: f64, is_sorted: bool) -> Option<String> {
         let distance = |value: f64| (value - extreme).abs();
         let distance_at = |position: usize| distance(self.values[position].1);
         let is_near = |&position: &usize| distance_at(position) <= distance(self.all.mean) / 4.0;
         let mut near = Vec::from_iter((0..self.values.len()).filter(is_near));
         near.sort_by_key(|&position| descending(-distance_at(position)));
-        let named = BTreeSet::from_iter(near.iter().take(MOST_NAMED));
+        let mut named = Vec::from_iter(near.iter().take(MOST_NAMED));
+        if is_sorted {
+            named.sort_unstable();
+        }
         let names = named.into_iter().map(|&position| self.brief(&self.values[position].0));
         let names = Vec::from_iter(names).join(", ");
         match near.len() {

@@ -38,14 +38,16 @@ for (const [width, height, colorScheme] of [
         viewer.rows.filter({ hasText: /CalcFBHourglass.*782.*96\.3 s/ }),
       ).toBeInViewport();
       // The plot names the same rank as the finding.
-      const [, longest] = /Waiting longest.*?: (rank \d+)/.exec(await finding.textContent());
+      const [, longest] = /Waiting longest.*?: (rank \d+ thread \d+)/.exec(
+        await finding.textContent(),
+      );
       await viewer.button("Sorted").click();
       await page.locator(".plot").press("ArrowRight");
       await expect(page.locator(".source-plot .plot-text")).toContainText(`${longest}:`);
-      await expect(page.locator(".sources")).toContainText("27 of 27");
+      await expect(page.locator(".sources")).toContainText("81 of 135");
 
-      await viewer.showFinding("Waiting in MPI");
-      await expect(viewer.selected).toContainText("MPI_Waitall");
+      await viewer.showPart("<omp barrier wait> waits", "is serial");
+      await expect(viewer.selected).toContainText("_int_free");
     });
 
     test("explain the difference between two runs", async ({ page, viewer }) => {

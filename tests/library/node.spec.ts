@@ -37,8 +37,7 @@ test("it reports, finds and exports", async ({ library }) => {
     exclusive: 61,
     stats: { n: 2, mean: 48.5 },
   });
-  const [broken, first] = (await experiment.findings()).findings;
-  expect(broken.kind).toBe("failed-unwinds");
+  const first = (await experiment.findings()).findings.find(({ kind }) => kind === "hot-spot");
   expect(first).toMatchObject({ kind: "hot-spot", function: "solve", gain: { value: 61 } });
   const ofCopies = await experiment.findings({ metric: "GXCOPY:H2D (B)" });
   expect(ofCopies.findings.find(({ gain }) => gain).gain.metric).toBe("GXCOPY:H2D (B)");

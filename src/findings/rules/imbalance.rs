@@ -47,7 +47,7 @@ pub fn place_of(Uneven { spread, is_serial, .. }: &Uneven) -> Option<String> {
         Some(2..) if *is_serial && spread.all.max < 0.9 * spread.all.get(Statistic::Sum) => {
             Some("the main threads".to_owned())
         }
-        _ => spread.near(spread.all.max),
+        _ => spread.near(spread.all.max, true),
     }
 }
 

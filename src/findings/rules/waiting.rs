@@ -213,7 +213,8 @@ fn mirrored<'a>(waiting: &Spread, uneven: &'a [Uneven]) -> Vec<&'a Uneven> {
 
 /// Nothing where a file has only statistics, which lack the minimum.
 fn who_waits(context: &RuleContext<'_>, spread: &Spread) -> Option<String> {
-    let (longest, shortest) = spread.near(spread.all.max).zip(spread.near(spread.all.min))?;
+    let (longest, shortest) =
+        spread.near(spread.all.max, false).zip(spread.near(spread.all.min, false))?;
     let [least, most] =
         [spread.all.min, spread.all.max].map(|value| amount(context.metric(), value));
     Some(match spread.all.min < 0.8 * spread.all.max {

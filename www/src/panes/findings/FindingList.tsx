@@ -120,7 +120,7 @@ export function FindingList({ opened: { core, id }, screen }: ViewProps) {
               finding={finding}
               position={position}
               list={list}
-              isOpen={position === open}
+              chosen={position === open ? at : undefined}
             />
           ))}
       </ol>
@@ -145,11 +145,13 @@ interface ItemProps {
   finding: Finding;
   position: number;
   list: Finding[];
-  isOpen: boolean;
+  /** If it is open: the position of the finding whose view is shown, which may be one of its parts. */
+  chosen: number | undefined;
 }
 
-function Item({ finding, position, list, isOpen }: ItemProps) {
-  const { kind, message, evidence, gain, advice } = finding;
+function Item({ finding, position, list, chosen }: ItemProps) {
+  const { kind, message, gain } = finding;
+  const [isOpen, shown] = [chosen !== undefined, list[chosen ?? position] ?? finding];
   const percent = gain && `${(gain.elapsedPercent ?? gain.percent).toFixed(0)}%`;
   return (
     <li class={isOpen ? "finding open" : "finding"} ref={isOpen ? reveal : undefined}>
@@ -166,7 +168,7 @@ function Item({ finding, position, list, isOpen }: ItemProps) {
         {gain && <span class="fact-name">up to {percent} to gain</span>}
         <span class="finding-message">{message}</span>
       </button>
-      {isOpen && (
+      {chosen !== undefined && (
         <>
           {list.map(
             (part, own) =>
@@ -175,24 +177,25 @@ function Item({ finding, position, list, isOpen }: ItemProps) {
                   type="button"
                   class="finding-part"
                   key={own}
+                  aria-pressed={own === chosen}
                   onClick={() => showFinding(own)}
                 >
                   {part.message}
                 </button>
               ),
           )}
-          {[...evidence, ...(gain ? [gain.text] : [])].map((text) => (
+          {[...shown.evidence, ...(shown.gain ? [shown.gain.text] : [])].map((text) => (
             <p key={text}>{text}</p>
           ))}
-          <p class="finding-advice">{advice}</p>
+          <p class="finding-advice">{shown.advice}</p>
           <div>
-            <button type="button" class="tool link" onClick={() => copyLinkTo(position)}>
+            <button type="button" class="tool link" onClick={() => copyLinkTo(chosen)}>
               Copy its link
             </button>
-            <button type="button" class="tool link" onClick={() => saveFigureOf(position)}>
+            <button type="button" class="tool link" onClick={() => saveFigureOf(chosen)}>
               Save as a figure
             </button>
-            <button type="button" class="tool link" onClick={() => addToReport(position)}>
+            <button type="button" class="tool link" onClick={() => addToReport(chosen)}>
               Add to the report
             </button>
           </div>
