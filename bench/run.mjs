@@ -28,7 +28,7 @@ import { askQuestions } from "./questions.mjs";
 import { siteSizes } from "./sizes.mjs";
 import { mapRanks, plotRow, sortByImbalance } from "./sources.mjs";
 import { median } from "./statistics.mjs";
-import { compareModels, dashboardBytes, regroup } from "./studies.mjs";
+import { compareModels, dashboardBytes, regroup, written } from "./studies.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 import { exploreTrace, hostedTraceBytes } from "./trace.mjs";
 import { timeCommand, timeFrames } from "./wheel.mjs";
@@ -186,7 +186,9 @@ const PARTS = {
   async regroup() {
     const { result, peakMiB } = await inFreshTab((page) => regroup(page, address));
     for (const [name, time] of result) console.log(`1,000 runs, ${name}: ${time.toFixed(0)} ms`);
-    console.log(`  ${(peakMiB - emptyTab).toFixed(0)} MiB above an empty tab`);
+    const opened = await inFreshTab((page) => openLocal(page, address, written("many-runs").runs));
+    const [first, all] = [opened.peakMiB, peakMiB].map((own) => (own - emptyTab).toFixed(0));
+    console.log(`  ${first} MiB above an empty tab to open them, and ${all} MiB with all steps`);
   },
   async dashboard() {
     const { result } = await inFreshTab(dashboardBytes);

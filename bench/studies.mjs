@@ -10,7 +10,7 @@ import { openLocal } from "./page.mjs";
 import { median } from "./statistics.mjs";
 
 /** @param {"laws" | "many-runs"} study */
-function written(study) {
+export function written(study) {
   const folder = join(CACHE, "workloads", study);
   const expected = join(folder, "expected.json");
   if (!existsSync(expected)) run("python3", [join(ROOT, "bench/write_studies.py"), study, folder]);
@@ -89,8 +89,9 @@ export async function regroup(page, address) {
   await page.keyboard.press("Escape");
   await page.getByRole("tab", { name: "Study" }).click();
   await page.locator("[data-run]").first().waitFor({ timeout: 0 });
-  const groupBy = (/** @type {string} */ label) => () =>
-    page.getByLabel("Group by").selectOption(label);
+  // Finding an element by its label takes Playwright long, on a page with a thousand ticks.
+  const chooser = await page.getByLabel("Group by").elementHandle();
+  const groupBy = (/** @type {string} */ label) => async () => chooser?.selectOption(label);
   await time("grouping by one label", groupBy("compiler"), "10 configurations");
   await time("grouping by two", groupBy("size"), "100 configurations");
   return times;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::language::formula::{Program, ProgramBuilder};
+use crate::language::formula::{Function, Program, ProgramBuilder};
 use crate::profile::statistics::Statistic;
 use crate::profile::{Metric, NodeId, Side};
 
@@ -34,6 +34,16 @@ impl Calculation {
         let result = builder.input(0);
         let terms = vec![Term { reading: Reading::Cost(metric, side), at_root: false }];
         Arc::new(Self { program: builder.finish(result), terms })
+    }
+
+    /// The sum of both sides, for sets that have some nodes on the one and others on the other.
+    pub fn of_both_sides(metric: usize) -> Self {
+        let mut builder = ProgramBuilder::default();
+        let sides = vec![builder.input(0), builder.input(1)];
+        let result = builder.apply(Function::Add, sides);
+        let terms =
+            Side::BOTH.map(|side| Term { reading: Reading::Cost(metric, side), at_root: false });
+        Self { program: builder.finish(result), terms: terms.into() }
     }
 
     /// The metric and side, if the calculation is just a measured cost.

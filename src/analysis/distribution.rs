@@ -2,8 +2,6 @@
 
 use std::cell::Cell;
 
-use rustc_hash::FxHashMap;
-
 use super::runs::Part;
 use super::source_reducer::{Distributions, SourceReducer};
 use super::stored::StoredEvaluator;
@@ -117,10 +115,14 @@ impl DistributionRequest<'_> {
         // For each member, the values that were read. Each has its input of the reducer, and the
         // set and term to add it to, or `None` if it is part of the input's total.
         let mut found = vec![Vec::new(); self.run.members.len()];
-        let members = self.run.members.iter().enumerate();
-        let member_of: FxHashMap<_, _> = members
-            .flat_map(|(i, member)| member.sources.iter().map(move |&source| (source, i)))
-            .collect();
+        let counts = self.run.parts.iter().map(|part| part.profile.sources.list.len());
+        let mut member_of = Vec::from_iter(counts.map(|count| vec![None; count]));
+        for (position, member) in self.run.members.iter().enumerate() {
+            member
+                .sources
+                .iter()
+                .for_each(|&(part, source)| member_of[part][source] = Some(position));
+        }
         for (index, part) in self.run.parts.iter().enumerate() {
             let placed = sets.nodes.each_ref().map(|sets| in_own_tree(part, sets));
             for (position, input) in reducer.inputs.iter().enumerate() {
@@ -145,7 +147,7 @@ impl DistributionRequest<'_> {
                     let Some(reading) = values.look_up(&own.name, side, &nodes) else { continue };
                     for (&(_, set), values) in batch.iter().zip(reading.await?) {
                         for (source, value) in values {
-                            if let Some(&member) = member_of.get(&(index, source)) {
+                            if let Some(member) = member_of[index][source] {
                                 found[member].push((
                                     position,
                                     term.map(|term| (set, term)),

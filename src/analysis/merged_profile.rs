@@ -68,7 +68,7 @@ impl MergedProfile {
             notices.extend(scale_by_threads(&mut runs, &setup, done).await?);
             // Without a count for each run, the order that the user gave is the better guess.
             if runs.iter().all(|run| run.threads.is_some() || run.plan.has_count()) {
-                runs.sort_by_key(|run| run.scale().0.all);
+                runs.sort_by_cached_key(|run| run.scale().0.all);
             }
         }
         let baseline = runs.iter().position(|run| Some(&run.id) == setup.baseline.as_ref());

@@ -234,7 +234,7 @@ impl Setup {
         let named = self.inputs.iter().filter(|input| !input.removed);
         let mut named: Vec<_> =
             named.filter_map(|own| Some((own.name.as_ref()?, &own.id))).collect();
-        named.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+        named.sort_by_cached_key(|(name, _)| std::cmp::Reverse(name.len()));
         let is_pool = self.mode == Some(Mode::Pool) && self.inputs.len() > 1;
         for label in self.excluded.iter_mut().chain(&mut self.singled_out) {
             let id = named.iter().find_map(|(name, id)| {

@@ -26,7 +26,7 @@ pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
     shown.dedup();
     let mut metrics: Vec<_> =
         profile.metrics.iter().filter(|metric| metric.total() != 0.0).collect();
-    metrics.sort_by_key(|metric| !shown.contains(&&*metric.name));
+    metrics.sort_by_cached_key(|metric| !shown.contains(&&*metric.name));
 
     let mut index = IndexWriter::default();
     index.depend_on(found, &found.main, None)?;

@@ -62,7 +62,7 @@ fn run_summary(plan: &RunPlan, telling: &[&str]) -> RunSummary {
         telling.iter().filter_map(|name| plan.metadata.iter().find(|own| own.0 == *name));
     let used = plan.parts.iter().map(|part| (part, false));
     let mut inputs: Vec<_> = used.chain(plan.removed.iter().map(|part| (part, true))).collect();
-    inputs.sort_by_key(|(part, _)| part.place_in_run());
+    inputs.sort_by_cached_key(|(part, _)| part.place_in_run());
     RunSummary {
         id: plan.id.clone(),
         name: plan.name.clone(),

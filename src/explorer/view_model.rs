@@ -215,7 +215,7 @@ impl ViewModel {
         };
         let added = keys.into_iter().filter(|key| shown && position(key).is_some());
         columns.extend(added.map(|key| ColumnSetting { key, width: None }));
-        columns.sort_by_key(|column| {
+        columns.sort_by_cached_key(|column| {
             (position(&column.key), column.key.measure, column.key.side == Side::Exclusive)
         });
     }

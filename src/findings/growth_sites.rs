@@ -95,7 +95,7 @@ pub fn growth_sites(
             growth,
         }),
     );
-    spread.sort_by_key(|site| descending(site.growth));
+    spread.sort_by_cached_key(|site| descending(site.growth));
     for site in spread.into_iter().take(MOST_LISTED) {
         if sites
             .iter()
@@ -104,7 +104,7 @@ pub fn growth_sites(
             sites.push(site);
         }
     }
-    sites.sort_by_key(|site| descending(site.growth));
+    sites.sort_by_cached_key(|site| descending(site.growth));
     sites.truncate(MOST_LISTED);
     sites
 }

@@ -59,7 +59,7 @@ impl Spread {
         let distance_at = |position: usize| distance(self.values[position].1);
         let is_near = |&position: &usize| distance_at(position) <= distance(self.all.mean) / 4.0;
         let mut near = Vec::from_iter((0..self.values.len()).filter(is_near));
-        near.sort_by_key(|&position| descending(-distance_at(position)));
+        near.sort_by_cached_key(|&position| descending(-distance_at(position)));
         let mut named = Vec::from_iter(near.iter().take(MOST_NAMED));
         if is_sorted {
             named.sort_unstable();

@@ -68,7 +68,7 @@ pub fn ranked(mut all: Vec<Finding>) -> Vec<Finding> {
             .iter()
             .position(|&kind| kind == own.kind)
     };
-    all.sort_by_key(|own| (leads(own).is_none(), leads(own), descending(size(own))));
+    all.sort_by_cached_key(|own| (leads(own).is_none(), leads(own), descending(size(own))));
     let mut problems = Vec::<Vec<Finding>>::new();
     while !all.is_empty() {
         let mut problem = vec![all.remove(0)];
@@ -93,7 +93,7 @@ pub fn ranked(mut all: Vec<Finding>) -> Vec<Finding> {
         }
         problems.push(problem);
     }
-    problems.sort_by_key(|own| (class(&own[0]), descending(size(&own[0]))));
+    problems.sort_by_cached_key(|own| (class(&own[0]), descending(size(&own[0]))));
     let mut list = Vec::new();
     for mut problem in problems {
         problem[1..].iter_mut().for_each(|part| part.part_of = Some(list.len()));

@@ -277,7 +277,7 @@ impl<'a> RuleContext<'a> {
             .map(|(node, _, sum)| (node, sum))
             .filter(|pair| pair.1 > 0.0)
             .collect();
-        ranked.sort_by_key(|pair| descending(pair.1));
+        ranked.sort_by_cached_key(|pair| descending(pair.1));
         ranked
     }
 

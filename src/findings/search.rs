@@ -75,7 +75,7 @@ async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
     let mut all = Vec::from_iter(all);
     findings.totals.extend(all.iter().map(|own| own.0.clone()));
     all.retain(|(_, own)| own.scaling.is_none() || own.after.run == largest);
-    all.sort_by_key(|(own, _)| (own.verdict != Verdict::Slower, descending(own.growth)));
+    all.sort_by_cached_key(|(own, _)| (own.verdict != Verdict::Slower, descending(own.growth)));
     findings.judgement = all.first().map(|own| own.0.clone());
     findings.growth = findings.judgement.as_ref().map(|own| own.growth);
     // Ranks of one run have no verdict.
@@ -86,7 +86,7 @@ async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
             .cautions
             .push(format!("Only the {MOST_EXPLAINED} runs that grew most are explained."));
     }
-    all.sort_by_key(|(_, own)| own.after.run);
+    all.sort_by_cached_key(|(_, own)| own.after.run);
     for (_, comparison) in &all {
         pause().await;
         findings.list.extend(growth::find(context, comparison));

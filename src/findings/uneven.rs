@@ -143,7 +143,7 @@ async fn uneven_functions(
         (hidden <= sum / 2.0 && waited <= MOST_WAITING * sum).then_some((contexts, sum, is_leaf))
     });
     let (mut candidates, mut node_count) = (Vec::from_iter(candidates), 0);
-    candidates.sort_by_key(|candidate| descending(candidate.1));
+    candidates.sort_by_cached_key(|candidate| descending(candidate.1));
     candidates.retain(|(contexts, ..)| {
         let fits = peers.affords(context, node_count + contexts.len());
         node_count += if fits { contexts.len() } else { 0 };
@@ -180,9 +180,13 @@ async fn uneven_functions(
 /// Drops each function that has half or more of its excess in functions below it. The largest
 /// excess comes first.
 fn deepest(context: &RuleContext<'_>, mut uneven: Vec<UnevenFunction>) -> Vec<UnevenFunction> {
-    uneven.sort_by_key(|function| (descending(function.excess), std::cmp::Reverse(function.node)));
+    uneven.sort_by_cached_key(|function| {
+        (descending(function.excess), std::cmp::Reverse(function.node))
+    });
     uneven.truncate(MOST_CANDIDATES);
-    uneven.sort_by_key(|function| context.tree().subtree_end(function.node).0 - function.node.0);
+    uneven.sort_by_cached_key(|function| {
+        context.tree().subtree_end(function.node).0 - function.node.0
+    });
     let mut causes = Vec::<UnevenFunction>::new();
     for function in uneven {
         // A parallel region lies below its caller only on the main thread.
@@ -195,6 +199,6 @@ fn deepest(context: &RuleContext<'_>, mut uneven: Vec<UnevenFunction>) -> Vec<Un
             causes.push(function);
         }
     }
-    causes.sort_by_key(|function| descending(function.excess));
+    causes.sort_by_cached_key(|function| descending(function.excess));
     causes
 }

@@ -183,7 +183,7 @@ impl Figure {
             return vec![KeyEntry { fills: shades.collect(), text }];
         }
         let mut boxes = Vec::from_iter(graph.boxes.iter().filter(|own| !own.layout.is_above_zoom));
-        boxes.sort_by_key(|own| descending(own.layout.width));
+        boxes.sort_by_cached_key(|own| descending(own.layout.width));
         let captions = boxes.iter().map(|own| {
             Caption::new(query.tree().scopes(), own.scope, own.category, settings.colouring)
         });

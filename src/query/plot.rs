@@ -116,7 +116,7 @@ impl<'a> PlotQuery<'a> {
             values.chunks(values.len().div_ceil(MOST_BARS).max(1)).filter_map(bar).collect()
         };
         let by_source = bars(&values);
-        values.sort_by_key(|value| descending(value.0));
+        values.sort_by_cached_key(|value| descending(value.0));
 
         let (mut counts, step) = ([0usize; BINS], (all.max - all.min) / BINS as f64);
         values.iter().for_each(|(value, _)| {

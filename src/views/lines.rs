@@ -37,6 +37,6 @@ pub fn costs_by_line(profile: &Profile, file: NameId, frames: Option<&[NodeId]>)
             (top.0..tree.subtree_end(top).0).for_each(|node| add(NodeId(node), node == top.0))
         }),
     }
-    costs.sort_by_key(|cost| cost.line);
+    costs.sort_by_cached_key(|cost| cost.line);
     costs
 }

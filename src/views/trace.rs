@@ -192,7 +192,7 @@ pub fn shares(lines: &Raster) -> Vec<(u32, f64)> {
     let mut counts = vec![0u32; lines.cells.iter().max().map_or(0, |&most| most as usize / 2 + 1)];
     lines.cells.iter().for_each(|&cell| counts[cell as usize / 2] += 1);
     let mut counts: Vec<_> = (0..).zip(counts).skip(1).filter(|&(_, count)| count > 0).collect();
-    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts.sort_by_cached_key(|&(_, count)| std::cmp::Reverse(count));
     let total: f64 = counts.iter().map(|&(_, count)| f64::from(count)).sum();
     counts.into_iter().map(|(number, count)| (number, f64::from(count) / total)).collect()
 }

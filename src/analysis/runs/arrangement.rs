@@ -151,7 +151,7 @@ fn named<'a>(all: &'a [Evidence<'a>], asked: &Setup) -> Vec<Grouped<'a>> {
     let is_lone_argument = all.iter().all(|own| own.input.argument == all[0].input.argument);
     if asked.inputs.is_empty() && !asked.study.is_on() && (is_lone_argument || asked.mode.is_none())
     {
-        groups.sort_by_key(|group| !sounds_like_baseline(&group.plan.name));
+        groups.sort_by_cached_key(|group| !sounds_like_baseline(&group.plan.name));
     }
     groups.iter_mut().for_each(|group| apply_settings(group, asked));
     make_unique(groups.iter_mut().map(|group| &mut group.plan.name));

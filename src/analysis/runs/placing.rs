@@ -25,7 +25,7 @@ pub fn plan(inputs: &[&Evidence<'_>], infers: bool) -> RunPlan {
         set_namespaces(inputs, &mut parts, infers);
     }
     let mut all: Vec<_> = parts.into_iter().enumerate().collect();
-    all.sort_by_key(|(_, part)| part.place_in_run());
+    all.sort_by_cached_key(|(_, part)| part.place_in_run());
     let (parts, removed): (Vec<_>, Vec<_>) = all.into_iter().partition(|own| is_used(own.0));
     let [parts, removed] =
         [parts, removed].map(|all| Vec::from_iter(all.into_iter().map(|own| own.1)));

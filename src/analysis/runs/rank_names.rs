@@ -32,7 +32,7 @@ impl NamedRank {
             .find(|number| matches!(&*number.word, "t" | "thread") && number.place != place);
         let mut places = vec![place.clone()];
         places.extend(thread.as_ref().map(|thread| thread.place.clone()));
-        places.sort_by_key(|place| place.start);
+        places.sort_by_cached_key(|place| place.start);
         let (mut stem, mut done) = (String::new(), 0);
         for place in places {
             stem = stem + path.get(done..place.start).unwrap_or_default() + "*";
@@ -96,7 +96,7 @@ fn candidates(path: &str) -> Vec<(Evidence, NamedRank)> {
             };
             Some((evidence, NamedRank::new(path, value, place)))
         }));
-    found.sort_by_key(|candidate| candidate.0);
+    found.sort_by_cached_key(|candidate| candidate.0);
     found
 }
 

@@ -28,7 +28,7 @@ impl Renaming {
         let pairs = old_names.filter_map(|(key, name)| Some([name, *now.get(&key)?]));
         let changed = pairs.filter(|pair| pair[0] != pair[1]);
         let mut pairs: Vec<_> = changed.map(|pair| pair.map(str::to_owned)).collect();
-        pairs.sort_by_key(|pair| std::cmp::Reverse(pair[0].len()));
+        pairs.sort_by_cached_key(|pair| std::cmp::Reverse(pair[0].len()));
         Self(pairs)
     }
 

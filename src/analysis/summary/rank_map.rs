@@ -7,7 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::categories::{Categories, Category};
 use super::efficiency::{mean, most};
 use super::groups::groups;
-use crate::analysis::{Grouping, HELPER_BELOW, MergedProfile, Run, Setup, sample_size, value_of};
+use crate::analysis::{
+    Calculation, DistributionRequest, Grouping, HELPER_BELOW, MergedProfile, NodeSets, Run, Setup,
+    sample_size, value_of,
+};
 use crate::error::Result;
 use crate::profile::statistics::descending;
 use crate::profile::{Metric, NodeId, Side};
@@ -53,14 +56,14 @@ pub struct RankMap {
     pub longest: f64,
 }
 
-/// For each node, its function's position among the costliest and the side that counts.
-type Columns = Vec<Option<(u8, Side)>>;
+/// For each of the costliest functions, the contexts that count on each side.
+type Contexts = Vec<[Vec<NodeId>; 2]>;
 
 fn costliest(
     merged: &MergedProfile,
     metric: &Metric,
     categories: &Categories,
-) -> (Vec<NodeId>, Columns) {
+) -> (Vec<NodeId>, Contexts) {
     // While some ranks are compared with the rest, there are only the means of the two.
     let means = merged.runs.iter().enumerate().filter(|_| merged.setup.singled_out.is_some());
     let means = means.filter_map(|(run, own)| {
@@ -87,14 +90,17 @@ fn costliest(
         }
     }
     sums.retain(|own| own.0 >= LEAST_SHARE * cost(Side::Inclusive, NodeId::ROOT));
-    sums.sort_by_key(|own| descending(own.0));
+    sums.sort_by_cached_key(|own| descending(own.0));
     let nodes = Vec::from_iter(sums.iter().take(MOST_FUNCTIONS).map(|own| own.2));
-    let positions: FxHashMap<_, _> = nodes.iter().map(|&own| tree.scope_id(own)).zip(0..).collect();
-    let mut columns = vec![None; tree.len()];
-    for (node, side) in counted() {
-        columns[node.index()] = positions.get(&tree.scope_id(node)).map(|&own| (own, side));
+    let positions: FxHashMap<_, usize> =
+        nodes.iter().map(|&own| tree.scope_id(own)).zip(0..).collect();
+    let mut contexts: Contexts = vec![Default::default(); nodes.len()];
+    for (node, side) in counted().filter(|&(node, side)| cost(side, node) != 0.0) {
+        if let Some(&position) = positions.get(&tree.scope_id(node)) {
+            contexts[position][side as usize].push(node);
+        }
     }
-    (nodes, columns)
+    (nodes, contexts)
 }
 
 impl RankMap {
@@ -105,7 +111,9 @@ impl RankMap {
         metric: usize,
         done: &Cell<f64>,
     ) -> Result<Option<Self>> {
-        let metric = &merged.profile.metrics[metric];
+        let (calculation, metrics) =
+            (&Calculation::of_both_sides(metric), &merged.profile.metrics[..]);
+        let metric = &metrics[metric];
         let own = &merged.runs[metric.run];
         let (grouping, kind) = match own.plan.counted {
             2.. => (Grouping::Rank, "rank"),
@@ -118,19 +126,20 @@ impl RankMap {
         if count < 2 || run.parts.iter().any(|part| part.profile.sources.missing > 0) {
             return Ok(None);
         }
-        let (nodes, columns) = costliest(merged, metric, categories);
-        let mut costs = vec![vec![0.0; run.members.len()]; nodes.len()];
-        let mut totals = vec![0.0; run.members.len()];
-        run.scan(&[metric], done, |member, _, all| {
-            for cost in all {
-                if cost.node == NodeId::ROOT {
-                    totals[member] += cost.inclusive;
-                } else if let Some((column, side)) = columns[cost.node.index()] {
-                    costs[usize::from(column)][member] += cost.side(side);
-                }
-            }
-        })
-        .await?;
+        let ((nodes, contexts), mut sets) =
+            (costliest(merged, metric, categories), NodeSets::default());
+        for own in contexts.into_iter().chain([[vec![NodeId::ROOT], Vec::new()]]) {
+            sets.push_both_sides(&|side| own[side as usize].clone());
+        }
+        let request = DistributionRequest {
+            run: &run,
+            metrics,
+            calculation,
+            counts_idle: true,
+            keeps_values: true,
+        };
+        let mut costs = request.measure(sets, done).await?.values;
+        let Some(totals) = costs.pop().filter(|own| own.len() >= count) else { return Ok(None) };
         let longest = most(totals[..count].iter().copied());
         let numbered = (0..count).filter_map(|member| {
             let (naming, source) = run.source(run.members[member].sources[0]);
@@ -205,7 +214,7 @@ impl RankMap {
             own.is_disjoint(elsewhere) && own.len() < slow.len() && self.kind == "rank"
         });
         let mut nodes = Vec::from_iter(nodes.into_iter().flat_map(|own| own.0));
-        nodes.sort_by_key(|own| (own.len(), own.clone()));
+        nodes.sort_by_cached_key(|own| (own.len(), own.clone()));
         let everyone = mean(Vec::from_iter(0..self.numbers.len()).iter().map(work));
         Some(SlowRanks {
             members: slow,

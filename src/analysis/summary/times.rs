@@ -77,7 +77,7 @@ fn by_rank(run: &Run) -> Vec<Vec<usize>> {
         let source = run.source(run.members[member].sources[0]).1;
         (source.is_gpu(), source.thread() != source.id("process"), source.thread())
     };
-    ranks.values_mut().for_each(|members| members.sort_by_key(order));
+    ranks.values_mut().for_each(|members| members.sort_by_cached_key(order));
     ranks.into_values().collect()
 }
 

@@ -16,7 +16,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let metrics = context.metrics().filter(|metric| metric.total() > 0.0);
     let mut reasons =
         Vec::from_iter(metrics.filter_map(|own| Some((own, stall_reason(own.bare_name())?.1))));
-    reasons.sort_by_key(|reason| descending(reason.0.total()));
+    reasons.sort_by_cached_key(|reason| descending(reason.0.total()));
     let (Some(all), Some(&(leading, words))) =
         (measured(context, GpuMetric::Sampled), reasons.first())
     else {

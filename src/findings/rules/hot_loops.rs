@@ -52,7 +52,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
         *sum += cost(node);
     }
     let mut loops = Vec::from_iter(loops.into_values());
-    loops.sort_by_key(|own| descending(own.1));
+    loops.sort_by_cached_key(|own| descending(own.1));
     let mut flat = None;
     let finding = |(contexts, sum): &(Vec<NodeId>, f64)| {
         let node = costliest(contexts, &cost);

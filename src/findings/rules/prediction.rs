@@ -29,7 +29,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let mut fitted = Vec::from_iter(fitted);
     let whole: f64 = fitted.iter().map(|own| own.2.at(x)).sum();
     fitted.retain(|(_, now, model)| model.at(x) / whole >= LEAST_SHARE.max(LEAST_GROWTH * now));
-    fitted.sort_by_key(|own| descending(own.2.at(x)));
+    fitted.sort_by_cached_key(|own| descending(own.2.at(x)));
     let findings = fitted.into_iter().take(MOST_LISTED).map(|(contexts, now, model)| {
         let node = costliest(contexts, &|node| metric.inclusive.get(node));
         let message = format!(

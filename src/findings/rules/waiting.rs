@@ -207,7 +207,7 @@ fn mirrored<'a>(waiting: &Spread, uneven: &'a [Uneven]) -> Vec<&'a Uneven> {
         (likeness >= LEAST_LIKENESS && explained >= LEAST_EXPLAINED).then_some(likeness * explained)
     };
     let mut fitting = Vec::from_iter(uneven.iter().filter_map(|own| Some((likeness(own)?, own))));
-    fitting.sort_by_key(|own| descending(own.0));
+    fitting.sort_by_cached_key(|own| descending(own.0));
     fitting.into_iter().map(|own| own.1).collect()
 }
 

@@ -257,7 +257,7 @@ fn put_in_order(metrics: &mut [(Metric, &Described)]) {
         Meaning::Cost(_) => 2,
         _ => 3,
     };
-    metrics.sort_by_key(rank);
+    metrics.sort_by_cached_key(rank);
     for own in metrics.iter_mut().skip(1) {
         own.0.shown = rank(own) <= 1;
     }

@@ -143,7 +143,7 @@ fn stored_metrics(
             }),
         }
     }
-    stored.sort_by_key(|own| own.name != "time");
+    stored.sort_by_cached_key(|own| own.name != "time");
     let reasons =
         [(derived, "are formulas in CubePL"), (compound, "have values that are no single numbers")];
     let notices = reasons.into_iter().filter(|own| !own.0.is_empty()).map(|(names, reason)| {

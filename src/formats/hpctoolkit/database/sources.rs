@@ -15,6 +15,8 @@ use crate::profile::{
 };
 use crate::storage::{InputFile, fetch};
 
+const LARGEST_WHOLE_BLOCK: u64 = 256 << 10;
+
 /// How the contexts of `meta.db` became the nodes of the finished tree.
 pub struct ContextMap {
     /// Each node with its `ctxId`, by ascending id.
@@ -108,6 +110,15 @@ impl Values {
         side == Side::Exclusive || self.tree.kind(node) == Kind::Line
     }
 
+    /// The position among the sources of the profile with this index. Mostly only the summary comes before them.
+    fn source_of(&self, index: u32) -> Option<usize> {
+        let usual = (index as usize).wrapping_sub(1);
+        match self.profiles.get(usual) {
+            Some(own) if own.index == index => Some(usual),
+            _ => self.profiles.binary_search_by_key(&index, |known| known.index).ok(),
+        }
+    }
+
     fn decode(
         &self,
         block: &ValueBlock,
@@ -173,21 +184,31 @@ impl Values {
 
         let mut by_node = vec![Vec::new(); nodes.len()];
         let blocks = context_blocks(cct_db, contexts.iter().map(|&(id, _)| id)).await?;
-        fetch(blocks.iter().flatten().map(|range| (cct_db, range.clone()))).await;
+        // A large block is mostly of other metrics, which is worth a second round trip to leave out.
+        let small = blocks
+            .iter()
+            .map(|own| &own[0])
+            .filter(|own| own.end - own.start <= LARGEST_WHOLE_BLOCK);
+        let first = blocks.iter().map(|own| &own[1]).chain(small);
+        fetch(first.map(|range| (cct_db, range.clone()))).await;
+        let mut wanted = Vec::new();
         for ((_, terms), [values, index]) in contexts.iter().zip(blocks) {
-            let (values, index) = (Section::read(cct_db, values)?, Section::read(cct_db, index)?);
+            let index = Section::read(cct_db, index)?;
             for &(position, id, sign) in *terms {
-                for record in records_of(&index, id, values.len() as u64 / 12)? {
-                    let at = values.start() + 12 * record;
-                    let (profile, value) =
-                        (values.u32(at)?, f64::from_le_bytes(values.field(at + 4)?));
-                    let source = self.profiles.binary_search_by_key(&profile, |known| known.index);
-                    let source = source.ok().filter(|_| value.is_finite());
-                    let source = source.ok_or_else(|| {
-                        values.fault(at, "a value is no number, or of no profile")
-                    })?;
-                    by_node[position].push((source, sign * value));
-                }
+                let records = records_of(&index, id, (values.end - values.start) / 12)?;
+                let at = |record| values.start + 12 * record;
+                wanted.push((position, sign, at(records.start)..at(records.end)));
+            }
+        }
+        fetch(wanted.iter().map(|own| (cct_db, own.2.clone()))).await;
+        for (position, sign, range) in wanted {
+            let values = Section::read(cct_db, range.clone())?;
+            for at in range.step_by(12) {
+                let (profile, value) = (values.u32(at)?, f64::from_le_bytes(values.field(at + 4)?));
+                let source = self.source_of(profile).filter(|_| value.is_finite());
+                let source = source
+                    .ok_or_else(|| values.fault(at, "a value is no number, or of no profile"))?;
+                by_node[position].push((source, sign * value));
             }
         }
         Ok(by_node)
