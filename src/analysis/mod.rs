@@ -31,9 +31,10 @@ pub use registry::{
     Completions, Definition, Listed, MetricDefinition, MetricRegistry, Origin, Recipe, formula_file,
 };
 pub use runs::{
-    Arrangement, Choice, HELPER_BELOW, Input, LOSS, Labels, Member, Part, RANKS, RankOrigin,
-    Renaming, Run, RunPlan, Template, distinct_depth, listed_numbers, natural_positions,
-    scaled_run, sounds_like_baseline, steps, telling_labels, upgrade_from_version_1, value_of,
+    Arrangement, Choice, HELPER_BELOW, Input, LOSS, Labels, Member, NamedRank, Part, RANKS,
+    RankOrigin, Renaming, Run, RunPlan, Template, common_path, distinct_depth, listed_numbers,
+    named_ranks, natural_positions, scaled_run, sounds_like_baseline, steps, telling_labels,
+    upgrade_from_version_1, value_of,
 };
 pub use setup::{
     Grouping, InputSetup, Mode, RunOptions, RunSetup, Scaling, Setup, Study, TimeRangeProfile,
@@ -47,5 +48,8 @@ pub use study::{
 pub use summary::{
     Categories, Category, Factors, RankMap, Summary, SummaryRequest, is_time, main_sources, mean_at,
 };
-pub use trace::{Lane, REQUEST_BYTES, TRACE_TIME, Traces, nanoseconds, nodes_at};
+pub use trace::{
+    Lane, REQUEST_BYTES, TRACE_TIME, Traces, common_start, extent_of, for_each_record, nanoseconds,
+    nodes_at,
+};
 pub use transform::{NodeTranslation, Operation, Outcome, Transform};

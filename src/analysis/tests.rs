@@ -63,6 +63,7 @@ fn merged_from(profile: Profile) -> Arc<MergedProfile> {
         shared_paths: Arc::new([]),
         is_database: false,
         has_lost_peers: false,
+        planned_rank: None,
         profile: Arc::new(profile),
         copies: Arc::new([]),
     };

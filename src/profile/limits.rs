@@ -17,10 +17,15 @@ pub fn check_metric_count(count: usize) -> Result<(), Defect> {
     check(count, MOST_METRICS, "metrics")
 }
 
+/// A reader calls this as soon as it knows the count, or has met one source too many.
+pub fn check_source_count(count: usize) -> Result<(), Defect> {
+    check(count, MOST_SOURCES, "ranks and threads")
+}
+
 impl Profile {
     pub fn check_limits(&self) -> Result<(), Defect> {
         check_metric_count(self.metrics.len())?;
-        check(self.sources.list.len(), MOST_SOURCES, "ranks and threads")?;
+        check_source_count(self.sources.list.len())?;
         let names =
             self.tree.scopes().names().chain(self.metrics.iter().map(|metric| &*metric.name));
         check(

@@ -24,7 +24,7 @@ pub use aggregation::Aggregation;
 pub use column::{Column, ColumnBuilder};
 pub use cost::{Cost, Side, costs_from_own, costs_of};
 pub use gpu_metrics::is_gpu_metric;
-pub use limits::{MOST_SOURCES, check_metric_count};
+pub use limits::{MOST_SOURCES, check_metric_count, check_source_count};
 pub use metadata::{Labels, clipped};
 pub use metric::{
     Fitted, Metric, NOISE, SIX_DIGITS, bytes_in, conversion, in_run, is_same_unit, seconds_in,

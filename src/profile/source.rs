@@ -127,6 +127,11 @@ pub struct Sources {
     pub least_rank_count: usize,
     /// Where the sources name several processes and no ranks, the ids of those that do the work.
     pub processes: Arc<[u64]>,
+    /// For each `node` that the sources name, a number that means the same machine in every profile.
+    pub hosts: FxHashMap<u64, u64>,
+    /// Whether Callscope gave the sources their ranks when it wrote the file, and whether it only counted them off.
+    pub were_ranks_inferred: bool,
+    pub are_ranks_guessed: bool,
 }
 
 impl Default for Sources {
@@ -142,6 +147,9 @@ impl Default for Sources {
             mixes_threads: false,
             least_rank_count: 1,
             processes: Arc::default(),
+            hosts: FxHashMap::default(),
+            were_ranks_inferred: false,
+            are_ranks_guessed: false,
             stored: StoredStatistics::default(),
         }
     }

@@ -3,6 +3,7 @@
 mod archive;
 mod compression;
 mod file;
+mod output_folder;
 mod packed;
 mod source_files;
 mod task;
@@ -10,6 +11,7 @@ mod task;
 pub use archive::{ARCHIVE_HEAD, Archive, is_cube};
 pub use compression::without_compression_ending;
 pub use file::{Bytes, InputFile, WHOLE, fetch};
+pub use output_folder::{Appender, MemoryFolder, OutputFolder};
 pub use packed::Budget;
 pub use source_files::{copy_path, find_by_suffix, find_copy};
-pub use task::{Task, pause};
+pub use task::{Task, finish, pause};

@@ -23,11 +23,17 @@ impl<T> Task<T> {
     }
 
     /// Runs the task to its end. It is only for files whose bytes are always at hand.
-    pub fn finish(mut self) -> T {
-        loop {
-            if let Some(result) = self.step() {
-                return result;
-            }
+    pub fn finish(self) -> T {
+        finish(self.0)
+    }
+}
+
+/// As [`Task::finish`], for work that borrows.
+pub fn finish<T>(work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return result;
         }
     }
 }

@@ -69,8 +69,7 @@ impl Arrangement {
         }
         let runs: Vec<_> = runs.into_iter().map(|group| Arc::new(group.plan)).collect();
         let is_spread = |run: &Arc<RunPlan>| {
-            let is_inferred = |part: &super::plan::Part| part.naming.is_inferred();
-            run.parts.iter().any(is_inferred)
+            run.parts.iter().any(|part| part.has_inferred_ranks())
                 && (run.counted > 1 || run.origin == RankOrigin::Processes)
         };
         let grouping = asked.grouping.or(runs.iter().any(is_spread).then_some(Grouping::Rank));

@@ -29,7 +29,8 @@ pub fn evidence<'a>(
         let labelled = template.and_then(|template| template.apply(&input.path));
         let told = labelled.as_ref().and_then(|own| own.rank.clone());
         let told = told.map(|(rank, place)| NamedRank::new(&input.path, rank, place));
-        let named = told.or(named.filter(|_| !is_alone)).filter(|_| !input.is_whole_run());
+        let named = input.planned_rank.clone().unwrap_or(named.filter(|_| !is_alone));
+        let named = told.or(named).filter(|_| !input.is_whole_run());
         Evidence { input, setup, labelled, named, stated: input.profile.stated_ranks() }
     };
     listed.into_iter().zip(named_ranks(&paths)).map(with_name).collect()

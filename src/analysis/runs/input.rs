@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::rank_names::NamedRank;
 use crate::profile::Profile;
 use crate::storage::InputFile;
 
@@ -23,6 +24,8 @@ pub struct Input {
     pub is_database: bool,
     /// Whether a profile that was given with it could not be read.
     pub has_lost_peers: bool,
+    /// Where only some of a run's files are open: the rank that its path names among all of them, if any.
+    pub planned_rank: Option<Option<NamedRank>>,
     pub profile: Arc<Profile>,
     /// The paths of the host's files that it was read from.
     pub origins: Arc<[Arc<str>]>,

@@ -99,6 +99,7 @@ fn parts_of(inputs: &[&Evidence<'_>], infers: bool) -> Vec<Part> {
 
 fn origin_of(Part { naming, profile, .. }: &Part) -> RankOrigin {
     match naming.ranks {
+        Ranks::Own if profile.sources.are_ranks_guessed => RankOrigin::Files,
         Ranks::Own if profile.has_ranks() => RankOrigin::Stated,
         Ranks::Own => RankOrigin::Unknown,
         Ranks::Named(..) => RankOrigin::Names,

@@ -30,6 +30,14 @@ impl Part {
         &self.naming.input_name
     }
 
+    pub fn has_inferred_ranks(&self) -> bool {
+        self.naming.is_inferred() || self.profile.sources.were_ranks_inferred
+    }
+
+    pub fn host_name(&self) -> Option<&str> {
+        ["hostname", "host_name"].iter().find_map(|name| value_of(&self.profile.labels, name))
+    }
+
     /// What the inputs of a run are ordered by.
     pub fn place_in_run(&self) -> (usize, Option<u64>) {
         let rank = self.profile.sources.list.first().and_then(|source| self.naming.rank(source));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::profile::base_name;
 
@@ -16,7 +17,7 @@ const OTHER_WORDS: [&str; 20] = [
 /// Bare numbers that lie further apart than this, on average, are sizes and no ranks.
 const WIDEST_STEP: u64 = 4;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct NamedRank {
     pub rank: u64,
     pub thread: Option<u64>,

@@ -9,7 +9,7 @@ use super::efficiency::{mean, most};
 use super::groups::groups;
 use crate::analysis::{
     Calculation, DistributionRequest, Grouping, HELPER_BELOW, MergedProfile, NodeSets, Run, Setup,
-    sample_size, value_of,
+    sample_size,
 };
 use crate::error::Result;
 use crate::profile::statistics::descending;
@@ -20,7 +20,6 @@ const MOST_FUNCTIONS: usize = 20;
 const LEAST_SHARE: f64 = 0.002;
 /// A group is slow if it works this many times as long as the others.
 const SLOW_FROM: f64 = 1.1;
-const HOST_LABELS: [&str; 2] = ["hostname", "host_name"];
 
 /// A function's own cost, or all of a call such as MPI's.
 pub struct MappedFunction {
@@ -234,9 +233,8 @@ impl RankMap {
 
 fn node_of(run: &Run, member: usize) -> Option<String> {
     let index = run.members[member].sources[0];
-    let labels = &run.parts[index.0].profile.labels;
-    let of_file = || HOST_LABELS.iter().find_map(|name| value_of(labels, name));
-    run.source(index).1.id("node").map(|id| id.to_string()).or_else(|| Some(of_file()?.to_owned()))
+    let of_file = || Some(run.parts[index.0].host_name()?.to_owned());
+    run.source(index).1.id("node").map(|id| id.to_string()).or_else(of_file)
 }
 
 /// The mean of the costs of some of a map's ranks.

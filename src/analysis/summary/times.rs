@@ -9,7 +9,7 @@ use super::categories::{Categories, Category};
 use crate::analysis::runs::SourceIndex;
 use crate::analysis::{Calculation, DistributionRequest, HELPER_BELOW, NodeSets, Run};
 use crate::error::Result;
-use crate::profile::{Metric, NodeId, Side, Tree};
+use crate::profile::{Metric, NodeId, Profile, Side, Tree};
 
 pub type ByCategory = [f64; Category::ALL.len()];
 
@@ -66,9 +66,15 @@ pub struct RankTimes {
 /// The positions of the members of each rank, the main thread's first. GPU streams come last.
 fn by_rank(run: &Run) -> Vec<Vec<usize>> {
     let mut ranks = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
+    let names_ranks =
+        |own: &Profile| own.sources.list.iter().any(|source| source.id("rank").is_some());
+    let with_ranks = Vec::from_iter(run.parts.iter().map(|part| names_ranks(&part.profile)));
     for (position, member) in run.members.iter().enumerate() {
         let (part, (naming, source)) = (member.sources[0].0, run.source(member.sources[0]));
-        if !naming.is_helper(source) {
+        // Beside ranks, a process without one is a helper, such as `mpirun`.
+        let is_helper =
+            naming.is_helper(source) || (naming.rank(source).is_none() && with_ranks[part]);
+        if !is_helper {
             ranks.entry(naming.rank_key(source).ok_or(part)).or_default().push(position);
         }
     }

@@ -28,19 +28,20 @@ pub async fn find_extent(trace: &Trace) -> Result<()> {
         let sampled: Vec<_> = (0..SAMPLED_LINES)
             .map(|i| lines[i * (lines.len() - 1) / (SAMPLED_LINES - 1)])
             .collect();
-        if of_lines(trace, &sampled).await?.is_some_and(|seen| fits(stated, seen)) {
+        if extent_of(trace, &sampled).await?.is_some_and(|seen| fits(stated, seen)) {
             trace.extent.get_or_init(|| stated);
             return Ok(());
         }
     }
-    let seen = of_lines(trace, &lines).await?;
+    let seen = extent_of(trace, &lines).await?;
     trace.defects().has_wrong_range =
         trace.stated.zip(seen).is_some_and(|(stated, seen)| !fits(stated, seen));
     trace.extent.get_or_init(|| seen.unwrap_or_default());
     Ok(())
 }
 
-async fn of_lines(trace: &Trace, lines: &[usize]) -> Result<Option<[i64; 2]>> {
+/// The first and the last time of some lines, if they have records.
+pub async fn extent_of(trace: &Trace, lines: &[usize]) -> Result<Option<[i64; 2]>> {
     /// Several records are read at each end, in case the outermost are out of order.
     const AT_AN_END: u64 = 4;
     let ends = |&line: &usize| {

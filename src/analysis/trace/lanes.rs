@@ -64,11 +64,9 @@ async fn open(profile: &Profile) -> Result<Option<Arc<Trace>>> {
     Ok(Some(trace))
 }
 
-/// Puts the traces of one run on one clock, if together they cover their time without a gap.
-/// Returns whether they do, if there are several.
-fn share_clock(run: &mut [TracedInput]) -> Option<bool> {
-    let extent = |input: &TracedInput| Some(input.trace.as_ref()?.extent());
-    let mut extents: Vec<_> = run.iter().filter_map(extent).collect();
+/// The earliest start, and whether the extents cover their time without a gap, as those on one clock do.
+/// `None` unless there are several.
+pub fn common_start(mut extents: Vec<[i64; 2]>) -> Option<(i64, bool)> {
     extents.sort_unstable();
     let &[[start, mut end], _, ..] = &extents[..] else { return None };
     let overlap = extents.iter().all(|own| {
@@ -76,6 +74,14 @@ fn share_clock(run: &mut [TracedInput]) -> Option<bool> {
         end = end.max(own[1]);
         overlaps
     });
+    Some((start, overlap))
+}
+
+/// Puts the traces of one run on one clock, if they seem to share it. Returns whether they do, if there are
+/// several.
+fn share_clock(run: &mut [TracedInput]) -> Option<bool> {
+    let extents = run.iter().filter_map(|input| Some(input.trace.as_ref()?.extent()));
+    let (start, overlap) = common_start(extents.collect())?;
     run.iter_mut().filter(|_| overlap).for_each(|input| input.origin = start);
     Some(overlap)
 }

@@ -8,6 +8,8 @@ mod search;
 mod tests;
 mod time_range;
 
-pub use lanes::{Lane, Traces};
+pub use extent::extent_of;
+pub use lanes::{Lane, Traces, common_start};
+pub use records::for_each_record;
 pub use search::{REQUEST_BYTES, nodes_at};
 pub use time_range::{TRACE_TIME, nanoseconds, profiles_in_range};

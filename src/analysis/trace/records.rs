@@ -28,6 +28,28 @@ pub async fn read(trace: &Trace, spans: &[Span], visit: &mut TakeRecords<'_>) ->
     Ok(())
 }
 
+/// Visits the records of a line that are in order, each with its time and its node.
+pub async fn for_each_record(
+    trace: &Trace,
+    line: usize,
+    visit: &mut dyn FnMut(i64, NodeId) -> Result<()>,
+) -> Result<()> {
+    let (count, mut latest) = (trace.lines[line].count, Record { time: i64::MIN, id: 0 });
+    for start in (0..count).step_by(LONGEST_SPAN as usize) {
+        let (span, mut records) = ((line, start..count.min(start + LONGEST_SPAN)), Vec::new());
+        read(trace, &[span], &mut |_, own| records = std::mem::take(own)).await?;
+        drop_out_of_order(
+            trace,
+            line,
+            &mut records,
+            [latest, Record { time: i64::MAX, id: 0 }].map(Some),
+        );
+        records.iter().try_for_each(|own| visit(own.time, node_of(trace, line, own.id)))?;
+        latest = records.last().copied().unwrap_or(latest);
+    }
+    Ok(())
+}
+
 pub fn node_of(trace: &Trace, line: usize, id: u32) -> NodeId {
     let node = trace.records.node(line, id);
     if node == UNKNOWN {

@@ -3,20 +3,19 @@
 
 use std::io::{self, Write};
 
+use super::tar_file::{add_member, end_archive};
 use super::xml::{XmlContent, element_id, write_xml};
 use crate::profile::{NodeId, Side};
 
-const FOLDER: &str = "database";
 /// The numbers are the rank, the thread, the host, the process and a count.
 const SUMS: &str = "1.sums-000000-000-0-0-0.metric-db";
 /// The tag, the version, and `b` for big-endian.
 const HEADER: &[u8] = b"HPCPROF-metricdb__00.10b";
-const TAR_BLOCK: u64 = 512;
 
 pub fn hatchet(content: &XmlContent<'_>, out: &mut dyn Write) -> io::Result<()> {
     add_member("experiment.xml", &|out| write_xml(content, true, out), out)?;
     add_member(SUMS, &|out| write_sums(content, out), out)?;
-    out.write_all(&[0; 2 * TAR_BLOCK as usize])
+    end_archive(out)
 }
 
 /// A row for each id from 1 on, and a column for each side of each metric.
@@ -39,37 +38,4 @@ fn write_sums(content: &XmlContent<'_>, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// A member's size comes before its content. Writing it twice spares holding it in memory.
-fn add_member(
-    name: &str,
-    write: &dyn Fn(&mut dyn Write) -> io::Result<()>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let mut size = ByteCount(0);
-    write(&mut size)?;
-    let mut header = tar::Header::new_gnu();
-    header.set_path(format!("{FOLDER}/{name}"))?;
-    header.set_size(size.0);
-    header.set_mode(0o644);
-    header.set_uid(0);
-    header.set_gid(0);
-    header.set_cksum();
-    out.write_all(header.as_bytes())?;
-    write(out)?;
-    out.write_all(&vec![0; (size.0.next_multiple_of(TAR_BLOCK) - size.0) as usize])
-}
-
-struct ByteCount(u64);
-
-impl Write for ByteCount {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len() as u64;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -1,9 +1,11 @@
 //! From a profile to the bytes of a format.
 
+pub mod database;
 mod hatchet;
 mod pprof;
 mod stacks;
 mod static_ids;
+pub mod tar_file;
 mod whole_numbers;
 mod xml;
 

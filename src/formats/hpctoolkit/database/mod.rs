@@ -5,6 +5,7 @@ mod contexts;
 mod indexed;
 mod metrics;
 mod profiles;
+mod provenance;
 mod section;
 mod sources;
 mod summary;
@@ -14,6 +15,7 @@ mod trace;
 mod yaml;
 
 pub use indexed::write as write_sections;
+pub use provenance::{OriginalMetric, Provenance};
 
 use std::sync::Arc;
 
@@ -79,7 +81,10 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
     let section = |range| Section::read(meta_db, range);
     let general = section(general)?;
     let title = general.string(general.u64(general.start())?)?.into_owned();
-    let metrics = metrics::read(&section(metrics)?)?;
+    let description = general.u64(general.start() + 8).and_then(|at| general.string(at));
+    let provenance = description.ok().and_then(|text| Provenance::read(&text));
+    let mut metrics = metrics::read(&section(metrics)?)?;
+    provenance.iter().for_each(|own| own.restore_names(&mut metrics));
     let [infos, tuples] = values.sections.map(|range| Section::read(profile_db, range));
     let profiles = Profiles::read(&infos?, &tuples?, &section(kinds)?)?;
     let (tree, sums, map) = match &index {
@@ -122,7 +127,7 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
         contexts: Default::default(),
         cct_db: found.siblings().find(|file| file.name() == "cct.db").cloned(),
     };
-    profile.sources = Sources::new(profiles.sources, values);
+    profile.sources = Sources { hosts: profiles.hosts, ..Sources::new(profiles.sources, values) };
     let unsummed = metrics.iter().filter(|metric| metric.sums.is_none());
     profile.notices.extend(unsummed.map(|metric| {
         format!(
@@ -136,7 +141,10 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
             profile.taxonomy.columns.insert(id.into(), column);
         }
     }
-    add_descriptors(&mut profile, yaml);
+    match provenance {
+        Some(own) => own.apply(&mut profile),
+        None => add_descriptors(&mut profile, yaml),
+    }
     Ok(profile)
 }
 

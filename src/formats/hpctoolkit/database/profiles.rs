@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::section::Section;
 use crate::error::{Defect, Place, Result};
-use crate::profile::Source;
+use crate::profile::{Source, check_source_count};
 use crate::storage::InputFile;
 
 const VALUE_SIZE: usize = 10;
@@ -13,12 +15,15 @@ const INDEX_SIZE: usize = 12;
 /// Values are decoded this many at a time, so that a block is never in memory twice.
 const VALUES_A_PIECE: u64 = 400_000;
 const IS_SUMMARY: u32 = 1;
+const IS_PHYSICAL: u16 = 1;
 
 pub struct Profiles {
     pub summary: ValueBlock,
     /// The profiles of single sources, by ascending index.
     pub of_sources: Vec<SourceProfile>,
     pub sources: Vec<Source>,
+    /// The physical id of each node, by its logical one.
+    pub hosts: FxHashMap<u64, u64>,
 }
 
 pub struct SourceProfile {
@@ -39,8 +44,12 @@ impl Profiles {
         let at = section.start();
         let (count, stride) = (section.u32(at + 8)?.into(), section.u8(at + 0x0c)?.into());
         let mut profiles = section.array(at, count, stride, 0x2c)?.offsets();
+        // The summary is no source.
+        check_source_count((count as usize).saturating_sub(1))
+            .map_err(|defect| section.error(defect))?;
         let summary = profiles.next().ok_or_else(|| section.fault(at, "there is no summary"))?;
-        let (mut of_sources, mut sources) = (Vec::new(), Vec::new());
+        let (mut of_sources, mut sources, mut hosts) =
+            (Vec::new(), Vec::new(), FxHashMap::default());
         for (index, at) in (1..).zip(profiles) {
             if section.u32(at + 0x28)? & IS_SUMMARY != 0 {
                 continue;
@@ -49,17 +58,19 @@ impl Profiles {
             let id = |position| {
                 let at = tuple + 8 + 16 * position;
                 let kind = names.get(usize::from(tuples.u8(at)?));
-                Ok((
-                    kind.ok_or_else(|| tuples.fault(at, "an id is of an unknown kind"))?.clone(),
-                    tuples.u32(at + 4)?.into(),
-                ))
+                let kind = kind.ok_or_else(|| tuples.fault(at, "an id is of an unknown kind"))?;
+                let logical = tuples.u32(at + 4)?.into();
+                if &**kind == "node" && tuples.u16(at + 2)? & IS_PHYSICAL != 0 {
+                    hosts.insert(logical, tuples.u64(at + 8)?);
+                }
+                Ok((kind.clone(), logical))
             };
             // No tuple has more ids than there are kinds.
             let id_count = usize::from(tuples.u16(tuple)?).min(names.len()) as u64;
             sources.push(Source((0..id_count).map(id).collect::<Result<_>>()?));
             of_sources.push(SourceProfile { index, values: ValueBlock::read(section, at)? });
         }
-        Ok(Self { summary: ValueBlock::read(section, summary)?, of_sources, sources })
+        Ok(Self { summary: ValueBlock::read(section, summary)?, of_sources, sources, hosts })
     }
 }
 

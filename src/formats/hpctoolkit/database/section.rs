@@ -102,6 +102,10 @@ impl<'a> Section<'a> {
         self.bytes.len()
     }
 
+    pub fn error(&self, defect: Defect) -> Error {
+        self.file.error(defect)
+    }
+
     #[cold]
     pub fn fault(&self, at: u64, what: &str) -> Error {
         self.file.error(Defect::BadLayout(what.to_owned())).at(Place::Byte(at))

@@ -39,6 +39,7 @@ pub const FORMAT: Format = Format {
     layout: Layout::PerThread {
         parts: &[".hpcrun", ".hpctrace", ".hpcstruct", "kernel_symbols/", "logical/"],
         subfolders: &["structs", "kernel_symbols", "logical", "gpubins", "cubins", "vdso"],
+        thread_of: |name| name.strip_suffix(".hpcrun").or(name.strip_suffix(".hpctrace")),
     },
     recognises: |head| head.starts_with(MAGIC),
     read: |found| Box::pin(read(found)),
@@ -269,6 +270,7 @@ impl Measurements {
         let (mut profile, new_id) =
             self.samples.finish_with_ids(title, "HPCToolkit measurements")?;
         profile.set_labels(self.labels.unwrap_or_default());
+        profile.sources.hosts = (0..).zip(self.hosts).collect();
         if self.has_gpu_data {
             profile
                 .metrics
