@@ -64,9 +64,9 @@ mod views;
 mod wasm;
 
 pub use analysis::{Operation, Scaling};
-#[doc(hidden)]
-pub use api::SharedFolder;
 pub use api::{Experiment, Finding, Findings, Gain, Interrupt, Number};
+#[doc(hidden)]
+pub use api::{SharedFolder, Step};
 #[cfg(unix)]
 #[doc(hidden)]
 pub use command::run_natively;

@@ -54,7 +54,7 @@ impl Experiment {
         Self { interrupt: interrupt.clone(), ..self.clone() }
     }
 
-    fn session(&self) -> Result<Session, Error> {
+    pub(super) fn session(&self) -> Result<Session, Error> {
         match &self.view {
             Some(view) => Ok(Session::resume(self.inputs.clone(), view)),
             None => Session::new(self.inputs.clone()),

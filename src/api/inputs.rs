@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::cores::Cores;
 use crate::analysis::{Input, RunOptions, Setup, natural_positions};
 use crate::error::{Error, Result, skipped};
 use crate::formats::index::{self, Index, preview};
@@ -11,7 +12,7 @@ use crate::formats::{Found, discover, meant_as_profile};
 use crate::profile::{Profile, make_unique};
 use crate::storage::{InputFile, WHOLE, fetch};
 
-/// So many files are fetched at once.
+/// So many files are fetched at once, for each core.
 const FILES_AHEAD: usize = 8;
 
 /// Each growth of wasm's memory makes the browser collect garbage, so it should grow in few steps.
@@ -34,6 +35,7 @@ fn input_of(found: &Found, position: usize, profile: Profile) -> Input {
         position,
         is_database: found.is_database(),
         has_lost_peers: false,
+        planned_rank: None,
         profile: Arc::new(profile),
         origins: found.files().map(|file| file.origin.clone()).collect(),
         shared_paths: found.files().map(|file| file.shared_path().clone()).collect(),
@@ -127,6 +129,8 @@ pub struct Inputs {
     pub skipped: Vec<String>,
     /// The notices about those files that were meant to be profiles.
     pub lost: Vec<String>,
+    /// Why one of those could not be read, if another try might succeed.
+    pub unreadable: Option<String>,
     /// The setup of the first view.
     pub first_setup: Setup,
 }
@@ -178,7 +182,8 @@ impl Inputs {
         let mut names = vec![String::new(); discovery.profiles.len()];
         indexes.previews &= discovery.profiles.len() == 1;
         let (mut unused, mut read, mut other_json) = (Vec::new(), Vec::new(), Vec::new());
-        let batches: Vec<_> = discovery.profiles.chunks(FILES_AHEAD).collect();
+        let cores = Cores::new(if indexes.files.is_empty() { discovery.profiles.len() } else { 1 });
+        let batches: Vec<_> = discovery.profiles.chunks(FILES_AHEAD * cores.count()).collect();
         let single_files = |batch: usize| {
             let profiles = batches.get(batch).into_iter().copied().flatten();
             profiles
@@ -188,12 +193,17 @@ impl Inputs {
         for (number, &batch) in batches.iter().enumerate() {
             fetch(single_files(number)).await;
             single_files(number + 1).for_each(|(file, range)| file.announce(range));
+            let mut read_at_once = cores.read(batch).into_iter();
             for (found, position) in batch.iter().zip(&mut positions) {
                 found.name().clone_into(&mut names[position]);
                 if !inputs.is_empty() {
                     make_headroom();
                 }
-                match indexes.read(found, &mut unused).await {
+                let outcome = match read_at_once.next().flatten() {
+                    Some(outcome) => outcome,
+                    None => indexes.read(found, &mut unused).await,
+                };
+                match outcome {
                     Ok(profile) => {
                         inputs.push(input_of(found, position, profile));
                         read.push(found);
@@ -213,6 +223,7 @@ impl Inputs {
             return Err(failures.remove(0));
         }
         let lost = skipped(&failures);
+        let unreadable = failures.iter().find(|own| own.is_unreadable()).map(Error::to_string);
         failures.extend(discovery.strays.into_iter().chain(strays));
         // Many inputs of one format would all say the same.
         let unused = unused
@@ -224,6 +235,6 @@ impl Inputs {
             .chain(inputs.iter().flat_map(|input| input.profile.notices.clone()));
         let (notices, skipped) = (distinct(notices), skipped(&failures));
         let (names, inputs) = with_runs_of_studies(names, inputs);
-        Ok(Self { names, notices, skipped, lost, ..Self::default() }.listing(inputs))
+        Ok(Self { names, notices, skipped, lost, unreadable, ..Self::default() }.listing(inputs))
     }
 }

@@ -1,5 +1,6 @@
 //! What programs call: the crate's public items, and the session that the page and the command drive.
 
+mod cores;
 mod experiment;
 mod findings;
 mod indexing;
@@ -10,6 +11,7 @@ mod native;
 mod offline_copy;
 mod opening;
 mod page;
+mod reduction;
 mod session;
 mod shared_files;
 mod sharing;
@@ -23,6 +25,7 @@ pub use interrupt::Interrupt;
 pub use offline_copy::OfflineCopy;
 pub use opening::Opening;
 pub use page::Page;
+pub use reduction::{Step, first_steps};
 pub use session::{Fit, Session};
 pub use shared_files::{SharedFile, SharedFolder, load_shared, shared_files};
 pub use sharing::shared_places;

@@ -9,11 +9,13 @@ use super::interrupt::Interrupt;
 use super::offline_copy::OfflineCopy;
 use super::opening::Opening;
 use super::page::Page;
+use super::reduction::{Step, first_steps};
 use super::shared_files::{Audience, SharedFolder, shared_inputs};
 use crate::analysis::RunOptions;
 use crate::error::{Defect, Error};
-use crate::host::{Access, Monitor, NativeFiles, NativeHttp, OutputFile, Reading};
+use crate::host::{Access, DraftFolder, Monitor, NativeFiles, NativeHttp, OutputFile, Reading};
 use crate::output::ReportOptions;
+use crate::output::database::Stage;
 
 /// The files outlive the opening, so this lets go of its content once that is done.
 struct OpeningMonitor(Mutex<Option<(Interrupt, Vec<String>)>>);
@@ -34,6 +36,20 @@ impl Monitor for OpeningMonitor {
     }
 }
 
+fn access(interrupt: &Interrupt) -> (Access, Arc<OpeningMonitor>) {
+    let monitor = Arc::new(OpeningMonitor(Some((interrupt.clone(), Vec::new())).into()));
+    let (files, http) = (Arc::new(NativeFiles), Arc::new(NativeHttp::default()));
+    (Access { files, http, monitor: monitor.clone() }, monitor)
+}
+
+fn unique() -> Result<u64, Error> {
+    Ok(getrandom::u64().map_err(|error| Defect::Io(io::Error::other(error.to_string())))?)
+}
+
+fn draft_of(folder: &str) -> Result<DraftFolder, Error> {
+    DraftFolder::new(&(Arc::new(NativeFiles) as _), folder, unique()?)
+}
+
 impl Experiment {
     /// Reads a profile, a database, an archive, or a folder of these.
     pub fn open_path(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -47,9 +63,7 @@ impl Experiment {
         if inputs.is_empty() {
             return Err(Error::request("Name a profile."));
         }
-        let monitor = Arc::new(OpeningMonitor(Some((interrupt.clone(), Vec::new())).into()));
-        let (files, http) = (Arc::new(NativeFiles), Arc::new(NativeHttp::default()));
-        let access = Access { files, http, monitor: monitor.clone() };
+        let (access, monitor) = access(interrupt);
         let inputs = Vec::from_iter(inputs.iter().map(|&input| input.to_owned()));
         let loaded = Opening::find(&access, &inputs, None, Reading::Freely)
             .and_then(|opening| Ok((opening.load()?, opening)));
@@ -61,6 +75,15 @@ impl Experiment {
         let mut experiment = Self::of(inputs, opening.files()).with_interrupt(interrupt);
         experiment.hosting = (opening.page, opening.link.addresses);
         opening.link.state.map_or(Ok(experiment.clone()), |state| experiment.restore(&state))
+    }
+
+    /// Writes the run as an HPCToolkit database of version 4, with every rank's values and the trace. The
+    /// folder must be new or empty, and appears only whole. Returns what the database lacks.
+    pub fn write_database(&self, folder: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+        let (draft, mut session) = (draft_of(&folder.as_ref().to_string_lossy())?, self.session()?);
+        session.prepare_database(ReportOptions::default());
+        session.finish(|_| self.interrupt.check())?;
+        session.write_database(Stage::default(), draft, &|_| self.interrupt.check())
     }
 
     /// Writes one HTML file with the viewer, this view and its data, which opens from disk. Returns
@@ -110,8 +133,29 @@ impl Experiment {
     ) -> Result<T, Error> {
         let file = OutputFile::new(&NativeFiles, path)?;
         file.check_is_no_input(&self.inputs.list, &self.files)?;
-        let unique =
-            getrandom::u64().map_err(|error| Defect::Io(io::Error::other(error.to_string())))?;
-        file.write(unique, &|| self.interrupt.check(), fill)
+        file.write(unique()?, &|| self.interrupt.check(), fill)
+    }
+
+    /// The first level of a reduction, and notices.
+    pub fn first_steps(
+        inputs: &[String],
+        share: Option<usize>,
+        interrupt: &Interrupt,
+    ) -> Result<(Vec<Step>, Vec<String>), Error> {
+        let (access, monitor) = access(interrupt);
+        let opening = Opening::find(&access, inputs, None, Reading::Freely)?;
+        let planned = first_steps(&access, inputs, &opening, share);
+        let (steps, mut notices) = interrupt.check().and(planned)?;
+        notices.extend(monitor.with(Option::take).into_iter().flat_map(|own| own.1));
+        Ok((steps, notices))
+    }
+
+    /// Writes the step's database into a new folder, and returns notices.
+    pub fn run_step(
+        step: &Step,
+        folder: &str,
+        interrupt: &Interrupt,
+    ) -> Result<Vec<String>, Error> {
+        step.run(&access(interrupt).0, draft_of(folder)?, &|_| interrupt.check())
     }
 }

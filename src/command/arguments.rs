@@ -83,6 +83,7 @@ Examples:
 Examples:
   callscope export database --to svg --out flame.svg
   callscope export database --to html --no-source --out profile.html
+  callscope export ranks --to hpctoolkit --out database
   callscope export run.perf --to folded --whole-counts --out - | inferno-flamegraph
   callscope export --to html --out callscope.html    (the viewer alone)")]
     Export(ExportFlags),
@@ -322,14 +323,14 @@ pub enum Target {
 }
 
 pub const TARGETS: &[&str] =
-    &["svg", "csv", "dot", "html", "xml", "hatchet", "pprof", "speedscope", "folded"];
+    &["svg", "csv", "dot", "html", "hpctoolkit", "xml", "hatchet", "pprof", "speedscope", "folded"];
 
 #[derive(Args)]
 pub struct ExportFlags {
     /// What to write. html is the viewer with the data and the view, in one file
     #[arg(long, value_name = "FORMAT", value_parser = one_of::<Target>(TARGETS))]
     pub to: Option<Target>,
-    /// Where to write it. - prints it
+    /// Where to write it: a file, or for hpctoolkit a new folder. - prints it
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub out: Option<String>,
     /// Scale folded counts to whole numbers, for speedscope and inferno

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::arguments::{ExportFlags, TARGETS, Target, ViewFlags};
 use super::context::Context;
+use super::database;
 use super::viewing::{find_inputs, finish, open_view, view_options};
 use crate::api::OfflineCopy;
 use crate::error::{Error, Result};
@@ -22,6 +23,9 @@ pub fn run(context: &Context, flags: &ExportFlags) -> Result<()> {
     let options =
         ReportOptions { whole_counts: flags.whole_counts, ..view_options(context, &flags.view)? };
     options.check_per_source()?;
+    if target == Target::Format(ExportFormat::Hpctoolkit) {
+        return database::run(context, &flags.view, options, out);
+    }
     let file = (out != "-").then(|| OutputFile::new(&*context.files, out)).transpose()?;
     let data = &flags.view.data;
     if target == Target::Html && data.inputs.inputs.is_empty() && data.state.is_none() {

@@ -3,6 +3,7 @@
 mod arguments;
 mod console;
 mod context;
+mod database;
 mod dispatch;
 mod export;
 mod findings;

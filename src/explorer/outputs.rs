@@ -4,6 +4,7 @@ use super::panes::flame::FlamePane;
 use super::panes::graph::{graph_zoom, selected_function};
 use super::view_model::ViewModel;
 use crate::error::Result;
+use crate::output::database::archive_job;
 use crate::output::{
     ExportFormat, Figure, GraphExport, OutputJob, PerSourceReport, ProfileExport, ProfileFormat,
     Report, ReportFormat, ReportOptions, ReportedTable,
@@ -46,6 +47,7 @@ pub fn export_job(
         }
         ExportFormat::Svg => return Ok(OutputJob::new(figure(view))),
         ExportFormat::Dot => return Ok(OutputJob::new(graph_export(view, options))),
+        ExportFormat::Hpctoolkit => return Ok(archive_job(view.query.clone())),
         ExportFormat::Xml => ProfileFormat::Xml,
         ExportFormat::Hatchet => ProfileFormat::Hatchet,
         ExportFormat::Folded => ProfileFormat::Folded,

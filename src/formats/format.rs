@@ -28,6 +28,8 @@ pub enum Layout {
     PerThread {
         parts: &'static [&'static str],
         subfolders: &'static [&'static str],
+        /// What the names of one thread's files have in common. A file that all threads need has none.
+        thread_of: fn(name: &str) -> Option<&str>,
     },
     /// An anchor file `NAME` with this ending, a file `NAME.def`, and a folder `NAME`.
     Anchored {
@@ -104,6 +106,18 @@ impl Found {
         let copies =
             self.companions.iter().filter(|file| self.inner_path(file).starts_with("src/"));
         copies.map(|file| (self.inner_path(file).to_owned(), file.clone()))
+    }
+
+    /// The sets of files that can be read without each other, in natural order, and the files that all need.
+    pub fn separable(&self) -> (Vec<Vec<&InputFile>>, Vec<&InputFile>) {
+        let Layout::PerThread { thread_of, .. } = self.format.layout else {
+            return (vec![vec![&self.main]], Vec::new());
+        };
+        let (mut own, shared): (Vec<_>, Vec<_>) =
+            self.files().partition(|file| thread_of(file.name()).is_some());
+        own.sort_by(|a, b| alphanumeric_sort::compare_str(a.name(), b.name()));
+        let threads = own.chunk_by(|a, b| thread_of(a.name()) == thread_of(b.name()));
+        (threads.map(<[_]>::to_vec).collect(), shared)
     }
 
     pub fn is_database(&self) -> bool {

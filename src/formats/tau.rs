@@ -24,7 +24,11 @@ use crate::storage::InputFile;
 
 pub const FORMAT: Format = Format {
     description: "folders of TAU's profile.N.N.N",
-    layout: Layout::PerThread { parts: &["profile."], subfolders: &["MULTI__"] },
+    layout: Layout::PerThread {
+        parts: &["profile."],
+        subfolders: &["MULTI__"],
+        thread_of: |name| Some(name),
+    },
     recognises: |head| {
         lines(without_byte_order_mark(head))
             .find(|line| !is_comment(line))

@@ -3,6 +3,7 @@
 
 mod disk;
 mod disk_file;
+mod draft_folder;
 mod hosted;
 mod interface;
 pub mod link;
@@ -15,6 +16,7 @@ mod pipe;
 
 pub use disk::Disk;
 pub use disk_file::FileChanged;
+pub use draft_folder::DraftFolder;
 pub use hosted::{HostedFiles, REASON_HEADER, hosted_files};
 pub use interface::{
     Access, File, FileKind, FileSystem, Http, LinkCircle, Metadata, Monitor, NoResponse, OpenMode,

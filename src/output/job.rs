@@ -1,10 +1,13 @@
 //! An output on its way: first the sources are read for it, in steps, and then it is written.
 
+use std::cell::Cell;
 use std::io::{self, Write};
+use std::rc::Rc;
 
 use super::report::Table;
 use crate::error::{Defect, Error, Result};
 use crate::query::{Need, Query, ReadFailures, SourceReader, Work, source_notices};
+use crate::storage::Task;
 
 pub trait Output {
     fn query(&self) -> &Query;
@@ -35,6 +38,53 @@ pub trait Output {
     /// A report gives this in the place of being written.
     fn table(&mut self, _sources: &SourceOutcome<'_>) -> Result<Table> {
         Err(Error::request("Only a report has rows."))
+    }
+}
+
+type Writer<T> = Box<dyn FnOnce(T, &mut dyn Write) -> Result<Vec<String>>>;
+
+/// An output whose content a task reads on its own.
+pub struct TaskOutput<T> {
+    query: Query,
+    done: Rc<Cell<f64>>,
+    task: Option<Task<Result<T>>>,
+    content: Option<Result<T>>,
+    write: Option<Writer<T>>,
+}
+
+impl<T> TaskOutput<T> {
+    /// `start` gets where the task notes its progress.
+    pub fn new<F: Future<Output = Result<T>> + 'static>(
+        query: Query,
+        start: impl FnOnce(Rc<Cell<f64>>) -> F,
+        write: impl FnOnce(T, &mut dyn Write) -> Result<Vec<String>> + 'static,
+    ) -> Self {
+        let done = Rc::<Cell<f64>>::default();
+        let task = Some(Task::new(start(done.clone())));
+        Self { query, done, task, content: None, write: Some(Box::new(write)) }
+    }
+}
+
+impl<T> Output for TaskOutput<T> {
+    fn query(&self) -> &Query {
+        &self.query
+    }
+
+    fn work(&mut self) -> Work {
+        let Some(task) = &mut self.task else { return Work::Idle };
+        self.content = task.step();
+        self.task.take_if(|_| self.content.is_some());
+        Work::Busy
+    }
+
+    fn progress(&self) -> f64 {
+        self.done.get()
+    }
+
+    fn write(&mut self, _: &SourceOutcome<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
+        let unready = || Error::request("The output is not complete, or has been written already.");
+        let (content, write) = self.content.take().zip(self.write.take()).ok_or_else(unready)?;
+        write(content?, out)
     }
 }
 

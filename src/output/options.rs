@@ -33,6 +33,9 @@ pub enum ExportFormat {
     /// The table as CSV, with a row for each rank and thread.
     #[serde(rename = "per-source")]
     PerSource,
+    /// A tar file of an HPCToolkit database of version 4, with every rank's values and the trace.
+    /// [`Experiment::write_database`](crate::Experiment::write_database) writes a folder, in any size.
+    Hpctoolkit,
 }
 
 /// How a report is written.
@@ -51,7 +54,7 @@ pub enum ReportFormat {
 }
 
 /// What a report holds. The fields are the flags of `callscope report`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]

@@ -2,20 +2,19 @@
 //! can go on.
 
 use std::cell::Cell;
-use std::io::Write;
 use std::rc::Rc;
 
 use super::{Fit, Session};
 use crate::analysis::TimeRangeProfile;
-use crate::error::{Defect, Error, Result};
+use crate::error::{Defect, Result};
 use crate::explorer::{Note, ViewState, brief_figure_job, finding_view};
 use crate::findings::{Finding, FindingKind, FindingsRequest};
 use crate::host::link::Link;
 use crate::output::summary::{Document, Entry, SummaryFormat};
-use crate::output::{Output, OutputJob, SourceOutcome, Style};
+use crate::output::{OutputJob, Style, TaskOutput};
 use crate::profile::NodeId;
-use crate::query::{Query, SummaryQuery, Work, step_notices};
-use crate::storage::{Task, pause};
+use crate::query::{SummaryQuery, Work, step_notices};
+use crate::storage::pause;
 use crate::views::Shape;
 
 /// Unless the user has chosen findings, a report has so many.
@@ -23,37 +22,6 @@ const MOST_FINDINGS: usize = 5;
 
 /// The address of the page that shows the data, and the data's addresses there.
 pub type Hosting = Option<(String, Vec<String>)>;
-
-struct SummaryOutput {
-    query: Query,
-    format: (SummaryFormat, Style),
-    done: Rc<Cell<f64>>,
-    document: Result<Result<Document>, Task<Result<Document>>>,
-}
-
-impl Output for SummaryOutput {
-    fn query(&self) -> &Query {
-        &self.query
-    }
-
-    fn work(&mut self) -> Work {
-        let Err(task) = &mut self.document else { return Work::Idle };
-        task.step().into_iter().for_each(|document| self.document = Ok(document));
-        Work::Busy
-    }
-
-    fn progress(&self) -> f64 {
-        self.done.get()
-    }
-
-    fn write(&mut self, _: &SourceOutcome<'_>, out: &mut dyn Write) -> Result<Vec<String>> {
-        let unfinished = || Err(Error::request("The summary could not be completed."));
-        let document = std::mem::replace(&mut self.document, Ok(unfinished()))
-            .unwrap_or_else(|_| unfinished())?;
-        document.write(self.format.0, self.format.1, out).map_err(Defect::Io)?;
-        Ok(Vec::new())
-    }
-}
 
 impl Session {
     /// Of the function of this name, or else of all.
@@ -78,9 +46,8 @@ impl Session {
             entries: Vec::new(),
         };
         let is_report = matches!(format.0, SummaryFormat::Markdown | SummaryFormat::Html);
-        let (fork, done) = (is_report.then(|| self.fork()), Rc::new(Cell::new(0.0)));
-        let progress = done.clone();
-        let task = Task::new(async move {
+        let fork = is_report.then(|| self.fork());
+        let read = move |done: Rc<Cell<f64>>| async move {
             document.runs = summaries.of_all_runs(&tops, &done).await?;
             if tops == [NodeId::ROOT] {
                 document.map = summaries.map(&done).await?;
@@ -90,8 +57,11 @@ impl Session {
                     .await?;
             }
             Ok(document)
-        });
-        Ok(OutputJob::new(SummaryOutput { query, format, done: progress, document: Err(task) }))
+        };
+        Ok(OutputJob::new(TaskOutput::new(query, read, move |document: Document, out| {
+            document.write(format.0, format.1, out).map_err(Defect::Io)?;
+            Ok(Vec::new())
+        })))
     }
 
     async fn catch_up(&mut self) -> Result<()> {

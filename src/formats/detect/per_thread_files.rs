@@ -39,7 +39,7 @@ pub fn group_by_folder<'a>(
         recognised.iter().filter(|(file, format)| format.is_err() && file.name().ends_with(".log"));
     let unknown: FxHashSet<_> = unknown_logs.map(|(file, _)| file.path()).collect();
     for format in FORMATS {
-        let Layout::PerThread { parts, subfolders } = format.layout else { continue };
+        let Layout::PerThread { parts, subfolders, .. } = format.layout else { continue };
         for file in files.iter().filter(|file| !is_hidden(file)) {
             let folder = above_subfolder(file.folder(), subfolders);
             let Some(found) = profiles.get_mut(&(folder, format.description)) else { continue };

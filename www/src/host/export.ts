@@ -7,6 +7,7 @@ export const FORMATS: Record<ExportFormat, { label: string; ending: string }> = 
   csv: { label: "Table (CSV)", ending: "csv" },
   "per-source": { label: "Table for each rank (CSV)", ending: "per-source.csv" },
   dot: { label: "Call graph (DOT)", ending: "dot" },
+  hpctoolkit: { label: "HPCToolkit database (tar)", ending: "database.tar" },
   xml: { label: "HPCToolkit experiment.xml", ending: "xml" },
   hatchet: { label: "Database for Hatchet (tar)", ending: "tar" },
   pprof: { label: "pprof", ending: "pb.gz" },

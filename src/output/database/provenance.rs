@@ -1,0 +1,123 @@
+//! What a database says of where it came from, and what the user hears of all that it lacks.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::identifiers::Identifiers;
+use super::stage::Stage;
+use crate::analysis::{Origin, Part, Run, listed_numbers, sample_size};
+use crate::formats::writers::database::Contexts;
+use crate::formats::{OriginalMetric, Provenance};
+use crate::profile::{DataWarning, Metric, unit_in};
+use crate::query::{LeadingMetric, Query, step_notices};
+
+/// Ten thousand files may each have a notice.
+const MOST_KEPT: usize = 20;
+const MORE: &str = "Other files had notices too, when the database was written.";
+
+fn first_of(texts: impl Iterator<Item = String>) -> Vec<String> {
+    let mut distinct = IndexSet::<_, FxBuildHasher>::from_iter(texts);
+    if distinct.len() > MOST_KEPT {
+        distinct.truncate(MOST_KEPT);
+        distinct.insert(MORE.to_owned());
+    }
+    distinct.into_iter().collect()
+}
+
+fn original(query: &Query, metric: &Metric) -> OriginalMetric {
+    let name = metric.bare_name();
+    let unit =
+        metric.unit.as_deref().filter(|&unit| unit != "count" && unit_in(name) != Some(unit));
+    OriginalMetric {
+        stored: unit.map_or(name.to_owned(), |unit| format!("{name} ({unit})")),
+        name: name.to_owned(),
+        unit: metric.unit.clone(),
+        shown: query.registry().get(&metric.name).is_none_or(|own| own.shown != [false; 2]),
+        counts_calls: metric.counts_calls,
+    }
+}
+
+fn missing_ranks(ids: &Identifiers) -> Option<String> {
+    let ranks = BTreeSet::from_iter(
+        (0..ids.tuples.len()).filter_map(|source| ids.rank(source).map(u64::from)),
+    );
+    let starts = [0].into_iter().chain(ranks.iter().map(|rank| rank + 1));
+    let gaps = Vec::from_iter(
+        starts.zip(&ranks).map(|(start, &end)| start..end).filter(|gap| !gap.is_empty()),
+    );
+    (!gaps.is_empty()).then(|| {
+        format!("These ranks had no file when the database was written: {}.", listed_numbers(&gaps))
+    })
+}
+
+pub fn provenance(
+    query: &Query,
+    run: &Run,
+    metrics: &[&Metric],
+    ids: &Identifiers,
+    stage: &Stage,
+) -> Provenance {
+    let profiles = || run.parts.iter().map(|part| &*part.profile);
+    let warned =
+        profiles().flat_map(|own| &own.warnings).filter(|own| own.0 != DataWarning::MissingValues);
+    let lost = run
+        .parts
+        .iter()
+        .any(|part| part.has_lost_peers)
+        .then(|| "Some files could not be read when the database was written.".to_owned());
+    let expects_all = stage.has_several_inputs && !stage.is_partial && run.is_whole;
+    let gaps = missing_ranks(ids).filter(|_| expects_all);
+    let warned = Vec::from_iter(warned.map(|own| &own.1));
+    let is_warning = rustc_hash::FxHashSet::from_iter(&warned);
+    let notices = profiles().flat_map(|own| &own.notices).filter(|own| !is_warning.contains(own));
+    let steps =
+        step_notices(LeadingMetric::new(query, metrics.first().map_or("", |own| &own.name)));
+    Provenance {
+        metrics: metrics.iter().map(|own| original(query, own)).collect(),
+        labels: run.plan.all_labels().cloned().collect(),
+        notices: first_of(steps.into_iter().chain(notices.cloned())),
+        warnings: first_of(gaps.into_iter().chain(lost).chain(warned.iter().copied().cloned())),
+        sample_count: metrics.first().and_then(|own| Some(own.total() / sample_size(run, own)?)),
+        mixes_threads: profiles()
+            .any(|own| own.sources.mixes_threads || own.sources.are_label_sets),
+        have_roles: profiles().any(|own| own.sources.have_roles),
+        are_ranks_guessed: ids.are_ranks_guessed,
+        were_ranks_inferred: ids.are_ranks_guessed
+            || run.parts.iter().any(|part| part.has_inferred_ranks()),
+        summed_ranks: matches!(&run.parts[..], [only] if only.profile.sources.are_only_summed)
+            .then_some(run.ranks.all),
+        missing_sources: profiles()
+            .map(|own| own.sources.missing as u32 + u32::from(own.sources.are_only_summed))
+            .sum(),
+    }
+}
+
+pub fn losses(query: &Query, run: &Run, ids: &Identifiers) -> Vec<String> {
+    let (metrics, registry) = (&query.profile().metrics, query.registry());
+    let formulas = registry
+        .all
+        .iter()
+        .filter(|own| own.has_values && matches!(own.origin, Origin::File | Origin::User));
+    let unsummed = metrics.iter().filter(|own| !own.is_summed()).map(|own| &*own.name);
+    let names = Vec::from_iter(unsummed.chain(formulas.map(|own| &*own.name)));
+    let left_out =
+        format!("A database has only measured sums, so these are left out: {}.", names.join(", "));
+    let lacks_sources =
+        |part: &Part| part.profile.sources.missing > 0 || part.profile.sources.are_only_summed;
+    let all = [
+        (!names.is_empty(), &*left_out),
+        (ids.are_simplified, "Threads keep their numbers, but not their names or labels."),
+        (Contexts::lacks_some_of(query.tree()), "The artificial roots are left out."),
+        (
+            metrics.iter().any(|own| own.corrections.is_some()),
+            "The database has the estimated tree, without the totals that the call graph states.",
+        ),
+        (
+            run.parts.iter().any(|part| lacks_sources(part)),
+            "The input lacks the values of some ranks or threads. The database has only the sums of those.",
+        ),
+    ];
+    all.into_iter().filter(|own| own.0).map(|own| own.1.to_owned()).collect()
+}
