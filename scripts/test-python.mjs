@@ -14,14 +14,18 @@ setUp();
 const outside = mkdtempSync(join(tmpdir(), "callscope-"));
 process.on("exit", () => rmSync(outside, { recursive: true }));
 const bin = join(outside, "environment/bin");
-const alone = { cwd: outside, env: { PATH: bin } };
+const isRelease = !!process.env.CALLSCOPE_RELEASE_CHECK;
+const alone = { cwd: outside, env: { PATH: bin, CALLSCOPE_MPI_PATH: process.env.PATH ?? "" } };
 const install = ["install", "--quiet", "--disable-pip-version-check", "--no-compile"];
 run("python3", ["-m", "venv", join(bin, "..")]);
 
 step("Installing pandas, Polars, Hatchet and JupyterLab in the background", "a minute");
-const requirements = ["-r", join(ROOT, "tests/python/requirements.txt")];
+const requirements = [
+  "-r",
+  join(ROOT, `tests/python/requirements${isRelease ? "-release" : ""}.txt`),
+];
 const installing = spawn(join(bin, "pip"), [...install, ...requirements], { stdio: "inherit" });
-const wheels = process.env.CALLSCOPE_RELEASE_CHECK ? join(ROOT, "packages") : outside;
+const wheels = isRelease ? join(ROOT, "packages") : outside;
 if (wheels === outside) buildWheel("quick", wheels);
 const [status] = await once(installing, "exit");
 if (status !== 0) process.exit(1);

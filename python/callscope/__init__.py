@@ -21,6 +21,7 @@ from callscope._errors import (
 from callscope._experiment import Experiment, Run
 from callscope._findings import Finding, Gain
 from callscope._opening import open
+from callscope._reduction import reduce
 from callscope._study import Model, Study, Verdict
 from callscope._summary import Group, Summary
 from callscope._table import Metric, Table
@@ -47,4 +48,5 @@ __all__ = [
     "Table",
     "Verdict",
     "open",
+    "reduce",
 ]

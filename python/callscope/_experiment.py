@@ -271,7 +271,7 @@ class Experiment:
         """Writes a file, as ``callscope export`` does. A failure leaves an earlier one as it was.
 
         Args:
-            out: The file's path.
+            out: The file's path, or for ``"hpctoolkit"`` that of a new folder.
             to: Its format. ``"html"`` is the viewer with the data and this view.
             whole_counts: Scales folded counts to whole numbers, for speedscope and inferno.
             no_source: Leaves a database's source files out of ``"html"``.
@@ -289,6 +289,9 @@ class Experiment:
                 'and no_source with "html".'
             )
         native = (self if metric is None else self.with_metric(metric))._native
+        if to == "hpctoolkit":
+            warn(native.write_database(path_text(out)))
+            return
         if to == "html":
             warn(native.offline_copy(path_text(out), not no_source))
             return

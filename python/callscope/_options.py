@@ -17,7 +17,7 @@ Pairs = Union[Texts, Mapping[str, Any]]
 
 View = Literal["top-down", "bottom-up", "flat", "inlining"]
 ExportFormat = Literal[
-    "svg", "csv", "dot", "html", "xml", "hatchet", "pprof", "speedscope", "folded"
+    "svg", "csv", "dot", "html", "hpctoolkit", "xml", "hatchet", "pprof", "speedscope", "folded"
 ]
 Operation = Literal[
     "hide",

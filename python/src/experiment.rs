@@ -125,6 +125,10 @@ impl Experiment {
         self.work(py, move |own| own.write_file(&path, |out| own.export(format, &options, out)))
     }
 
+    fn write_database(&self, py: Python<'_>, folder: String) -> PyResult<Vec<String>> {
+        self.work(py, move |own| own.write_database(folder))
+    }
+
     fn offline_copy(
         &self,
         py: Python<'_>,

@@ -2,6 +2,7 @@
 //! threads, exceptions and Arrow. `python/callscope/_native.pyi` describes it.
 
 mod experiment;
+mod reduction;
 mod table;
 mod work;
 
@@ -9,6 +10,8 @@ mod work;
 mod _native {
     #[pymodule_export]
     use crate::experiment::{Experiment, SharedFiles, open, viewer};
+    #[pymodule_export]
+    use crate::reduction::{first_steps, next_steps, run_step};
     #[pymodule_export]
     use crate::table::Table;
 
