@@ -10,6 +10,7 @@
 //! A `Layout` is decided from the first samples, and never changes. A `Reader` needs nothing else
 //! from the text before, so it could start at any sample.
 
+mod blocks;
 mod frame;
 mod heading;
 mod layout;
@@ -22,8 +23,9 @@ use super::format::{self, Format, Found};
 use super::support::head::contains;
 use super::support::lines::{for_each_piece, lines, without_byte_order_mark};
 use crate::error::{Defect, Result};
-use crate::profile::{DataWarning, Profile};
+use crate::profile::{DataWarning, MOST_SOURCES, Profile, check_source_count};
 use crate::storage::WHOLE;
+use blocks::Blocks;
 use layout::{Layout, is_record};
 use reader::Reader;
 
@@ -58,7 +60,7 @@ fn header_item(line: &[u8]) -> Option<(String, String)> {
 
 async fn read(found: &Found) -> Result<Profile> {
     let (file, mut reader) = (&found.main, Reader::default());
-    let (mut layout, mut numbers, mut unfinished) = (None, 1.., Vec::new());
+    let (mut layout, mut blocks, mut unfinished) = (None, Blocks::default(), Vec::new());
     let mut header = None;
     file.fetch(WHOLE).await;
     for_each_piece(file, |piece| {
@@ -67,12 +69,16 @@ async fn read(found: &Found) -> Result<Profile> {
             header = Some(Vec::from_iter(remarks.filter_map(header_item)));
         }
         layout = layout.take().or_else(|| Layout::of(piece));
-        for (line, number) in lines(piece).zip(&mut numbers) {
-            match &layout {
-                Some(layout) => reader.take(layout, number, line),
-                None if is_remark(line) => {}
-                None => reader.foreign.add(number),
-            }
+        match &layout {
+            // Past the limit, the file is refused whatever follows.
+            _ if reader.threads.count() > MOST_SOURCES => {}
+            Some(layout) => blocks.read(&mut reader, layout, piece),
+            None => lines(piece).for_each(|line| {
+                blocks.line_count += 1;
+                if !is_remark(line) {
+                    reader.foreign.add(blocks.line_count);
+                }
+            }),
         }
         let end = memchr::memrchr2(b'\n', b'\r', piece).map_or(0, |last| last + 1);
         piece[end..].clone_into(&mut unfinished);
@@ -80,6 +86,7 @@ async fn read(found: &Found) -> Result<Profile> {
     .await?;
     let no_samples = || file.error(Defect::Unsupported(NO_SAMPLES));
     let layout = layout.ok_or_else(no_samples)?;
+    check_source_count(reader.threads.count()).map_err(|defect| file.error(defect))?;
     let is_cut = reader.finish(&layout, &unfinished);
     let Reader { mut samples, threads, damaged, foreign, lost_count, .. } = reader;
     samples.sources =

@@ -48,7 +48,7 @@ pub struct Reader {
     /// How many records perf says that it lost.
     pub lost_count: u64,
     events: Events,
-    stack: StackBuilder,
+    pub stack: StackBuilder,
     open: Option<Sample>,
     place: Place,
     /// A line that reads as a heading, but is one only if a frame follows, with its number.
@@ -59,9 +59,18 @@ pub struct Reader {
     has_stack: bool,
     /// Whether a blank line has ended a call stack.
     has_blank_lines: bool,
+    /// How many lines were neither a frame nor its source line.
+    other_count: u64,
 }
 
 impl Reader {
+    /// Within a sound stack, a number that stays the same while only its frames are taken.
+    pub fn checkpoint(&self) -> Option<u64> {
+        let is_sound =
+            self.place == Place::Frame && self.open.is_some() && self.bare_frame.is_none();
+        is_sound.then_some(self.other_count + self.damaged.count())
+    }
+
     pub fn take(&mut self, layout: &Layout, number: u64, line: &[u8]) {
         // With `srcline`, the `(inlined)` that stands for the module moves to the next line.
         if let Some(number) = self.bare_frame.take()
@@ -107,6 +116,7 @@ impl Reader {
     }
 
     fn take_other(&mut self, layout: &Layout, number: u64, line: &[u8]) {
+        self.other_count += 1;
         if line.is_empty() {
             self.has_blank_lines |= self.has_stack;
             self.place = Place::Between;
@@ -132,6 +142,7 @@ impl Reader {
             self.stack.frames.last_mut().filter(|_| is_in_sample).zip(SourceLine::parse(line))
         {
             frame.locate(&source, &mut self.samples);
+            self.other_count -= 1;
         } else if self.open.is_some() && is_after_stack(line) {
             self.place = Place::Between;
         } else if !(self.place == Place::Record && line[0].is_ascii_whitespace()) {

@@ -27,8 +27,22 @@ struct Function {
     scopes: [Option<ScopeId>; 2],
 }
 
+/// Where the outer frames of a stack lead, and what the next frame needs to know of the last of them.
+#[derive(Clone, Copy)]
+pub struct Callers {
+    position: Position,
+    module: NameId,
+    address: u64,
+}
+
+impl Callers {
+    const NONE: Self = Self { position: Position::TOP, module: NameId::NONE, address: 0 };
+}
+
 #[derive(Default)]
 pub struct StackBuilder {
+    /// The callers of `frames`, if those are placed already.
+    pub callers: Option<Callers>,
     /// The frames of the current sample, the leaf first.
     pub frames: Vec<Frame>,
     /// Most lines of a file repeat an earlier one, and are only looked up.
@@ -89,9 +103,18 @@ impl StackBuilder {
 
     /// The node of the current stack, which is then empty.
     pub fn finish(&mut self, samples: &mut Samples) -> NodeId {
-        self.outermost.extend(self.frames.last().map(|frame| frame.name));
-        let (mut position, mut module, mut address) = (Position::TOP, NameId::NONE, 0);
-        for frame in self.frames.drain(..).rev() {
+        let leaf = self.place_from(0, samples);
+        self.callers = None;
+        samples.statement(leaf.position)
+    }
+
+    /// Places the frames from `first` on, which then are the callers.
+    pub fn place_from(&mut self, first: usize, samples: &mut Samples) -> Callers {
+        self.outermost
+            .extend(self.frames.last().filter(|_| self.callers.is_none()).map(|frame| frame.name));
+        let Callers { mut position, mut module, mut address } =
+            self.callers.unwrap_or(Callers::NONE);
+        for frame in self.frames.drain(first..).rev() {
             // perf may leave out the function that code is inlined into. The caller is that
             // function only if it has the same address.
             let host = if frame.address == address { module } else { NameId::NONE };
@@ -111,6 +134,6 @@ impl StackBuilder {
                 .map(|(file, line)| samples.scope(Kind::Line, [NameId::NONE, file, module], line));
             position = Position(samples.call(position, function), line);
         }
-        samples.statement(position)
+        *self.callers.insert(Callers { position, module, address })
     }
 }

@@ -51,6 +51,10 @@ impl Threads {
         source
     }
 
+    pub fn count(&self) -> usize {
+        self.by_id.len()
+    }
+
     pub fn sample_count(&self) -> u64 {
         self.by_id.values().map(|thread| thread.sample_count).sum()
     }

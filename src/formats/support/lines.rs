@@ -88,6 +88,10 @@ impl DamagedLines {
         }
     }
 
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
     pub fn first(&self) -> Option<u64> {
         self.first.first().copied()
     }

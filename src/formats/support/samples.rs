@@ -9,7 +9,7 @@ use super::timeline::SampleTimeline;
 use crate::error::Defect;
 use crate::profile::{
     Column, ColumnBuilder, InMemoryValues, Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId,
-    Source, SourceColumns, Sources, Taxonomy, TreeBuilder, check_metric_count,
+    Source, SourceColumns, Sources, Taxonomy, TreeBuilder, check_metric_count, check_source_count,
 };
 
 #[derive(Default)]
@@ -154,6 +154,7 @@ impl Samples {
         format: &'static str,
     ) -> Result<(Profile, Vec<NodeId>), Defect> {
         check_metric_count(self.metrics.len())?;
+        check_source_count(self.sources.len())?;
         drop(self.children);
         let count = self.tree.len();
         let (tree, new_id) = self.tree.finish(|_| true);
