@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 
 use crate::profile::{Cost, Kind, Mark, NOISE, NodeId, ScopeId, Tree};
 
-/// A value of a profile. Each metric has two ids: the even one is `execution`, and the odd one `function`.
+/// Each metric has two ids. Hatchet fails at a context that lacks the higher one.
+pub(super) const FUNCTION: usize = 0;
+pub(super) const EXECUTION: usize = 1;
+
 #[derive(Clone, Copy)]
 pub struct Value {
     pub context: u32,
@@ -84,19 +87,19 @@ impl Contexts {
                 value,
             }));
         };
-        add(node.0, 0, inclusive);
-        add(node.0, 1, exclusive);
+        add(node.0, EXECUTION, inclusive);
+        add(node.0, FUNCTION, exclusive);
         // The contexts between a node and its parent in the tree hold it too.
         let mut above = self.parents[node.index()];
         while let Some(context) = above.filter(|&own| own != tree.parent(node).0) {
-            add(context, 0, inclusive);
+            add(context, EXECUTION, inclusive);
             above = self.parents[context as usize];
         }
         // A loop's `function` has that of the loops in it, and its exclusive cost doesn't.
         let mut inner = node;
         while tree.kind(inner) == Kind::Loop && tree.kind(tree.parent(inner)) == Kind::Loop {
             inner = tree.parent(inner);
-            add(inner.0, 1, exclusive);
+            add(inner.0, FUNCTION, exclusive);
         }
     }
 }

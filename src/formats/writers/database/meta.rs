@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::contexts::Contexts;
+use super::contexts::{Contexts, EXECUTION, FUNCTION};
 use super::file::{DatabaseFile, string_positions};
 use super::profiles::KIND_NAMES;
 use crate::formats::hpctoolkit::database::{OriginalMetric, Provenance};
@@ -64,7 +64,9 @@ fn write_metrics(
     }
     // Their types are "execution" and "transitive".
     file.words(&[at[0], 2, at[1], 3])?;
-    for [execution, function] in (0..count).map(|metric| [2 * metric, 2 * metric + 1]) {
+    for [execution, function] in
+        (0..count).map(|metric| [EXECUTION, FUNCTION].map(|scope| 2 * metric + scope as u64))
+    {
         file.words(&[scopes, execution, scopes + 16, function])?;
         file.words(&[scopes, at[2], execution << 16, scopes + 16, at[2], function << 16])?;
     }
@@ -214,7 +216,7 @@ impl<'a> Tables<'a> {
         }
         ends[0] = start + 16;
         (1..ends.len()).for_each(|context| ends[context] += ends[context - 1]);
-        file.words(&[ends[0], (ends[1] - ends[0]) / 32 | 32 << 16])?;
+        file.words(&[ends[0], ((ends[1] - ends[0]) / 32) | (32 << 16)])?;
         for (parent, context) in listed {
             let (children, id) =
                 (ends[context as usize]..ends[context as usize + 1], u64::from(context));
