@@ -62,10 +62,10 @@ export function timedScript(python, script, ...args) {
   const printed = execFileSync(python, [join(ROOT, "bench", script), ...args], {
     encoding: "utf8",
   });
-  const [rows, peakMiB] = [/rows: (\d+)/, /peak MiB: (\d+)/].map((line) =>
-    Number(line.exec(printed)?.[1]),
+  const [rows, peakMiB, databaseMB] = ["rows", "peak MiB", "database MB"].map((name) =>
+    Number(new RegExp(`${name}: (\\d+)`).exec(printed)?.[1]),
   );
-  return { seconds: Number(printed.trim().split("\n").at(-1)), rows, peakMiB };
+  return { seconds: Number(printed.trim().split("\n").at(-1)), rows, peakMiB, databaseMB };
 }
 
 /**

@@ -13,13 +13,14 @@ import {
   writeFileSync,
 } from "node:fs";
 import { cpus } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { CACHE, ROOT, run } from "../scripts/run.mjs";
 import { pythonEnvironment } from "../scripts/setup.mjs";
 import { checkedInput, FORMATS, timePeer } from "./formats.mjs";
 import { deriveMetrics } from "./formulas.mjs";
 import { openHosted } from "./hosted.mjs";
+import { commandSeconds, longRecording, printBeside } from "./native.mjs";
 import { openAndClose, openLocal, respond, servePage, zoomFlame } from "./page.mjs";
 import { goPprof, hatchet, speedscope } from "./peers.mjs";
 import { profileOpening } from "./profile.mjs";
@@ -31,7 +32,7 @@ import { median } from "./statistics.mjs";
 import { compareModels, dashboardBytes, regroup, written } from "./studies.mjs";
 import { emptyTabMiB, inFreshTab } from "./tab.mjs";
 import { exploreTrace, hostedTraceBytes } from "./trace.mjs";
-import { timeCommand, timeFrames } from "./wheel.mjs";
+import { installed, timeCommand, timeFrames, timeReduction } from "./wheel.mjs";
 
 const REPEATS = 3;
 /** What a published database's first view may take at most, page included, from a host that gzips. */
@@ -41,6 +42,7 @@ const { values: flags, positionals: wanted } = parseArgs({
   allowPositionals: true,
   options: { "no-peers": { type: "boolean" }, profile: { type: "boolean" } },
 });
+const hasPeers = !flags["no-peers"];
 const python = join(pythonEnvironment("bench", ["-r", "bench/requirements.txt"]), "python");
 const address = await servePage();
 const emptyTab = await emptyTabMiB();
@@ -93,14 +95,14 @@ async function firstView(name, input, peerName, timePeer) {
     for (const [own, time] of result.slice(0, 25))
       console.log(`${time.toFixed(0).padStart(7)} ms  ${own}`);
   }
-  if (flags["no-peers"]) return;
+  if (!hasPeers) return;
   const peer = await timePeer();
   const ratio = (peer.seconds / seconds).toFixed(1);
   const peerMemory = peer.peakMiB
     ? `, ${(peer.peakMiB - (peer.isTab ? emptyTab : 0)).toFixed(0)} MiB`
     : "";
   console.log(
-    `  ${ratio} times faster than ${peerName}: ${peer.seconds.toFixed(1)} s${peerMemory}`,
+    `  ${ratio} times faster than ${peerName}: ${peer.seconds.toPrecision(3)} s${peerMemory}`,
   );
 }
 
@@ -181,7 +183,7 @@ const PARTS = {
     ]),
   ),
   async models() {
-    compareModels(!flags["no-peers"]);
+    compareModels(hasPeers);
   },
   async regroup() {
     const { result, peakMiB } = await inFreshTab((page) => regroup(page, address));
@@ -217,7 +219,7 @@ const PARTS = {
     );
     const seconds = median(sorts.map(({ result }) => result));
     console.log(`v4-100k-x64: open, and take statistics of every row: ${seconds.toFixed(2)} s`);
-    if (flags["no-peers"]) return;
+    if (!hasPeers) return;
     const peer = hatchet(python, folder, "--per-profile").seconds;
     console.log(
       `  ${(peer / seconds).toFixed(1)} times faster than Hatchet reads every profile: ${peer.toFixed(1)} s`,
@@ -310,8 +312,30 @@ const PARTS = {
       `v4-1m-x1024, trace: ${more.toFixed(0)} MiB more memory; hosted, ${(bytes / 1e6).toFixed(1)} MB`,
     );
   },
-  python: async () => timeFrames(python, workload, !flags["no-peers"]),
+  python: async () => timeFrames(python, workload, hasPeers),
   command: async () => timeCommand(python),
+  async perf() {
+    for (const file of [longRecording(false), longRecording(true)]) {
+      const inferno = (/** @type {string[]} */ ...args) =>
+        commandSeconds("inferno-collapse-perf", ...args, file);
+      await firstView(basename(file), file, "inferno on one thread", () => ({
+        seconds: inferno("--nthreads", "1"),
+      }));
+      const seconds = commandSeconds(installed(python), "export", file, "--to=folded", "--out=-");
+      printBeside(`${basename(file)}, natively`, seconds, "inferno", hasPeers && inferno);
+    }
+  },
+  async native() {
+    const [command, file] = [installed(python), join(workload("folded-1m"), "profile.folded")];
+    const drawn = commandSeconds(command, "export", file, "--to=svg", "--out=-");
+    const inferno = () => commandSeconds("inferno-flamegraph", file);
+    printBeside("folded-1m to SVG", drawn, "inferno-flamegraph", hasPeers && inferno);
+    const folder = join(workload("merge-256"), "pprof");
+    const merged = commandSeconds(command, "report", folder, "--view=bottom-up");
+    const go = () => goPprof(folder).seconds;
+    printBeside("merge-256 as pprof, natively", merged, "go tool pprof", hasPeers && go);
+  },
+  reduce: async () => timeReduction(python),
   interaction: () => steps(interactions),
   questions: () => steps((page) => askQuestions(page, address, workload("v4-1m-x1024"))),
   formulas: () => steps((page) => deriveMetrics(page, address, workload("v4-1m-x1024"))),

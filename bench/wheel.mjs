@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { CACHE, ROOT, run } from "../scripts/run.mjs";
 import { setUp } from "../scripts/setup.mjs";
 import { buildWheel } from "../scripts/wheel.mjs";
+import { RECORDING } from "./native.mjs";
 import { hatchet, timedScript } from "./peers.mjs";
 import { median } from "./statistics.mjs";
 
@@ -18,7 +19,7 @@ let isInstalled = false;
  * Installs the wheel that ships beside `python`, and returns its command.
  * @param {string} python
  */
-function installed(python) {
+export function installed(python) {
   if (!isInstalled) {
     const folder = join(CACHE, "bench-wheel");
     rmSync(folder, { recursive: true, force: true });
@@ -106,5 +107,16 @@ export function timeCommand(python) {
       `45 million contexts, ${host}: ${total ? "reported" : stderr.trim()} after ${seconds} s`,
     );
     if (program === native && total !== LARGE_TREE.stacks) process.exitCode = 1;
+  }
+}
+
+/** @param {string} python */
+export function timeReduction(python) {
+  installed(python);
+  for (const ranks of [1000, 10_000]) {
+    const own = timedScript(python, "callscope_reduce.py", RECORDING, `${ranks}`);
+    console.log(
+      `reduce of ${ranks} ranks: ${own.seconds.toFixed(1)} s, ${own.peakMiB} MiB a worker, ${own.databaseMB} MB`,
+    );
   }
 }
