@@ -65,7 +65,7 @@ def reduce(
             if is_last:
                 break
             steps = _native.next_steps(step, parts)
-        os.rename(parts[0], target)
+        pathlib.Path(parts[0]).rename(target)
     finally:
         rmtree(work, ignore_errors=True)
     warn(list(dict.fromkeys(notices)))
@@ -73,14 +73,14 @@ def reduce(
 
 def _absolute(place: str) -> str:
     """A worker may have another working directory."""
-    return place if "://" in place or not place else os.path.join(os.getcwd(), place)
+    return place if "://" in place or not place else str(pathlib.Path(place).absolute())
 
 
 def _run_step(step: str, work: str) -> tuple[str, list[str]]:
     """Each try has a folder of its own, since a worker that was given up may still be writing."""
-    if not os.path.isdir(work):
+    if not pathlib.Path(work).is_dir():
         raise ReadError(f"{work} is not there. All workers need the file system that holds it.")
-    folder = os.path.join(work, uuid.uuid4().hex)
+    folder = str(pathlib.Path(work, uuid.uuid4().hex))
     return folder, _native.run_step(step, folder)
 
 

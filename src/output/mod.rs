@@ -26,7 +26,7 @@ pub use circumstances::circumstances;
 pub use dot::{Dot, GraphExport, graph_of, with_percent};
 pub use escaping::printable_message;
 pub use figure::Figure;
-pub use job::{Output, OutputJob, SourceOutcome, TaskOutput};
+pub use job::{OutputJob, TaskOutput};
 pub use labels::distinct_labels;
 pub use options::{ExportFormat, ReportFormat, ReportOptions};
 pub use profile_export::{ProfileExport, ProfileFormat};

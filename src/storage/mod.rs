@@ -14,4 +14,6 @@ pub use file::{Bytes, InputFile, WHOLE, fetch};
 pub use output_folder::{Appender, MemoryFolder, OutputFolder};
 pub use packed::Budget;
 pub use source_files::{copy_path, find_by_suffix, find_copy};
-pub use task::{Task, finish, pause};
+#[cfg(unix)]
+pub use task::finish;
+pub use task::{Task, pause};

@@ -15,7 +15,7 @@ RANKS = 20
 
 @pytest.fixture
 def ranks(write):
-    """Rank r has r + 1 samples in ``solve``, a millisecond apart, and one in a function of its own."""
+    """Rank r has r + 1 samples in ``solve``, 1 ms apart, and one in a function of its own."""
     for rank in range(RANKS):
         leaves = ["solve"] * (rank + 1) + [f"only{rank}"]
         samples = (

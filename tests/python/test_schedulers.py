@@ -44,16 +44,18 @@ def test_on_dask_also_if_a_worker_dies(ranks, tmp_path):
 
     def die_once(marker, function, *args):
         try:
-            os.mkdir(marker)
+            marker.mkdir()
         except FileExistsError:
             return function(*args)
         os._exit(1)
 
-    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+    with Client(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as client:
         executor = client.get_executor(pure=False)
         callscope.reduce(ranks, tmp_path / "dask", executor=executor, share=2)
         submit = executor.submit
-        executor.submit = lambda *task: submit(die_once, str(tmp_path / "died"), *task)
+        executor.submit = lambda *task: submit(die_once, tmp_path / "died", *task)
         callscope.reduce(ranks, tmp_path / "after", executor=executor, share=2)
     assert (tmp_path / "died").exists()
     assert_as_alone(tmp_path / "dask")
