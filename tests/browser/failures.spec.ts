@@ -46,8 +46,9 @@ test("a trace that fails is named, and comes with Try again or with the next ste
   const status = page.locator(".trace-status");
   for (const goOn of [() => viewer.button("Try again").click(), () => viewer.tab("Flat").click()]) {
     await page.goto("about:blank");
-    await viewer.opens(() => page.goto(link(site, host.origin)));
+    // The summary reads the trace's times soon after the first view.
     host.down = /trace\.db/;
+    await viewer.opens(() => page.goto(link(site, host.origin)));
     await viewer.tab("Trace").click();
     await expect(viewer.alert).toContainText("trace.db: the server answered 503");
     await expect(page.locator("#flame")).toHaveText(/^The trace can't be read\.\s*$/);

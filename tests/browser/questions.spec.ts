@@ -182,7 +182,7 @@ test("the page exports what it shows", async ({ page, viewer }) => {
   ]);
   expect(await text("Flame graph")).toContain(">MPI_Wait</text>");
   expect(await text("Call graph")).toMatch(/label="solve\\n89\.0 s/);
-  expect(callscope("report", await exported(page, "HPCToolkit")).stdout).toMatch(
+  expect(callscope("report", await exported(page, "experiment.xml")).stdout).toMatch(
     /89\.0 s +100\.0%.*solve/,
   );
   await expect(viewer.row("solve")).toBeVisible();

@@ -42,7 +42,7 @@ test("efficiencies follow the row and the range, and a group is compared with th
   await viewer.command("Trace: Zoom in");
   await page.getByRole("button", { name: /Compute the tables|Profile this range/ }).click();
   await viewer.tab("Summary").click();
-  await expect(page.locator(".summary-pane")).toContainText("26.3 s elapsed");
+  await expect(page.locator(".summary-pane")).toContainText("a range of 26.3 s");
 });
 
 test("notes and chosen findings travel in the link and the copy, and make the command's report", async ({

@@ -47,7 +47,9 @@ test("it works behind a proxy that keeps its own name, and still needs its secre
     const headers = { ...asked.headers, host: "code.example" };
     if (port !== new URL(address).port) return answer.writeHead(404).end();
     const pass = (reply) => reply.pipe(answer.writeHead(reply.statusCode, reply.headers));
-    request({ host: "127.0.0.1", port, path, headers }, pass).end();
+    request({ host: "127.0.0.1", port, path, headers }, pass)
+      .on("error", () => answer.destroy())
+      .end();
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   const VSCODE_PROXY_URI = `http://127.0.0.1:${proxy.address().port}/proxy/{{port}}/`;
