@@ -1,10 +1,11 @@
 // Formatters and linters on all code, and the type checkers on the source.
 
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
-import { ROOT, run, step } from "./run.mjs";
-import { pythonEnvironment, setUp, WASM_TARGET } from "./setup.mjs";
+import { ROOT, run } from "./run.mjs";
+import { pythonEnvironment, setUp } from "./setup.mjs";
 import { buildWasm } from "./wasm.mjs";
-import { BINDGEN_CRATE } from "./wasm-bindgen.mjs";
 
 setUp();
 run("cargo", ["fmt", "--all", "--check"]);
@@ -12,15 +13,11 @@ run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs", "scripts/wasm-
 run("biome", ["ci", "--error-on-warnings", "--colors=off"]);
 run("node", ["scripts/imports.mjs"]);
 
-step("Running Clippy", "2 minutes at first");
-// The tests are only ever compiled natively. The library has code that is only compiled to wasm.
-for (const what of [
-  ["--workspace", "--all-targets"],
-  ["--lib", "--target", WASM_TARGET],
-  BINDGEN_CRATE,
-]) {
-  run("cargo", ["clippy", "--locked", "--quiet", ...what, "--", "-D", "warnings"]);
-}
+// Much of Clippy's work and of the build's can use only one core, so they run side by side.
+const clippy = once(
+  spawn("node", [join(ROOT, "scripts/clippy.mjs")], { stdio: "inherit" }),
+  "exit",
+);
 
 // The shell's types are generated from the Rust ones.
 await buildWasm({ quick: true });
@@ -33,3 +30,6 @@ for (const cwd of [ROOT, join(ROOT, "bench")]) {
   run(join(python, "ruff"), ["format", "--check"], { cwd });
   run(join(python, "mypy"), [], { cwd });
 }
+
+const [status] = await clippy;
+process.exit(status ?? 1);

@@ -9,7 +9,8 @@ const CRATE = "scripts/wasm-bindgen";
 const TARGET_DIR = join(CACHE, "wasm-bindgen");
 
 /** The arguments that point cargo at the command's crate. */
-export const BINDGEN_CRATE = ["--manifest-path", `${CRATE}/Cargo.toml`, "--target-dir", TARGET_DIR];
+export const BINDGEN_MANIFEST = ["--manifest-path", `${CRATE}/Cargo.toml`];
+const BINDGEN_CRATE = [...BINDGEN_MANIFEST, "--target-dir", TARGET_DIR];
 
 /**
  * Much of compiling the wasm can use only one core, so the command is compiled meanwhile, at a low

@@ -1,24 +1,35 @@
 import { defineConfig } from "@playwright/test";
 import { LAUNCH_OPTIONS, TEST_CHROMIUM } from "../scripts/chromium.mjs";
 
+const isRelease = !!process.env.CALLSCOPE_RELEASE_CHECK;
+/** These ask nothing special of the command's host, so Node repeats them only before a release. */
+const ALIKE_ON_BOTH_HOSTS = /command\/(findings|gate|per-source|runs|studies|summary)\.spec/;
+
 export default defineConfig({
   outputDir: "../test-results",
   forbidOnly: true,
-  // A test with this tag compiles the optimised wasm again or needs a large tool or file, so only
+  // A test with this tag is slow, needs a large tool, or repeats another in a second theme, so only
   // `npm run test:release` runs it.
-  grepInvert: process.env.CALLSCOPE_RELEASE_CHECK ? undefined : /@release/,
+  grepInvert: isRelease ? undefined : /@release/,
   // Many tests wait for a lock or a host, so two cores have room for a third.
   workers: 3,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
   use: {
-    launchOptions: { ...LAUNCH_OPTIONS, executablePath: TEST_CHROMIUM },
+    launchOptions: {
+      executablePath: TEST_CHROMIUM,
+      // Each test loads the wasm anew, and uses little of it.
+      args: [...LAUNCH_OPTIONS.args, "--js-flags=--wasm-lazy-validation"],
+    },
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
   },
   projects: [
-    { name: "chromium", testIgnore: /tests\/(engines|python)\// },
+    {
+      name: "chromium",
+      testIgnore: [/tests\/(engines|python)\//, ...(isRelease ? [] : [ALIKE_ON_BOTH_HOSTS])],
+    },
     // These few use no command, or one that they install themselves.
     { name: "native", testDir: "command", testIgnore: /(colours|pieces|install)\.spec/ },
     // `npm run test:python` installs the wheel, and says where.

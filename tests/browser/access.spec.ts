@@ -17,7 +17,7 @@ async function expectAccessible(page, what) {
 }
 
 for (const colorScheme of ["light", "dark"]) {
-  test.describe(`in ${colorScheme}`, () => {
+  test.describe(`in ${colorScheme}`, { tag: colorScheme === "dark" ? "@release" : [] }, () => {
     test.use({ colorScheme });
 
     test("no pane or dialog has a serious violation", async ({ page, viewer }) => {

@@ -11,7 +11,7 @@ for (const [width, height, colorScheme] of [
   [1440, 900, "light"],
   [1024, 700, "dark"],
 ]) {
-  test.describe(`at ${width} x ${height}`, () => {
+  test.describe(`at ${width} x ${height}`, { tag: width === 1024 ? [] : "@release" }, () => {
     test.use({ viewport: { width, height }, colorScheme });
 
     test.afterEach("no toolbar has a second line", async ({ page }) => {

@@ -28,10 +28,9 @@ test("after a trap, the worker restarts and the view comes back", async ({ page,
   await expect(viewer.tab("Flat")).toHaveAttribute("aria-selected", "true");
 });
 
-test("a profile that needs more than all memory is refused, and what was open stays", async ({
-  page,
-  viewer,
-}) => {
+test("a profile that needs more than all memory is refused, and what was open stays", {
+  tag: "@release",
+}, async ({ page, viewer }) => {
   await viewer.open(fixture("solver.folded"));
   await page.evaluate(() => {
     // 6,000 different names of 900 kB, which take no room here: one Blob, many times over.
