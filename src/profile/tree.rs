@@ -79,6 +79,12 @@ impl TreeBuilder {
         self.marks[node.index()].0
     }
 
+    /// The node's scope and its call site.
+    pub fn call(&self, node: NodeId) -> (ScopeId, Option<ScopeId>) {
+        let site = Some(self.call_site[node.index()]).filter(|&site| site != ScopeId::ROOT);
+        (self.scope[node.index()], site)
+    }
+
     pub fn is_call(&self, node: NodeId, scope: ScopeId, call_site: Option<ScopeId>) -> bool {
         self.scope[node.index()] == scope
             && self.call_site[node.index()] == call_site.unwrap_or(ScopeId::ROOT)
@@ -185,7 +191,7 @@ impl Tree {
     }
 
     pub fn call_site(&self, node: NodeId) -> Option<ScopeId> {
-        Some(self.nodes.call_site[node.index()]).filter(|&site| site != ScopeId::ROOT)
+        self.nodes.call(node).1
     }
 
     pub fn has(&self, node: NodeId, mark: Mark) -> bool {

@@ -4,6 +4,7 @@ pub use node_map::NodeMap;
 pub use step::{Operation, Outcome, Transform};
 
 mod apply;
+mod merging_builder;
 mod node_actions;
 mod node_map;
 mod rebuilding;

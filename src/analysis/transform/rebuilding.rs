@@ -1,13 +1,10 @@
 //! Builds the tree that results from the nodes' actions. Nodes that become equal siblings are
 //! merged.
 
-use std::collections::hash_map::Entry;
-
-use rustc_hash::FxHashMap;
-
+use super::merging_builder::MergingBuilder;
 use super::node_actions::NodeAction;
 use crate::analysis::merge::UNPLACED;
-use crate::profile::{Kind, Mark, NodeId, Profile, ScopeId, Tree, TreeBuilder};
+use crate::profile::{Kind, Mark, NodeId, Profile, ScopeId, Tree};
 
 /// An old node on the path from the root to the current one.
 #[derive(Clone, Copy)]
@@ -25,46 +22,11 @@ struct Open {
     replaced: Option<(NodeId, ScopeId, (NodeId, usize))>,
 }
 
-struct Builder {
-    tree: TreeBuilder,
-    /// Each new node by its parent, scope and call site, with the old parent of the node that it
-    /// was first made for.
-    children: FxHashMap<(NodeId, ScopeId, ScopeId), (NodeId, NodeId)>,
-}
-
-impl Builder {
-    /// Siblings that were alike before, such as two calls on one line, stay two.
-    fn child(
-        &mut self,
-        host: NodeId,
-        scope: ScopeId,
-        site: Option<ScopeId>,
-        old_parent: NodeId,
-    ) -> NodeId {
-        match self.children.entry((host, scope, site.unwrap_or(ScopeId::ROOT))) {
-            Entry::Occupied(known) if known.get().1 != old_parent => known.get().0,
-            Entry::Occupied(_) => self.tree.push(host, scope, site),
-            Entry::Vacant(unknown) => {
-                unknown.insert((self.tree.push(host, scope, site), old_parent)).0
-            }
-        }
-    }
-}
-
 /// Returns the new tree, and for each old node the new one that gets its own cost. If the profile
 /// counts calls, it also returns the new node that gets each one's count.
 pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, [Vec<NodeId>; 2]) {
     let old = &*profile.tree;
-    let mut new = Builder { tree: TreeBuilder::default(), children: FxHashMap::default() };
-    new.tree.scopes = old.scopes().clone();
-    new.children.reserve(
-        actions
-            .iter()
-            .filter(|action| {
-                matches!(action, NodeAction::Kept | NodeAction::Emptied | NodeAction::Recursive)
-            })
-            .count(),
-    );
+    let mut new = MergingBuilder::new(old.scopes().clone());
     let mut targets = vec![UNPLACED; old.len()];
     targets[0] = if actions[0] == NodeAction::Kept { NodeId::ROOT } else { UNPLACED };
     let has_calls = profile.metrics.iter().any(|metric| metric.counts_calls);
@@ -145,14 +107,16 @@ pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, [Vec<NodeId>
     let mut stays = vec![true; new.tree.len()];
     is_called_from.iter().for_each(|line| stays[line.index()] = false);
     // A line is added only for a hidden function that brings cost to it.
-    for node in old
-        .descendants()
-        .filter(|node| !is_called_from.is_empty() && targets[node.index()] != UNPLACED)
-    {
-        let stays = &mut stays[targets[node.index()].index()];
-        *stays = *stays
-            || (actions[node.index()] == NodeAction::Kept && old.kind(node) == Kind::Line)
-            || profile.metrics.iter().any(|metric| metric.exclusive.get(node) != 0.0);
+    if !is_called_from.is_empty() {
+        let is_kept_line = |node: &NodeId| {
+            actions[node.index()] == NodeAction::Kept && old.kind(*node) == Kind::Line
+        };
+        let costly = profile.metrics.iter().flat_map(|metric| metric.exclusive.entries());
+        let needed = old.descendants().filter(is_kept_line).chain(costly.map(|own| own.0));
+        needed
+            .map(|node| targets[node.index()])
+            .filter(|&target| target != UNPLACED)
+            .for_each(|target| stays[target.index()] = true);
     }
     let (tree, new_id) = new.tree.finish(|node| stays[node.index()]);
     targets
