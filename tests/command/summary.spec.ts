@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { callscope, corpus, report } from "../support/command";
+import { callscope, corpus, fixture, report } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 import { fn, planted } from "../support/planted";
 import { folder, perfScript } from "../support/recordings";
@@ -164,4 +164,14 @@ test("ranks at a fixed distance are named by it", () => {
   const costs = Array.from({ length: 64 }, (_, rank) => (rank % 8 === 3 ? 30 : 10));
   const { stdout } = succeeds("summary", planted("app", [fn("solve", costs)], 64));
   expect(stdout).toContain("Ranks 3 to 59 in steps of 8 work 3.00 times as long");
+});
+
+test("a trace that covers little of the run doesn't give the elapsed time", () => {
+  const database = fixture("synthetic-v4");
+  const { metrics, rows } = report(database, "--stats", "--depth", "0");
+  const longest = rows[0].values[metrics[0].name].stats.max / 1e6;
+  expect(summary(database).runs[0]).toMatchObject({
+    elapsed_seconds: expect.closeTo(longest, 6),
+    elapsed_is_lower_bound: true,
+  });
 });

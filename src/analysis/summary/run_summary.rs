@@ -236,6 +236,8 @@ impl SummaryRequest<'_> {
         let Some(seconds) = seconds_of(metric).filter(|_| knows_threads) else { return };
         let is_cpu_time = has_word(metric, &CPU_CLOCKS);
         summary.longest = Some(longest * seconds);
+        // A trace that is far shorter than one thread's time covers only a part of the run.
+        summary.elapsed.take_if(|elapsed| *elapsed < longest * seconds / 2.0);
         if let Some(elapsed) = summary.elapsed {
             let busiest = ranks.iter().map(|rank| most(rank.threads.iter().map(total)));
             let is_known = is_cpu_time || self.merged.setup.excerpt.is_some();
