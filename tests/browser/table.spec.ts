@@ -144,3 +144,23 @@ test("a million rows are drawn only where they are seen, to the very last", asyn
   await expect(viewer.rows.last()).toHaveText(/^f01 /);
   expect(await viewer.rows.count()).toBeLessThan(60);
 });
+
+test("an action brings the table's lines along, and a zoom the flame graph", async ({
+  page,
+  viewer,
+}) => {
+  await viewer.open(scratch("run.folded", "main;solve;kernel 3\nmain;save 1\n"));
+  await expect(viewer.findings.first()).toBeVisible();
+  // From here on, the worker answers no separate question of these two panes.
+  await page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (call, ...rest) {
+      if (!["lines", "picture"].includes(call.method)) post.call(this, call, ...rest);
+    };
+  });
+  await viewer.row("solve").locator(".twisty").click();
+  await expect(viewer.labels).toHaveText(["<total>", "main", "solve", "save"]);
+  await viewer.flame.dblclick(await viewer.box(2, 0.3));
+  await viewer.flame.hover(await viewer.box(2, 0.95));
+  await expect(page.getByRole("tooltip")).toContainText("solve");
+});

@@ -20,22 +20,35 @@ export function useSize(ref: RefObject<HTMLElement | null>): { width: number; he
 
 /**
  * The latest answer to a question for the core, asked again when `inputs` change. Only one is under
- * way at a time, so that fast scrolling or typing leaves no queue of stale questions behind.
+ * way at a time, so that fast scrolling or typing leaves no queue of stale questions behind. An
+ * answer that is `ready` saves asking.
  */
-export function useAnswer<T>(ask: Question<T>, inputs: unknown[]): T | undefined {
-  const [answer, setAnswer] = useState<T>();
-  const queue = useRef<{ isBusy: boolean; next?: Question<T> }>({ isBusy: false }).current;
+export function useAnswer<T>(ask: Question<T>, inputs: unknown[], ready?: T): T | undefined {
+  const [, redraw] = useState<T>();
+  const queue = useRef<{ isBusy: boolean; next?: Question<T>; answer?: T; asked: number }>({
+    isBusy: false,
+    asked: 0,
+  }).current;
+  queue.answer = ready ?? queue.answer;
   useLayoutEffect(() => {
+    if (ready) {
+      // An answer that is still under way is older than this one.
+      [queue.next, queue.asked] = [undefined, queue.asked + 1];
+      return;
+    }
     queue.next = ask;
     if (queue.isBusy) return;
     queue.isBusy = true;
     (async () => {
       for (let next: Question<T> | undefined = ask; next; next = queue.next) {
         queue.next = undefined;
-        setAnswer(await next()?.catch(fail));
+        const [number, answer] = [++queue.asked, await next()?.catch(fail)];
+        if (number !== queue.asked) continue;
+        queue.answer = answer;
+        redraw(() => answer);
       }
       queue.isBusy = false;
     })();
   }, [...inputs, retries.value]);
-  return answer;
+  return queue.answer;
 }

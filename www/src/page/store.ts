@@ -4,6 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type { Action, ActionTraits, Overview, Screen } from "../../pkg/callscope";
 import type { Progress } from "../host/traffic";
 import type { Inputs } from "../worker/messages";
+import { keepAnswers, questionsAfter } from "./answers-ahead";
 import type { Core } from "./core";
 import { HostFailure, Stopped } from "./errors";
 
@@ -78,9 +79,13 @@ export function act(action: Action): Promise<Screen | undefined> {
 }
 
 async function apply(action: Action): Promise<Screen | undefined> {
-  const applied = await opened.value?.core.call("apply", action).catch(failAnd(() => act(action)));
+  const questions = questionsAfter(action);
+  const applied = await opened.value?.core
+    .call("apply", action, questions)
+    .catch(failAnd(() => act(action)));
   if (!applied) return undefined;
-  const { screen: next, traits, overview } = applied;
+  const { screen: next, traits, overview, answers } = applied;
+  keepAnswers(next, questions, answers);
   lastAction.value = { type: action.type, ...traits };
   batch(() => {
     if (opened.value && overview) opened.value = { ...opened.value, overview };

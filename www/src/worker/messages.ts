@@ -44,12 +44,20 @@ export interface Shown {
   hasGaps: boolean;
 }
 
+/** A call of the `Session` that is answered together with an action. A preview can answer both. */
+export interface QuestionAhead {
+  method: "lines" | "picture";
+  args: unknown[];
+}
+
 /** What an action has led to. */
 export interface Applied {
   screen: Screen;
   traits: ActionTraits;
   /** It is sent only if the action has changed the list of metrics. */
   overview: Overview | undefined;
+  /** One for each `QuestionAhead`. */
+  answers: unknown[];
 }
 
 /** What background work tells the page. An empty update says that the work has ended. */

@@ -12,7 +12,7 @@ import {
 } from "../../pkg/callscope";
 import { load } from "../host/load";
 import { files, findFiles, keep, traffic } from "./files";
-import type { Applied, Inputs, Shown } from "./messages";
+import type { Applied, Inputs, QuestionAhead, Shown } from "./messages";
 import { reply } from "./messages";
 import { step } from "./steps";
 
@@ -88,13 +88,17 @@ export async function restore(state: string | undefined, fit: Fit): Promise<Show
   return await shown();
 }
 
-export async function apply(action: Action): Promise<Applied> {
+export async function apply(action: Action, questions: QuestionAhead[]): Promise<Applied> {
   const traits = describeAction(action);
   if (preview && !traits.suitsPreview) await loadWhole();
   session.apply(action);
   if (preview) preview.asked = undefined;
   const overview = traits.changesMetrics ? session.overview() : undefined;
-  return { screen: session.screen(), traits, overview };
+  const screen = session.screen();
+  const answers = questions.map(({ method, args }) =>
+    Reflect.apply(session[method], session, args),
+  );
+  return { screen, traits, overview, answers };
 }
 
 /** Replaces a preview by the whole profile. After a failure, the next call tries again. */

@@ -50,7 +50,10 @@ export const PROCEDURES = {
   state: evenOnPreview(state),
   // These two load the whole profile themselves, if the view or the action needs it.
   restore: evenOnPreview(restore),
-  apply: { ...evenOnPreview(apply), startsWork: ({ traits }: Applied) => traits.startsWork },
+  apply: {
+    ...evenOnPreview(apply),
+    startsWork: ({ traits, answers }: Applied) => traits.startsWork || answers.length > 0,
+  },
   readAgain: { ...evenOnPreview(readAgain), startsWork: () => true },
   readMore: onWholeProfile(readMore),
   addMore: onWholeProfile(addMore),

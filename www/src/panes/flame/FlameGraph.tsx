@@ -1,4 +1,6 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Action, Picture } from "../../../pkg/callscope";
+import { useAnswerAhead } from "../../page/answers-ahead";
 import { useAnswer, useSize } from "../../page/hooks";
 import { hasDrawn } from "../../page/opening";
 import type { ViewProps } from "../../page/store";
@@ -41,14 +43,24 @@ function FlameGraph({ opened: { core }, screen }: ViewProps) {
     Math.max(Math.floor(scrollTop / LEVEL_HEIGHT / SPARE_LEVELS) - 1, 0) * SPARE_LEVELS;
   const levelCount = Math.ceil(height / LEVEL_HEIGHT) + 3 * SPARE_LEVELS;
   const key = `${rebuilds.value} ${screen.flameKey}`;
-  const graph = useAnswer(async () => {
-    if (width === 0) return undefined;
-    // The table asks in the same render, and its answer is the more urgent.
-    await Promise.resolve();
-    const picture = await core.ask(PICTURE, { width, firstLevel, levelCount });
-    legend.value = picture.legend;
-    return { boxes: boxesOf(picture), levelCount: picture.levelCount, shape, key };
-  }, [key, width, firstLevel, levelCount]);
+  const request = { width, firstLevel, levelCount };
+  const graphOf = (picture: Picture) => ({ ...picture, boxes: boxesOf(picture), shape, key });
+  // After any other action, the table's answer is the more urgent.
+  const isZoom = ({ type }: Action) => type === "zoom" && width > 0;
+  const ahead = useAnswerAhead(screen, { method: "picture", args: [request] }, isZoom);
+  const graph = useAnswer(
+    async () => {
+      if (width === 0) return undefined;
+      // The table may ask in the same render.
+      await Promise.resolve();
+      return graphOf(await core.ask(PICTURE, request));
+    },
+    [key, width, firstLevel, levelCount],
+    useMemo(() => ahead && graphOf(ahead), [ahead]),
+  );
+  useLayoutEffect(() => {
+    if (graph) legend.value = graph.legend;
+  }, [graph]);
   const boxes = graph?.boxes ?? [];
 
   const isSearching = screen.matches !== undefined;

@@ -5,6 +5,7 @@
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Action, Heading as HeadingText, Line } from "../../../pkg/callscope";
+import { useAnswerAhead } from "../../page/answers-ahead";
 import { focusUnasked } from "../../page/frame";
 import { useAnswer, useSize } from "../../page/hooks";
 import { fontOfSize } from "../../page/names";
@@ -41,9 +42,11 @@ export function TreeTable({ opened: { core }, screen }: ViewProps) {
   const seenFrom = Math.min(scrollTop, Math.max(scroll.height - scroll.room, 0)) * scroll.scale;
   const first = Math.max(Math.floor(seenFrom / LINE_HEIGHT / SPARE_LINES) - 1, 0) * SPARE_LINES;
   const count = Math.ceil(scroll.room / LINE_HEIGHT) + 3 * SPARE_LINES;
+  const ahead = useAnswerAhead(screen, { method: "lines", args: [first, count] }, () => true);
   const fetched = useAnswer(
     () => core.ask(LINES, first, count).then((lines) => ({ first, lines, screen })),
     [screen, first, count],
+    useMemo(() => ahead && { first, lines: ahead, screen }, [ahead]),
   );
   // Until new lines arrive, the headings stay those of the old ones.
   const shown = fetched?.screen ?? screen;
