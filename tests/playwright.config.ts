@@ -3,7 +3,8 @@ import { LAUNCH_OPTIONS, TEST_CHROMIUM } from "../scripts/chromium.mjs";
 
 const isRelease = !!process.env.CALLSCOPE_RELEASE_CHECK;
 /** These ask nothing special of the command's host, so Node repeats them only before a release. */
-const ALIKE_ON_BOTH_HOSTS = /command\/(findings|gate|per-source|runs|studies|summary)\.spec/;
+const ALIKE_ON_BOTH_HOSTS =
+  /command\/(database|findings|gate|per-source|runs|studies|summary)\.spec/;
 
 export default defineConfig({
   outputDir: "../test-results",

@@ -38,6 +38,7 @@ def reduce(
 
     Raises:
         FormatError: No file of a share is a sound profile.
+        NotFoundError: A file is not there, or has vanished.
         ReadError: A step has failed each time.
         RequestError: ``out`` exists already.
     """
@@ -116,6 +117,6 @@ def _run_level(
         cause = f"{type(failure).__name__}: {failure}"
         raise ReadError(f"A worker has failed, so no database was written. {cause}") from failure
     finally:
-        for future in running:
-            future.cancel()
+        # A step that is under way would write its folder again after the clean-up.
+        wait([future for future in running if not future.cancel()])
     return [written[position] for position in range(len(steps))]

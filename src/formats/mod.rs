@@ -28,5 +28,7 @@ pub mod writers;
 
 pub use detect::{Discovery, discover, holds_source_code, meant_as_profile};
 pub use format::Found;
-pub use hpctoolkit::database::{OriginalMetric, Provenance, write_sections as write_v4_sections};
+pub use hpctoolkit::database::{
+    OriginalMetric, Provenance, SourceNames, write_sections as write_v4_sections,
+};
 pub use registry::{anchor_stem, database_file_names, database_files, format_list};

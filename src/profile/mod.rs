@@ -106,6 +106,14 @@ pub struct MemoryAccess {
 }
 
 impl Profile {
+    /// The `format` of a database that Callscope has written of a Cube file or an OTF2 archive.
+    pub const DATABASE_WITH_PARADIGMS: &str = "HPCToolkit v4, from Score-P";
+
+    /// Whether its modules are Score-P's paradigms, such as `mpi`.
+    pub fn has_paradigms(&self) -> bool {
+        matches!(self.format, "Cube" | "OTF2" | Self::DATABASE_WITH_PARADIGMS)
+    }
+
     pub fn new(
         title: String,
         format: &'static str,

@@ -49,6 +49,7 @@ for (const name of [
 test("sums stay sums, and are not taken for one rank", () => {
   const { out, stderr } = exported(corpus("more/cali-spot-64-ranks"));
   expect(stderr).toContain("only the sums");
+  expect(stderr).toContain("such as its min and max");
   expect(summary(out)).toMatchObject({ ranks: 64, elapsed_seconds: null });
 });
 
@@ -72,7 +73,7 @@ test("more files than a share are merged, and keep their ranks, their nodes and 
 test("a transform applies to every rank", () => {
   const run = folder("run", { "rank0.folded": "main;a;b 3\n", "rank1.folded": "main;a;b 5\n" });
   const { rows } = report(exported(run, "--hide", "a").out, "--stats");
-  expect(rows.map(({ name }) => name)).toEqual(["<total>", "main thread", "main", "b"]);
+  expect(rows.map(({ name }) => name)).toEqual(["<total>", "all threads", "main", "b"]);
   expect(rows[3].values.samples.stats).toMatchObject({ n: 2, min: 3, max: 5 });
 });
 
@@ -84,4 +85,29 @@ test("nothing is overwritten, and a failure leaves nothing", () => {
   const [out, runs] = [scratch("new/database"), [fixture("solver.xml"), fixture("synthetic-v4")]];
   expect(to(out, ...runs, "--compare").stderr).toContain("A database holds one run");
   expect(existsSync(dirname(out)) ? readdirSync(dirname(out)) : []).toEqual([]);
+});
+
+for (const name of [
+  "more/cube-blast-64-ranks",
+  "other/perf-iperf-pidtid",
+  "other/perf-two-events",
+  "other/pprof-go-cpu-labels",
+  "other/speedscope-pyspy-threads",
+]) {
+  test(`${name} keeps its summary, and its findings on ranks and threads`, () => {
+    const told = (path) => {
+      const { name: _, cautions: __, ...numbers } = summary(path);
+      const rounded = (_, own) => (typeof own === "number" ? own.toPrecision(6) : own);
+      const uneven = succeeds("findings", path).stdout.match(/\S+ is uneven over \d+ \w+/g);
+      return [JSON.parse(JSON.stringify(numbers, rounded)), uneven];
+    };
+    expect(told(exported(corpus(name)).out)).toEqual(told(corpus(name)));
+  });
+}
+
+test("ranks that are counted off, and rules that are left out, are named", () => {
+  const run = folder("run", { "left.folded": "main 3\n", "right.folded": "main 5\n" });
+  const { stderr } = exported(run, "--category", "io=main");
+  expect(stderr).toContain("counted off in the files' order");
+  expect(stderr).toContain("The rules for categories are left out");
 });

@@ -75,7 +75,8 @@ fn parts_of(inputs: &[&Evidence<'_>], infers: bool) -> Vec<Part> {
         let (profile, processes) =
             (own.input.profile.clone(), &own.input.profile.sources.processes);
         let ranks = match &own.named {
-            _ if !infers || own.input.is_whole_run() || own.stated.len() > 1 => Ranks::Own,
+            _ if !infers || own.stated.len() > 1 => Ranks::Own,
+            _ if own.input.is_whole_run() && processes.is_empty() => Ranks::Own,
             Some(_) if states_ranks && !own.stated.is_empty() => Ranks::Own,
             // A program that was run without MPI calls itself rank 0 in every file.
             Some(named) if own.stated.iter().all(|&rank| rank == 0) => {

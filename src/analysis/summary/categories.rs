@@ -159,7 +159,7 @@ impl<'a> Table<'a> {
     fn new(profile: &'a Profile, user_rules: &[String]) -> Self {
         let of_user = user_rules.iter().filter_map(|text| Rule::parse(text).ok());
         let (mut rules, scopes) = (Vec::from_iter(of_user), profile.tree.scopes());
-        let (user_count, has_paradigms) = (rules.len(), matches!(profile.format, "Cube" | "OTF2"));
+        let (user_count, has_paradigms) = (rules.len(), profile.has_paradigms());
         for (category, subject, globs) in RULES {
             let globs = globs.split_whitespace();
             let globs = globs.filter(|_| has_paradigms || subject != Subject::Paradigm);

@@ -13,7 +13,7 @@ use crate::profile::Source;
 pub struct Identifiers {
     pub tuples: Vec<Vec<Id>>,
     pub are_ranks_guessed: bool,
-    /// Whether a source has lost a name or an id.
+    /// Whether a tuple lacks a name or an id of its source.
     pub are_simplified: bool,
 }
 

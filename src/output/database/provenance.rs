@@ -7,10 +7,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::identifiers::Identifiers;
 use super::stage::Stage;
-use crate::analysis::{Origin, Part, Run, listed_numbers, sample_size};
+use crate::analysis::{Origin, Part, RankOrigin, Run, listed_numbers, sample_size};
 use crate::formats::writers::database::Contexts;
-use crate::formats::{OriginalMetric, Provenance};
-use crate::profile::{DataWarning, Metric, unit_in};
+use crate::formats::{OriginalMetric, Provenance, SourceNames};
+use crate::profile::{DataWarning, Metric, Source, unit_in};
 use crate::query::{LeadingMetric, Query, step_notices};
 
 /// Ten thousand files may each have a notice.
@@ -56,6 +56,7 @@ pub fn provenance(
     query: &Query,
     run: &Run,
     metrics: &[&Metric],
+    sources: &[(usize, &Source)],
     ids: &Identifiers,
     stage: &Stage,
 ) -> Provenance {
@@ -74,18 +75,33 @@ pub fn provenance(
     let notices = profiles().flat_map(|own| &own.notices).filter(|own| !is_warning.contains(own));
     let steps =
         step_notices(LeadingMetric::new(query, metrics.first().map_or("", |own| &own.name)));
+    // A lone input's ids are kept as they are, so that its ranks are inferred again in the same way.
+    let is_alone =
+        !stage.has_several_inputs && !stage.joins_parts && run.plan.origin != RankOrigin::Names;
+    let keeps_ids = is_alone && ids.are_simplified;
+    let named = sources.iter().map(|&(part, source)| match is_alone {
+        true => source.clone(),
+        false => run.parts[part].naming.ranked(source).into_owned(),
+    });
+    let processes = profiles().flat_map(|own| own.sources.processes.iter().copied());
     Provenance {
         metrics: metrics.iter().map(|own| original(query, own)).collect(),
         labels: run.plan.all_labels().cloned().collect(),
         notices: first_of(steps.into_iter().chain(notices.cloned())),
         warnings: first_of(gaps.into_iter().chain(lost).chain(warned.iter().copied().cloned())),
-        sample_count: metrics.first().and_then(|own| Some(own.total() / sample_size(run, own)?)),
-        mixes_threads: profiles()
-            .any(|own| own.sources.mixes_threads || own.sources.are_label_sets),
+        sample_size: metrics
+            .first()
+            .filter(|_| metrics.len() == 1)
+            .and_then(|own| Some(sample_size(run, own)? as f32)),
+        has_paradigms: query.profile().has_paradigms(),
+        source_names: ids.are_simplified.then(|| SourceNames::new(named, is_alone)),
+        processes: processes.filter(|_| keeps_ids).collect(),
+        are_label_sets: run.has_label_sets(),
+        mixes_threads: profiles().any(|own| own.sources.mixes_threads),
         have_roles: profiles().any(|own| own.sources.have_roles),
-        are_ranks_guessed: ids.are_ranks_guessed,
-        were_ranks_inferred: ids.are_ranks_guessed
-            || run.parts.iter().any(|part| part.has_inferred_ranks()),
+        are_ranks_guessed: ids.are_ranks_guessed && !keeps_ids,
+        were_ranks_inferred: !keeps_ids
+            && (ids.are_ranks_guessed || run.parts.iter().any(|part| part.has_inferred_ranks())),
         summed_ranks: matches!(&run.parts[..], [only] if only.profile.sources.are_only_summed)
             .then_some(run.ranks.all),
         missing_sources: profiles()
@@ -94,7 +110,7 @@ pub fn provenance(
     }
 }
 
-pub fn losses(query: &Query, run: &Run, ids: &Identifiers) -> Vec<String> {
+pub fn losses(query: &Query, run: &Run, ids: &Identifiers, stage: &Stage) -> Vec<String> {
     let (metrics, registry) = (&query.profile().metrics, query.registry());
     let formulas = registry
         .all
@@ -108,7 +124,18 @@ pub fn losses(query: &Query, run: &Run, ids: &Identifiers) -> Vec<String> {
         |part: &Part| part.profile.sources.missing > 0 || part.profile.sources.are_only_summed;
     let all = [
         (!names.is_empty(), &*left_out),
-        (ids.are_simplified, "Threads keep their numbers, but not their names or labels."),
+        (
+            ids.are_ranks_guessed && stage.has_several_inputs,
+            "The files' names give no distinct ranks, so these are counted off in the files' order.",
+        ),
+        (
+            run.parts.iter().any(|part| !part.profile.sources.stored.formulas.is_empty()),
+            "The statistics that the input stores, such as its min and max, are left out.",
+        ),
+        (
+            !query.merged().setup.categories.is_empty(),
+            "The rules for categories are left out. Give them again with the database.",
+        ),
         (Contexts::lacks_some_of(query.tree()), "The artificial roots are left out."),
         (
             metrics.iter().any(|own| own.corrections.is_some()),

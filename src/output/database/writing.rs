@@ -75,8 +75,10 @@ pub async fn write_database(
 
     let values = Values { tree: query.tree(), contexts: &contexts, metrics: &metrics };
     values.write(&run, &ids, &folder, !stage.is_partial, &done).await?;
-    let (mut kept, mut notices) =
-        (provenance(&query, &run, &metrics, &ids, &stage), losses(&query, &run, &ids));
+    let (mut kept, mut notices) = (
+        provenance(&query, &run, &metrics, &sources, &ids, &stage),
+        losses(&query, &run, &ids, &stage),
+    );
     if !lanes.is_empty() {
         let lines = Lines { run: &run, lanes, ids: &ids, contexts: &contexts };
         let moved =
@@ -89,6 +91,7 @@ pub async fn write_database(
         kept.notices.extend(moved);
     }
     notices.extend(traces.notices());
+    kept.notices.extend(traces.notices());
     let title = stage.title.as_ref().unwrap_or(&query.profile().title);
     write_meta(&folder, title, &kept, query.tree(), &contexts).map_err(Defect::Io)?;
     Ok(notices)

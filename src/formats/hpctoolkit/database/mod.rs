@@ -7,6 +7,7 @@ mod metrics;
 mod profiles;
 mod provenance;
 mod section;
+mod source_names;
 mod sources;
 mod summary;
 mod symbols;
@@ -16,6 +17,7 @@ mod yaml;
 
 pub use indexed::write as write_sections;
 pub use provenance::{OriginalMetric, Provenance};
+pub use source_names::SourceNames;
 
 use std::sync::Arc;
 
@@ -82,11 +84,12 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
     let general = section(general)?;
     let title = general.string(general.u64(general.start())?)?.into_owned();
     let description = general.u64(general.start() + 8).and_then(|at| general.string(at));
-    let provenance = description.ok().and_then(|text| Provenance::read(&text));
+    let mut provenance = description.ok().and_then(|text| Provenance::read(&text));
     let mut metrics = metrics::read(&section(metrics)?)?;
     provenance.iter().for_each(|own| own.restore_names(&mut metrics));
     let [infos, tuples] = values.sections.map(|range| Section::read(profile_db, range));
-    let profiles = Profiles::read(&infos?, &tuples?, &section(kinds)?)?;
+    let mut profiles = Profiles::read(&infos?, &tuples?, &section(kinds)?)?;
+    provenance.iter_mut().for_each(|own| own.restore_sources(&mut profiles.sources));
     let (tree, sums, map) = match &index {
         Some(index) => indexed::read(index).await?,
         None => {
@@ -107,6 +110,7 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
         let indexes = profiles.of_sources.iter().map(|profile| profile.index);
         Traced::new(trace::TraceDb {
             index: index.clone(),
+            is_range_exact: provenance.is_some(),
             file: file.clone(),
             tree: profile.tree.clone(),
             ids: [map.ids.clone(), map.elided.clone()],

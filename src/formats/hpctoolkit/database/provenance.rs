@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::metrics::MetricDescription;
-use crate::profile::{DataWarning, Labels, Profile, Sources, Taxonomy};
+use super::source_names::SourceNames;
+use crate::profile::{DataWarning, Labels, Profile, Source, Sources, Taxonomy};
 
 const VERSION: u32 = 1;
 /// A description is Markdown, so the JSON is in a block of code.
@@ -19,7 +20,14 @@ pub struct Provenance {
     pub notices: Vec<String>,
     /// These say that cost is missing.
     pub warnings: Vec<String>,
-    pub sample_count: Option<f64>,
+    /// The cost of one sample. It is rounded, so that merging in another order gives the same.
+    pub sample_size: Option<f32>,
+    pub has_paradigms: bool,
+    /// Only if the identifier tuples lack something of them.
+    pub source_names: Option<SourceNames>,
+    /// The processes that count as ranks, if the sources' own ids have none.
+    pub processes: Vec<u64>,
+    pub are_label_sets: bool,
     pub mixes_threads: bool,
     pub have_roles: bool,
     pub are_ranks_guessed: bool,
@@ -79,6 +87,15 @@ impl Provenance {
         }
     }
 
+    pub(super) fn restore_sources(&mut self, sources: &mut [Source]) {
+        if self.source_names.as_ref().is_some_and(|names| !names.restore(sources)) {
+            let unfit =
+                "The database's description doesn't fit its threads, so these have no names.";
+            self.notices.push(unfit.to_owned());
+            self.processes.clear();
+        }
+    }
+
     /// The profile's metrics must have their names restored.
     pub(super) fn apply(self, profile: &mut Profile) {
         let pairs = profile.metrics.iter_mut().zip(&self.metrics);
@@ -90,12 +107,18 @@ impl Provenance {
                 Taxonomy::with_calls(&mut profile.metrics, &calls.name).descriptors;
         }
         profile.set_labels(self.labels);
-        profile.sample_count =
-            self.sample_count.filter(|&own| own > 0.0 && profile.metrics.len() == 1);
+        if let ([only], Some(size)) = (&profile.metrics[..], self.sample_size) {
+            profile.sample_count =
+                Some(only.total() / f64::from(size)).filter(|own| own.is_normal());
+        }
+        if self.has_paradigms {
+            profile.format = Profile::DATABASE_WITH_PARADIGMS;
+        }
         let sources = &mut profile.sources;
         (sources.mixes_threads, sources.have_roles) = (self.mixes_threads, self.have_roles);
         (sources.are_ranks_guessed, sources.were_ranks_inferred) =
             (self.are_ranks_guessed, self.were_ranks_inferred);
+        (sources.are_label_sets, sources.processes) = (self.are_label_sets, self.processes.into());
         sources.missing = self.missing_sources as usize;
         if let Some(count) = self.summed_ranks {
             *sources = Sources {

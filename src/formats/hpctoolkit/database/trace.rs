@@ -23,6 +23,8 @@ pub struct TraceDb {
     pub ids: [Arc<Vec<(u32, NodeId)>>; 2],
     /// Each source with its profile index, by ascending index.
     pub sources: Vec<(u32, Source)>,
+    /// Whether Callscope wrote it. The header's range then includes idle time after the last record.
+    pub is_range_exact: bool,
 }
 
 impl TraceFile for TraceDb {
@@ -64,6 +66,9 @@ impl TraceDb {
             .map(|ticks| ENCODING.nanoseconds(ticks));
         let trace =
             PackedRecords { lines, encoding: ENCODING, nodes, are_held }.into_trace(file.path());
+        if self.is_range_exact && stated[0] < stated[1] {
+            trace.extent.get_or_init(|| stated);
+        }
         let index = self.index.clone().filter(|index| index.has(COARSE_TRACE));
         let coarse = index.map(|index| Traced::new(Coarse { index, node_count: self.tree.len() }));
         Ok(Some(Trace { stated: Some(stated), coarse, ..trace }))

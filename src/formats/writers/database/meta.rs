@@ -14,7 +14,7 @@ use crate::formats::hpctoolkit::database::{OriginalMetric, Provenance};
 use crate::profile::{Kind, Mark, NameId, NodeId, Scope, ScopeId, Tree};
 use crate::storage::OutputFolder;
 
-const MAIN_THREAD: &str = "main thread";
+const ADDED_ENTRY: &str = "all threads";
 const SCOPES: [&str; 2] = ["execution", "function"];
 
 pub fn write_meta(
@@ -142,7 +142,7 @@ impl<'a> Tables<'a> {
             }
         }
         let texts = file.section(|file, _| {
-            let all = tree.scopes().names().chain([MAIN_THREAD]);
+            let all = tree.scopes().names().chain([ADDED_ENTRY]);
             all.map(|name| file.string(name))
                 .collect::<io::Result<_>>()
                 .map(|names| own.names = names)
@@ -192,7 +192,7 @@ impl<'a> Tables<'a> {
         let name = self.tree.scope(NodeId(context)).name;
         let kind = match self.tree.scopes().name(name) {
             _ if self.tree.has(NodeId(context), Mark::Incomplete) => 0,
-            MAIN_THREAD | "<program root>" => 1,
+            ADDED_ENTRY | "<program root>" => 1,
             _ => 2,
         };
         (self.names[name.index()], kind)

@@ -27,12 +27,13 @@ impl TraceDb {
         Ok(())
     }
 
-    /// Without a context, the line is idle from then on. The format forbids saying that twice.
+    /// Without a context, the line is idle from then on. The format forbids saying that twice, so only
+    /// the header may show when a trace ends.
     pub fn add(&mut self, time: u64, context: Option<u32>) -> io::Result<()> {
+        self.extent = [self.extent[0].min(time), self.extent[1].max(time)];
         if std::mem::replace(&mut self.is_idle, context.is_none()) && self.is_idle {
             return Ok(());
         }
-        self.extent = [self.extent[0].min(time), self.extent[1].max(time)];
         self.file.out.put(&time.to_le_bytes())?;
         self.file.out.put(&context.unwrap_or(0).to_le_bytes())?;
         self.lines.last_mut().into_iter().for_each(|line| line[2] += 12);
