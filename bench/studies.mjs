@@ -74,6 +74,8 @@ export async function regroup(page, address) {
   ]);
   /** @type {(name: string, action: () => Promise<unknown>, result: string) => Promise<void>} */
   const time = async (name, action, result) => {
+    // The plot of the step before is drawn after its table, and is no part of this one.
+    await page.waitForTimeout(2000);
     const start = performance.now();
     await action();
     await page.waitForFunction(

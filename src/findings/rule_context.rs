@@ -80,6 +80,7 @@ impl<'a> RuleContext<'a> {
         let function_rows = rows.children(RowId::ROOT);
         pause().await;
         let (categories, examined) = (merged.categories(), &merged.profile.metrics[metric]);
+        pause().await;
         let request = SummaryRequest {
             merged: &merged,
             categories: &categories,

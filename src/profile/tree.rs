@@ -58,6 +58,13 @@ impl TreeBuilder {
         self.parent.len()
     }
 
+    pub fn reserve(&mut self, count: usize) {
+        self.parent.reserve(count);
+        self.scope.reserve(count);
+        self.call_site.reserve(count);
+        self.marks.reserve(count);
+    }
+
     /// `call_site` is the scope of the line that made the call.
     pub fn push(&mut self, parent: NodeId, scope: ScopeId, call_site: Option<ScopeId>) -> NodeId {
         self.parent.push(parent);

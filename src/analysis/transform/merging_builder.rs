@@ -29,10 +29,14 @@ pub struct MergingBuilder {
 }
 
 impl MergingBuilder {
-    pub fn new(scopes: Scopes) -> Self {
+    /// It has room for `count` nodes.
+    pub fn new(scopes: Scopes, count: usize) -> Self {
         let mut tree = TreeBuilder::default();
         tree.scopes = scopes;
-        let (children, previous) = (vec![Children::None], vec![NodeId::ROOT]);
+        let (mut children, mut previous) = (vec![Children::None], vec![NodeId::ROOT]);
+        tree.reserve(count);
+        children.reserve(count);
+        previous.reserve(count);
         Self { tree, children, previous, index: FxHashMap::default() }
     }
 

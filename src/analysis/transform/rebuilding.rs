@@ -26,7 +26,8 @@ struct Open {
 /// counts calls, it also returns the new node that gets each one's count.
 pub fn rebuild(profile: &Profile, actions: &[NodeAction]) -> (Tree, [Vec<NodeId>; 2]) {
     let old = &*profile.tree;
-    let mut new = MergingBuilder::new(old.scopes().clone());
+    let kept = actions.iter().filter(|&&action| action != NodeAction::Dropped);
+    let mut new = MergingBuilder::new(old.scopes().clone(), kept.count());
     let mut targets = vec![UNPLACED; old.len()];
     targets[0] = if actions[0] == NodeAction::Kept { NodeId::ROOT } else { UNPLACED };
     let has_calls = profile.metrics.iter().any(|metric| metric.counts_calls);

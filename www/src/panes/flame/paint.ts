@@ -28,6 +28,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
   ];
   const styles = getComputedStyle(canvas);
   const [ink, muted] = [styles.getPropertyValue("--text"), styles.getPropertyValue("--muted")];
+  const match = styles.getPropertyValue("--match-box");
   const faded = css(fadedColour(scene.isDark));
   const [font, gap] = [fontOfSize(12), Math.max(Math.round(ratio), 1)];
   const colours = new Map<Caption, string>();
@@ -52,11 +53,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene): void {
     const own = colours.get(box.caption) ?? css(colourOf(box.caption, scene.isDark));
     colours.set(box.caption, own);
     const colour = box.shade === undefined ? own : css(shadeOf(box.shade, scene.isDark));
-    context.fillStyle = box.isMatch
-      ? styles.getPropertyValue("--match-box")
-      : isFaded
-        ? faded
-        : colour;
+    context.fillStyle = box.isMatch ? match : isFaded ? faded : colour;
     context.fillRect(left, top, width, height);
 
     const room = width / ratio - 2 * PADDING;
