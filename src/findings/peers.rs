@@ -52,6 +52,20 @@ impl Spread {
         first.filter(|_| all(&|own| own.ends_with(FIRST_THREAD))).unwrap_or(label)
     }
 
+    /// As in "ranks 4 to 7", if these peers are three or more ranks without a gap.
+    fn range_of_ranks(&self, positions: &[usize]) -> Option<String> {
+        let first = &self.values[*positions.first()?].0;
+        let (start, rest) = first.split_once("rank ")?;
+        let (number, end) = rest.split_at(rest.find(' ').unwrap_or(rest.len()));
+        let ranks = number.parse::<u32>().ok().map(u64::from)?..;
+        let is_next =
+            |(&at, rank): (&usize, u64)| self.values[at].0 == format!("{start}rank {rank}{end}");
+        let is_plain = self.brief(first) == format!("rank {number}");
+        let last = ranks.start + positions.len() as u64 - 1;
+        (is_plain && positions.len() > 2 && positions.iter().zip(ranks).all(is_next))
+            .then(|| format!("ranks {number} to {last}"))
+    }
+
     /// The names of the peers whose values lie in the last quarter of the way from the mean to
     /// `extreme`. They come in their own order if `is_sorted`, and else the nearest first.
     pub fn near(&self, extreme: f64, is_sorted: bool) -> Option<String> {
@@ -59,6 +73,9 @@ impl Spread {
         let distance_at = |position: usize| distance(self.values[position].1);
         let is_near = |&position: &usize| distance_at(position) <= distance(self.all.mean) / 4.0;
         let mut near = Vec::from_iter((0..self.values.len()).filter(is_near));
+        if let Some(range) = self.range_of_ranks(&near) {
+            return Some(range);
+        }
         near.sort_by_cached_key(|&position| descending(-distance_at(position)));
         let mut named = Vec::from_iter(near.iter().take(MOST_NAMED));
         if is_sorted {
