@@ -66,7 +66,12 @@ impl<'a> Comparison<'a> {
     pub fn judgement(&self, context: &RuleContext<'_>) -> Judgement {
         let names = [self.before, self.after].map(|own| &*context.merged.runs[own.run].name);
         let limit = context.input.request.least_growth;
-        Judgement::new(&self.noise, self.whole(), limit, names, self.scaling.is_some())
+        let ideal = self.scaling.map(|scaling| {
+            let kind = if scaling == Scaling::Weak { "weak" } else { "strong" };
+            let doubt = if context.merged.setup.scaling.is_none() { " (a guess)" } else { "" };
+            format!("ideal {kind} scaling{doubt}")
+        });
+        Judgement::new(&self.noise, self.whole(), limit, names, ideal.as_deref())
     }
 
     /// A sentence on how sure a difference in `cost` is, if there are repeats.

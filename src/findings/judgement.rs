@@ -47,7 +47,7 @@ impl Judgement {
         whole: f64,
         limit: Option<f64>,
         [baseline, run]: [&str; 2],
-        is_scaled: bool,
+        ideal: Option<&str>,
     ) -> Self {
         let (difference, percent) =
             (noise.difference(&Metric::total), |own: f64| 100.0 * own / whole);
@@ -90,9 +90,9 @@ impl Judgement {
             repeats_needed.map(|count| format!(" About {count} repeats of each would settle it."));
         let ([verb, more], size) =
             (if growth < 0.0 { ["gains", "less"] } else { ["loses", "more"] }, growth.abs());
-        let claim = match is_scaled {
-            true => format!("{verb} {size:.1}% of its cost against ideal scaling from {baseline}"),
-            false => format!("costs {size:.1}% {more} than {baseline}"),
+        let claim = match ideal {
+            Some(ideal) => format!("{verb} {size:.1}% of its cost against {ideal} from {baseline}"),
+            None => format!("costs {size:.1}% {more} than {baseline}"),
         };
         let text = format!("{title}: {run} {claim}{certainty}{}", advice.unwrap_or_default());
         Self {

@@ -194,6 +194,15 @@ test("a scaling loss is held against the ideal", () => {
   expect(found[0].gain.percent).toBeCloseTo((100 * 9) / 110);
   expect(brief(findings(run(2, 1), run(8, 10), "--compare"))).toEqual(["scaling-loss gather"]);
   expect(findings(run(2, 1), run(8, 1), "--scaling", "weak")).toEqual([]);
+  const told = (...flags) => callscope("findings", run(2, 1), run(8, 10), ...flags).stdout;
+  expect(told("--compare")).toContain("against ideal weak scaling (a guess) from");
+  expect(told("--scaling", "weak")).not.toContain("a guess");
+});
+
+test("late ranks without a gap are named as a range", () => {
+  const late = (costs) => findings(planted("run", main(fn("solve", costs)), 8))[0].message;
+  expect(late([1, 1, 1, 1, 90, 90, 90, 1])).toContain("on ranks 4 to 6.");
+  expect(late([1, 1, 1, 90, 1, 90, 90, 1])).toContain("on rank 3, rank 5, rank 6.");
 });
 
 test("failed unwinds and unknown symbols are doubts", () => {

@@ -112,7 +112,7 @@ pub fn judgement(context: &RuleContext<'_>, history: &History) -> Judgement {
         });
     let (noise, limit) = (Noise::new(series, [0.0; 2], 1), context.input.request.least_growth);
     let whole = noise.samples(&|metric| metric.total())[0].mean;
-    let mut judgement = Judgement::new(&noise, whole, limit, [&names[0], &names[1]], false);
+    let mut judgement = Judgement::new(&noise, whole, limit, [&names[0], &names[1]], None);
     if steps.is_empty() {
         (judgement.verdict, judgement.is_significant, judgement.repeats_needed) =
             (Verdict::Same, false, None);
