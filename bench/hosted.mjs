@@ -29,7 +29,7 @@ const gzipped = new Map(
  * @param {() => Promise<unknown>} [goOn] what to do after the first view
  */
 export async function openHosted(page, database, goOn) {
-  const sent = { dataBytes: 0, roundTrips: 0 };
+  const sent = { dataBytes: 0, roundTrips: 0, requests: 0 };
   /** @type {{ askedAt: number, size: number }[]} */
   const assets = [];
   // The longest chain of answered requests. One that arrives now may have waited for all of it.
@@ -38,6 +38,7 @@ export async function openHosted(page, database, goOn) {
     const isData = url.startsWith("/db/");
     const path = isData ? join(database, url.slice(4)) : join(ROOT, "dist", url);
     if (isData) {
+      sent.requests++;
       const chain = answeredChain + 1;
       sent.roundTrips = Math.max(sent.roundTrips, chain);
       response.on("close", () => {
@@ -84,6 +85,7 @@ export async function openHosted(page, database, goOn) {
   return {
     ...first,
     laterBytes: sent.dataBytes - first.dataBytes,
+    laterRequests: sent.requests - first.requests,
     pageBytes,
     seconds: (drawn ?? Number.NaN) / 1000,
   };

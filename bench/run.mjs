@@ -235,13 +235,21 @@ const PARTS = {
   },
   async hosted() {
     const runs = await repeated(() =>
-      inFreshTab((page) => openHosted(page, workload("v4-100k-x64"))),
+      inFreshTab((page) =>
+        openHosted(page, workload("v4-100k-x64"), () =>
+          page
+            .getByText(/to gain|Nothing stands out/)
+            .first()
+            .waitFor(),
+        ),
+      ),
     );
     const of = (/** @type {keyof Awaited<ReturnType<typeof openHosted>>} */ key) =>
       median(runs.map(({ result }) => result[key]));
     console.log(
       `hosted v4-100k-x64: ${(of("dataBytes") / 1e6).toFixed(1)} MB in ${of("roundTrips")} round trips, ${of("seconds").toFixed(2)} s`,
     );
+    console.log(`  ${of("laterRequests")} more requests until the findings, sparklines included`);
     console.log(
       `page and wasm before the first view: ${(of("pageBytes") / 1e3).toFixed(0)} KB gzipped`,
     );
