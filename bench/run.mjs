@@ -183,7 +183,10 @@ const PARTS = {
     ]),
   ),
   async models() {
-    compareModels(hasPeers);
+    for (const command of [installed(python), join(ROOT, "bin/callscope.js")]) {
+      console.log(`Models by ${command}`);
+      compareModels(command, hasPeers);
+    }
   },
   async regroup() {
     const { result, peakMiB } = await inFreshTab((page) => regroup(page, address));

@@ -22,10 +22,11 @@ const jsonOf = (program, args) =>
   JSON.parse(execFileSync(program, args, { encoding: "utf8", maxBuffer: 1 << 30 }));
 
 /**
- * Callscope's time is that of the whole command in Node, and Extra-P's that of its modeller alone.
+ * Callscope's time is that of the whole command, and Extra-P's that of its modeller alone.
+ * @param {string} command
  * @param {boolean} hasPeer
  */
-export function compareModels(hasPeer) {
+export function compareModels(command, hasPeer) {
   const { runs, x, costs } = written("laws");
   const error = (/** @type {Record<string, number>} */ predicted) => {
     const errors = Object.keys(costs).map((name) =>
@@ -34,10 +35,10 @@ export function compareModels(hasPeer) {
     return `a median error of ${(100 * median(errors)).toFixed(1)}%`;
   };
   const model = ["--labels", "x{x}-r{repeat}.folded", "--model", "x", "--predict", `${x}`];
-  const command = [join(ROOT, "bin/callscope.js"), "report", runs, ...model, "--format", "json"];
+  const args = ["report", runs, ...model, "--format", "json"];
   const start = performance.now();
   /** @type {{ name: string, values: { predicted: { inclusive: number, low: number, high: number } } }[]} */
-  const rows = jsonOf("node", command).rows.filter((/** @type {any} */ row) => row.name in costs);
+  const rows = jsonOf(command, args).rows.filter((/** @type {any} */ row) => row.name in costs);
   const seconds = (performance.now() - start) / 1000;
   const own = Object.fromEntries(
     rows.map(({ name, values }) => [name, values.predicted.inclusive]),
