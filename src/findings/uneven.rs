@@ -154,11 +154,13 @@ async fn uneven_functions(
     let statistics =
         peers.measure(context, &sets, Side::Inclusive, false).await.unwrap_or_default().statistics;
     let sample = context.sample_size().unwrap_or(0.0);
-    // Processes that needn't work together gain nothing if all are equally busy.
+    // Processes that needn't work together gain nothing if all are equally busy. Threads that spin while
+    // they wait only seem to be.
     let slack = if are_related(context, peers) {
         f64::INFINITY
     } else {
-        peers.totals.max - peers.totals.mean
+        let spinning = if peers.noun == "threads" { waiting[0] / peers.totals.count } else { 0.0 };
+        peers.totals.max - peers.totals.mean + spinning
     };
     let uneven =
         candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
