@@ -33,17 +33,17 @@ export function longRecording(isVaried) {
 }
 
 /**
- * The median of five runs.
+ * The median of `count` runs.
  * @param {string} program
  * @param {string[]} args
  */
-export function commandSeconds(program, ...args) {
+export function commandSeconds(program, args, count = 5) {
   const once = () => {
     const start = performance.now();
     execFileSync(program, args, { stdio: "ignore" });
     return (performance.now() - start) / 1000;
   };
-  return median(Array.from({ length: 5 }, once));
+  return median(Array.from({ length: count }, once));
 }
 
 /**

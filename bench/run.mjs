@@ -328,21 +328,21 @@ const PARTS = {
   async perf() {
     for (const file of [longRecording(false), longRecording(true)]) {
       const inferno = (/** @type {string[]} */ ...args) =>
-        commandSeconds("inferno-collapse-perf", ...args, file);
+        commandSeconds("inferno-collapse-perf", [...args, file]);
       await firstView(basename(file), file, "inferno on one thread", () => ({
         seconds: inferno("--nthreads", "1"),
       }));
-      const seconds = commandSeconds(installed(python), "export", file, "--to=folded", "--out=-");
+      const seconds = commandSeconds(installed(python), ["export", file, "--to=folded", "--out=-"]);
       printBeside(`${basename(file)}, natively`, seconds, "inferno", hasPeers && inferno);
     }
   },
   async native() {
     const [command, file] = [installed(python), join(workload("folded-1m"), "profile.folded")];
-    const drawn = commandSeconds(command, "export", file, "--to=svg", "--out=-");
-    const inferno = () => commandSeconds("inferno-flamegraph", file);
+    const drawn = commandSeconds(command, ["export", file, "--to=svg", "--out=-"]);
+    const inferno = () => commandSeconds("inferno-flamegraph", [file]);
     printBeside("folded-1m to SVG", drawn, "inferno-flamegraph", hasPeers && inferno);
     const folder = join(workload("merge-256"), "pprof");
-    const merged = commandSeconds(command, "report", folder, "--view=bottom-up");
+    const merged = commandSeconds(command, ["report", folder, "--view=bottom-up"]);
     const go = () => goPprof(folder).seconds;
     printBeside("merge-256 as pprof, natively", merged, "go tool pprof", hasPeers && go);
   },

@@ -1,12 +1,12 @@
 // Times the wheel: the Python package, and the native command.
 
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CACHE, ROOT, run } from "../scripts/run.mjs";
 import { setUp } from "../scripts/setup.mjs";
 import { buildWheel } from "../scripts/wheel.mjs";
-import { RECORDING } from "./native.mjs";
+import { commandSeconds, RECORDING } from "./native.mjs";
 import { hatchet, timedScript } from "./peers.mjs";
 import { median } from "./statistics.mjs";
 
@@ -64,12 +64,7 @@ export function timeFrames(python, workload, hasPeers) {
  * @param {string[]} args
  */
 function milliseconds(program, ...args) {
-  const once = () => {
-    const start = performance.now();
-    execFileSync(program, args, { stdio: "ignore" });
-    return performance.now() - start;
-  };
-  return median(Array.from({ length: 21 }, once)).toFixed(1);
+  return (1000 * commandSeconds(program, args, 21)).toFixed(1);
 }
 
 /** No two stacks share a frame, since each starts with another. With one metric, wasm would hold them. */
