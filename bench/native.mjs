@@ -8,7 +8,8 @@ import { median } from "./statistics.mjs";
 
 export const RECORDING = join(ROOT, "../shared/corpus/recordings/mpi/before-np4");
 const COPIES = 250;
-const SECONDS_APART = 20;
+/** The recording lasts 53 seconds. */
+const SECONDS_APART = 60;
 
 /**
  * The recording's four ranks again and again, with rising times. With `isVaried`, each sample's outermost
