@@ -25,6 +25,8 @@ test("a published site opens under a sub-path, by range, from its own origin alo
   // The start page may still be fetching.
   await page.goto("about:blank");
   page.on("request", (request) => requests.push(request.url()));
+  // Only the summary needs the trace, for the elapsed time. All else must open while it is held back.
+  const trace = new Promise((resolve) => page.route("**/trace.db", resolve));
   await page.goto(nginx.site);
   await expect(viewer.row("<total>")).toHaveText(TOTAL);
   expect(requests.filter((url) => !url.startsWith(nginx.site) && !url.startsWith("blob:"))).toEqual(
@@ -36,6 +38,11 @@ test("a published site opens under a sub-path, by range, from its own origin alo
   await expect(viewer.row("<total>").locator(".sketch")).toBeVisible();
   expect(nginx.bytesSent("cct.db")).toBeLessThan(statSync(fixture("synthetic-v4/cct.db")).size / 2);
   expect(nginx.bytesSent("trace.db")).toBe(0);
+  await (await trace).continue();
+  await expect(page.getByLabel("Findings", { exact: true })).toContainText("elapsed");
+  await expect
+    .poll(() => nginx.bytesSent("trace.db"))
+    .toBe(statSync(fixture("synthetic-v4/trace.db")).size);
 });
 
 test("findings on a small hosted database take few requests, and none twice", async ({

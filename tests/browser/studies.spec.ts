@@ -67,6 +67,7 @@ test("a published study has few columns, and its dots lead to the runs", async (
   await viewer.tab("Study").click();
   await dots(page).nth(4).click();
   await page.getByRole("menuitem", { name: "Compare c4 with c3" }).click();
+  await expect(viewer.flame).toBeVisible();
   await expect(viewer.row("solve")).toContainText(/\+(49|50)\d/);
   await viewer.tab("Study").click();
   await dots(page).nth(6).click();
