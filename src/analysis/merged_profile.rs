@@ -12,7 +12,7 @@ use super::sums::sums;
 use super::trace::{Traces, profiles_in_range};
 use super::{Mode, Outcome, Setup};
 use crate::error::{Error, Result};
-use crate::profile::{Profile, Tree, in_run, make_unique};
+use crate::profile::{Profile, Sorting, Tree, in_run, make_unique};
 
 #[derive(Clone)]
 pub struct MergedProfile {
@@ -68,7 +68,7 @@ impl MergedProfile {
             notices.extend(scale_by_threads(&mut runs, &setup, done).await?);
             // Without a count for each run, the order that the user gave is the better guess.
             if runs.iter().all(|run| run.threads.is_some() || run.plan.has_count()) {
-                runs.sort_by_cached_key(|run| run.scale().0.all);
+                runs.order_by_key(|run| run.scale().0.all);
             }
         }
         let baseline = runs.iter().position(|run| Some(&run.id) == setup.baseline.as_ref());

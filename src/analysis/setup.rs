@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Transform;
+use crate::profile::Sorting;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -234,7 +235,7 @@ impl Setup {
         let named = self.inputs.iter().filter(|input| !input.removed);
         let mut named: Vec<_> =
             named.filter_map(|own| Some((own.name.as_ref()?, &own.id))).collect();
-        named.sort_by_cached_key(|(name, _)| std::cmp::Reverse(name.len()));
+        named.order_by_key(|(name, _)| std::cmp::Reverse(name.len()));
         let is_pool = self.mode == Some(Mode::Pool) && self.inputs.len() > 1;
         for label in self.excluded.iter_mut().chain(&mut self.singled_out) {
             let id = named.iter().find_map(|(name, id)| {

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::{Calculation, NodeSets, Reading, Run};
 use crate::error::Result;
-use crate::profile::{Metric, NOISE, NodeId, Side};
+use crate::profile::{Metric, NOISE, NodeId, Side, Sorting};
 
 /// What one member of a run has.
 pub struct MemberValues {
@@ -127,7 +127,7 @@ impl MemberSums {
                 .any(|input| Side::BOTH.iter().any(|&side| self.at(set, input, side) != 0.0))
         };
         let mut sets = Vec::from_iter(self.touched.iter().copied().filter(has_cost));
-        sets.sort_unstable();
+        sets.order();
         sets
     }
 

@@ -10,7 +10,7 @@ use crate::formats::index::{
     self, Encoder, IndexWriter, preview, statistics_section, write_coarse_trace, write_statistics,
 };
 use crate::formats::{Found, write_v4_sections};
-use crate::profile::{Metric, Side};
+use crate::profile::{Metric, Side, Sorting};
 
 /// Each costs about 30 bytes a context, and time for every value of every source.
 const METRICS_WITH_STATISTICS: usize = 8;
@@ -26,7 +26,7 @@ pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
     shown.dedup();
     let mut metrics: Vec<_> =
         profile.metrics.iter().filter(|metric| metric.total() != 0.0).collect();
-    metrics.sort_by_cached_key(|metric| !shown.contains(&&*metric.name));
+    metrics.order_by_key(|metric| !shown.contains(&&*metric.name));
 
     let mut index = IndexWriter::default();
     index.depend_on(found, &found.main, None)?;

@@ -17,7 +17,7 @@ use crate::formats::{Found, discover};
 use crate::host::{Access, DraftFolder, Reading};
 use crate::output::database::{Stage, write_database};
 use crate::output::{ReportFormat, ReportOptions};
-use crate::profile::base_name;
+use crate::profile::{Sorting, base_name};
 use crate::storage::{InputFile, Task};
 
 /// A share has at most so many profiles or threads, and unless one alone has more, so many bytes.
@@ -67,7 +67,7 @@ pub fn first_steps(
     let paths = Vec::from_iter(discovery.profiles.iter().map(|own| [own.argument(), own.path()]));
     let mut profiles =
         Vec::from_iter(natural_positions(&paths).into_iter().zip(&discovery.profiles));
-    profiles.sort_by_cached_key(|own| own.0);
+    profiles.order_by_key(|own| own.0);
     let profiles = Vec::from_iter(profiles.into_iter().map(|own| own.1));
     let (units, shared) = match profiles[..] {
         [only] => only.separable(),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{MergedProfile, Run};
 use crate::formats::study::{self, OwnCosts, SMALL_CONTEXTS, StudyRun};
 use crate::profile::statistics::descending;
-use crate::profile::{Kind, Metric, NodeId, Scope, Tree, TreeBuilder};
+use crate::profile::{Kind, Metric, NodeId, Scope, Sorting, Tree, TreeBuilder};
 
 /// A host's time and a GPU's, at most.
 const MOST_METRICS: usize = 2;
@@ -43,7 +43,7 @@ fn functions(tree: &Tree, is_kept: &dyn Fn(NodeId) -> bool) -> (Tree, Vec<NodeId
 fn kept_metrics(merged: &MergedProfile, run: usize) -> impl Iterator<Item = &Metric> {
     let mut costs = Vec::from_iter(merged.profile.metrics_of_run(run).1);
     costs.retain(|own| own.total() != 0.0 && !own.counts_calls);
-    costs.sort_by_cached_key(|own| !own.shown);
+    costs.order_by_key(|own| !own.shown);
     costs
         .into_iter()
         .enumerate()
@@ -66,7 +66,7 @@ pub fn study_file(
         }
     }
     let mut ranked = Vec::from_iter(tree.counted().filter(|&node| !tree.kind(node).is_lexical()));
-    ranked.sort_by_cached_key(|&node| (descending(shares[node.index()]), node));
+    ranked.order_by_key(|&node| (descending(shares[node.index()]), node));
     let mut is_kept = vec![false; tree.len()];
     ranked.into_iter().take(most_contexts).for_each(|node| is_kept[node.index()] = true);
     let (reduced, targets) = functions(tree, &|node| is_kept[node.index()]);

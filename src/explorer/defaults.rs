@@ -2,7 +2,7 @@
 
 use super::state::{ColumnSetting, Pane, Settings};
 use crate::analysis::{LOSS, MergedProfile, MetricDefinition, MetricRegistry, PREDICTED};
-use crate::profile::Side;
+use crate::profile::{Side, Sorting};
 use crate::query::{ColumnKey, Measure, Query};
 
 /// More than these at first would push each other off the screen.
@@ -31,7 +31,7 @@ pub fn first_settings(query: &Query) -> Settings {
 fn for_measured(merged: &MergedProfile, registry: &MetricRegistry) -> Settings {
     let is_shown = |metric: &MetricDefinition| metric.shown != [false; 2];
     let mut metrics: Vec<_> = registry.all[..registry.metrics().len()].iter().collect();
-    metrics.sort_by_cached_key(|metric| (!metric.has_values, !is_shown(metric)));
+    metrics.order_by_key(|metric| (!metric.has_values, !is_shown(metric)));
     let other_run = (0..merged.runs.len()).rfind(|&run| run != merged.baseline);
     let mut compared =
         metrics.iter().filter(|metric| Some(metric.run) == other_run && metric.has_values);
@@ -42,7 +42,7 @@ fn for_measured(merged: &MergedProfile, registry: &MetricRegistry) -> Settings {
         return for_comparing(merged, registry, metric);
     }
     if merged.runs.len() > 1 {
-        metrics.sort_by_cached_key(|metric| metric.run);
+        metrics.order_by_key(|metric| metric.run);
         metrics.dedup_by_key(|metric| metric.run);
     }
     let worth_showing = metrics.iter().take_while(|metric| is_shown(metric) && metric.has_values);

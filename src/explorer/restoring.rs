@@ -7,6 +7,7 @@ use super::paths::{PathReader, PathWriter};
 use super::state::{OutlineState, Settings, ViewState};
 use super::view_model::ViewModel;
 use crate::analysis::Renaming;
+use crate::profile::Sorting;
 use crate::query::{Query, View};
 use crate::views::{Outline, RowId, Shape};
 
@@ -108,7 +109,7 @@ fn metric_ids(query: &Query) -> (Vec<[&str; 2]>, &str) {
     let (merged, metrics) = (query.merged(), query.profile().metrics.iter());
     let id = |run: usize| if merged.runs[run].name.is_empty() { "" } else { &*merged.runs[run].id };
     let mut ids: Vec<_> = metrics.map(|own| [id(own.run), own.bare_name()]).collect();
-    ids.sort_unstable();
+    ids.order();
     (ids, id(merged.baseline))
 }
 

@@ -8,6 +8,7 @@ use crate::analysis::{
     Choice, Grouping, Labels, MergedProfile, Part, RankOrigin, RunPlan, listed_numbers,
     telling_labels,
 };
+use crate::profile::Sorting;
 
 /// The user narrows a longer list by typing.
 const MOST_LISTED_SOURCES: usize = 200;
@@ -50,7 +51,7 @@ pub fn run_table(merged: &MergedProfile) -> Vec<RunSummary> {
     let mut plans: Vec<_> = merged.arrangement.runs.iter().collect();
     if merged.setup.scaling.is_some() {
         let place = |id: &str| merged.runs.iter().position(|run| run.id == id);
-        plans.sort_by_cached_key(|plan| place(&plan.id).unwrap_or(usize::MAX));
+        plans.order_by_key(|plan| place(&plan.id).unwrap_or(usize::MAX));
     }
     let [mut telling, _] = telling_labels(&Vec::from_iter(plans.iter().map(|plan| &plan.metadata)));
     telling.truncate(MOST_METADATA_COLUMNS);
@@ -62,7 +63,7 @@ fn run_summary(plan: &RunPlan, telling: &[&str]) -> RunSummary {
         telling.iter().filter_map(|name| plan.metadata.iter().find(|own| own.0 == *name));
     let used = plan.parts.iter().map(|part| (part, false));
     let mut inputs: Vec<_> = used.chain(plan.removed.iter().map(|part| (part, true))).collect();
-    inputs.sort_by_cached_key(|(part, _)| part.place_in_run());
+    inputs.order_by_key(|(part, _)| part.place_in_run());
     RunSummary {
         id: plan.id.clone(),
         name: plan.name.clone(),

@@ -7,7 +7,7 @@ use super::defaults::first_settings;
 use super::state::{ColumnSetting, Pane, Settings};
 use crate::analysis::Origin;
 use crate::language::syntax::Fault;
-use crate::profile::{NodeId, Side};
+use crate::profile::{NodeId, Side, Sorting};
 use crate::query::{
     ColumnEvaluator, ColumnKey, LeadingMetric, Memo, PlotQuery, Query, ReadFailures, Search, Table,
     View, with_values,
@@ -215,7 +215,7 @@ impl ViewModel {
         };
         let added = keys.into_iter().filter(|key| shown && position(key).is_some());
         columns.extend(added.map(|key| ColumnSetting { key, width: None }));
-        columns.sort_by_cached_key(|column| {
+        columns.order_by_key(|column| {
             (position(&column.key), column.key.measure, column.key.side == Side::Exclusive)
         });
     }

@@ -3,7 +3,7 @@
 use super::rule_context::{RuleContext, costliest};
 use crate::analysis::Noise;
 use crate::profile::statistics::descending;
-use crate::profile::{NodeId, Side};
+use crate::profile::{NodeId, Side, Sorting};
 
 const MOST_LISTED: usize = 5;
 
@@ -95,7 +95,7 @@ pub fn growth_sites(
             growth,
         }),
     );
-    spread.sort_by_cached_key(|site| descending(site.growth));
+    spread.order_by_key(|site| descending(site.growth));
     for site in spread.into_iter().take(MOST_LISTED) {
         if sites
             .iter()
@@ -104,7 +104,7 @@ pub fn growth_sites(
             sites.push(site);
         }
     }
-    sites.sort_by_cached_key(|site| descending(site.growth));
+    sites.order_by_key(|site| descending(site.growth));
     sites.truncate(MOST_LISTED);
     sites
 }

@@ -6,7 +6,7 @@ use crate::analysis::{
     Setup, is_time,
 };
 use crate::profile::statistics::{Accumulator, descending};
-use crate::profile::{NodeId, Side};
+use crate::profile::{NodeId, Side, Sorting};
 
 /// Unless the search is thorough, no more than this many values are looked up.
 const MOST_VALUES: usize = 500_000;
@@ -76,7 +76,7 @@ impl Spread {
         if let Some(range) = self.range_of_ranks(&near) {
             return Some(range);
         }
-        near.sort_by_cached_key(|&position| descending(-distance_at(position)));
+        near.order_by_key(|&position| descending(-distance_at(position)));
         let mut named = Vec::from_iter(near.iter().take(MOST_NAMED));
         if is_sorted {
             named.sort_unstable();

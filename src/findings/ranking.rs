@@ -1,8 +1,8 @@
 //! Puts findings in their order, and joins those that are sides of one problem.
 
 use super::finding::{Finding, FindingKind};
-use crate::profile::in_sentence;
 use crate::profile::statistics::descending;
+use crate::profile::{Sorting, in_sentence};
 
 /// A finding that could save less of the elapsed time, in percent, is left out.
 const LEAST_PERCENT: f64 = 2.0;
@@ -68,7 +68,7 @@ pub fn ranked(mut all: Vec<Finding>) -> Vec<Finding> {
             .iter()
             .position(|&kind| kind == own.kind)
     };
-    all.sort_by_cached_key(|own| (leads(own).is_none(), leads(own), descending(size(own))));
+    all.order_by_key(|own| (leads(own).is_none(), leads(own), descending(size(own))));
     let mut problems = Vec::<Vec<Finding>>::new();
     while !all.is_empty() {
         let mut problem = vec![all.remove(0)];
@@ -93,7 +93,7 @@ pub fn ranked(mut all: Vec<Finding>) -> Vec<Finding> {
         }
         problems.push(problem);
     }
-    problems.sort_by_cached_key(|own| (class(&own[0]), descending(size(&own[0]))));
+    problems.order_by_key(|own| (class(&own[0]), descending(size(&own[0]))));
     let mut list = Vec::new();
     for mut problem in problems {
         problem[1..].iter_mut().for_each(|part| part.part_of = Some(list.len()));

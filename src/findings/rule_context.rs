@@ -12,7 +12,7 @@ use crate::analysis::{
     sample_size,
 };
 use crate::profile::statistics::descending;
-use crate::profile::{Metric, NodeId, Side, Tree, base_name, in_sentence, seconds_in};
+use crate::profile::{Metric, NodeId, Side, Sorting, Tree, base_name, in_sentence, seconds_in};
 use crate::storage::pause;
 use crate::views::summary::{MOSTLY_ON_CORE, seconds};
 use crate::views::{RowId, Rows, Shape, percent};
@@ -278,7 +278,7 @@ impl<'a> RuleContext<'a> {
             .map(|(node, _, sum)| (node, sum))
             .filter(|pair| pair.1 > 0.0)
             .collect();
-        ranked.sort_by_cached_key(|pair| descending(pair.1));
+        ranked.order_by_key(|pair| descending(pair.1));
         ranked
     }
 

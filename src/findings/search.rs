@@ -19,8 +19,8 @@ use crate::analysis::{
     Calculation, DistributionRequest, History, MergedProfile, Setup, TRACE_TIME, TimeRangeProfile,
     scaled_run,
 };
-use crate::profile::Side;
 use crate::profile::statistics::descending;
+use crate::profile::{Side, Sorting};
 use crate::storage::pause;
 use crate::views::summary::SummaryView;
 
@@ -75,7 +75,7 @@ async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
     let mut all = Vec::from_iter(all);
     findings.totals.extend(all.iter().map(|own| own.0.clone()));
     all.retain(|(_, own)| own.scaling.is_none() || own.after.run == largest);
-    all.sort_by_cached_key(|(own, _)| (own.verdict != Verdict::Slower, descending(own.growth)));
+    all.order_by_key(|(own, _)| (own.verdict != Verdict::Slower, descending(own.growth)));
     findings.judgement = all.first().map(|own| own.0.clone());
     findings.growth = findings.judgement.as_ref().map(|own| own.growth);
     // Ranks of one run have no verdict.
@@ -86,7 +86,7 @@ async fn between_runs(context: &RuleContext<'_>, findings: &mut Findings) {
             .cautions
             .push(format!("Only the {MOST_EXPLAINED} runs that grew most are explained."));
     }
-    all.sort_by_cached_key(|(_, own)| own.after.run);
+    all.order_by_key(|(_, own)| own.after.run);
     for (_, comparison) in &all {
         pause().await;
         findings.list.extend(growth::find(context, comparison));

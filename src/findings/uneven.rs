@@ -6,7 +6,7 @@ use super::peers::{Peers, Spread};
 use super::rule_context::{RuleContext, costliest};
 use crate::analysis::{Category, RankOrigin, main_sources};
 use crate::profile::statistics::{Accumulator, descending};
-use crate::profile::{NodeId, Side};
+use crate::profile::{NodeId, Side, Sorting};
 
 /// The least max − mean that is reported, as a share of the busiest source's total cost.
 const LEAST_SHARE: f64 = 0.05;
@@ -143,7 +143,7 @@ async fn uneven_functions(
         (hidden <= sum / 2.0 && waited <= MOST_WAITING * sum).then_some((contexts, sum, is_leaf))
     });
     let (mut candidates, mut node_count) = (Vec::from_iter(candidates), 0);
-    candidates.sort_by_cached_key(|candidate| descending(candidate.1));
+    candidates.order_by_key(|candidate| descending(candidate.1));
     candidates.retain(|(contexts, ..)| {
         let fits = peers.affords(context, node_count + contexts.len());
         node_count += if fits { contexts.len() } else { 0 };
@@ -182,13 +182,9 @@ async fn uneven_functions(
 /// Drops each function that has half or more of its excess in functions below it. The largest
 /// excess comes first.
 fn deepest(context: &RuleContext<'_>, mut uneven: Vec<UnevenFunction>) -> Vec<UnevenFunction> {
-    uneven.sort_by_cached_key(|function| {
-        (descending(function.excess), std::cmp::Reverse(function.node))
-    });
+    uneven.order_by_key(|function| (descending(function.excess), std::cmp::Reverse(function.node)));
     uneven.truncate(MOST_CANDIDATES);
-    uneven.sort_by_cached_key(|function| {
-        context.tree().subtree_end(function.node).0 - function.node.0
-    });
+    uneven.order_by_key(|function| context.tree().subtree_end(function.node).0 - function.node.0);
     let mut causes = Vec::<UnevenFunction>::new();
     for function in uneven {
         // A parallel region lies below its caller only on the main thread.
@@ -201,6 +197,6 @@ fn deepest(context: &RuleContext<'_>, mut uneven: Vec<UnevenFunction>) -> Vec<Un
             causes.push(function);
         }
     }
-    causes.sort_by_cached_key(|function| descending(function.excess));
+    causes.order_by_key(|function| descending(function.excess));
     causes
 }

@@ -5,7 +5,7 @@ use std::pin::Pin;
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::profile::{Profile, base_name};
+use crate::profile::{Profile, Sorting, base_name};
 use crate::storage::{InputFile, without_compression_ending};
 
 type Reading<'a> = Pin<Box<dyn Future<Output = Result<Profile>> + 'a>>;
@@ -115,7 +115,7 @@ impl Found {
         };
         let (mut own, shared): (Vec<_>, Vec<_>) =
             self.files().partition(|file| thread_of(file.name()).is_some());
-        own.sort_by(|a, b| alphanumeric_sort::compare_str(a.name(), b.name()));
+        own.order_by(|a, b| alphanumeric_sort::compare_str(a.name(), b.name()));
         let threads = own.chunk_by(|a, b| thread_of(a.name()) == thread_of(b.name()));
         (threads.map(<[_]>::to_vec).collect(), shared)
     }

@@ -1,6 +1,7 @@
 //! The list of the formats that Callscope reads.
 
 use super::format::{DatabaseFiles, Format, Layout};
+use crate::profile::Sorting;
 
 /// The formats, in the order in which they are tried: the one with the loosest check comes last.
 pub const FORMATS: &[&Format] = &[
@@ -51,7 +52,7 @@ pub fn anchor_stem(path: &str) -> Option<&str> {
 pub fn format_list() -> String {
     let mut lines =
         Vec::from_iter(FORMATS.iter().map(|format| format!("  {}\n", format.description)));
-    lines.sort_by_cached_key(|line| line.trim_start_matches([' ', '.']).to_lowercase());
+    lines.order_by_key(|line| line.trim_start_matches([' ', '.']).to_lowercase());
     format!(
         "Callscope opens:\n{}All also in zip and tar files, and compressed with gzip, bzip2, xz or zstd.",
         lines.concat()

@@ -19,7 +19,7 @@ use super::support::head::contains;
 use super::support::lines::{DamagedLines, for_each_line, lines, number, without_byte_order_mark};
 use super::support::samples::{Position, Samples};
 use crate::error::{Defect, Result};
-use crate::profile::{DataWarning, Kind, Labels, Mark, NameId, Profile, ScopeId, Source};
+use crate::profile::{DataWarning, Kind, Labels, Mark, NameId, Profile, ScopeId, Sorting, Source};
 use crate::storage::InputFile;
 
 pub const FORMAT: Format = Format {
@@ -219,7 +219,7 @@ async fn read(found: &Found) -> Result<Profile> {
     );
     let mut files: Vec<_> = found.files().collect();
     // Time becomes the first metric, whatever the folders are called.
-    files.sort_by_cached_key(|file| !file.folder().contains("TIME"));
+    files.order_by_key(|file| !file.folder().contains("TIME"));
     for (position, file) in files.into_iter().enumerate() {
         let (name, mut rows) = match read_rows(file, &mut samples, &mut labels, &mut notices).await
         {

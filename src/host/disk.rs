@@ -14,6 +14,7 @@ use super::path::HostPath;
 use super::pipe::{Pipe, Reading};
 use crate::error::{Defect, Error, Result};
 use crate::formats::{anchor_stem, database_file_names, database_files};
+use crate::profile::Sorting;
 use crate::storage::{Bytes, InputFile};
 
 const STANDARD_INPUT: &str = "/dev/stdin";
@@ -185,7 +186,7 @@ impl Disk {
                 self.skip(&folder.location, "it is a published site.");
                 continue;
             }
-            names.sort_unstable();
+            names.order();
             let is_in_database =
                 folder.is_in_database || names.iter().any(|name| is_of_database(name));
             for name in names {

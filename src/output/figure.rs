@@ -14,7 +14,7 @@ use super::job::{Output, SourceOutcome};
 use super::{Caption, colours};
 use crate::error::{Defect, Result};
 use crate::profile::statistics::descending;
-use crate::profile::{Kind, Side, shortened};
+use crate::profile::{Kind, Side, Sorting, shortened};
 use crate::query::{
     Cell, Colouring, FlameGraph, FlameQuery, LeadingMetric, Legend, Need, Plot, PlotQuery, Query,
     Row, ShadedBox, Wanted,
@@ -183,7 +183,7 @@ impl Figure {
             return vec![KeyEntry { fills: shades.collect(), text }];
         }
         let mut boxes = Vec::from_iter(graph.boxes.iter().filter(|own| !own.layout.is_above_zoom));
-        boxes.sort_by_cached_key(|own| descending(own.layout.width));
+        boxes.order_by_key(|own| descending(own.layout.width));
         let captions = boxes.iter().map(|own| {
             Caption::new(query.tree().scopes(), own.scope, own.category, settings.colouring)
         });

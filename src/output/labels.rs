@@ -1,13 +1,13 @@
 //! Short names that differ from each other, for a legend or the boxes of a graph.
 
-use crate::profile::{Kind, Scope, Scopes, base_name, shortened};
+use crate::profile::{Kind, Scope, Scopes, Sorting, base_name, shortened};
 
 /// Each is shortened to `most` letters. Those that are then alike get a word that tells them apart.
 pub fn distinct_labels(scopes: &Scopes, listed: &[Scope], most: usize) -> Vec<String> {
     let mut labels =
         Vec::from_iter(listed.iter().map(|&own| shortened(&scopes.caption(own), most)));
     let mut order = Vec::from_iter(0..listed.len());
-    order.sort_by_key(|&own| &labels[own]);
+    order.order_by_key(|&own| &labels[own]);
     let groups =
         Vec::from_iter(order.chunk_by(|&a, &b| labels[a] == labels[b]).filter(|own| own.len() > 1));
     for group in groups {

@@ -10,6 +10,7 @@ mod limits;
 mod metadata;
 mod metric;
 mod scope;
+mod sorting;
 mod source;
 mod spellings;
 pub mod statistics;
@@ -31,6 +32,7 @@ pub use metric::{
     unit_in, without_residue,
 };
 pub use scope::{Kind, NameId, Scope, ScopeId, Scopes, base_name};
+pub use sorting::Sorting;
 pub use source::{
     ByNode, InMemoryValues, NodeStatistics, Pending, Source, SourceColumns, SourceValues, Sources,
     StoredFormula, StoredStatistics, Visit,

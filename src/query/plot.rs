@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::{LeadingMetric, Measure, Need, Query, Wanted, run_labels};
 use crate::analysis::MetricDefinition;
-use crate::profile::Side;
 use crate::profile::statistics::{Statistic, descending};
+use crate::profile::{Side, Sorting};
 use crate::views::{RowId, SharedRows, formatted, readable};
 
 /// However many sources there are, a plot has no more bars than this.
@@ -116,7 +116,7 @@ impl<'a> PlotQuery<'a> {
             values.chunks(values.len().div_ceil(MOST_BARS).max(1)).filter_map(bar).collect()
         };
         let by_source = bars(&values);
-        values.sort_by_cached_key(|value| descending(value.0));
+        values.order_by_key(|value| descending(value.0));
 
         let (mut counts, step) = ([0usize; BINS], (all.max - all.min) / BINS as f64);
         values.iter().for_each(|(value, _)| {

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::profile::corrections::Correction;
 use crate::profile::statistics::descending;
-use crate::profile::{Mark, Metric, NodeId, Tree};
+use crate::profile::{Mark, Metric, NodeId, Sorting, Tree};
 
 /// An inclusive cost in which a recursion counts once.
 #[derive(Clone, Copy)]
@@ -139,7 +139,7 @@ impl Graph {
             weight,
         });
         let mut graph = Self { vertices, edges: edges.collect(), vertex_of };
-        graph.edges.sort_by_cached_key(|edge| descending(edge.weight.magnitude));
+        graph.edges.order_by_key(|edge| descending(edge.weight.magnitude));
         for (index, edge) in graph.edges.iter().enumerate() {
             graph.vertices[edge.caller].callees.push(index);
             graph.vertices[edge.callee].callers.push(index);
@@ -154,7 +154,7 @@ impl Graph {
         let mut cycles =
             petgraph::algo::kosaraju_scc(&petgraph::Graph::<(), ()>::from_edges(pairs));
         cycles.retain(|members| members.len() > 1);
-        cycles.sort_by_cached_key(|members| {
+        cycles.order_by_key(|members| {
             members
                 .iter()
                 .map(|member| descending(self.vertices[member.index()].inclusive.magnitude))
@@ -178,8 +178,7 @@ impl Graph {
         let mut costliest: Vec<_> = (0..self.vertices.len())
             .filter(|&vertex| self.vertices[vertex].inclusive.magnitude > 0.0)
             .collect();
-        costliest
-            .sort_by_cached_key(|&vertex| descending(self.vertices[vertex].inclusive.magnitude));
+        costliest.order_by_key(|&vertex| descending(self.vertices[vertex].inclusive.magnitude));
         let mut is_allowed = vec![centre.is_some(); self.vertices.len()];
         costliest.iter().take(limit).for_each(|&vertex| is_allowed[vertex] = true);
         let starts: Vec<_> = match centre {
@@ -225,7 +224,7 @@ impl Graph {
                 && self.edges[edge].weight.magnitude > 0.0
         });
         edges.extend(others.take(EDGES_A_VERTEX * vertices.len()));
-        edges.sort_unstable();
+        edges.order();
         edges.dedup();
         (vertices, edges)
     }

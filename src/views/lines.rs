@@ -1,6 +1,6 @@
 //! Which contexts make up the cost of each line of a source file.
 
-use crate::profile::{Kind, NameId, NodeId, Profile, ScopeId};
+use crate::profile::{Kind, NameId, NodeId, Profile, ScopeId, Sorting};
 
 pub struct LineCost {
     pub line: u32,
@@ -37,6 +37,6 @@ pub fn costs_by_line(profile: &Profile, file: NameId, frames: Option<&[NodeId]>)
             (top.0..tree.subtree_end(top).0).for_each(|node| add(NodeId(node), node == top.0))
         }),
     }
-    costs.sort_by_cached_key(|cost| cost.line);
+    costs.order_by_key(|cost| cost.line);
     costs
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Categories, Category};
-use crate::profile::{ABSENT, NodeId, Scope, Tree};
+use crate::profile::{ABSENT, NodeId, Scope, Sorting, Tree};
 
 /// The numbers before the first function's stand for `ABSENT`, `IDLE` and `UNKNOWN`.
 pub const FIRST_FUNCTION: u32 = 3;
@@ -192,7 +192,7 @@ pub fn shares(lines: &Raster) -> Vec<(u32, f64)> {
     let mut counts = vec![0u32; lines.cells.iter().max().map_or(0, |&most| most as usize / 2 + 1)];
     lines.cells.iter().for_each(|&cell| counts[cell as usize / 2] += 1);
     let mut counts: Vec<_> = (0..).zip(counts).skip(1).filter(|&(_, count)| count > 0).collect();
-    counts.sort_by_cached_key(|&(_, count)| std::cmp::Reverse(count));
+    counts.order_by_key(|&(_, count)| std::cmp::Reverse(count));
     let total: f64 = counts.iter().map(|&(_, count)| f64::from(count)).sum();
     counts.into_iter().map(|(number, count)| (number, f64::from(count) / total)).collect()
 }
@@ -212,7 +212,7 @@ pub fn stacked(lines: &Raster, shares: &[(u32, f64)]) -> Raster {
         sorted.clear();
         sorted
             .extend(lines.cells[column..].iter().step_by(width).map(|&cell| ranks[cell as usize]));
-        sorted.sort_unstable();
+        sorted.order();
         for row in 0..SHARE_HEIGHT {
             let rank = sorted[(2 * row + 1) * sorted.len() / (2 * SHARE_HEIGHT)];
             cells[(SHARE_HEIGHT - 1 - row) * width + column] = order[rank as usize];

@@ -8,7 +8,7 @@ use super::shape::Shape;
 use crate::analysis::{Definition, MergedProfile};
 use crate::language::pattern::{mistyped_kind, parse};
 use crate::language::syntax::Fault;
-use crate::profile::NodeId;
+use crate::profile::{NodeId, Sorting};
 
 pub struct Matcher {
     pub(super) shape: Shape,
@@ -50,7 +50,7 @@ impl Matcher {
                 .and_then(|search| search.assignment(node, true).ok())
                 .unwrap_or_default();
             let mut steps: Vec<_> = self.shape.pattern.steps.iter().zip(found).collect();
-            steps.sort_by_cached_key(|(step, _)| step.span.start);
+            steps.order_by_key(|(step, _)| step.span.start);
             for (name, node) in
                 steps.into_iter().filter_map(|(step, node)| Some((step.capture.as_deref()?, node)))
             {

@@ -6,7 +6,7 @@ use super::Matcher;
 use super::captures::Search;
 use super::verdict::{CONDITION, FITS, KIND, MISSING, NAME, Verdict};
 use crate::language::pattern::{Condition, Subject};
-use crate::profile::{Kind, NodeId};
+use crate::profile::{Kind, NodeId, Sorting};
 
 impl Matcher {
     /// A step's title, such as `Step 2, solve`. Steps are counted as they are written.
@@ -69,7 +69,7 @@ impl Matcher {
         });
         let mut way: Vec<_> =
             way.skip(usize::from(verdict.reason == MISSING)).filter(|&step| step > 0).collect();
-        way.sort_unstable();
+        way.order();
         let at = way.into_iter().fold(node, |from, step| {
             self.shape
                 .neighbours(step, from)

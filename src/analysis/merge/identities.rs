@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::alignment::align;
-use crate::profile::{Kind, Scope, Scopes, Tree, base_name};
+use crate::profile::{Kind, Scope, Scopes, Sorting, Tree, base_name};
 
 /// A scope of one build. Its names are interned in a table that all inputs share.
 #[derive(Clone, Copy)]
@@ -215,7 +215,7 @@ fn function_keys<'a>(
     let mut keys: Vec<_> = places.into_iter().map(|both| (place(both), 0)).collect();
 
     let mut order: Vec<_> = (0..variants.len()).collect();
-    order.sort_by_key(|&index| keys[index].0);
+    order.order_by_key(|&index| keys[index].0);
     let groups: Vec<_> = order.chunk_by(|&a, &b| keys[a].0 == keys[b].0).collect();
     for group in groups {
         let input_lines: Vec<_> =

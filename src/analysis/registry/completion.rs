@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{MetricRegistry, Origin};
 use crate::language::formula::{FUNCTIONS, is_word_character, spelled};
+use crate::profile::Sorting;
 
 const MOST_COMPLETIONS: usize = 40;
 
@@ -78,7 +79,7 @@ impl MetricRegistry {
         for entry in FUNCTIONS.iter().filter(|_| brace.is_none()) {
             offer(entry.name, format!("{}(", entry.name), entry.help, false);
         }
-        choices.sort_by_cached_key(|choice| choice.0);
+        choices.order_by_key(|choice| choice.0);
         let mut choices: Vec<_> =
             choices.into_iter().map(|choice| choice.1).take(MOST_COMPLETIONS).collect();
         // A name that is complete needs no list in the way.

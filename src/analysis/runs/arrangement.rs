@@ -12,7 +12,7 @@ use super::placing::plan;
 use super::plan::{RankOrigin, RunPlan};
 use crate::analysis::setup::{Grouping, InputSetup, Mode, Setup};
 use crate::error::{Error, Result};
-use crate::profile::make_unique;
+use crate::profile::{Sorting, make_unique};
 
 pub struct Arrangement {
     /// The setup with nothing left open: every input is listed with its run.
@@ -108,7 +108,7 @@ fn listed<'a>(inputs: &'a [Input], setup: &Setup) -> Vec<(&'a Input, InputSetup)
         setup.inputs.iter().filter_map(|own| Some((unlisted.remove(&*own.id)?, own.clone())));
     let mut all: Vec<_> = known.collect();
     let mut rest: Vec<_> = unlisted.into_values().collect();
-    rest.sort_unstable_by_key(|input| input.position);
+    rest.order_by_key(|input| input.position);
     all.extend(rest.into_iter().map(|input| (input, InputSetup::of(&input.id))));
     all[0].1.removed &= all.iter().any(|(_, setup)| !setup.removed);
     all
@@ -150,7 +150,7 @@ fn named<'a>(all: &'a [Evidence<'a>], asked: &Setup) -> Vec<Grouped<'a>> {
     let is_lone_argument = all.iter().all(|own| own.input.argument == all[0].input.argument);
     if asked.inputs.is_empty() && !asked.study.is_on() && (is_lone_argument || asked.mode.is_none())
     {
-        groups.sort_by_cached_key(|group| !sounds_like_baseline(&group.plan.name));
+        groups.order_by_key(|group| !sounds_like_baseline(&group.plan.name));
     }
     groups.iter_mut().for_each(|group| apply_settings(group, asked));
     make_unique(groups.iter_mut().map(|group| &mut group.plan.name));

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::rank_names::NamedRank;
-use crate::profile::Profile;
+use crate::profile::{Profile, Sorting};
 use crate::storage::InputFile;
 
 #[derive(Clone)]
@@ -52,7 +52,7 @@ impl Input {
 pub fn natural_positions(profiles: &[[&str; 2]]) -> Vec<usize> {
     let arguments: IndexSet<_, FxBuildHasher> = profiles.iter().map(|own| own[0]).collect();
     let mut order = Vec::from_iter(0..profiles.len());
-    order.sort_by(|&a, &b| {
+    order.order_by(|&a, &b| {
         let [place_a, place_b] = [a, b].map(|own| arguments.get_index_of(profiles[own][0]));
         let by_path = || alphanumeric_sort::compare_str(profiles[a][1], profiles[b][1]);
         place_a.cmp(&place_b).then_with(by_path)

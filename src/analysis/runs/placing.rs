@@ -10,7 +10,7 @@ use super::labels::{Labels, value_of};
 use super::names::names_apart;
 use super::plan::{Part, RankOrigin, RunPlan, count_ranks};
 use super::source_naming::{Namespace, Ranks, SourceNaming};
-use crate::profile::make_unique;
+use crate::profile::{Sorting, make_unique};
 
 /// The plan of a run, yet without an id and a name. Unless it `infers`, only stated ranks count.
 pub fn plan(inputs: &[&Evidence<'_>], infers: bool) -> RunPlan {
@@ -25,7 +25,7 @@ pub fn plan(inputs: &[&Evidence<'_>], infers: bool) -> RunPlan {
         set_namespaces(inputs, &mut parts, infers);
     }
     let mut all: Vec<_> = parts.into_iter().enumerate().collect();
-    all.sort_by_cached_key(|(_, part)| part.place_in_run());
+    all.order_by_key(|(_, part)| part.place_in_run());
     let (parts, removed): (Vec<_>, Vec<_>) = all.into_iter().partition(|own| is_used(own.0));
     let [parts, removed] =
         [parts, removed].map(|all| Vec::from_iter(all.into_iter().map(|own| own.1)));

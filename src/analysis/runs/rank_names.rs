@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::profile::base_name;
+use crate::profile::{Sorting, base_name};
 
 /// These mean a rank in some names, and a revision or a count in others.
 const AMBIGUOUS_WORDS: [&str; 6] = ["r", "p", "pe", "proc", "process", "task"];
@@ -33,7 +33,7 @@ impl NamedRank {
             .find(|number| matches!(&*number.word, "t" | "thread") && number.place != place);
         let mut places = vec![place.clone()];
         places.extend(thread.as_ref().map(|thread| thread.place.clone()));
-        places.sort_by_cached_key(|place| place.start);
+        places.order_by_key(|place| place.start);
         let (mut stem, mut done) = (String::new(), 0);
         for place in places {
             stem = stem + path.get(done..place.start).unwrap_or_default() + "*";
@@ -97,7 +97,7 @@ fn candidates(path: &str) -> Vec<(Evidence, NamedRank)> {
             };
             Some((evidence, NamedRank::new(path, value, place)))
         }));
-    found.sort_by_cached_key(|candidate| candidate.0);
+    found.order_by_key(|candidate| candidate.0);
     found
 }
 

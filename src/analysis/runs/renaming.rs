@@ -6,6 +6,7 @@ use super::arrangement::Arrangement;
 use crate::analysis::registry::Definition;
 use crate::analysis::setup::Setup;
 use crate::language::formula::spelled;
+use crate::profile::Sorting;
 
 /// The old and the new name of each run and input whose name has changed.
 #[derive(Default)]
@@ -28,7 +29,7 @@ impl Renaming {
         let pairs = old_names.filter_map(|(key, name)| Some([name, *now.get(&key)?]));
         let changed = pairs.filter(|pair| pair[0] != pair[1]);
         let mut pairs: Vec<_> = changed.map(|pair| pair.map(str::to_owned)).collect();
-        pairs.sort_by_cached_key(|pair| std::cmp::Reverse(pair[0].len()));
+        pairs.order_by_key(|pair| std::cmp::Reverse(pair[0].len()));
         Self(pairs)
     }
 

@@ -12,7 +12,7 @@ use super::source_naming::SourceNaming;
 use crate::analysis::setup::{Grouping, Setup};
 use crate::analysis::transform::NodeMap;
 use crate::error::Result;
-use crate::profile::{Cost, Metric, Source, costs_of};
+use crate::profile::{Cost, Metric, Sorting, Source, costs_of};
 use crate::storage::pause;
 
 /// A scan fetches about this many bytes at a time, and then lets the host answer other questions.
@@ -153,7 +153,7 @@ impl Run {
         for (part, Part { naming, profile, .. }) in self.parts.iter().map(|own| &**own).enumerate()
         {
             let mut sources: Vec<_> = profile.sources.list.iter().enumerate().collect();
-            sources.sort_by_cached_key(|&(_, source)| (naming.rank(source), source));
+            sources.order_by_key(|&(_, source)| (naming.rank(source), source));
             members.reserve(sources.len());
             for (index, source) in sources {
                 let is_listed = choice.lists(naming, source, position);

@@ -5,7 +5,7 @@ use super::change_points::{FEWEST_STEPS, change_points};
 use super::inference::{ALPHA, Sample};
 use crate::analysis::MergedProfile;
 use crate::profile::statistics::descending;
-use crate::profile::{Metric, NodeId, ScopeId};
+use crate::profile::{Metric, NodeId, ScopeId, Sorting};
 
 /// Only the costliest functions are looked at, and of those only the first tell the machine's speed.
 const MOST_FUNCTIONS: usize = 1000;
@@ -145,7 +145,7 @@ fn function_costs(merged: &MergedProfile, steps: &[(&Metric, f64)]) -> Vec<(Scop
     let mut sums = vec![0.0; tree.scopes().len()];
     steps.iter().for_each(|&step| add_up(step, &mut sums));
     let mut scopes = Vec::from_iter(frames.iter().map(|&node| tree.scope_id(node)));
-    scopes.sort_by_cached_key(|scope| (descending(sums[scope.index()]), *scope));
+    scopes.order_by_key(|scope| (descending(sums[scope.index()]), *scope));
     scopes.dedup();
     scopes.retain(|scope| sums[scope.index()] > 0.0);
     let mut functions =

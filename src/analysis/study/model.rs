@@ -4,6 +4,7 @@
 //! leave-one-out cross-validation, whose errors follow from the fit without fitting again.
 
 use super::inference::{ALPHA, t_quantile};
+use crate::profile::Sorting;
 
 /// Extra-P's exponents, and beyond them those of costs that fall, or grow faster than a cube.
 #[rustfmt::skip]
@@ -101,7 +102,7 @@ impl Modeller {
     /// `xs` has a positive value for each run. `None` with too few distinct ones.
     pub fn new(xs: &[f64]) -> Option<Self> {
         let mut distinct = xs.to_vec();
-        distinct.sort_by(f64::total_cmp);
+        distinct.order_by(f64::total_cmp);
         distinct.dedup();
         let least = *distinct.first().filter(|_| distinct.len() >= FEWEST_POINTS)?;
         let terms = POWERS.iter().flat_map(|&power| (0..3).map(move |logs| Term { power, logs }));

@@ -6,7 +6,9 @@ use super::model::{FEWEST_POINTS, Model, Modeller};
 use super::repeats::position_in;
 use crate::analysis::runs::{Run, value_of};
 use crate::error::{Error, Result};
-use crate::profile::{Column, Fitted, Mark, Metric, NodeId, Profile, Side, Tree, without_residue};
+use crate::profile::{
+    Column, Fitted, Mark, Metric, NodeId, Profile, Side, Sorting, Tree, without_residue,
+};
 
 pub const PREDICTED: &str = "predicted";
 /// A context that has less of its caller's prediction is not fitted apart.
@@ -88,7 +90,7 @@ impl Predictor {
             if least > high * (1.0 + LEAST_PART) && self.parts.len() < MOST_PARTS {
                 let large = children().filter(|own| lows[own.index()] >= LEAST_PART * least);
                 self.parts.extend(large);
-                self.parts.sort_unstable();
+                self.parts.order();
             }
         }
     }

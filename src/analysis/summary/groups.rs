@@ -1,6 +1,8 @@
 //! Puts ranks that behave alike in groups. A group is split only at a clear gap, so the result is the
 //! same for any number of ranks, and a smooth gradient stays one group.
 
+use crate::profile::Sorting;
+
 const MOST_GROUPS: usize = 8;
 /// A smaller gap, as a share of the longest rank's time, sets no ranks apart.
 const LEAST_GAP: f64 = 0.03;
@@ -43,6 +45,6 @@ pub fn groups(columns: &[Vec<f64>], longest: f64, sample: f64) -> Vec<Vec<usize>
         groups.extend([low, high].map(|own| (best_split(&own), own)));
     }
     let mut groups = Vec::from_iter(groups.into_iter().map(|own| own.1));
-    groups.sort_unstable_by_key(|ranks| ranks.first().copied());
+    groups.order_by_key(|ranks| ranks.first().copied());
     groups
 }

@@ -13,7 +13,7 @@ use crate::analysis::{
 };
 use crate::error::Result;
 use crate::profile::statistics::descending;
-use crate::profile::{Metric, NodeId, Side};
+use crate::profile::{Metric, NodeId, Side, Sorting};
 
 const MOST_FUNCTIONS: usize = 20;
 /// A function with less of the total is not mapped.
@@ -89,7 +89,7 @@ fn costliest(
         }
     }
     sums.retain(|own| own.0 >= LEAST_SHARE * cost(Side::Inclusive, NodeId::ROOT));
-    sums.sort_by_cached_key(|own| descending(own.0));
+    sums.order_by_key(|own| descending(own.0));
     let nodes = Vec::from_iter(sums.iter().take(MOST_FUNCTIONS).map(|own| own.2));
     let positions: FxHashMap<_, usize> =
         nodes.iter().map(|&own| tree.scope_id(own)).zip(0..).collect();
@@ -152,7 +152,7 @@ impl RankMap {
             Some((number?, member))
         });
         let mut numbered = Vec::from_iter(numbered);
-        numbered.sort_unstable();
+        numbered.order();
         let (numbers, members): (Vec<_>, Vec<_>) = numbered.into_iter().unzip();
         // Pooled runs may have the same numbers, which then name no one rank.
         if members.len() < 2 || numbers.windows(2).any(|pair| pair[0] == pair[1]) {
@@ -213,7 +213,7 @@ impl RankMap {
             own.is_disjoint(elsewhere) && own.len() < slow.len() && self.kind == "rank"
         });
         let mut nodes = Vec::from_iter(nodes.into_iter().flat_map(|own| own.0));
-        nodes.sort_by_cached_key(|own| (own.len(), own.clone()));
+        nodes.order_by_key(|own| (own.len(), own.clone()));
         let everyone = mean(Vec::from_iter(0..self.numbers.len()).iter().map(work));
         Some(SlowRanks {
             members: slow,

@@ -9,7 +9,7 @@ use super::categories::{Categories, Category};
 use crate::analysis::runs::SourceIndex;
 use crate::analysis::{Calculation, DistributionRequest, HELPER_BELOW, NodeSets, Run};
 use crate::error::Result;
-use crate::profile::{Metric, NodeId, Profile, Side, Tree};
+use crate::profile::{Metric, NodeId, Profile, Side, Sorting, Tree};
 
 pub type ByCategory = [f64; Category::ALL.len()];
 
@@ -83,7 +83,7 @@ fn by_rank(run: &Run) -> Vec<Vec<usize>> {
         let source = run.source(run.members[member].sources[0]).1;
         (source.is_gpu(), source.thread() != source.id("process"), source.thread())
     };
-    ranks.values_mut().for_each(|members| members.sort_by_cached_key(order));
+    ranks.values_mut().for_each(|members| members.order_by_key(order));
     ranks.into_values().collect()
 }
 

@@ -6,7 +6,7 @@ use super::extent::find_extent;
 use crate::analysis::runs::{Choice, Part, SourceNaming};
 use crate::analysis::{Mode, Setup};
 use crate::error::{Error, Result, skipped};
-use crate::profile::{Profile, Source, Trace, TraceLine, make_unique};
+use crate::profile::{Profile, Sorting, Source, Trace, TraceLine, make_unique};
 
 pub struct TracedInput {
     pub profile: Arc<Profile>,
@@ -67,7 +67,7 @@ async fn open(profile: &Profile) -> Result<Option<Arc<Trace>>> {
 /// The earliest start, and whether the extents cover their time without a gap, as those on one clock do.
 /// `None` unless there are several.
 pub fn common_start(mut extents: Vec<[i64; 2]>) -> Option<(i64, bool)> {
-    extents.sort_unstable();
+    extents.order();
     let &[[start, mut end], _, ..] = &extents[..] else { return None };
     let overlap = extents.iter().all(|own| {
         let overlaps = own[0] <= end;
@@ -163,7 +163,7 @@ impl Traces {
                 continue;
             };
             let mut lines: Vec<_> = trace.lines.iter().enumerate().collect();
-            lines.sort_by_cached_key(|&(_, line)| (naming.rank(&line.source), &line.source));
+            lines.order_by_key(|&(_, line)| (naming.rank(&line.source), &line.source));
             lines.retain(|(_, TraceLine { source, count, .. })| {
                 let is_chosen = choices.iter().all(|choice| {
                     choice.lists(naming, source, position) && !choice.excludes(naming, source)
@@ -171,7 +171,7 @@ impl Traces {
                 position += 1;
                 is_chosen && (with_empty || *count > 0)
             });
-            lines.sort_by_cached_key(|(_, TraceLine { source, is_gpu, .. })| {
+            lines.order_by_key(|(_, TraceLine { source, is_gpu, .. })| {
                 (
                     ["node", "rank", "process"].map(|kind| source.id(kind)),
                     *is_gpu,

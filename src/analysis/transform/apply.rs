@@ -8,7 +8,7 @@ use super::rebuilding;
 use super::step::{Operation, Outcome, Transform};
 use crate::analysis::{Matcher, MergedProfile, MetricRegistry, Repeats, Run, TRACE_TIME};
 use crate::language::syntax::Fault;
-use crate::profile::{MemoryAccess, NodeId, Profile, Side};
+use crate::profile::{MemoryAccess, NodeId, Profile, Side, Sorting};
 
 /// Transforms are limited because each takes a pass over the tree, and anyone can write a link.
 const MOST_STEPS: usize = 100;
@@ -150,7 +150,7 @@ impl MergedProfile {
         });
         let mut profile =
             Profile { accesses: accesses.collect(), ..old.with_tree(tree.clone(), metrics) };
-        profile.accesses.sort_by_key(|access| access.node);
+        profile.accesses.order_by_key(|access| access.node);
         profile.notices.extend(failure.flatten().map(|error| error.to_string()));
         if self.scaled.is_some() && result.scaled.is_none() {
             let notice = "There is no scaling loss, since the transforms leave a run without cost.";

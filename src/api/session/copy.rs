@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Session;
 use crate::analysis::{Input, InputSetup, RunSetup, Setup};
 use crate::explorer::{ViewState, state_of};
-use crate::profile::make_unique;
+use crate::profile::{Sorting, make_unique};
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -62,7 +62,7 @@ impl Session {
     fn setup_of_only(&self, used: &[Input]) -> Setup {
         let arrangement = &self.explorer.view.query.merged().arrangement;
         let mut in_order = Vec::from_iter(used);
-        in_order.sort_by_cached_key(|input| input.position);
+        in_order.order_by_key(|input| input.position);
         let mut new_ids = Vec::from_iter(in_order.iter().map(|input| input.name.clone()));
         make_unique(&mut new_ids);
         let new_ids: FxHashMap<_, _> =

@@ -7,6 +7,7 @@ use crate::command::wording::shell_word;
 use crate::error::{Defect, Error, Result};
 use crate::host::manifest::{ListKind, MANIFEST_NAME, Manifest, ManifestFile, SiteList};
 use crate::host::{FileSystem, HostPath};
+use crate::profile::Sorting;
 
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
@@ -41,7 +42,7 @@ impl<'a> Site<'a> {
     /// The names in one of its folders, in order.
     pub fn names_in(self, inner: &str) -> io::Result<Vec<String>> {
         let mut names = self.files().names_in(&self.path(inner))?;
-        names.sort_unstable();
+        names.order();
         Ok(names.into_iter().map(|name| HostPath(name).to_string()).collect())
     }
 

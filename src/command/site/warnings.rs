@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::formats::database_file_names;
 use crate::host::manifest::{MANIFEST_NAME, ManifestFile};
 use crate::host::{FileKind, Monitor};
+use crate::profile::Sorting;
 
 const MOST_NAMED: usize = 5;
 
@@ -50,7 +51,7 @@ fn database_marks(files: &[ManifestFile]) -> FxHashSet<Vec<(&str, u64)>> {
             marks.entry(folder).or_default().push((name, file.size));
         }
     }
-    marks.values_mut().for_each(|mark| mark.sort_unstable());
+    marks.values_mut().for_each(|mark| mark.order());
     marks.into_values().collect()
 }
 
@@ -140,6 +141,6 @@ fn files_in(site: Site<'_>) -> Vec<(String, u64)> {
             }
         }
     }
-    files.sort_unstable();
+    files.order();
     files
 }

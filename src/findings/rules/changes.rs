@@ -6,7 +6,7 @@ use crate::findings::judgement::{Judgement, Verdict};
 use crate::findings::rule_context::{RuleContext, costliest};
 use crate::findings::wording::amount;
 use crate::profile::statistics::descending;
-use crate::profile::{NodeId, Side};
+use crate::profile::{NodeId, Side, Sorting};
 use crate::views::percent;
 
 const MOST_LISTED: usize = 10;
@@ -17,7 +17,7 @@ pub fn find(context: &RuleContext<'_>, history: &History) -> Vec<Finding> {
     let mut all =
         Vec::from_iter(of_functions.chain(history.of_rest.iter().map(|&own| (None, own))));
     // What still costs more comes first, so that a gate misses none of the worst.
-    all.sort_by_cached_key(|(_, own)| {
+    all.order_by_key(|(_, own)| {
         (descending(lasting(own)), descending((own.after - own.before).abs()))
     });
     let findings = all.iter().take(MOST_LISTED).map(|&(scope, change)| {

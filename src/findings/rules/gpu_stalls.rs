@@ -6,7 +6,7 @@ use crate::findings::rule_context::RuleContext;
 use crate::findings::wording::amount;
 use crate::profile::gpu_metrics::{GpuMetric, sampled_noun, stall_reason};
 use crate::profile::statistics::descending;
-use crate::profile::{Kind, NodeId, Side};
+use crate::profile::{Kind, NodeId, Side, Sorting};
 use crate::views::percent;
 
 /// The leading reason is reported if all stalls together have this share of what was sampled.
@@ -16,7 +16,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let metrics = context.metrics().filter(|metric| metric.total() > 0.0);
     let mut reasons =
         Vec::from_iter(metrics.filter_map(|own| Some((own, stall_reason(own.bare_name())?.1))));
-    reasons.sort_by_cached_key(|reason| descending(reason.0.total()));
+    reasons.order_by_key(|reason| descending(reason.0.total()));
     let (Some(all), Some(&(leading, words))) =
         (measured(context, GpuMetric::Sampled), reasons.first())
     else {

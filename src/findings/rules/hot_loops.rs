@@ -8,7 +8,7 @@ use crate::findings::hotness::outstanding;
 use crate::findings::rule_context::{RuleContext, costliest};
 use crate::findings::wording::share_of;
 use crate::profile::statistics::descending;
-use crate::profile::{Kind, NodeId, Side};
+use crate::profile::{Kind, NodeId, Side, Sorting};
 use crate::views::{Rows, Shape};
 
 /// An inner loop is reported instead of the loop around it if it has this share of that loop's
@@ -52,7 +52,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
         *sum += cost(node);
     }
     let mut loops = Vec::from_iter(loops.into_values());
-    loops.sort_by_cached_key(|own| descending(own.1));
+    loops.order_by_key(|own| descending(own.1));
     let mut flat = None;
     let finding = |(contexts, sum): &(Vec<NodeId>, f64)| {
         let node = costliest(contexts, &cost);

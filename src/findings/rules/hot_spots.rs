@@ -7,7 +7,7 @@ use crate::findings::hotness::outstanding;
 use crate::findings::rule_context::{RuleContext, costliest};
 use crate::findings::wording::share_of;
 use crate::profile::statistics::descending;
-use crate::profile::{NodeId, Side};
+use crate::profile::{NodeId, Side, Sorting};
 
 const MOST_SPOTS: usize = 3;
 
@@ -29,7 +29,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
         (contexts, cost)
     };
     let mut ranked: Vec<_> = context.functions(&is_work).into_iter().map(with_cost).collect();
-    ranked.sort_by_cached_key(|pair| descending(pair.1));
+    ranked.order_by_key(|pair| descending(pair.1));
     let mut loops = hot_loops::find(context);
     let finding = |(contexts, cost): &(Vec<NodeId>, f64)| {
         let node = costliest(contexts, &own);

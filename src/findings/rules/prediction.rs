@@ -5,7 +5,7 @@ use crate::findings::finding::{Finding, FindingColumns, FindingKind};
 use crate::findings::rule_context::{RuleContext, costliest};
 use crate::findings::wording::amount;
 use crate::profile::statistics::descending;
-use crate::profile::{Metric, NodeId, Side};
+use crate::profile::{Metric, NodeId, Side, Sorting};
 use crate::views::percent;
 
 /// A function is reported if its share of the cost grows this many times, and to `LEAST_SHARE`.
@@ -29,7 +29,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Finding> {
     let mut fitted = Vec::from_iter(fitted);
     let whole: f64 = fitted.iter().map(|own| own.2.at(x)).sum();
     fitted.retain(|(_, now, model)| model.at(x) / whole >= LEAST_SHARE.max(LEAST_GROWTH * now));
-    fitted.sort_by_cached_key(|own| descending(own.2.at(x)));
+    fitted.order_by_key(|own| descending(own.2.at(x)));
     let findings = fitted.into_iter().take(MOST_LISTED).map(|(contexts, now, model)| {
         let node = costliest(contexts, &|node| metric.inclusive.get(node));
         let message = format!(

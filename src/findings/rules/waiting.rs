@@ -10,7 +10,7 @@ use crate::findings::uneven::Uneven;
 use crate::findings::wait_calls::FAMILIES;
 use crate::findings::wording::{amount, share_of};
 use crate::profile::statistics::{Statistic, descending};
-use crate::profile::{NodeId, Side};
+use crate::profile::{NodeId, Side, Sorting};
 use crate::views::percent;
 
 /// As shares of the time of those who wait. A little waiting with no steady cause is in every program.
@@ -207,7 +207,7 @@ fn mirrored<'a>(waiting: &Spread, uneven: &'a [Uneven]) -> Vec<&'a Uneven> {
         (likeness >= LEAST_LIKENESS && explained >= LEAST_EXPLAINED).then_some(likeness * explained)
     };
     let mut fitting = Vec::from_iter(uneven.iter().filter_map(|own| Some((likeness(own)?, own))));
-    fitting.sort_by_cached_key(|own| descending(own.0));
+    fitting.order_by_key(|own| descending(own.0));
     fitting.into_iter().map(|own| own.1).collect()
 }
 

@@ -12,8 +12,8 @@ use crate::error::Defect;
 use crate::formats::support::timeline::SampleTimeline;
 use crate::profile::{
     Aggregation, Column, ColumnBuilder, InMemoryValues, Labels, Metric, NOISE, NodeId, Profile,
-    Side, Source, SourceColumns, Sources, Tree, TreeBuilder, check_metric_count, seconds_in,
-    without_residue,
+    Side, Sorting, Source, SourceColumns, Sources, Tree, TreeBuilder, check_metric_count,
+    seconds_in, without_residue,
 };
 
 /// Caliper prints six decimals, so each value may be off by this much.
@@ -257,7 +257,7 @@ fn put_in_order(metrics: &mut [(Metric, &Described)]) {
         Meaning::Cost(_) => 2,
         _ => 3,
     };
-    metrics.sort_by_cached_key(rank);
+    metrics.order_by_key(rank);
     for own in metrics.iter_mut().skip(1) {
         own.0.shown = rank(own) <= 1;
     }

@@ -16,8 +16,8 @@ use std::sync::Arc;
 use super::format::{Format, Found, Layout};
 use crate::error::{Defect, Result};
 use crate::profile::{
-    Deferred, Labels, MetricDescriptor, MoreMetrics, Pending, Profile, Source, Sources, Taxonomy,
-    check_metric_count, make_unique,
+    Deferred, Labels, MetricDescriptor, MoreMetrics, Pending, Profile, Sorting, Source, Sources,
+    Taxonomy, check_metric_count, make_unique,
 };
 use crate::storage::{InputFile, is_cube};
 use anchor::{Anchor, MetricEntry};
@@ -143,7 +143,7 @@ fn stored_metrics(
             }),
         }
     }
-    stored.sort_by_cached_key(|own| own.name != "time");
+    stored.order_by_key(|own| own.name != "time");
     let reasons =
         [(derived, "are formulas in CubePL"), (compound, "have values that are no single numbers")];
     let notices = reasons.into_iter().filter(|own| !own.0.is_empty()).map(|(names, reason)| {

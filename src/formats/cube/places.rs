@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::anchor::{Anchor, SystemEntry};
 use crate::error::Defect;
 use crate::formats::support::samples::{Position, Samples};
-use crate::profile::{Column, Kind, NameId, NodeId, Source, Tree};
+use crate::profile::{Column, Kind, NameId, NodeId, Sorting, Source, Tree};
 
 /// What is left of a row less its children counts as 0 up to this share of the row.
 pub const RESIDUE: f64 = 1e-12;
@@ -125,6 +125,6 @@ pub fn sources(anchor: &Anchor) -> Result<Vec<(Source, usize)>, Defect> {
         (Source(ids.into_iter().flatten().collect()), location.id)
     });
     let mut sources = Vec::from_iter(sources);
-    sources.sort_by(|(a, _), (b, _)| (a.id("rank"), a).cmp(&(b.id("rank"), b)));
+    sources.order_by(|(a, _), (b, _)| (a.id("rank"), a).cmp(&(b.id("rank"), b)));
     Ok(sources)
 }

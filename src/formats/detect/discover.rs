@@ -13,6 +13,7 @@ use crate::formats::format::{Format, Found, is_database_part};
 use crate::formats::hpctoolkit::database;
 use crate::formats::registry::database_files;
 use crate::formats::support::head::HEAD;
+use crate::profile::Sorting;
 use crate::storage::InputFile;
 
 #[derive(Default)]
@@ -57,7 +58,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
     let databases = database_folders(&mains);
     let mut index_of_folder = FxHashMap::default();
     let order: FxHashMap<_, _> = files.iter().map(InputFile::path).zip(0usize..).collect();
-    mains.sort_by_cached_key(|(file, _)| order[file.path()]);
+    mains.order_by_key(|(file, _)| order[file.path()]);
     discovery.profiles = group_by_folder(&mut mains, &files);
     let database_files = mains
         .iter()
@@ -107,7 +108,7 @@ pub async fn discover(files: Vec<InputFile>) -> Result<Discovery> {
         }
     }
     discovery.profiles.extend(archives);
-    discovery.profiles.sort_by_cached_key(|found| order[found.main.path()]);
+    discovery.profiles.order_by_key(|found| order[found.main.path()]);
     if discovery.profiles.is_empty() {
         let first = discovery.failures.into_iter().next();
         return Err(first.unwrap_or_else(|| nothing_found(&files, passed_over)));

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::document::Document;
 use crate::error::Defect;
-use crate::profile::{Labels, Source};
+use crate::profile::{Labels, Sorting, Source};
 
 /// A label with more values is an id of a request, or a time, and would make each sample a source.
 const MOST_VALUES: usize = 10_000;
@@ -49,7 +49,7 @@ impl Document {
                 })
             });
             let mut ids = ids.collect::<Result<Vec<_>, Defect>>()?;
-            ids.sort();
+            ids.order();
             found.source_of.push(sources.insert_full(ids).0);
         }
         if sources.iter().any(|ids| !ids.is_empty()) {

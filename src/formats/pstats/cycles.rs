@@ -5,7 +5,7 @@
 //! and each function's time is shared among its other callers, as in gprof.
 
 use crate::formats::support::call_graph::CallGraph;
-use crate::profile::ScopeId;
+use crate::profile::{ScopeId, Sorting};
 
 #[derive(Clone)]
 pub struct Function {
@@ -34,7 +34,7 @@ impl Function {
     fn take_deeper_calls(&mut self) -> Vec<Call> {
         const SLACK: f64 = 1.01;
         let mut room = self.whole * SLACK;
-        self.calls.sort_by(|a, b| b.time.total_cmp(&a.time));
+        self.calls.order_by(|a, b| b.time.total_cmp(&a.time));
         let (mut own, mut deeper): (Vec<_>, Vec<_>) = self.calls.iter().partition(|call| {
             let fits = call.time <= room;
             room -= if fits { call.time } else { 0.0 };
@@ -60,7 +60,7 @@ fn search(functions: &mut Vec<Function>, graph: &mut CallGraph) -> Vec<(usize, C
     let mut deeper = Vec::from_iter(functions.iter_mut().map(Function::take_deeper_calls));
     let (mut visits, mut forward) = (vec![Visit::New; functions.len()], Vec::new());
     let mut roots = Vec::from_iter(0..functions.len());
-    roots.sort_by(|&a, &b| {
+    roots.order_by(|&a, &b| {
         let [a, b] = [&functions[a], &functions[b]];
         (b.uncalled > 0.0).cmp(&(a.uncalled > 0.0)).then(b.whole.total_cmp(&a.whole))
     });

@@ -6,7 +6,7 @@ use super::nesting::{Nesting, Oddities, intervals};
 use super::tracks::Tracks;
 use crate::formats::support::events::EventLine;
 use crate::formats::support::samples::{Position, Samples};
-use crate::profile::{Kind, NameId, NodeId, ScopeId, Source};
+use crate::profile::{Kind, NameId, NodeId, ScopeId, Sorting, Source};
 
 const UNIT: Option<&str> = Some("microseconds");
 const BY_LAUNCH: &str = "GPU time by launch";
@@ -31,9 +31,9 @@ pub fn add_tracks(tracks: &mut Tracks, sources: &[(Source, bool)]) -> (Vec<Event
         (0..list.len()).filter(|&own| list[own].intervals.len() + list[own].marks.len() > 0),
     );
     // A launch must be known before its kernel.
-    order.sort_by_key(|&track| sources[track].1);
+    order.order_by_key(|&track| sources[track].1);
     let has_gpu = order.iter().any(|&track| sources[track].1);
-    arrow_starts.sort_by_key(|arrow| arrow.1);
+    arrow_starts.order_by_key(|arrow| arrow.1);
     for track in order {
         let ((ids, is_gpu), source, time) =
             (&sources[track], lines.len(), samples.metric("time", UNIT));

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::transfer::{Cause, Failure, transfer};
 use crate::host::interface::{Http, Request, Response};
+use crate::profile::Sorting;
 
 /// The core detects a format from this many bytes. If no more are wanted, the download from a host
 /// without ranges is cut off early.
@@ -238,7 +239,7 @@ fn stated_range(response: &Response) -> Option<(u64, Option<u64>)> {
 
 /// Ranges that cover the same bytes, and the small gaps between them.
 fn joined(mut ranges: Vec<(ObjectId, Range<u64>)>) -> Vec<(ObjectId, Range<u64>)> {
-    ranges.sort_by_key(|(id, range)| (*id, range.start, std::cmp::Reverse(range.end)));
+    ranges.order_by_key(|(id, range)| (*id, range.start, std::cmp::Reverse(range.end)));
     ranges.dedup_by(|(id, next), (last_id, last)| {
         let is_near = next.start.saturating_sub(last.end) <= LARGEST_GAP
             && next.end.saturating_sub(last.start) <= LARGEST_JOINED;

@@ -5,6 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::output::Caption;
 use crate::output::colours::of_tint;
+use crate::profile::Sorting;
 use crate::profile::statistics::descending;
 use crate::query::Colouring;
 use crate::views::trace::FIRST_FUNCTION;
@@ -49,7 +50,7 @@ pub fn colours(
         shares.iter().filter_map(|own| Some((own.0.checked_sub(FIRST_FUNCTION)? as usize, own.1)));
     let mut functions = Vec::from_iter(functions);
     // The numbers depend on the zoom, so they must not break ties.
-    functions.sort_by_key(|&(index, share)| (descending(share), &captions[index].name));
+    functions.order_by_key(|&(index, share)| (descending(share), &captions[index].name));
     for (index, _) in functions {
         if let Some(&colour) = STRONG.get(ranked.len()) {
             ranked.entry(key(index)).or_insert(colour);

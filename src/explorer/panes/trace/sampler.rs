@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Lane, REQUEST_BYTES, nodes_at};
 use crate::error::Result;
-use crate::profile::NodeId;
+use crate::profile::{NodeId, Sorting};
 use crate::query::Work;
 use crate::storage::Task;
 
@@ -98,7 +98,7 @@ impl Sampler {
     /// Work for an earlier request is dropped. No pass is made that reads more than `budget` bytes.
     pub fn want(&mut self, columns: Columns, lanes: &mut dyn Iterator<Item = &Lane>, budget: f64) {
         let mut lanes: Vec<_> = (0u32..).zip(lanes).collect();
-        lanes.sort_by_cached_key(|(position, _)| position.reverse_bits());
+        lanes.order_by_key(|(position, _)| position.reverse_bits());
         let keys = || lanes.iter().map(|(_, lane)| key(lane));
         if (columns, budget) == (self.columns, self.budget) && keys().eq(self.lanes.iter().map(key))
         {
@@ -194,7 +194,7 @@ impl Sampler {
 }
 
 async fn sample(mut lanes: Vec<Lane>, columns: Columns, stride: usize) -> Result<Rows> {
-    lanes.sort_by_cached_key(key);
+    lanes.order_by_key(key);
     let mut rows = Rows::default();
     for lanes in lanes.chunk_by(|a, b| Arc::ptr_eq(&a.trace, &b.trace)) {
         let (trace, lines) = (&lanes[0].trace, Vec::from_iter(lanes.iter().map(|lane| lane.line)));

@@ -2,6 +2,7 @@
 
 use super::section::Section;
 use crate::error::Result;
+use crate::profile::Sorting;
 use crate::profile::gpu_metrics::metric_order;
 
 /// The ids of a metric's two propagation scopes that we use. `point` is of no use: most of its
@@ -64,6 +65,6 @@ pub fn read(section: &Section<'_>) -> Result<Vec<MetricDescription>> {
     let metrics = section.array(at, count, stride, 0x1c)?.offsets().map(describe);
     let mut metrics = metrics.collect::<Result<Vec<_>>>()?;
     // The file's order is arbitrary.
-    metrics.sort_by_cached_key(|metric| (metric_order(&metric.name), metric.name.clone()));
+    metrics.order_by_key(|metric| (metric_order(&metric.name), metric.name.clone()));
     Ok(metrics)
 }

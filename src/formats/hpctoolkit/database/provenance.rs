@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::metrics::MetricDescription;
 use super::source_names::SourceNames;
-use crate::profile::{DataWarning, Labels, Profile, Source, Sources, Taxonomy};
+use crate::profile::{DataWarning, Labels, Profile, Sorting, Source, Sources, Taxonomy};
 
 const VERSION: u32 = 1;
 /// A description is Markdown, so the JSON is in a block of code.
@@ -79,7 +79,7 @@ impl Provenance {
         let originals =
             self.metrics.iter().enumerate().map(|(position, own)| (&*own.stored, position));
         let positions = rustc_hash::FxHashMap::from_iter(originals);
-        metrics.sort_by_cached_key(|own| positions.get(&*own.name).copied().unwrap_or(usize::MAX));
+        metrics.order_by_key(|own| positions.get(&*own.name).copied().unwrap_or(usize::MAX));
         for metric in metrics {
             if let Some(&position) = positions.get(&*metric.name) {
                 metric.name.clone_from(&self.metrics[position].name);

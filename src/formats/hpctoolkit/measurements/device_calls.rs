@@ -7,6 +7,7 @@ use petgraph::visit::Dfs;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::addresses::ResolvedAddress;
+use crate::profile::Sorting;
 
 /// A function with more ways to it keeps the costliest.
 const MOST_ROUTES: usize = 1000;
@@ -116,7 +117,7 @@ impl Callers {
             }
             let whole: f64 = ways.iter().map(|way| way.2).sum();
             if ways.len() > MOST_ROUTES {
-                ways.sort_by(|a, b| b.2.total_cmp(&a.2));
+                ways.order_by(|a, b| b.2.total_cmp(&a.2));
                 ways.truncate(MOST_ROUTES);
                 is_cut = true;
             }

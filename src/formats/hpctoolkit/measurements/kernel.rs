@@ -6,7 +6,7 @@ use std::io::Read;
 use super::addresses::{AddressTable, ResolvedAddress};
 use crate::error::{Defect, Result};
 use crate::formats::support::samples::Samples;
-use crate::profile::{Kind, NameId};
+use crate::profile::{Kind, NameId, Sorting};
 use crate::storage::{InputFile, WHOLE};
 
 const LARGEST_LIST: u64 = 128 << 20;
@@ -43,7 +43,7 @@ pub async fn resolve(
         ))
     });
     let mut symbols: Vec<_> = symbols.collect();
-    symbols.sort_by_key(|symbol| symbol.0);
+    symbols.order_by_key(|symbol| symbol.0);
     for (address, code) in addresses {
         if let Some((_, name, owner)) =
             symbols[..symbols.partition_point(|symbol| symbol.0 <= *address)].last()

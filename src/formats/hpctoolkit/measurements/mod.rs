@@ -24,8 +24,8 @@ use crate::formats::format::{Format, Found, Layout};
 use crate::formats::support::samples::{Position, Samples, Trie};
 use crate::profile::gpu_metrics::{GpuMetric, metric_order};
 use crate::profile::{
-    DataWarning, IDLE, Kind, Labels, Mark, NameId, NodeId, Profile, Source, Traced, base_name,
-    is_gpu_metric,
+    DataWarning, IDLE, Kind, Labels, Mark, NameId, NodeId, Profile, Sorting, Source, Traced,
+    base_name, is_gpu_metric,
 };
 use crate::storage::{InputFile, WHOLE, fetch};
 use addresses::{AddressTable, ResolvedAddress, code_at};
@@ -180,7 +180,7 @@ impl Measurements {
         for (module, own) in calls {
             let known = table.entry(module).or_default();
             known.extend(own.calls.into_iter().map(|call| (call.site, Some(call.code))));
-            known.sort_by_key(|pair| pair.0);
+            known.order_by_key(|pair| pair.0);
             known.dedup_by_key(|pair| pair.0);
         }
         notices
@@ -274,7 +274,7 @@ impl Measurements {
         if self.has_gpu_data {
             profile
                 .metrics
-                .sort_by_cached_key(|metric| (metric_order(&metric.name), metric.name.clone()));
+                .order_by_key(|metric| (metric_order(&metric.name), metric.name.clone()));
         }
         profile.taxonomy = self.formulas.into_taxonomy();
         if let Some((_, first)) = self.traces.first() {

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::threads::{Table, number, threads_in};
 use crate::error::{Defect, Place, Result};
 use crate::formats::format::Found;
-use crate::profile::{Cost, NodeId, Pending, Side, SourceValues, Sources, Visit};
+use crate::profile::{Cost, NodeId, Pending, Side, Sorting, SourceValues, Sources, Visit};
 use crate::storage::fetch;
 
 const MAGIC: &[u8] = b"HPCPROF-metricdb";
@@ -42,7 +42,7 @@ pub async fn read(
     threads.retain(|(_, table)| {
         table.file.size().is_none() || Some(size(table).saturating_add(8)) >= full_size
     });
-    threads.sort_by_cached_key(|thread| thread.0.clone());
+    threads.order_by_key(|thread| thread.0.clone());
 
     let mut ranks: Vec<_> = threads.iter().filter_map(|(source, _)| source.id("rank")).collect();
     ranks.dedup();

@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::samples::{Position, Samples};
-use crate::profile::{NodeId, ScopeId};
+use crate::profile::{NodeId, ScopeId, Sorting};
 pub use flow::CostSite;
 use flow::Flow;
 use unfolding::Step;
@@ -163,7 +163,7 @@ impl CallGraph {
             }
         }
         let mut tops = Vec::from_iter((0..count).filter(|&function| has_values[function]));
-        tops.sort_by_key(|&function| (homes[function].is_none(), is_called[function]));
+        tops.order_by_key(|&function| (homes[function].is_none(), is_called[function]));
         for top in tops {
             homes[top].get_or_insert_with(|| samples.call(Position::TOP, self.functions[top]));
             let mut pending = BinaryHeap::from(std::mem::take(&mut calls_of[top]));

@@ -11,7 +11,7 @@ use super::contexts::{Contexts, EXECUTION, FUNCTION};
 use super::file::{DatabaseFile, string_positions};
 use super::profiles::KIND_NAMES;
 use crate::formats::hpctoolkit::database::{OriginalMetric, Provenance};
-use crate::profile::{Kind, Mark, NameId, NodeId, Scope, ScopeId, Tree};
+use crate::profile::{Kind, Mark, NameId, NodeId, Scope, ScopeId, Sorting, Tree};
 use crate::storage::OutputFolder;
 
 const ADDED_ENTRY: &str = "all threads";
@@ -207,7 +207,7 @@ impl<'a> Tables<'a> {
             .zip(0..)
             .filter_map(|(parent, own)| Some(((*parent)?, own)));
         let mut listed: Vec<(u32, u32)> = listed.collect();
-        listed.sort_unstable();
+        listed.order();
         let mut ends = vec![0; self.contexts.len() + 1];
         for &(parent, context) in &listed {
             let is_located = has_location(self.scope_of(context).1.kind);
