@@ -18,6 +18,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if env::var_os("CARGO_CFG_UNIX").is_none() {
         return Ok(());
     }
+    let list = Path::new(&env::var("OUT_DIR")?).join("page.rs");
+    // Clippy has no use for the page, and may run while that is being built.
+    if cfg!(clippy) {
+        return Ok(fs::write(list, "&[]")?);
+    }
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let site = root.join("dist");
     // Cargo would compile anew each time if it watched a missing folder. Building the page also
@@ -27,9 +32,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let mut files = if site.exists() { files_in(&site)? } else { Vec::new() };
     files.sort();
-    let mut list = String::new();
+    let mut entries = String::new();
     for file in files {
-        list += &format!("({:?}, include_bytes!({file:?})),", file.strip_prefix(&site)?);
+        entries += &format!("({:?}, include_bytes!({file:?})),", file.strip_prefix(&site)?);
     }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("page.rs"), format!("&[{list}]"))?)
+    Ok(fs::write(list, format!("&[{entries}]"))?)
 }

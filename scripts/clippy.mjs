@@ -1,10 +1,11 @@
-// Runs Clippy on all Rust code. `scripts/lint.mjs` starts it, after the set-up.
+// Runs Clippy on all Rust code.
 
 import { join } from "node:path";
 import { run, step, targetFolder } from "./run.mjs";
-import { WASM_TARGET } from "./setup.mjs";
+import { setUp, WASM_TARGET } from "./setup.mjs";
 import { BINDGEN_MANIFEST } from "./wasm-bindgen.mjs";
 
+setUp();
 step("Running Clippy", "3 minutes at first");
 // Cargo locks its folder, so only in one of its own can Clippy run beside a build.
 const options = ["--locked", "--quiet", "--target-dir", join(targetFolder(), "clippy")];

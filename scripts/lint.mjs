@@ -1,7 +1,5 @@
-// Formatters and linters on all code, and the type checkers on the source.
+// Formatters and linters on all code, and the type checkers on the source. Clippy has its own script.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
 import { ROOT, run } from "./run.mjs";
 import { pythonEnvironment, setUp } from "./setup.mjs";
@@ -12,12 +10,6 @@ run("cargo", ["fmt", "--all", "--check"]);
 run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs", "scripts/wasm-bindgen/main.rs"]);
 run("biome", ["ci", "--error-on-warnings", "--colors=off"]);
 run("node", ["scripts/imports.mjs"]);
-
-// Much of Clippy's work and of the build's can use only one core, so they run side by side.
-const clippy = once(
-  spawn("node", [join(ROOT, "scripts/clippy.mjs")], { stdio: "inherit" }),
-  "exit",
-);
 
 // The shell's types are generated from the Rust ones.
 await buildWasm({ quick: true });
@@ -30,6 +22,3 @@ for (const cwd of [ROOT, join(ROOT, "bench")]) {
   run(join(python, "ruff"), ["format", "--check"], { cwd });
   run(join(python, "mypy"), [], { cwd });
 }
-
-const [status] = await clippy;
-process.exit(status ?? 1);

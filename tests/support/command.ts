@@ -5,14 +5,22 @@ import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { ROOT, targetFolder } from "../../scripts/run.mjs";
 
-export const IN_NODE = join(ROOT, "bin/callscope.js");
+const IN_NODE = join(ROOT, "bin/callscope.js");
 let native: string | undefined;
 
-/** The command under test. The project `native` runs the tests of the command a second time. */
-export function program() {
-  if (test.info().project.name !== "native") return IN_NODE;
+export function nativeProgram() {
   native ??= join(targetFolder(), "debug/callscope");
   return native;
+}
+
+/**
+ * The command that a test runs. The project `native` runs the tests of the command a second time.
+ * Tests of the page only need a site or a copy, which the native command makes sooner.
+ */
+export function program() {
+  const { project, file } = test.info();
+  const isOfCommand = /tests\/(command|promises)\/[^/]+$/.test(file);
+  return isOfCommand && project.name !== "native" ? IN_NODE : nativeProgram();
 }
 
 export const fixture = (name) => join(ROOT, "tests/fixtures", name);

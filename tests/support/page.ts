@@ -2,7 +2,7 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { inflateSync } from "node:zlib";
 import { test as base, expect } from "@playwright/test";
-import { IN_NODE, startOpen } from "./command";
+import { nativeProgram, startOpen } from "./command";
 
 export { expect };
 
@@ -85,7 +85,7 @@ export function viewerOf(page) {
 export const test = base.extend({
   site: [
     async ({ browserName: _ }, use) => {
-      const { address, stop } = await startOpen([], IN_NODE);
+      const { address, stop } = await startOpen([], nativeProgram());
       await use(address);
       stop();
     },
