@@ -175,31 +175,45 @@ impl Inputs {
 
     /// A profile that is broken is skipped, with a notice, unless all are.
     pub async fn load(files: Vec<InputFile>, mut indexes: Indexes) -> Result<Self> {
-        let discovery = discover(files).await?;
+        let mut discovery = discover(files).await?;
         let (mut inputs, mut failures) = (Vec::new(), Vec::new());
         let paths = discovery.profiles.iter().map(|found| [found.argument(), found.path()]);
         let mut positions = natural_positions(&Vec::from_iter(paths)).into_iter();
         let mut names = vec![String::new(); discovery.profiles.len()];
         indexes.previews &= discovery.profiles.len() == 1;
         let (mut unused, mut read, mut other_json) = (Vec::new(), Vec::new(), Vec::new());
-        let cores = Cores::new(if indexes.files.is_empty() { discovery.profiles.len() } else { 1 });
+        let cores =
+            Cores::new(if indexes.files.is_empty() { &mut discovery.profiles } else { &mut [] });
+        let are_many = discovery.profiles.len() > 1;
         let batches: Vec<_> = discovery.profiles.chunks(FILES_AHEAD * cores.count()).collect();
-        let single_files = |batch: usize| {
+        // Starts on the profiles of a batch: a helper reads each, or else the host fetches it.
+        let start = |batch: usize| {
             let profiles = batches.get(batch).into_iter().copied().flatten();
-            profiles
-                .filter(|found| !found.is_database() && !indexes.previews)
-                .map(|found| (&found.main, WHOLE))
+            let handed_out = Vec::from_iter(
+                profiles.clone().map(|found| are_many.then(|| found.hand_out()).flatten()),
+            );
+            let own = profiles.zip(&handed_out).filter(|(found, helper)| {
+                helper.is_none() && !found.is_database() && !indexes.previews
+            });
+            (Vec::from_iter(own.map(|(found, _)| (&found.main, WHOLE))), handed_out)
         };
+        let mut next = start(0);
         for (number, &batch) in batches.iter().enumerate() {
-            fetch(single_files(number)).await;
-            single_files(number + 1).for_each(|(file, range)| file.announce(range));
+            let (own, handed_out) = next;
+            fetch(own).await;
+            next = start(number + 1);
+            next.0.iter().for_each(|(file, range)| file.announce(range.clone()));
             let mut read_at_once = cores.read(batch).into_iter();
-            for (found, position) in batch.iter().zip(&mut positions) {
+            for ((found, helper), position) in batch.iter().zip(handed_out).zip(&mut positions) {
                 found.name().clone_into(&mut names[position]);
                 if !inputs.is_empty() {
                     make_headroom();
                 }
-                let outcome = match read_at_once.next().flatten() {
+                let mut outcome = read_at_once.next().flatten();
+                if let Some(helper) = helper {
+                    outcome = helper.await.map(Ok);
+                }
+                let outcome = match outcome {
                     Some(outcome) => outcome,
                     None => indexes.read(found, &mut unused).await,
                 };

@@ -8,13 +8,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Format, Found, Layout};
+use super::handover::{Slice, SlicedReader, graft, read_in_slices, write_nodes};
+use super::index::{Decoded, Decoder, Encoder, read_scopes};
 use super::support::head::HEAD;
-use super::support::lines::{DamagedLines, for_each_piece, lines, without_byte_order_mark};
+use super::support::lines::{DamagedLines, lines, without_byte_order_mark};
 use crate::error::{Defect, Place, Result};
 use crate::profile::{
     Column, DataWarning, Kind, Metric, NodeId, Profile, Scope, ScopeId, TreeBuilder,
 };
-use crate::storage::{InputFile, WHOLE};
+use crate::storage::InputFile;
 
 pub const FORMAT: Format = Format {
     description: "folded stacks",
@@ -60,38 +62,92 @@ pub fn has_call_paths(head: &[u8]) -> bool {
     stacks().filter(|line| has_path(line)).count() * 2 >= stacks().count()
 }
 
-async fn read(found: &Found) -> Result<Profile> {
-    let file = &found.main;
-    file.fetch(WHOLE).await;
-    let mut stacks = Stacks::default();
-    let mut damaged = DamagedLines::default();
-    let mut columns: Vec<Vec<f64>> = Vec::new();
-    let (mut number, mut counts) = (0, Counts::default());
-    for_each_piece(file, |piece| {
-        if columns.is_empty() {
-            counts = Counts::of(piece);
-            columns.resize(counts.in_a_line, Vec::new());
-        }
+#[derive(Default)]
+struct Reader {
+    stacks: Stacks,
+    damaged: DamagedLines,
+    counts: Counts,
+    columns: Vec<Vec<f64>>,
+    line_count: u64,
+}
+
+impl Reader {
+    /// Visits the node and the counts of each stack.
+    fn for_each_stack(&mut self, piece: &[u8], mut visit: impl FnMut(NodeId, [f64; 2])) {
         // The previous stack is forgotten with each piece, so that it needn't be copied.
         let mut previous: &[u8] = &[];
         for line in lines(piece) {
-            number += 1;
+            self.line_count += 1;
             if is_comment(line) {
                 continue;
             }
-            let Some((stack, counts)) = split_counts(line, columns.len()) else {
-                damaged.add(number);
+            let Some((stack, counts)) = split_counts(line, self.counts.in_a_line) else {
+                self.damaged.add(self.line_count);
                 continue;
             };
-            let leaf = stacks.insert(stack, previous);
+            visit(self.stacks.insert(stack, previous), counts);
             previous = stack;
-            for (column, count) in columns.iter_mut().zip(counts) {
-                column.resize(stacks.tree.len(), 0.0);
-                column[leaf.index()] += count;
-            }
         }
-    })
-    .await?;
+    }
+}
+
+fn add(column: &mut Vec<f64>, node: NodeId, count: f64) {
+    column.resize(column.len().max(node.index() + 1), 0.0);
+    column[node.index()] += count;
+}
+
+impl SlicedReader for Reader {
+    fn take(&mut self, piece: &[u8]) {
+        if self.columns.is_empty() {
+            self.counts = Counts::of(piece);
+            self.columns.resize(self.counts.in_a_line, Vec::new());
+        }
+        let mut columns = std::mem::take(&mut self.columns);
+        self.for_each_stack(piece, |leaf, counts| {
+            columns.iter_mut().zip(counts).for_each(|(column, count)| add(column, leaf, count));
+        });
+        self.columns = columns;
+    }
+
+    fn setting(&self) -> Option<String> {
+        (!self.columns.is_empty()).then(|| self.columns.len().to_string())
+    }
+
+    fn absorb(&mut self, part: &mut Decoder<'_>) -> Decoded<bool> {
+        self.line_count += part.number()?;
+        let table = &mut self.stacks.tree.scopes;
+        let scopes = read_scopes(part, table)?.1;
+        let scopes = Vec::from_iter(scopes.into_iter().map(|scope| table.intern(scope)));
+        let nodes = graft(part, &scopes, &mut |parent, scope, _| self.stacks.call(parent, scope))?;
+        let count = part.count()?;
+        let leaves = part.ids_below(count, nodes.len())?;
+        for column in &mut self.columns {
+            let counts = leaves.iter().zip(part.values(count)?);
+            counts.for_each(|(&leaf, count)| add(column, nodes[leaf as usize], count));
+        }
+        Ok(true)
+    }
+}
+
+/// It declines a slice with a damaged line, whose number only the file's reader knows.
+pub fn read_slice(slice: &Slice, setting: &str) -> Option<Encoder> {
+    let (text, mut out) = slice.samples(&|_| true)?;
+    let in_a_line = setting.parse().ok().filter(|&count| count <= 2)?;
+    let mut reader = Reader { counts: Counts { in_a_line, guess: None }, ..Reader::default() };
+    let mut stacks = Vec::new();
+    reader.for_each_stack(text, |leaf, counts| stacks.push((leaf, counts)));
+    out.number(reader.line_count);
+    write_nodes(&reader.stacks.tree, &mut out);
+    out.count(stacks.len());
+    out.ids(stacks.iter().map(|stack| stack.0.0));
+    (0..in_a_line).for_each(|column| out.values(stacks.iter().map(|stack| stack.1[column])));
+    (reader.damaged.count() == 0).then_some(out)
+}
+
+async fn read(found: &Found) -> Result<Profile> {
+    let (file, mut reader) = (&found.main, Reader::default());
+    read_in_slices(found, &mut reader).await?;
+    let Reader { stacks, damaged, counts, columns, .. } = reader;
 
     let (names, expected): (&[_], _) = match columns.len() {
         2 => (&["before", "after"], "frames joined by `;`, and then two counts"),
@@ -231,6 +287,10 @@ impl Stacks {
             self.functions.insert(name.into(), scope);
             scope
         });
+        self.call(parent, scope)
+    }
+
+    fn call(&mut self, parent: NodeId, scope: ScopeId) -> NodeId {
         *self.children.entry((parent, scope)).or_insert_with(|| self.tree.push(parent, scope, None))
     }
 }

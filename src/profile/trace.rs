@@ -121,7 +121,7 @@ impl Trace {
     }
 }
 
-pub trait TraceFile: Send + Sync {
+pub trait TraceFile: std::any::Any + Send + Sync {
     /// Returns `None` if the file turns out to hold no trace.
     fn open(&self) -> Pending<'_, Option<Trace>>;
 }
@@ -135,6 +135,10 @@ pub struct Traced {
 impl Traced {
     pub fn new(file: impl TraceFile + 'static) -> Arc<Self> {
         Arc::new(Self { file: Box::new(file), opened: OnceLock::new() })
+    }
+
+    pub fn file(&self) -> &dyn TraceFile {
+        &*self.file
     }
 
     pub async fn open(&self) -> Result<Option<Arc<Trace>>> {

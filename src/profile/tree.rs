@@ -78,6 +78,10 @@ impl TreeBuilder {
         self.marks[node.index()].1 |= mark as u8;
     }
 
+    pub fn parent(&self, node: NodeId) -> NodeId {
+        self.parent[node.index()]
+    }
+
     pub fn scope(&self, node: NodeId) -> Scope {
         self.scopes.get(self.scope[node.index()])
     }

@@ -66,7 +66,8 @@ fn compressed_members(
     budget: &Budget,
 ) -> Result<Vec<InputFile>, Defect> {
     let bytes = Compressed::new(file.clone(), decode(compression), None, budget);
-    let content = file.inner(without_compression_ending(file.path()), file.chosen, bytes);
+    let mut content = file.inner(without_compression_ending(file.path()), file.chosen, bytes);
+    content.helpers.clone_from(&file.helpers);
     let mut head = Vec::new();
     content.stream().take(ARCHIVE_HEAD).read_to_end(&mut head)?;
     if !matches!(Archive::recognise(&head), Some(Archive::Tar)) {

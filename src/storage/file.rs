@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
 
 use super::compression::without_compression_ending;
+use super::helpers::Helpers;
 use super::task::pause;
 use crate::error::{Defect, Error, Place, Result};
 use crate::profile::base_name;
@@ -95,6 +96,7 @@ pub struct InputFile {
     pub(crate) chosen: bool,
     /// Whether a manifest lists it, so that it was taken for a profile when it was published.
     pub(crate) is_listed: bool,
+    pub(crate) helpers: Option<Arc<dyn Helpers>>,
     bytes: Arc<dyn Bytes>,
 }
 
@@ -124,7 +126,7 @@ impl InputFile {
     pub(crate) fn new(path: &str, chosen: bool, bytes: impl Bytes + 'static) -> Self {
         let argument = path.split_once('/').filter(|_| !chosen).map_or(path, |(top, _)| top).into();
         let (origin, bytes) = (path.into(), Arc::new(bytes));
-        Self { path: path.into(), origin, argument, chosen, is_listed: false, bytes }
+        Self { path: path.into(), origin, argument, chosen, is_listed: false, helpers: None, bytes }
     }
 
     /// A file that this one contains.
@@ -234,6 +236,30 @@ impl InputFile {
         bytes.resize(len, 0);
         let mut stream = Stream { bytes: self.bytes.clone(), offset: range.start };
         stream.read_exact(&mut bytes).map_err(|error| self.error(error))?;
+        Ok(bytes)
+    }
+
+    /// As [`Self::read`], for a long range. It fetches, and pauses between the pieces.
+    pub(crate) async fn read_in_steps(&self, range: Range<u64>) -> Result<Vec<u8>> {
+        const STEP: u64 = 8 << 20;
+        if range.end - range.start <= STEP || self.size() < Some(range.end) {
+            self.fetch(range.clone()).await;
+            return self.read(range);
+        }
+        let mut bytes = Vec::new();
+        let len = usize::try_from(range.end - range.start).unwrap_or(usize::MAX);
+        bytes.try_reserve_exact(len).map_err(|error| self.error(io::Error::from(error)))?;
+        let piece = |start: u64| start..range.end.min(start + STEP);
+        for start in range.clone().step_by(STEP as usize) {
+            self.announce(piece(start));
+            self.announce(piece(start + STEP));
+            self.fetch(piece(start)).await;
+            let filled = bytes.len();
+            bytes.resize(filled + (piece(start).end - start) as usize, 0);
+            let mut stream = Stream { bytes: self.bytes.clone(), offset: start };
+            stream.read_exact(&mut bytes[filled..]).map_err(|error| self.error(error))?;
+            pause().await;
+        }
         Ok(bytes)
     }
 

@@ -3,6 +3,7 @@
 mod archive;
 mod compression;
 mod file;
+mod helpers;
 mod output_folder;
 mod packed;
 mod source_files;
@@ -11,9 +12,8 @@ mod task;
 pub use archive::{ARCHIVE_HEAD, Archive, is_cube};
 pub use compression::without_compression_ending;
 pub use file::{Bytes, InputFile, WHOLE, fetch};
+pub use helpers::{Handover, Helpers, Job, SLICE_SIZE};
 pub use output_folder::{Appender, MemoryFolder, OutputFolder};
 pub use packed::Budget;
 pub use source_files::{copy_path, find_by_suffix, find_copy};
-#[cfg(unix)]
-pub use task::finish;
-pub use task::{Task, pause};
+pub use task::{Task, finish, pause};

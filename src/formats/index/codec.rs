@@ -26,8 +26,13 @@ impl Encoder {
     }
 
     pub fn text(&mut self, text: &str) {
+        self.raw_text(text.as_bytes());
+    }
+
+    /// Writes a text that need not be UTF-8.
+    pub fn raw_text(&mut self, text: &[u8]) {
         self.count(text.len());
-        self.0.extend(text.bytes());
+        self.0.extend_from_slice(text);
     }
 
     /// Writes each id as its difference from the one before, with the sign in the lowest bit.
@@ -78,8 +83,12 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn text(&mut self) -> Decoded<&'a str> {
+        str::from_utf8(self.raw_text()?).map_err(|_| malformed())
+    }
+
+    pub fn raw_text(&mut self) -> Decoded<&'a [u8]> {
         let length = self.count()?;
-        str::from_utf8(self.bytes(length)?).map_err(|_| malformed())
+        self.bytes(length)
     }
 
     pub fn ids(&mut self) -> Decoded<Vec<u32>> {

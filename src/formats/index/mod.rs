@@ -15,6 +15,7 @@ mod tests;
 pub use codec::{Decoded, Decoder, Encoder, malformed};
 pub use container::{ENDING, Index, IndexWriter, packed};
 pub use parts::{
-    COARSE_TRACE, read_coarse_trace, read_metric, read_statistics, read_tree, statistics_section,
-    write_coarse_trace, write_metric, write_statistics, write_tree,
+    COARSE_TRACE, read_coarse_trace, read_metric, read_scopes, read_statistics, read_tree,
+    statistics_section, write_coarse_trace, write_metric, write_scopes, write_statistics,
+    write_tree,
 };

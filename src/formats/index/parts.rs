@@ -4,7 +4,8 @@ use super::{Decoded, Decoder, Encoder, malformed};
 use crate::formats::support::timeline::SampleTimeline;
 use crate::profile::statistics::Accumulator;
 use crate::profile::{
-    ABSENT, Column, Kind, Mark, Metric, NodeId, Record, Scope, ScopeId, Trace, Tree, TreeBuilder,
+    ABSENT, Column, Kind, Mark, Metric, NameId, NodeId, Record, Scope, Scopes, Trace, Tree,
+    TreeBuilder,
 };
 
 const KINDS: [Kind; 7] =
@@ -16,8 +17,7 @@ pub fn statistics_section(metric: &str, side: crate::profile::Side) -> String {
     format!("statistics {} {metric}", side.name())
 }
 
-pub fn write_tree(tree: &Tree, out: &mut Encoder) {
-    let scopes = tree.scopes();
+pub fn write_scopes(scopes: &Scopes, out: &mut Encoder) {
     out.count(scopes.names().count());
     scopes.names().for_each(|name| out.text(name));
     out.ids(scopes.iter().map(|scope| scope.line));
@@ -31,6 +31,10 @@ pub fn write_tree(tree: &Tree, out: &mut Encoder) {
             scopes.iter().map(|scope| [scope.name, scope.file, scope.module][field].index() as u32),
         );
     }
+}
+
+pub fn write_tree(tree: &Tree, out: &mut Encoder) {
+    write_scopes(tree.scopes(), out);
     let mut depths = vec![0; tree.len()];
     tree.descendants()
         .for_each(|node| depths[node.index()] = depths[tree.parent(node).index()] + 1);
@@ -49,26 +53,34 @@ pub fn write_tree(tree: &Tree, out: &mut Encoder) {
     out.ids(tree.descendants().filter_map(|node| Some(tree.call_site(node)?.index() as u32)));
 }
 
-pub fn read_tree(section: &mut Decoder<'_>) -> Decoded<Tree> {
-    let (mut tree, mut names) = (TreeBuilder::default(), Vec::new());
-    for _ in 0..section.count()? {
-        names.push(tree.scopes.intern_as_it_is(section.text()?));
+/// Adds the names to `table`, and returns their ids, and the scopes, which it leaves to the caller.
+pub fn read_scopes(
+    section: &mut Decoder<'_>,
+    table: &mut Scopes,
+) -> Decoded<(Vec<NameId>, Vec<Scope>)> {
+    let (count, mut names) = (section.count()?, Vec::new());
+    let known = table.names().len();
+    table.reserve(count.saturating_sub(known), 0);
+    for _ in 0..count {
+        names.push(table.intern_as_it_is(section.text()?));
     }
     let lines = section.ids()?;
     let kinds = section.ids_below(lines.len(), KINDS.len())?;
     let mut field = || section.ids_below(lines.len(), names.len());
-    let (fields, mut scopes) = ([field()?, field()?, field()?], Vec::<ScopeId>::new());
-    tree.scopes.reserve(0, lines.len());
-    for (position, (line, kind)) in lines.into_iter().zip(kinds).enumerate() {
+    let fields = [field()?, field()?, field()?];
+    table.reserve(0, lines.len().saturating_sub(table.len()));
+    let scopes = lines.into_iter().zip(kinds).enumerate().map(|(position, (line, kind))| {
         let [name, file, module] = fields.each_ref().map(|ids| names[ids[position] as usize]);
-        scopes.push(tree.scopes.intern(Scope {
-            kind: KINDS[kind as usize],
-            name,
-            file,
-            module,
-            line,
-        }));
-    }
+        Scope { kind: KINDS[kind as usize], name, file, module, line }
+    });
+    let scopes = scopes.collect();
+    Ok((names, scopes))
+}
+
+pub fn read_tree(section: &mut Decoder<'_>) -> Decoded<Tree> {
+    let mut tree = TreeBuilder::default();
+    let scopes = read_scopes(section, &mut tree.scopes)?.1;
+    let scopes = Vec::from_iter(scopes.into_iter().map(|scope| tree.scopes.intern(scope)));
     let depths = section.ids()?;
     let (flags, own) =
         (section.ids_below(depths.len(), 8)?, section.ids_below(depths.len(), scopes.len())?);

@@ -8,6 +8,8 @@
 //! A command may be any text. So the time or the event is found first, the columns before it are
 //! read from the right, and what is left is the command.
 
+use serde::{Deserialize, Serialize};
+
 use super::words::{Word, first_word, is_decimal, last_word, words};
 use crate::formats::support::lines::number;
 
@@ -19,7 +21,7 @@ const COMMAND_WIDTH: usize = 16;
 const LEAST_DECIMALS: usize = 6;
 
 /// A column between the command and the time, or the event if there is no time.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Column {
     /// A period that is known by its padding. A tracepoint in the same file may lack it.
     PaddedPeriod,
@@ -95,7 +97,7 @@ impl Column {
 }
 
 /// The columns that a file's headings have.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Columns {
     pub has_time: bool,
     pub has_event: bool,

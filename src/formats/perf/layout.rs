@@ -2,6 +2,7 @@
 //! the command, or be an id or a period.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::frame::{FrameText, Module, SourceLine, is_after_stack, without_last_columns};
 use super::heading::{
@@ -18,7 +19,7 @@ const HIGHEST_ID: u64 = 1 << 22;
 const MOST_VOTES: usize = 1000;
 
 /// How the frames of call stacks are set off from the headings.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Stacks {
     /// By a tab, as perf does.
     Tabbed,
@@ -28,6 +29,7 @@ pub enum Stacks {
     Absent,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Layout {
     pub columns: Columns,
     pub stacks: Stacks,

@@ -16,18 +16,20 @@ mod heading;
 mod layout;
 mod reader;
 mod stacks;
+mod text;
 mod threads;
 mod words;
 
 use super::format::{self, Format, Found};
+use super::handover::read_in_slices;
 use super::support::head::contains;
-use super::support::lines::{for_each_piece, lines, without_byte_order_mark};
+use super::support::lines::{lines, without_byte_order_mark};
 use crate::error::{Defect, Result};
-use crate::profile::{DataWarning, MOST_SOURCES, Profile, check_source_count};
-use crate::storage::WHOLE;
-use blocks::Blocks;
+use crate::profile::{DataWarning, Profile, check_source_count};
 use layout::{Layout, is_record};
 use reader::Reader;
+pub use text::read_slice;
+use text::{Text, is_remark};
 
 pub const FORMAT: Format = Format {
     description: "the text of perf script",
@@ -47,43 +49,10 @@ fn recognises(head: &[u8]) -> bool {
     !head.contains(&0) && (has_header || lines(head).any(is_record) || Layout::of(head).is_some())
 }
 
-fn is_remark(line: &[u8]) -> bool {
-    line.is_empty() || line.starts_with(b"#") || is_record(line)
-}
-
-/// `# hostname : node17`, as `perf script --header` prints it.
-fn header_item(line: &[u8]) -> Option<(String, String)> {
-    let text = String::from_utf8_lossy(line.strip_prefix(b"# ")?);
-    let (name, value) = text.split_once(": ").filter(|item| !item.0.starts_with(' '))?;
-    Some((name.to_owned(), value.to_owned()))
-}
-
 async fn read(found: &Found) -> Result<Profile> {
-    let (file, mut reader) = (&found.main, Reader::default());
-    let (mut layout, mut blocks, mut unfinished) = (None, Blocks::default(), Vec::new());
-    let mut header = None;
-    file.fetch(WHOLE).await;
-    for_each_piece(file, |piece| {
-        if header.is_none() {
-            let remarks = lines(piece).take_while(|line| is_remark(line));
-            header = Some(Vec::from_iter(remarks.filter_map(header_item)));
-        }
-        layout = layout.take().or_else(|| Layout::of(piece));
-        match &layout {
-            // Past the limit, the file is refused whatever follows.
-            _ if reader.threads.count() > MOST_SOURCES => {}
-            Some(layout) => blocks.read(&mut reader, layout, piece),
-            None => lines(piece).for_each(|line| {
-                blocks.line_count += 1;
-                if !is_remark(line) {
-                    reader.foreign.add(blocks.line_count);
-                }
-            }),
-        }
-        let end = memchr::memrchr2(b'\n', b'\r', piece).map_or(0, |last| last + 1);
-        piece[end..].clone_into(&mut unfinished);
-    })
-    .await?;
+    let (file, mut text) = (&found.main, Text::default());
+    read_in_slices(found, &mut text).await?;
+    let Text { mut reader, layout, header, unfinished, .. } = text;
     let no_samples = || file.error(Defect::Unsupported(NO_SAMPLES));
     let layout = layout.ok_or_else(no_samples)?;
     check_source_count(reader.threads.count()).map_err(|defect| file.error(defect))?;

@@ -6,9 +6,11 @@ use super::layout::{Layout, Stacks, is_record};
 use super::stacks::{Frame, StackBuilder};
 use super::threads::{Events, Threads};
 use super::words::{last_word, words};
+use crate::formats::index::{Decoded, Decoder, Encoder};
 use crate::formats::support::head::contains;
 use crate::formats::support::lines::DamagedLines;
 use crate::formats::support::samples::Samples;
+use crate::profile::NodeId;
 
 /// What the line before was.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -28,6 +30,10 @@ impl Place {
         matches!(self, Self::Heading | Self::Frame | Self::DamagedFrame)
     }
 }
+
+/// With more threads, samples are only listed until the file's end. Columns for each thread would
+/// take gigabytes before a file with too many could be refused.
+const CROWD: usize = 100_000;
 
 #[derive(Clone, Copy)]
 struct Sample {
@@ -50,6 +56,10 @@ pub struct Reader {
     events: Events,
     pub stack: StackBuilder,
     open: Option<Sample>,
+    /// The samples that are not yet in `samples`.
+    closed: Vec<(Sample, NodeId)>,
+    /// Whether a line was judged by the threads and events before it, which a helper doesn't know.
+    has_doubted: bool,
     place: Place,
     /// A line that reads as a heading, but is one only if a frame follows, with its number.
     unconfirmed: Option<(u64, Vec<u8>)>,
@@ -164,7 +174,7 @@ impl Reader {
             let frame = frame.filter(|_| self.open.is_some());
             self.stack.frames.extend(frame.map(|frame| Frame::new(frame, &mut self.samples)));
         } else {
-            self.unconfirmed = Some((number, line.to_vec()));
+            (self.unconfirmed, self.has_doubted) = (Some((number, line.to_vec())), true);
             self.place = Place::Heading;
         }
     }
@@ -207,12 +217,84 @@ impl Reader {
 
     fn close(&mut self) {
         self.has_stack = false;
-        let Some(Sample { metric, source, weight, seconds }) = self.open.take() else { return };
-        let node = self.stack.finish(&mut self.samples);
-        self.samples.add(metric, source, node, weight);
-        if let Some(seconds) = seconds {
-            self.samples.timeline.add(source, seconds, node);
+        let Some(sample) = self.open.take() else { return };
+        self.closed.push((sample, self.stack.finish(&mut self.samples)));
+    }
+
+    pub fn store_unless_crowded(&mut self) {
+        if self.threads.count() <= CROWD {
+            self.store();
         }
+    }
+
+    fn store(&mut self) {
+        for (Sample { metric, source, weight, seconds }, node) in self.closed.drain(..) {
+            self.samples.add(metric, source, node, weight);
+            if let Some(seconds) = seconds {
+                self.samples.timeline.add(source, seconds, node);
+            }
+        }
+    }
+
+    /// Does to the open sample what the next heading would.
+    fn end_sample(&mut self) {
+        if let Some(number) = self.bare_frame.take() {
+            self.stack.frames.pop();
+            self.damaged.add(number);
+        }
+        if let Some((number, line)) = self.unconfirmed.take() {
+            self.skip(number, &line);
+        }
+        self.close();
+    }
+
+    /// Writes what a helper has read. Returns `false` if the file's reader might have read it otherwise.
+    pub fn hand_over(mut self, out: &mut Encoder) -> bool {
+        self.end_sample();
+        self.events.write(out);
+        self.threads.write(out);
+        out.number(self.lost_count);
+        out.number(self.has_blank_lines.into());
+        self.stack.write(&self.samples, out);
+        let samples = || self.closed.iter().map(|own| own.0);
+        out.count(self.closed.len());
+        out.ids(samples().map(|own| own.metric as u32));
+        out.ids(samples().map(|own| own.source as u32));
+        out.ids(self.closed.iter().map(|own| own.1.0));
+        out.values(samples().map(|own| own.weight));
+        out.values(samples().filter_map(|own| own.seconds));
+        self.damaged.count() + self.foreign.count() == 0
+            && !self.has_doubted
+            && self.threads.have_ids()
+            && self.events.are_distinct()
+            && samples().all(|own| own.seconds.is_some_and(f64::is_finite))
+    }
+
+    pub fn absorb(&mut self, part: &mut Decoder<'_>) -> Decoded<bool> {
+        let events = Events::read(part)?;
+        if !events.iter().all(|&(event, has_period)| self.events.fits(event, has_period)) {
+            return Ok(false);
+        }
+        self.end_sample();
+        let metric = |(event, has_period)| self.events.metric(event, has_period, &mut self.samples);
+        let metrics = Vec::from_iter(events.into_iter().filter_map(metric));
+        let sources = self.threads.absorb(part)?;
+        self.lost_count += part.number()?;
+        self.has_blank_lines |= part.number()? == 1;
+        let (nodes, count) = (self.stack.absorb(part, &mut self.samples)?, part.count()?);
+        let [of_metrics, of_sources, of_nodes] =
+            [metrics.len(), sources.len(), nodes.len()].map(|limit| part.ids_below(count, limit));
+        let (of_metrics, of_sources, of_nodes) = (of_metrics?, of_sources?, of_nodes?);
+        let (weights, times) = (part.values(count)?, part.values(count)?);
+        self.closed.extend((0..count).map(|at| {
+            let (metric, source) =
+                (metrics[of_metrics[at] as usize], sources[of_sources[at] as usize]);
+            let sample = Sample { metric, source, weight: weights[at], seconds: Some(times[at]) };
+            (sample, nodes[of_nodes[at] as usize])
+        }));
+        self.place = Place::Between;
+        self.store_unless_crowded();
+        Ok(true)
     }
 
     /// Ends the last sample, and returns whether the file is cut short. `unfinished` is what
@@ -231,14 +313,8 @@ impl Reader {
             }
             _ => false,
         };
-        if let Some(number) = self.bare_frame.take() {
-            self.stack.frames.pop();
-            self.damaged.add(number);
-        }
-        if let Some((number, line)) = self.unconfirmed.take() {
-            self.skip(number, &line);
-        }
-        self.close();
+        self.end_sample();
+        self.store();
         is_stack_cut || is_line_cut
     }
 }

@@ -3,6 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frame::{FrameText, Module, SourceLine};
+use crate::formats::handover::{graft, write_nodes};
+use crate::formats::index::{Decoded, Decoder, Encoder, read_scopes};
 use crate::formats::support::samples::{Position, Samples};
 use crate::profile::{Kind, NameId, NodeId, ScopeId};
 
@@ -94,6 +96,36 @@ impl StackBuilder {
         }
         self.by_line.insert(line.into(), frame);
         Some(frame)
+    }
+
+    pub fn write(&self, samples: &Samples, out: &mut Encoder) {
+        write_nodes(&samples.tree, out);
+        out.count(self.outermost.len());
+        out.ids(self.outermost.iter().map(|name| name.index() as u32));
+    }
+
+    /// Adds the stacks that a helper has written, and returns the id that each of their nodes gets.
+    pub fn absorb(
+        &mut self,
+        part: &mut Decoder<'_>,
+        samples: &mut Samples,
+    ) -> Decoded<Vec<NodeId>> {
+        let (names, scopes) = read_scopes(part, &mut samples.tree.scopes)?;
+        let scopes = Vec::from_iter(scopes.into_iter().map(|mut scope| {
+            // A function keeps the file of its first line in the whole text, not in the slice.
+            if scope.kind.is_function() {
+                let new = Function { file: scope.file, scopes: [None; 2] };
+                scope.file = self.functions.entry((scope.name, scope.module)).or_insert(new).file;
+            }
+            samples.tree.scopes.intern(scope)
+        }));
+        let nodes = graft(part, &scopes, &mut |parent, scope, site| {
+            samples.call(Position(parent, site), scope)
+        })?;
+        let count = part.count()?;
+        let outermost = part.ids_below(count, names.len())?;
+        self.outermost.extend(outermost.into_iter().map(|name| names[name as usize]));
+        Ok(nodes)
     }
 
     /// Whether the current stack ends where an earlier one did.

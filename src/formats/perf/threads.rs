@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::heading::Heading;
+use crate::formats::index::{Decoded, Decoder, Encoder};
 use crate::formats::support::processes::working_processes;
 use crate::formats::support::samples::Samples;
 use crate::profile::Source;
@@ -51,6 +52,33 @@ impl Threads {
         source
     }
 
+    pub fn write(&self, out: &mut Encoder) {
+        out.count(self.by_id.len());
+        for (&id, Thread { process, command, sample_count }) in &self.by_id {
+            let numbers = [id.into(), process.map_or(0, |id| u64::from(id) + 1), *sample_count];
+            numbers.into_iter().for_each(|number| out.number(number));
+            out.raw_text(command);
+        }
+    }
+
+    /// Adds the threads that a helper has written, and returns the source of each.
+    pub fn absorb(&mut self, part: &mut Decoder<'_>) -> Decoded<Vec<usize>> {
+        let count = part.count()?;
+        let source = |_| {
+            let entry = self.by_id.entry(part.number()? as u32);
+            let (source, thread) = (entry.index(), entry.or_default());
+            thread.process = part.number()?.checked_sub(1).map(|id| id as u32);
+            thread.sample_count += part.number()?;
+            part.raw_text()?.clone_into(&mut thread.command);
+            Ok(source)
+        };
+        (0..count).map(source).collect()
+    }
+
+    pub fn have_ids(&self) -> bool {
+        self.numbers.is_empty()
+    }
+
     pub fn count(&self) -> usize {
         self.by_id.len()
     }
@@ -83,11 +111,32 @@ impl Threads {
 
 /// For each event, its metric and whether its samples have periods.
 #[derive(Default)]
-pub struct Events(FxHashMap<Box<[u8]>, (usize, bool)>);
+pub struct Events(IndexMap<Box<[u8]>, (usize, bool), FxBuildHasher>);
 
 impl Events {
     pub fn knows(&self, event: &[u8]) -> bool {
         self.0.contains_key(event)
+    }
+
+    pub fn fits(&self, event: &[u8], has_period: bool) -> bool {
+        self.0.get(event).is_none_or(|known| known.1 == has_period)
+    }
+
+    pub fn write(&self, out: &mut Encoder) {
+        out.count(self.0.len());
+        for (event, &(_, has_periods)) in &self.0 {
+            out.raw_text(event);
+            out.number(has_periods.into());
+        }
+    }
+
+    /// Whether no two share a metric, as two names that aren't UTF-8 can.
+    pub fn are_distinct(&self) -> bool {
+        self.0.values().enumerate().all(|(position, own)| own.0 == position)
+    }
+
+    pub fn read<'a>(part: &mut Decoder<'a>) -> Decoded<Vec<(&'a [u8], bool)>> {
+        (0..part.count()?).map(|_| Ok((part.raw_text()?, part.number()? == 1))).collect()
     }
 
     /// `None` for a sample that would add a count to the periods of the others, or the reverse.

@@ -1,6 +1,7 @@
 //! Streams a text file line by line, and keeps count of the lines that made no sense.
 
 use std::io::Read;
+use std::ops::Range;
 
 use crate::error::{Defect, Place, Result};
 use crate::storage::{InputFile, WHOLE};
@@ -27,11 +28,23 @@ pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// Hands over the file in pieces that each hold whole lines.
 pub async fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> Result<()> {
-    let mut stream = file.stream();
-    let mut buffer = vec![0; piece_size(file)];
-    let (mut filled, mut offset) = (0, 0);
+    for_each_piece_in(file, WHOLE, &mut visit).await.map(drop)
+}
+
+/// As [`for_each_piece`], for the lines that end within `range`. Returns where the last one ends.
+pub async fn for_each_piece_in(
+    file: &InputFile,
+    range: Range<u64>,
+    visit: &mut dyn FnMut(&[u8]),
+) -> Result<u64> {
+    let stream =
+        if range.start == 0 { file.stream() } else { file.stream_from(range.start).await? };
+    let mut stream = stream.take(range.end - range.start);
+    let mut buffer =
+        vec![0; piece_size(file).min((range.end - range.start).try_into().unwrap_or(usize::MAX))];
+    let (mut filled, mut offset) = (0, range.start);
     loop {
-        file.fetch(offset + filled as u64..offset + buffer.len() as u64).await;
+        file.fetch(offset + filled as u64..range.end.min(offset + buffer.len() as u64)).await;
         let count = stream.read(&mut buffer[filled..]).map_err(|error| file.error(error))?;
         filled += count;
         if count > 0 && filled < buffer.len() {
@@ -40,7 +53,7 @@ pub async fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> R
         // A `\r` at the very end may be half of a `\r\n`.
         let ended = buffer[..filled].strip_suffix(b"\r").unwrap_or(&buffer[..filled]);
         let whole_lines = memchr::memrchr2(b'\n', b'\r', ended).map(|last| last + 1);
-        match if count == 0 { Some(filled) } else { whole_lines } {
+        match if count == 0 && range.end == WHOLE.end { Some(filled) } else { whole_lines } {
             Some(end) => {
                 let piece = &buffer[..end];
                 visit(if offset == 0 { without_byte_order_mark(piece) } else { piece });
@@ -48,6 +61,7 @@ pub async fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> R
                 filled -= end;
                 offset += end as u64;
             }
+            None if count == 0 => {}
             None if buffer.len() < LONGEST_LINE => buffer.resize(buffer.len() * 2, 0),
             None => {
                 let defect = Defect::Unsupported("a line is longer than the limit of 256 MiB.");
@@ -55,7 +69,7 @@ pub async fn for_each_piece(file: &InputFile, mut visit: impl FnMut(&[u8])) -> R
             }
         }
         if count == 0 {
-            return Ok(());
+            return Ok(offset);
         }
     }
 }

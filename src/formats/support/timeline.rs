@@ -76,10 +76,10 @@ impl SampleTimeline {
     }
 }
 
-struct TimelineFile {
-    file: String,
-    sources: Vec<Source>,
-    lines: Arc<SampleTimeline>,
+pub struct TimelineFile {
+    pub file: String,
+    pub sources: Vec<Source>,
+    pub lines: Arc<SampleTimeline>,
 }
 
 impl TraceFile for TimelineFile {
