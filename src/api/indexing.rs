@@ -9,8 +9,9 @@ use crate::error::{Defect, Result};
 use crate::formats::index::{
     self, Encoder, IndexWriter, preview, statistics_section, write_coarse_trace, write_statistics,
 };
-use crate::formats::{Found, write_v4_sections};
+use crate::formats::{Found, discover, write_v4_sections};
 use crate::profile::{Metric, Side, Sorting};
+use crate::storage::InputFile;
 
 /// Each costs about 30 bytes a context, and time for every value of every source.
 const METRICS_WITH_STATISTICS: usize = 8;
@@ -19,11 +20,32 @@ const PAIRS_IN_A_PASS: usize = 4_000_000;
 /// The cells of a coarse trace, and the fewest and most of them in a line.
 const COARSE_CELLS: (usize, usize, usize) = (1 << 19, 16, 1024);
 
+/// Those that the first view has columns for.
+fn shown_metrics(session: &Session) -> Vec<&str> {
+    let mut shown: Vec<_> = session.explorer.view.columns().map(|key| &*key.metric).collect();
+    shown.dedup();
+    shown
+}
+
+/// An index that has only the first screen, made from a small part of a v4 database. `None` unless the
+/// files are one such database.
+pub async fn first_screen(files: Vec<InputFile>) -> Option<Vec<u8>> {
+    let discovery = discover(files).await.ok().filter(|own| own.failures.is_empty())?;
+    let [found] = &discovery.profiles[..] else { return None };
+    let roots = found.has_full_index().then(|| found.read_top(&[]))?.await.ok()?;
+    let session = Session::new(Inputs::of(found, roots)).ok()?;
+    let shown = shown_metrics(&session);
+    let profile = found.read_top(&shown).await.ok()?;
+    let leading = Vec::from_iter(profile.metrics.iter().filter(|own| shown.contains(&&*own.name)));
+    let (mut index, mut bytes) = (IndexWriter::default(), Vec::new());
+    index.add(preview::SECTION, &preview::write(&profile, &leading));
+    (!leading.is_empty() && index.finish(&mut bytes).is_ok()).then_some(bytes)
+}
+
 pub async fn write_index(found: &Found, out: &mut dyn Write) -> Result<()> {
     let session = Session::new(Inputs::of(found, found.read(None).await?))?;
     let (profile, view) = (&session.inputs.list[0].profile, &session.explorer.view);
-    let mut shown: Vec<_> = view.columns().map(|key| &*key.metric).collect();
-    shown.dedup();
+    let shown = shown_metrics(&session);
     let mut metrics: Vec<_> =
         profile.metrics.iter().filter(|metric| metric.total() != 0.0).collect();
     metrics.order_by_key(|metric| !shown.contains(&&*metric.name));

@@ -19,7 +19,7 @@ mod study_file;
 
 pub use experiment::Experiment;
 pub use findings::{Finding, Findings, Gain, Number};
-pub use indexing::write_index;
+pub use indexing::{first_screen, write_index};
 pub use inputs::{Indexes, Inputs};
 pub use interrupt::Interrupt;
 pub use offline_copy::OfflineCopy;

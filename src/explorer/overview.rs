@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::run_table::{RunSummary, Tick, listed_sources, run_table};
 use crate::analysis::{Listed, MergedProfile, Origin, Setup, deferred_metrics};
-use crate::profile::{Kind, NameId, Side, Source, in_run};
+use crate::profile::{Kind, NameId, Profile, Side, Source, in_run};
 use crate::query::{Query, chosen_share, population, run_labels, time_range_notice};
 use crate::views::formatted;
 
@@ -17,6 +17,8 @@ pub struct Overview {
     title: String,
     format: &'static str,
     context_count: usize,
+    /// Whether a preview leaves out contexts that are not in that count.
+    is_count_partial: bool,
     /// Whether only the costliest contexts have been read so far.
     is_preview: bool,
     source_count: usize,
@@ -112,12 +114,14 @@ impl Overview {
             origin: metric.origin,
         });
         let listed = listed_sources(merged);
+        let is_count_partial = profile.unread == Some(Profile::UNCOUNTED);
         let scopes = || profile.tree.scopes().iter();
         Self {
             title: profile.title.clone(),
             format: profile.format,
             context_count: (profile.tree.len() - 1)
-                .saturating_add(profile.unread.unwrap_or(0) as usize),
+                .saturating_add(profile.unread.filter(|_| !is_count_partial).unwrap_or(0) as usize),
+            is_count_partial,
             is_preview: profile.unread.is_some(),
             source_count: merged.source_count(),
             has_loops_or_lines: scopes().any(|scope| scope.kind.is_lexical()),

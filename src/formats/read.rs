@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::format::Found;
-use super::hpctoolkit::database;
+use super::hpctoolkit::database::{self, Reach};
 use super::index::Index;
 use crate::error::Result;
 use crate::profile::Profile;
@@ -14,9 +14,17 @@ impl Found {
         self.format.main_file() == database::FORMAT.main_file()
     }
 
+    /// The contexts of a v4 database that are costly in one of the `leading` metrics.
+    pub async fn read_top(&self, leading: &[&str]) -> Result<Profile> {
+        let mut profile = database::read(self, Reach::Top(leading)).await?;
+        profile.check_limits().map_err(|defect| self.main.error(defect))?;
+        profile.unread = Some(Profile::UNCOUNTED);
+        Ok(profile)
+    }
+
     pub async fn read(&self, index: Option<Arc<Index>>) -> Result<Profile> {
         let mut profile = match index.filter(|index| database::is_in(index)) {
-            Some(index) => database::read(self, Some(index)).await?,
+            Some(index) => database::read(self, Reach::Indexed(index)).await?,
             None => (self.format.read)(self).await?,
         };
         profile.check_limits().map_err(|defect| self.main.error(defect))?;

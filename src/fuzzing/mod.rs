@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde_json::{from_value, json};
 
-use crate::api::{Fit, Indexes, Inputs, Session};
+use crate::api::{Fit, Indexes, Inputs, Session, first_screen};
 use crate::explorer::{Explorer, Overview, ViewState};
 use crate::formats::discover;
 use crate::formats::index::{self, Decoder, Encoder, preview};
@@ -73,7 +73,11 @@ pub fn targets() -> Vec<Target> {
                     let changed = files.iter().map(|(own, seed)| {
                         (own.clone(), if *own == path { bytes } else { seed }.to_vec())
                     });
-                    Experiment::open(inputs(&changed.collect())).into_iter().for_each(explore)
+                    let changed = inputs(&changed.collect());
+                    if kind == "v4" {
+                        drop(Task::new(first_screen(changed.clone())).finish());
+                    }
+                    Experiment::open(changed).into_iter().for_each(explore)
                 }
             }
         };

@@ -111,6 +111,9 @@ impl Profile {
     /// The `format` of a database that Callscope has written of a Cube file or an OTF2 archive.
     pub const DATABASE_WITH_PARADIGMS: &str = "HPCToolkit v4, from Score-P";
 
+    /// As `unread`, it says that nobody has counted the contexts that are left out.
+    pub const UNCOUNTED: u32 = u32::MAX;
+
     /// Whether its modules are Score-P's paradigms, such as `mpi`.
     pub fn has_paradigms(&self) -> bool {
         matches!(self.format, "Cube" | "OTF2" | Self::DATABASE_WITH_PARADIGMS)

@@ -44,7 +44,8 @@ fn encode(profile: &Profile, is_kept: &dyn Fn(NodeId) -> bool) -> Encoder {
     out.text(profile.format);
     // The section can only hold costs. The other metrics come with the whole profile.
     let metrics = Vec::from_iter(profile.metrics.iter().filter(|metric| metric.is_summed()));
-    [profile.tree.len() - tree.len(), profile.sources.list.len(), metrics.len()]
+    let unread = profile.unread.map_or(profile.tree.len() - tree.len(), |count| count as usize);
+    [unread, profile.sources.list.len(), metrics.len()]
         .into_iter()
         .for_each(|count| out.count(count));
     write_tree(&tree, &mut out);

@@ -1,8 +1,9 @@
 use serde_json::Value;
 
 use super::*;
-use crate::api::{Indexes, Inputs};
+use crate::api::{Indexes, Inputs, first_screen};
 use crate::fuzzing::index_of;
+use crate::profile::{NodeId, Profile, Side};
 use crate::storage::{InputFile, Task};
 use crate::{Experiment, ReportFormat, ReportOptions};
 
@@ -127,4 +128,54 @@ fn numbers_come_back_as_they_were() {
     let mut section = Decoder(&section.0);
     assert_eq!(section.ids().unwrap(), ids);
     assert_eq!(lists.each_ref().map(|values| section.values(values.len()).unwrap()), lists);
+}
+
+/// Each context's path, with the values of all measured metrics.
+fn values_by_path(experiment: &Experiment) -> Vec<String> {
+    let Profile { tree, metrics, .. } = &*experiment.inputs.list[0].profile;
+    let (scopes, mut paths) = (tree.scopes(), vec![String::new()]);
+    for node in tree.descendants() {
+        let site = tree.call_site(node).map(|site| scopes.location(scopes.get(site)));
+        let parent = &paths[tree.parent(node).index()];
+        paths.push(format!("{parent};{} {site:?}", scopes.label(tree.scope(node))));
+    }
+    let with_values = |(path, node): (String, u32)| {
+        let values =
+            metrics.iter().map(|own| Side::BOTH.map(|side| own.column(side).get(NodeId(node))));
+        format!("{path} {:?}", Vec::from_iter(values))
+    };
+    paths.into_iter().zip(0..).map(with_values).collect()
+}
+
+#[test]
+fn a_descent_finds_every_costly_context_of_a_database_with_its_exact_values() {
+    let corpus = format!("{}/../shared/corpus/hpctoolkit", env!("CARGO_MANIFEST_DIR"));
+    let folders = std::fs::read_dir(corpus).into_iter().flatten().map(|own| own.unwrap().path());
+    let real = folders.filter(|folder| folder.join("meta.db").exists()).map(|folder| {
+        let file = |name| {
+            Some(InputFile::new(
+                &format!("db/{name}"),
+                false,
+                std::fs::read(folder.join(name)).ok()?,
+            ))
+        };
+        Vec::from_iter(NAMES.into_iter().filter_map(file))
+    });
+    let mut left_out = 0;
+    for files in real.chain([database(|_, _| {})]) {
+        let index = Task::new(first_screen(files.clone())).finish().unwrap();
+        let (whole, top) = (Experiment::open(files.clone()).unwrap(), open(files, index, true));
+        let (all, some) = (values_by_path(&whole), values_by_path(&top));
+        let [all, some] = [&all, &some].map(rustc_hash::FxHashSet::from_iter);
+        assert_eq!(some.difference(&all).next(), None);
+        let [whole, top] = [&whole, &top].map(|own| own.inputs.list[0].profile.clone());
+        let metric = whole.metrics.iter().position(|own| own.shown && own.total() > 0.0).unwrap();
+        let costly = |profile: &Profile| {
+            let metric = &profile.metrics[metric];
+            metric.inclusive.entries().filter(|own| own.1 >= metric.total() / 200.0).count()
+        };
+        assert_eq!(costly(&top), costly(&whole));
+        left_out += all.len() - some.len();
+    }
+    assert!(left_out > 0);
 }

@@ -3,12 +3,18 @@
 //! In the file, a call hangs below the line that makes it. As hpcviewer does, we lift it up beside
 //! that line, which then holds only its own cost and has no children.
 
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
 use super::section::Section;
 use super::symbols::{Symbols, UNKNOWN_FUNCTION, address_name};
 use crate::error::Result;
 use crate::profile::{Kind, Mark, NameId, NodeId, Scope, ScopeId, TreeBuilder};
+use crate::storage::pause;
 
-const CONTEXT_SIZE: u64 = 0x20;
+pub const CONTEXT_SIZE: u64 = 0x20;
+const CONTEXTS_A_STEP: usize = 50_000;
 const UNKNOWN_ENTRY: u16 = 0;
 
 pub struct Contexts {
@@ -22,24 +28,67 @@ pub struct Contexts {
     pub elided: Vec<(u32, NodeId)>,
 }
 
+/// The bytes of the section that have been read: all of them, or some families of siblings.
+pub enum Loaded<'a> {
+    Whole(Section<'a>),
+    /// By their starts. The section's header and its entries are among them.
+    Parts(FxHashMap<u64, Section<'a>>),
+}
+
+impl<'a> Loaded<'a> {
+    fn at(&self, start: u64) -> Option<&Section<'a>> {
+        match self {
+            Self::Whole(section) => Some(section),
+            Self::Parts(parts) => parts.get(&start),
+        }
+    }
+}
+
+/// The count and the stride of the entries, from the section's header at `at`.
+pub fn entry_layout(header: &Section<'_>, at: u64) -> Result<(u64, u64)> {
+    Ok((header.u16(at + 8)?.into(), header.u8(at + 0x0a)?.into()))
+}
+
+pub fn id_of(section: &Section<'_>, at: u64) -> Result<u32> {
+    section.u32(at + 0x10)
+}
+
+pub fn children_of(section: &Section<'_>, at: u64) -> Result<Range<u64>> {
+    section.range(at + 8, section.u64(at)?, 1)
+}
+
+/// Whether the context is a call, inlined or not. The others are parts of a function's body.
+pub fn is_call(section: &Section<'_>, at: u64) -> Result<bool> {
+    Ok(section.u8(at + 0x15)? != 0)
+}
+
+pub fn next_sibling(section: &Section<'_>, at: u64) -> Result<u64> {
+    Ok(at + CONTEXT_SIZE + 8 * u64::from(section.u8(at + 0x17)?))
+}
+
 /// Contexts with one parent that have yet to be read.
-struct Siblings {
-    range: std::ops::Range<u64>,
+struct Siblings<'a> {
+    section: &'a Section<'a>,
+    range: Range<u64>,
     parent: NodeId,
     /// The line that these contexts hang below in the file.
     line: Option<(NodeId, ScopeId)>,
 }
 
 struct Reader<'a> {
+    loaded: &'a Loaded<'a>,
+    /// The bytes around the current context.
     section: &'a Section<'a>,
     symbols: Symbols,
     contexts: Contexts,
-    pending: Vec<Siblings>,
+    pending: Vec<Siblings<'a>>,
 }
 
 impl Contexts {
-    pub fn read(
-        section: &Section<'_>,
+    /// Reads the contexts that are `loaded` of the section `whole`.
+    pub async fn read(
+        whole: Range<u64>,
+        loaded: &Loaded<'_>,
         strings: &Section<'_>,
         tables: &[Section<'_>; 3],
     ) -> Result<Self> {
@@ -47,18 +96,27 @@ impl Contexts {
         let symbols = Symbols::read(strings, tables, &mut tree.scopes)?;
         let contexts =
             Self { tree, ids: vec![(0, NodeId::ROOT)], nested: Vec::new(), elided: Vec::new() };
-        let mut reader = Reader { section, symbols, contexts, pending: Vec::new() };
+        let at = whole.start;
+        let header = loaded.at(at).ok_or_else(|| strings.fault(at, "the tree is missing"))?;
+        let (count, stride) = entry_layout(header, at)?;
+        let entries = loaded.at(header.u64(at)?).unwrap_or(header);
+        let mut reader =
+            Reader { loaded, section: entries, symbols, contexts, pending: Vec::new() };
 
-        let at = section.start();
-        let (count, stride) = (section.u16(at + 8)?.into(), section.u8(at + 0x0a)?.into());
-        for entry in section.array(at, count, stride, CONTEXT_SIZE)?.offsets() {
-            reader.read_entry(entry, &strings.string(section.u64(entry + 0x18)?)?)?;
+        // More contexts than fit in the section means that pointers lead in a circle.
+        let mut budget = (whole.end - at) / CONTEXT_SIZE;
+        for entry in header.array_in(entries, at, count, stride, CONTEXT_SIZE)?.offsets() {
+            reader.section = entries;
+            reader.read_entry(entry, &strings.string(entries.u64(entry + 0x18)?)?)?;
+            while reader.read_some(&mut budget)? {
+                pause().await;
+            }
         }
 
         let mut contexts = reader.contexts;
         contexts.ids.sort_unstable_by_key(|&(id, _)| id);
         if contexts.ids.windows(2).any(|pair| pair[0].0 == pair[1].0) {
-            return Err(section.fault(at, "two contexts have the same id"));
+            return Err(header.fault(at, "two contexts have the same id"));
         }
         Ok(contexts)
     }
@@ -73,24 +131,28 @@ impl Reader<'_> {
         if self.section.u16(at + 0x14)? == UNKNOWN_ENTRY {
             tree.mark(node, Mark::Incomplete);
         }
-        self.contexts.ids.push((self.section.u32(at + 0x10)?, node));
-        self.queue_children(at, node, None)?;
+        self.contexts.ids.push((id_of(self.section, at)?, node));
+        self.queue_children(at, node, None)
+    }
 
-        // More contexts than fit in the section means that pointers lead in a circle.
-        let mut budget = self.section.len() / CONTEXT_SIZE as usize;
-        budget = budget.saturating_sub(self.contexts.ids.len() - 1);
-        while let Some(siblings) = self.pending.last_mut() {
+    /// Reads one step's share of the pending contexts, and returns whether more are left.
+    // A browser optimises a hot function only for its next call.
+    #[inline(never)]
+    fn read_some(&mut self, budget: &mut u64) -> Result<bool> {
+        for _ in 0..CONTEXTS_A_STEP {
+            let Some(siblings) = self.pending.last_mut() else { return Ok(false) };
             let (at, parent, line) = (siblings.range.start, siblings.parent, siblings.line);
-            siblings.range.start += CONTEXT_SIZE + 8 * u64::from(self.section.u8(at + 0x17)?);
+            self.section = siblings.section;
+            siblings.range.start = next_sibling(self.section, at)?;
             if siblings.range.is_empty() {
                 self.pending.pop();
             }
-            budget = budget
+            *budget = budget
                 .checked_sub(1)
                 .ok_or_else(|| self.section.fault(at, "the tree has a cycle"))?;
             self.read_context(at, parent, line)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     fn queue_children(
@@ -99,9 +161,11 @@ impl Reader<'_> {
         parent: NodeId,
         line: Option<(NodeId, ScopeId)>,
     ) -> Result<()> {
-        let range = self.section.range(at + 8, self.section.u64(at)?, 1)?;
-        if !range.is_empty() {
-            self.pending.push(Siblings { range, parent, line });
+        let range = children_of(self.section, at)?;
+        if !range.is_empty()
+            && let Some(section) = self.loaded.at(range.start)
+        {
+            self.pending.push(Siblings { section, range, parent, line });
         }
         Ok(())
     }
@@ -120,7 +184,7 @@ impl Reader<'_> {
             (0, 1) => Kind::Loop,
             // An instruction adds nothing to the line around it, which already has its cost.
             (0, 3) if line.is_some() => {
-                let id = self.section.u32(at + 0x10)?;
+                let id = id_of(self.section, at)?;
                 self.contexts.elided.extend(line.map(|(line, _)| (id, line)));
                 return self.queue_children(at, parent, line);
             }
@@ -134,7 +198,7 @@ impl Reader<'_> {
         let scope = tree.scopes.intern(scope);
         let call_site = line.filter(|_| kind.is_function()).map(|(_, site)| site);
         let node = tree.push(parent, scope, call_site);
-        ids.push((self.section.u32(at + 0x10)?, node));
+        ids.push((id_of(self.section, at)?, node));
         if kind.is_lexical() {
             nested.extend(line.map(|(line, _)| (line, node)));
         }

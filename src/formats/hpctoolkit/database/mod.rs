@@ -2,6 +2,7 @@
 //! `profile.db`. Field names and offsets are those of HPCToolkit's `doc/FORMATS.md`.
 
 mod contexts;
+mod descent;
 mod indexed;
 mod metrics;
 mod profiles;
@@ -10,6 +11,7 @@ mod section;
 mod source_names;
 mod sources;
 mod summary;
+mod summary_search;
 mod symbols;
 mod taxonomy;
 mod trace;
@@ -27,9 +29,11 @@ use crate::formats::index::Index;
 use crate::formats::support::head::HEAD;
 use crate::profile::{NumberedColumn, Profile, Side, Sources, Traced, is_gpu_metric};
 use crate::storage::{InputFile, WHOLE, fetch};
-use contexts::Contexts;
+use contexts::{Contexts, Loaded};
 use profiles::Profiles;
 use section::{Header, Section, has_format};
+use summary::Summary;
+use summary_search::SummarySearch;
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with meta.db and profile.db",
@@ -42,10 +46,11 @@ pub const FORMAT: Format = Format {
         subfolders: &["src", "metrics"],
     }),
     recognises: |head| has_format(head, b"meta"),
-    read: |found| Box::pin(read(found, None)),
+    read: |found| Box::pin(read(found, Reach::Whole)),
 };
 
 const TAXONOMY: &str = "metrics/default.yaml";
+const LARGEST_AT_ONCE: u64 = 64 << 20;
 const LARGEST_TAXONOMY: u64 = 16 << 20;
 
 pub fn is_value_file(head: &[u8]) -> bool {
@@ -60,7 +65,16 @@ pub fn is_in(index: &Index) -> bool {
     index.has(indexed::TREE)
 }
 
-pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
+/// How much of the tree is read, and from where.
+pub enum Reach<'a> {
+    Whole,
+    Indexed(Arc<Index>),
+    /// Only the contexts that are costly in one of these metrics.
+    Top(&'a [&'a str]),
+}
+
+pub async fn read(found: &Found, reach: Reach<'_>) -> Result<Profile> {
+    let index = if let Reach::Indexed(index) = &reach { Some(index.clone()) } else { None };
     let meta_db = &found.main;
     let profile_db = sibling(found, "profile.db", b"prof").await?;
     let profile_db =
@@ -70,9 +84,13 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
     let is_taxonomy =
         |file: &&InputFile| matches!(found.inner_path(file), TAXONOMY | "default.yaml");
     let yaml = found.companions.iter().find(is_taxonomy);
-    let described = match index {
-        Some(_) => Vec::from_iter(meta.sections[..3].iter().map(|range| (meta_db, range.clone()))),
-        None => vec![meta.extent()],
+    let described = match reach {
+        // One request for all is quicker than one a section, unless the tree is read in steps.
+        Reach::Whole if meta_db.size() < Some(LARGEST_AT_ONCE) => vec![meta.extent()],
+        _ => {
+            let numbers: &[_] = if index.is_some() { &[0, 1, 2] } else { &[0, 1, 2, 4, 5, 6, 7] };
+            Vec::from_iter(numbers.iter().map(|&own| (meta_db, meta.sections[own].clone())))
+        }
     };
     let parts = [meta.footer(), values.extent(), values.footer()];
     fetch(described.into_iter().chain(parts).chain(yaml.map(|file| (file, WHOLE)))).await;
@@ -90,19 +108,29 @@ pub async fn read(found: &Found, index: Option<Arc<Index>>) -> Result<Profile> {
     let [infos, tuples] = values.sections.map(|range| Section::read(profile_db, range));
     let mut profiles = Profiles::read(&infos?, &tuples?, &section(kinds)?)?;
     provenance.iter_mut().for_each(|own| own.restore_sources(&mut profiles.sources));
-    let (tree, sums, map) = match &index {
-        Some(index) => indexed::read(index).await?,
-        None => {
+    let (tree, sums, map) = if let Some(index) = &index {
+        indexed::read(index).await?
+    } else {
+        let tables = [section(modules)?, section(files)?, section(functions)?];
+        let strings = section(strings)?;
+        let (loaded, summary) = if let Reach::Top(leading) = reach {
+            // Only all values tell whether one is negative, which changes what a percent is of.
+            if provenance.is_some() {
+                return Err(meta_db.error(Defect::Unsupported("it may have negative values.")));
+            }
+            let leading = metrics.iter().filter(|metric| leading.contains(&&*metric.name));
+            let leading = Vec::from_iter(leading.filter_map(|metric| Some(metric.sums?.execution)));
+            let search = SummarySearch::new(profile_db, &profiles.summary);
+            descent::descend(meta_db, contexts.clone(), search, &leading).await?
+        } else {
+            let whole = Section::read_in_steps(meta_db, contexts.clone()).await?;
             // The summary's bytes arrive while the tree is read.
-            profiles
-                .summary
-                .ranges(profile_db)
-                .into_iter()
-                .for_each(|(file, range)| file.announce(range));
-            let tables = [section(modules)?, section(files)?, section(functions)?];
-            let contexts = Contexts::read(&section(contexts)?, &section(strings)?, &tables)?;
-            summary::read(profile_db, &profiles.summary, contexts, &metrics).await?
-        }
+            profiles.summary.ranges(profile_db).into_iter().for_each(|own| own.0.announce(own.1));
+            (Loaded::Whole(whole), Summary::Block(profile_db, &profiles.summary))
+        };
+        let contexts = Contexts::read(contexts, &loaded, &strings, &tables).await?;
+        drop(loaded);
+        summary::read(summary, contexts, &metrics).await?
     };
     let title = if title.is_empty() { found.name().to_owned() } else { title };
     let mut profile = Profile::new(title, "HPCToolkit v4", tree, sums);

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::section::Section;
 use crate::error::{Defect, Place, Result};
 use crate::profile::{Source, check_source_count};
-use crate::storage::InputFile;
+use crate::storage::{InputFile, finish, pause};
 
-const VALUE_SIZE: usize = 10;
-const INDEX_SIZE: usize = 12;
+pub const VALUE_SIZE: usize = 10;
+pub const INDEX_SIZE: usize = 12;
 /// Values are decoded this many at a time, so that a block is never in memory twice.
 const VALUES_A_PIECE: u64 = 400_000;
 const IS_SUMMARY: u32 = 1;
@@ -76,8 +76,8 @@ impl Profiles {
 
 /// The values of one profile: records of metric and value, and where each context's records start.
 pub struct ValueBlock {
-    values: Range<u64>,
-    index: Range<u64>,
+    pub values: Range<u64>,
+    pub index: Range<u64>,
 }
 
 impl ValueBlock {
@@ -93,7 +93,16 @@ impl ValueBlock {
     }
 
     /// Visits every context id, metric id and value of a fetched block, by ascending context.
-    pub fn for_each(&self, file: &InputFile, mut visit: impl FnMut(u32, u16, f64)) -> Result<()> {
+    pub fn for_each(&self, file: &InputFile, visit: impl FnMut(u32, u16, f64)) -> Result<()> {
+        finish(self.for_each_in_steps(file, visit))
+    }
+
+    /// As [`Self::for_each`], with a pause after each piece of a long block.
+    pub async fn for_each_in_steps(
+        &self,
+        file: &InputFile,
+        mut visit: impl FnMut(u32, u16, f64),
+    ) -> Result<()> {
         let fault = |at, what: &str| file.error(Defect::BadLayout(what.into())).at(Place::Byte(at));
         let index = file.read(self.index.clone())?;
         let index = index.as_chunks::<INDEX_SIZE>().0.iter();
@@ -121,6 +130,9 @@ impl ValueBlock {
                 position += 1;
             }
             start = end;
+            if start < self.values.end {
+                pause().await;
+            }
         }
         match index.find(|&(_, first)| first > position) {
             Some(_) => Err(fault(self.index.start, "the index points past the values")),

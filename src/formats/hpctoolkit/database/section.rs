@@ -94,6 +94,10 @@ impl<'a> Section<'a> {
         Ok(Self { file, start: range.start, bytes: file.read(range)? })
     }
 
+    pub async fn read_in_steps(file: &'a InputFile, range: Range<u64>) -> Result<Self> {
+        Ok(Self { file, start: range.start, bytes: file.read_in_steps(range).await? })
+    }
+
     pub fn start(&self) -> u64 {
         self.start
     }
@@ -156,8 +160,20 @@ impl<'a> Section<'a> {
     /// An array within this section, at the pointer stored at `at`. `known` is the size of the
     /// fields that we read: later versions may have more.
     pub fn array(&self, at: u64, count: u64, stride: u64, known: u64) -> Result<Array> {
+        self.array_in(self, at, count, stride, known)
+    }
+
+    /// As [`Self::array`], for one that lies within `other`.
+    pub fn array_in(
+        &self,
+        other: &Self,
+        at: u64,
+        count: u64,
+        stride: u64,
+        known: u64,
+    ) -> Result<Array> {
         let range = self.range(at, count, stride)?;
-        let fits = self.tail(range.start).is_some() && self.tail(range.end).is_some();
+        let fits = other.tail(range.start).is_some() && other.tail(range.end).is_some();
         if count > 0 && (stride < known || !fits) {
             return Err(self.fault(at, "an array doesn't fit its section"));
         }

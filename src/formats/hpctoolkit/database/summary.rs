@@ -11,11 +11,17 @@ use crate::storage::{InputFile, fetch};
 /// The relative error that sums of doubles, added up in different orders, may have.
 const SUMMATION_NOISE: f64 = 1e-12;
 
+/// Where the summary's values come from.
+pub enum Summary<'a> {
+    Block(&'a InputFile, &'a ValueBlock),
+    /// Context ids, metric ids and values, by ascending context.
+    Listed(Vec<(u32, u16, f64)>),
+}
+
 /// Reads the summed metrics. It also finishes the tree: only the values tell which lines have no
 /// cost left and can go.
 pub async fn read(
-    file: &InputFile,
-    summary: &ValueBlock,
+    summary: Summary<'_>,
     Contexts { tree, mut ids, mut nested, mut elided }: Contexts,
     descriptions: &[MetricDescription],
 ) -> Result<(Tree, Vec<Metric>, ContextMap)> {
@@ -31,9 +37,8 @@ pub async fn read(
     let mut keep: Vec<_> = is_line.iter().map(|is_line| !is_line).collect();
     let mut columns = vec![[(); 2].map(|()| ColumnBuilder::for_nodes(node_count)); summed.len()];
 
-    fetch(summary.ranges(file)).await;
     let mut rest = ids.iter().copied().peekable();
-    summary.for_each(file, |context, id, value| {
+    let mut add = |context, id: u16, value: f64| {
         while rest.next_if(|&(id, _)| id < context).is_some() {}
         // Instructions that were dropped from the tree still have values. Their parents have them
         // too.
@@ -51,7 +56,14 @@ pub async fn read(
                 keep[node.index()] |= value != 0.0;
             }
         }
-    })?;
+    };
+    match summary {
+        Summary::Block(file, block) => {
+            fetch(block.ranges(file)).await;
+            block.for_each_in_steps(file, add).await?;
+        }
+        Summary::Listed(all) => all.into_iter().for_each(|own| add(own.0, own.1, own.2)),
+    }
 
     nested.sort_unstable();
     let (tree, new_id) = tree.finish(|node| keep[node.index()]);
