@@ -2,12 +2,14 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::Arc;
 
 use js_sys::{Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
 
-use crate::storage::{Bytes, InputFile};
+use super::helpers::HostHelpers;
+use crate::storage::{Bytes, Helpers, InputFile};
 
 #[wasm_bindgen(typescript_custom_section)]
 const HOST_FILE: &str = "
@@ -24,6 +26,8 @@ export interface HostFile {
   request(start: number, end: number): boolean;
   /** From 1 to `length` bytes, or none at the end of the file. A Blob needs a worker. */
   read(start: number, length: number): Uint8Array | Blob;
+  /** Other workers that can parse this file. */
+  readonly helpers?: HostHelpers | undefined;
 }";
 
 #[wasm_bindgen]
@@ -41,6 +45,8 @@ extern "C" {
     fn is_listed(this: &HostFile) -> Option<bool>;
     #[wasm_bindgen(method, getter, js_name = size)]
     fn known_size(this: &HostFile) -> Option<f64>;
+    #[wasm_bindgen(method, getter)]
+    fn helpers(this: &HostFile) -> Option<HostHelpers>;
     #[wasm_bindgen(method, js_name = request)]
     fn request_range(this: &HostFile, start: f64, end: f64) -> bool;
     #[wasm_bindgen(method, catch)]
@@ -50,8 +56,9 @@ extern "C" {
 impl From<HostFile> for InputFile {
     fn from(file: HostFile) -> Self {
         let (argument, is_listed) = (file.argument(), file.is_listed() == Some(true));
+        let helpers = file.helpers().map(|own| Arc::new(own) as Arc<dyn Helpers>);
         let mut own = Self::new(&file.path(), file.chosen(), file);
-        own.is_listed = is_listed;
+        (own.is_listed, own.helpers) = (is_listed, helpers);
         argument.into_iter().for_each(|argument| own.argument = argument.into());
         own
     }

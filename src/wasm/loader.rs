@@ -1,4 +1,4 @@
-//! Opens files as a session.
+//! Opens files as a session, or does a part of that for another worker.
 
 use wasm_bindgen::prelude::*;
 
@@ -6,8 +6,9 @@ use super::conversion::from_js;
 use super::host::HostFile;
 use super::session::Session;
 use crate::analysis::RunOptions;
-use crate::api::{Indexes, Inputs};
+use crate::api::{Indexes, Inputs, first_screen};
 use crate::error::Result;
+use crate::formats::do_job;
 use crate::storage::Task;
 
 /// Reads files step by step, so that the host can fetch what is missing in between.
@@ -39,5 +40,30 @@ impl Loader {
     pub fn step(&mut self) -> Result<Option<Session>, JsError> {
         let inputs = self.0.step().transpose()?;
         Ok(inputs.map(crate::api::Session::new).transpose()?.map(Session))
+    }
+}
+
+/// A worker's share of reading `files`, step by step as a `Loader`.
+#[wasm_bindgen]
+pub struct HelperTask(Task<Option<Vec<u8>>>);
+
+#[wasm_bindgen]
+impl HelperTask {
+    /// `job` is what `HostHelpers.start` was given. Without one, the result is an index that has
+    /// only the first screen of a v4 database.
+    #[wasm_bindgen(constructor)]
+    pub fn new(files: Vec<HostFile>, job: Option<String>) -> Self {
+        let mut files = Vec::from_iter(files.into_iter().map(Into::into));
+        Self(Task::new(async move {
+            match job {
+                Some(job) => do_job(files.pop()?, serde_json::from_str(&job).ok()?).await,
+                None => first_screen(files).await,
+            }
+        }))
+    }
+
+    /// Returns nothing while requested bytes are missing, and no bytes if it declines the job.
+    pub fn step(&mut self) -> Option<Vec<u8>> {
+        self.0.step().map(Option::unwrap_or_default)
     }
 }

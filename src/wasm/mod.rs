@@ -3,6 +3,7 @@
 mod conversion;
 mod findings;
 mod found;
+mod helpers;
 mod host;
 mod loader;
 mod node;

@@ -1,4 +1,4 @@
-import type { HostFile } from "../../pkg/callscope";
+import type { HostFile, HostHelpers } from "../../pkg/callscope";
 import { type BlobReader, canReadBlobs } from "./blob-reading";
 import type { Traffic } from "./traffic";
 import type { Span } from "./transfer";
@@ -59,6 +59,7 @@ export class BlobFile implements HostFile {
   readonly argument: string | undefined;
   readonly isListed: boolean | undefined;
   readonly size: number;
+  isIndex = false;
   readonly #blob: Blob;
   #ahead: Piece[] = [];
   /** Whether the whole file has been announced, and counts in the progress already. */
@@ -68,6 +69,7 @@ export class BlobFile implements HostFile {
     { path, chosen, argument, isListed, blob }: LocalFile,
     private readonly traffic: Traffic,
     private readonly readBlob: BlobReader,
+    readonly helpers?: HostHelpers,
   ) {
     this.isListed = isListed;
     [this.path, this.chosen, this.#blob, this.size] = [path, chosen, blob, blob.size];

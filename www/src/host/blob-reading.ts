@@ -2,6 +2,8 @@
  * Reads ranges of local files. It runs on the page's thread, beside the worker that parses them.
  */
 
+import { answerAt, callerAt } from "./port-calls";
+
 export interface BlobRequest {
   blob: Blob;
   /** A buffer to fill, which saves allocating a new one. */
@@ -15,25 +17,13 @@ const STALL_MS = 1500;
 
 /** Runs on the page, and answers the worker's requests that come through `port`. */
 export function serveBlobs(port: MessagePort): void {
-  port.onmessage = async ({ data: [id, request] }: MessageEvent<[number, BlobRequest]>) => {
-    const buffer = await readBlob(request).catch(() => undefined);
-    port.postMessage([id, buffer], buffer ? [buffer] : []);
-  };
+  answerAt(port, readBlob);
 }
 
 /** Runs in the worker, and sends its requests to `serveBlobs` at the other end of `port`. */
 export function blobReaderAt(port: MessagePort): BlobReader {
-  const waiting = new Map<number, (buffer: ArrayBuffer | undefined) => void>();
-  let lastId = 0;
-  port.onmessage = ({ data: [id, buffer] }: MessageEvent<[number, ArrayBuffer | undefined]>) => {
-    waiting.get(id)?.(buffer);
-    waiting.delete(id);
-  };
-  return (request) =>
-    new Promise((resolve, reject) => {
-      waiting.set(++lastId, (buffer) => (buffer ? resolve(buffer) : reject()));
-      port.postMessage([lastId, request], request.spare ? [request.spare] : []);
-    });
+  const call = callerAt<BlobRequest>(port);
+  return (request) => call(request, request.spare ? [request.spare] : []);
 }
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };

@@ -19,8 +19,16 @@ type File = HostFile & {
   options?: RunOptions;
 };
 
-/** With `previews`, the session may hold only the first screen of an index. */
-export async function load(files: File[], traffic: Traffic, previews = false): Promise<Session> {
+/**
+ * With `previews`, the session may hold only the first screen of an index. `pause` is awaited
+ * between the steps.
+ */
+export async function load(
+  files: File[],
+  traffic: Traffic,
+  previews = false,
+  pause?: () => Promise<void>,
+): Promise<Session> {
   const own = (areIndexes: boolean) =>
     files.filter(({ isIndex = false }) => isIndex === areIndexes);
   // What one manifest asks for may not suit the files of another.
@@ -29,7 +37,7 @@ export async function load(files: File[], traffic: Traffic, previews = false): P
   const loader = new Loader(own(false), own(true), previews, isShared ? options : undefined);
   let session = loader.step();
   while (!session) {
-    await traffic.settled();
+    await Promise.all([traffic.settled(), pause?.()]);
     session = loader.step();
   }
   loader.free();

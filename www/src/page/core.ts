@@ -3,6 +3,8 @@
 import { signal } from "@preact/signals";
 import type { Session } from "../../pkg/callscope";
 import { serveBlobs } from "../host/blob-reading";
+import type { HelpRequest } from "../host/helping";
+import { answerAt } from "../host/port-calls";
 import type { Progress } from "../host/traffic";
 import { explainTrap } from "../host/trap";
 import type { Call, Callee, CallTraits, Reply, WorkUpdate } from "../worker/messages";
@@ -11,6 +13,7 @@ import CoreWorker from "../worker/worker?worker&inline";
 import { wasm } from "./assets";
 import { HostFailure, Stopped } from "./errors";
 import { isInNotebook, kernelPort } from "./notebook";
+import { Pool } from "./pool";
 
 type Procedures = { [Name in keyof typeof PROCEDURES]: (typeof PROCEDURES)[Name]["run"] };
 
@@ -53,6 +56,8 @@ export class Core {
   onTrap: ((explanation: Error) => void) | undefined;
   readonly #worker = new CoreWorker();
   readonly #blobs = new MessageChannel();
+  readonly #jobs = new MessageChannel();
+  readonly #pool: Pool = new Pool(() => new Core());
   readonly #waiting = new Map<
     number,
     { resolve(result: unknown): void; reject(error: Error): void }
@@ -66,7 +71,8 @@ export class Core {
     this.#worker.onerror = () =>
       this.stop(new Error("The browser didn't start Callscope's worker."));
     serveBlobs(this.#blobs.port1);
-    const ports = [this.#blobs.port2, ...(isInNotebook ? [kernelPort()] : [])];
+    answerAt(this.#jobs.port1, (request: HelpRequest) => this.#pool.run(request));
+    const ports = [this.#blobs.port2, this.#jobs.port2, ...(isInNotebook ? [kernelPort()] : [])];
     this.#started = compile().then((module) =>
       this.#send({ procedure: "start" }, [module, ...ports], ports),
     );
@@ -97,6 +103,8 @@ export class Core {
   stop(reason: Error = new Stopped()): void {
     this.#worker.terminate();
     this.#blobs.port1.close();
+    this.#jobs.port1.close();
+    this.#pool.stop();
     this.#end = reason;
     for (const { reject } of this.#waiting.values()) reject(reason);
     this.#waiting.clear();

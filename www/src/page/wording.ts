@@ -4,8 +4,9 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 }
 
-export function summary({ format, contextCount, population }: Overview): string {
-  return [format, counted(contextCount, "context"), ...population].join(" · ");
+export function summary({ format, contextCount, isCountPartial, population }: Overview): string {
+  const contexts = `${isCountPartial ? "at least " : ""}${counted(contextCount, "context")}`;
+  return [format, contexts, ...population].join(" · ");
 }
 
 /** What the ranks and threads are called together: threads, unless there are ranks or labels. */

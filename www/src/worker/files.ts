@@ -9,6 +9,7 @@ import { HostedFile } from "../host/hosted-file";
 import { HEAD } from "../host/hosted-object";
 import { release } from "../host/load";
 import { Traffic } from "../host/traffic";
+import { helpersOf } from "./helpers";
 import type { Inputs } from "./messages";
 import { reply } from "./messages";
 import { unpacked } from "./unpacking";
@@ -32,8 +33,9 @@ export function readThrough(port: MessagePort): void {
   readOnPage = blobReaderAt(port);
 }
 
-export function localFiles(list: LocalFile[]): BlobFile[] {
-  return list.map((file) => new BlobFile(file, traffic, readOnPage));
+export function localFiles(list: LocalFile[], own = traffic): BlobFile[] {
+  const helpers = helpersOf(list, own);
+  return list.map((file) => new BlobFile(file, own, readOnPage, helpers.get(file)));
 }
 
 /** The files of `inputs`. They become the experiment's with `keep`. */

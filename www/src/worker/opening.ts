@@ -1,6 +1,6 @@
 /**
- * Opens the worker's session. With a published index, the session is at first a preview, which has
- * only the rows of the first screen, and the whole profile replaces it later.
+ * Opens the worker's session. With a published index or a large v4 database, the session is at first
+ * a preview, which has only the rows of the first screen, and the whole profile replaces it later.
  */
 
 import {
@@ -11,14 +11,18 @@ import {
   type Session,
 } from "../../pkg/callscope";
 import { load } from "../host/load";
-import { files, findFiles, keep, traffic } from "./files";
+import { Traffic } from "../host/traffic";
+import { files, findFiles, keep, localFiles, traffic } from "./files";
+import { firstScreenOf } from "./helpers";
 import type { Applied, Inputs, QuestionAhead, Shown } from "./messages";
 import { reply } from "./messages";
-import { step } from "./steps";
+import { answerWaitingCalls, step } from "./steps";
 
 interface Preview {
   /** The view of the link, until the user changes it. It may name rows that the preview lacks. */
   asked?: { state: string | undefined; fit: Fit };
+  /** The reading of the whole profile, if that began before the preview was there. */
+  underWay?: Promise<[Session, boolean]>;
   loadingWhole?: Promise<void>;
 }
 
@@ -29,14 +33,28 @@ let hasGaps = false;
 /** The core leaves out a file that it can't read, and opens the rest. */
 async function loadWithGaps(found: typeof files, previews = false): Promise<[Session, boolean]> {
   const failuresBefore = traffic.failedReads.count;
-  const loaded = await load(found, traffic, previews);
+  const loaded = await load(found, traffic, previews, answerWaitingCalls);
   return [loaded, traffic.failedReads.count > failuresBefore];
+}
+
+/** A helper finds it, so that reading the whole database takes no longer. */
+async function previewOf({ files, addresses }: Inputs): Promise<Session | undefined> {
+  const index = addresses.length === 0 && (await firstScreenOf(files));
+  if (!index || session) return undefined;
+  // With the experiment's own traffic, each step would wait for the reads of the whole profile.
+  const own = new Traffic();
+  const indexes = localFiles([index], own).map((file) => Object.assign(file, { isIndex: true }));
+  return await load([...localFiles(files, own), ...indexes], own, true);
 }
 
 export async function open(inputs: Inputs, pageAddress: string): Promise<void> {
   keep(await findFiles(inputs, pageAddress));
-  [session, hasGaps] = await loadWithGaps(files, true);
-  preview = session.isPreview() ? { asked: { state: undefined, fit: "exact" } } : undefined;
+  const early = previewOf(inputs).catch(() => undefined);
+  const loading = loadWithGaps(files, true);
+  const first = await Promise.race([early, loading.then(() => undefined)]);
+  [session, hasGaps] = first ? [first, false] : await loading;
+  const asked = { state: undefined, fit: "exact" } as const;
+  preview = session.isPreview() ? { asked, underWay: first && loading } : undefined;
 }
 
 /** What `readMore` has read, by the number of the request, until it is added or dropped. */
@@ -106,7 +124,9 @@ export function loadWhole(): Promise<void> | undefined {
   const own = preview;
   if (!own) return undefined;
   own.loadingWhole ??= (async () => {
-    const [whole, lacksFiles] = await loadWithGaps(files);
+    const loading = own.underWay ?? loadWithGaps(files);
+    own.underWay = undefined;
+    const [whole, lacksFiles] = await loading;
     const { state, fit } = own.asked ?? { state: session.state(), fit: "exact" };
     whole.restore(state, fit);
     session.free();

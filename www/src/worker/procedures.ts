@@ -5,6 +5,7 @@
 
 import {
   type ExportFormat,
+  HelperTask,
   initSync,
   type Operation,
   readFormulaFile,
@@ -13,9 +14,11 @@ import {
   type Target,
 } from "../../pkg/callscope";
 import type { LocalFile } from "../host/blob-file";
+import type { HelpRequest } from "../host/helping";
 import { readKernelThrough } from "../host/kernel";
 import { written } from "./exporting";
-import { contents, localFiles, readThrough, sourceFile } from "./files";
+import { contents, localFiles, readThrough, sourceFile, traffic } from "./files";
+import { askForHelpThrough } from "./helpers";
 import type { Applied } from "./messages";
 import {
   addMore,
@@ -40,12 +43,22 @@ const evenOnPreview = <Run>(run: Run) => ({ suitsPreview: true, run });
 const onWholeProfile = <Run>(run: Run) => ({ suitsPreview: false, run });
 
 export const PROCEDURES = {
-  start: evenOnPreview((module: WebAssembly.Module, blobs: MessagePort, kernel?: MessagePort) => {
-    readThrough(blobs);
-    if (kernel) readKernelThrough(kernel);
-    initSync({ module });
-  }),
+  start: evenOnPreview(
+    (module: WebAssembly.Module, blobs: MessagePort, jobs: MessagePort, kernel?: MessagePort) => {
+      readThrough(blobs);
+      askForHelpThrough(jobs);
+      if (kernel) readKernelThrough(kernel);
+      initSync({ module });
+    },
+  ),
   open: evenOnPreview(open),
+  help: evenOnPreview(async ({ files, job }: HelpRequest) => {
+    const task = new HelperTask(localFiles(files), job);
+    let result = task.step();
+    for (; !result; result = task.step()) await traffic.settled();
+    task.free();
+    return result.buffer as ArrayBuffer;
+  }),
   shown: evenOnPreview(shown),
   state: evenOnPreview(state),
   // These two load the whole profile themselves, if the view or the action needs it.
