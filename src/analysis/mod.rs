@@ -32,9 +32,9 @@ pub use registry::{
 };
 pub use runs::{
     Arrangement, Choice, HELPER_BELOW, Input, LOSS, Labels, Member, NamedRank, Part, RANKS,
-    RankOrigin, Renaming, Run, RunPlan, Template, common_path, distinct_depth, listed_numbers,
-    named_ranks, natural_positions, scaled_run, sounds_like_baseline, steps, telling_labels,
-    upgrade_from_version_1, value_of,
+    RankOrigin, Renaming, Run, RunPlan, Template, common_path, distinct_depth, gaps_in,
+    listed_numbers, named_ranks, natural_positions, scaled_run, sounds_like_baseline, steps,
+    telling_labels, upgrade_from_version_1, value_of,
 };
 pub use setup::{
     Grouping, InputSetup, Mode, RunOptions, RunSetup, Scaling, Setup, Study, TimeRangeProfile,

@@ -24,7 +24,7 @@ pub use first_release::upgrade_from_version_1;
 pub use input::{Input, natural_positions};
 pub use labels::{Labels, RANKS, Template, listed, value_of};
 pub use names::{common_path, distinct_depth, names_apart, sounds_like_baseline, steps};
-pub use plan::{Part, RankOrigin, RunPlan, listed_numbers};
+pub use plan::{Part, RankOrigin, RunPlan, gaps_in, listed_numbers};
 pub use rank_names::{NamedRank, named_ranks};
 pub use renaming::Renaming;
 pub use run::{Member, Run, SourceIndex};

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::grouping::Evidence;
 use super::labels::{Labels, value_of};
 use super::names::names_apart;
-use super::plan::{Part, RankOrigin, RunPlan, count_ranks};
+use super::plan::{Part, RankOrigin, RunPlan, count_ranks, gaps_in};
 use super::source_naming::{Namespace, Ranks, SourceNaming};
 use crate::profile::{Sorting, make_unique};
 
@@ -175,6 +175,5 @@ fn missing_ranks(plan: &RunPlan) -> Vec<Range<u64>> {
     let mut ranks: Vec<_> = ranks.collect();
     ranks.extend(plan.labelled_ranks().filter(|_| !ranks.is_empty()).map(u64::from));
     ranks.sort_unstable();
-    let starts = [0].into_iter().chain(ranks.iter().map(|rank| rank.saturating_add(1)));
-    starts.zip(&ranks).map(|(start, &end)| start..end).filter(|gap| !gap.is_empty()).collect()
+    gaps_in(&ranks)
 }

@@ -163,6 +163,12 @@ impl RunPlan {
     }
 }
 
+/// The ranks that are missing below the highest of `ranks`, which must ascend.
+pub fn gaps_in(ranks: &[u64]) -> Vec<std::ops::Range<u64>> {
+    let starts = [0].into_iter().chain(ranks.iter().map(|rank| rank.saturating_add(1)));
+    starts.zip(ranks).map(|(start, &end)| start..end).filter(|gap| !gap.is_empty()).collect()
+}
+
 /// `0-3, 7`. Of many ranges, only the first are given.
 pub fn listed_numbers(ranges: &[std::ops::Range<u64>]) -> String {
     const MOST_LISTED: usize = 8;

@@ -1,13 +1,11 @@
 //! What a database says of where it came from, and what the user hears of all that it lacks.
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::identifiers::Identifiers;
 use super::stage::Stage;
-use crate::analysis::{Origin, Part, RankOrigin, Run, listed_numbers, sample_size};
+use crate::analysis::{Origin, Part, RankOrigin, Run, gaps_in, listed_numbers, sample_size};
 use crate::formats::writers::database::Contexts;
 use crate::formats::{OriginalMetric, Provenance, SourceNames};
 use crate::profile::{DataWarning, Metric, Source, unit_in};
@@ -40,13 +38,10 @@ fn original(query: &Query, metric: &Metric) -> OriginalMetric {
 }
 
 fn missing_ranks(ids: &Identifiers) -> Option<String> {
-    let ranks = BTreeSet::from_iter(
-        (0..ids.tuples.len()).filter_map(|source| ids.rank(source).map(u64::from)),
-    );
-    let starts = [0].into_iter().chain(ranks.iter().map(|rank| rank + 1));
-    let gaps = Vec::from_iter(
-        starts.zip(&ranks).map(|(start, &end)| start..end).filter(|gap| !gap.is_empty()),
-    );
+    let ranks = (0..ids.tuples.len()).filter_map(|source| ids.rank(source).map(u64::from));
+    let mut ranks = Vec::from_iter(ranks);
+    ranks.sort_unstable();
+    let gaps = gaps_in(&ranks);
     (!gaps.is_empty()).then(|| {
         format!("These ranks had no file when the database was written: {}.", listed_numbers(&gaps))
     })

@@ -90,8 +90,9 @@ pub async fn write_database(
         notices.extend(moved.iter().cloned());
         kept.notices.extend(moved);
     }
-    notices.extend(traces.notices());
-    kept.notices.extend(traces.notices());
+    let flaws = traces.notices();
+    notices.extend_from_slice(&flaws);
+    kept.notices.extend(flaws);
     let title = stage.title.as_ref().unwrap_or(&query.profile().title);
     write_meta(&folder, title, &kept, query.tree(), &contexts).map_err(Defect::Io)?;
     Ok(notices)
