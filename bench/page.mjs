@@ -56,6 +56,15 @@ export async function openLocal(page, address, input) {
 }
 
 /**
+ * After `openLocal`, the seconds from choosing the input until a preview has given way to all rows.
+ * @param {Page} page
+ */
+export async function allRowsThere(page) {
+  await page.waitForFunction(() => !document.querySelector("header .summary [role=status]"));
+  return (await page.evaluate(() => performance.measure("all", "chosen").duration)) / 1000;
+}
+
+/**
  * Milliseconds from a click or a scroll until the table has changed and is laid out again.
  * @param {Page} page
  * @param {string} selector

@@ -21,7 +21,7 @@ import { checkedInput, FORMATS, timePeer } from "./formats.mjs";
 import { deriveMetrics } from "./formulas.mjs";
 import { openHosted } from "./hosted.mjs";
 import { commandSeconds, longRecording, printBeside } from "./native.mjs";
-import { openAndClose, openLocal, respond, servePage, zoomFlame } from "./page.mjs";
+import { allRowsThere, openAndClose, openLocal, respond, servePage, zoomFlame } from "./page.mjs";
 import { goPprof, hatchet, speedscope } from "./peers.mjs";
 import { profileOpening } from "./profile.mjs";
 import { explorePublished, FIRST_VIEW_MB } from "./published.mjs";
@@ -71,9 +71,15 @@ async function repeated(measure) {
 
 /** @param {string} input */
 async function opening(input) {
-  const runs = await repeated(() => inFreshTab((page) => openLocal(page, address, input)));
+  const runs = await repeated(() =>
+    inFreshTab(async (page) => ({
+      first: await openLocal(page, address, input),
+      all: await allRowsThere(page),
+    })),
+  );
   return {
-    seconds: median(runs.map(({ result }) => result)),
+    seconds: median(runs.map(({ result }) => result.first)),
+    untilAllRows: median(runs.map(({ result }) => result.all)),
     memory: median(runs.map(({ peakMiB }) => peakMiB)) - emptyTab,
   };
 }
@@ -295,7 +301,7 @@ const PARTS = {
     ]) {
       const [one, ten] = [await opening(inputs[0] ?? ""), await opening(inputs[1] ?? "")];
       console.log(
-        `${name}: ${ten.seconds.toFixed(1)} s and ${ten.memory.toFixed(0)} MiB, ${(ten.seconds / one.seconds).toFixed(1)} and ${(ten.memory / one.memory).toFixed(1)} times a tenth of it`,
+        `${name}: first view in ${ten.seconds.toFixed(1)} s. All rows in ${ten.untilAllRows.toFixed(1)} s and ${ten.memory.toFixed(0)} MiB, ${(ten.untilAllRows / one.untilAllRows).toFixed(1)} and ${(ten.memory / one.memory).toFixed(1)} times a tenth of it`,
       );
     }
   },

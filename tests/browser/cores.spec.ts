@@ -4,6 +4,13 @@ import { appendFileSync, cpSync, readFileSync, truncateSync, writeFileSync } fro
 import { fixture } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 
+test.beforeEach(async ({ page, viewer: _ }) => {
+  await page.addInitScript(() =>
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 4 }),
+  );
+  await page.reload();
+});
+
 /** Resolves to how many workers were started during `action`. */
 async function workersDuring(page, action) {
   let count = 0;
@@ -22,7 +29,7 @@ test("a large text is read in slices, and a damaged line keeps its number", asyn
 }) => {
   const file = scratch("a.folded", `${LINES.repeat(30)}broken\n${LINES.repeat(30)}`);
   expect(await workersDuring(page, () => viewer.open(file))).toBeGreaterThan(1);
-  await expect(viewer.row("<total>")).toContainText(/60,000|60.0 k/);
+  await expect(viewer.row("<total>")).toContainText("60000 100.0%");
   await expect(viewer.row("f2")).toContainText("25.0%");
   await expect(page.locator("body")).toContainText("line 30001 was skipped");
   await expect.poll(() => page.workers().length).toBeLessThan(3);
@@ -32,7 +39,7 @@ test("many files are read by helpers, and a broken one is named", async ({ page,
   for (let rank = 0; rank < 20; rank++) scratch(`run/rank${rank}.folded`, LINES);
   scratch("run/rank20.folded", LINES.replaceAll(" 1\n", " 1e308\n"));
   expect(await workersDuring(page, () => viewer.open(scratch("run")))).toBeGreaterThan(1);
-  await expect(viewer.row("<total>")).toContainText(/20,000|20.0 k/);
+  await expect(viewer.row("<total>")).toContainText("20000 100.0%");
   await expect(page.locator("body")).toContainText(/rank20.folded.*infinity/);
 });
 

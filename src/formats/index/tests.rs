@@ -172,7 +172,7 @@ fn a_descent_finds_every_costly_context_of_a_database_with_its_exact_values() {
         let metric = whole.metrics.iter().position(|own| own.shown && own.total() > 0.0).unwrap();
         let costly = |profile: &Profile| {
             let metric = &profile.metrics[metric];
-            metric.inclusive.entries().filter(|own| own.1 >= metric.total() / 200.0).count()
+            metric.inclusive.entries().filter(|own| own.1 >= metric.total() / 100.0).count()
         };
         assert_eq!(costly(&top), costly(&whole));
         left_out += all.len() - some.len();

@@ -3,17 +3,16 @@
 import { signal } from "@preact/signals";
 import type { Session } from "../../pkg/callscope";
 import { serveBlobs } from "../host/blob-reading";
-import type { HelpRequest } from "../host/helping";
 import { answerAt } from "../host/port-calls";
 import type { Progress } from "../host/traffic";
 import { explainTrap } from "../host/trap";
-import type { Call, Callee, CallTraits, Reply, WorkUpdate } from "../worker/messages";
+import type { Call, Callee, CallTraits, HelpRequest, Reply, WorkUpdate } from "../worker/messages";
 import type { PROCEDURES } from "../worker/procedures";
 import CoreWorker from "../worker/worker?worker&inline";
 import { wasm } from "./assets";
 import { HostFailure, Stopped } from "./errors";
 import { isInNotebook, kernelPort } from "./notebook";
-import { Pool } from "./pool";
+import { HELPER_COUNT, Pool } from "./pool";
 
 type Procedures = { [Name in keyof typeof PROCEDURES]: (typeof PROCEDURES)[Name]["run"] };
 
@@ -74,7 +73,7 @@ export class Core {
     answerAt(this.#jobs.port1, (request: HelpRequest) => this.#pool.run(request));
     const ports = [this.#blobs.port2, this.#jobs.port2, ...(isInNotebook ? [kernelPort()] : [])];
     this.#started = compile().then((module) =>
-      this.#send({ procedure: "start" }, [module, ...ports], ports),
+      this.#send({ procedure: "start" }, [module, HELPER_COUNT, ...ports], ports),
     );
     // A failure to start is reported by the first call, which awaits this promise.
     this.#started.catch(() => {});

@@ -1,11 +1,14 @@
 /** The workers that help an experiment's worker to parse. They live only while there are jobs. */
 
-import { HELPER_COUNT, type HelpRequest } from "../host/helping";
+import type { HelpRequest } from "../worker/messages";
 
 interface Helper {
   call(procedure: "help", request: HelpRequest): Promise<ArrayBuffer>;
   stop(): void;
 }
+
+/** One core is left for the worker that joins the results, for which more than eight would wait. */
+export const HELPER_COUNT = Math.max(1, Math.min(navigator.hardwareConcurrency - 1 || 1, 8));
 
 /** A worker gives its memory back only by ending, but the next job often follows at once. */
 const IDLE_MS = 300;

@@ -3,9 +3,9 @@
 import type { HostHelpers } from "../../pkg/callscope";
 import type { LocalFile } from "../host/blob-file";
 import { canReadBlobs } from "../host/blob-reading";
-import { HELPER_COUNT, type HelpRequest } from "../host/helping";
 import { callerAt } from "../host/port-calls";
 import type { Traffic } from "../host/traffic";
+import type { HelpRequest } from "./messages";
 
 /** A smaller file is parsed sooner than it is handed over. */
 const SMALLEST_FILE = 64 << 10;
@@ -15,9 +15,10 @@ const LEAST_IN_ALL = 8 << 20;
 const SMALLEST_DESCENDED = 112 << 20;
 
 let call: (request: HelpRequest) => Promise<ArrayBuffer>;
+let count = 0;
 
-export function askForHelpThrough(port: MessagePort): void {
-  call = callerAt(port);
+export function askForHelpThrough(port: MessagePort, helperCount: number): void {
+  [call, count] = [callerAt(port), helperCount];
 }
 
 /** The result has no bytes if the helper has declined or failed. */
@@ -29,7 +30,8 @@ async function help(request: HelpRequest): Promise<Uint8Array<ArrayBuffer>> {
 export function helpersOf(files: LocalFile[], traffic: Traffic): Map<LocalFile, HostHelpers> {
   const large = files.filter(({ blob }) => blob.size >= SMALLEST_FILE);
   const size = large.reduce((sum, { blob }) => sum + blob.size, 0);
-  if (HELPER_COUNT < 2 || size < LEAST_IN_ALL || !canReadBlobs()) return new Map();
+  // A single helper would only add the cost of handing over.
+  if (count < 2 || size < LEAST_IN_ALL || !canReadBlobs()) return new Map();
   const starter = (file: LocalFile) => (job: string, size: number | undefined) => {
     let result: Uint8Array | undefined;
     const helping = help({ files: [file], job }).then((bytes) => {
@@ -42,7 +44,7 @@ export function helpersOf(files: LocalFile[], traffic: Traffic): Map<LocalFile, 
       return result;
     };
   };
-  return new Map(large.map((file) => [file, { count: HELPER_COUNT, start: starter(file) }]));
+  return new Map(large.map((file) => [file, { count, start: starter(file) }]));
 }
 
 /** If `files` are one large v4 database, an index that has its first screen. */

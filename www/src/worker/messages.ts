@@ -12,6 +12,13 @@ export interface Inputs {
   isIncomplete?: boolean;
 }
 
+/** What an experiment's worker asks a helper to do. */
+export interface HelpRequest {
+  files: LocalFile[];
+  /** See `HelperTask`. */
+  job: string | undefined;
+}
+
 /** How the worker schedules one call. */
 export interface CallTraits {
   /**

@@ -14,12 +14,11 @@ import {
   type Target,
 } from "../../pkg/callscope";
 import type { LocalFile } from "../host/blob-file";
-import type { HelpRequest } from "../host/helping";
 import { readKernelThrough } from "../host/kernel";
 import { written } from "./exporting";
 import { contents, localFiles, readThrough, sourceFile, traffic } from "./files";
 import { askForHelpThrough } from "./helpers";
-import type { Applied } from "./messages";
+import type { Applied, HelpRequest } from "./messages";
 import {
   addMore,
   apply,
@@ -44,9 +43,15 @@ const onWholeProfile = <Run>(run: Run) => ({ suitsPreview: false, run });
 
 export const PROCEDURES = {
   start: evenOnPreview(
-    (module: WebAssembly.Module, blobs: MessagePort, jobs: MessagePort, kernel?: MessagePort) => {
+    (
+      module: WebAssembly.Module,
+      helperCount: number,
+      blobs: MessagePort,
+      jobs: MessagePort,
+      kernel?: MessagePort,
+    ) => {
       readThrough(blobs);
-      askForHelpThrough(jobs);
+      askForHelpThrough(jobs, helperCount);
       if (kernel) readKernelThrough(kernel);
       initSync({ module });
     },

@@ -16,8 +16,9 @@ use super::summary_search::SummarySearch;
 use crate::error::Result;
 use crate::storage::{InputFile, fetch};
 
-/// A call is opened if it has this share of a leading metric: four pixels of a flame graph.
-const LEAST_SHARE: f64 = 1.0 / 256.0;
+/// A call is opened if it has this share of a leading metric. The reads are scattered, and half
+/// the share would take about twice as many.
+const LEAST_SHARE: f64 = 0.01;
 
 /// `whole` is the Context Tree section, and `leading` are the ids of inclusive sums.
 pub async fn descend<'a>(
