@@ -58,12 +58,30 @@ test("the first screen comes before the data, says so, and keeps what the user d
   // These rows would lack the small contexts, so they wait.
   await viewer.tab("Bottom-up").click();
   await expect(viewer.tab("Top-down")).toHaveAttribute("aria-selected", "true");
+  await expect(page.getByRole("banner")).toContainText("Waiting for all rows");
   release();
   await expect(viewer.tab("Bottom-up")).toHaveAttribute("aria-selected", "true");
   await expect(page.getByRole("banner")).not.toContainText(STILL_LOADING);
+  await expect(page.getByRole("banner")).not.toContainText("Waiting");
   await expect(viewer.selected).toHaveText("f1");
   await page.getByRole("searchbox").fill("function_59999");
   await expect(page.getByText("1 match")).toBeVisible();
+});
+
+test("an action that waits for the data doesn't override a later one", async ({
+  page,
+  viewer,
+  site,
+  hosts,
+}) => {
+  const { origin, release } = await slowHost(hosts, publish(manyStacks()));
+  await viewer.opens(() => page.goto(link(site, origin)));
+  await viewer.tab("Bottom-up").click();
+  await viewer.tab("Top-down").click();
+  await expect(page.getByRole("banner")).toContainText("Waiting for all rows");
+  release();
+  await expect(page.getByRole("banner")).not.toContainText("Waiting");
+  await expect(viewer.tab("Top-down")).toHaveAttribute("aria-selected", "true");
 });
 
 test("if the data fails after the first screen, the next view asks for it again", async ({

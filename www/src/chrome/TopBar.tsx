@@ -4,7 +4,7 @@ import { EXPORTS } from "../page/exports";
 import { isNarrow } from "../page/narrow";
 import { canRedo, canUndo, goHome } from "../page/navigation";
 import { isInNotebook } from "../page/notebook";
-import { failedRead, opened } from "../page/store";
+import { actionWaits, failedRead, opened } from "../page/store";
 import { summary } from "../page/wording";
 import { CommandButton, Menu, PopupButton } from "../ui/controls";
 import { Icon, Logo } from "../ui/Icon";
@@ -36,6 +36,11 @@ export function TopBar() {
           </i>
         )}
       </span>
+      {actionWaits.value && (
+        <label class="waiting">
+          <progress /> Waiting for all rows
+        </label>
+      )}
       {isNarrow.value ? <FewTools isOpen={!!overview} /> : <AllTools isOpen={!!overview} />}
     </header>
   );

@@ -19,6 +19,7 @@ import { Stopped } from "./errors";
 import { isInNotebook } from "./notebook";
 import {
   acting,
+  actionWaits,
   fail,
   failAnd,
   failure,
@@ -147,9 +148,17 @@ export async function add(
   }
 }
 
+async function showWaiting(): Promise<void> {
+  const action = acting;
+  actionWaits.value = true;
+  await action;
+  if (acting === action) actionWaits.value = false;
+  else await showWaiting();
+}
+
 function showUpdate(
   core: Core,
-  { screen: next, progress, whole, failure: message }: WorkUpdate,
+  { screen: next, progress, whole, failure: message, actionWaits: waits }: WorkUpdate,
 ): void {
   const current = opened.value;
   if (current?.core !== core) return;
@@ -157,6 +166,7 @@ function showUpdate(
     working.value = progress;
     if (next) screen.value = { ...next, remarks: [] };
     if (message) fail(new Error(message));
+    if (waits) showWaiting();
     if (!whole) return;
     const { overview, hasGaps } = whole;
     [opened.value, screen.value] = [{ ...current, overview, hasGaps }, whole.screen];

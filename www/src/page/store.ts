@@ -119,3 +119,6 @@ export function failAnd(retry: () => unknown): (error: Error) => undefined {
     failure.value = { message: error.message, isOfHost: true, retry };
   };
 }
+
+/** Whether the user's last action waits for the rows that a preview lacks. */
+export const actionWaits = signal(false);

@@ -74,6 +74,8 @@ export interface WorkUpdate {
   progress?: number;
   /** The whole profile, at the moment when it replaces a preview. */
   whole?: Shown;
+  /** It is sent when an action has to wait for the whole profile. */
+  actionWaits?: boolean;
   failure?: string;
 }
 

@@ -24,6 +24,8 @@ interface Preview {
   /** The reading of the whole profile, if that began before the preview was there. */
   underWay?: Promise<[Session, boolean]>;
   loadingWhole?: Promise<void>;
+  /** Whether an action waits for the whole profile. Later ones wait too, to keep their order. */
+  isAwaited?: boolean;
 }
 
 export let session: Session;
@@ -106,9 +108,17 @@ export async function restore(state: string | undefined, fit: Fit): Promise<Show
   return await shown();
 }
 
+async function waitInLine(own: Preview): Promise<void> {
+  own.isAwaited = true;
+  reply({ update: { actionWaits: true } });
+  await loadWhole()?.finally(() => {
+    own.isAwaited = false;
+  });
+}
+
 export async function apply(action: Action, questions: QuestionAhead[]): Promise<Applied> {
   const traits = describeAction(action);
-  if (preview && !traits.suitsPreview) await loadWhole();
+  if (preview && (!traits.suitsPreview || preview.isAwaited)) await waitInLine(preview);
   session.apply(action);
   if (preview) preview.asked = undefined;
   const overview = traits.changesMetrics ? session.overview() : undefined;
