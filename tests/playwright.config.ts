@@ -6,6 +6,16 @@ const isRelease = !!process.env.CALLSCOPE_RELEASE_CHECK;
 const ALIKE_ON_BOTH_HOSTS =
   /command\/(database|findings|gate|per-source|runs|studies|summary)\.spec/;
 
+/**
+ * Each test loads the wasm anew and uses little of it, so checking or optimising all of it is wasted.
+ * With fewer processes, Chromium also copies it less often.
+ */
+const THRIFTY = [
+  "--js-flags=--wasm-lazy-validation --no-wasm-dynamic-tiering --no-wasm-tier-up",
+  "--enable-features=NetworkServiceInProcess2",
+  "--in-process-gpu",
+];
+
 export default defineConfig({
   outputDir: "../test-results",
   forbidOnly: true,
@@ -20,8 +30,7 @@ export default defineConfig({
   use: {
     launchOptions: {
       executablePath: TEST_CHROMIUM,
-      // Each test loads the wasm anew, and uses little of it.
-      args: [...LAUNCH_OPTIONS.args, "--js-flags=--wasm-lazy-validation"],
+      args: [...LAUNCH_OPTIONS.args, ...(isRelease ? [] : THRIFTY)],
     },
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
