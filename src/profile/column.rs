@@ -130,6 +130,7 @@ impl Column {
     /// The same values on another tree's nodes. Those that land on one node are added up.
     pub fn renumbered(&self, new_id: &[NodeId], node_count: usize) -> Self {
         let mut column = ColumnBuilder::for_nodes(node_count);
+        column.dense = matches!(self, Self::Dense(_)).then(|| vec![0.0; node_count]);
         self.entries().for_each(|(node, value)| column.add(new_id[node.index()], value));
         column.finish(node_count)
     }

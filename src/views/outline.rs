@@ -274,7 +274,9 @@ impl Outline {
             } else {
                 to_skip -= 1;
             }
-            levels.push((self.sorted_children(row, order), 0));
+            if self.is_open(row) {
+                levels.push((self.sorted_children(row, order), 0));
+            }
         }
         window
     }

@@ -1,7 +1,7 @@
 //! A table's columns, for building a data frame. These are public items of the crate.
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::places::Place;
 use super::table::{Row, Table};
@@ -82,17 +82,14 @@ impl Table {
     /// Makes the column with one of those titles, or else `path`, which has each row's
     /// [path](Row::path) with `;` between the names.
     pub fn column(&self, title: &str) -> Option<Column<'_>> {
-        let (places, scopes) = (&self.places, self.places.scopes());
+        let places = &self.places;
         let known = |name| Some(name).filter(|&name| name != NameId::NONE);
         Some(match title {
             "id" => self.integers(|row| Some(row.id())),
             "parent" => self.integers(Row::parent),
             "depth" => self.integers(|row| Some(row.depth())),
             "kind" => self.kinds(),
-            "name" => self.of_places(
-                |place| scopes.plain_label(place.scope),
-                |place, texts| Some(texts.push(|text| scopes.write_label(place.scope, text))),
-            ),
+            "name" => self.names(),
             "file" => self.of_places(|place| known(place.scope.file), |_, _| None),
             "line" => self.integers(Row::line),
             "call_line" => self.integers(Row::call_line),
@@ -133,6 +130,20 @@ impl Table {
         self.by_place(texts, positions)
     }
 
+    /// Many rows are of one line or loop, and Python makes a string of each text that is listed.
+    fn names(&self) -> Column<'_> {
+        let (scopes, mut listed) = (self.places.scopes(), FxHashMap::default());
+        self.of_places(
+            |place| scopes.plain_label(place.scope),
+            |&Place { scope, .. }, texts| {
+                let position = listed.entry((scope.kind, scope.file, scope.line));
+                Some(
+                    *position.or_insert_with(|| texts.push(|text| scopes.write_label(scope, text))),
+                )
+            },
+        )
+    }
+
     fn kinds(&self) -> Column<'_> {
         let (mut kinds, mut texts) = (IndexSet::<_, FxBuildHasher>::default(), Texts::default());
         let positions =
@@ -146,7 +157,7 @@ impl Table {
     fn of_places(
         &self,
         name_of: impl Fn(&Place) -> Option<NameId>,
-        other: impl Fn(&Place, &mut Texts) -> Option<u32>,
+        mut other: impl FnMut(&Place, &mut Texts) -> Option<u32>,
     ) -> Column<'_> {
         let (scopes, mut texts) = (self.places.scopes(), Texts::default());
         let mut of_name = vec![None; scopes.names().len()];
