@@ -1,6 +1,7 @@
 // The command reads from hosts, also from those that misbehave.
 
 import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { fixture, program, report } from "../support/command";
 import { link, serveBytes, test } from "../support/hosts";
@@ -38,6 +39,17 @@ test("a site, a link, and an address beside a path are inputs", async ({ hosts }
   }
   const { runs } = await reportOn(host, fixture("solver.xml"), "--compare");
   expect(runs.map(({ name }) => name)).toEqual(["synthetic-v4", "solver.xml"]);
+});
+
+test("HTTPS is read only from a host with a trusted certificate", async ({ hosts }) => {
+  const { address, certificate } = await hosts.secure(fixture("solver.folded"));
+  const run = (env) =>
+    promisify(execFile)(program(), ["report", address, "--format", "json"], {
+      env: { ...process.env, ...env },
+    });
+  const { stdout } = await run({ SSL_CERT_FILE: certificate, NODE_EXTRA_CA_CERTS: certificate });
+  expect(JSON.parse(stdout).metrics[0].total).toBe(100);
+  await expect(run()).rejects.toMatchObject({ stderr: expect.stringContaining("certificate") });
 });
 
 test("a host that cuts ranges short and states no size gives the whole file", async ({ hosts }) => {

@@ -1,10 +1,11 @@
 // Web servers on 127.0.0.1, started for one test.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { createServer as createSecureServer } from "node:https";
+import { basename, join } from "node:path";
 import { findOnPath } from "../../scripts/run.mjs";
 import { needs } from "./command";
 import { test as base, expect, scratch } from "./page";
@@ -88,6 +89,26 @@ export const test = base.extend({
           port,
         );
         return `${originOf(port)}/`;
+      },
+
+      /** Serves one file over HTTPS, with a certificate that nobody knows yet. */
+      async secure(file) {
+        needs(findOnPath("openssl"), "openssl");
+        const [key, certificate] = [scratch("key.pem"), scratch("certificate.pem")];
+        const request = `req -x509 -newkey ed25519 -nodes -subj /CN=test
+          -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE`.split(/\s+/);
+        execFileSync("openssl", [...request, "-keyout", key, "-out", certificate], {
+          stdio: "pipe",
+        });
+        const server = createSecureServer(
+          { key: readFileSync(key), cert: readFileSync(certificate) },
+          (request, response) => serveBytes(request, response, readFileSync(file)),
+        );
+        stops.push(() => server.close().closeAllConnections());
+        return {
+          address: `https://127.0.0.1:${await listen(server)}/${basename(file)}`,
+          certificate,
+        };
       },
 
       /** Serves `root` to any origin, unless `interfere` answers first and returns something. */
