@@ -8,8 +8,9 @@ import { expect, scratch, test } from "../support/page";
 async function expectAccessible(page, what) {
   // A fading element has no settled contrast.
   await page.evaluate(() => Promise.all(document.getAnimations().map((own) => own.finished)));
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run());
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
+  // Describing the elements that pass would take most of the time.
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
   const serious = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ html, any }) => `${id}: ${html} ${any[0]?.message}`));

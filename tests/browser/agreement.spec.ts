@@ -207,7 +207,7 @@ test("rows of zeros are hidden, unless they are selected or asked for", async ({
 
 test("a link keeps the plot's kind, and that the findings are hidden", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {

@@ -118,7 +118,7 @@ function profileOf(path) {
 
 test("source comes from a published site, a bare folder and an offline copy", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
   browser,
@@ -143,7 +143,7 @@ test("source comes from a published site, a bare folder and an offline copy", as
 
 test("a path in a profile leads nowhere outside the database", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {

@@ -62,7 +62,7 @@ test("a trace that fails is named, and comes with Try again or with the next ste
 
 test("a trace that a host drops is not taken for one that was never recorded", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {
@@ -116,7 +116,12 @@ test("findings and plots say that sources are missing, and then get them", async
   await expect(page.getByText("may be missing")).toHaveCount(0);
 });
 
-test("source code, the editor and Save try again", async ({ page, viewer, hosts, site }) => {
+test("source code, the editor and Save try again", async ({
+  page,
+  visitor: viewer,
+  hosts,
+  site,
+}) => {
   cpSync(fixture("solver.xml"), scratch("db/experiment.xml"));
   scratch("db/src/main.c", "int main_of_the_solver;\n".repeat(40));
   const host = await switchable(hosts, published(scratch("db")));
@@ -147,7 +152,7 @@ test("source code, the editor and Save try again", async ({ page, viewer, hosts,
 
 test("a link to some ranks keeps its address and its numbers while a rank's file fails", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {
@@ -181,7 +186,7 @@ test("a link to some ranks keeps its address and its numbers while a rank's file
 
 test("of two inputs with one name, none takes the other's place", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {
@@ -209,7 +214,7 @@ test("of two inputs with one name, none takes the other's place", async ({
 
 test("a manifest that gets no answer is not reported as missing", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {
@@ -243,7 +248,7 @@ test("a site's list that hangs is waited for in words, and then named", async ({
 
 test("Copy link gives the open profile, and a dead address stays in the history", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {
@@ -262,7 +267,7 @@ test("Copy link gives the open profile, and a dead address stays in the history"
 
 test("the address, undo and Copy link outlast a refused change of the history", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {

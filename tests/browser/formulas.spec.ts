@@ -55,7 +55,7 @@ test("the editor completes, previews, points at a fault and mends it", async ({ 
 
 test("a derived column sorts, colours, plots and travels in a link", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {

@@ -16,14 +16,12 @@ function publish(...args) {
 
 test("a published site opens under a sub-path, by range, from its own origin alone", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
 }) => {
   publish(fixture("synthetic-v4"));
   const nginx = await hosts.nginx(scratch("site"));
   const requests = [];
-  // The start page may still be fetching.
-  await page.goto("about:blank");
   page.on("request", (request) => requests.push(request.url()));
   // Only the summary needs the trace, for the elapsed time. All else must open while it is held back.
   const trace = new Promise((resolve) => page.route("**/trace.db", resolve));
@@ -47,7 +45,7 @@ test("a published site opens under a sub-path, by range, from its own origin alo
 
 test("findings on a small hosted database take few requests, and none twice", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {
@@ -65,7 +63,7 @@ test("findings on a small hosted database take few requests, and none twice", as
 
 test("a folder with one file a rank is published as one profile", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
 }) => {
   for (const rank of [0, 1])
@@ -78,7 +76,11 @@ test("a folder with one file a rank is published as one profile", async ({
   await expect(viewer.row("main")).toContainText("4.00 s");
 });
 
-test("publishing again makes a list, and keeps the older link", async ({ page, viewer, hosts }) => {
+test("publishing again makes a list, and keeps the older link", async ({
+  page,
+  visitor: viewer,
+  hosts,
+}) => {
   publish(fixture("solver.xml"));
   const site = await hosts.python(scratch("site"));
   await page.goto(site);
@@ -106,7 +108,7 @@ test("publishing again makes a list, and keeps the older link", async ({ page, v
 
 test("a file past GitHub's limit is split, and read whole again", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
 }) => {
   const line = `main;${"x".repeat(992)} 1\n`;
@@ -118,7 +120,7 @@ test("a file past GitHub's limit is split, and read whole again", async ({
 
 test("folders, files, archives and sites open from another origin", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {
@@ -140,7 +142,7 @@ test("folders, files, archives and sites open from another origin", async ({
   }
 });
 
-test("a host that ignores ranges sends whole files", async ({ page, viewer, hosts }) => {
+test("a host that ignores ranges sends whole files", async ({ page, visitor: viewer, hosts }) => {
   publish(fixture("solver.xml"));
   cpSync(fixture("synthetic-v4"), scratch("site/db"), { recursive: true });
   await page.goto(link(await hosts.python(scratch("site")), "db"));
@@ -194,7 +196,12 @@ const PASSING_FAULTS = {
 };
 
 for (const [name, [fault, message]] of Object.entries(PASSING_FAULTS)) {
-  test(`${name} is retried, and named if it lasts`, async ({ page, viewer, hosts, site }) => {
+  test(`${name} is retried, and named if it lasts`, async ({
+    page,
+    visitor: viewer,
+    hosts,
+    site,
+  }) => {
     let faultsLeft = Number.POSITIVE_INFINITY;
     const host = await hosts.faulty(
       FIXTURES,
@@ -247,7 +254,7 @@ for (const [name, [fault, message]] of Object.entries(LASTING_FAULTS)) {
 
 test("files that are stored with a content encoding are fetched whole", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {
@@ -261,7 +268,7 @@ test("files that are stored with a content encoding are fetched whole", async ({
 
 test("a manifest can't lead out of its folder, nor pass off another file", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {

@@ -43,7 +43,7 @@ async function slowHost(hosts, folder) {
 
 test("the first screen comes before the data, says so, and keeps what the user did", async ({
   page,
-  viewer,
+  visitor: viewer,
   site,
   hosts,
 }) => {
@@ -70,7 +70,7 @@ test("the first screen comes before the data, says so, and keeps what the user d
 
 test("an action that waits for the data doesn't override a later one", async ({
   page,
-  viewer,
+  visitor: viewer,
   site,
   hosts,
 }) => {
@@ -86,7 +86,7 @@ test("an action that waits for the data doesn't override a later one", async ({
 
 test("if the data fails after the first screen, the next view asks for it again", async ({
   page,
-  viewer,
+  visitor: viewer,
   site,
   hosts,
 }) => {
@@ -108,7 +108,7 @@ test("if the data fails after the first screen, the next view asks for it again"
 
 test("a link to a row that the first screen lacks opens on that row", async ({
   page,
-  viewer,
+  visitor: viewer,
   site,
   hosts,
 }) => {
@@ -129,7 +129,7 @@ test("a link to a row that the first screen lacks opens on that row", async ({
 
 test("a site opens with a stale index, and without its index", async ({
   page,
-  viewer,
+  visitor: viewer,
   site,
   hosts,
 }) => {

@@ -90,7 +90,7 @@ test("files are regrouped by a template and by hand, and a count is corrected", 
   await expect(page.getByText("1 run left out by case=b")).toBeVisible();
 });
 
-test("adding, removing and regrouping read only what is new", async ({ page, viewer }) => {
+test("adding, removing and regrouping read only what is new", async ({ page, visitor: viewer }) => {
   const { address, stop } = await startOpen([folder("before", rankFiles([5, 5]))]);
   await viewer.opens(() => page.goto(address));
   await viewer.press("Shift+I");
@@ -231,7 +231,10 @@ test("a link whose ranks can't be chosen still shows all of its inputs", async (
   stop();
 });
 
-test("the files of a run keep their common clock in the trace", async ({ page, viewer }) => {
+test("the files of a run keep their common clock in the trace", async ({
+  page,
+  visitor: viewer,
+}) => {
   const rank = (id, start) => perfScript([[`app ${id + 1}`, `work${id}`, 100]], { start });
   const traceTime = async (name, starts) => {
     const files = Object.fromEntries(

@@ -105,7 +105,7 @@ for (const [width, height, colorScheme] of [
 
     test("hand a finding on, as a link and as a figure", async ({
       page,
-      viewer,
+      visitor: viewer,
       hosts,
       site,
       browser,

@@ -99,7 +99,7 @@ test.describe("of a hosted profile", () => {
 
 test("a link to what is gone opens as near as it can, and says so", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {

@@ -67,7 +67,7 @@ test("text that is in a name stays a search", async ({ page, viewer }) => {
 
 test("transforms stack up, hold in every view and in a link, and come off one by one", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {

@@ -56,7 +56,7 @@ test("a browser that can't parse the page's module gets the advice too", async (
 
 test("the built page and a published one say what to do when opened from disk", async ({
   page,
-  viewer,
+  visitor: viewer,
 }) => {
   expect(callscope("publish", fixture("solver.xml"), "--out", scratch("site")).status).toBe(0);
   for (const path of [join(ROOT, "dist/index.html"), scratch("site/index.html")]) {

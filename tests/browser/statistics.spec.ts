@@ -74,7 +74,7 @@ test("undo reads no source again", async ({ page, viewer, hosts, site }) => {
 
 test("after a failed read, each action asks the host again", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
   site,
 }) => {

@@ -28,7 +28,10 @@ test("dropped repeats get a verdict, grey noise, and an outlier that can be left
   await expect(viewer.row("pack")).toContainText("±");
 });
 
-test("a prediction is marked, is in the link, and saves as SVG", async ({ page, viewer }) => {
+test("a prediction is marked, is in the link, and saves as SVG", async ({
+  page,
+  visitor: viewer,
+}) => {
   const { address, stop } = await startOpen([weakScaling("runs"), "--labels", "np{ranks}.folded"]);
   await page.goto("about:blank");
   await viewer.opens(() => page.goto(address));
@@ -52,7 +55,7 @@ test("a prediction is marked, is in the link, and saves as SVG", async ({ page, 
 
 test("a published study has few columns, and its dots lead to the runs", async ({
   page,
-  viewer,
+  visitor: viewer,
   hosts,
 }) => {
   const site = scratch("site");
@@ -75,7 +78,7 @@ test("a published study has few columns, and its dots lead to the runs", async (
   await expect(page).toHaveTitle(/c6/);
 });
 
-test("an offline copy draws its study", async ({ page, viewer }) => {
+test("an offline copy draws its study", async ({ page, visitor: viewer }) => {
   const [runs, copy] = [noisyRuns("runs", Array(6).fill(1000)), scratch("copy.html")];
   expect(callscope("export", runs, "--history", "--to", "html", "--out", copy).status).toBe(0);
   await page.goto(pathToFileURL(copy).href);

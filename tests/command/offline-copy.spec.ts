@@ -21,7 +21,7 @@ function exported(...args) {
 
 test("the copy opens from disk with the flags' view, and its lazy panes work", async ({
   page,
-  viewer,
+  visitor: viewer,
 }) => {
   await page.goto(exported(fixture("solver.xml"), "--hide", "solve", "--derive", "two=2").address);
   await expect(viewer.row("main")).toContainText("98.0 s");
@@ -45,7 +45,7 @@ test("it says that it has source files, and can leave them out, of an archive to
 
 test("runs that --where leaves out are not in it, and a name stays text", async ({
   page,
-  viewer,
+  visitor: viewer,
 }) => {
   const study = folder("study", {
     "np1/<!--rank0.folded": "main;secret 1\n",
@@ -64,7 +64,7 @@ test("runs that --where leaves out are not in it, and a name stays text", async 
   await expect(viewer.row("main")).toContainText("42");
 });
 
-test("without an input it is the viewer alone", async ({ page, viewer }) => {
+test("without an input it is the viewer alone", async ({ page, visitor: viewer }) => {
   await page.goto(exported().address);
   await viewer.open(fixture("solver.xml"));
   await expect(viewer.row("<total>")).toContainText("100 s");

@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { fixture, startOpen } from "../support/command";
 import { expect, scratch, test } from "../support/page";
 
-test("it serves the page with its input", async ({ page, viewer }) => {
+test("it serves the page with its input", async ({ page, visitor: viewer }) => {
   const { address, stop } = await startOpen([fixture("synthetic-v4")]);
   await page.goto(address);
   await expect(viewer.row("<total>")).toContainText("8.25 s");
@@ -66,7 +66,10 @@ for (const [how, content] of [
   ["of the same size", "main;other 2\n"],
   ["longer", "main;work 1\nmain;more 1\n"],
 ]) {
-  test(`the page says that an input was overwritten by one ${how}`, async ({ page, viewer }) => {
+  test(`the page says that an input was overwritten by one ${how}`, async ({
+    page,
+    visitor: viewer,
+  }) => {
     const { address, stop } = await startOpen([scratch("a.folded", "main;first 1\n")]);
     scratch("a.folded", content);
     await page.goto(address);
@@ -77,7 +80,7 @@ for (const [how, content] of [
   });
 }
 
-test("an archive that was overwritten is named as the cause", async ({ page, viewer }) => {
+test("an archive that was overwritten is named as the cause", async ({ page, visitor: viewer }) => {
   for (const name of ["db.tar", "db.tar.gz", "db.tgz"]) {
     execFileSync("tar", ["-caf", scratch(name), "-C", fixture(""), "synthetic-v4"]);
     const { address, stop } = await startOpen([scratch(name)]);
@@ -119,7 +122,10 @@ test("whatever takes the place of a file or a folder, the other files are served
   stop();
 });
 
-test("an old address says what to do, and keeps the new one secret", async ({ page, viewer }) => {
+test("an old address says what to do, and keeps the new one secret", async ({
+  page,
+  visitor: viewer,
+}) => {
   const { address, stop } = await startOpen([fixture("solver.xml")]);
   const old = new URL(`/${"0".repeat(32)}/`, address).href;
   const response = await page.goto(old);

@@ -39,7 +39,7 @@ test("only on the user's own machine does a browser get the secret as an argumen
 
 test("it works behind a proxy that keeps its own name, and still needs its secret", async ({
   page,
-  viewer,
+  visitor: viewer,
 }) => {
   // As code-server does, this takes its own start off the path, and leaves the headers as they are.
   const proxy = createServer((asked, answer) => {

@@ -91,7 +91,8 @@ export const test = base.extend({
     },
     { scope: "worker" },
   ],
-  viewer: async ({ page, site }, use) => {
+  /** The page before it is anywhere, for a test that begins with a link. */
+  visitor: async ({ page }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error));
     page.on("dialog", (dialog) => faults.push(dialog.message()));
@@ -99,9 +100,13 @@ export const test = base.extend({
       "console",
       (line) => /Content.Security.Policy/.test(line.text()) && faults.push(line.text()),
     );
-    await page.goto(site);
     await use(viewerOf(page));
     expect(faults).toEqual([]);
+  },
+  /** The same, at the start page. */
+  viewer: async ({ page, site, visitor }, use) => {
+    await page.goto(site);
+    await use(visitor);
   },
 });
 
