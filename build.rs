@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Ok(());
     }
     let list = Path::new(&env::var("OUT_DIR")?).join("page.rs");
-    // Clippy has no use for the page, and may run while that is being built.
+    // Clippy has no use for the page, and would check all anew each time that it is built.
     if cfg!(clippy) {
         return Ok(fs::write(list, "&[]")?);
     }

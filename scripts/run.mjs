@@ -1,6 +1,7 @@
 // Running other programs from the build scripts.
 
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { closeSync, existsSync, openSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -38,10 +39,31 @@ export function run(program, args, { env, cwd = ROOT, into } = {}) {
     env: { ...process.env, ...env },
   });
   if (into) closeSync(stdout);
-  if (done.status !== 0) {
-    console.error(`Failed: ${[program, ...args].join(" ")}\n${done.error?.message ?? ""}`);
-    process.exit(done.status ?? 1);
-  }
+  exitOnFailure([program, ...args], done.status, done.error);
+}
+
+/**
+ * As `run`, but it returns at once, with a function that waits for the program.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {{ env?: NodeJS.ProcessEnv, cwd?: string }} [options]
+ */
+export function inBackground(program, args, { env, cwd = ROOT } = {}) {
+  const child = spawn(program, args, { cwd, stdio: [0, 2, 2], env: { ...process.env, ...env } });
+  const ended = once(child, "exit");
+  process.on("exit", () => child.kill());
+  return async () => exitOnFailure([program, ...args], (await ended)[0]);
+}
+
+/**
+ * @param {string[]} command
+ * @param {number | null} status
+ * @param {Error} [error]
+ */
+function exitOnFailure(command, status, error) {
+  if (status === 0) return;
+  console.error(`Failed: ${command.join(" ")}\n${error?.message ?? ""}`);
+  process.exit(status ?? 1);
 }
 
 /**

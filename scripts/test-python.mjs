@@ -1,12 +1,10 @@
 // Tests the wheel as a cluster would have it: in a new environment outside the checkout, with nothing
 // else on the PATH. The page must have been built. The arguments go to Playwright.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ROOT, run, step } from "./run.mjs";
+import { inBackground, ROOT, run, step } from "./run.mjs";
 import { setUp } from "./setup.mjs";
 import { buildWheel } from "./wheel.mjs";
 
@@ -24,18 +22,23 @@ const requirements = [
   "-r",
   join(ROOT, `tests/python/requirements${isRelease ? "-release" : ""}.txt`),
 ];
-const installing = spawn(join(bin, "pip"), [...install, ...requirements], { stdio: "inherit" });
+const installing = inBackground(join(bin, "pip"), [...install, ...requirements]);
 const wheels = isRelease ? join(ROOT, "packages") : outside;
 if (wheels === outside) buildWheel("quick", wheels);
-const [status] = await once(installing, "exit");
-if (status !== 0) process.exit(1);
+await installing();
 const wheel = join(wheels, readdirSync(wheels).find((name) => name.endsWith(".whl")) ?? "");
 run(join(bin, "pip"), [...install, "--no-index", wheel], alone);
 
 step("Testing the wheel", "a minute");
-const tests = join(ROOT, "tests/python");
-run(join(bin, "pytest"), ["--quiet", "-p", "no:cacheprovider", tests], alone);
+const tests = ["tests/python", "tests/promises"].map((folder) => join(ROOT, folder));
+// JupyterLab's test keeps only one core busy, so pytest runs beside it.
+const pytest = inBackground(
+  join(bin, "pytest"),
+  ["--quiet", "-p", "no:cacheprovider", ...tests],
+  alone,
+);
 const config = ["--config", "tests/playwright.config.ts", "--project", "python"];
 run("playwright", ["test", ...config, ...process.argv.slice(2)], {
   env: { CALLSCOPE_PYTHON: bin },
 });
+await pytest();

@@ -9,8 +9,7 @@ const CRATE = "scripts/wasm-bindgen";
 const TARGET_DIR = join(CACHE, "wasm-bindgen");
 
 /** The arguments that point cargo at the command's crate. */
-export const BINDGEN_MANIFEST = ["--manifest-path", `${CRATE}/Cargo.toml`];
-const BINDGEN_CRATE = [...BINDGEN_MANIFEST, "--target-dir", TARGET_DIR];
+export const BINDGEN_CRATE = ["--manifest-path", `${CRATE}/Cargo.toml`, "--target-dir", TARGET_DIR];
 
 /**
  * Much of compiling the wasm can use only one core, so the command is compiled meanwhile, at a low
@@ -27,8 +26,9 @@ export function startCompilingBindgen() {
  * Writes the wasm with its JavaScript and its types into `folder`.
  * @param {string} wasm
  * @param {string} folder
+ * @param {boolean} hasNames whether the wasm keeps its functions' names
  */
-export function generateBindings(wasm, folder) {
+export function generateBindings(wasm, folder, hasNames) {
   const version = lockedVersion("Cargo.lock", "wasm-bindgen");
   if (version !== lockedVersion(`${CRATE}/Cargo.lock`, "wasm-bindgen-cli-support")) {
     console.error(
@@ -37,7 +37,8 @@ export function generateBindings(wasm, folder) {
     );
     process.exit(1);
   }
-  run("cargo", ["run", "--locked", "--quiet", ...BINDGEN_CRATE, "--", wasm, folder]);
+  const flags = hasNames ? [] : ["--remove-name-section"];
+  run("cargo", ["run", "--locked", "--quiet", ...BINDGEN_CRATE, "--", wasm, folder, ...flags]);
 }
 
 /**

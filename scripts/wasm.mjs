@@ -11,6 +11,12 @@ import { generateBindings, startCompilingBindgen } from "./wasm-bindgen.mjs";
  * @typedef {{ build: { "out-dir": string }, rustc: Flags, "wasm-opt": Flags }} Options
  */
 
+/** Cargo locks its folder, so only in one of its own can the wasm be compiled beside native code. */
+const wasmFolder = () => join(targetFolder(), "wasm");
+
+/** The arguments that point cargo at the core as wasm. */
+export const wasmLibrary = () => ["--lib", "--target", WASM_TARGET, "--target-dir", wasmFolder()];
+
 /** @param {{ quick: boolean }} how a quick build is incremental, but its wasm is larger and slower */
 export async function buildWasm({ quick }) {
   // Set-up may have installed it only a moment ago.
@@ -24,7 +30,8 @@ export async function buildWasm({ quick }) {
   if (quick) step("Compiling the quick wasm", "2 minutes at first, seconds after a small change");
   else step("Compiling the optimised wasm", "4 minutes at first, 2 after a change");
   const compiled = compile(quick, options.rustc.flags);
-  generateBindings(compiled, folder);
+  // Names are a fifth of the quick wasm, which each test loads anew.
+  generateBindings(compiled, folder, !quick || !!process.env.CARGO_PROFILE_DEV_DEBUG);
   if (quick) return;
 
   step("Running wasm-opt", "a minute");
@@ -47,9 +54,9 @@ function compile(quick, rustcFlags) {
     // The quick wasm must behave as the optimised one does, which has no such assertions.
     "-Cdebug-assertions=off",
   ];
-  const what = ["--lib", "--crate-type", "cdylib", "--target", WASM_TARGET];
+  const what = [...wasmLibrary(), "--crate-type", "cdylib"];
   run("cargo", ["rustc", "--locked", "--quiet", ...what, ...(quick ? [] : ["--release"])], {
     env: { CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") },
   });
-  return join(targetFolder(), WASM_TARGET, quick ? "debug" : "release", "callscope.wasm");
+  return join(wasmFolder(), WASM_TARGET, quick ? "debug" : "release", "callscope.wasm");
 }

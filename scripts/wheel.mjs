@@ -23,7 +23,10 @@ export function buildWheel(kind, folder) {
   // pip brings its own maturin.
   if (kind !== "local") putOnPath(pythonEnvironment("wheel", usesZig ? [MATURIN, ZIG] : [MATURIN]));
   const platform = /^host: (.*)$/m.exec(output("rustc", ["-vV"]))?.[1] ?? "";
-  const profile = kind === "quick" ? ["--profile", "dev"] : ["--release", "--strip"];
+  const profile =
+    kind === "quick"
+      ? ["--profile", "dev", "--compression-method", "stored"]
+      : ["--release", "--strip"];
   const linux = usesZig
     ? ["--zig", "--target", platform, "--compatibility", "manylinux_2_28"]
     : ["--compatibility", "linux"];

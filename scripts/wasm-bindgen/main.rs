@@ -1,4 +1,5 @@
-//! Does what `wasm-bindgen --target web --omit-default-module-path WASM --out-dir FOLDER` does.
+//! Does what `wasm-bindgen --target web --omit-default-module-path WASM --out-dir FOLDER` does, and
+//! takes its `--remove-name-section` too.
 //!
 //! The official command takes minutes to compile, because its package also has a test runner with
 //! a web server and a TLS stack. The library that does the work needs neither.
@@ -9,8 +10,10 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    let [wasm, folder] = arguments.as_slice() else {
-        return Err("usage: callscope-wasm-bindgen WASM FOLDER".into());
+    let (wasm, folder, has_names) = match arguments.as_slice() {
+        [wasm, folder] => (wasm, folder, true),
+        [wasm, folder, flag] if flag == "--remove-name-section" => (wasm, folder, false),
+        _ => return Err("usage: callscope-wasm-bindgen WASM FOLDER [--remove-name-section]".into()),
     };
     Bindgen::new()
         .input_path(wasm)
@@ -18,6 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .typescript(true)
         // The page and the command each find the wasm in their own way.
         .omit_default_module_path(true)
+        .demangle(has_names)
+        .remove_name_section(!has_names)
         .generate(folder)?;
     Ok(())
 }
