@@ -23,8 +23,8 @@ export default defineConfig({
   // A test with this tag is slow, needs a large tool, or repeats another in a second theme, so only
   // `npm run test:release` runs it.
   grepInvert: isRelease ? undefined : /@release/,
-  // Many tests wait for a lock or a host, so two cores have room for more.
-  workers: 4,
+  // Many tests wait for a lock or a host, so two cores have room for a third. A fourth costs more than it gains.
+  workers: 3,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
