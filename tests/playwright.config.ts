@@ -4,7 +4,7 @@ import { LAUNCH_OPTIONS, TEST_CHROMIUM } from "../scripts/chromium.mjs";
 const isRelease = !!process.env.CALLSCOPE_RELEASE_CHECK;
 /** These ask nothing special of the command's host, so Node repeats them only before a release. */
 const ALIKE_ON_BOTH_HOSTS =
-  /command\/(database|findings|gate|per-source|runs|studies|summary)\.spec/;
+  /command\/(database|findings|gate|peers|per-source|runs|studies|summary)\.spec/;
 
 /**
  * Each test loads the wasm anew and uses little of it, so checking or optimising all of it is wasted.

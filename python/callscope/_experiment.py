@@ -220,7 +220,10 @@ class Experiment:
         """
         found = self._found(None)
         if found["verdict"] is None:
-            raise RequestError("A verdict needs two runs or configurations with a common metric.")
+            raise RequestError(
+                "A verdict needs two runs or configurations with a common metric. "
+                "Open them with compare=True or repeats=True."
+            )
         ends = found["growth_interval"]
         numbers = found["growth_percent"], ends and (ends[0], ends[1]), found["repeats_needed"]
         return Verdict(found["verdict"], found["conclusion"], *numbers)

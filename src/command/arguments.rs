@@ -223,7 +223,7 @@ pub struct ViewFlags {
     pub formulas: Option<String>,
     /// Keep only the matches, with their callers and their subtrees
     #[arg(long, help_heading = "Data", value_name = "PATTERN")]
-    pub query: Option<String>,
+    pub query: Vec<String>,
     /// Remove each subtree below this share of the total
     #[arg(long, help_heading = "Data", value_name = "PERCENT", value_parser = percent)]
     pub prune: Option<f64>,

@@ -26,6 +26,9 @@ pub fn view_options(context: &Context, flags: &ViewFlags) -> Result<ReportOption
             .read_text(&path.into())
             .map_err(|error| Error::in_file(path, Defect::Io(error)))
     });
+    if let [_, .., last] = &flags.query[..] {
+        context.console.warn_of_all([format!("Only the last --query counts, which is {last}.")]);
+    }
     let &ViewFlags { view, depth, hot_path, stats, per_source, zeros, prune, .. } = flags;
     Ok(ReportOptions {
         view,
@@ -37,7 +40,7 @@ pub fn view_options(context: &Context, flags: &ViewFlags) -> Result<ReportOption
         prune,
         derive: flags.derive.clone(),
         formulas: formulas.transpose()?,
-        query: flags.query.clone(),
+        query: flags.query.last().cloned(),
         ..data_options(&flags.data)
     })
 }

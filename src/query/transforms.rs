@@ -25,7 +25,7 @@ pub fn step_summaries(leading: LeadingMetric<'_>) -> Vec<StepSummary> {
             [] => title(step),
             metrics => format!("{}, here by {}", title(step), metrics.join(" and ")),
         },
-        detail: detail(outcome),
+        detail: detail(step.operation, outcome),
         change: metric.and_then(|metric| change_of_total(merged, position, metric)),
         idle: outcome.match_count == 0,
     });
@@ -34,11 +34,21 @@ pub fn step_summaries(leading: LeadingMetric<'_>) -> Vec<StepSummary> {
 
 /// For a report, which has no bars above its table: all that makes its totals differ from the file's.
 pub fn step_notices(leading: LeadingMetric<'_>) -> Vec<String> {
-    let notices = step_summaries(leading).into_iter().filter_map(|summary| {
-        let StepSummary { title, detail, change, idle } = summary;
-        Some(format!("{title}: {}", if idle { detail } else { change? }))
-    });
     let merged = leading.query.merged();
+    let in_baseline = |step| {
+        let name = &leading.comparison()?.before.name;
+        let metric = merged.profile.metrics.iter().position(|own| own.name == *name)?;
+        change_of_total(merged, step, metric)
+    };
+    let notices = step_summaries(leading).into_iter().enumerate().filter_map(|(step, summary)| {
+        let StepSummary { title, detail, change, idle } = summary;
+        if idle {
+            return Some(format!("{title}: {detail}"));
+        }
+        let change = change?;
+        let other = in_baseline(step).filter(|own| *own != change).map(|own| format!("; {own}"));
+        Some(format!("{title}: {change}{}", other.unwrap_or_default()))
+    });
     let share = chosen_share(merged).map(|share| format!("The costs are of only {share}."));
     time_range_notice(merged).into_iter().chain(share).chain(notices).collect()
 }
@@ -84,9 +94,10 @@ fn change_of_total(merged: &MergedProfile, step: usize, metric: usize) -> Option
     })
 }
 
-fn detail(outcome: &Outcome) -> String {
+fn detail(operation: Operation, outcome: &Outcome) -> String {
     match (&outcome.fault, outcome.match_count) {
         (Some(fault), _) => format!("It does nothing here: {fault}"),
+        (None, 0) if operation == Operation::Prune => "Nothing is that small.".to_owned(),
         (None, 0) => {
             let reasons = outcome.reasons.iter().take(5);
             let reasons = reasons.map(|(reason, count)| format!("\n{count} × {reason}"));

@@ -18,6 +18,14 @@ test("JSON has the documented fields", () => {
   });
 });
 
+test("of two queries the last counts, with a warning", () => {
+  const queries = ["--query", "kernel", "--query", "MPI_Wait"];
+  expect(report(fixture("solver.folded"), ...queries).metrics[0].total).toBe(32);
+  expect(callscope("report", fixture("solver.folded"), ...queries).stderr).toContain(
+    "Only the last --query counts",
+  );
+});
+
 test("a database is known by its folder or by its main file", () => {
   for (const input of ["synthetic-v4", "synthetic-v4/meta.db", "synthetic-xml/experiment.xml"]) {
     const { sources, metrics } = report(fixture(input), "--depth", "0");

@@ -71,6 +71,29 @@ fn a_query_with_no_match_counts_the_reasons() {
 }
 
 #[test]
+fn a_metric_that_a_query_empties_keeps_its_columns() {
+    let ranks = open_all(&["main;solve 3\n".into(), "main;solve 5\n".into()]);
+    let report = json(&ranks, |options| options.query = Some("absent".into()));
+    assert_eq!(rows(&report)[0]["values"]["samples"]["inclusive"], 0.0);
+    let mut options = ReportOptions::default();
+    (options.query, options.per_source) = (Some("absent".into()), true);
+    let table = ranks.table(&options).unwrap();
+    assert!(table.is_empty() && table.titles().any(|title| title == "samples inclusive"));
+}
+
+#[test]
+fn notices_say_what_each_step_did_to_both_runs() {
+    let runs = open_all(&["main;solve 30\nmain 10\n".into(), "main;solve 50\nmain 20\n".into()]);
+    let report = json(&runs, |options| {
+        (options.compare, options.query, options.prune) = (true, Some("solve".into()), Some(50.0));
+    });
+    assert_mentions(
+        &report["notices"].to_string(),
+        &["from 70 to 50; a: samples", "from 40 to 30", "Prune below 50%: Nothing is that small."],
+    );
+}
+
+#[test]
 fn a_faulty_pattern_points_at_its_column() {
     for (query, parts) in [
         ("main > > a", &["column 8", "A name"][..]),

@@ -98,8 +98,15 @@ impl Report {
         let is_shown = |own: &MetricDefinition| {
             is_leading(own) || columns.iter().any(|key| key.metric == own.name)
         };
+        // A script that tries several patterns must find its columns after each.
+        let totals = query.merged().outcomes.first().map_or(&[][..], |own| &own.totals);
+        let had_values = |own: &MetricDefinition| {
+            let has_total = |&metric: &usize| totals.get(metric).is_some_and(|own| own.abs() > 0.0);
+            own.on(Side::Inclusive).metrics().iter().any(has_total)
+        };
         let printed = all.filter(|own| match own.origin {
-            Origin::Measured | Origin::User => own.has_values || own.name == LOSS,
+            Origin::Measured => own.has_values || own.name == LOSS || had_values(own),
+            Origin::User => own.has_values || own.name == LOSS,
             Origin::File if own.on(Side::Inclusive).inner().count() == 0 => own.has_values,
             Origin::File | Origin::Group => own.has_values && is_shown(own),
         });
