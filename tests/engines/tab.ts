@@ -51,6 +51,9 @@ function tabOf({ send, download }: Driver) {
     /** Clicks at a share of an element's width, `down` pixels below its top. */
     async clickAt(selector, share, down) {
       await find(selector);
+      // A canvas is there before it is drawn, and a click on an empty one does nothing.
+      const views = () => performance.getEntriesByName("callscope:first-view").length;
+      await expect.poll(() => tab.evaluate(views)).toBeGreaterThan(0);
       const { left, top, width } = await tab.evaluate(
         (selector) => document.querySelector(selector).getBoundingClientRect().toJSON(),
         selector,
