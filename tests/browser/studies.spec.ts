@@ -33,7 +33,6 @@ test("a prediction is marked, is in the link, and saves as SVG", async ({
   visitor: viewer,
 }) => {
   const { address, stop } = await startOpen([weakScaling("runs"), "--labels", "np{ranks}.folded"]);
-  await page.goto("about:blank");
   await viewer.opens(() => page.goto(address));
   await viewer.tab("Study").click();
   await page.getByLabel("Model over").selectOption("ranks");

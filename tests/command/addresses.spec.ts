@@ -1,7 +1,6 @@
 // The command reads from hosts, also from those that misbehave.
 
 import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { fixture, program, report } from "../support/command";
 import { link, serveBytes, test } from "../support/hosts";
@@ -11,16 +10,18 @@ import { publish } from "../support/sites";
 const TOTAL = 8248147;
 
 /** The hosts run in this process, so the command must not block it. */
-function reportOn(...args) {
+function reportWith(env, ...args) {
   return new Promise((resolve) =>
     execFile(
       program(),
       ["report", ...args, "--format", "json"],
-      { maxBuffer: 1 << 28 },
+      { maxBuffer: 1 << 28, env: { ...process.env, ...env } },
       (error, stdout, stderr) => resolve(error ? { stderr } : { ...JSON.parse(stdout), stderr }),
     ),
   );
 }
+
+const reportOn = (...args) => reportWith({}, ...args);
 
 test("a database opens by its folder or a file, with ranges and without", async ({ hosts }) => {
   const { rows } = report(fixture("synthetic-v4"), "--stats");
@@ -43,13 +44,9 @@ test("a site, a link, and an address beside a path are inputs", async ({ hosts }
 
 test("HTTPS is read only from a host with a trusted certificate", async ({ hosts }) => {
   const { address, certificate } = await hosts.secure(fixture("solver.folded"));
-  const run = (env) =>
-    promisify(execFile)(program(), ["report", address, "--format", "json"], {
-      env: { ...process.env, ...env },
-    });
-  const { stdout } = await run({ SSL_CERT_FILE: certificate, NODE_EXTRA_CA_CERTS: certificate });
-  expect(JSON.parse(stdout).metrics[0].total).toBe(100);
-  await expect(run()).rejects.toMatchObject({ stderr: expect.stringContaining("certificate") });
+  const trusting = { SSL_CERT_FILE: certificate, NODE_EXTRA_CA_CERTS: certificate };
+  expect((await reportWith(trusting, address)).metrics[0].total).toBe(100);
+  expect(await reportOn(address)).toEqual({ stderr: expect.stringContaining("certificate") });
 });
 
 test("a host that cuts ranges short and states no size gives the whole file", async ({ hosts }) => {
