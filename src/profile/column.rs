@@ -129,8 +129,7 @@ impl Column {
 
     /// The same values on another tree's nodes. Those that land on one node are added up.
     pub fn renumbered(&self, new_id: &[NodeId], node_count: usize) -> Self {
-        let mut column = ColumnBuilder::for_nodes(node_count);
-        column.dense = matches!(self, Self::Dense(_)).then(|| vec![0.0; node_count]);
+        let mut column = ColumnBuilder::like(self, node_count);
         self.entries().for_each(|(node, value)| column.add(new_id[node.index()], value));
         column.finish(node_count)
     }
@@ -152,6 +151,12 @@ impl ColumnBuilder {
         Self { node_count: Some(node_count), ..Self::default() }
     }
 
+    /// For about as many values as `column` has.
+    pub fn like(column: &Column, node_count: usize) -> Self {
+        let dense = matches!(column, Column::Dense(_)).then(|| zeros_to_add_to(node_count));
+        Self { dense, ..Self::for_nodes(node_count) }
+    }
+
     #[inline]
     pub fn add(&mut self, node: NodeId, value: f64) {
         if let Some(dense) = &mut self.dense {
@@ -167,7 +172,7 @@ impl ColumnBuilder {
 
     fn turn_dense_if_full(&mut self, node_count: usize) {
         if self.nodes.len() * DENSE_FROM_ONE_IN >= node_count {
-            let mut dense = vec![0.0; node_count];
+            let mut dense = zeros_to_add_to(node_count);
             let values = std::mem::take(&mut self.values);
             for (node, value) in std::mem::take(&mut self.nodes).into_iter().zip(values) {
                 dense[node.index()] += value;
@@ -194,4 +199,12 @@ impl ColumnBuilder {
             runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum::<f64>())).unzip();
         Column::Sparse { nodes, values }
     }
+}
+
+/// `vec!` leaves the pages untouched. Adding reads before it writes, so each would then fault twice.
+#[expect(clippy::slow_vector_initialization)]
+fn zeros_to_add_to(count: usize) -> Vec<f64> {
+    let mut zeros = Vec::new();
+    zeros.resize(count, 0.0);
+    zeros
 }

@@ -44,7 +44,7 @@ pub use trace::{
     ABSENT, Event, ExactEvents, IDLE, Message, NO_ACTIVITY, Record, Records, Span, TakeRecords,
     Trace, TraceFile, TraceLine, Traced, UNKNOWN,
 };
-pub use tree::{Mark, NodeId, Tree, TreeBuilder};
+pub use tree::{Mark, NewNode, NodeId, Tree, TreeBuilder};
 
 /// What a reader makes of one input. It never changes afterwards.
 pub struct Profile {

@@ -105,15 +105,19 @@ impl Scope {
 pub struct Scopes {
     names: IndexSet<Box<str>, FxBuildHasher>,
     mangled: FxHashMap<Box<str>, NameId>,
-    scopes: IndexSet<Scope, FxBuildHasher>,
+    scopes: Vec<Scope>,
+    /// An `IndexSet` would be smaller, but each look-up in it waits for memory once more.
+    ids: FxHashMap<Scope, ScopeId>,
 }
 
 impl Default for Scopes {
     fn default() -> Self {
+        let root = Scope::named(Kind::Root, NameId::NONE);
         Self {
             names: IndexSet::from_iter([Box::from("")]),
             mangled: FxHashMap::default(),
-            scopes: IndexSet::from_iter([Scope::named(Kind::Root, NameId::NONE)]),
+            scopes: vec![root],
+            ids: FxHashMap::from_iter([(root, ScopeId::ROOT)]),
         }
     }
 }
@@ -136,8 +140,12 @@ impl Scopes {
         NameId(known.unwrap_or_else(|| self.names.insert_full(name.into()).0) as u32)
     }
 
+    #[inline]
     pub fn intern(&mut self, scope: Scope) -> ScopeId {
-        ScopeId(self.scopes.insert_full(scope).0 as u32)
+        *self.ids.entry(scope).or_insert_with(|| {
+            self.scopes.push(scope);
+            ScopeId(self.scopes.len() as u32 - 1)
+        })
     }
 
     pub fn name(&self, id: NameId) -> &str {
@@ -162,6 +170,7 @@ impl Scopes {
     pub fn reserve(&mut self, names: usize, scopes: usize) {
         self.names.reserve(names);
         self.scopes.reserve(scopes);
+        self.ids.reserve(scopes);
     }
 
     /// All scopes, in the order of their ids.

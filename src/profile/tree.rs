@@ -36,6 +36,14 @@ pub struct TreeBuilder {
     marks: Vec<(Kind, u8)>,
 }
 
+/// A node whose scope has yet to be interned.
+pub struct NewNode {
+    pub parent: NodeId,
+    pub scope: Scope,
+    /// The node of the line that makes the call.
+    pub call_site: Option<NodeId>,
+}
+
 pub struct Tree {
     nodes: TreeBuilder,
     subtree_end: Vec<NodeId>,
@@ -72,6 +80,17 @@ impl TreeBuilder {
         self.call_site.push(call_site.unwrap_or(ScopeId::ROOT));
         self.marks.push((self.scopes.get(scope).kind, 0));
         NodeId(self.len() as u32 - 1)
+    }
+
+    /// Interning a scope mostly waits for memory. In a loop that does nothing else, the processor
+    /// waits for several at once, so this is faster than pushing one node after the other.
+    pub fn push_all(&mut self, nodes: &[NewNode]) {
+        self.scope.extend(nodes.iter().map(|own| self.scopes.intern(own.scope)));
+        self.parent.extend(nodes.iter().map(|own| own.parent));
+        self.marks.extend(nodes.iter().map(|own| (own.scope.kind, 0)));
+        let scope_of = |line: NodeId| self.scope[line.index()];
+        self.call_site
+            .extend(nodes.iter().map(|own| own.call_site.map_or(ScopeId::ROOT, scope_of)));
     }
 
     pub fn mark(&mut self, node: NodeId, mark: Mark) {

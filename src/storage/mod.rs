@@ -6,6 +6,7 @@ mod file;
 mod helpers;
 mod output_folder;
 mod packed;
+mod side_by_side;
 mod source_files;
 mod task;
 
@@ -15,5 +16,6 @@ pub use file::{Bytes, InputFile, WHOLE, fetch};
 pub use helpers::{Handover, Helpers, Job, SLICE_SIZE};
 pub use output_folder::{Appender, MemoryFolder, OutputFolder};
 pub use packed::Budget;
+pub use side_by_side::side_by_side;
 pub use source_files::{copy_path, find_by_suffix, find_copy};
 pub use task::{Task, finish, pause};

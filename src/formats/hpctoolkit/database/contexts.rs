@@ -10,11 +10,12 @@ use rustc_hash::FxHashMap;
 use super::section::Section;
 use super::symbols::{Symbols, UNKNOWN_FUNCTION, address_name};
 use crate::error::Result;
-use crate::profile::{Kind, Mark, NameId, NodeId, Scope, ScopeId, TreeBuilder};
+use crate::profile::{Kind, Mark, NameId, NewNode, NodeId, Scope, TreeBuilder};
 use crate::storage::pause;
 
 pub const CONTEXT_SIZE: u64 = 0x20;
-const CONTEXTS_A_STEP: usize = 50_000;
+const BATCHES_A_STEP: usize = 100;
+const CONTEXTS_A_BATCH: usize = 500;
 const UNKNOWN_ENTRY: u16 = 0;
 
 pub struct Contexts {
@@ -70,9 +71,16 @@ pub fn next_sibling(section: &Section<'_>, at: u64) -> Result<u64> {
 struct Siblings<'a> {
     section: &'a Section<'a>,
     range: Range<u64>,
+    around: Around,
+}
+
+#[derive(Clone, Copy)]
+struct Around {
     parent: NodeId,
-    /// The line that these contexts hang below in the file.
-    line: Option<(NodeId, ScopeId)>,
+    /// The parent's scope.
+    outer: Scope,
+    /// The line that the context hangs below in the file.
+    line: Option<NodeId>,
 }
 
 struct Reader<'a> {
@@ -82,6 +90,8 @@ struct Reader<'a> {
     symbols: Symbols,
     contexts: Contexts,
     pending: Vec<Siblings<'a>>,
+    /// The contexts that have been read, and are not yet in the tree.
+    batch: Vec<NewNode>,
 }
 
 impl Contexts {
@@ -100,8 +110,8 @@ impl Contexts {
         let header = loaded.at(at).ok_or_else(|| strings.fault(at, "the tree is missing"))?;
         let (count, stride) = entry_layout(header, at)?;
         let entries = loaded.at(header.u64(at)?).unwrap_or(header);
-        let mut reader =
-            Reader { loaded, section: entries, symbols, contexts, pending: Vec::new() };
+        let (pending, batch) = Default::default();
+        let mut reader = Reader { loaded, section: entries, symbols, contexts, pending, batch };
 
         // More contexts than fit in the section means that pointers lead in a circle.
         let mut budget = (whole.end - at) / CONTEXT_SIZE;
@@ -126,22 +136,35 @@ impl Reader<'_> {
     fn read_entry(&mut self, at: u64, name: &str) -> Result<()> {
         let tree = &mut self.contexts.tree;
         let name = tree.scopes.intern_name(name);
-        let scope = tree.scopes.intern(Scope::named(Kind::Entry, name));
+        let outer = Scope::named(Kind::Entry, name);
+        let scope = tree.scopes.intern(outer);
         let node = tree.push(NodeId::ROOT, scope, None);
         if self.section.u16(at + 0x14)? == UNKNOWN_ENTRY {
             tree.mark(node, Mark::Incomplete);
         }
         self.contexts.ids.push((id_of(self.section, at)?, node));
-        self.queue_children(at, node, None)
+        self.queue_children(at, Around { parent: node, outer, line: None })
     }
 
     /// Reads one step's share of the pending contexts, and returns whether more are left.
     // A browser optimises a hot function only for its next call.
     #[inline(never)]
     fn read_some(&mut self, budget: &mut u64) -> Result<bool> {
-        for _ in 0..CONTEXTS_A_STEP {
-            let Some(siblings) = self.pending.last_mut() else { return Ok(false) };
-            let (at, parent, line) = (siblings.range.start, siblings.parent, siblings.line);
+        for _ in 0..BATCHES_A_STEP {
+            self.read_batch(budget)?;
+            self.contexts.tree.push_all(&self.batch);
+            self.batch.clear();
+            if self.pending.is_empty() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn read_batch(&mut self, budget: &mut u64) -> Result<()> {
+        for _ in 0..CONTEXTS_A_BATCH {
+            let Some(siblings) = self.pending.last_mut() else { break };
+            let (at, around) = (siblings.range.start, siblings.around);
             self.section = siblings.section;
             siblings.range.start = next_sibling(self.section, at)?;
             if siblings.range.is_empty() {
@@ -150,32 +173,23 @@ impl Reader<'_> {
             *budget = budget
                 .checked_sub(1)
                 .ok_or_else(|| self.section.fault(at, "the tree has a cycle"))?;
-            self.read_context(at, parent, line)?;
-        }
-        Ok(true)
-    }
-
-    fn queue_children(
-        &mut self,
-        at: u64,
-        parent: NodeId,
-        line: Option<(NodeId, ScopeId)>,
-    ) -> Result<()> {
-        let range = children_of(self.section, at)?;
-        if !range.is_empty()
-            && let Some(section) = self.loaded.at(range.start)
-        {
-            self.pending.push(Siblings { section, range, parent, line });
+            self.read_context(at, around)?;
         }
         Ok(())
     }
 
-    fn read_context(
-        &mut self,
-        at: u64,
-        parent: NodeId,
-        line: Option<(NodeId, ScopeId)>,
-    ) -> Result<()> {
+    fn queue_children(&mut self, at: u64, around: Around) -> Result<()> {
+        let range = children_of(self.section, at)?;
+        if !range.is_empty()
+            && let Some(section) = self.loaded.at(range.start)
+        {
+            self.pending.push(Siblings { section, range, around });
+        }
+        Ok(())
+    }
+
+    fn read_context(&mut self, at: u64, around: Around) -> Result<()> {
+        let Around { parent, outer, line } = around;
         let [flags, relation, lexical_type] = self.section.field(at + 0x14)?;
         let kind = match (relation, lexical_type) {
             (1, 0..=3) => Kind::Function,
@@ -185,29 +199,27 @@ impl Reader<'_> {
             // An instruction adds nothing to the line around it, which already has its cost.
             (0, 3) if line.is_some() => {
                 let id = id_of(self.section, at)?;
-                self.contexts.elided.extend(line.map(|(line, _)| (id, line)));
-                return self.queue_children(at, parent, line);
+                self.contexts.elided.extend(line.map(|line| (id, line)));
+                return self.queue_children(at, around);
             }
             (0, 2 | 3) => Kind::Line,
             _ => return Err(self.section.fault(at, "a context is of an unknown kind")),
         };
-        let outer = self.contexts.tree.scope(parent);
         let scope = self.read_scope(at + CONTEXT_SIZE, flags, kind, outer)?;
 
         let Contexts { tree, ids, nested, .. } = &mut self.contexts;
-        let scope = tree.scopes.intern(scope);
-        let call_site = line.filter(|_| kind.is_function()).map(|(_, site)| site);
-        let node = tree.push(parent, scope, call_site);
+        let node = NodeId((tree.len() + self.batch.len()) as u32);
+        self.batch.push(NewNode { parent, scope, call_site: line.filter(|_| kind.is_function()) });
         ids.push((id_of(self.section, at)?, node));
         if kind.is_lexical() {
-            nested.extend(line.map(|(line, _)| (line, node)));
+            nested.extend(line.map(|line| (line, node)));
         }
         if kind == Kind::Loop && outer.kind == Kind::Loop {
             nested.push((parent, node));
         }
         match kind {
-            Kind::Line => self.queue_children(at, parent, Some((node, scope))),
-            _ => self.queue_children(at, node, None),
+            Kind::Line => self.queue_children(at, Around { line: Some(node), ..around }),
+            _ => self.queue_children(at, Around { parent: node, outer: scope, line: None }),
         }
     }
 

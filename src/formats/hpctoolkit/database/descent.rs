@@ -11,7 +11,6 @@ use super::contexts::{
     CONTEXT_SIZE, Loaded, children_of, entry_layout, id_of, is_call, next_sibling,
 };
 use super::section::Section;
-use super::summary::Summary;
 use super::summary_search::SummarySearch;
 use crate::error::Result;
 use crate::storage::{InputFile, fetch};
@@ -20,13 +19,14 @@ use crate::storage::{InputFile, fetch};
 /// the share would take about twice as many.
 const LEAST_SHARE: f64 = 0.01;
 
-/// `whole` is the Context Tree section, and `leading` are the ids of inclusive sums.
+/// `whole` is the Context Tree section, and `leading` are the ids of inclusive sums. It also returns
+/// the context ids, metric ids and values of what it has read, by ascending context.
 pub async fn descend<'a>(
     meta_db: &'a InputFile,
     whole: Range<u64>,
     mut search: SummarySearch<'_>,
     leading: &[u16],
-) -> Result<(Loaded<'a>, Summary<'static>)> {
+) -> Result<(Loaded<'a>, Vec<(u32, u16, f64)>)> {
     let at = whole.start;
     let header = Section::read_in_steps(meta_db, at..at + 0x0b).await?;
     let (count, stride) = entry_layout(&header, at)?;
@@ -70,5 +70,5 @@ pub async fn descend<'a>(
         }
     }
     ids.sort_unstable();
-    Ok((Loaded::Parts(parts), Summary::Listed(search.values(&ids).await?)))
+    Ok((Loaded::Parts(parts), search.values(&ids).await?))
 }

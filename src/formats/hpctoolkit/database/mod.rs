@@ -12,6 +12,7 @@ mod source_names;
 mod sources;
 mod summary;
 mod summary_search;
+mod sums;
 mod symbols;
 mod taxonomy;
 mod trace;
@@ -28,12 +29,12 @@ use crate::formats::format::{DatabaseFiles, Format, Found, Layout};
 use crate::formats::index::Index;
 use crate::formats::support::head::HEAD;
 use crate::profile::{NumberedColumn, Profile, Side, Sources, Traced, is_gpu_metric};
-use crate::storage::{InputFile, WHOLE, fetch};
+use crate::storage::{InputFile, WHOLE, fetch, side_by_side};
 use contexts::{Contexts, Loaded};
 use profiles::Profiles;
 use section::{Header, Section, has_format};
-use summary::Summary;
 use summary_search::SummarySearch;
+use sums::Sums;
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with meta.db and profile.db",
@@ -113,7 +114,7 @@ pub async fn read(found: &Found, reach: Reach<'_>) -> Result<Profile> {
     } else {
         let tables = [section(modules)?, section(files)?, section(functions)?];
         let strings = section(strings)?;
-        let (loaded, summary) = if let Reach::Top(leading) = reach {
+        let (contexts, sums) = if let Reach::Top(leading) = reach {
             // Only all values tell whether one is negative, which changes what a percent is of.
             if provenance.is_some() {
                 return Err(meta_db.error(Defect::Unsupported("it may have negative values.")));
@@ -121,16 +122,25 @@ pub async fn read(found: &Found, reach: Reach<'_>) -> Result<Profile> {
             let leading = metrics.iter().filter(|metric| leading.contains(&&*metric.name));
             let leading = Vec::from_iter(leading.filter_map(|metric| Some(metric.sums?.execution)));
             let search = SummarySearch::new(profile_db, &profiles.summary);
-            descent::descend(meta_db, contexts.clone(), search, &leading).await?
+            let (loaded, values) =
+                descent::descend(meta_db, contexts.clone(), search, &leading).await?;
+            let tree = Contexts::read(contexts, &loaded, &strings, &tables).await?;
+            (tree, Sums::listed(&values, &metrics))
         } else {
-            let whole = Section::read_in_steps(meta_db, contexts.clone()).await?;
-            // The summary's bytes arrive while the tree is read.
-            profiles.summary.ranges(profile_db).into_iter().for_each(|own| own.0.announce(own.1));
-            (Loaded::Whole(whole), Summary::Block(profile_db, &profiles.summary))
+            let read_tree = async {
+                let whole = Section::read_in_steps(meta_db, contexts.clone()).await?;
+                // The summary's bytes arrive while the tree is read.
+                profiles
+                    .summary
+                    .ranges(profile_db)
+                    .into_iter()
+                    .for_each(|own| own.0.announce(own.1));
+                Contexts::read(contexts, &Loaded::Whole(whole), &strings, &tables).await
+            };
+            let read_sums = || Sums::read(profile_db, &profiles.summary, &metrics);
+            side_by_side(&[meta_db, profile_db], read_tree, read_sums).await?
         };
-        let contexts = Contexts::read(contexts, &loaded, &strings, &tables).await?;
-        drop(loaded);
-        summary::read(summary, contexts, &metrics).await?
+        summary::place(sums, contexts, &metrics)
     };
     let title = if title.is_empty() { found.name().to_owned() } else { title };
     let mut profile = Profile::new(title, "HPCToolkit v4", tree, sums);

@@ -92,6 +92,10 @@ impl ValueBlock {
         [(file, self.values.clone()), (file, self.index.clone())]
     }
 
+    pub fn context_count(&self) -> usize {
+        ((self.index.end - self.index.start) / INDEX_SIZE as u64) as usize
+    }
+
     /// Visits every context id, metric id and value of a fetched block, by ascending context.
     pub fn for_each(&self, file: &InputFile, visit: impl FnMut(u32, u16, f64)) -> Result<()> {
         finish(self.for_each_in_steps(file, visit))
