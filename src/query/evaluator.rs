@@ -94,6 +94,9 @@ impl<'a> ColumnEvaluator<'a> {
         if let Some(in_runs) = self.in_repeats(metric).filter(|_| is_ratio) {
             return wanted.iter().map(|&row| in_runs.sample(rows, row).mean).collect();
         }
+        if let Some((cost, side)) = metric.on(self.side).as_cost() {
+            return rows.costs(&self.registry.metrics()[cost], wanted, side);
+        }
         program.run(wanted.len(), &mut |term, first, target| {
             for (value, &row) in target.iter_mut().zip(&wanted[first..]) {
                 let row = if terms[term].at_root { RowId::ROOT } else { row };

@@ -1,7 +1,7 @@
 //! What a row stands for, as the table, the reports and the clipboard all tell it.
 
 use crate::profile::{Kind, Mark, MemoryAccess, NameId, Profile, Scope, Scopes, base_name};
-use crate::views::{RowId, Rows, Shape};
+use crate::views::{RowId, Rows};
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
@@ -60,16 +60,14 @@ impl<'a> Row<'a> {
         self.call_site.filter(|site| site.line > 0).map(|site| self.scopes().location(site))
     }
 
-    /// Only a top-down row is one node. A set of contexts is not incomplete because one of them is.
+    /// A set of contexts is not incomplete because one of them is.
     pub fn has(self, mark: Mark) -> bool {
-        self.rows.shape() == Shape::TopDown
-            && self.rows.tree().has(self.rows.members(self.id)[0], mark)
+        self.rows.node(self.id).is_some_and(|node| self.rows.tree().has(node, mark))
     }
 
     /// What a data-centric profile knows of a top-down row.
     pub fn access(self, profile: &Profile) -> Option<MemoryAccess> {
-        let is_one_node = self.rows.shape() == Shape::TopDown;
-        profile.access(self.rows.members(self.id)[0]).filter(|_| is_one_node)
+        profile.access(self.rows.node(self.id)?)
     }
 }
 

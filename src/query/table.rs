@@ -2,7 +2,7 @@
 
 use super::{ColumnEvaluator, ColumnKey, LeadingMetric, Measure, Query, Sort};
 use crate::profile::Side;
-use crate::views::{Order, Outline, RowId, Rows, Shape};
+use crate::views::{Order, Outline, Shape, SortKey};
 
 #[derive(Clone)]
 pub struct Table {
@@ -31,25 +31,24 @@ impl Table {
             self.outline.forget_order();
             self.sorted_by = sorted_by;
         }
-        let key = sort.column(metric).map(|column| {
-            let keys = sort_keys(query, column);
-            let evaluators: Vec<_> = keys
+        let keys = sort.column(metric).map(|column| {
+            let evaluators = sort_keys(query, column)
                 .filter_map(|key| ColumnEvaluator::new(query, &self.outline.rows, &key))
-                .filter(ColumnEvaluator::is_complete)
-                .collect();
-            Box::new(move |rows: &Rows, siblings: &[RowId]| {
-                let values = |evaluator: &ColumnEvaluator<'_>| {
-                    let mut values = evaluator.values(rows, siblings);
-                    if evaluator.metric.is_signed && evaluator.measure == Measure::Sum {
-                        values.iter_mut().for_each(|value| *value = value.abs());
-                    }
-                    values
-                };
-                [0, 1].map(|index| evaluators.get(index).map(values).unwrap_or_default())
-            }) as Box<_>
+                .filter(ColumnEvaluator::is_complete);
+            evaluators.take(2).map(as_sort_key).collect()
         });
-        visit(&mut self.outline, &Order { key, ascending: sort.ascending })
+        visit(&mut self.outline, &Order { keys, ascending: sort.ascending })
     }
+}
+
+fn as_sort_key(evaluator: ColumnEvaluator<'_>) -> SortKey<'_> {
+    Box::new(move |rows, siblings| {
+        let mut values = evaluator.values(rows, siblings);
+        if evaluator.metric.is_signed && evaluator.measure == Measure::Sum {
+            values.iter_mut().for_each(|value| *value = value.abs());
+        }
+        values
+    })
 }
 
 /// The column that sorts, and those that break its ties or stand in while its statistics are read.

@@ -69,9 +69,9 @@ impl Flame {
         let least_cost = total / request.width.max(1.0);
         let work_limit = rows.work() + Rows::WORK_LIMIT;
         let costliest_first = Order {
-            key: Some(Box::new(|rows, siblings| {
-                [siblings.iter().map(|&row| cost(rows, row)).collect(), Vec::new()]
-            })),
+            keys: Some(vec![Box::new(|rows, siblings| {
+                siblings.iter().map(|&row| cost(rows, row)).collect()
+            })]),
             ascending: false,
         };
         while let Some(parent) = pending.pop() {

@@ -17,7 +17,7 @@ mod units;
 pub use flame::{Flame, FlameBox, FlameRequest};
 pub use graph::{Graph, Weight};
 pub use lines::costs_by_line;
-pub use order::{HotPath, Order, hot_path};
+pub use order::{HotPath, Order, SortKey, hot_path};
 pub use outline::Outline;
 pub use rank_map::MapView;
 pub use rows::{Label, RowId, Rows, Shape};

@@ -5,36 +5,48 @@ use std::cmp::Ordering;
 use super::{Label, RowId, Rows};
 use crate::profile::{Mark, Scope};
 
-/// The rows' values in the sorting column, and in a second one that breaks ties.
-type SortKey<'a> = dyn Fn(&Rows, &[RowId]) -> [Vec<f64>; 2] + 'a;
+/// Gives the values of some rows in one column.
+pub type SortKey<'a> = Box<dyn Fn(&Rows, &[RowId]) -> Vec<f64> + 'a>;
 
 pub struct Order<'a> {
-    /// `None` sorts by name.
-    pub key: Option<Box<SortKey<'a>>>,
+    /// Each key breaks the ties of those before it, and the names break the rest. `None` sorts by name.
+    pub keys: Option<Vec<SortKey<'a>>>,
     pub ascending: bool,
 }
 
 impl Order<'_> {
-    pub fn sort(&self, rows: &Rows, children: Vec<RowId>) -> Vec<RowId> {
-        if children.len() < 2 {
-            return children;
+    pub fn sort(&self, rows: &Rows, mut children: Vec<RowId>) -> Vec<RowId> {
+        match &self.keys {
+            Some(keys) => self.sort_by(keys, rows, &mut children),
+            None => children.sort_unstable_by(|&a, &b| self.directed(compare_names(rows, a, b))),
         }
-        let keys = self.key.as_ref().map(|key| key(rows, &children)).unwrap_or_default();
-        let key =
-            |index: usize| keys.each_ref().map(|values| values.get(index).copied().unwrap_or(0.0));
-        let mut keyed: Vec<_> =
-            children.into_iter().enumerate().map(|(index, row)| (key(index), row)).collect();
-        let directed = |order: Ordering| if self.ascending { order } else { order.reverse() };
-        keyed.sort_unstable_by(|(a, a_row), (b, b_row)| {
-            // Undefined values come last in either direction.
-            let by_value =
-                |i: usize| a[i].is_nan().cmp(&b[i].is_nan()).then(directed(a[i].total_cmp(&b[i])));
-            by_value(0).then_with(|| by_value(1)).then_with(|| {
-                let by_name = compare_names(rows, *a_row, *b_row);
-                if self.key.is_some() { by_name } else { directed(by_name) }
-            })
-        });
-        keyed.into_iter().map(|(_, row)| row).collect()
+        children
+    }
+
+    fn directed(&self, order: Ordering) -> Ordering {
+        if self.ascending { order } else { order.reverse() }
+    }
+
+    fn sort_by(&self, keys: &[SortKey<'_>], rows: &Rows, siblings: &mut [RowId]) {
+        if siblings.len() < 2 {
+            return;
+        }
+        let Some((key, later_keys)) = keys.split_first() else {
+            return siblings.sort_unstable_by(|&a, &b| compare_names(rows, a, b));
+        };
+        // Undefined values come last in either direction.
+        let compare = |(a, _): &(f64, RowId), (b, _): &(f64, RowId)| {
+            a.is_nan().cmp(&b.is_nan()).then(self.directed(a.total_cmp(b)))
+        };
+        let mut keyed =
+            Vec::from_iter(key(rows, siblings).into_iter().zip(siblings.iter().copied()));
+        keyed.sort_unstable_by(compare);
+        siblings.iter_mut().zip(&keyed).for_each(|(row, own)| *row = own.1);
+        let mut start = 0;
+        for tied in keyed.chunk_by(|a, b| compare(a, b).is_eq()) {
+            self.sort_by(later_keys, rows, &mut siblings[start..start + tied.len()]);
+            start += tied.len();
+        }
     }
 }
 

@@ -274,6 +274,7 @@ impl Outline {
             } else {
                 to_skip -= 1;
             }
+            // Most rows are leaves, and an empty level for each would double the steps.
             if self.is_open(row) {
                 levels.push((self.sorted_children(row, order), 0));
             }

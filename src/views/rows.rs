@@ -5,6 +5,7 @@
 //! goes to. In the bottom-up row `f <- g`, the members are contexts of `f`, and the cursors are the
 //! frames of `g` that called them.
 
+use std::iter::once;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inlining::{code_sizes, inlined_into, starts_code};
 use super::lines::LineCost;
-use crate::profile::{Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree};
+use crate::profile::{Column, Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -203,10 +204,19 @@ impl Rows {
         self.ancestry(row).find(|&above| above <= ancestor) == Some(ancestor)
     }
 
+    /// Only a top-down row is one node.
+    pub fn node(&self, row: RowId) -> Option<NodeId> {
+        (self.shape == Shape::TopDown).then_some(NodeId(row.0))
+    }
+
     pub fn label(&self, row: RowId) -> Label {
-        let of_node =
-            |node| Label { scope: self.tree.scope(node), call_site: self.tree.call_site(node) };
+        let of_node = |node| Label { scope: self.tree.scope(node), call_site: self.call_site(row) };
         self.group(row).map_or_else(|| of_node(NodeId(row.0)), |group| group.label)
+    }
+
+    pub fn call_site(&self, row: RowId) -> Option<ScopeId> {
+        self.group(row)
+            .map_or_else(|| self.tree.call_site(NodeId(row.0)), |own| own.label.call_site)
     }
 
     /// Ascending. The root row stands for the root node, whose cost is the total.
@@ -228,13 +238,25 @@ impl Rows {
     }
 
     pub fn cost(&self, metric: &Metric, row: RowId, side: Side) -> f64 {
-        match self.shape {
-            // A corrected row could cost more than the one above it.
-            Shape::TopDown if metric.corrections.is_some() => {
-                metric.column(side).get(NodeId(row.0))
-            }
-            _ => metric.over(&self.tree, &self.members_on(row, side), side),
+        match self.column(metric, side) {
+            Some(column) => column.sum(once(NodeId(row.0))),
+            None => metric.over(&self.tree, &self.members_on(row, side), side),
         }
+    }
+
+    /// The [`Self::cost`] of each row.
+    pub fn costs(&self, metric: &Metric, rows: &[RowId], side: Side) -> Vec<f64> {
+        match self.column(metric, side) {
+            Some(column) => rows.iter().map(|row| column.sum(once(NodeId(row.0)))).collect(),
+            None => rows.iter().map(|&row| self.cost(metric, row, side)).collect(),
+        }
+    }
+
+    /// The rows' costs, if they need no sum. These take no corrections, with which a top-down row
+    /// could cost more than the one above it.
+    fn column<'a>(&self, metric: &'a Metric, side: Side) -> Option<&'a Column> {
+        let is_plain = metric.is_summed() && metric.fitted.is_none();
+        (self.shape == Shape::TopDown && is_plain).then(|| metric.column(side))
     }
 
     /// The nodes that the row's label stands for: in a bottom-up row, the callers.

@@ -111,13 +111,6 @@ impl Program {
 
     /// Runs for `count` rows. `fill` writes the values of one input, from a given row on.
     pub fn run(&self, count: usize, fill: &mut dyn FnMut(usize, usize, &mut [f64])) -> Vec<f64> {
-        if let [Step::Input(number)] = self.steps[..] {
-            let mut results = vec![0.0; count];
-            for (piece, target) in results.chunks_mut(VALUES_AT_ONCE).enumerate() {
-                fill(number, piece * VALUES_AT_ONCE, target);
-            }
-            return results;
-        }
         let mut results = Vec::with_capacity(count);
         let width = (VALUES_AT_ONCE / self.steps.len()).min(count).max(1);
         let (mut registers, mut values) = (vec![0.0; width * self.steps.len()], Vec::new());

@@ -1,11 +1,9 @@
 //! A table's columns, for building a data frame. These are public items of the crate.
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use super::places::Place;
 use super::table::{Row, Table};
-use crate::profile::NameId;
+use crate::profile::{NameId, Scope};
 
 const OF_PLACES: [&str; 11] = [
     "id",
@@ -90,18 +88,13 @@ impl Table {
             "depth" => self.integers(|row| Some(row.depth())),
             "kind" => self.kinds(),
             "name" => self.names(),
-            "file" => self.of_places(|place| known(place.scope.file), |_, _| None),
+            "file" => self.of_subjects(|scope| known(scope.file), |_, _| None),
             "line" => self.integers(Row::line),
             "call_line" => self.integers(Row::call_line),
-            "module" => self.of_places(|place| known(place.scope.module), |_, _| None),
+            "module" => self.of_subjects(|scope| known(scope.module), |_, _| None),
             "incomplete" => Column::Flags(Box::new(self.rows().map(Row::is_incomplete))),
             "apart" => Column::Flags(Box::new(self.rows().map(Row::is_apart))),
-            "path" => self.of_places(
-                |_| None,
-                |place, texts| {
-                    Some(texts.push(|text| text.push_str(&places.path(place).join(";"))))
-                },
-            ),
+            "path" => self.listed(places.list.iter().map(|place| places.path(place).join(";"))),
             "run" | "source" => {
                 let (own, mut texts) = (self.per_source.as_ref()?, Texts::default());
                 for source in &own.sources {
@@ -124,55 +117,49 @@ impl Table {
         Column::Integers(Box::new(self.rows().map(move |row| of(row).map(Into::into))))
     }
 
-    fn listed(&self, all: &[String]) -> Column<'_> {
+    /// `all` has a text for each place.
+    fn listed(&self, all: impl IntoIterator<Item = impl AsRef<str>>) -> Column<'_> {
         let mut texts = Texts::default();
-        let positions = all.iter().map(|own| Some(texts.push(|text| text.push_str(own)))).collect();
-        self.by_place(texts, positions)
+        all.into_iter().for_each(|own| _ = texts.push(|text| text.push_str(own.as_ref())));
+        Column::Texts(texts, Box::new(self.rows().map(|row| Some(row.place_position() as u32))))
     }
 
-    /// Many rows are of one line or loop, and Python makes a string of each text that is listed.
     fn names(&self) -> Column<'_> {
-        let (scopes, mut listed) = (self.places.scopes(), FxHashMap::default());
-        self.of_places(
-            |place| scopes.plain_label(place.scope),
-            |&Place { scope, .. }, texts| {
-                let position = listed.entry((scope.kind, scope.file, scope.line));
-                Some(
-                    *position.or_insert_with(|| texts.push(|text| scopes.write_label(scope, text))),
-                )
-            },
+        let scopes = self.places.scopes();
+        self.of_subjects(
+            |scope| scopes.plain_label(scope),
+            |scope, texts| Some(texts.push(|text| scopes.write_label(scope, text))),
         )
     }
 
     fn kinds(&self) -> Column<'_> {
-        let (mut kinds, mut texts) = (IndexSet::<_, FxBuildHasher>::default(), Texts::default());
-        let positions =
-            self.places.list.iter().map(|place| Some(kinds.insert_full(place.scope.kind).0 as u32));
-        let positions = positions.collect();
-        kinds.iter().for_each(|kind| _ = texts.push(|text| text.push_str(kind.name())));
-        self.by_place(texts, positions)
+        let mut listed = FxHashMap::default();
+        self.of_subjects(
+            |_| None,
+            |Scope { kind, .. }, texts| {
+                let add = || texts.push(|text| text.push_str(kind.name()));
+                Some(*listed.entry(kind).or_insert_with(add))
+            },
+        )
     }
 
-    /// A place's text is one of the profile's names, which is listed once, or else what `other` adds.
-    fn of_places(
+    /// A subject's text is one of the profile's names, which is listed once, or else what `other` adds.
+    fn of_subjects(
         &self,
-        name_of: impl Fn(&Place) -> Option<NameId>,
-        mut other: impl FnMut(&Place, &mut Texts) -> Option<u32>,
+        name_of: impl Fn(Scope) -> Option<NameId>,
+        mut other: impl FnMut(Scope, &mut Texts) -> Option<u32>,
     ) -> Column<'_> {
         let (scopes, mut texts) = (self.places.scopes(), Texts::default());
         let mut of_name = vec![None; scopes.names().len()];
-        let positions = self.places.list.iter().map(|place| match name_of(place) {
+        let positions = self.places.subjects.iter().map(|&scope| match name_of(scope) {
             Some(name) => Some(
                 *of_name[name.index()]
                     .get_or_insert_with(|| texts.push(|text| text.push_str(scopes.name(name)))),
             ),
-            None => other(place, &mut texts),
+            None => other(scope, &mut texts),
         });
-        let positions = positions.collect();
-        self.by_place(texts, positions)
-    }
-
-    fn by_place(&self, texts: Texts, positions: Vec<Option<u32>>) -> Column<'_> {
-        Column::Texts(texts, Box::new(self.rows().map(move |row| positions[row.place_position()])))
+        let positions = Vec::from_iter(positions);
+        let of_rows = self.rows().map(move |row| positions[row.place().subject as usize]);
+        Column::Texts(texts, Box::new(of_rows))
     }
 }

@@ -154,16 +154,17 @@ impl Reading {
         let text = |name| inert_cell(self.places.text(name).unwrap_or_default());
         for (row, &position) in positions.iter().enumerate() {
             let place = &self.places.list[position as usize];
+            let scope = self.places.scope(place);
             let of_place = [
                 place.id.to_string(),
                 number(self.places.parent(place).map(|parent| parent.id)),
                 place.depth.to_string(),
-                place.scope.kind.name().to_owned(),
+                scope.kind.name().to_owned(),
                 inert_cell(&self.places.name(place)),
-                text(place.scope.file),
-                number(place.line()),
+                text(scope.file),
+                number(self.places.line(place)),
                 number(place.call_line()),
-                text(place.scope.module),
+                text(scope.module),
                 place.is_incomplete.to_string(),
                 place.is_apart.to_string(),
             ];

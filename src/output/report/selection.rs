@@ -262,9 +262,9 @@ impl Output for Report {
             places: Places::new(&self.from.query.profile().tree, &rows, &lines),
             values: columns.map(|own| (plain_title(own), own.values(&rows, &wanted))).collect(),
             metrics: metrics.iter().map(described).collect(),
-            texts: self.content(&rows, lines.clone()).model_columns(),
             per_source: None,
             notices: self.notices_for_rows(&lines),
+            texts: self.content(&rows, lines).model_columns(),
         })
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::places::{Place, Places};
 use crate::analysis::MetricDefinition;
-use crate::profile::{Kind, Side};
+use crate::profile::{Kind, Scope, Side};
 use crate::query::SourceName;
 
 /// The rows of a view, in preorder with the costliest child first. A table for each source has
@@ -96,8 +96,12 @@ impl<'a> Row<'a> {
             .map_or(self.position, |own| own.rows[self.position][1] as usize)
     }
 
-    fn place(self) -> &'a Place {
+    pub(super) fn place(self) -> &'a Place {
         &self.table.places.list[self.place_position()]
+    }
+
+    fn scope(self) -> Scope {
+        self.table.places.scope(self.place())
     }
 
     fn source_name(self) -> Option<&'a SourceName> {
@@ -121,7 +125,7 @@ impl<'a> Row<'a> {
 
     /// What the row stands for.
     pub fn kind(self) -> Kind {
-        self.place().scope.kind
+        self.scope().kind
     }
 
     /// In the profile's own spelling.
@@ -136,12 +140,12 @@ impl<'a> Row<'a> {
 
     /// The file of the definition.
     pub fn file(self) -> Option<&'a str> {
-        self.table.places.text(self.place().scope.file)
+        self.table.places.text(self.scope().file)
     }
 
     /// The line of the definition.
     pub fn line(self) -> Option<u32> {
-        self.place().line()
+        self.table.places.line(self.place())
     }
 
     /// The line of the call site. In the bottom-up view, it is a line of this row's function.
@@ -151,7 +155,7 @@ impl<'a> Row<'a> {
 
     /// The executable or library.
     pub fn module(self) -> Option<&'a str> {
-        self.table.places.text(self.place().scope.module)
+        self.table.places.text(self.scope().module)
     }
 
     /// Whether it is a failed unwind, or has had children pruned.
