@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -70,7 +69,13 @@ class Table:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """Each row. What is unknown or undefined is ``None``."""
-        columns = {own[0]: _values(*own[1:]) for own in self._native.buffers()}
+        columns = {}
+
+        def add(title: str, buffer: _native.Buffer, texts: list[str] | None) -> None:
+            values = buffer.to_list()
+            columns[title] = [None if own is None else texts[own] for own in values] if texts else values
+
+        self._native.each_buffer(add)
         return (dict(zip(columns, row)) for row in zip(*columns.values()))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -86,20 +91,14 @@ class Table:
         """The table as a pandas frame. It needs no pyarrow."""
         pd, np = optional("pandas", "pandas"), optional("numpy", "numpy")
         columns = {}
-        for title, numpy_type, content, texts in self._native.buffers():
-            values = np.frombuffer(content, numpy_type)
+
+        def add(title: str, buffer: _native.Buffer, texts: list[str] | None) -> None:
+            values = np.asarray(buffer)
             if texts is not None:
                 values = pd.Index(texts or [""]).array.take(values, allow_fill=True)
-            elif numpy_type == "int64" and title not in _COMPLETE_INTEGERS:
+            elif values.dtype == np.int64 and title not in _COMPLETE_INTEGERS:
                 values = pd.arrays.IntegerArray(values, values == -1)
             columns[title] = values
+
+        self._native.each_buffer(add)
         return pd.DataFrame(columns, copy=False)
-
-
-def _values(numpy_type: str, content: bytearray, texts: list[str] | None) -> Iterator[Any]:
-    if numpy_type == "bool":
-        return map(bool, content)
-    if numpy_type == "float64":
-        return (None if math.isnan(own) else own for own in memoryview(content).cast("d"))
-    integers = memoryview(content).cast("q")
-    return (None if own == -1 else texts[own] if texts else own for own in integers)

@@ -1,6 +1,7 @@
 //! A table's columns, by Arrow's C interface and as plain buffers.
 
 use std::iter::from_fn;
+use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -9,12 +10,13 @@ use arrow_array::{
     ArrayRef, BooleanArray, Float64Array, Int64Array, LargeStringArray, RecordBatch,
     RecordBatchIterator,
 };
-use callscope::{Column, Texts};
+use callscope::Column;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyCapsule, PyList};
+use pyo3::types::{PyCapsule, PyList};
 
-use crate::work::work;
+use crate::buffer::Buffer;
+use crate::work::wait_for;
 
 /// More than this would only wait for the column of names.
 const MOST_THREADS: usize = 4;
@@ -26,37 +28,31 @@ pub struct Table {
     has_paths: bool,
 }
 
-/// A column's title, and then what [`as_buffer`] gives.
-type Buffer<'py> = (String, &'static str, Bound<'py, PyByteArray>, Option<Bound<'py, PyList>>);
+/// Each column's title, and where it will arrive.
+type Coming<T> = Vec<(String, Receiver<T>)>;
 
 impl Table {
     pub fn new(rows: callscope::Table, has_paths: bool) -> Self {
         Self { rows: Arc::new(rows), has_paths }
     }
 
-    /// Each column's title, and what `convert` makes of it. The cores share that work.
-    fn converted<T: Send + 'static>(
-        &self,
-        py: Python<'_>,
-        convert: fn(Column<'_>) -> T,
-    ) -> PyResult<Vec<(String, T)>> {
-        let Self { rows, has_paths } = self.clone();
-        work(py, move |_| {
-            let titles = rows.titles().chain(has_paths.then_some("path"));
-            let mut columns = Vec::from_iter(titles.map(|title| (title.to_owned(), None)));
-            let waiting = Mutex::new(columns.iter_mut());
-            let next = || waiting.lock().ok()?.next();
-            let work =
-                || from_fn(next).for_each(|(title, made)| *made = rows.column(title).map(convert));
-            let cores = thread::available_parallelism().map_or(1, usize::from);
-            thread::scope(|scope| {
-                // A login node may limit the number of threads. This one then does more.
-                (1..cores.min(MOST_THREADS))
-                    .for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
-                work();
-            });
-            Ok(columns.into_iter().filter_map(|(title, made)| Some((title, made?))).collect())
-        })
+    /// Starts threads that `convert` the columns in their order. Those end early if nobody waits.
+    fn convert<T: Send + 'static>(&self, convert: fn(Column<'_>) -> T) -> PyResult<Coming<T>> {
+        let titles = self.rows.titles().chain(self.has_paths.then_some("path"));
+        let (tasks, coming): (Vec<_>, Vec<_>) = (titles.map(str::to_owned))
+            .map(|title| (title, mpsc::channel()))
+            .map(|(title, (sender, receiver))| ((title.clone(), sender), (title, receiver)))
+            .unzip();
+        let (rows, tasks) = (self.rows.clone(), Arc::new(Mutex::new(tasks.into_iter())));
+        let work = move || {
+            from_fn(|| tasks.lock().ok()?.next())
+                .try_for_each(|(title, sender)| sender.send(convert(rows.column(&title)?)).ok())
+        };
+        thread::Builder::new().spawn(work.clone())?;
+        // A login node may limit the number of threads. The first then does more.
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        (1..cores.min(MOST_THREADS)).for_each(|_| drop(thread::Builder::new().spawn(work.clone())));
+        Ok(coming)
     }
 }
 
@@ -71,26 +67,6 @@ fn as_arrow(column: Column<'_>) -> ArrayRef {
         Column::Flags(values) => Arc::new(BooleanArray::from(Vec::from_iter(values))),
         Column::Texts(texts, positions) => {
             Arc::new(LargeStringArray::from_iter(positions.map(|own| Some(texts.get(own?)))))
-        }
-        _ => unreachable!("this package is built with the crate"),
-    }
-}
-
-/// The NumPy type of the values, their bytes, and the texts that they index. -1 stands for a missing
-/// integer or text.
-fn as_buffer(column: Column<'_>) -> (&'static str, Vec<u8>, Option<Texts>) {
-    fn bytes(values: impl Iterator<Item = [u8; 8]>) -> Vec<u8> {
-        Vec::from_iter(values).into_flattened()
-    }
-    let integer = |value: Option<u64>| value.unwrap_or(u64::MAX).to_ne_bytes();
-    match column {
-        Column::Integers(values) => ("int64", bytes(values.map(integer)), None),
-        Column::Numbers(values) => {
-            ("float64", bytes(values.iter().map(|own| own.to_ne_bytes())), None)
-        }
-        Column::Flags(values) => ("bool", values.map(u8::from).collect(), None),
-        Column::Texts(texts, positions) => {
-            ("int64", bytes(positions.map(|own| integer(own.map(u64::from)))), Some(texts))
         }
         _ => unreachable!("this package is built with the crate"),
     }
@@ -111,18 +87,21 @@ impl Table {
         metrics.map(|own| (own.name, own.unit, own.formula, own.is_additive)).collect()
     }
 
-    fn buffers<'py>(&self, py: Python<'py>) -> PyResult<Vec<Buffer<'py>>> {
-        let buffers =
-            self.converted(py, as_buffer)?.into_iter().map(|(title, (kind, bytes, texts))| {
-                let texts = texts.map(|texts| PyList::new(py, texts.iter())).transpose()?;
-                Ok((title, kind, PyByteArray::new(py, &bytes), texts))
-            });
-        buffers.collect()
+    /// Calls `take` with each column's title, values and texts, while the next columns are made.
+    fn each_buffer(&self, take: &Bound<'_, PyAny>) -> PyResult<()> {
+        let py = take.py();
+        self.convert(Buffer::of)?.into_iter().try_for_each(|(title, mut column)| {
+            let (buffer, texts) = wait_for(py, &mut column)?;
+            let texts = texts.map(|texts| PyList::new(py, texts.iter())).transpose()?;
+            take.call1((title, buffer, texts)).map(drop)
+        })
     }
 
     fn arrow_stream<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyCapsule>> {
+        let columns = self.convert(as_arrow)?.into_iter();
         let columns =
-            self.converted(py, as_arrow)?.into_iter().map(|(title, array)| (title, array, true));
+            columns.map(|(title, mut array)| Ok((title, wait_for(py, &mut array)?, true)));
+        let columns = columns.collect::<PyResult<Vec<_>>>()?;
         let batch = RecordBatch::try_from_iter_with_nullable(columns)
             .map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         let schema = batch.schema();

@@ -1,6 +1,6 @@
 //! Runs the core without the GIL, and turns its errors into exceptions.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use callscope::{Error, Interrupt};
@@ -27,28 +27,24 @@ pub fn work<T: Send + 'static>(
     let (interrupt, (sender, mut outcome)) = (Interrupt::default(), mpsc::channel());
     let own = interrupt.clone();
     std::thread::Builder::new().spawn(move || drop(sender.send(job(&own))))?;
-    let mut wait = |time| {
-        let outcome = &mut outcome;
-        py.detach(move || outcome.recv_timeout(time))
-    };
+    let awaited = wait_for(py, &mut outcome).inspect_err(|_| {
+        interrupt.raise();
+        drop(py.detach(move || outcome.recv_timeout(TIME_TO_CLEAN_UP)));
+    });
+    awaited?.map_err(|error| exception(py, &format!("{:?}", error.kind()), &error.to_string()))
+}
+
+/// Waits without the GIL for what another thread sends, or for Ctrl+C.
+pub fn wait_for<T: Send>(py: Python<'_>, outcome: &mut Receiver<T>) -> PyResult<T> {
     loop {
-        match wait(SIGNALS_EVERY) {
-            Ok(outcome) => {
-                return outcome.map_err(|error| {
-                    exception(py, &format!("{:?}", error.kind()), &error.to_string())
-                });
-            }
+        let outcome = &mut *outcome;
+        match py.detach(move || outcome.recv_timeout(SIGNALS_EVERY)) {
+            Ok(outcome) => return Ok(outcome),
+            Err(RecvTimeoutError::Timeout) => py.check_signals()?,
             Err(RecvTimeoutError::Disconnected) => {
-                return Err(exception(
-                    py,
-                    "",
-                    "Callscope's core stopped. This is a fault in Callscope.",
-                ));
+                let message = "Callscope's core stopped. This is a fault in Callscope.";
+                return Err(exception(py, "", message));
             }
-            Err(RecvTimeoutError::Timeout) => py.check_signals().inspect_err(|_| {
-                interrupt.raise();
-                let _ = wait(TIME_TO_CLEAN_UP);
-            })?,
         }
     }
 }
