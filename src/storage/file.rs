@@ -230,13 +230,23 @@ impl InputFile {
         if !reaches_end {
             return Err(cut_short());
         }
+        let mut bytes = self.room_for(&range)?;
+        self.append(range, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn room_for(&self, range: &Range<u64>) -> Result<Vec<u8>> {
         let len = usize::try_from(range.end - range.start).unwrap_or(usize::MAX);
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(len).map_err(|error| self.error(io::Error::from(error)))?;
-        bytes.resize(len, 0);
-        let mut stream = Stream { bytes: self.bytes.clone(), offset: range.start };
-        stream.read_exact(&mut bytes).map_err(|error| self.error(error))?;
         Ok(bytes)
+    }
+
+    fn append(&self, range: Range<u64>, bytes: &mut Vec<u8>) -> Result<()> {
+        let filled = bytes.len();
+        bytes.resize(filled + (range.end - range.start) as usize, 0);
+        let mut stream = Stream { bytes: self.bytes.clone(), offset: range.start };
+        stream.read_exact(&mut bytes[filled..]).map_err(|error| self.error(error))
     }
 
     /// As [`Self::read`], for a long range. It fetches, and pauses between the pieces.
@@ -246,18 +256,13 @@ impl InputFile {
             self.fetch(range.clone()).await;
             return self.read(range);
         }
-        let mut bytes = Vec::new();
-        let len = usize::try_from(range.end - range.start).unwrap_or(usize::MAX);
-        bytes.try_reserve_exact(len).map_err(|error| self.error(io::Error::from(error)))?;
+        let mut bytes = self.room_for(&range)?;
         let piece = |start: u64| start..range.end.min(start + STEP);
         for start in range.clone().step_by(STEP as usize) {
             self.announce(piece(start));
             self.announce(piece(start + STEP));
             self.fetch(piece(start)).await;
-            let filled = bytes.len();
-            bytes.resize(filled + (piece(start).end - start) as usize, 0);
-            let mut stream = Stream { bytes: self.bytes.clone(), offset: start };
-            stream.read_exact(&mut bytes[filled..]).map_err(|error| self.error(error))?;
+            self.append(piece(start), &mut bytes)?;
             pause().await;
         }
         Ok(bytes)

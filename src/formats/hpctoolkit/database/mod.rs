@@ -16,6 +16,7 @@ mod sums;
 mod symbols;
 mod taxonomy;
 mod trace;
+mod tree;
 mod yaml;
 
 pub use indexed::write as write_sections;
@@ -29,12 +30,10 @@ use crate::formats::format::{DatabaseFiles, Format, Found, Layout};
 use crate::formats::index::Index;
 use crate::formats::support::head::HEAD;
 use crate::profile::{NumberedColumn, Profile, Side, Sources, Traced, is_gpu_metric};
-use crate::storage::{InputFile, WHOLE, fetch, side_by_side};
-use contexts::{Contexts, Loaded};
+use crate::storage::{InputFile, WHOLE, fetch};
 use profiles::Profiles;
 use section::{Header, Section, has_format};
-use summary_search::SummarySearch;
-use sums::Sums;
+use tree::TreeReader;
 
 pub const FORMAT: Format = Format {
     description: "HPCToolkit databases with meta.db and profile.db",
@@ -85,12 +84,16 @@ pub async fn read(found: &Found, reach: Reach<'_>) -> Result<Profile> {
     let is_taxonomy =
         |file: &&InputFile| matches!(found.inner_path(file), TAXONOMY | "default.yaml");
     let yaml = found.companions.iter().find(is_taxonomy);
+    let [general, kinds, metrics, contexts, strings, modules, files, functions] =
+        meta.sections.clone();
     let described = match reach {
         // One request for all is quicker than one a section, unless the tree is read in steps.
         Reach::Whole if meta_db.size() < Some(LARGEST_AT_ONCE) => vec![meta.extent()],
         _ => {
-            let numbers: &[_] = if index.is_some() { &[0, 1, 2] } else { &[0, 1, 2, 4, 5, 6, 7] };
-            Vec::from_iter(numbers.iter().map(|&own| (meta_db, meta.sections[own].clone())))
+            let of_tree = [&strings, &modules, &files, &functions].into_iter();
+            let needed = [&general, &kinds, &metrics].into_iter();
+            let needed = needed.chain(of_tree.filter(|_| index.is_none()));
+            Vec::from_iter(needed.map(|range| (meta_db, range.clone())))
         }
     };
     let parts = [meta.footer(), values.extent(), values.footer()];
@@ -98,7 +101,6 @@ pub async fn read(found: &Found, reach: Reach<'_>) -> Result<Profile> {
     meta.check_footer(b"_meta.db")?;
     values.check_footer(b"_prof.db")?;
 
-    let [general, kinds, metrics, contexts, strings, modules, files, functions] = meta.sections;
     let section = |range| Section::read(meta_db, range);
     let general = section(general)?;
     let title = general.string(general.u64(general.start())?)?.into_owned();
@@ -112,33 +114,22 @@ pub async fn read(found: &Found, reach: Reach<'_>) -> Result<Profile> {
     let (tree, sums, map) = if let Some(index) = &index {
         indexed::read(index).await?
     } else {
-        let tables = [section(modules)?, section(files)?, section(functions)?];
-        let strings = section(strings)?;
-        let (contexts, sums) = if let Reach::Top(leading) = reach {
+        let reader = TreeReader {
+            meta_db,
+            profile_db,
+            contexts,
+            tables: [section(modules)?, section(files)?, section(functions)?],
+            strings: section(strings)?,
+            summary: &profiles.summary,
+            metrics: &metrics,
+        };
+        let (contexts, sums) = match reach {
             // Only all values tell whether one is negative, which changes what a percent is of.
-            if provenance.is_some() {
+            Reach::Top(_) if provenance.is_some() => {
                 return Err(meta_db.error(Defect::Unsupported("it may have negative values.")));
             }
-            let leading = metrics.iter().filter(|metric| leading.contains(&&*metric.name));
-            let leading = Vec::from_iter(leading.filter_map(|metric| Some(metric.sums?.execution)));
-            let search = SummarySearch::new(profile_db, &profiles.summary);
-            let (loaded, values) =
-                descent::descend(meta_db, contexts.clone(), search, &leading).await?;
-            let tree = Contexts::read(contexts, &loaded, &strings, &tables).await?;
-            (tree, Sums::listed(&values, &metrics))
-        } else {
-            let read_tree = async {
-                let whole = Section::read_in_steps(meta_db, contexts.clone()).await?;
-                // The summary's bytes arrive while the tree is read.
-                profiles
-                    .summary
-                    .ranges(profile_db)
-                    .into_iter()
-                    .for_each(|own| own.0.announce(own.1));
-                Contexts::read(contexts, &Loaded::Whole(whole), &strings, &tables).await
-            };
-            let read_sums = || Sums::read(profile_db, &profiles.summary, &metrics);
-            side_by_side(&[meta_db, profile_db], read_tree, read_sums).await?
+            Reach::Top(leading) => reader.top(leading).await?,
+            _ => reader.whole().await?,
         };
         summary::place(sums, contexts, &metrics)
     };
