@@ -13,6 +13,9 @@ const MOST_VALUES: usize = 500_000;
 const MOST_NAMED: usize = 4;
 const FIRST_THREAD: &str = " thread 0";
 
+/// Some contexts, and the side of their cost that is meant.
+pub type Set<'a> = (&'a [NodeId], Side);
+
 pub struct Peers {
     pub run: Run,
     /// The examined metric, by its position in the merged profile.
@@ -126,7 +129,7 @@ impl Peers {
 
     /// The distribution of each set over the peers. A source that can't be read gives `None`, so
     /// nothing is found; the view reports the error.
-    pub async fn measure(
+    async fn measure(
         &self,
         context: &RuleContext<'_>,
         sets: &[&[NodeId]],
@@ -147,7 +150,27 @@ impl Peers {
         context.input.tolerate(request.measure(all, &context.input.done).await)
     }
 
+    /// Each set's statistics, on its side, if they can be read.
+    pub async fn statistics(
+        &self,
+        context: &RuleContext<'_>,
+        sets: &[Set<'_>],
+    ) -> Vec<Option<Accumulator>> {
+        let measure = async |sets: &[&[NodeId]], side| {
+            self.measure(context, sets, side, false).await.unwrap_or_default().statistics
+        };
+        by_side(sets, measure).await
+    }
+
     pub async fn spreads(
+        &self,
+        context: &RuleContext<'_>,
+        sets: &[Set<'_>],
+    ) -> Vec<Option<Spread>> {
+        by_side(sets, async |sets, side| self.spreads_on(context, sets, side).await).await
+    }
+
+    async fn spreads_on(
         &self,
         context: &RuleContext<'_>,
         sets: &[&[NodeId]],
@@ -212,6 +235,20 @@ impl Peers {
         let run = grouped(context, baseline, self.grouping);
         Some(Self::new(context, run, context.counterpart(baseline)?.0, self.grouping).await?.0)
     }
+}
+
+/// The sides are measured apart, since an index or a file has statistics only of one at a time.
+async fn by_side<T>(
+    sets: &[Set<'_>],
+    measure: impl AsyncFn(&[&[NodeId]], Side) -> Vec<T>,
+) -> Vec<Option<T>> {
+    let mut measured = Vec::new();
+    for side in Side::BOTH {
+        let own = Vec::from_iter(sets.iter().filter(|own| own.1 == side).map(|own| own.0));
+        let own = if own.is_empty() { Vec::new() } else { measure(&own, side).await };
+        measured.push(own.into_iter());
+    }
+    sets.iter().map(|own| measured[own.1 as usize].next()).collect()
 }
 
 fn grouped(context: &RuleContext<'_>, run: usize, grouping: Option<Grouping>) -> Run {

@@ -6,14 +6,14 @@ use super::peers::{Peers, Spread};
 use super::rule_context::{RuleContext, costliest};
 use crate::analysis::{Category, RankOrigin, main_sources};
 use crate::profile::statistics::{Accumulator, descending};
-use crate::profile::{NodeId, Side, Sorting};
+use crate::profile::{NodeId, Side, Sorting, Tree};
 
 /// The least max − mean that is reported, as a share of the busiest source's total cost.
 const LEAST_SHARE: f64 = 0.05;
 /// The least max / mean that is reported.
 const LEAST_RATIO: f64 = 1.1;
-/// A function that waits for more than this share of its time is uneven only because something else
-/// is.
+/// Waiting hides a function's imbalance, or gives it that of another. So one that waits for more than
+/// this share of its time is judged by its exclusive cost.
 const MOST_WAITING: f64 = 0.05;
 /// Words in the names of a program's own functions that wait.
 const WAITS: [&str; 4] = ["wait", "barrier", "idle", "yield"];
@@ -27,34 +27,50 @@ const ERRORS_BEYOND_CHANCE: f64 = 2.0;
 /// Work is serial if one rank has this share of it, or the main threads do.
 const SERIAL_FROM: f64 = 0.97;
 
+struct Candidate {
+    contexts: Vec<NodeId>,
+    side: Side,
+    cost: f64,
+    is_leaf: bool,
+}
+
 struct UnevenFunction {
     contexts: Vec<NodeId>,
+    side: Side,
     node: NodeId,
     excess: f64,
 }
 
 pub struct Uneven {
-    /// The outermost of the function's contexts, and the costliest.
+    /// The function's contexts, and the costliest. For the inclusive side, they are the outermost.
     pub contexts: Vec<NodeId>,
     pub node: NodeId,
+    pub side: Side,
     pub spread: Spread,
     pub is_serial: bool,
+}
+
+impl Uneven {
+    /// Whether the cost of `node` is a part of what is uneven.
+    pub fn has(&self, tree: &Tree, node: NodeId) -> bool {
+        match self.side {
+            Side::Inclusive => tree.is_within(node, &self.contexts),
+            Side::Exclusive => self.contexts.binary_search(&tree.frame(node)).is_ok(),
+        }
+    }
 }
 
 /// The deepest functions that explain an imbalance, the largest first.
 pub async fn find(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut bool) -> Vec<Uneven> {
     let mut found = deepest(context, uneven_functions(context, peers, is_partial).await);
     found.truncate(MOST_KEPT);
-    if found.is_empty() {
-        return Vec::new();
-    }
-    let spreads = peers
-        .spreads(context, &Vec::from_iter(found.iter().map(|own| &*own.contexts)), Side::Inclusive)
-        .await;
+    let sets = Vec::from_iter(found.iter().map(|own| (&*own.contexts, own.side)));
+    let spreads = peers.spreads(context, &sets).await;
     let (is_of_threads, mains) =
         (peers.noun == "threads", FxHashSet::from_iter(main_sources(&peers.run)));
     let judged = found.into_iter().zip(spreads).filter_map(
-        |(UnevenFunction { contexts, node, .. }, spread)| {
+        |(UnevenFunction { contexts, node, side, .. }, spread)| {
+            let spread = spread?;
             let Accumulator { count, mean, max, .. } = spread.all;
             let is_main = |member: &&usize| mains.contains(&peers.run.members[**member].sources[0]);
             let values = spread.members.iter().zip(&spread.values);
@@ -64,7 +80,7 @@ pub async fn find(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut boo
             let is_serial = is_on_one || (is_of_threads && is_on_mains);
             // Those with different jobs are meant to run different functions.
             let is_meant = is_on_one && !are_related(context, peers);
-            (!is_meant).then_some(Uneven { contexts, node, spread, is_serial })
+            (!is_meant).then_some(Uneven { contexts, node, side, spread, is_serial })
         },
     );
     without_mirrors(context, judged.collect())
@@ -118,16 +134,16 @@ fn below(context: &RuleContext<'_>) -> (Vec<f64>, Vec<bool>) {
     (waiting, has_region)
 }
 
-async fn uneven_functions(
+/// The functions that are costly enough to matter, the costliest first.
+fn candidates(
     context: &RuleContext<'_>,
-    peers: &Peers,
-    is_partial: &mut bool,
-) -> Vec<UnevenFunction> {
-    let (metric, tree, least) = (context.metric(), context.tree(), LEAST_SHARE * peers.totals.max);
-    let ((waiting, has_region), cost) = (below(context), |node| metric.inclusive.get(node));
+    least: f64,
+    (waiting, has_region): &(Vec<f64>, Vec<bool>),
+) -> Vec<Candidate> {
+    let (metric, tree) = (context.metric(), context.tree());
     let works = |node: NodeId| {
         tree.kind(node).is_function()
-            && cost(node) > 0.0
+            && metric.inclusive.get(node) > 0.0
             && context.categories.of(node) != Category::OpenMp
     };
     let candidates = context.functions(&works).into_iter().filter_map(|all| {
@@ -137,46 +153,91 @@ async fn uneven_functions(
         let is_hidden = |node: &NodeId| context.is_hidden(*node);
         let hidden = metric.inclusive.sum(contexts.iter().copied().filter(is_hidden));
         let waited: f64 = contexts.iter().map(|node| waiting[node.index()]).sum();
+        let own = metric.over(tree, &all, Side::Exclusive);
         // Only one thread of a team has `main` on its stack, though all work for it.
-        let is_leaf = metric.over(tree, &all, Side::Exclusive) >= sum / 2.0
+        let is_leaf = own >= sum / 2.0
             || (has_region[0] && contexts.iter().all(|node| !has_region[node.index()]));
-        (hidden <= sum / 2.0 && waited <= MOST_WAITING * sum).then_some((contexts, sum, is_leaf))
+        if hidden > sum / 2.0 {
+            None
+        } else if waited <= MOST_WAITING * sum {
+            Some(Candidate { contexts, side: Side::Inclusive, cost: sum, is_leaf })
+        } else {
+            // A function that is itself a wait has nothing left.
+            (own.min(sum - waited) >= least).then_some(Candidate {
+                contexts: all,
+                side: Side::Exclusive,
+                cost: own,
+                is_leaf,
+            })
+        }
     });
-    let (mut candidates, mut node_count) = (Vec::from_iter(candidates), 0);
-    candidates.order_by_key(|candidate| descending(candidate.1));
-    candidates.retain(|(contexts, ..)| {
+    let mut candidates = Vec::from_iter(candidates);
+    candidates.order_by_key(|own| descending(own.cost));
+    candidates
+}
+
+async fn uneven_functions(
+    context: &RuleContext<'_>,
+    peers: &Peers,
+    is_partial: &mut bool,
+) -> Vec<UnevenFunction> {
+    let (least, below) = (LEAST_SHARE * peers.totals.max, below(context));
+    let (mut candidates, mut node_count) = (candidates(context, least, &below), 0);
+    candidates.retain(|Candidate { contexts, .. }| {
         let fits = peers.affords(context, node_count + contexts.len());
         node_count += if fits { contexts.len() } else { 0 };
         *is_partial |= !fits;
         fits
     });
-    let sets = Vec::from_iter(candidates.iter().map(|candidate| &candidate.0[..]));
-    let statistics =
-        peers.measure(context, &sets, Side::Inclusive, false).await.unwrap_or_default().statistics;
+    let sets = Vec::from_iter(candidates.iter().map(|own| (&*own.contexts, own.side)));
+    let statistics = peers.statistics(context, &sets).await;
     let sample = context.sample_size().unwrap_or(0.0);
     // Processes that needn't work together gain nothing if all are equally busy. Threads that spin while
     // they wait only seem to be.
     let slack = if are_related(context, peers) {
         f64::INFINITY
     } else {
-        let spinning = if peers.noun == "threads" { waiting[0] / peers.totals.count } else { 0.0 };
+        let spinning = if peers.noun == "threads" { below.0[0] / peers.totals.count } else { 0.0 };
         peers.totals.max - peers.totals.mean + spinning
     };
-    let uneven =
-        candidates.into_iter().zip(statistics).filter_map(|((contexts, _, is_leaf), all)| {
-            let Accumulator { count, mean, min, max, .. } = all;
+    let uneven = candidates.into_iter().zip(statistics).filter_map(
+        |(Candidate { contexts, side, is_leaf, .. }, all)| {
+            let Accumulator { count, mean, min, max, .. } = all?;
             let errors = (2.0 * count.ln()).sqrt() + ERRORS_BEYOND_CHANCE;
             let chance = errors * (mean * sample * (1.0 - count.recip())).sqrt() + sample;
             let is_comparable = peers.noun != "threads" || min > 0.0 || is_leaf;
             let excess = max - mean;
             let is_uneven = excess >= least.max(chance) && max >= LEAST_RATIO * mean;
             (is_comparable && is_uneven && excess <= 2.0 * slack).then(|| UnevenFunction {
-                node: costliest(&contexts, &cost),
+                node: costliest(&contexts, &|node| context.metric().column(side).get(node)),
                 contexts,
+                side,
                 excess,
             })
-        });
-    uneven.collect()
+        },
+    );
+    without_polling(context, peers, uneven.collect()).await
+}
+
+/// A function that polls has the most cost of its own where it also waits longest. Its inclusive cost
+/// is then more uneven than its exclusive one.
+async fn without_polling(
+    context: &RuleContext<'_>,
+    peers: &Peers,
+    mut uneven: Vec<UnevenFunction>,
+) -> Vec<UnevenFunction> {
+    let waiting = uneven.iter().filter(|own| own.side == Side::Exclusive);
+    let sets = Vec::from_iter(waiting.map(|own| (&*own.contexts, Side::Inclusive)));
+    let wholes = peers.statistics(context, &sets).await;
+    let mut excesses = wholes.into_iter().map(|whole| whole.map(|own| own.max - own.mean));
+    uneven.retain(|own| {
+        own.side == Side::Inclusive
+            || excesses
+                .next()
+                .flatten()
+                .is_some_and(|whole| whole <= (1.0 + MOST_WAITING) * own.excess)
+    });
+    uneven
 }
 
 /// Drops each function that has half or more of its excess in functions below it. The largest
@@ -191,8 +252,9 @@ fn deepest(context: &RuleContext<'_>, mut uneven: Vec<UnevenFunction>) -> Vec<Un
         let is_below = |other: &&UnevenFunction| {
             other.contexts.iter().any(|&own| context.tree().is_within(own, &function.contexts))
         };
-        if causes.iter().filter(is_below).map(|other| other.excess).sum::<f64>()
-            < function.excess / 2.0
+        if function.side == Side::Exclusive
+            || causes.iter().filter(is_below).map(|other| other.excess).sum::<f64>()
+                < function.excess / 2.0
         {
             causes.push(function);
         }

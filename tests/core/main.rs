@@ -13,6 +13,7 @@ mod exports;
 mod folded;
 mod formulas;
 mod hpcrun;
+mod imbalance;
 mod library;
 mod merging;
 mod negative;

@@ -26,13 +26,13 @@ pub async fn find(context: &RuleContext<'_>, all: &[(Peers, Vec<Uneven>)]) -> Ve
             continue;
         }
         let Some(baseline) = peers.in_baseline(context).await else { continue };
-        let sets = Vec::from_iter(new.iter().map(|own| &*own.contexts));
-        for (finding, before) in findings[first..]
-            .iter_mut()
-            .zip(baseline.spreads(context, &sets, Side::Inclusive).await)
+        let sets = Vec::from_iter(new.iter().map(|own| (&*own.contexts, own.side)));
+        for (finding, before) in
+            findings[first..].iter_mut().zip(baseline.spreads(context, &sets).await)
         {
-            let ratio =
-                Some(before.all.get(Statistic::Imbalance)).filter(|ratio| ratio.is_finite());
+            let ratio = before
+                .map(|own| own.all.get(Statistic::Imbalance))
+                .filter(|ratio| ratio.is_finite());
             finding.evidence.extend(ratio.map(|ratio| {
                 format!("In {}, it is {ratio:.2} times the mean.", baseline.run.name)
             }));
@@ -52,25 +52,26 @@ pub fn place_of(Uneven { spread, is_serial, .. }: &Uneven) -> Option<String> {
 }
 
 fn describe(context: &RuleContext<'_>, peers: &Peers, function: &Uneven) -> Finding {
-    let &Uneven { ref contexts, node, ref spread, is_serial } = function;
+    let &Uneven { ref contexts, node, side, ref spread, is_serial } = function;
     let (metric, Accumulator { count, min, mean, max, .. }) = (context.metric(), spread.all);
     let (name, noun, place) = (context.placed_name(node), peers.noun, place_of(function));
+    let it = if side == Side::Exclusive { "its own code" } else { "it" };
     let mut finding = if is_serial {
         let (place, most) = (place.unwrap_or_else(|| "one".to_owned()), amount(metric, max));
         let message = format!(
-            "{name} is serial: of {count} {noun}, it runs only on {place}, for up to {most} of {}.",
+            "{name} is serial: of {count} {noun}, {it} runs only on {place}, for up to {most} of {}.",
             metric.bare_name()
         );
-        let mut finding = context.finding(FindingKind::Serial, node, Side::Inclusive, message);
+        let mut finding = context.finding(FindingKind::Serial, node, side, message);
         finding.states(metric, "max", max);
         finding
     } else {
         let (late, ratio) =
             (place.map(|own| format!(", on {own}")).unwrap_or_default(), max / mean);
         let message = format!(
-            "{name} is uneven over {count} {noun}: it costs up to {ratio:.2} times the mean{late}."
+            "{name} is uneven over {count} {noun}: {it} costs up to {ratio:.2} times the mean{late}."
         );
-        let mut finding = context.finding(FindingKind::Imbalance, node, Side::Inclusive, message);
+        let mut finding = context.finding(FindingKind::Imbalance, node, side, message);
         finding.states(metric, "imbalance", ratio);
         let least = min.is_finite().then(|| format!("min {}, ", amount(metric, min)));
         let [mean, most] = [mean, max].map(|value| amount(metric, value));
@@ -81,7 +82,10 @@ fn describe(context: &RuleContext<'_>, peers: &Peers, function: &Uneven) -> Find
             .extend(spread.active_count().map(|count| format!("It runs on only {count} of them.")));
         finding
     };
-    finding.evidence.extend(context.callers(contexts, &|node| metric.inclusive.get(node)));
+    if side == Side::Exclusive {
+        finding.evidence.push("It also waits, so this is without what it calls.".to_owned());
+    }
+    finding.evidence.extend(context.callers(contexts, &|node| metric.column(side).get(node)));
     let category = context.categories.of(node);
     if context.is_opaque[node.index()] && matches!(category, Category::Io | Category::Memory) {
         let tree = context.tree();

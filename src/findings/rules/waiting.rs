@@ -111,7 +111,7 @@ async fn describe(
     evidence.extend(context.callers(calls, &|node| metric.column(side).get(node)));
     let uneven = over.map_or(&[][..], |own| &own.1);
     let spread = match over {
-        Some((peers, _)) => peers.spreads(context, &[calls], side).await.pop(),
+        Some((peers, _)) => peers.spreads(context, &[(calls, side)]).await.pop().flatten(),
         None => None,
     };
     let fitting = spread.as_ref().map(|own| mirrored(own, uneven)).unwrap_or_default();
@@ -156,7 +156,7 @@ fn delay(
 ) -> Option<Delay> {
     let tree = context.tree();
     let function_of = |mut node: NodeId| {
-        if let Some(known) = uneven.iter().find(|own| tree.is_within(node, &own.contexts)) {
+        if let Some(known) = uneven.iter().find(|own| own.has(tree, node)) {
             return known.node;
         }
         while context.is_hidden(node) {

@@ -1,0 +1,49 @@
+//! What the findings blame when a function both works and waits.
+
+use callscope::{Experiment, Finding, FindingKind};
+
+use crate::support::*;
+
+/// Rank 3 has three times the work of the others, which wait for it.
+fn findings(stacks: impl Fn(u32, u32) -> String) -> Vec<Finding> {
+    let works = [1000, 1000, 1000, 3000].into_iter().enumerate();
+    let files =
+        works.map(|(rank, work)| file(&format!("rank{rank}.folded"), stacks(work, 3000 - work)));
+    Experiment::open(files.collect()).unwrap().findings(None).unwrap().list
+}
+
+fn of_kind(findings: &[Finding], kind: FindingKind) -> Vec<&Finding> {
+    findings.iter().filter(|own| own.kind == kind).collect()
+}
+
+#[test]
+fn a_function_that_calls_the_wait_is_uneven_by_its_own_cost() {
+    let found = findings(|work, wait| format!("main;solve {work}\nmain;solve;MPI_Wait {wait}\n"));
+    let [uneven] = of_kind(&found, FindingKind::Imbalance)[..] else { panic!("{found:?}") };
+    assert_mentions(&uneven.message, &["solve", "own code", "2.00 times the mean", "rank 3"]);
+    assert_eq!((found[0].kind, found[0].cause.as_deref()), (FindingKind::Waiting, Some("solve")));
+}
+
+#[test]
+fn a_function_that_polls_is_not_blamed() {
+    let found = findings(|work, wait| {
+        let half = wait / 2;
+        format!("main;solve {work}\nmain;poll {half}\nmain;poll;MPI_Test {half}\n")
+    });
+    let uneven = of_kind(&found, FindingKind::Imbalance);
+    assert_eq!(Vec::from_iter(uneven.iter().map(|own| own.function.as_deref())), [Some("solve")]);
+}
+
+#[test]
+fn a_caller_and_its_callee_are_each_uneven_by_their_own_work() {
+    let found = findings(|work, wait| {
+        let waits = 2 * wait;
+        format!("main;solve {work}\nmain;solve;pack {work}\nmain;solve;MPI_Wait {waits}\n")
+    });
+    let uneven = of_kind(&found, FindingKind::Imbalance);
+    assert_eq!(uneven.len(), 2);
+    for function in ["solve", "pack"] {
+        let own = uneven.iter().find(|own| own.function.as_deref() == Some(function)).unwrap();
+        assert_mentions(&own.message, &["2.00 times the mean"]);
+    }
+}
