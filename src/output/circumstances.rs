@@ -26,7 +26,7 @@ pub fn circumstances(leading: LeadingMetric<'_>) -> Vec<String> {
             merged.runs[merged.baseline].name
         )
     });
-    let steps = step_summaries(leading).into_iter().map(|step| match step.change {
+    let steps = step_summaries(leading).into_iter().map(|step| match step.changes() {
         Some(change) => format!("{}: {change}.", step.title),
         None => format!("{}.", step.title),
     });

@@ -1,10 +1,16 @@
 //! Says in words what the transforms and the time range have done to a profile.
 
+use std::iter::once;
+
 use serde::Serialize;
 
 use super::{LeadingMetric, chosen_share};
 use crate::analysis::{Category, MergedProfile, Operation, Outcome, Transform};
+use crate::profile::Side;
 use crate::views::{percent, readable};
+
+/// A step's change of the total is told for this many runs besides the leading one.
+const MOST_OTHER_RUNS: usize = 3;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -13,12 +19,22 @@ pub struct StepSummary {
     /// How many contexts it applied to, or why it does nothing.
     detail: String,
     /// How it has changed the total, if it has.
-    pub change: Option<String>,
+    change: Option<String>,
+    /// The same for the other runs, the baseline first.
+    others: Vec<String>,
     idle: bool,
+}
+
+impl StepSummary {
+    /// How it has changed the totals of all runs, if it has.
+    pub fn changes(&self) -> Option<String> {
+        Some([&[self.change.clone()?], &self.others[..]].concat().join("; "))
+    }
 }
 
 pub fn step_summaries(leading: LeadingMetric<'_>) -> Vec<StepSummary> {
     let (merged, metric) = (leading.query.merged(), leading.measured_position());
+    let others = metric.map(|own| in_other_runs(leading, own)).unwrap_or_default();
     let steps = merged.setup.transforms.iter().zip(&merged.outcomes).enumerate();
     let summaries = steps.map(|(position, (step, outcome))| StepSummary {
         title: match &merged.stand_ins(step)[..] {
@@ -27,6 +43,7 @@ pub fn step_summaries(leading: LeadingMetric<'_>) -> Vec<StepSummary> {
         },
         detail: detail(step.operation, outcome),
         change: metric.and_then(|metric| change_of_total(merged, position, metric)),
+        others: changes_of_totals(merged, position, &others),
         idle: outcome.match_count == 0,
     });
     summaries.collect()
@@ -35,19 +52,9 @@ pub fn step_summaries(leading: LeadingMetric<'_>) -> Vec<StepSummary> {
 /// For a report, which has no bars above its table: all that makes its totals differ from the file's.
 pub fn step_notices(leading: LeadingMetric<'_>) -> Vec<String> {
     let merged = leading.query.merged();
-    let in_baseline = |step| {
-        let name = &leading.comparison()?.before.name;
-        let metric = merged.profile.metrics.iter().position(|own| own.name == *name)?;
-        change_of_total(merged, step, metric)
-    };
-    let notices = step_summaries(leading).into_iter().enumerate().filter_map(|(step, summary)| {
-        let StepSummary { title, detail, change, idle } = summary;
-        if idle {
-            return Some(format!("{title}: {detail}"));
-        }
-        let change = change?;
-        let other = in_baseline(step).filter(|own| *own != change).map(|own| format!("; {own}"));
-        Some(format!("{title}: {change}{}", other.unwrap_or_default()))
+    let notices = step_summaries(leading).into_iter().filter_map(|step| {
+        let what = if step.idle { step.detail } else { step.changes()? };
+        Some(format!("{}: {what}", step.title))
     });
     let share = chosen_share(merged).map(|share| format!("The costs are of only {share}."));
     time_range_notice(merged).into_iter().chain(share).chain(notices).collect()
@@ -75,6 +82,26 @@ pub fn time_range_notice(merged: &MergedProfile) -> Option<String> {
     Some(format!(
         "Computed from the trace: {count} {lines} for {length}, starting at {from}. {counted}."
     ))
+}
+
+/// The positions of a measured metric's counterparts, the baseline's first.
+fn in_other_runs(leading: LeadingMetric<'_>, metric: usize) -> Vec<usize> {
+    let (merged, registry) = (leading.query.merged(), leading.query.registry());
+    let (own, baseline) = (&registry.all[metric], merged.baseline);
+    let runs = once(baseline).chain((0..merged.runs.len()).filter(|&run| run != baseline));
+    let position = |run| Some(registry.counterpart(own, run)?.0.on(Side::Inclusive).as_cost()?.0);
+    runs.filter(|&run| run != own.run).filter_map(position).collect()
+}
+
+fn changes_of_totals(merged: &MergedProfile, step: usize, metrics: &[usize]) -> Vec<String> {
+    let mut all = metrics.iter().filter_map(|&metric| change_of_total(merged, step, metric));
+    let mut told = Vec::from_iter(all.by_ref().take(MOST_OTHER_RUNS));
+    told.extend(match all.count() {
+        0 => None,
+        1 => Some("it applies to 1 more run".to_owned()),
+        count => Some(format!("it applies to {count} more runs")),
+    });
+    told
 }
 
 /// `step` and `metric` are positions. `None` for a step that only moves cost about.

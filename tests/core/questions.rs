@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::formulas::sides;
 use crate::merging::open_all;
 use crate::support::*;
+use crate::taxonomy::with_ratio;
 use crate::views::{folded, stacks};
 
 fn solver() -> Experiment {
@@ -79,6 +80,33 @@ fn a_metric_that_a_query_empties_keeps_its_columns() {
     (options.query, options.per_source) = (Some("absent".into()), true);
     let table = ranks.table(&options).unwrap();
     assert!(table.is_empty() && table.titles().any(|title| title == "samples inclusive"));
+}
+
+#[test]
+fn a_query_takes_no_column_away() {
+    let titles = |experiment: &Experiment, query: Option<&str>| {
+        let mut options = ReportOptions::default();
+        options.query = query.map(String::from);
+        Vec::from_iter(experiment.table(&options).unwrap().titles().map(String::from))
+    };
+    let cancelling = open("difference.folded", "main;solve 5\nmain;pack -5\n");
+    let with_formulas = with_ratio();
+    assert!(titles(&with_formulas, None).contains(&"ratio inclusive".to_owned()));
+    for experiment in [cancelling, with_formulas] {
+        assert_eq!(titles(&experiment, Some("absent")), titles(&experiment, None));
+    }
+}
+
+#[test]
+fn a_notice_tells_of_four_runs_and_counts_the_rest() {
+    let runs = Vec::from_iter((1..=6).map(|run| format!("main;solve {run}\nmain 10\n")));
+    let report = json(&open_all(&runs), |options| {
+        (options.compare, options.query) = (true, Some("solve".into()));
+    });
+    assert_mentions(
+        &report["notices"].to_string(),
+        &["from 16 to 6; a:", "from 11 to 1; b:", "from 13 to 3; it applies to 2 more runs"],
+    );
 }
 
 #[test]

@@ -33,6 +33,11 @@ fn root(name: &str, formula: &str) -> String {
     format!("  - {{name: {name}, variants: {{Sum: {{formula: {{inclusive: {formula}}}}}}}}}\n")
 }
 
+/// A database with a formula of its own, called `ratio`.
+pub fn with_ratio() -> Experiment {
+    with_taxonomy(format!("{INPUTS}{}", root("ratio", "{/: [*misses, *time]}")))
+}
+
 fn totals_in_model() -> [Value; 2] {
     let model: Value = serde_json::from_str(&fixture_text("synthetic-v4/expected.json")).unwrap();
     [0, 1].map(|index| model["metrics"][index].clone())

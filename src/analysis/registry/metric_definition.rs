@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::analysis::{Calculation, Reading};
+use crate::analysis::{Calculation, Outcome, Reading};
 use crate::profile::{Column, Metric, MetricDescriptor, NodeId, Profile, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -112,10 +112,8 @@ impl MetricDefinition {
                 false => descriptor.shown,
             },
             is_additive,
-            // A GPU database derives many metrics from counters that were not measured.
             has_values: origin == Origin::User
-                || (reads_values
-                    && (total.abs() > 0.0 || sides[0].inner().count() > 0 || sides[0] == sides[1])),
+                || (reads_values && may_have_values(sides.each_ref(), total)),
             total,
             is_signed: is_additive && read.iter().any(|&metric| metrics[metric].is_signed),
             whole: total,
@@ -125,6 +123,19 @@ impl MetricDefinition {
             columns: OnceLock::new(),
             magnitudes: OnceLock::new(),
         }
+    }
+
+    /// What [`Self::has_values`] was before a step of the transforms.
+    pub fn had_values(&self, step: &Outcome) -> bool {
+        let Calculation { program, terms } = &*self.sides[0];
+        let total = program.run_once(&|term| match terms[term].reading {
+            Reading::Cost(metric, _) => step.totals.get(metric).copied().unwrap_or(0.0),
+            Reading::OverSources(..) => f64::NAN,
+        });
+        let had = |&metric: &usize| step.had_values.get(metric) == Some(&true);
+        self.sides[0].metrics().iter().any(had)
+            && (self.origin == Origin::Measured
+                || may_have_values([&self.sides[0], &self.sides[1]], total))
     }
 
     pub(super) fn of_run(self, run: usize, run_name: &str) -> Self {
@@ -196,4 +207,10 @@ impl MetricDefinition {
             Metric { unit, is_signed, run: self.run, prefix_len: self.prefix_len, ..metric }
         })
     }
+}
+
+/// A GPU database derives many metrics from counters that were not measured. Their total tells, unless
+/// the formula needs the sources or names its sides.
+fn may_have_values([inclusive, exclusive]: [&Calculation; 2], total: f64) -> bool {
+    total.abs() > 0.0 || inclusive.inner().count() > 0 || inclusive == exclusive
 }

@@ -8,7 +8,7 @@ use super::rebuilding;
 use super::step::{Operation, Outcome, Transform};
 use crate::analysis::{Matcher, MergedProfile, MetricRegistry, Repeats, Run, TRACE_TIME};
 use crate::language::syntax::Fault;
-use crate::profile::{MemoryAccess, NodeId, Profile, Side, Sorting};
+use crate::profile::{MemoryAccess, Metric, NodeId, Profile, Side, Sorting};
 
 /// Transforms are limited because each takes a pass over the tree, and anyone can write a link.
 const MOST_STEPS: usize = 100;
@@ -16,8 +16,13 @@ const MOST_STEPS: usize = 100;
 impl MergedProfile {
     /// This profile with one more transform applied.
     pub fn transformed(self: &Arc<Self>, step: &Transform) -> Self {
-        let totals = self.profile.metrics.iter().map(|metric| metric.total()).collect();
-        let mut outcome = Outcome { fault: None, reasons: Vec::new(), match_count: 0, totals };
+        let mut outcome = Outcome {
+            fault: None,
+            reasons: Vec::new(),
+            match_count: 0,
+            totals: self.profile.metrics.iter().map(Metric::total).collect(),
+            had_values: self.profile.metrics.iter().map(Metric::has_values).collect(),
+        };
         let mut result = match self.matches_of(step, &mut outcome.reasons) {
             Ok(is_match) if is_match.contains(&true) => {
                 outcome.match_count = is_match.iter().filter(|&&is_match| is_match).count();

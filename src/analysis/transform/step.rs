@@ -59,4 +59,6 @@ pub struct Outcome {
     pub match_count: usize,
     /// The total of each metric before the step.
     pub totals: Vec<f64>,
+    /// Whether each metric had values before the step. They may have cancelled to a total of zero.
+    pub had_values: Vec<bool>,
 }

@@ -99,16 +99,16 @@ impl Report {
             is_leading(own) || columns.iter().any(|key| key.metric == own.name)
         };
         // A script that tries several patterns must find its columns after each.
-        let totals = query.merged().outcomes.first().map_or(&[][..], |own| &own.totals);
-        let had_values = |own: &MetricDefinition| {
-            let has_total = |&metric: &usize| totals.get(metric).is_some_and(|own| own.abs() > 0.0);
-            own.on(Side::Inclusive).metrics().iter().any(has_total)
+        let first_step = query.merged().outcomes.first();
+        let has_values = |own: &MetricDefinition| {
+            own.has_values
+                || own.name == LOSS
+                || first_step.is_some_and(|step| own.had_values(step))
         };
-        let printed = all.filter(|own| match own.origin {
-            Origin::Measured => own.has_values || own.name == LOSS || had_values(own),
-            Origin::User => own.has_values || own.name == LOSS,
-            Origin::File if own.on(Side::Inclusive).inner().count() == 0 => own.has_values,
-            Origin::File | Origin::Group => own.has_values && is_shown(own),
+        let printed = all.filter(|own| has_values(own)).filter(|own| match own.origin {
+            Origin::Measured | Origin::User => true,
+            Origin::File if own.on(Side::Inclusive).inner().count() == 0 => true,
+            Origin::File | Origin::Group => is_shown(own),
         });
         let has_intervals = query.merged().repeats.is_some() && !self.options.per_source;
         let columns = |own| {

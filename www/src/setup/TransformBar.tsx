@@ -10,8 +10,12 @@ export function TransformBar({ opened: { overview }, screen: { steps } }: ViewPr
   if (steps.length === 0) return null;
   return (
     <ol class="toolbar steps" aria-label="Transforms">
-      {steps.map(({ title, detail, change, idle }, index) => (
-        <li key={index} class={idle ? "caution" : undefined} title={`${title}\n${detail}`}>
+      {steps.map(({ title, detail, change, others, idle }, index) => (
+        <li
+          key={index}
+          class={idle ? "caution" : undefined}
+          title={[title, detail, ...others].join("\n")}
+        >
           <span>{title}</span>
           {idle && <i>{detail.split("\n")[0]}</i>}
           {change && <b>{change}</b>}
