@@ -243,6 +243,8 @@ class Experiment:
     def regression(self, above: float, gate: Literal["total", "any"] = "any") -> str | None:
         """Judges each run against the first, as ``callscope findings --fail-above`` does.
 
+        As there, inputs that would be pooled are taken as runs.
+
         Args:
             above: The limit, in percent.
             gate: Whether only the totals count, or each finding too.

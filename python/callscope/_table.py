@@ -73,7 +73,9 @@ class Table:
 
         def add(title: str, buffer: _native.Buffer, texts: list[str] | None) -> None:
             values = buffer.to_list()
-            columns[title] = [None if own is None else texts[own] for own in values] if texts else values
+            columns[title] = (
+                [None if own is None else texts[own] for own in values] if texts else values
+            )
 
         self._native.each_buffer(add)
         return (dict(zip(columns, row)) for row in zip(*columns.values()))

@@ -18,6 +18,13 @@ def test_repeats_give_a_verdict_and_frames(write, tmp_path):
     assert sides.to_pandas()["base: samples inclusive low"][0] == pytest.approx(75.158623)
 
 
+def test_a_verdict_on_pooled_inputs_names_the_option_that_it_lacks(write, tmp_path):
+    for name, cost in [("before", 100), ("after", 200)]:
+        write(f"{name}.folded", f"main;solve {cost}\n")
+    with pytest.raises(callscope.RequestError, match="compare=True"):
+        callscope.open(tmp_path / "before.folded", tmp_path / "after.folded").verdict()
+
+
 def test_a_model_predicts(write, tmp_path):
     for size in [1, 2, 4, 8, 16]:
         write(f"n{size}.folded", f"main {7 + 3 * size * size}\n")

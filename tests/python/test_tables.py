@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import subprocess
@@ -49,6 +50,24 @@ def test_pandas_polars_and_plain_rows_agree(solver):
     assert pl.DataFrame(solver).equals(solver.to_polars())
     frame.loc[0, INCLUSIVE] = 7
     assert table.to_pandas().loc[0, INCLUSIVE] == 50
+
+
+def test_a_frame_owns_its_values(solver):
+    table = solver.table()
+    first, second = table.to_pandas(), table.to_pandas()
+    expected = second.copy(deep=True)
+    first.loc[0, ["id", "line", "incomplete", first.columns[-1]]] = [7, 8, True, 9.5]
+    assert list(first.loc[0, ["id", "line", "incomplete", first.columns[-1]]]) == [7, 8, True, 9.5]
+    assert table.to_pandas().equals(expected)
+    del table, first
+    gc.collect()
+    assert second.equals(expected)
+
+
+def test_a_table_without_rows_makes_a_frame(solver):
+    table = solver.query("absent").table(per_source=True)
+    assert (len(table.to_pandas()), len(table.to_polars()), list(table)) == (0, 0, [])
+    assert list(table.to_pandas().columns) == table.to_polars().columns
 
 
 def test_statistics_are_over_the_ranks(solver):
