@@ -37,10 +37,11 @@ pub fn work<T: Send + 'static>(
 /// Waits without the GIL for what another thread sends, or for Ctrl+C.
 pub fn wait_for<T: Send>(py: Python<'_>, outcome: &mut Receiver<T>) -> PyResult<T> {
     loop {
+        py.check_signals()?;
         let outcome = &mut *outcome;
         match py.detach(move || outcome.recv_timeout(SIGNALS_EVERY)) {
             Ok(outcome) => return Ok(outcome),
-            Err(RecvTimeoutError::Timeout) => py.check_signals()?,
+            Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
                 let message = "Callscope's core stopped. This is a fault in Callscope.";
                 return Err(exception(py, "", message));

@@ -138,7 +138,8 @@ fn below(context: &RuleContext<'_>) -> (Vec<f64>, Vec<bool>) {
 fn candidates(
     context: &RuleContext<'_>,
     least: f64,
-    (waiting, has_region): &(Vec<f64>, Vec<bool>),
+    waiting: &[f64],
+    has_region: &[bool],
 ) -> Vec<Candidate> {
     let (metric, tree) = (context.metric(), context.tree());
     let works = |node: NodeId| {
@@ -181,8 +182,8 @@ async fn uneven_functions(
     peers: &Peers,
     is_partial: &mut bool,
 ) -> Vec<UnevenFunction> {
-    let (least, below) = (LEAST_SHARE * peers.totals.max, below(context));
-    let (mut candidates, mut node_count) = (candidates(context, least, &below), 0);
+    let (least, (waiting, has_region)) = (LEAST_SHARE * peers.totals.max, below(context));
+    let (mut candidates, mut node_count) = (candidates(context, least, &waiting, &has_region), 0);
     candidates.retain(|Candidate { contexts, .. }| {
         let fits = peers.affords(context, node_count + contexts.len());
         node_count += if fits { contexts.len() } else { 0 };
@@ -197,7 +198,7 @@ async fn uneven_functions(
     let slack = if are_related(context, peers) {
         f64::INFINITY
     } else {
-        let spinning = if peers.noun == "threads" { below.0[0] / peers.totals.count } else { 0.0 };
+        let spinning = if peers.noun == "threads" { waiting[0] / peers.totals.count } else { 0.0 };
         peers.totals.max - peers.totals.mean + spinning
     };
     let uneven = candidates.into_iter().zip(statistics).filter_map(

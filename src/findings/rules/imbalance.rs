@@ -83,7 +83,9 @@ fn describe(context: &RuleContext<'_>, peers: &Peers, function: &Uneven) -> Find
         finding
     };
     if side == Side::Exclusive {
-        finding.evidence.push("It also waits, so this is without what it calls.".to_owned());
+        finding
+            .evidence
+            .push("It also waits, so these numbers leave out all that it calls.".to_owned());
     }
     finding.evidence.extend(context.callers(contexts, &|node| metric.column(side).get(node)));
     let category = context.categories.of(node);
