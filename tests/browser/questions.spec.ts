@@ -96,6 +96,15 @@ test("transforms stack up, hold in every view and in a link, and come off one by
   await expect(steps(page)).toHaveCount(2);
 });
 
+test("a step tells what it did to each run", async ({ page, viewer }) => {
+  await viewer.open(scratch("a", "main;f 30\nmain;g 10\n"), scratch("b", "main;f 50\nmain;g 20\n"));
+  await viewer.button("Compare").click();
+  await expect(cells(viewer, "g")).toContainText(["10", "20"]);
+  await fromMenu(page, viewer, "f", "Focus");
+  await expect(steps(page)).toContainText(/b: samples .* from 70 to 50/);
+  await expect(steps(page)).toHaveAttribute("title", /\na: samples .* from 40 to 30$/);
+});
+
 test("a step from a row means that function alone, and the selection follows", async ({
   page,
   viewer,
