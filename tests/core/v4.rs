@@ -95,3 +95,18 @@ fn a_cycle_is_refused() {
     meta.splice(at..at + 16, [48, at as u64].into_iter().flat_map(u64::to_le_bytes));
     assert_mentions(&refusal(database(&meta, &profile_db(&vec![], &[]))), &["meta.db", "cycle"]);
 }
+
+#[test]
+fn a_stretch_of_zeros_is_refused() {
+    let [mut meta, mut profile] = sound();
+    // The summary's first value is the total.
+    let mut values = profile.windows(8).enumerate().filter(|own| own.1 == 30f64.to_le_bytes());
+    let first = values.next().unwrap().0 - 2;
+    profile[first..first + 60].fill(0);
+    assert_mentions(&refusal(database(&meta, &profile)), &["profile.db", "zeros"]);
+
+    // The tree's section is the fourth in the file's list.
+    let header = u64::from_le_bytes(meta[16 + 3 * 16 + 8..][..8].try_into().unwrap()) as usize;
+    meta[header..header + 16].fill(0);
+    assert_mentions(&refusal(database(&meta, &sound()[1])), &["meta.db", "zeros"]);
+}

@@ -47,7 +47,10 @@ impl<'a> Loaded<'a> {
 
 /// The count and the stride of the entries, from the section's header at `at`.
 pub fn entry_layout(header: &Section<'_>, at: u64) -> Result<(u64, u64)> {
-    Ok((header.u16(at + 8)?.into(), header.u8(at + 0x0a)?.into()))
+    match header.u8(at + 0x0a)? {
+        0 => Err(header.fault(at, "the entries have no size, as in a stretch of zeros")),
+        stride => Ok((header.u16(at + 8)?.into(), stride.into())),
+    }
 }
 
 pub fn id_of(section: &Section<'_>, at: u64) -> Result<u32> {

@@ -117,7 +117,7 @@ impl ValueBlock {
             return Err(fault(self.index.start, "the index of the values is out of order"));
         }
         let mut index = index.peekable();
-        let (mut context, mut position) = (None, 0);
+        let (mut context, mut position, mut previous) = (None, 0, None);
         let mut start = self.values.start;
         while start < self.values.end {
             let end = self.values.end.min(start + VALUES_A_PIECE * VALUE_SIZE as u64);
@@ -125,12 +125,19 @@ impl ValueBlock {
                 while let Some((id, _)) = index.next_if(|&(_, first)| first <= position) {
                     context = Some(id);
                 }
-                let value = f64::from_le_bytes(value);
+                let (id, value) = (u16::from_le_bytes([a, b]), f64::from_le_bytes(value));
+                let at = self.values.start + position * VALUE_SIZE as u64;
                 let Some(context) = context.filter(|_| value.is_finite()) else {
-                    let at = self.values.start + position * VALUE_SIZE as u64;
                     return Err(fault(at, "a value is no number, or has no context"));
                 };
-                visit(context, u16::from_le_bytes([a, b]), value);
+                // The format has no checksums. This is how a part shows that a file system has lost.
+                if previous.replace((context, id)) == Some((context, id)) {
+                    return Err(fault(
+                        at,
+                        "a context has a metric twice, as in a stretch of zeros",
+                    ));
+                }
+                visit(context, id, value);
                 position += 1;
             }
             start = end;
