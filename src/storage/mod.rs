@@ -16,6 +16,6 @@ pub use file::{Bytes, InputFile, WHOLE, fetch};
 pub use helpers::{Handover, Helpers, Job, SLICE_SIZE};
 pub use output_folder::{Appender, MemoryFolder, OutputFolder};
 pub use packed::Budget;
-pub use side_by_side::side_by_side;
+pub use side_by_side::{read_side_by_side, side_by_side};
 pub use source_files::{copy_path, find_by_suffix, find_copy};
 pub use task::{Task, finish, pause};

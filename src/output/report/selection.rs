@@ -17,6 +17,7 @@ use crate::query::{
     ColumnEvaluator, ColumnKey, LeadingMetric, Measure, Need, PerSourceQuery, Query, Row, Sort,
     Table, Wanted, step_notices,
 };
+use crate::storage::side_by_side;
 use crate::views::{HotPath, RowId, Rows, Shape};
 
 /// Text with no depth leaves out the rows below this share of the total.
@@ -258,13 +259,18 @@ impl Output for Report {
         let columns = in_column_order(&metrics).into_iter();
         let described =
             |own: &ReportedMetric<'_>| Metric::new(&own.definition.name, own.definition);
+        let (tree, rows) = (&self.from.query.profile().tree, &*rows);
+        let (values, places) = side_by_side(
+            || columns.map(|own| (plain_title(own), own.values(rows, &wanted))).collect(),
+            || Places::new(tree, rows, &lines),
+        );
         Ok(table::Table {
-            places: Places::new(&self.from.query.profile().tree, &rows, &lines),
-            values: columns.map(|own| (plain_title(own), own.values(&rows, &wanted))).collect(),
+            places,
+            values,
             metrics: metrics.iter().map(described).collect(),
             per_source: None,
             notices: self.notices_for_rows(&lines),
-            texts: self.content(&rows, lines).model_columns(),
+            texts: self.content(rows, lines).model_columns(),
         })
     }
 }

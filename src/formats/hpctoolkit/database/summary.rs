@@ -5,6 +5,7 @@ use super::metrics::MetricDescription;
 use super::sources::ContextMap;
 use super::sums::Sums;
 use crate::profile::{Column, ColumnBuilder, Kind, Metric, NodeId, Tree, without_residue};
+use crate::storage::side_by_side;
 
 /// The relative error that sums of doubles, added up in different orders, may have.
 const SUMMATION_NOISE: f64 = 1e-12;
@@ -55,8 +56,7 @@ pub fn place(
     }
 
     nested.sort_unstable();
-    let summed = descriptions.iter().filter(|metric| metric.sums.is_some());
-    let metrics = summed.zip(sums.columns).map(|(MetricDescription { name, .. }, scopes)| {
+    let metric = |(MetricDescription { name, .. }, scopes): (&MetricDescription, _)| {
         let [mut inclusive, mut exclusive] = on_nodes(scopes, &targets, tree.len());
         for (outer, value) in without_nested(&exclusive, &nested) {
             exclusive.replace(outer, value);
@@ -67,8 +67,13 @@ pub fn place(
         // The `_ACUMU` metrics are only inputs to ratios.
         let shown = !name.contains("_ACUMU");
         Metric { shown, ..Metric::new(name, inclusive, exclusive) }
-    });
-    let metrics = metrics.collect();
+    };
+    let summed = descriptions.iter().filter(|metric| metric.sums.is_some());
+    let mut earlier = Vec::from_iter(summed.zip(sums.columns));
+    let later = earlier.split_off(earlier.len() / 2);
+    let all_of = |half: Vec<_>| Vec::from_iter(half.into_iter().map(metric));
+    let (mut metrics, later) = side_by_side(|| all_of(earlier), || all_of(later));
+    metrics.extend(later);
     nested.sort_by_key(|&(_, inner)| inner);
     (tree, metrics, ContextMap { ids: ids.into(), elided: elided.into(), nested })
 }

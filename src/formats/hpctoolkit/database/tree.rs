@@ -10,7 +10,7 @@ use super::section::Section;
 use super::summary_search::SummarySearch;
 use super::sums::Sums;
 use crate::error::Result;
-use crate::storage::{InputFile, side_by_side};
+use crate::storage::{InputFile, read_side_by_side};
 
 pub struct TreeReader<'a> {
     pub meta_db: &'a InputFile,
@@ -35,7 +35,7 @@ impl TreeReader<'_> {
             self.contexts(Loaded::Whole(whole)).await
         };
         let read_sums = || Sums::read(self.profile_db, self.summary, self.metrics);
-        side_by_side(&[self.meta_db, self.profile_db], read_tree, read_sums).await
+        read_side_by_side(&[self.meta_db, self.profile_db], read_tree, read_sums).await
     }
 
     /// The contexts that are costly in one of the metrics with these names.
