@@ -17,6 +17,7 @@ mod rules;
 mod search;
 mod uneven;
 mod wait_calls;
+mod waits;
 mod wording;
 
 pub use finding::{Finding, FindingColumns, FindingKind, FindingTarget, Findings, Gain, Number};

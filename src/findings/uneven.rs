@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::peers::{Peers, Spread};
 use super::rule_context::{RuleContext, costliest};
+use super::waits::Waits;
 use crate::analysis::{Category, RankOrigin, main_sources};
 use crate::profile::statistics::{Accumulator, descending};
 use crate::profile::{NodeId, Side, Sorting, Tree};
@@ -15,10 +16,6 @@ const LEAST_RATIO: f64 = 1.1;
 /// Waiting hides a function's imbalance, or gives it that of another. So one that waits for more than
 /// this share of its time is judged by its exclusive cost.
 const MOST_WAITING: f64 = 0.05;
-/// Words in the names of a program's own functions that wait.
-const WAITS: [&str; 4] = ["wait", "barrier", "idle", "yield"];
-/// Words in the names of OpenMP's parallel regions.
-const REGIONS: [&str; 5] = ["_omp_fn", "omp_outlined", "gomp_parallel", "kmpc_fork", "!$omp"];
 /// Only this many of the most uneven functions are searched for the deepest, and so many are kept.
 const MOST_CANDIDATES: usize = 200;
 const MOST_KEPT: usize = 6;
@@ -62,7 +59,8 @@ impl Uneven {
 
 /// The deepest functions that explain an imbalance, the largest first.
 pub async fn find(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut bool) -> Vec<Uneven> {
-    let mut found = deepest(context, uneven_functions(context, peers, is_partial).await);
+    let waits = Waits::new(context);
+    let mut found = deepest(context, uneven_functions(context, peers, &waits, is_partial).await);
     found.truncate(MOST_KEPT);
     let sets = Vec::from_iter(found.iter().map(|own| (&*own.contexts, own.side)));
     let spreads = peers.spreads(context, &sets).await;
@@ -83,7 +81,45 @@ pub async fn find(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut boo
             (!is_meant).then_some(Uneven { contexts, node, side, spread, is_serial })
         },
     );
-    without_mirrors(context, judged.collect())
+    let mut judged = without_mirrors(context, judged.collect());
+    if judged.iter().any(|own| own.side == Side::Exclusive)
+        && let Some(whole) = waits.split(context, peers, &[NodeId::ROOT]).await
+    {
+        judged.retain(|own| own.side == Side::Inclusive || !polls(&own.spread, &whole));
+    }
+    judged
+}
+
+/// A function that polls costs most on a peer that waits longer than others, and in place of other work.
+fn polls(own: &Spread, [work, waiting]: &[Spread; 2]) -> bool {
+    let Some(peer) = own.values.iter().position(|value| value.1 == own.all.max) else {
+        return false;
+    };
+    let excess = |spread: &Spread| spread.values[peer].1 - spread.all.mean;
+    excess(waiting) > 0.0 && excess(work) < excess(own) / 2.0
+}
+
+/// The work of a function, if that is uneven. It may be spread over callees that are each too small to
+/// be found, while the function's waiting evens out its inclusive cost.
+pub async fn work_of(context: &RuleContext<'_>, peers: &Peers, node: NodeId) -> Option<Uneven> {
+    let contexts = Vec::from_iter(context.tree().outermost(&context.contexts_of(node)));
+    let [spread, _] = Waits::new(context).split(context, peers, &contexts).await?;
+    is_uneven(context, peers, spread.all).then_some(Uneven {
+        contexts,
+        node,
+        side: Side::Inclusive,
+        spread,
+        is_serial: false,
+    })
+}
+
+/// Whether the largest cost lies far enough above the mean to matter, and further than sampling explains.
+fn is_uneven(context: &RuleContext<'_>, peers: &Peers, costs: Accumulator) -> bool {
+    let Accumulator { count, mean, max, .. } = costs;
+    let sample = context.sample_size().unwrap_or(0.0);
+    let errors = (2.0 * count.ln()).sqrt() + ERRORS_BEYOND_CHANCE;
+    let chance = errors * (mean * sample * (1.0 - count.recip())).sqrt() + sample;
+    max - mean >= chance.max(LEAST_SHARE * peers.totals.max) && max >= LEAST_RATIO * mean
 }
 
 /// Where a metric has the time of both host and GPU, the host's wait repeats the imbalance of its kernel.
@@ -104,43 +140,9 @@ fn are_related(context: &RuleContext<'_>, peers: &Peers) -> bool {
     context.summary.is_team || (context.summary.threads.is_none() && !are_processes)
 }
 
-/// For each node, its inclusive cost that is spent waiting, and whether OpenMP is at or below it.
-fn below(context: &RuleContext<'_>) -> (Vec<f64>, Vec<bool>) {
-    let (metric, tree) = (context.metric(), context.tree());
-    let words = tree.by_node(&|scope| {
-        let name = tree.scopes().name(scope.name).to_ascii_lowercase();
-        let stem = name.split('(').next().unwrap_or_default();
-        (
-            WAITS.iter().any(|word| stem.contains(word)),
-            REGIONS.iter().any(|word| name.contains(word)),
-        )
-    });
-    let (mut waiting, mut has_region) = (vec![0.0; tree.len()], vec![false; tree.len()]);
-    for node in tree.descendants().rev() {
-        let (own, parent, category) =
-            (node.index(), tree.parent(node).index(), context.categories.of(node));
-        let is_in_runtime =
-            context.is_opaque[own] && matches!(category, Category::Mpi | Category::Idle);
-        if context.is_waiting[own] || is_in_runtime || (words[own].0 && !context.is_opaque[own]) {
-            waiting[own] = metric.inclusive.get(node);
-        }
-        // An opaque call is judged as a whole, whatever it waits for inside.
-        if !context.is_hidden(node) {
-            waiting[parent] += waiting[own];
-        }
-        has_region[own] |= words[own].1 || category == Category::OpenMp;
-        has_region[parent] |= has_region[own];
-    }
-    (waiting, has_region)
-}
-
 /// The functions that are costly enough to matter, the costliest first.
-fn candidates(
-    context: &RuleContext<'_>,
-    least: f64,
-    waiting: &[f64],
-    has_region: &[bool],
-) -> Vec<Candidate> {
+fn candidates(context: &RuleContext<'_>, least: f64, waits: &Waits) -> Vec<Candidate> {
+    let Waits { cost: waiting, has_region, .. } = waits;
     let (metric, tree) = (context.metric(), context.tree());
     let works = |node: NodeId| {
         tree.kind(node).is_function()
@@ -180,10 +182,11 @@ fn candidates(
 async fn uneven_functions(
     context: &RuleContext<'_>,
     peers: &Peers,
+    waits: &Waits,
     is_partial: &mut bool,
 ) -> Vec<UnevenFunction> {
-    let (least, (waiting, has_region)) = (LEAST_SHARE * peers.totals.max, below(context));
-    let (mut candidates, mut node_count) = (candidates(context, least, &waiting, &has_region), 0);
+    let (mut candidates, mut node_count) =
+        (candidates(context, LEAST_SHARE * peers.totals.max, waits), 0);
     candidates.retain(|Candidate { contexts, .. }| {
         let fits = peers.affords(context, node_count + contexts.len());
         node_count += if fits { contexts.len() } else { 0 };
@@ -192,24 +195,21 @@ async fn uneven_functions(
     });
     let sets = Vec::from_iter(candidates.iter().map(|own| (&*own.contexts, own.side)));
     let statistics = peers.statistics(context, &sets).await;
-    let sample = context.sample_size().unwrap_or(0.0);
     // Processes that needn't work together gain nothing if all are equally busy. Threads that spin while
     // they wait only seem to be.
     let slack = if are_related(context, peers) {
         f64::INFINITY
     } else {
-        let spinning = if peers.noun == "threads" { waiting[0] / peers.totals.count } else { 0.0 };
+        let spinning =
+            if peers.noun == "threads" { waits.cost[0] / peers.totals.count } else { 0.0 };
         peers.totals.max - peers.totals.mean + spinning
     };
     let uneven = candidates.into_iter().zip(statistics).filter_map(
         |(Candidate { contexts, side, is_leaf, .. }, all)| {
-            let Accumulator { count, mean, min, max, .. } = all?;
-            let errors = (2.0 * count.ln()).sqrt() + ERRORS_BEYOND_CHANCE;
-            let chance = errors * (mean * sample * (1.0 - count.recip())).sqrt() + sample;
-            let is_comparable = peers.noun != "threads" || min > 0.0 || is_leaf;
-            let excess = max - mean;
-            let is_uneven = excess >= least.max(chance) && max >= LEAST_RATIO * mean;
-            (is_comparable && is_uneven && excess <= 2.0 * slack).then(|| UnevenFunction {
+            let all = all.filter(|&all| is_uneven(context, peers, all))?;
+            let is_comparable = peers.noun != "threads" || all.min > 0.0 || is_leaf;
+            let excess = all.max - all.mean;
+            (is_comparable && excess <= 2.0 * slack).then(|| UnevenFunction {
                 node: costliest(&contexts, &|node| context.metric().column(side).get(node)),
                 contexts,
                 side,
@@ -217,28 +217,7 @@ async fn uneven_functions(
             })
         },
     );
-    without_polling(context, peers, uneven.collect()).await
-}
-
-/// A function that polls has the most cost of its own where it also waits longest. Its inclusive cost
-/// is then more uneven than its exclusive one.
-async fn without_polling(
-    context: &RuleContext<'_>,
-    peers: &Peers,
-    mut uneven: Vec<UnevenFunction>,
-) -> Vec<UnevenFunction> {
-    let waiting = uneven.iter().filter(|own| own.side == Side::Exclusive);
-    let sets = Vec::from_iter(waiting.map(|own| (&*own.contexts, Side::Inclusive)));
-    let wholes = peers.statistics(context, &sets).await;
-    let mut excesses = wholes.into_iter().map(|whole| whole.map(|own| own.max - own.mean));
-    uneven.retain(|own| {
-        own.side == Side::Inclusive
-            || excesses
-                .next()
-                .flatten()
-                .is_some_and(|whole| whole <= (1.0 + MOST_WAITING) * own.excess)
-    });
-    uneven
+    uneven.collect()
 }
 
 /// Drops each function that has half or more of its excess in functions below it. The largest

@@ -9,7 +9,8 @@ pub fn amount(metric: &Metric, value: f64) -> String {
 
 /// A text such as `29.0% of CPUTIME (sec)`.
 pub fn share_of(metric: &Metric, value: f64) -> String {
-    format!("{} of {}", percent(value / metric.total()), metric.bare_name())
+    let share = if value == 0.0 { "none".to_owned() } else { percent(value / metric.total()) };
+    format!("{share} of {}", metric.bare_name())
 }
 
 /// `whole` is what the share is of.

@@ -28,7 +28,7 @@ fn a_function_that_calls_the_wait_is_uneven_by_its_own_cost() {
 fn a_function_that_polls_is_not_blamed() {
     let found = findings(|work, wait| {
         let half = wait / 2;
-        format!("main;solve {work}\nmain;poll {half}\nmain;poll;MPI_Test {half}\n")
+        format!("main;solve {work}\nmain;progress {half}\nmain;progress;MPI_Test {half}\n")
     });
     let uneven = of_kind(&found, FindingKind::Imbalance);
     assert_eq!(Vec::from_iter(uneven.iter().map(|own| own.function.as_deref())), [Some("solve")]);
@@ -46,4 +46,33 @@ fn a_caller_and_its_callee_are_each_uneven_by_their_own_work() {
         let own = uneven.iter().find(|own| own.function.as_deref() == Some(function)).unwrap();
         assert_mentions(&own.message, &["2.00 times the mean"]);
     }
+}
+
+#[test]
+fn the_late_rank_may_also_spend_longer_in_its_own_messages() {
+    let found = findings(|work, wait| {
+        let (halo, barrier) = (work / 10, wait * 11 / 10);
+        format!("main;solve {work}\nmain;solve;MPI_Wait {halo}\nmain;MPI_Barrier {barrier}\n")
+    });
+    assert_mentions(&found[0].message, &["MPI_Barrier waits for solve on rank 3"]);
+    assert_eq!(of_kind(&found, FindingKind::Imbalance).len(), 1);
+}
+
+#[test]
+fn work_in_many_small_callees_is_blamed_on_their_caller() {
+    let found = findings(|work, wait| {
+        let callees = (0..20).map(|number| format!("main;solve;k{number} {}\n", work / 20));
+        String::from_iter(callees) + &format!("main;solve;MPI_Wait {wait}\n")
+    });
+    assert_mentions(&found[0].message, &["MPI_Wait waits for solve on rank 3"]);
+    assert_mentions(&found[0].evidence.join(" "), &["solve takes 1000 to 3000"]);
+}
+
+#[test]
+fn ranks_that_wait_in_different_calls_have_no_uneven_work() {
+    let found = findings(|work, wait| {
+        format!("main;solve 1000\nmain;MPI_Send {work}\nmain;MPI_Recv {wait}\n")
+    });
+    assert_eq!(of_kind(&found, FindingKind::Waiting).len(), 2);
+    assert!(found.iter().all(|own| own.cause.is_none() && own.kind != FindingKind::Imbalance));
 }

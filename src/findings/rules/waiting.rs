@@ -6,7 +6,7 @@ use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::late_ranks::{Delay, Timeline};
 use crate::findings::peers::{Peers, Spread};
 use crate::findings::rule_context::{RuleContext, costliest};
-use crate::findings::uneven::Uneven;
+use crate::findings::uneven::{Uneven, work_of};
 use crate::findings::wait_calls::FAMILIES;
 use crate::findings::wording::{amount, share_of};
 use crate::profile::statistics::{Statistic, descending};
@@ -116,7 +116,10 @@ async fn describe(
     };
     let fitting = spread.as_ref().map(|own| mirrored(own, uneven)).unwrap_or_default();
     let delay = timeline.and_then(|own| delay(context, own, calls, uneven));
-    let cause = cause_of(context, &fitting, delay, &mut evidence);
+    let mut cause = cause_of(context, &fitting, delay, &mut evidence);
+    if let (None, Some((peers, _)), Some(spread)) = (&cause, over, &spread) {
+        cause = cause_in_caller(context, peers, node, spread, &mut evidence).await;
+    }
     evidence.extend(spread.as_ref().and_then(|own| who_waits(context, own)));
 
     let in_row = metric.over(tree, &context.contexts_of(node), side);
@@ -193,6 +196,25 @@ fn cause_of(
         (fitting.is_empty() && place.is_none()).then(|| "It changes who is late.".to_owned()),
     );
     known.or(fitting.first()).copied().map(steady).or(Some(Cause { node, place, is_steady: false }))
+}
+
+/// Where no single function is to blame, all the work of the one that calls the wait may be.
+async fn cause_in_caller(
+    context: &RuleContext<'_>,
+    peers: &Peers,
+    call: NodeId,
+    waiting: &Spread,
+    evidence: &mut Vec<String>,
+) -> Option<Cause> {
+    let caller = Some(context.caller(call)).filter(|&own| own != NodeId::ROOT)?;
+    // Only one thread of a team has the caller on its stack.
+    let work = [work_of(context, peers, caller).await.filter(|own| own.spread.all.min > 0.0)?];
+    let work = mirrored(waiting, &work).pop()?;
+    let [least, most] =
+        [work.spread.all.min, work.spread.all.max].map(|own| amount(context.metric(), own));
+    evidence
+        .push(format!("Without its waiting, {} takes {least} to {most}.", context.name(caller)));
+    Some(steady(work))
 }
 
 /// The functions whose ranks with the most cost wait least, the likeliest first.
