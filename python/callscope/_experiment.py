@@ -220,6 +220,9 @@ class Experiment:
         """
         found = self._found(None)
         if found["verdict"] is None:
+            if len(self.runs) > 1:
+                # The gate's error names the cause.
+                self.regression(0)
             raise RequestError(
                 "A verdict needs two runs or configurations with a common metric. "
                 "Open them with compare=True or repeats=True."

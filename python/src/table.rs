@@ -16,7 +16,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyList};
 
 use crate::buffer::Buffer;
-use crate::work::wait_for;
+use crate::work::{start, wait_for};
 
 /// More than this would only wait for the column of names.
 const MOST_THREADS: usize = 4;
@@ -37,7 +37,11 @@ impl Table {
     }
 
     /// Starts threads that `convert` the columns in their order. Those end early if nobody waits.
-    fn convert<T: Send + 'static>(&self, convert: fn(Column<'_>) -> T) -> PyResult<Coming<T>> {
+    fn convert<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        convert: fn(Column<'_>) -> T,
+    ) -> Coming<T> {
         let titles = self.rows.titles().chain(self.has_paths.then_some("path"));
         let (tasks, coming): (Vec<_>, Vec<_>) = (titles.map(str::to_owned))
             .map(|title| (title, mpsc::channel()))
@@ -46,13 +50,13 @@ impl Table {
         let (rows, tasks) = (self.rows.clone(), Arc::new(Mutex::new(tasks.into_iter())));
         let work = move || {
             from_fn(|| tasks.lock().ok()?.next())
-                .try_for_each(|(title, sender)| sender.send(convert(rows.column(&title)?)).ok())
+                .try_for_each(|(title, sender)| sender.send(convert(rows.column(&title)?)).ok());
         };
-        thread::Builder::new().spawn(work.clone())?;
+        start(py, work.clone());
         // A login node may limit the number of threads. The first then does more.
         let cores = thread::available_parallelism().map_or(1, usize::from);
         (1..cores.min(MOST_THREADS)).for_each(|_| drop(thread::Builder::new().spawn(work.clone())));
-        Ok(coming)
+        coming
     }
 }
 
@@ -90,7 +94,7 @@ impl Table {
     /// Calls `take` with each column's title, values and texts, while the next columns are made.
     fn each_buffer(&self, take: &Bound<'_, PyAny>) -> PyResult<()> {
         let py = take.py();
-        self.convert(Buffer::of)?.into_iter().try_for_each(|(title, mut column)| {
+        self.convert(py, Buffer::of).into_iter().try_for_each(|(title, mut column)| {
             let (buffer, texts) = wait_for(py, &mut column)?;
             let texts = texts.map(|texts| PyList::new(py, texts.iter())).transpose()?;
             take.call1((title, buffer, texts)).map(drop)
@@ -98,7 +102,7 @@ impl Table {
     }
 
     fn arrow_stream<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyCapsule>> {
-        let columns = self.convert(as_arrow)?.into_iter();
+        let columns = self.convert(py, as_arrow).into_iter();
         let columns =
             columns.map(|(title, mut array)| Ok((title, wait_for(py, &mut array)?, true)));
         let columns = columns.collect::<PyResult<Vec<_>>>()?;

@@ -1,6 +1,8 @@
 //! Runs the core without the GIL, and turns its errors into exceptions.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::Duration;
 
 use callscope::{Error, Interrupt};
@@ -26,12 +28,22 @@ pub fn work<T: Send + 'static>(
 ) -> PyResult<T> {
     let (interrupt, (sender, mut outcome)) = (Interrupt::default(), mpsc::channel());
     let own = interrupt.clone();
-    std::thread::Builder::new().spawn(move || drop(sender.send(job(&own))))?;
+    start(py, move || drop(sender.send(job(&own))));
     let awaited = wait_for(py, &mut outcome).inspect_err(|_| {
         interrupt.raise();
         drop(py.detach(move || outcome.recv_timeout(TIME_TO_CLEAN_UP)));
     });
     awaited?.map_err(|error| exception(py, &format!("{:?}", error.kind()), &error.to_string()))
+}
+
+/// Starts `job` in a new thread. At a login node's limit of threads, it is done here, and Ctrl+C has
+/// to wait for its end.
+pub fn start(py: Python<'_>, job: impl FnOnce() + Send + 'static) {
+    let job = Arc::new(Mutex::new(Some(job)));
+    let run = move || job.lock().ok()?.take().map(|job| job());
+    if thread::Builder::new().spawn(run.clone()).is_err() {
+        py.detach(run);
+    }
 }
 
 /// Waits without the GIL for what another thread sends, or for Ctrl+C.

@@ -1,8 +1,10 @@
 import http.server
 import json
 import multiprocessing
+import os
 import shutil
 import subprocess
+import sys
 
 import callscope
 import pytest
@@ -78,6 +80,18 @@ def test_a_report_is_the_commands(solver):
         ["callscope", "report", FIXTURES / "solver.xml", *flags], text=True
     )
     assert solver.derive(half=f"{{{TIME}}} / 2").hide("solve").report(stats=True) == printed
+
+
+def test_all_works_where_no_thread_can_be_started():
+    script = """
+import sys, callscope
+run = callscope.open(sys.argv[1])
+print(sum(row["CPUTIME (usec) inclusive"] for row in run.table(per_source=True, depth=0)))
+"""
+    # No thread gets a stack of this size. A limit on the number of threads would not bind root.
+    settings = {**os.environ, "RUST_MIN_STACK": str(2**60)}
+    command = [sys.executable, "-c", script, FIXTURES / "synthetic-v4"]
+    assert float(subprocess.check_output(command, env=settings)) == 8248147
 
 
 def test_an_export_opens_again_and_spares_the_inputs(write, tmp_path):

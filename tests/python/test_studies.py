@@ -25,6 +25,12 @@ def test_a_verdict_on_pooled_inputs_names_the_option_that_it_lacks(write, tmp_pa
         callscope.open(tmp_path / "before.folded", tmp_path / "after.folded").verdict()
 
 
+def test_a_verdict_names_the_run_that_a_query_has_emptied(write):
+    runs = [write("before.folded", "main;old 5\n"), write("after.folded", "main;new 5\n")]
+    with pytest.raises(callscope.RequestError, match=r"after\.folded has no total"):
+        callscope.open(runs, compare=True).query("old").verdict()
+
+
 def test_a_model_predicts(write, tmp_path):
     for size in [1, 2, 4, 8, 16]:
         write(f"n{size}.folded", f"main {7 + 3 * size * size}\n")
