@@ -28,13 +28,13 @@ export async function buildWasm({ quick }) {
 
   startCompilingBindgen();
   if (quick) step("Compiling the quick wasm", "2 minutes at first, seconds after a small change");
-  else step("Compiling the optimised wasm", "4 minutes at first, 2 after a change");
+  else step("Compiling the optimised wasm", "5 minutes");
   const compiled = compile(quick, options.rustc.flags);
   // Names are a fifth of the quick wasm, which each test loads anew.
   generateBindings(compiled, folder, !quick || !!process.env.CARGO_PROFILE_DEV_DEBUG);
   if (quick) return;
 
-  step("Running wasm-opt", "a minute");
+  step("Running wasm-opt", "2 minutes");
   const wasm = join(folder, "callscope_bg.wasm");
   // wasm-opt drops the functions' names, and the benchmark's --profile needs a list of them.
   run("wasm-opt", [...options["wasm-opt"].flags, "--print-function-map", wasm, "--output", wasm], {

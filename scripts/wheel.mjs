@@ -44,7 +44,7 @@ export function buildWheel(kind, folder) {
 
   step(
     "Building the wheel",
-    kind === "quick" ? "3 minutes, or one after the Rust tests" : "6 minutes at first",
+    kind === "quick" ? "3 minutes, or one after the Rust tests" : "8 minutes at first",
   );
   const scripts = join(ROOT, "python/data/scripts");
   rmSync(scripts, { recursive: true, force: true });

@@ -98,8 +98,8 @@ fn changes_of_totals(merged: &MergedProfile, step: usize, metrics: &[usize]) -> 
     let mut told = Vec::from_iter(all.by_ref().take(MOST_OTHER_RUNS));
     told.extend(match all.count() {
         0 => None,
-        1 => Some("it applies to 1 more run".to_owned()),
-        count => Some(format!("it applies to {count} more runs")),
+        1 => Some("1 more run is not listed".to_owned()),
+        count => Some(format!("{count} more runs are not listed")),
     });
     told
 }

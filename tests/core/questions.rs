@@ -105,7 +105,7 @@ fn a_notice_tells_of_four_runs_and_counts_the_rest() {
     });
     assert_mentions(
         &report["notices"].to_string(),
-        &["from 16 to 6; a:", "from 11 to 1; b:", "from 13 to 3; it applies to 2 more runs"],
+        &["from 16 to 6; a:", "from 11 to 1; b:", "from 13 to 3; 2 more runs are not listed"],
     );
 }
 

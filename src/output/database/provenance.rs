@@ -121,7 +121,7 @@ pub fn losses(query: &Query, run: &Run, ids: &Identifiers, stage: &Stage) -> Vec
         (!names.is_empty(), &*left_out),
         (
             ids.are_ranks_guessed && stage.has_several_inputs,
-            "The files' names give no distinct ranks, so these are counted off in the files' order.",
+            "The files' names give no distinct ranks, so these are counted off in the files' order. If they are of several runs, those are now one.",
         ),
         (
             run.parts.iter().any(|part| !part.profile.sources.stored.formulas.is_empty()),
