@@ -202,7 +202,6 @@ impl ColumnBuilder {
 }
 
 /// `vec!` leaves the pages untouched. Adding reads before it writes, so each would then fault twice.
-#[expect(clippy::slow_vector_initialization)]
 fn zeros_to_add_to(count: usize) -> Vec<f64> {
     let mut zeros = Vec::new();
     zeros.resize(count, 0.0);
