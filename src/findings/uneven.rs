@@ -68,7 +68,8 @@ pub async fn find(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut boo
         (peers.noun == "threads", FxHashSet::from_iter(main_sources(&peers.run)));
     let judged = found.into_iter().zip(spreads).filter_map(
         |(UnevenFunction { contexts, node, side, .. }, spread)| {
-            let spread = spread?;
+            // Statistics alone tell neither polling from work, nor helper threads from idle workers.
+            let spread = spread.filter(|own| side == Side::Inclusive || !own.values.is_empty())?;
             let Accumulator { count, mean, max, .. } = spread.all;
             let is_main = |member: &&usize| mains.contains(&peers.run.members[**member].sources[0]);
             let values = spread.members.iter().zip(&spread.values);

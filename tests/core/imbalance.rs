@@ -2,6 +2,7 @@
 
 use callscope::{Experiment, Finding, FindingKind};
 
+use crate::corpus::corpus;
 use crate::support::*;
 
 /// Rank 3 has three times the work of the others, which wait for it.
@@ -75,4 +76,14 @@ fn ranks_that_wait_in_different_calls_have_no_uneven_work() {
     });
     assert_eq!(of_kind(&found, FindingKind::Waiting).len(), 2);
     assert!(found.iter().all(|own| own.cause.is_none() && own.kind != FindingKind::Imbalance));
+}
+
+/// Each rank has a helper thread, which is among the 64 that the file's statistics are over.
+#[test]
+fn statistics_that_include_helper_threads_blame_no_function_that_waits() {
+    let Some(corpus) = corpus() else { return };
+    let run = Experiment::open(files_at(&corpus.join("hpctoolkit/xml20-gauss-stats"))).unwrap();
+    let found = run.findings(None).unwrap().list;
+    assert_eq!(found[0].kind, FindingKind::Waiting);
+    assert!(of_kind(&found, FindingKind::Imbalance).is_empty());
 }
