@@ -34,6 +34,10 @@ impl StepSummary {
 
 pub fn step_summaries(leading: LeadingMetric<'_>) -> Vec<StepSummary> {
     let (merged, metric) = (leading.query.merged(), leading.measured_position());
+    // Every screen asks, and a study may have a thousand runs to look through.
+    if merged.outcomes.is_empty() {
+        return Vec::new();
+    }
     let others = metric.map(|own| in_other_runs(leading, own)).unwrap_or_default();
     let steps = merged.setup.transforms.iter().zip(&merged.outcomes).enumerate();
     let summaries = steps.map(|(position, (step, outcome))| StepSummary {
