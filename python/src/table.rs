@@ -22,7 +22,6 @@ use crate::work::{start, wait_for};
 const MOST_THREADS: usize = 4;
 
 #[pyclass(frozen, module = "callscope._native")]
-#[derive(Clone)]
 pub struct Table {
     rows: Arc<callscope::Table>,
     has_paths: bool,

@@ -60,9 +60,8 @@ impl<'a> Row<'a> {
         self.call_site.filter(|site| site.line > 0).map(|site| self.scopes().location(site))
     }
 
-    /// A set of contexts is not incomplete because one of them is.
     pub fn has(self, mark: Mark) -> bool {
-        self.rows.node(self.id).is_some_and(|node| self.rows.tree().has(node, mark))
+        self.rows.has(self.id, mark)
     }
 
     /// What a data-centric profile knows of a top-down row.

@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use super::inlining::{code_sizes, inlined_into, starts_code};
 use super::lines::LineCost;
-use crate::profile::{Column, Kind, Metric, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree};
+use crate::profile::{
+    Column, Kind, Mark, Metric, NameId, NodeId, Profile, Scope, ScopeId, Side, Tree,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -207,6 +209,11 @@ impl Rows {
     /// Only a top-down row is one node.
     pub fn node(&self, row: RowId) -> Option<NodeId> {
         (self.shape == Shape::TopDown).then_some(NodeId(row.0))
+    }
+
+    /// A set of contexts is not incomplete because one of them is.
+    pub fn has(&self, row: RowId, mark: Mark) -> bool {
+        self.node(row).is_some_and(|node| self.tree.has(node, mark))
     }
 
     pub fn label(&self, row: RowId) -> Label {

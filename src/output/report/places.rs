@@ -50,15 +50,14 @@ impl Places {
                 Some(node) => *of_scope[tree.scope_id(node).index()].get_or_insert_with(add),
                 None => add(),
             };
-            let has = |mark| rows.node(row).is_some_and(|node| tree.has(node, mark));
             Place {
                 id: id_of(row),
                 above,
                 depth,
                 subject,
                 call_line: rows.call_site(row).map_or(0, |site| line_of[site.index()]),
-                is_incomplete: has(Mark::Incomplete),
-                is_apart: has(Mark::Apart),
+                is_incomplete: rows.has(row, Mark::Incomplete),
+                is_apart: rows.has(row, Mark::Apart),
             }
         });
         Self { list: places.collect(), subjects, tree: tree.clone() }

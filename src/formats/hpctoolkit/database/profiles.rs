@@ -92,8 +92,8 @@ impl ValueBlock {
         [(file, self.values.clone()), (file, self.index.clone())]
     }
 
-    pub fn context_count(&self) -> usize {
-        ((self.index.end - self.index.start) / INDEX_SIZE as u64) as usize
+    pub fn context_count(&self) -> u64 {
+        (self.index.end - self.index.start) / INDEX_SIZE as u64
     }
 
     /// Visits every context id, metric id and value of a fetched block, by ascending context.
@@ -130,7 +130,7 @@ impl ValueBlock {
                 let Some(context) = context.filter(|_| value.is_finite()) else {
                     return Err(fault(at, "a value is no number, or has no context"));
                 };
-                // The format has no checksums. This is how a part shows that a file system has lost.
+                // The format has no checksums. A block that a file system has lost reads as zeros.
                 if previous.replace((context, id)) == Some((context, id)) {
                     return Err(fault(
                         at,

@@ -28,17 +28,13 @@ impl<'a> SummarySearch<'a> {
         Self { file, block, pages: Vec::new() }
     }
 
-    fn context_count(&self) -> u64 {
-        (self.block.index.end - self.block.index.start) / INDEX_SIZE as u64
-    }
-
     /// The numbers of a context's records, or else the page to read next. Ids are nearly evenly
     /// spread, so that page is found by interpolation.
     fn records_of(&self, id: u64) -> Result<Range<u64>, u64> {
         let after = self.pages.partition_point(|page| page.entries[0].0 <= id);
         let Some(before) = after.checked_sub(1).map(|position| &self.pages[position]) else {
             let is_known = self.pages.first().is_some_and(|first| first.number == 0);
-            return if is_known || self.context_count() == 0 { Ok(0..0) } else { Err(0) };
+            return if is_known || self.block.context_count() == 0 { Ok(0..0) } else { Err(0) };
         };
         let (entries, low) = (&before.entries, before.number + 1);
         let lowest = entries[entries.len() - 1].0;
@@ -47,7 +43,7 @@ impl<'a> SummarySearch<'a> {
             return Ok(found.map_or(0..0, |at| entries[at].1..entries[at + 1].1));
         }
         let Some(next) = self.pages.get(after) else {
-            return Err((self.context_count() - 1) / PAGE);
+            return Err((self.block.context_count() - 1) / PAGE);
         };
         Err(low + (id - lowest) * (next.number - low) / (next.entries[0].0 - lowest))
     }

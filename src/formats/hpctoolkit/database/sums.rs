@@ -21,7 +21,7 @@ impl Sums {
         metrics: &[MetricDescription],
     ) -> Result<Self> {
         fetch(block.ranges(file)).await;
-        let mut sums = Builder::new(metrics, block.context_count());
+        let mut sums = Builder::new(metrics, block.context_count() as usize);
         block.for_each_in_steps(file, |context, id, value| sums.add(context, id, value)).await?;
         Ok(sums.finish())
     }
