@@ -15,7 +15,11 @@ run("rustfmt", ["--check", "--edition", "2024", "fuzz/target.rs", "scripts/wasm-
 run("biome", ["ci", "--error-on-warnings", "--colors=off"]);
 run("node", ["scripts/imports.mjs"]);
 
-const python = pythonEnvironment("lint", ["-r", "scripts/requirements-lint.txt"]);
+step("Running Clippy in the background", "2 minutes at first");
+// Much of the work below can use only one core, so this runs beside it.
+const natively = inBackground("cargo", clippy("--workspace", "--all-targets"));
+
+const python = pythonEnvironment("tools", ["-r", "scripts/requirements-lint.txt"]);
 // The package supports an older Python than the benchmark needs, so each has its own settings.
 for (const cwd of [ROOT, join(ROOT, "bench")]) {
   run(join(python, "ruff"), ["check"], { cwd });
@@ -23,14 +27,14 @@ for (const cwd of [ROOT, join(ROOT, "bench")]) {
   run(join(python, "mypy"), [], { cwd });
 }
 
-step("Running Clippy", "2 minutes at first");
-// Much of compiling can use only one core. So this runs beside the work on the wasm.
-const natively = inBackground("cargo", clippy("--workspace", "--all-targets"));
 // The library has code that is only compiled to wasm. The tests are only ever compiled natively.
 run("cargo", clippy(...wasmLibrary()));
 
 // The shell's types are generated from the Rust ones.
 await buildWasm({ quick: true });
 run("tsc", []);
-run("cargo", clippy(...BINDGEN_CRATE));
+// `cargo clippy` would check the dependencies that have just been compiled, for half a minute.
+run("cargo", ["rustc", "--locked", "--quiet", ...BINDGEN_CRATE, "--", "-D", "warnings"], {
+  env: { RUSTC_WORKSPACE_WRAPPER: "clippy-driver" },
+});
 await natively();

@@ -21,7 +21,7 @@ const ZIG = "ziglang==0.15.2";
 export function buildWheel(kind, folder) {
   const usesZig = kind === "portable" && process.platform === "linux";
   // pip brings its own maturin.
-  if (kind !== "local") putOnPath(pythonEnvironment("wheel", usesZig ? [MATURIN, ZIG] : [MATURIN]));
+  if (kind !== "local") putOnPath(pythonEnvironment("tools", usesZig ? [MATURIN, ZIG] : [MATURIN]));
   const platform = /^host: (.*)$/m.exec(output("rustc", ["-vV"]))?.[1] ?? "";
   const profile =
     kind === "quick"

@@ -17,6 +17,10 @@ const THRIFTY = [
   "--disable-site-isolation-trials",
 ];
 
+// Node parses these certificates at each start, which is a quarter of the time of most commands here.
+// Only the release check installs anything from a registry.
+if (!isRelease) delete process.env.NODE_EXTRA_CA_CERTS;
+
 export default defineConfig({
   outputDir: "../test-results",
   forbidOnly: true,

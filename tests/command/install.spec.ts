@@ -37,7 +37,7 @@ function pack(source) {
 async function expectToWorkWithoutRust(spec, page, viewer) {
   const project = mkdtempSync(join(outside, "project-"));
   writeFileSync(join(project, "package.json"), "{}");
-  run(project, "npm", "install", spec);
+  run(project, "npm", "install", "--no-audit", spec);
   const bin = join(project, "node_modules/.bin/callscope");
   const withNothingOnPath = (...args) =>
     execFileSync(process.execPath, [bin, ...args], { cwd: project, env: {}, encoding: "utf8" });

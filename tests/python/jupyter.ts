@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { freePorts } from "../support/hosts";
 import { test as base, expect, scratch } from "../support/page";
@@ -66,16 +67,27 @@ function startServer(port, token) {
 }
 
 export const test = base.extend({
-  /** Opens a notebook with these cells, which runs in the test's folder `lab`. */
-  openNotebook: async ({ page }, use) => {
-    let server: ReturnType<typeof spawn> | undefined;
-    await use(async (sources) => {
-      const [path, [port], token] = [writeNotebook(sources), await freePorts(1), randomUUID()];
-      const address = `http://127.0.0.1:${port}${BASE_URL}`;
-      server = startServer(port, token);
-      const answers = () => fetch(`${address}api`).then(Boolean, () => false);
+  /** The address of a server for the test's folder `lab`, to which the page is logged in. */
+  jupyter: async ({ page }, use) => {
+    const [[port], token] = [await freePorts(1), randomUUID()];
+    const address = `http://127.0.0.1:${port}${BASE_URL}`;
+    mkdirSync(scratch("lab"));
+    const server = startServer(port, token);
+    const answers = () => fetch(`${address}api`).then(Boolean, () => false);
+    try {
       await expect.poll(answers, { timeout: 60_000, intervals: [200] }).toBe(true);
-      await page.goto(`${address}lab/tree/test.ipynb?token=${token}`);
+      await page.goto(`${address}api/me?token=${token}`);
+      await use(address);
+    } finally {
+      if (server.kill()) await once(server, "exit");
+    }
+  },
+
+  /** Opens a notebook with these cells. */
+  openNotebook: async ({ page, jupyter }, use) => {
+    await use(async (sources) => {
+      const path = writeNotebook(sources);
+      await page.goto(`${jupyter}lab/tree/test.ipynb`);
       await page.waitForFunction(
         () =>
           window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === "idle",
@@ -105,6 +117,5 @@ export const test = base.extend({
           page.evaluate(() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()),
       };
     });
-    if (server?.kill()) await once(server, "exit");
   },
 });

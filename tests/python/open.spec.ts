@@ -20,12 +20,11 @@ test("it serves the page that it holds", async ({ page }) => {
 
 test("the address that it prints in JupyterHub works through jupyter-server-proxy", async ({
   page,
-  openNotebook,
+  jupyter,
 }) => {
-  await openNotebook([]);
-  const [prefix] = /\/user\/\w+\//.exec(page.url());
+  const prefix = new URL(jupyter).pathname;
   const { advice, stop } = await startInstalled({ JUPYTERHUB_SERVICE_PREFIX: prefix });
-  const proxied = new URL(/^ +(\/user\S+)$/m.exec(await advice)[1], page.url()).href;
+  const proxied = new URL(/^ +(\/user\S+)$/m.exec(await advice)[1], jupyter).href;
   for (const address of [proxied, proxied.replace("/proxy/", "/proxy/absolute/")]) {
     await page.goto(address);
     await expect(viewerOf(page).row("<total>")).toContainText("8.25 s");
