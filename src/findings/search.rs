@@ -7,14 +7,14 @@ use super::doubts::{cautions, doubts};
 use super::finding::{Finding, Findings};
 use super::input::{FindingsInput, MOST_RECORDS};
 use super::judgement::Verdict;
-use super::peers::{Peers, all_peers};
+use super::peers::all_peers;
 use super::ranking::ranked;
 use super::rule_context::RuleContext;
 use super::rules::{
     ON_SUMS, changes, growth, imbalance, improvement, outliers, prediction, reader_warnings,
     slow_ranks, source_totals, waiting,
 };
-use super::uneven::{self, Uneven};
+use super::uneven::Balance;
 use crate::analysis::{
     Calculation, DistributionRequest, History, MergedProfile, Setup, TRACE_TIME, TimeRangeProfile,
     scaled_run,
@@ -104,12 +104,12 @@ async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<F
         return waiting::find(context, &[]).await;
     }
     let (peers, sum) = all_peers(context).await;
-    let all = with_uneven(context, peers, is_partial).await;
+    let all = Balance::all(context, peers, is_partial).await;
     let mut findings = waiting::find(context, &all).await;
     findings.extend(sum.and_then(|sum| source_totals::find(context, sum)));
     findings.extend(imbalance::find(context, &all).await);
-    if let Some((ranks, [_, ..])) = all.first().map(|own| (&own.0, &own.1[..])) {
-        findings.extend(slow_ranks::find(context, ranks).await);
+    if let Some(ranks) = all.first().filter(|own| !own.uneven.is_empty()) {
+        findings.extend(slow_ranks::find(context, &ranks.peers).await);
     }
     if run.peers().len() > 1 {
         let calculation = Calculation::of_cost(context.metric, Side::Inclusive);
@@ -123,23 +123,10 @@ async fn over_sources(context: &RuleContext<'_>, is_partial: &mut bool) -> Vec<F
         };
         *is_partial |= !context.input.request.is_thorough && !request.is_cheap(1);
     } else if let Some(traced) = from_trace(context, is_partial).await {
-        let all = with_uneven(&traced, all_peers(&traced).await.0, is_partial).await;
+        let all = Balance::all(&traced, all_peers(&traced).await.0, is_partial).await;
         findings.extend(imbalance::find(&traced, &all).await);
     }
     findings
-}
-
-async fn with_uneven(
-    context: &RuleContext<'_>,
-    all_peers: Vec<Peers>,
-    is_partial: &mut bool,
-) -> Vec<(Peers, Vec<Uneven>)> {
-    let mut all = Vec::new();
-    for peers in all_peers {
-        let uneven = uneven::find(context, &peers, is_partial).await;
-        all.push((peers, uneven));
-    }
-    all
 }
 
 /// For a profile that has only sums, a context with the costs that its trace gives for each source.

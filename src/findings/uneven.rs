@@ -1,5 +1,8 @@
 //! Finds the functions that take longer on some ranks or threads than on the others.
 
+use std::cell::LazyCell;
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::peers::{Peers, Spread};
@@ -57,10 +60,51 @@ impl Uneven {
     }
 }
 
-/// The deepest functions that explain an imbalance, the largest first.
-pub async fn find(context: &RuleContext<'_>, peers: &Peers, is_partial: &mut bool) -> Vec<Uneven> {
-    let waits = Waits::new(context);
-    let mut found = deepest(context, uneven_functions(context, peers, &waits, is_partial).await);
+/// How the cost is divided over one kind of peers.
+pub struct Balance {
+    pub peers: Peers,
+    /// The deepest functions that explain an imbalance, the largest first.
+    pub uneven: Vec<Uneven>,
+    waits: Rc<Waits>,
+}
+
+impl Balance {
+    /// One for each kind of peers, in their order.
+    pub async fn all(
+        context: &RuleContext<'_>,
+        all_peers: Vec<Peers>,
+        is_partial: &mut bool,
+    ) -> Vec<Self> {
+        let (mut all, waits) = (Vec::new(), LazyCell::new(|| Rc::new(Waits::new(context))));
+        for peers in all_peers {
+            let uneven = find(context, &peers, &waits, is_partial).await;
+            all.push(Self { peers, uneven, waits: Rc::clone(&waits) });
+        }
+        all
+    }
+
+    /// The work of a function, if that is uneven. It may be spread over callees that are each too small to
+    /// be found, while the function's waiting evens out its inclusive cost.
+    pub async fn work_of(&self, context: &RuleContext<'_>, node: NodeId) -> Option<Uneven> {
+        let contexts = Vec::from_iter(context.tree().outermost(&context.contexts_of(node)));
+        let [spread, _] = self.waits.split(context, &self.peers, &contexts).await?;
+        is_uneven(context, &self.peers, spread.all).then_some(Uneven {
+            contexts,
+            node,
+            side: Side::Inclusive,
+            spread,
+            is_serial: false,
+        })
+    }
+}
+
+async fn find(
+    context: &RuleContext<'_>,
+    peers: &Peers,
+    waits: &Waits,
+    is_partial: &mut bool,
+) -> Vec<Uneven> {
+    let mut found = deepest(context, uneven_functions(context, peers, waits, is_partial).await);
     found.truncate(MOST_KEPT);
     let sets = Vec::from_iter(found.iter().map(|own| (&*own.contexts, own.side)));
     let spreads = peers.spreads(context, &sets).await;
@@ -98,20 +142,6 @@ fn polls(own: &Spread, [work, waiting]: &[Spread; 2]) -> bool {
     };
     let excess = |spread: &Spread| spread.values[peer].1 - spread.all.mean;
     excess(waiting) > 0.0 && excess(work) < excess(own) / 2.0
-}
-
-/// The work of a function, if that is uneven. It may be spread over callees that are each too small to
-/// be found, while the function's waiting evens out its inclusive cost.
-pub async fn work_of(context: &RuleContext<'_>, peers: &Peers, node: NodeId) -> Option<Uneven> {
-    let contexts = Vec::from_iter(context.tree().outermost(&context.contexts_of(node)));
-    let [spread, _] = Waits::new(context).split(context, peers, &contexts).await?;
-    is_uneven(context, peers, spread.all).then_some(Uneven {
-        contexts,
-        node,
-        side: Side::Inclusive,
-        spread,
-        is_serial: false,
-    })
 }
 
 /// Whether the largest cost lies far enough above the mean to matter, and further than sampling explains.

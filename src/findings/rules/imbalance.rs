@@ -5,17 +5,16 @@ use crate::analysis::Category;
 use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::peers::Peers;
 use crate::findings::rule_context::RuleContext;
-use crate::findings::uneven::Uneven;
+use crate::findings::uneven::{Balance, Uneven};
 use crate::findings::wording::amount;
 use crate::profile::statistics::{Accumulator, Statistic};
 use crate::profile::{NodeId, Side};
 
 const MOST_LISTED: usize = 3;
 
-/// Each kind of peers comes with the functions that are uneven over them.
-pub async fn find(context: &RuleContext<'_>, all: &[(Peers, Vec<Uneven>)]) -> Vec<Finding> {
+pub async fn find(context: &RuleContext<'_>, all: &[Balance]) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
-    for (peers, uneven) in all {
+    for Balance { peers, uneven, .. } in all {
         // A function that is uneven over the ranks is uneven over their threads too, and is
         // reported once.
         let is_new = |own: &&Uneven| findings.iter().all(|known| known.target.node != own.node);

@@ -4,9 +4,9 @@ use super::imbalance::place_of;
 use crate::analysis::Category;
 use crate::findings::finding::{Finding, FindingColumns, FindingKind, Gain};
 use crate::findings::late_ranks::{Delay, Timeline};
-use crate::findings::peers::{Peers, Spread};
+use crate::findings::peers::Spread;
 use crate::findings::rule_context::{RuleContext, costliest};
-use crate::findings::uneven::{Uneven, work_of};
+use crate::findings::uneven::{Balance, Uneven};
 use crate::findings::wait_calls::FAMILIES;
 use crate::findings::wording::{amount, share_of};
 use crate::profile::statistics::{Statistic, descending};
@@ -34,8 +34,8 @@ struct Cause {
     is_steady: bool,
 }
 
-/// Each kind of peers comes with the functions that are uneven over them. Ranks come before threads.
-pub async fn find(context: &RuleContext<'_>, all: &[(Peers, Vec<Uneven>)]) -> Vec<Finding> {
+/// In `all`, ranks come before threads.
+pub async fn find(context: &RuleContext<'_>, all: &[Balance]) -> Vec<Finding> {
     let (metric, tree, mut findings) = (context.metric(), context.tree(), Vec::new());
     let summary = &context.summary;
     for (&(category, family), calls) in
@@ -104,21 +104,21 @@ async fn describe(
     context: &RuleContext<'_>,
     node: NodeId,
     (calls, side): (&[NodeId], Side),
-    over: Option<&(Peers, Vec<Uneven>)>,
+    over: Option<&Balance>,
     timeline: Option<&Timeline>,
 ) -> (Finding, bool) {
     let (metric, tree, mut evidence) = (context.metric(), context.tree(), Vec::new());
     evidence.extend(context.callers(calls, &|node| metric.column(side).get(node)));
-    let uneven = over.map_or(&[][..], |own| &own.1);
+    let uneven = over.map_or(&[][..], |own| &own.uneven);
     let spread = match over {
-        Some((peers, _)) => peers.spreads(context, &[(calls, side)]).await.pop().flatten(),
+        Some(over) => over.peers.spreads(context, &[(calls, side)]).await.pop().flatten(),
         None => None,
     };
     let fitting = spread.as_ref().map(|own| mirrored(own, uneven)).unwrap_or_default();
     let delay = timeline.and_then(|own| delay(context, own, calls, uneven));
     let mut cause = cause_of(context, &fitting, delay, &mut evidence);
-    if let (None, Some((peers, _)), Some(spread)) = (&cause, over, &spread) {
-        cause = cause_in_caller(context, peers, node, spread, &mut evidence).await;
+    if let (None, Some(over), Some(spread)) = (&cause, over, &spread) {
+        cause = cause_in_caller(context, over, node, spread, &mut evidence).await;
     }
     evidence.extend(spread.as_ref().and_then(|own| who_waits(context, own)));
 
@@ -137,7 +137,7 @@ async fn describe(
     let mut finding =
         Finding { evidence, ..context.finding(FindingKind::Waiting, node, side, message) };
     finding.states(metric, "sum", in_row);
-    if let Some((peers, _)) = over {
+    if let Some(Balance { peers, .. }) = over {
         // Leaving out the helpers would change the total that the share is of.
         (finding.target.columns, finding.target.setup.grouping) =
             (FindingColumns::OverSources, peers.grouping);
@@ -201,14 +201,14 @@ fn cause_of(
 /// Where no single function is to blame, all the work of the one that calls the wait may be.
 async fn cause_in_caller(
     context: &RuleContext<'_>,
-    peers: &Peers,
+    over: &Balance,
     call: NodeId,
     waiting: &Spread,
     evidence: &mut Vec<String>,
 ) -> Option<Cause> {
     let caller = Some(context.caller(call)).filter(|&own| own != NodeId::ROOT)?;
     // Only one thread of a team has the caller on its stack.
-    let work = [work_of(context, peers, caller).await.filter(|own| own.spread.all.min > 0.0)?];
+    let work = [over.work_of(context, caller).await.filter(|own| own.spread.all.min > 0.0)?];
     let work = mirrored(waiting, &work).pop()?;
     let [least, most] =
         [work.spread.all.min, work.spread.all.max].map(|own| amount(context.metric(), own));
