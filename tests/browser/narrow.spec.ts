@@ -60,6 +60,17 @@ test("with two panes open at 1024 px, names stay and the rest gives way", async 
   await expect(viewer.row("<total>").locator(".cell").first()).toBeInViewport({ ratio: 0.99 });
 });
 
+test("the tools of a comparison stay in one line on a laptop", async ({ page, viewer }) => {
+  const runs = ["fair", "unfair"].map((name) => corpus(`hpctoolkit/xml22-stencil-${name}`));
+  await viewer.opens(() => viewer.drop(...runs));
+  const bar = page.locator(".toolbar").filter({ has: page.getByRole("searchbox") });
+  await expect(viewer.button("Both runs")).toBeVisible();
+  for (const width of [1200, 1280, 1366, 1440, 1536, 1600]) {
+    await page.setViewportSize({ width, height: 800 });
+    expect((await bar.boundingBox()).height, `at ${width}`).toBeLessThan(40);
+  }
+});
+
 test("on a phone, no number of a comparison lies half under the names", async ({
   page,
   viewer,

@@ -11,6 +11,9 @@ import { Search } from "./Search";
 /** Of more runs than this, the chooser lists only the metrics of those that have columns. */
 const MOST_LISTED_RUNS = 8;
 
+/** A comparison and a legend of colours each add to the tools. */
+const isCrowded = ({ unmatched, flame }: ViewProps["screen"]) => !!(unmatched || flame.colourBy);
+
 export function PaneTabs({ opened, screen }: ViewProps) {
   const tabs = TABS.filter(
     ([pane]) => pane === screen.pane || (TAB_PANES[pane].isOffered?.(opened.overview) ?? true),
@@ -41,7 +44,7 @@ export function MetricChooser({ opened, screen }: ViewProps) {
     >
       {metrics.map(({ name, label }) => (
         <option key={name} value={name}>
-          {isNarrow.value ? label : name}
+          {isNarrow.value || isCrowded(screen) ? label : name}
         </option>
       ))}
     </select>
@@ -50,7 +53,7 @@ export function MetricChooser({ opened, screen }: ViewProps) {
 
 export function UpperTools({ opened, screen }: ViewProps) {
   return (
-    <div class={screen.unmatched || screen.flame.colourBy ? "toolbar crowded" : "toolbar"}>
+    <div class={isCrowded(screen) ? "toolbar crowded" : "toolbar"}>
       <PaneTabs opened={opened} screen={screen} />
       <MetricChooser opened={opened} screen={screen} />
       <PaneTools opened={opened} screen={screen} />
