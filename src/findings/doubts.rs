@@ -31,12 +31,9 @@ pub fn doubts(input: &FindingsInput) -> Vec<String> {
 /// What a verdict rests on that its reader may not expect.
 pub fn cautions(input: &FindingsInput) -> Vec<String> {
     let (runs, baseline) = (&input.merged.runs, &input.merged.runs[input.merged.baseline]);
-    let is_history = input.setup.study.history;
-    if is_history && runs.len() < FEWEST_STEPS {
-        return vec![format!(
-            "Changes are looked for from {FEWEST_STEPS} steps on. Until then, each step is held against the baseline."
-        )];
-    } else if runs.len() < 2 || input.setup.scaling.is_some() || is_history {
+    if input.setup.study.history {
+        return of_history(runs);
+    } else if runs.len() < 2 || input.setup.scaling.is_some() {
         return Vec::new();
     }
     let first = input.inputs.iter().min_by_key(|input| input.position);
@@ -56,6 +53,23 @@ pub fn cautions(input: &FindingsInput) -> Vec<String> {
         )
     });
     which.into_iter().chain(unlike).collect()
+}
+
+fn of_history(steps: &[Run]) -> Vec<String> {
+    let too_few = (steps.len() < FEWEST_STEPS).then(|| {
+        format!(
+            "Changes are looked for from {FEWEST_STEPS} steps on. Until then, each step is held against the baseline."
+        )
+    });
+    // In natural order, "after" comes before "before". Moving a step for its name could be as wrong.
+    let oldest = steps.iter().position(|step| sounds_like_baseline(&step.name));
+    let order = oldest.filter(|&position| position > 0).map(|position| {
+        format!(
+            "This history takes \"{}\" to be later than \"{}\". If it is not, name the steps as arguments, in their order.",
+            steps[position].name, steps[0].name
+        )
+    });
+    too_few.into_iter().chain(order).collect()
 }
 
 /// Whoever records the same few ranks of every run means to.

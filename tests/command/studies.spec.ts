@@ -28,6 +28,21 @@ test("with repeats, the gate fails only on growth that is significant", () => {
   expect(gate("slow", [4000, 4400, 3600]).status).toBe(3);
 });
 
+test("the gate says when a history's order belies its names", () => {
+  const [before, after] = [
+    scratch("steps/before.folded", "main 1000\n"),
+    scratch("steps/after.folded", "main 1400\n"),
+  ];
+  const gate = (...steps) => callscope("findings", ...steps, "--history", "--fail-above", "5");
+  expect(gate(scratch("steps")).stderr).toContain(
+    '"before.folded" to be later than "after.folded"',
+  );
+  expect(gate(before, after)).toMatchObject({
+    status: 3,
+    stderr: expect.not.stringContaining("later than"),
+  });
+});
+
 test("a model predicts a function's cost per rank", () => {
   const flags = ["--labels", "np{ranks}.folded", "--model", "ranks", "--predict", "100000"];
   const { rows } = report(weakScaling("runs"), ...flags, "--view", "bottom-up");
