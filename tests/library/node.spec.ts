@@ -87,7 +87,6 @@ test("calls agree with the command, whatever came before them", async ({ library
     [{}],
     [{ derive: ["twice=2*samples"], depth: 1 }, "--derive", "twice=2*samples", "--depth", "1"],
     [{ view: "bottom-up", stats: true }, "--view", "bottom-up", "--stats"],
-    [{ state }, "--state", state],
     [{ query: "main > pack" }, "--query", "main > pack"],
     [{ hotPath: true }, "--hot-path"],
     [{}],
@@ -96,10 +95,37 @@ test("calls agree with the command, whatever came before them", async ({ library
   for (const [index, [, ...flags]] of cases.entries()) {
     expect(results[index], `${flags}`).toEqual(report(...inputs, "--hide", "exchange", ...flags));
   }
+  expect(await experiment.report({ state })).toEqual(report(...inputs, "--state", state));
   expect(names(results[1])).not.toContain("exchange");
   expect(names(await experiment.report({ hide: undefined }))).toContain("exchange");
   const printed = callscope("findings", ...inputs, "--hide", "exchange", "--format", "json");
   expect(await experiment.findings()).toEqual(JSON.parse(printed.stdout));
+});
+
+test("a state of the experiment has its transforms once", async ({ library }) => {
+  // After the filter, `small` has all the cost, so a second filter would leave nothing.
+  const stacks = bytesOf("main;large 90\nmain;small 10\n");
+  const experiment = await library.open(stacks, { query: "main > * [inclusive < 20%]" });
+  const first = await experiment.report();
+  expect(first.metrics[0].total).toBe(10);
+  expect(await experiment.report({ state: experiment.session.state() })).toEqual(first);
+  const state = (await library.open(stacks)).session.state();
+  expect((await experiment.report({ state })).metrics[0].total).toBe(10);
+});
+
+test("no file stays open after free, or after a failure", async ({ library }) => {
+  const openCount = () => readdirSync("/dev/fd").length;
+  const noProfile = scratch("zeros.bin", new Uint8Array(9));
+  await library.init();
+  const before = openCount();
+  for (let round = 0; round < 5; round++) {
+    const experiment = await library.open([FOLDED, DATABASE]);
+    experiment.free();
+    experiment.free();
+    await expect(library.open(FOLDED, { metric: "nope" })).rejects.toThrow("nope");
+    await expect(library.open(noProfile)).rejects.toThrow("zeros.bin");
+  }
+  expect(openCount()).toBeLessThanOrEqual(before);
 });
 
 test("it judges a regression", async ({ library }) => {

@@ -16,32 +16,29 @@ import type {
   SummaryReport,
 } from "./index";
 import { type AnyOptions, checkExportOptions, checkOptions, forCore, linkOf } from "./options";
+import type { Disk } from "./platform";
 
 type Write = (bytes: Uint8Array) => void;
 
+/** Where an experiment's bytes come from. */
+interface Reading {
+  files: HostFile[];
+  disk: Disk | undefined;
+  traffic: Traffic;
+}
+
 export class OpenedExperiment implements Experiment {
   readonly notices: string[] = [];
-  readonly #files: HostFile[];
-  readonly #traffic: Traffic;
+  readonly #reading: Reading;
   readonly #options: Options;
   #session: Session | undefined;
+  /** The transforms after the first call, which is that of `open`. */
+  #stepsOfOpen: string[] | undefined;
   #lastCall: Promise<unknown> = Promise.resolve();
 
-  private constructor(session: Session, files: HostFile[], traffic: Traffic, options: Options) {
-    [this.#session, this.#files, this.#traffic] = [session, files, traffic];
+  constructor(session: Session, reading: Reading, options: Options) {
+    [this.#session, this.#reading] = [session, reading];
     this.#options = structuredClone(options);
-  }
-
-  /** Applies the options at once, so that their faults and the notices come with the opening. */
-  static async of(session: Session, files: HostFile[], traffic: Traffic, options: Options) {
-    const experiment = new OpenedExperiment(session, files, traffic, options);
-    try {
-      await experiment.report({ depth: 0 });
-    } catch (error) {
-      experiment.free();
-      throw error;
-    }
-    return experiment;
   }
 
   get session(): Session {
@@ -104,7 +101,9 @@ export class OpenedExperiment implements Experiment {
   }
 
   free(): void {
-    this.#session?.free();
+    if (!this.#session) return;
+    this.#session.free();
+    this.#reading.disk?.free();
     this.#session = undefined;
   }
 
@@ -114,22 +113,42 @@ export class OpenedExperiment implements Experiment {
 
   /** Runs `call` after all earlier ones, and from the first view: options add to the view they meet. */
   #inTurn<Result>(own: AnyOptions, call: (all: AnyOptions) => Promise<Result>): Promise<Result> {
-    const given = Object.entries({ ...this.#options, ...own });
-    const all = Object.fromEntries(given.filter(([, value]) => value !== undefined));
-    const run = () => {
-      for (const file of this.#files) if (file instanceof HostedFile) file.forgetFailure();
+    const run = async () => {
+      for (const file of this.#reading.files) if (file instanceof HostedFile) file.forgetFailure();
       this.session.forgetFailures();
-      this.session.restore(linkOf(all).state, "exact");
-      return call(all);
+      this.session.restore(linkOf({ ...this.#options, ...own }).state, "exact");
+      const { hide, query, prune, ...withoutSteps } = this.#options;
+      const hasSteps = own.state !== undefined && (await this.#hasStepsOfOpen());
+      const given = Object.entries({ ...(hasSteps ? withoutSteps : this.#options), ...own });
+      const outcome = await call(
+        Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+      );
+      this.#stepsOfOpen ??= this.#steps();
+      return outcome;
     };
     const result = this.#lastCall.then(() => explainingTraps(run));
     this.#lastCall = result.catch(() => {});
     return result;
   }
 
+  /** A state that this experiment made has the transforms of `open`, which must not be applied twice. */
+  async #hasStepsOfOpen(): Promise<boolean> {
+    await this.#finish();
+    const steps = this.#steps();
+    return this.#stepsOfOpen?.every((step, index) => step === steps[index]) ?? false;
+  }
+
+  #steps(): string[] {
+    const { transforms } = this.session.overview().setup;
+    return transforms.map(
+      ({ operation, pattern, percent }) => `${operation} ${percent} ${pattern}`,
+    );
+  }
+
   async #finish(job: Export | Session = this.session): Promise<void> {
+    const { files, traffic } = this.#reading;
     let count = 0;
-    while ((await workStep(job, this.#files, this.#traffic, ++count)) !== "idle");
+    while ((await workStep(job, files, traffic, ++count)) !== "idle");
     const { remarks, sourceNotices } = this.session.screen();
     this.#note([...this.session.overview().notices, ...remarks, ...sourceNotices]);
   }

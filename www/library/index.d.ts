@@ -116,7 +116,7 @@ export interface Experiment extends Disposable {
   readonly notices: readonly string[];
   /** The core's session. Each method above sets its view anew. */
   readonly session: Session;
-  /** Returns the memory to the WebAssembly. The methods reject from then on. */
+  /** Returns the memory to the WebAssembly, and closes the files. The methods reject from then on. */
   free(): void;
 }
 

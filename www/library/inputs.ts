@@ -4,21 +4,19 @@ import type { HostFile } from "../pkg/callscope";
 import { filesAtAll } from "../src/host/address";
 import type { Traffic } from "../src/host/traffic";
 import type { Content, Input, NamedContent } from "./index";
-import { isHosted, type Platform } from "./platform";
+import { type Disk, isHosted } from "./platform";
 
 type Place = string | URL;
 
 /** The files are in the order of `inputs`, since the first run is the baseline. */
 export async function filesOf(
   inputs: Input[],
-  { searchDisk }: Platform,
+  disk: Disk | undefined,
   traffic: Traffic,
-  warn: (notice: string) => void,
 ): Promise<HostFile[]> {
-  const filesOnDisk = searchDisk?.(warn);
   const kindOf = (input: Input | undefined) => {
     if (typeof input !== "string" && !(input instanceof URL)) return "content";
-    return filesOnDisk && !isHosted(input) ? "path" : "address";
+    return disk && !isHosted(input) ? "path" : "address";
   };
   const [groups, paths] = [[] as HostFile[][], new Set<string>()];
   // Neighbours of one kind are looked up together, as the command's arguments are.
@@ -29,7 +27,7 @@ export async function filesOf(
     if (kind === "address") {
       groups.push(await filesAtAll(group.map(String), globalThis.location?.href, traffic));
     } else if (kind === "path") {
-      groups.push(filesOnDisk?.(group as Place[]) ?? []);
+      groups.push(disk?.files(group as Place[]) ?? []);
     } else {
       const named = group.map((input, index) => withName(input, start + index));
       groups.push(await Promise.all(named.map((file) => inMemory(file, paths))));

@@ -30,9 +30,18 @@ export function libraryOn(platform: Platform) {
     if (inputs.length === 0) throw new Error("Name a profile: open(input).");
     await init();
     const [traffic, skipped] = [new Traffic(), [] as string[]];
-    const files = await filesOf(inputs, platform, traffic, (notice) => skipped.push(notice));
-    const session = await explainingTraps(() => load(files, traffic));
-    const experiment = await OpenedExperiment.of(session, files, traffic, options);
+    const disk = platform.searchDisk?.((notice) => skipped.push(notice));
+    let experiment: OpenedExperiment | undefined;
+    try {
+      const files = await filesOf(inputs, disk, traffic);
+      const session = await explainingTraps(() => load(files, traffic));
+      experiment = new OpenedExperiment(session, { files, disk, traffic }, options);
+      // The options are applied at once, so that their faults and the notices come with the opening.
+      await experiment.report({ depth: 0 });
+    } catch (error) {
+      (experiment ?? disk)?.free();
+      throw error;
+    }
     experiment.notices.unshift(...skipped);
     return experiment;
   }

@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { NODE_FILES } from "../cli/files";
-import { DiskSearch } from "../pkg/callscope";
+import { DiskSearch, type FileOnDisk } from "../pkg/callscope";
 import type * as api from "./index";
 import { libraryOn } from "./library";
 import { fetchWasm, isHosted, packagedWasm } from "./platform";
@@ -18,7 +18,16 @@ export const { init, open }: Pick<typeof api, "init" | "open"> = libraryOn({
   readWasm: (place = packagedWasm()) =>
     isHosted(place) ? fetchWasm(place) : readFile(pathOf(place)),
   searchDisk(warn) {
-    const search = new DiskSearch(NODE_FILES, warn);
-    return (places) => search.files(places.map(pathOf));
+    const [search, found] = [new DiskSearch(NODE_FILES, warn), [] as FileOnDisk[][]];
+    return {
+      files(places) {
+        const files = search.files(places.map(pathOf));
+        found.push(files);
+        return files;
+      },
+      free() {
+        for (const own of [search, ...found.flat()]) own.free();
+      },
+    };
   },
 });

@@ -6,7 +6,14 @@ export interface Platform {
   /** The bytes of the wasm at `place`, or else of the package's own. */
   readWasm(place: string | URL | undefined): Promise<BufferSource>;
   /** Without it, every string is an address. */
-  searchDisk?(warn: (notice: string) => void): (paths: (string | URL)[]) => HostFile[];
+  searchDisk?(warn: (notice: string) => void): Disk;
+}
+
+/** The files on disk of one experiment. */
+export interface Disk {
+  files(paths: (string | URL)[]): HostFile[];
+  /** Closes them. */
+  free(): void;
 }
 
 /** The build puts in a `new URL(…, import.meta.url)`, the form by which bundlers find a file. */
