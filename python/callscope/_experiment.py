@@ -155,17 +155,20 @@ class Experiment:
         """The top-down view as a ``hatchet.GraphFrame``.
 
         Its columns are ``METRIC (inc)`` and ``METRIC``. As Hatchet expects, the second is the first
-        without the node's children, so a function's loops and lines are not in it.
+        without the node's children, so a function's loops and lines are not in it. It is
+        ``METRIC (exc)`` if another column has the metric's name.
 
         Args:
             per_source: Adds ``rank`` to the index, and ``thread`` if a rank has several sources.
                 It numbers those from 0, and the column ``source`` has their labels.
         """
-        if per_source and len(self.runs) > 1:
-            raise RequestError("Hatchet's ranks are those of one run. Open each run on its own.")
+        if per_source and sum(run.repeats for run in self.runs) > 1:
+            raise RequestError(
+                "Hatchet's ranks are those of one run. Open each run or repeat on its own."
+            )
         plain = Experiment(self._native, {"view": "top-down"})
         long = plain.table(per_source=True, zeros=True) if per_source else None
-        return graph_frame(plain.table(), long)
+        return graph_frame(plain.table(), long, self._native.leading_metric())
 
     def selection(self) -> dict[str, Any]:
         """The row that is selected in this view, as in a table with ``paths``."""
@@ -196,7 +199,10 @@ class Experiment:
         return self._with(prune=percent("below", below))
 
     def transform(self, operation: Operation, pattern: str = "*") -> Experiment:
-        """The experiment after one of the page's transforms, of the matches of a pattern."""
+        """The experiment after one of the page's transforms, of the matches of a pattern.
+
+        To collapse a category, use ``"collapse-module"`` with ``"* [category = mpi]"``.
+        """
         return self._next(self._native.transform(json.dumps(operation), pattern))
 
     def restore(self, link: str) -> Experiment:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from callscope._table import Metric, Table
 
 
-def graph_frame(summed: Table, per_source: Table | None) -> Any:  # noqa: ANN401
+def graph_frame(summed: Table, per_source: Table | None, leading: str) -> Any:  # noqa: ANN401
     """``per_source`` must have every row for every source. Hatchet has no types to name."""
     hatchet = optional("hatchet", "llnl-hatchet")
     rows = summed.to_pandas()
@@ -26,13 +26,18 @@ def graph_frame(summed: Table, per_source: Table | None) -> Any:  # noqa: ANN401
     # Each source's rows start with the top one.
     frame["source number"] = frame["parent"].isna().cumsum()
     inclusive = {f"{own.name} (inc)": frame[f"{own.name} inclusive"] for own in table.metrics}
-    exclusive = {own.name: _own_cost(frame, own) for own in table.metrics}
     labels = [] if per_source is None else ["source"]
     kept = frame[[*index, *labels, "name", "kind", "file", "line", "module", "id"]]
+    # Hatchet's tree prints each row's file, even if it is nan.
+    kept = kept.fillna({"file": ""})
+    titles = {
+        own.name: f"{own.name} (exc)" if own.name in kept else own.name for own in table.metrics
+    }
+    exclusive = {titles[own.name]: _own_cost(frame, own) for own in table.metrics}
     data = optional("pandas", "pandas").concat(
         [kept, kept[[]].assign(**inclusive, **exclusive)], axis=1
     )
-    default = next(iter(exclusive), "time")
+    default = titles.get(leading, next(iter(exclusive), "time"))
     data = data.set_index(index).sort_index()
     return hatchet.GraphFrame(graph, data, list(exclusive), list(inclusive), default)
 

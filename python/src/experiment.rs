@@ -58,6 +58,10 @@ impl Experiment {
         self.work(py, move |own| own.restore(&link)).map(Self)
     }
 
+    fn leading_metric(&self, py: Python<'_>) -> PyResult<String> {
+        self.work(py, |own| own.leading_metric())
+    }
+
     fn state(&self, py: Python<'_>) -> PyResult<String> {
         self.work(py, |own| own.state())
     }

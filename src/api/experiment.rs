@@ -120,6 +120,11 @@ impl Experiment {
         Ok(page + &Link { addresses, state: Some(self.state()?) }.fragment())
     }
 
+    /// The name of the metric that sorts the rows, prunes, and is examined for findings.
+    pub fn leading_metric(&self) -> Result<String, Error> {
+        Ok(self.arranged(&ReportOptions::default())?.explorer.view.settings.metric.clone())
+    }
+
     /// The rows of a view, with every metric that has values. Without a `depth`, it has all rows,
     /// but in the bottom-up view only one level.
     pub fn table(&self, options: &ReportOptions) -> Result<Table, Error> {

@@ -141,6 +141,38 @@ def test_hatchet_adds_up_to_the_same_totals(solver):
     assert "MPI_Wait" in frame.tree()
 
 
+def test_hatchet_leads_with_the_same_metric(solver):
+    assert solver.to_hatchet().default_metric == TIME
+    twice = solver.derive(twice=f"2 * {{{TIME}}}").with_metric("twice")
+    assert twice.to_hatchet().default_metric == "twice"
+
+
+@pytest.mark.parametrize("name", ["rank", "name", "id"])
+def test_a_metric_takes_no_column_of_hatchet(name):
+    run = callscope.open(FIXTURES / "solver.folded").derive({name: "2 * samples"})
+    frame = run.to_hatchet(per_source=True)
+    assert frame.dataframe.columns.is_unique
+    assert frame.dataframe[f"{name} (exc)"].sum() == 200
+    assert "nan" not in frame.tree()
+
+
+@pytest.mark.filterwarnings("ignore::callscope.ProfileWarning")
+def test_repeats_are_not_given_to_hatchet_as_threads(tmp_path):
+    for name, cost in [("first", 10), ("second", 20)]:
+        (tmp_path / f"{name}.folded").write_text(f"main {cost}\n")
+    repeats = callscope.open(tmp_path, repeats=True)
+    assert repeats.to_hatchet().dataframe[f"{tmp_path.name}: samples"].sum() == 15
+    with pytest.raises(callscope.RequestError, match="repeat"):
+        repeats.to_hatchet(per_source=True)
+
+
+def test_a_category_is_collapsed(tmp_path):
+    (tmp_path / "a.folded").write_text("main;MPI_Wait;PMPI_Wait 3\nmain;solve;kernel 4\n")
+    run = callscope.open(tmp_path / "a.folded").transform("collapse-module", "* [category = mpi]")
+    own = {row["name"]: row["samples exclusive"] for row in run.table()}
+    assert own == {"<total>": 0, "main": 0, "solve": 0, "kernel": 4, "MPI_Wait": 3}
+
+
 def test_hatchet_gets_each_rank(solver):
     frame = solver.to_hatchet(per_source=True)
     assert frame.dataframe.index.names == ["node", "rank"]
