@@ -1,6 +1,6 @@
 // The viewer in JupyterLab. Starting that is slow, so one test goes through all steps.
 
-import { appendFileSync, cpSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { fixture } from "../support/command";
 import { expect, scratch, viewerOf } from "../support/page";
@@ -16,7 +16,11 @@ print(viewer.selection["name"], viewer.link.endswith("state=" + kept))`,
   showAgain: `display(viewer)
 while not os.path.exists("go"):
     time.sleep(0.05)`,
-  showOther: 'callscope.open("database")',
+  // The viewer soon reads the trace in the background, so that must change before it appears.
+  showOther: `other = callscope.open("database").show()
+with open("database/trace.db", "a") as trace:
+    trace.write("more")
+other`,
   showLarge: 'callscope.open("large.folded")',
 };
 const at = (name) => Object.keys(CELLS).indexOf(name);
@@ -107,7 +111,6 @@ test("an experiment shows itself in a notebook, through the kernel", async ({
   const other = await show("showOther");
   await test.step("it names a file that can no longer be read", async () => {
     await expect(other.row("<total>")).toBeVisible();
-    appendFileSync(scratch("lab/database/trace.db"), "more");
     await other.tab("Trace").click();
     await expect(other.alert.first()).toContainText(/^database\/trace\.db: .*overwritten/);
   });
