@@ -113,6 +113,13 @@ test("a state of the experiment has its transforms once", async ({ library }) =>
   expect((await experiment.report({ state })).metrics[0].total).toBe(10);
 });
 
+test("a call has the options that it was made with", async ({ library }) => {
+  const [experiment, options] = [await library.open(FOLDED), { depth: 0 }];
+  const pending = experiment.report(options);
+  options.depth = 9;
+  expect(names(await pending)).toEqual(["<total>"]);
+});
+
 test("no file stays open after free, or after a failure", async ({ library }) => {
   const openCount = () => readdirSync("/dev/fd").length;
   const noProfile = scratch("zeros.bin", new Uint8Array(9));

@@ -112,7 +112,9 @@ export class OpenedExperiment implements Experiment {
   }
 
   /** Runs `call` after all earlier ones, and from the first view: options add to the view they meet. */
-  #inTurn<Result>(own: AnyOptions, call: (all: AnyOptions) => Promise<Result>): Promise<Result> {
+  #inTurn<Result>(asked: AnyOptions, call: (all: AnyOptions) => Promise<Result>): Promise<Result> {
+    // The caller may change its object before this call has its turn.
+    const own = { ...asked };
     const run = async () => {
       for (const file of this.#reading.files) if (file instanceof HostedFile) file.forgetFailure();
       this.session.forgetFailures();
