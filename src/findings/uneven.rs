@@ -1,6 +1,5 @@
 //! Finds the functions that take longer on some ranks or threads than on the others.
 
-use std::cell::LazyCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -75,7 +74,10 @@ impl Balance {
         all_peers: Vec<Peers>,
         is_partial: &mut bool,
     ) -> Vec<Self> {
-        let (mut all, waits) = (Vec::new(), LazyCell::new(|| Rc::new(Waits::new(context))));
+        if all_peers.is_empty() {
+            return Vec::new();
+        }
+        let (mut all, waits) = (Vec::new(), Rc::new(Waits::new(context)));
         for peers in all_peers {
             let uneven = find(context, &peers, &waits, is_partial).await;
             all.push(Self { peers, uneven, waits: Rc::clone(&waits) });

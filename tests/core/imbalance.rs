@@ -87,3 +87,16 @@ fn statistics_that_include_helper_threads_blame_no_function_that_waits() {
     assert_eq!(found[0].kind, FindingKind::Waiting);
     assert!(of_kind(&found, FindingKind::Imbalance).is_empty());
 }
+
+#[test]
+fn an_imbalance_from_statistics_alone_says_that_helper_threads_may_be_in_it() {
+    let xml = crate::statistics::with_stored_statistics(&[100, 100, 1, 1], &[100, 100, 0, 0]);
+    let found = open("a", xml).findings(None).unwrap().list;
+    let uneven = of_kind(&found, FindingKind::Imbalance)[0];
+    assert_mentions(&uneven.message, &["2.00 times the mean"]);
+    assert_mentions(&uneven.evidence.join(" "), &["helper threads", "may be overstated"]);
+
+    let with_values = findings(|work, _| format!("main;solve {work}\n"));
+    let uneven = of_kind(&with_values, FindingKind::Imbalance)[0];
+    assert!(!uneven.evidence.join(" ").contains("overstated"));
+}

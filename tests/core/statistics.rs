@@ -153,8 +153,8 @@ fn missing_last_threads_show_in_the_totals() {
     assert_eq!(stats_of(&alone, "<total>")["stddev"], Value::Null);
 }
 
-#[test]
-fn stored_statistics_are_finished_by_the_file_s_formulas() {
+/// An XML file that has only statistics of the threads' costs, in all and in its function `f`.
+pub fn with_stored_statistics(totals: &[u32], of_f: &[u32]) -> String {
     let columns = [
         ("Sum", "$0"),
         ("Mean", "$1 / $2"),
@@ -168,16 +168,22 @@ fn stored_statistics_are_finished_by_the_file_s_formulas() {
             r#"<Metric i="{i}" n="T:{name} (I)" v="derived-incr" t="inclusive"><MetricFormula t="finalize" frm="{formula}"/></Metric>"#
         )
     };
-    // Of the values 1 and 7.
-    let values: String = [8, 8, 2, 8, 50, 7]
-        .iter()
-        .enumerate()
-        .map(|(i, v)| format!(r#"<M n="{i}" v="{v}"/>"#))
-        .collect();
-    let xml = crate::xml::document(
+    let stored = |costs: &[u32]| {
+        let (sum, squares) = (costs.iter().sum(), costs.iter().map(|cost| cost * cost).sum());
+        let values = [sum, sum, costs.len() as u32, sum, squares, *costs.iter().max().unwrap()];
+        String::from_iter(
+            values.iter().enumerate().map(|(i, v)| format!(r#"<M n="{i}" v="{v}"/>"#)),
+        )
+    };
+    crate::xml::document(
         &columns.iter().enumerate().map(declare).collect::<String>(),
-        &format!(r#"{values}<PF n="f">{values}</PF>"#),
-    );
+        &format!(r#"{}<PF n="f">{}</PF>"#, stored(totals), stored(of_f)),
+    )
+}
+
+#[test]
+fn stored_statistics_are_finished_by_the_file_s_formulas() {
+    let xml = with_stored_statistics(&[1, 7], &[1, 7]);
     let report = with_stats(&open("a", xml), View::TopDown, 1);
     assert_eq!(
         stats_of(&report, "f"),

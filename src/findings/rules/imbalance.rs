@@ -86,6 +86,12 @@ fn describe(context: &RuleContext<'_>, peers: &Peers, function: &Uneven) -> Find
             .evidence
             .push("It also waits, so these numbers leave out all that it calls.".to_owned());
     }
+    if spread.values.is_empty() {
+        finding.evidence.push(
+            "The file has only statistics, which count any helper threads too. So this may be overstated."
+                .to_owned(),
+        );
+    }
     finding.evidence.extend(context.callers(contexts, &|node| metric.column(side).get(node)));
     let category = context.categories.of(node);
     if context.is_opaque[node.index()] && matches!(category, Category::Io | Category::Memory) {
