@@ -72,7 +72,9 @@ test("more files than a share are merged, and keep their ranks, their nodes and 
 
 test("a transform applies to every rank", () => {
   const run = folder("run", { "rank0.folded": "main;a;b 3\n", "rank1.folded": "main;a;b 5\n" });
-  const { rows } = report(exported(run, "--hide", "a").out, "--stats");
+  const { out, stderr } = exported(run, "--hide", "a");
+  expect(stderr).toContain('the added row "all threads"');
+  const { rows } = report(out, "--stats");
   expect(rows.map(({ name }) => name)).toEqual(["<total>", "all threads", "main", "b"]);
   expect(rows[3].values.samples.stats).toMatchObject({ n: 2, min: 3, max: 5 });
 });

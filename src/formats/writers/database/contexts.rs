@@ -6,6 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::profile::{Cost, Kind, Mark, NOISE, NodeId, ScopeId, Tree};
 
+/// The name of the entry point for what has none.
+pub const ADDED_ENTRY: &str = "all threads";
+
 /// Each metric has two ids. Hatchet fails at a context that lacks the higher one.
 pub(super) const FUNCTION: usize = 0;
 pub(super) const EXECUTION: usize = 1;
@@ -65,6 +68,10 @@ impl Contexts {
 
     pub fn len(&self) -> usize {
         self.parents.len()
+    }
+
+    pub fn adds_entry(&self) -> bool {
+        self.entry.is_some()
     }
 
     /// The `ctxId` that a trace has for `node`, where 0 would mean idle.

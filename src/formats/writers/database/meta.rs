@@ -7,14 +7,13 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::contexts::{Contexts, EXECUTION, FUNCTION};
+use super::contexts::{ADDED_ENTRY, Contexts, EXECUTION, FUNCTION};
 use super::file::{DatabaseFile, string_positions};
 use super::profiles::KIND_NAMES;
 use crate::formats::hpctoolkit::database::{OriginalMetric, Provenance};
 use crate::profile::{Kind, Mark, NameId, NodeId, Scope, ScopeId, Sorting, Tree};
 use crate::storage::OutputFolder;
 
-const ADDED_ENTRY: &str = "all threads";
 const SCOPES: [&str; 2] = ["execution", "function"];
 
 pub fn write_meta(

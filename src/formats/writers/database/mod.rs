@@ -8,7 +8,7 @@ mod profiles;
 mod trace;
 mod transposition;
 
-pub use contexts::{Contexts, Value};
+pub use contexts::{ADDED_ENTRY, Contexts, Value};
 pub use meta::write_meta;
 pub use profiles::{Id, IdKind, ProfileDb};
 pub use trace::TraceDb;
