@@ -152,6 +152,9 @@ test("it rejects with a message, and keeps notices", async ({ library }) => {
   await expect(open(42)).rejects.toThrow("Input 1 must be");
   await expect(open(SOLVER, { hot_path: true })).rejects.toThrow('no option "hot_path"');
   await expect(open(SOLVER, { prune: -1 })).rejects.toThrow("must be a percent");
+  await expect(open(SOLVER, { prune: "5" })).rejects.toThrow("prune must be of type number");
+  await expect(open(SOLVER, { hide: "main" })).rejects.toThrow("hide must be of type string[]");
+  await expect(open(SOLVER, { derive: [2] })).rejects.toThrow("derive must be of type string[]");
   await expect(open(SOLVER, { metric: "nope" })).rejects.toThrow('There is no metric "nope"');
 
   const experiment = await open([FOLDED, new File([new Uint8Array(9)], "zeros.bin")]);

@@ -29,12 +29,53 @@ const NAMES = {
   findings: [...OF_DATA, "failAbove", "gate"],
 } satisfies Record<string, Name[]>;
 
-/** The core checks the types. It would overlook a misspelt name, and so give other numbers. */
+const TYPES: Record<Name, string> = {
+  compare: "boolean",
+  repeats: "boolean",
+  history: "boolean",
+  hotPath: "boolean",
+  stats: "boolean",
+  wholeCounts: "boolean",
+  perSource: "boolean",
+  zeros: "boolean",
+  labels: "string",
+  model: "string",
+  scaling: "string",
+  metric: "string",
+  formulas: "string",
+  query: "string",
+  state: "string",
+  view: "string",
+  gate: "string",
+  predict: "number",
+  prune: "number",
+  depth: "number",
+  failAbove: "number",
+  where: "string[]",
+  groupBy: "string[]",
+  leaveOut: "string[]",
+  categories: "string[]",
+  derive: "string[]",
+  hide: "string[]",
+};
+
+function typeOf(value: unknown): string {
+  if (!Array.isArray(value)) return typeof value;
+  return value.every((own) => typeof own === "string") ? "string[]" : "unknown[]";
+}
+
+/** The core would overlook a misspelt name, and its error for a wrong type names no option. */
 export function checkOptions(call: keyof typeof NAMES, options: AnyOptions): void {
   const known: string[] = NAMES[call];
   const unknown = Object.keys(options).find((name) => !known.includes(name));
   if (unknown !== undefined) {
     throw new TypeError(`${call}() has no option "${unknown}". It has ${known.join(", ")}.`);
+  }
+  for (const [name, value] of Object.entries(options)) {
+    const wanted = TYPES[name as Name];
+    if (value != null && typeOf(value) !== wanted) {
+      throw new TypeError(`${name} must be of type ${wanted}, but is of type ${typeOf(value)}.`);
+    }
   }
   for (const name of ["prune", "failAbove"] as const) {
     const percent = options[name];
