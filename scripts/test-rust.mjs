@@ -9,5 +9,8 @@ setUp();
 step("Compiling and running the Rust tests", "4 minutes at first");
 // The whole workspace gives the dependencies the wheel's features, so that it shares this build.
 run("cargo", ["test", "--workspace", "--locked", "--quiet", ...process.argv.slice(2)], {
-  env: { RUSTC_WRAPPER: join(ROOT, "scripts/rustc-for-tests") },
+  env: {
+    RUSTC_WRAPPER: join(ROOT, "scripts/rustc-for-tests"),
+    CALLSCOPE_INNER_WRAPPER: process.env.RUSTC_WRAPPER ?? "",
+  },
 });
