@@ -6,12 +6,8 @@ const isRelease = !!process.env.CALLSCOPE_RELEASE_CHECK;
 const ALIKE_ON_BOTH_HOSTS =
   /command\/(database|findings|gate|peers|per-source|runs|studies|summary)\.spec/;
 
-/**
- * Each test loads the wasm anew and uses little of it, so checking or optimising all of it is wasted.
- * With fewer processes, Chromium also copies it less often.
- */
+/** Each test loads the wasm anew. With fewer processes, Chromium copies it less often. */
 const THRIFTY = [
-  "--js-flags=--wasm-lazy-validation --no-wasm-dynamic-tiering --no-wasm-tier-up",
   "--enable-features=NetworkServiceInProcess2",
   "--in-process-gpu",
   "--disable-site-isolation-trials",
