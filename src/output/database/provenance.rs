@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::identifiers::Identifiers;
 use super::stage::Stage;
 use crate::analysis::{Origin, Part, RankOrigin, Run, gaps_in, listed_numbers, sample_size};
-use crate::formats::writers::database::Contexts;
+use crate::formats::writers::database::{ADDED_ENTRY, Contexts};
 use crate::formats::{OriginalMetric, Provenance, SourceNames};
 use crate::profile::{DataWarning, Metric, Source, unit_in};
 use crate::query::{LeadingMetric, Query, step_notices};
@@ -105,7 +105,13 @@ pub fn provenance(
     }
 }
 
-pub fn losses(query: &Query, run: &Run, ids: &Identifiers, stage: &Stage) -> Vec<String> {
+pub fn losses(
+    query: &Query,
+    run: &Run,
+    ids: &Identifiers,
+    contexts: &Contexts,
+    stage: &Stage,
+) -> Vec<String> {
     let (metrics, registry) = (&query.profile().metrics, query.registry());
     let formulas = registry
         .all
@@ -115,6 +121,8 @@ pub fn losses(query: &Query, run: &Run, ids: &Identifiers, stage: &Stage) -> Vec
     let names = Vec::from_iter(unsummed.chain(formulas.map(|own| &*own.name)));
     let left_out =
         format!("A database has only measured sums, so these are left out: {}.", names.join(", "));
+    let added_entry =
+        format!("A database needs an entry point, so it has the added row \"{ADDED_ENTRY}\".");
     let lacks_sources =
         |part: &Part| part.profile.sources.missing > 0 || part.profile.sources.are_only_summed;
     let all = [
@@ -140,6 +148,7 @@ pub fn losses(query: &Query, run: &Run, ids: &Identifiers, stage: &Stage) -> Vec
             run.parts.iter().any(|part| lacks_sources(part)),
             "The input lacks the values of some ranks or threads. The database has only the sums of those.",
         ),
+        (contexts.adds_entry(), &*added_entry),
     ];
     all.into_iter().filter(|own| own.0).map(|own| own.1.to_owned()).collect()
 }

@@ -13,9 +13,7 @@ use super::provenance::{losses, provenance};
 use super::stage::Stage;
 use crate::analysis::{Grouping, Run, Setup};
 use crate::error::{Defect, Error, Result};
-use crate::formats::writers::database::{
-    ADDED_ENTRY, Contexts, ProfileDb, Transposition, Value, write_meta,
-};
+use crate::formats::writers::database::{Contexts, ProfileDb, Transposition, Value, write_meta};
 use crate::output::job::no_metric;
 use crate::profile::{Metric, Tree, costs_of};
 use crate::query::Query;
@@ -79,11 +77,8 @@ pub async fn write_database(
     values.write(&run, &ids, &folder, !stage.is_partial, &done).await?;
     let (mut kept, mut notices) = (
         provenance(&query, &run, &metrics, &sources, &ids, &stage),
-        losses(&query, &run, &ids, &stage),
+        losses(&query, &run, &ids, &contexts, &stage),
     );
-    notices.extend(contexts.adds_entry().then(|| {
-        format!("A database needs an entry point, so it has the added row \"{ADDED_ENTRY}\".")
-    }));
     if !lanes.is_empty() {
         let lines = Lines { run: &run, lanes, ids: &ids, contexts: &contexts };
         let moved =
